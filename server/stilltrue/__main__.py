@@ -1,0 +1,3 @@
+from stilltrue.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Finds notes and reads them into entries."""

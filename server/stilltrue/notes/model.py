@@ -1,0 +1,187 @@
+"""What a note is read into. Every span is an offset into the note's own text."""
+
+import datetime as dt
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from stilltrue.text.document import Document, Location, Span
+from stilltrue.text.prose import Prose
+
+
+class Role(StrEnum):
+    STANDING = auto()  # describes today
+    LOG = auto()  # dated entries
+    PLAN = auto()  # describes the future
+
+
+class Kind(StrEnum):
+    DECISION = auto()
+    TASK = auto()
+    STATEMENT = auto()
+
+
+class Status(StrEnum):
+    LIVE = auto()
+    PROPOSED = auto()
+    SUPERSEDED = auto()  # struck through, too
+    REJECTED = auto()
+    HISTORICAL = auto()  # under a history banner, in a finished plan, or in an older checkpoint
+
+
+class Progress(StrEnum):
+    OPEN = auto()
+    STARTED = auto()
+    DONE = auto()
+    DROPPED = auto()
+
+
+class Part(StrEnum):
+    """What a passage is for, going by its section and its label."""
+
+    BODY = auto()  # what is decided, or what is so today
+    REASON = auto()  # context, rationale, consequences
+    REJECTED = auto()
+    HISTORY = auto()
+    FUTURE = auto()  # next steps, ideas, open questions
+    EXAMPLE = auto()
+    CHECKLIST = auto()  # open by design, such as a definition of done
+    OUT_OF_SCOPE = auto()
+    FILES = auto()  # a plan's files to touch, or a checkpoint's generated files
+    NAMES = auto()
+    META = auto()  # an entry's status, date and links
+
+
+class Shape(StrEnum):
+    HEADING = auto()
+    PARAGRAPH = auto()
+    ITEM = auto()
+    ROW = auto()
+    CODE = auto()  # a fenced or indented block, with its text as it is
+    VALUE = auto()  # a string in JSON or YAML
+    FILE = auto()  # an entry that is the whole file, as an ADR is
+
+
+class Link(NamedTuple):
+    target: str
+    span: Span  # of the target, where the source spells it out
+    label: Span
+
+
+class Cell(NamedTuple):
+    column: str
+    prose: Prose
+
+
+@dataclass(eq=False)
+class Passage:
+    """A heading, paragraph, list item, table row or code block. In `- **Queue**: Redis` the label is Queue.
+
+    A row's label is its first cell. In a checkpoint's names, the label is the name and the body its path.
+    """
+
+    shape: Shape
+    prose: Prose
+    body: Prose
+    label: Prose | None = None
+    part: Part = Part.BODY
+    headings: tuple[Prose, ...] = ()
+    lead: "Passage | None" = None  # the item above a nested one, or the line that introduces a list
+    cells: tuple[Cell, ...] = ()
+    links: tuple[Link, ...] = ()
+    language: str = ""  # of a code block
+
+
+class EntryId(NamedTuple):
+    """`key` is equal for every spelling of one id: ADR-007, ADR 7 and adr-0007."""
+
+    text: str
+    key: tuple[str, str]
+    span: Span
+
+
+@dataclass(eq=False)
+class Entry:
+    """One decision, task or statement."""
+
+    note: "Note" = field(repr=False)
+    kind: Kind
+    shape: Shape
+    span: Span
+    title: Prose
+    passages: list[Passage] = field(repr=False)
+    id: EntryId | None = None
+    date: dt.datetime | None = None  # naive; midnight where the note gives no time
+    status: Status = Status.LIVE
+    status_at: Span | None = None  # the word that gives the status
+    progress: Progress | None = None
+    progress_at: Span | None = None  # the checkbox, emoji or word that gives it
+    parent: "Entry | None" = field(default=None, repr=False)  # the task that a subtask belongs to
+    comments: list[Span] = field(default_factory=list)  # HTML comments, such as check comments
+
+    @property
+    def live(self) -> bool:
+        return self.status is Status.LIVE
+
+    @property
+    def document(self) -> Document:
+        return self.note.document
+
+    @property
+    def location(self) -> Location:
+        return self.document.at(self.title.span)
+
+    @property
+    def name(self) -> str:
+        """What a message calls it: its id, or else its place."""
+        return self.id.text if self.id else str(self.location)
+
+
+class Problem(NamedTuple):
+    """Why a note could not be read, or how a checkpoint breaks its schema."""
+
+    message: str
+    span: Span
+    in_checkpoint: bool = False
+
+
+class CheckpointForm(StrEnum):
+    OPCHAIN = auto()
+    SHORT = auto()
+    MARKDOWN = auto()
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A checkpoint's stamp. Of several stacked in one file, this is the newest."""
+
+    name: str
+    form: CheckpointForm
+    span: Span
+    turn: int | None = None
+    date: dt.datetime | None = None
+    commit: str | None = None
+    status: str | None = None
+    phase: str | None = None
+
+
+@dataclass(eq=False)
+class Note:
+    document: Document
+    role: Role
+    folder: str = ""  # what it governs: "" for the whole repo, else a path that ends in "/"
+    globs: tuple[str, ...] = ()  # narrower still, from a rule file's front matter
+    entries: list[Entry] = field(default_factory=list, repr=False)
+    problems: list[Problem] = field(default_factory=list)
+    checkpoint: Checkpoint | None = None
+    english: bool = True
+    historical: bool = False  # the whole note is a record, or a finished plan
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    def entry_at(self, offset: int) -> Entry | None:
+        """The innermost entry there."""
+        holding = [entry for entry in self.entries if entry.span.holds(offset)]
+        return min(holding, key=lambda entry: entry.span.end - entry.span.start, default=None)

@@ -1,0 +1,31 @@
+"""The facts of one run."""
+
+from functools import cached_property
+
+from stilltrue.repo.change import Change
+from stilltrue.repo.code import Code
+from stilltrue.repo.history import History
+from stilltrue.repo.manifests import Manifests
+from stilltrue.repo.tree import Tree
+
+
+class Repo:
+    def __init__(self, tree: Tree, since: str | None = None) -> None:
+        self.tree = tree
+        self._since = since
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.tree)
+
+    @cached_property
+    def manifests(self) -> Manifests:
+        return Manifests(self.tree)
+
+    @cached_property
+    def code(self) -> Code:
+        return Code(self.tree)
+
+    @cached_property
+    def change(self) -> Change:
+        return Change(self.tree, self._since)

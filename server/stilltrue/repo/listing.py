@@ -1,0 +1,106 @@
+"""Which files and folders there are."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from stilltrue.repo.git import Git
+from stilltrue.text.words import WordLists
+
+MAX_WALKED_FILES = 50_000
+_WORDS = WordLists(__file__, "words.toml")
+
+
+class PathIndex:
+    """A set of file paths, with their folders, searchable by how they end."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        self.files = frozenset(files)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.files or path in self.folders
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        folders: set[str] = set()
+        for path in self.files:
+            while (path := path.rpartition("/")[0]) and path not in folders:
+                folders.add(path)
+        return frozenset(folders)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in sorted(self.files | self.folders):
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return by_name
+
+    def named(self, name: str) -> list[str]:
+        return self._by_name.get(name, [])
+
+    def ending_with(self, tail: str) -> list[str]:
+        return [path for path in self.named(tail.rpartition("/")[2]) if path == tail or path.endswith(f"/{tail}")]
+
+
+class Listing(PathIndex):
+    """The files that git tracks or would track. `ignored` holds the top of each ignored thing; folders end in `/`."""
+
+    def __init__(self, files: Iterable[str], ignored: Iterable[str] = ()) -> None:
+        super().__init__(files)
+        self.ignored = tuple(ignored)
+
+    @cached_property
+    def ordered(self) -> tuple[str, ...]:
+        return tuple(sorted(self.files))
+
+
+def list_files(root: Path, git: Git | None) -> Listing:
+    if git is None:
+        return _walk_without_git(root)
+    tagged = git.fields("ls-files", "-z", "-t", "--cached", "--deleted", "--others", "--exclude-standard")
+    deleted = {field[2:] for field in tagged if field[0] == "R"}
+    # A nested repository or worktree is listed as a folder, and is somebody else's.
+    files = {field[2:] for field in tagged if not field.endswith("/")} - deleted
+    return Listing(files, git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+
+
+def walk(root: Path, folder: str = "") -> Iterator[str]:
+    """The files below a folder, leaving out installed packages, links to folders and nested repositories."""
+    count = 0
+    for parent, folders, files in os.walk(root / folder):
+        here = Path(parent)
+        folders[:] = sorted(
+            name for name in folders if name not in _WORDS["installed"] and not os.path.lexists(here / name / ".git")
+        )
+        prefix = "" if here == root else f"{here.relative_to(root).as_posix()}/"
+        yield from (prefix + name for name in sorted(files))
+        if (count := count + len(files)) > MAX_WALKED_FILES:
+            return
+
+
+def is_vendored(path: str) -> bool:
+    """True for somebody else's files, and for build output."""
+    return any(name in _WORDS["installed"] or name in _WORDS["vendored"] for name in path.lower().split("/")[:-1])
+
+
+def _walk_without_git(root: Path) -> Listing:
+    files = list(walk(root))
+    ignored: set[str] = set()
+    for rules in (path for path in files if path.rpartition("/")[2] == ".gitignore"):
+        folder = rules.removesuffix(".gitignore")
+        inside = [path.removeprefix(folder) for path in files if path.startswith(folder)]
+        ignored.update(folder + path for path in ignored_by(root / rules, inside))
+    return Listing(set(files) - ignored, sorted(ignored))
+
+
+def ignored_by(rules: Path, paths: Iterable[str]) -> list[str]:
+    """The paths that a .gitignore file matches, for a folder where git cannot be asked."""
+    from pathspec import GitIgnoreSpec
+
+    try:
+        lines = rules.read_text(encoding="utf-8", errors="replace").splitlines() if rules.is_file() else []
+        spec = GitIgnoreSpec.from_lines(lines)
+    except (OSError, ValueError):
+        return []
+    return [path for path in paths if spec.match_file(path)]

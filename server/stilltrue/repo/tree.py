@@ -1,0 +1,103 @@
+"""The work tree as one run sees it: a file reads the same throughout, and unsaved text wins over the disk."""
+
+import os
+import stat
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from stilltrue.repo.git import Git
+from stilltrue.repo.listing import Listing, ignored_by, list_files
+from stilltrue.text.document import Document
+from stilltrue.text.errors import UnreadableError
+from stilltrue.text.memo import Memo
+
+MAX_FILE_BYTES = 2 * 1024 * 1024
+
+
+class Tree:
+    """`generation` changes whenever the disk may have: what git says is remembered until then."""
+
+    def __init__(
+        self, root: Path, git: Git | None, unsaved: Mapping[str, str], memo: Memo, generation: int = 0
+    ) -> None:
+        self.root = root
+        self.git = git
+        self.unsaved = unsaved
+        self.memo = memo
+        self.generation = generation
+        self._read: dict[str, Document] = {}
+
+    @cached_property
+    def listing(self) -> Listing:
+        return self.memo.get("listing", self.generation, lambda: list_files(self.root, self.git))
+
+    @cached_property
+    def head(self) -> str | None:
+        """The commit that is checked out; None without git, or before the first commit."""
+        return self.memo.get("head", self.generation, lambda: self.git.commit_of("HEAD") if self.git else None)
+
+    def document(self, path: str) -> Document:
+        """Raises UnreadableError. An unchanged file is the same object in every snapshot, so it can key a memo."""
+        if path not in self._read:
+            self._read[path] = self._open(path)
+        return self._read[path]
+
+    def read(self, path: str) -> Document | None:
+        try:
+            return self.document(path)
+        except UnreadableError:
+            return None
+
+    def document_or_absent(self, path: str) -> Document:
+        """The file to edit, or an empty one to create."""
+        return self.document(path) if path in self.unsaved or self.on_disk(path) else Document.absent(path)
+
+    def on_disk(self, path: str) -> bool:
+        return os.path.lexists(self.root / path)
+
+    def real_path(self, path: str) -> str | None:
+        """The path with its links resolved, or None if that leaves the root."""
+        real = Path(os.path.realpath(self.root / path))
+        return real.relative_to(self.root).as_posix() if real.is_relative_to(self.root) else None
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that git would ignore, as a file or as a folder, whether or not they exist."""
+        asked = sorted({form for path in paths for form in (path, f"{path}/") if self.real_path(path) == path})
+        if not asked:
+            return set()
+        return self.memo.get("ignored", (self.generation, asked), lambda: self._ask_ignored(asked))
+
+    def _ask_ignored(self, paths: list[str]) -> set[str]:
+        if self.git is None:
+            found = ignored_by(self.root / ".gitignore", paths)
+        else:
+            stdin = "\0".join(f"./{path}" for path in paths).encode("utf-8", "replace")
+            found = self.git.fields("check-ignore", "--no-index", "-z", "--stdin", stdin=stdin, ok=(0, 1))
+        return {path.removeprefix("./").rstrip("/") for path in found}
+
+    def _open(self, path: str) -> Document:
+        if path in self.unsaved:
+            text = self.unsaved[path]
+            if len(text) > MAX_FILE_BYTES:
+                raise _too_large()
+            return self.memo.get(("unsaved", path), text, lambda: Document(path, text))
+        try:
+            if self.real_path(path) is None:
+                raise UnreadableError("is a link that leads out of the project")
+            info = (self.root / path).stat()
+            # Opening a FIFO or a device would block.
+            if not stat.S_ISREG(info.st_mode):
+                raise UnreadableError("is not a regular file")
+            if info.st_size > MAX_FILE_BYTES:
+                raise _too_large()
+            stamp = (info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino)
+            return self.memo.get(
+                ("saved", path), stamp, lambda: Document.from_bytes(path, (self.root / path).read_bytes())
+            )
+        except (OSError, ValueError) as error:
+            raise UnreadableError(f"cannot be opened ({getattr(error, 'strerror', error)})") from None
+
+
+def _too_large() -> UnreadableError:
+    return UnreadableError(f"is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")

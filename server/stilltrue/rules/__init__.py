@@ -1,0 +1,1 @@
+"""One file a rule: a snapshot goes in, findings come out."""

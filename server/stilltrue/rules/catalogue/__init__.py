@@ -1,0 +1,1 @@
+"""The rules. Each module defines `RULE`, and its docstring is its page in the docs."""

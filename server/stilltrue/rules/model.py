@@ -1,0 +1,68 @@
+"""Rules, findings and fixes."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from stilltrue.text.document import Location
+from stilltrue.text.edits import Edit
+
+if TYPE_CHECKING:
+    from stilltrue.rules.snapshot import Snapshot
+
+
+class Severity(StrEnum):
+    ERROR = auto()
+    WARNING = auto()
+    INFO = auto()
+    HINT = auto()  # a finding without evidence
+
+    def reaches(self, level: "Severity") -> bool:
+        order = list(Severity)
+        return order.index(self) <= order.index(level)
+
+
+class Related(NamedTuple):
+    at: Location
+    message: str
+    other_side: bool = False  # the second entry of a pair, which an editor marks too
+
+
+class Fix(NamedTuple):
+    """`safe` fixes are unambiguous and touch only notes: `check --fix` applies them."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    rule: str
+    message: str
+    at: Location
+    # With the rule and the path, this makes the fingerprint: source text, never a line number or a message.
+    key: tuple[str, ...]
+    severity: Severity = Severity.WARNING
+    related: tuple[Related, ...] = ()
+    # Fixes are worked out only when somebody asks for them.
+    fixes: Callable[[], Iterable[Fix]] = tuple
+
+
+class Group(StrEnum):
+    NOTES = "Notes against notes"
+    REPO = "Notes against the repo"
+    CODE = "Code against notes"
+    FORM = "Form"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """A module in `rules/catalogue/` defines one as `RULE`. The module's docstring is the rule's page in the docs."""
+
+    name: str
+    group: Group
+    summary: str
+    check: Callable[["Snapshot"], Iterable[Finding]]
+    severity: Severity = Severity.WARNING  # its usual level, for the docs

@@ -1,0 +1,1 @@
+"""The one writer, the records in .stilltrue/, and caches."""

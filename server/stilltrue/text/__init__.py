@@ -1,0 +1,1 @@
+"""Decoding, positions, words and edits. The one owner of offsets, lines and columns."""

@@ -1,0 +1,118 @@
+"""Running text with its markup blanked out, cut into tokens and sentences that keep their place in the file."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from stilltrue.text.document import Span
+
+
+class TokenKind(Enum):
+    WORD = auto()
+    CODE = auto()
+    MARK = auto()
+
+
+class Token(NamedTuple):
+    """`text` is a code span's content without its backticks. `start` and `end` count from the prose's start."""
+
+    kind: TokenKind
+    text: str
+    # What word lists match: lower case with straight apostrophes, and empty for code, which is never a cue.
+    key: str
+    start: int
+    end: int
+
+
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTER = rf"[^\W{CJK}]"
+# A word keeps its inner punctuation, so that `Next.js`, `src/a.ts`, `req/s`, `3.10` and `don't` are each one token.
+_TOKEN = re.compile(
+    rf"""(?P<ticks>`{{1,3}})(?P<code>[^`].{{0,400}}?)(?P=ticks)
+       | (?P<word>(?:(?<![\w.)\]`])(?:@|\.{{1,2}}/|~/|\.|/)(?={_LETTER}))?{_LETTER}+
+                  (?:(?:[-./'’@]|/\.|://|(?<=\d),(?=\d\d\d\b)){_LETTER}+)*(?:\+\+|\#(?!\w)|/(?![\w`*]))?)
+       | [{CJK}] | ->|=>|[<>=!~]=|\S""",
+    re.VERBOSE | re.DOTALL,
+)
+_SENTENCE_ENDS = frozenset(".!?。！？")
+_CLOSERS = frozenset(")\"”’'")
+_ABBREVIATIONS = frozenset({"e.g", "i.e", "vs", "cf", "approx", "incl", "ca", "fig", "esp", "resp", "ej"})
+
+
+@dataclass(frozen=True)
+class Prose:
+    """`text[i]` stands at offset `start + i` of the document. Markup is blank; code spans keep their backticks."""
+
+    text: str
+    start: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.text)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.start + len(self.text))
+
+    @cached_property
+    def plain(self) -> str:
+        """The text on one line, as a message would quote it."""
+        return re.sub(r"(?<=[(\[“]) | (?=[,;:.!?)\]”](?:\s|$))", "", " ".join(self.text.split()))
+
+    @cached_property
+    def tokens(self) -> tuple[Token, ...]:
+        return _tokenise(self.text)
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(token.key for token in self.tokens)
+
+    @cached_property
+    def sentences(self) -> tuple["Prose", ...]:
+        cuts = _sentence_cuts(self.text)
+        return (self,) if cuts == ((0, len(self.text)),) else tuple(self.cut(*cut) for cut in cuts)
+
+    def cut(self, start: int, end: int | None = None) -> "Prose":
+        """The part between two offsets of `text`, without the blanks around it."""
+        text = self.text[start:end]
+        return Prose(text.strip(), self.start + start + len(text) - len(text.lstrip()))
+
+    def between(self, first: int, stop: int | None = None) -> "Prose":
+        """The part that `tokens[first:stop]` cover."""
+        tokens = self.tokens[first:stop]
+        return self.cut(tokens[0].start, tokens[-1].end) if tokens else Prose("", self.span.end)
+
+    def span_of(self, first: Token, last: Token | None = None) -> Span:
+        return Span(self.start + first.start, self.start + (last or first).end)
+
+    def inner_span(self, token: Token) -> Span:
+        """A token's span without its backticks."""
+        start = self.start + self.text.index(token.text, token.start)
+        return Span(start, start + len(token.text))
+
+
+@lru_cache(maxsize=65536)
+def _tokenise(text: str) -> tuple[Token, ...]:
+    tokens = []
+    for match in _TOKEN.finditer(text):
+        found = match.group()
+        if match.lastgroup == "code":
+            tokens.append(Token(TokenKind.CODE, match["code"].strip(), "", *match.span()))
+        else:
+            kind = TokenKind.WORD if match.lastgroup or found.isalpha() else TokenKind.MARK
+            tokens.append(Token(kind, found, found.lower().replace("’", "'"), *match.span()))
+    return tuple(tokens)
+
+
+@lru_cache(maxsize=65536)
+def _sentence_cuts(text: str) -> tuple[tuple[int, int], ...]:
+    tokens = _tokenise(text)
+    cuts, first = [], 0
+    for index, token in enumerate(tokens):
+        last = index - 1 if token.key in _CLOSERS and index else index
+        ends = tokens[last].key in _SENTENCE_ENDS and not (last and tokens[last - 1].key in _ABBREVIATIONS)
+        if index == len(tokens) - 1 or (ends and (tokens[index + 1].start > token.end or token.key in "。！？")):
+            cuts.append((tokens[first].start, token.end))
+            first = index + 1
+    return tuple(cuts)

@@ -1,0 +1,78 @@
+"""Word lists, which are data, and how they are matched against tokens."""
+
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from stilltrue.text.prose import Prose
+
+
+class Phrases:
+    """Words and phrases, matched whole and in any letter case against `Prose.keys`. The longest wins."""
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        self._by_first: dict[str, list[tuple[str, ...]]] = {}
+        for keys in sorted((_keys(phrase) for phrase in phrases), key=len, reverse=True):
+            self._by_first.setdefault(keys[0], []).append(keys)
+
+    def __contains__(self, key: str) -> bool:
+        return (key,) in self._by_first.get(key, ())
+
+    def at(self, keys: Sequence[str], index: int = 0) -> int:
+        """How many tokens the phrase that starts at `index` takes, or 0."""
+        for phrase in self._by_first.get(keys[index], ()) if 0 <= index < len(keys) else ():
+            if tuple(keys[index : index + len(phrase)]) == phrase:
+                return len(phrase)
+        return 0
+
+    def before(self, keys: Sequence[str], stop: int) -> int:
+        """How many tokens the phrase that ends just before `stop` takes, or 0."""
+        return next((stop - i for i in range(max(0, stop - 6), stop) if self.at(keys[:stop], i) == stop - i), 0)
+
+    def spans(self, keys: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """The first token and the stop of each match."""
+        if self._by_first.keys().isdisjoint(keys):
+            return
+        for index, key in enumerate(keys):
+            if key in self._by_first and (length := self.at(keys, index)):
+                yield index, index + length
+
+    def within(self, keys: Sequence[str]) -> bool:
+        return next(self.spans(keys), None) is not None
+
+    def exactly(self, keys: Sequence[str]) -> bool:
+        return bool(keys) and self.at(keys) == len(keys)
+
+
+class WordLists:
+    """The lists in a TOML file beside a module. A list is a string of phrases between commas or line ends."""
+
+    def __init__(self, module_file: str, name: str) -> None:
+        self._path = Path(module_file).with_name(name)
+        self._compiled: dict[str, Phrases] = {}
+
+    def __getitem__(self, name: str) -> Phrases:
+        if name not in self._compiled:
+            self._compiled[name] = Phrases(self.raw(name))
+        return self._compiled[name]
+
+    def raw(self, name: str) -> list[str]:
+        return [phrase for item in _load(self._path)[name].replace("\n", ",").split(",") if (phrase := item.strip())]
+
+    def table(self, name: str) -> list[str]:
+        """The keys of a table whose lists are read as `words["table.key"]`."""
+        return [key.removeprefix(f"{name}.") for key in _load(self._path) if key.startswith(f"{name}.")]
+
+
+def _keys(phrase: str) -> tuple[str, ...]:
+    words = phrase.lower().split()
+    return tuple(words) if phrase.isascii() and all(word.isalpha() for word in words) else Prose(phrase).keys
+
+
+@cache
+def _load(path: Path) -> dict[str, str]:
+    lists = {}
+    for name, value in tomllib.loads(path.read_text(encoding="utf-8")).items():
+        lists |= {f"{name}.{key}": item for key, item in value.items()} if isinstance(value, dict) else {name: value}
+    return lists

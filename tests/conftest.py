@@ -1,0 +1,33 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+KEPT_VARIABLES = {"PATH", "LANG", "LC_ALL", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "COMSPEC", "PATHEXT"}
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _empty_environment(tmp_path_factory):
+    """No test sees the real home folder, or a variable that leads to an agent's files."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name not in KEPT_VARIABLES and not name.startswith(("PYTEST_", "STILLTRUE_TEST_")):
+                patch.delenv(name)
+        for name in ("HOME", "USERPROFILE"):
+            patch.setenv(name, str(home))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("STILLTRUE_DEBUG", "1")
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(_empty_environment, tmp_path_factory, monkeypatch):
+    """A home folder of the test's own."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    return folder

@@ -1,0 +1,1 @@
+"""Agents' transcripts, read into common events; the meter, signals and replay that are built on them."""

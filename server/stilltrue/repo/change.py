@@ -1,0 +1,156 @@
+"""The work in hand: what is uncommitted or unsaved, and the branch's own commits. Or all since a given ref."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from stilltrue.repo.git import Git
+from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
+from stilltrue.text.document import LINE_END, Document
+from stilltrue.text.errors import StilltrueError, UnreadableError
+
+_TRUNKS = ("main", "master", "trunk", "develop")
+_DIFF = ("-z", "--name-status", "--relative")
+
+
+class _Saved(NamedTuple):
+    """What git knows of the change."""
+
+    base: str | None
+    paths: frozenset[str]
+    uncommitted: frozenset[str]
+    old_paths: dict[str, str]
+
+
+class Change:
+    def __init__(self, tree: Tree, since: str | None = None) -> None:
+        self._tree = tree
+        self._since = since
+
+    @property
+    def base(self) -> str | None:
+        """The commit that the change starts from. None without git, or before the first commit."""
+        return self._saved.base
+
+    @cached_property
+    def paths(self) -> tuple[str, ...]:
+        """Every file that is added, edited, moved or deleted, in order."""
+        return tuple(sorted(self._saved.paths | self._edited_buffers))
+
+    @cached_property
+    def uncommitted(self) -> frozenset[str]:
+        return self._saved.uncommitted | self._edited_buffers
+
+    def before(self, path: str) -> Document | None:
+        """The file as it was when the change began, under the name that it had then. None if it is new."""
+        if self._tree.git is None:
+            return self._on_disk(path)
+        return self.at(self.base, self._saved.old_paths.get(path, path)) if self.base else None
+
+    def at(self, commit: str, path: str) -> Document | None:
+        git = self._tree.git
+
+        def read() -> Document | None:
+            data = git.file_at(commit, path) if git else None
+            try:
+                return None if data is None or len(data) > MAX_FILE_BYTES else Document.from_bytes(path, data)
+            except UnreadableError:
+                return None
+
+        return self._tree.memo.get(("at", path, commit == self.base), commit, read)
+
+    def added_lines(self, path: str) -> frozenset[int]:
+        """The lines of the file, as it is now, that the change added or rewrote."""
+        now = self._tree.read(path) if path in self.paths else None
+        if now is None:
+            return frozenset()
+        before = self.before(path)
+        return self._tree.memo.get(("added lines", path), (before, now), lambda: _added_lines(before, now))
+
+    def committed_after(self, commit: str) -> frozenset[str]:
+        """The files that differ between a commit and the one that is checked out."""
+        git, head = self._tree.git, self._tree.head
+        if git is None or head is None:
+            return frozenset()
+        return self._tree.memo.get(("committed after", commit), head, lambda: frozenset(_diff(git, commit, head)[0]))
+
+    @cached_property
+    def _edited_buffers(self) -> frozenset[str]:
+        tree = self._tree
+        edited = {path for path, text in tree.unsaved.items() if not _same_lines(self._on_disk(path), text)}
+        return frozenset(edited - tree.ignored(edited - tree.listing.files))
+
+    def _on_disk(self, path: str) -> Document | None:
+        return Tree(self._tree.root, None, {}, self._tree.memo).read(path)
+
+    @cached_property
+    def _saved(self) -> _Saved:
+        return self._tree.memo.get("change", (self._tree.generation, self._since), self._ask_git)
+
+    def _ask_git(self) -> _Saved:
+        git, head = self._tree.git, self._tree.head
+        if git is None:
+            if self._since:
+                raise StilltrueError("--since needs a git repository.")
+            return _Saved(None, frozenset(), frozenset(), {})
+        start = git.checked_commit(self._since) if self._since else None
+        if head is None:
+            return _Saved(None, self._tree.listing.files, self._tree.listing.files, {})
+        others = git.fields("ls-files", "-z", "--others", "--exclude-standard")
+        untracked = {path for path in others if not path.endswith("/")}
+        uncommitted, old_paths = _diff(git, head)
+        base = (_merge_base(git, start) or start) if start else _fork_point(git) or head
+        paths = uncommitted
+        if base != head:
+            paths, old_paths = _diff(git, base)
+            if not start:
+                paths &= uncommitted | _own_paths(git, base)
+        return _Saved(base, frozenset(paths | untracked), frozenset(uncommitted | untracked), old_paths)
+
+
+def _diff(git: Git, *commits: str) -> tuple[set[str], dict[str, str]]:
+    """The paths that differ, and the old path of each file that moved."""
+    # Finding renames needs every blob, which a partial clone may lack.
+    fields = git.fields("diff", *_DIFF, "-M", *commits, "--") or git.fields(
+        "diff", *_DIFF, "--no-renames", *commits, "--"
+    )
+    paths, old_paths, rest = set(), {}, iter(fields)
+    for status in rest:
+        paths.add(path := next(rest))
+        if status.startswith("R"):
+            paths.add(new := next(rest))
+            old_paths[new] = path
+    return paths, old_paths
+
+
+def _merge_base(git: Git, *commits: str) -> str | None:
+    return (git.text("merge-base", "HEAD", *commits) or "").strip() or None
+
+
+def _fork_point(git: Git) -> str | None:
+    """Where the branch left the trunk, or last took it in. None on the trunk itself."""
+    patterns = [f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in (*_TRUNKS, "HEAD")]
+    refs = (git.text("for-each-ref", "--format=%(objectname) %(symref:lstrip=3)", *patterns) or "").splitlines()
+    branch = (git.text("symbolic-ref", "--quiet", "--short", "HEAD") or "").strip()
+    if not refs or branch in _TRUNKS or any(ref.split()[1:] == [branch] for ref in refs):
+        return None
+    return _merge_base(git, *{ref.split()[0] for ref in refs})
+
+
+def _own_paths(git: Git, base: str) -> set[str]:
+    only_own = ("--first-parent", "--no-merges", "--no-renames")
+    return set(git.fields("log", "-z", "--format=", "--name-only", "--relative", *only_own, f"{base}..HEAD", "--"))
+
+
+def _same_lines(document: Document | None, text: str) -> bool:
+    return document is not None and LINE_END.split(document.text) == LINE_END.split(text)
+
+
+def _added_lines(before: Document | None, now: Document) -> frozenset[int]:
+    from rapidfuzz.distance import Indel
+
+    numbers: dict[str, int] = {}
+    old, new = (
+        [numbers.setdefault(line, len(numbers)) for line in LINE_END.split(text)]
+        for text in (before.text if before else "", now.text)
+    )
+    return frozenset(edit.dest_pos + 1 for edit in Indel.editops(old, new) if edit.tag == "insert")

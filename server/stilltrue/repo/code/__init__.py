@@ -1,0 +1,60 @@
+"""The repository's source code: imports, definitions and constructs, read with tree-sitter."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+
+from stilltrue.repo.code.authorship import is_own_path, is_own_text
+from stilltrue.repo.code.languages import language_for
+from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
+from stilltrue.repo.code.source import Source
+from stilltrue.repo.tree import Tree
+from stilltrue.text.document import Document, Location
+
+__all__ = ["Binding", "Code", "Definition", "Import", "Source", "SymbolKind"]
+
+
+class Code:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    @cached_property
+    def own_paths(self) -> tuple[str, ...]:
+        """The files of any kind that are not vendored or generated, going by their paths. Unsaved ones count."""
+        listing = self._tree.listing
+        saved = self._tree.memo.get("own paths", listing, lambda: tuple(filter(is_own_path, listing.ordered)))
+        new = [path for path in self._tree.unsaved if path not in listing.files and is_own_path(path)]
+        return tuple(sorted({*saved, *new} - self._tree.ignored(new))) if new else saved
+
+    @cached_property
+    def paths(self) -> tuple[str, ...]:
+        """Those of `own_paths` whose language is parsed."""
+        return tuple(filter(language_for, self.own_paths))
+
+    def own_document(self, path: str) -> Document | None:
+        """None for a file that is generated, minified, vendored, too large or not text."""
+        document = self._tree.read(path) if is_own_path(path) else None
+        if document and self._tree.memo.get(("own text", path), document, lambda: is_own_text(document.text)):
+            return document
+        return None
+
+    def source(self, document: Document) -> Source | None:
+        """The code of any document, such as a file's old version. None for a language that is not parsed."""
+        slot = ("source", document.path, document is self._tree.read(document.path))
+        return self._tree.memo.get(slot, document, lambda: Source.of(document))
+
+    def mentioning(self, words: Iterable[str], where: Callable[[str], bool] | None = None) -> Iterator[Source]:
+        """The project's own files whose text holds one of the words. No other file is parsed."""
+        words = tuple(words)
+        for path in filter(where, self.paths) if words else ():
+            document = self.own_document(path)
+            if document and any(word in document.text for word in words) and (source := self.source(document)):
+                yield source
+
+    def definitions_of(self, name: str) -> list[tuple[Location, Definition]]:
+        """Every definition of a name, local ones too."""
+        return [
+            (source.document.at(definition.span), definition)
+            for source in self.mentioning([name])
+            for definition in source.definitions
+            if definition.name == name
+        ]

@@ -1,0 +1,2 @@
+;; text
+(jsx_text) @string

@@ -1,0 +1,136 @@
+"""One file's code. Each kind of fact is read when it is first asked for."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from stilltrue.repo.code.blanking import blank, gaps, script_of
+from stilltrue.repo.code.languages import TSX, Language, grammar, language_for, query
+from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
+from stilltrue.text.document import ByteOffsets, Document, Span
+
+if TYPE_CHECKING:
+    import tree_sitter
+
+IDENTIFIER = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
+_JSX_SCRIPT = re.compile(r"""<script[^>]*\blang=["'][jt]sx""")
+_KINDS = {kind.value: kind for kind in SymbolKind}
+
+Captures = dict[str, list[Span]]
+
+
+class Source:
+    def __init__(self, document: Document, language: Language) -> None:
+        self.document = document
+        self.language = language
+
+    @classmethod
+    def of(cls, document: Document) -> "Source | None":
+        """None for a language that is not parsed."""
+        language = language_for(document.path)
+        if language and document.path.endswith(".vue") and _JSX_SCRIPT.search(document.text):
+            language = TSX
+        return cls(document, language) if language else None
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @cached_property
+    def parses(self) -> bool:
+        """Where this is false, the other facts are the parser's best guess."""
+        return not _parse(self)[0].has_error
+
+    @cached_property
+    def imports(self) -> tuple[Import, ...]:
+        found: dict[Span, tuple[Span, dict[Span, Binding]]] = {}
+        for _, captures in self._matches("imports"):
+            _, bindings = found.setdefault(captures["module"][0], (captures["import"][0], {}))
+            for span in captures.get("name", ()):
+                name = self.document.slice(span)
+                local = self.document.slice(captures["alias"][0]) if "alias" in captures else name
+                if span not in bindings or local != name:
+                    bindings[span] = Binding(name, local, span)
+        return tuple(
+            Import(self.document.slice(span), span, statement, tuple(bindings[at] for at in sorted(bindings)))
+            for span, (statement, bindings) in sorted(found.items())
+        )
+
+    @cached_property
+    def definitions(self) -> tuple[Definition, ...]:
+        found: dict[Span, Definition] = {}
+        for _, captures in sorted(self._matches("definitions"), key=lambda match: match[0]):
+            kind = next(_KINDS[name] for name in captures if name in _KINDS)
+            value = captures["value"][0] if "value" in captures else None
+            for span in captures["name"]:
+                found.setdefault(span, Definition(self.document.slice(span), kind, span, captures[kind][0], value))
+        return tuple(found[span] for span in sorted(found))
+
+    @cached_property
+    def constructs(self) -> Captures:
+        """The places of each capture in the language's `constructs` section."""
+        return self._captures("constructs")
+
+    @property
+    def comments(self) -> list[Span]:
+        """Docstrings are among them."""
+        return self._text.get("comment", [])
+
+    @property
+    def strings(self) -> list[Span]:
+        return self._text.get("string", [])
+
+    @cached_property
+    def bare(self) -> str:
+        """The text with comments, strings and markup blanked out. Code inside a template string stays."""
+        code = self._text.get("code", [])
+        hidden = list(self.comments)
+        for string in self.strings:
+            inside = code[bisect_right(code, (string.start,)) : bisect_right(code, (string.end,))]
+            hidden += gaps(string, inside)
+        return blank(script_of(self.document), sorted(hidden))
+
+    @cached_property
+    def identifiers(self) -> frozenset[str]:
+        """Every name and keyword outside comments and strings."""
+        return frozenset(IDENTIFIER.findall(self.bare))
+
+    def places_of(self, name: str) -> list[Span]:
+        """Where an identifier stands in the code."""
+        return [Span(*found.span()) for found in re.finditer(rf"(?<![\w$]){re.escape(name)}(?![\w$])", self.bare)]
+
+    def in_comment(self, offset: int) -> bool:
+        index = bisect_right(self.comments, (offset + 1,))
+        return index > 0 and offset < self.comments[index - 1].end
+
+    def within(self, construct: str, span: Span) -> bool:
+        return any(region.covers(span) for region in self.constructs.get(construct, ()))
+
+    @cached_property
+    def _text(self) -> Captures:
+        return self._captures("text")
+
+    def _captures(self, section: str) -> Captures:
+        found: dict[str, set[Span]] = {}
+        for _, captures in self._matches(section):
+            for name, spans in captures.items():
+                found.setdefault(name, set()).update(spans)
+        return {name: sorted(spans) for name, spans in found.items() if not name.startswith("_")}
+
+    def _matches(self, section: str) -> Iterator[tuple[int, Captures]]:
+        from tree_sitter import QueryCursor
+
+        root, offsets = _parse(self)
+        for pattern, captures in QueryCursor(query(self.language, section)).matches(root):
+            yield pattern, {name: [offsets.span(*n.byte_range) for n in nodes] for name, nodes in captures.items()}
+
+
+# A syntax tree is many times the size of its text, so only the facts are kept for long.
+@lru_cache(maxsize=16)
+def _parse(source: Source) -> tuple["tree_sitter.Node", ByteOffsets]:
+    from tree_sitter import Parser
+
+    text = script_of(source.document)
+    return Parser(grammar(source.language)).parse(text.encode("utf-8", "surrogatepass")).root_node, ByteOffsets(text)

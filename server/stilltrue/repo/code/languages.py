@@ -5,7 +5,9 @@ A query file has sections, each opened by a line `;; name`, and compiled only wh
     imports      @import (the statement), @module, and for each binding @name and @alias
     definitions  @function, @class and so on (the whole), @name, and perhaps @value. The first pattern wins
     text         @comment, @string, and @code for code inside a string
-    constructs   any other capture, by which rules ask for it
+    constructs   what a note may ban, under the names in claims/readers/patterns.toml; @test-code
+    versions     syntax that came with a version, under the names in rules/drift/versions.toml; @guard
+    style        @quoted strings, each @statement that may end in a semicolon, and where they are @nested
 """
 
 import re

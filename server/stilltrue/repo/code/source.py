@@ -25,6 +25,7 @@ class Source:
     def __init__(self, document: Document, language: Language) -> None:
         self.document = document
         self.language = language
+        self._captured: dict[str, Captures] = {}
 
     @classmethod
     def of(cls, document: Document) -> "Source | None":
@@ -68,24 +69,29 @@ class Source:
                 found.setdefault(span, Definition(self.document.slice(span), kind, span, captures[kind][0], value))
         return tuple(found[span] for span in sorted(found))
 
-    @cached_property
-    def constructs(self) -> Captures:
-        """The places of each capture in the language's `constructs` section."""
-        return self._captures("constructs")
+    def captures(self, section: str) -> Captures:
+        """The places of each capture in a section of the language's query file, in order."""
+        if section not in self._captured:
+            found: dict[str, set[Span]] = {}
+            for _, captures in self._matches(section):
+                for name, spans in captures.items():
+                    found.setdefault(name, set()).update(spans)
+            self._captured[section] = {name: sorted(spans) for name, spans in found.items()}
+        return self._captured[section]
 
     @property
     def comments(self) -> list[Span]:
         """Docstrings are among them."""
-        return self._text.get("comment", [])
+        return self.captures("text").get("comment", [])
 
     @property
     def strings(self) -> list[Span]:
-        return self._text.get("string", [])
+        return self.captures("text").get("string", [])
 
     @cached_property
     def bare(self) -> str:
         """The text with comments, strings and markup blanked out. Code inside a template string stays."""
-        code = self._text.get("code", [])
+        code = self.captures("text").get("code", [])
         hidden = list(self.comments)
         for string in self.strings:
             inside = code[bisect_right(code, (string.start,)) : bisect_right(code, (string.end,))]
@@ -104,20 +110,6 @@ class Source:
     def in_comment(self, offset: int) -> bool:
         index = bisect_right(self.comments, (offset + 1,))
         return index > 0 and offset < self.comments[index - 1].end
-
-    def within(self, construct: str, span: Span) -> bool:
-        return any(region.covers(span) for region in self.constructs.get(construct, ()))
-
-    @cached_property
-    def _text(self) -> Captures:
-        return self._captures("text")
-
-    def _captures(self, section: str) -> Captures:
-        found: dict[str, set[Span]] = {}
-        for _, captures in self._matches(section):
-            for name, spans in captures.items():
-                found.setdefault(name, set()).update(spans)
-        return {name: sorted(spans) for name, spans in found.items() if not name.startswith("_")}
 
     def _matches(self, section: str) -> Iterator[tuple[int, Captures]]:
         from tree_sitter import QueryCursor

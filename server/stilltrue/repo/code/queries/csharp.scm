@@ -17,3 +17,12 @@
 (comment) @comment
 [(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (character_literal)] @string
 (interpolation) @code
+
+;; constructs
+((modifier) @async (#eq? @async "async"))
+(await_expression "await" @async)
+((modifier) @unsafe (#eq? @unsafe "unsafe"))
+(unsafe_statement "unsafe" @unsafe)
+(implicit_type) @var
+(postfix_unary_expression "!" @non-null)
+(conditional_expression (conditional_expression) @nested-ternary)

@@ -18,3 +18,16 @@
 ;; text
 (comment) @comment
 [(interpreted_string_literal) (raw_string_literal) (rune_literal)] @string
+
+;; constructs
+((type_identifier) @any (#eq? @any "any"))
+((interface_type) @any (#match? @any "^interface\\s*\\{\\s*\\}$"))
+(go_statement "go" @goroutine)
+(import_spec name: (dot) @wildcard-import)
+((call_expression function: (identifier) @panic) (#eq? @panic "panic"))
+((import_spec path: (_) @unsafe) (#eq? @unsafe "\"unsafe\""))
+
+;; versions
+(type_parameter_list) @generics
+(range_clause right: (int_literal) @range-over-int)
+((range_clause right: (call_expression function: (identifier) @_call) @range-over-int) (#eq? @_call "len"))

@@ -17,3 +17,21 @@
 ;; text
 [(line_comment) (block_comment)] @comment
 [(string_literal) (character_literal)] @string
+
+;; constructs
+(import_declaration (asterisk) @wildcard-import)
+((type_identifier) @var (#eq? @var "var"))
+(lambda_expression "->" @lambda)
+(ternary_expression (ternary_expression) @nested-ternary)
+
+;; versions
+(lambda_expression "->" @lambda)
+(module_declaration "module" @module-declaration)
+((type_identifier) @var (#eq? @var "var"))
+(switch_rule "->" @switch-rule)
+((string_literal) @text-block (#match? @text-block "^\"\"\""))
+(record_declaration "record" @record)
+(instanceof_expression "instanceof" @instanceof-pattern name: (_))
+["sealed" "non-sealed"] @sealed
+(switch_label (pattern) @switch-pattern)
+(record_pattern) @record-pattern

@@ -39,3 +39,37 @@
 (comment) @comment
 [(string) (template_string) (regex)] @string
 (template_substitution (_) @code)
+
+;; constructs
+["async" "await"] @async
+(export_statement "default" @default-export)
+(export_specifier alias: _ @default-export (#eq? @default-export "default"))
+(class_declaration "class" @class)
+((class_declaration "class" @class-component (class_heritage) @_base) (#match? @_base "extends (React\\.)?(Pure)?Component\\b"))
+(program (variable_declaration "var" @var))
+[(statement_block (variable_declaration "var" @var)) (export_statement (variable_declaration "var" @var))]
+(for_statement (variable_declaration "var" @var))
+(namespace_import) @wildcard-import
+(export_statement "*" @wildcard-export)
+((import_statement source: (string (string_fragment) @relative-import)) (#match? @relative-import "^\\."))
+((call_expression function: (identifier) @commonjs) (#eq? @commonjs "require"))
+((assignment_expression left: (_) @commonjs) (#match? @commonjs "^module\\.exports\\b"))
+((binary_expression operator: ["==" "!="] @loose-equality right: (_) @_other) (#not-eq? @_other "null"))
+(ternary_expression (ternary_expression) @nested-ternary)
+
+;; versions
+(try_statement handler: (_)) @guard
+([(if_statement condition: (_) @_test) (ternary_expression condition: (_) @_test)] @guard (#match? @_test "typeof|version| in |globalThis"))
+(optional_chain) @optional-chain
+"??" @nullish
+["??=" "||=" "&&="] @logical-assignment
+(class_static_block "static" @static-block)
+(import_attribute "with" @import-attribute)
+
+;; style
+(string) @quoted
+[(expression_statement) (lexical_declaration) (variable_declaration) (return_statement) (throw_statement)
+ (break_statement) (continue_statement) (import_statement)] @statement
+(export_statement !declaration value: [(identifier) (call_expression) (object) (array)]) @statement
+(export_statement (export_clause)) @statement
+(for_statement [(lexical_declaration) (variable_declaration)] @nested)

@@ -28,3 +28,50 @@
 (expression_statement . (string) @comment .)
 (string) @string
 (interpolation) @code
+
+;; constructs
+(function_definition "async" @async)
+[(with_statement "async" @async) (for_statement "async" @async) (await "await" @async)]
+((type (identifier) @any) (#eq? @any "Any"))
+((type (attribute) @any) (#eq? @any "typing.Any"))
+(class_definition "class" @class)
+(wildcard_import) @wildcard-import
+(relative_import) @relative-import
+(except_clause "except" @bare-except . ":")
+(global_statement) @global
+(lambda "lambda" @lambda)
+(assert_statement "assert" @assert)
+(conditional_expression (conditional_expression) @nested-ternary)
+(default_parameter value: [(list) (dictionary) (set)] @mutable-default)
+(typed_default_parameter value: [(list) (dictionary) (set)] @mutable-default)
+
+;; versions
+(try_statement (except_clause) @_handler (#match? @_handler "^except\\s*:|Import|ModuleNotFound|Attribute|Name|Exception\\b")) @guard
+([(if_statement condition: (_) @_test) (conditional_expression (_) (_) @_test (_))] @guard
+  (#match? @_test "version|VERSION|TYPE_CHECKING|hasattr|find_spec|PY_?3"))
+((with_statement (with_clause) @_test) @guard (#match? @_test "suppress"))
+(future_import_statement name: (_) @lazy-annotations (#eq? @lazy-annotations "annotations"))
+(function_definition body: (block (expression_statement (assignment type: (_) @unevaluated))))
+(named_expression ":=" @walrus)
+(positional_separator) @positional-only
+(interpolation "=" @f-string-equals)
+((generic_type (identifier) @builtin-generic) (#any-of? @builtin-generic "list" "dict" "set" "frozenset" "tuple" "type"))
+((type (subscript value: (identifier) @builtin-generic)) (#any-of? @builtin-generic "list" "dict" "set" "frozenset" "tuple" "type"))
+(with_clause "(" @bracketed-with (with_item (as_pattern)) (with_item))
+(match_statement "match" @match)
+[(type (binary_operator operator: "|")) (union_type)] @union-type
+((call function: (identifier) @_call arguments: (argument_list (keyword_argument name: (_) @zip-strict)))
+  (#eq? @_call "zip") (#eq? @zip-strict "strict"))
+((call function: (_) @_call arguments: (argument_list (keyword_argument name: (_) @dataclass-option)))
+  (#any-of? @_call "dataclass" "dataclasses.dataclass") (#any-of? @dataclass-option "slots" "kw_only" "match_args"))
+(except_clause "*" @except-star)
+(type_alias_statement "type" @type-statement left: (type [(identifier) (generic_type)]))
+[(function_definition type_parameters: (_) @type-parameters) (class_definition type_parameters: (_) @type-parameters)]
+((string (string_start) @_outer (interpolation (_ (string (string_start) @reused-quote)))) (#match? @_outer "^\\w+\"$") (#eq? @reused-quote "\""))
+((string (string_start) @_outer (interpolation (_ (string (string_start) @reused-quote)))) (#match? @_outer "^\\w+'$") (#eq? @reused-quote "'"))
+((string_start) @template-string (#match? @template-string "^[rR]?[tT]"))
+(except_clause value: (_) "," @unbracketed-except)
+
+;; style
+(string) @quoted
+(interpolation) @nested

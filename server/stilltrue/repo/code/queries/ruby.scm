@@ -16,3 +16,11 @@
 [(comment) (uninterpreted)] @comment
 [(string) (heredoc_body) (regex) (string_array) (subshell)] @string
 (interpolation) @code
+
+;; constructs
+(assignment left: (global_variable) @global)
+(rescue "rescue" @bare-except !exceptions)
+
+;; style
+(string) @quoted
+(interpolation) @nested

@@ -30,3 +30,11 @@
 ;; text
 [(line_comment) (block_comment)] @comment
 [(string_literal) (raw_string_literal) (char_literal)] @string
+
+;; constructs
+[(function_modifiers "async" @async) (async_block "async" @async) (await_expression "await" @async)]
+"unsafe" @unsafe
+(use_wildcard) @wildcard-import
+((macro_invocation macro: (identifier) @panic) (#eq? @panic "panic"))
+((attribute_item) @_attribute . (attribute_item)* . [(mod_item) (function_item) (use_declaration) (impl_item)] @test-code
+  (#match? @_attribute "^#\\[(cfg\\((all\\()?test\\b|(\\w+::)?(test|bench)\\b)"))

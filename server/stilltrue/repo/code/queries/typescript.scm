@@ -15,3 +15,13 @@
 
 ;; text
 (template_literal_type) @string
+
+;; constructs
+((predefined_type) @any (#eq? @any "any"))
+(enum_declaration "enum" @enum)
+(non_null_expression "!" @non-null)
+(as_expression "as" @type-assertion [(type_identifier) (predefined_type) (generic_type) (array_type) (object_type)])
+(internal_module "namespace" @namespace)
+
+;; style
+(type_alias_declaration) @statement

@@ -1,0 +1,118 @@
+"""Whether one name is a near miss of another, going by the two names alone."""
+
+import re
+from enum import StrEnum
+from functools import cache, lru_cache
+from itertools import permutations
+
+from stilltrue.text.words import WordLists
+
+_WORDS = WordLists(__file__, "near_miss.toml")
+_WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_VOWELS = frozenset("aeiouy")
+_MAX_REORDERED_WORDS = 4
+
+
+class Miss(StrEnum):
+    """How a name differs. The value completes "It is … of that name"."""
+
+    CASE = "another spelling"
+    ORDER = "a reordering"
+    TYPO = "a misspelling"
+    ABBREVIATION = "an abbreviation"
+    EXPANSION = "a longer form"
+    SYNONYM = "a synonym"
+
+
+@lru_cache(maxsize=65536)
+def words_of(name: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+@lru_cache(maxsize=65536)
+def near_miss(name: str, canonical: str) -> Miss | None:
+    """None for the name itself, and for related names: `parseCurrency`, `formatDate`, `formatCurrencies`."""
+    ours, theirs = words_of(name), words_of(canonical)
+    if name.strip("_$") == canonical.strip("_$") or not ours:
+        return None
+    if "".join(ours) == "".join(theirs):
+        return Miss.CASE
+    if len(ours) != len(theirs):
+        return None
+    if miss := _word_for_word(ours, theirs):
+        return miss
+    if len(ours) > _MAX_REORDERED_WORDS or set(ours).isdisjoint(theirs) or _WORDS["directions"].within(theirs):
+        return None
+    if sorted(ours) == sorted(theirs):
+        return Miss.ORDER
+    return next(filter(None, (_word_for_word(order, theirs, loosely=False) for order in permutations(ours))), None)
+
+
+def _word_for_word(ours: tuple[str, ...], theirs: tuple[str, ...], *, loosely: bool = True) -> Miss | None:
+    differing = [(our, their) for our, their in zip(ours, theirs, strict=True) if our != their]
+    if loosely and len(differing) == 1 < len(ours) and _grouped("loose_synonyms", *differing[0]):
+        return Miss.SYNONYM
+    misses = [_word_miss(*pair) for pair in differing]
+    return misses[0] if misses and all(misses) and len(misses) <= 2 else None
+
+
+@lru_cache(maxsize=65536)
+def _word_miss(word: str, canonical: str) -> Miss | None:
+    if _grouped("synonyms", word, canonical):
+        return Miss.SYNONYM
+    if word[0] != canonical[0] or _inflects(word, canonical):
+        return None
+    if _abbreviates(word, canonical):
+        return Miss.ABBREVIATION
+    if _abbreviates(canonical, word):
+        return Miss.EXPANSION
+    return Miss.TYPO if _is_slip(word, canonical) else None
+
+
+def _grouped(list_name: str, word: str, other: str) -> bool:
+    groups = _groups(list_name)
+    if word.endswith("s") and other.endswith("s") and _grouped(list_name, word[:-1], other[:-1]):
+        return True
+    return not groups.get(word, frozenset()).isdisjoint(groups.get(other, ()))
+
+
+@cache
+def _groups(list_name: str) -> dict[str, frozenset[int]]:
+    groups: dict[str, frozenset[int]] = {}
+    for number, group in enumerate(_WORDS.raw(list_name)):
+        for word in group.split():
+            groups[word] = groups.get(word, frozenset()) | {number}
+    return groups
+
+
+def _inflects(word: str, other: str) -> bool:
+    short, long = sorted((word, other), key=len)
+    return long.startswith(short) and short not in _WORDS["clipped"] and long[len(short) :] in _WORDS["endings"]
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    if len(long) < len(short) + 2 and not _VOWELS.isdisjoint(short[1:]):
+        return False
+    if _WORDS["abbreviations"].exactly((short, long)) or (short in _WORDS["clipped"] and long.startswith(short)):
+        return long != f"{short}s"
+    letters = iter(long)
+    skeleton = len(short) >= 3 and short.isalpha() and _VOWELS.isdisjoint(short[1:]) and not long.startswith(short)
+    return skeleton and short[0] not in _VOWELS and all(letter in letters for letter in short)
+
+
+def _is_slip(word: str, canonical: str) -> bool:
+    """One letter doubled, dropped, swapped or misheard. Short words differ that way on purpose."""
+    if min(len(word), len(canonical)) < 4 or not word.isalpha() or word in _WORDS["look_alikes"]:
+        return False
+    at = next((i for i, pair in enumerate(zip(word, canonical, strict=False)) if pair[0] != pair[1]), None)
+    short, long = sorted((word, canonical), key=len)
+    if len(short) != len(long):
+        at = len(short) if at is None else at
+        doubled = long[at] == long[at - 1]
+        return long[:at] + long[at + 1 :] == short and (doubled or len(long) >= 6)
+    if at is None:
+        return False
+    swapped = word[at : at + 2] == canonical[at : at + 2][::-1] and word[at + 2 :] == canonical[at + 2 :]
+    letters = {word[at], canonical[at]}
+    misheard = word[at + 1 :] == canonical[at + 1 :] and (letters <= _VOWELS or letters <= set("csz"))
+    return swapped or (misheard and len(word) >= 7 and at < len(word) - 1)

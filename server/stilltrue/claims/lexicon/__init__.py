@@ -119,5 +119,5 @@ def _with_addition(lexicon: Lexicon, addition: Addition) -> Lexicon:
         if job is None:
             job = Job(addition.job, (addition.job.lower(),), pick_one=True)
             jobs = (*jobs, job)
-    added = extended(lexicon.named(addition.name), addition, job and job.name)
+    added = extended(lexicon.named(addition.name), addition, job.name if job else None)
     return Lexicon(jobs, [*(each for each in lexicon.technologies if each != added), added])

@@ -1,0 +1,58 @@
+"""Which texts are about the same thing, by BM25. It picks candidates; it cannot tell agreement from conflict."""
+
+import heapq
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Generic, TypeVar
+
+from stilltrue.text.prose import CJK
+
+T = TypeVar("T")
+
+_SATURATION, _LENGTH_WEIGHT = 1.2, 0.75
+_WORD = re.compile(rf"[{CJK}]+|[^\W{CJK}]+(?:[-./][^\W{CJK}]+)*")
+_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_A-Za-z]+")
+_UNSPACED = re.compile(f"[{CJK}]{{2}}")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
+
+
+class Related(Generic[T]):
+    def __init__(self, items: Iterable[T], text_of: Callable[[T], str]) -> None:
+        self._items = list(items)
+        counts = [Counter(terms(text_of(item))) for item in self._items]
+        average = sum(count.total() for count in counts) / max(len(counts), 1) or 1
+        self._weights: dict[str, list[tuple[int, float]]] = {}
+        for index, count in enumerate(counts):
+            damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * count.total() / average)
+            for term, times in count.items():
+                self._weights.setdefault(term, []).append((index, times / (times + damping)))
+
+    def scored(self, text: str, limit: int) -> list[tuple[T, float]]:
+        """The items that share a term with the text, best first; in their own order where they tie."""
+        scores: dict[int, float] = {}
+        for term in dict.fromkeys(terms(text)):
+            holders = self._weights.get(term, ())
+            rarity = math.log(1 + (len(self._items) - len(holders) + 0.5) / (len(holders) + 0.5))
+            for index, weight in holders:
+                scores[index] = scores.get(index, 0) + rarity * weight
+        best = heapq.nsmallest(limit, scores, key=lambda index: (-scores[index], index))
+        return [(self._items[index], scores[index]) for index in best]
+
+    def to(self, text: str, limit: int = 5) -> list[T]:
+        return [item for item, _ in self.scored(text, limit)]
+
+
+def terms(text: str) -> list[str]:
+    """Words without their endings. An identifier counts whole and in parts; Chinese and the like in pairs."""
+    return [term for word in _WORD.findall(text) for term in _terms_of(word)]
+
+
+@lru_cache(maxsize=65536)
+def _terms_of(word: str) -> tuple[str, ...]:
+    if _UNSPACED.match(word):
+        return tuple(word[start : start + 2] for start in range(len(word) - 1))
+    parts = [_ENDING.sub("", part.lower()) for part in _PART.findall(word)]
+    return (word.lower(), *parts) if len(parts) > 1 else tuple(parts)

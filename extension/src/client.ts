@@ -1,0 +1,115 @@
+import * as vscode from "vscode";
+import { type LanguageClient, type Location, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+import type { Server } from "./server";
+
+export type { Location };
+
+interface FromServer<T> {
+  root: string;
+  value: T;
+}
+
+/** What a file in features/ builds on. Handlers outlive a restart of the server. */
+export class Client {
+  constructor(
+    readonly context: vscode.ExtensionContext,
+    readonly log: vscode.LogOutputChannel,
+    readonly server: Server,
+  ) {}
+
+  /** Adds the command `stilltrue.<name>`. An error that it throws is shown as one message. */
+  command<Args extends unknown[]>(name: string, run: (...args: Args) => unknown): void {
+    this.keep(
+      vscode.commands.registerCommand(`stilltrue.${name}`, async (...args: Args) => {
+        try {
+          return await run(...args);
+        } catch (error) {
+          if (!isCancellation(error)) {
+            this.log.error(error as Error);
+            void vscode.window.showErrorMessage(asText((error as Error).message));
+          }
+          return undefined;
+        }
+      }),
+    );
+  }
+
+  /** Asks the server about the project that holds `uri`, which may be a file or a folder. */
+  async request<Result>(
+    method: string,
+    uri: vscode.Uri,
+    params: object = {},
+    token?: vscode.CancellationToken,
+  ): Promise<Result> {
+    const running = await this.server.running();
+    if (!running) {
+      throw new Error('Stilltrue is not running. Run "Stilltrue: Restart Server".');
+    }
+    const message = { ...params, uri: uri.toString() };
+    return token ? running.sendRequest(method, message, token) : running.sendRequest(method, message);
+  }
+
+  /** Receives what the server sends with `notify`. */
+  onNotification<T>(method: string, handle: (value: T, root: vscode.Uri) => unknown): void {
+    this.onEachStart((client) =>
+      client.onNotification(method, ({ root, value }: FromServer<T>) => void handle(value, vscode.Uri.parse(root))),
+    );
+  }
+
+  /** Answers what the server sends with `ask`. */
+  onRequest<T>(method: string, handle: (value: T, root: vscode.Uri) => unknown): void {
+    this.onEachStart((client) =>
+      client.onRequest(method, async ({ root, value }: FromServer<T>) => handle(value, vscode.Uri.parse(root))),
+    );
+  }
+
+  /** The file being edited, or else the first workspace folder. Never asks. */
+  current(): vscode.Uri | undefined {
+    return activeFile() ?? vscode.workspace.workspaceFolders?.[0]?.uri;
+  }
+
+  /** What a command should act on. Asks only if there are several folders and no file says which. */
+  async choose(): Promise<vscode.Uri> {
+    const several = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+    const uri = several ? (activeFile() ?? (await vscode.window.showWorkspaceFolderPick())?.uri) : this.current();
+    if (!uri) {
+      throw several
+        ? new vscode.CancellationError()
+        : new Error("Open a folder, or a note such as DECISIONS.md, first.");
+    }
+    return uri;
+  }
+
+  async reveal({ uri, range: { start, end } }: Location): Promise<void> {
+    const selection = new vscode.Range(start.line, start.character, end.line, end.character);
+    await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection });
+  }
+
+  /** Disposes of it when the extension ends. */
+  keep<T extends vscode.Disposable>(disposable: T): T {
+    this.context.subscriptions.push(disposable);
+    return disposable;
+  }
+
+  private onEachStart(add: (client: LanguageClient) => void): void {
+    this.keep(this.server.onCreated(add));
+  }
+}
+
+/** Notifications turn `[label](command:…)` into a link, and messages may quote a note. */
+export function asText(message: string): string {
+  return message.replaceAll("](", "]\u200b(");
+}
+
+function activeFile(): vscode.Uri | undefined {
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  const inWorkspace = uri && (!vscode.workspace.workspaceFolders?.length || vscode.workspace.getWorkspaceFolder(uri));
+  return inWorkspace && uri.scheme === "file" ? uri : undefined;
+}
+
+function isCancellation(error: unknown): boolean {
+  return (
+    error instanceof vscode.CancellationError ||
+    (error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled)
+  );
+}

@@ -1,0 +1,230 @@
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { after, before, describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { BUILD, run } from "../../../scripts/lib/shell.mjs";
+import { rig } from "./rig.mjs";
+
+const WAIT_MS = 45_000;
+
+/**
+ * Tests that share one window, on a new folder with these `files`.
+ * Options: `git` commits them, `open` is a file to show, `settings` are user settings, `prepare(editor)` runs before
+ * the window opens, and `target(editor)` may give `{workspace}` or `{ew: true}` in place of `{folder}`.
+ */
+export function suite(name, options, define) {
+  describe(name, () => {
+    const editor = new Editor();
+    before(() => editor.start(name, options));
+    after(() => editor.close());
+    define(editor, (title, work) =>
+      test(title, { timeout: 4 * WAIT_MS }, async () => {
+        try {
+          await work();
+        } catch (error) {
+          await editor.screenshot(`failed ${name} ${title}`);
+          await editor.page.keyboard.press("Escape");
+          throw error;
+        }
+      }),
+    );
+  });
+}
+
+/** Tries until `check` stops throwing, and returns its result. */
+export async function eventually(check) {
+  const deadline = Date.now() + WAIT_MS;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) {
+        throw error;
+      }
+      await sleep(100);
+    }
+  }
+}
+
+class Editor {
+  async start(name, { files = {}, git = false, open, settings = {}, prepare, target }) {
+    this.home = rig.home;
+    this.folder = join(mkdtempSync(join(rig.folder, "work-")), name.replaceAll(" ", "-"));
+    mkdirSync(this.folder);
+    for (const [path, text] of Object.entries(files)) {
+      this.write(path, text);
+    }
+    await prepare?.(this);
+    if (git) {
+      this.git("init", "-b", "main");
+      this.commit("Start");
+    }
+    rig.writeSettings(settings);
+    const query = new URLSearchParams(target?.(this) ?? { folder: this.folder });
+    if (open) {
+      query.set("payload", JSON.stringify([["openFile", `vscode-remote://${rig.host}${this.path(open)}`]]));
+    }
+    const context = await rig.browser.newContext({
+      viewport: { width: 1280, height: 760 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    context.setDefaultTimeout(WAIT_MS);
+    this.page = await context.newPage();
+    await this.#load(() => this.page.goto(`http://${rig.host}/?${query}`));
+  }
+
+  async close() {
+    // Leaving the page ends its extension host, which would otherwise wait hours for it to come back.
+    await this.page?.goto("about:blank");
+    await this.page?.context().close();
+  }
+
+  reload() {
+    return this.#load(() => this.page.reload());
+  }
+
+  async #load(navigate) {
+    await Promise.all([rig.probe.nextWindow(), navigate()]);
+    await this.api((vscode) => vscode.extensions.getExtension("stilltrue.stilltrue").activate());
+  }
+
+  /** Runs `work(vscode, ...args)` in the extension host. It sees none of the test's variables. */
+  api(work, ...args) {
+    return rig.probe.call(work, args);
+  }
+
+  path(path) {
+    return resolve(this.folder, path);
+  }
+
+  read(path) {
+    return readFileSync(this.path(path), "utf8");
+  }
+
+  write(path, text) {
+    mkdirSync(dirname(this.path(path)), { recursive: true });
+    writeFileSync(this.path(path), text);
+  }
+
+  append(path, text) {
+    appendFileSync(this.path(path), text);
+  }
+
+  git(...args) {
+    const identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.invalid"];
+    return run("git", [...identity, ...args], { cwd: this.folder, env: rig.env, stdio: "pipe" });
+  }
+
+  commit(subject) {
+    this.git("add", "-A");
+    this.git("commit", "--allow-empty", "-m", subject);
+  }
+
+  /** Shows a file, with the cursor at the start of `text`, or else at the end. */
+  async open(path, text) {
+    await this.api(
+      async (vscode, file, needle) => {
+        const document = await vscode.workspace.openTextDocument(file);
+        const at = document.positionAt(needle ? document.getText().indexOf(needle) : document.getText().length);
+        await vscode.window.showTextDocument(document, { selection: new vscode.Range(at, at), preview: false });
+      },
+      this.path(path),
+      text,
+    );
+  }
+
+  /** The text in the editor, saved or not. */
+  text(path) {
+    return this.api(async (vscode, file) => (await vscode.workspace.openTextDocument(file)).getText(), this.path(path));
+  }
+
+  /** Types without triggering completion or closing brackets. */
+  type(text) {
+    return this.page.keyboard.insertText(text);
+  }
+
+  /** Stilltrue's diagnostics in a file, as `{rule, severity, line, message}`. */
+  findings(path) {
+    return this.api(
+      (vscode, file) =>
+        vscode.languages
+          .getDiagnostics(vscode.Uri.file(file))
+          .filter(({ source }) => source === "stilltrue")
+          .map(({ code, severity, range, message }) => ({
+            rule: code.value ?? code,
+            severity: vscode.DiagnosticSeverity[severity].toLowerCase(),
+            line: range.start.line + 1,
+            message,
+          })),
+      this.path(path),
+    );
+  }
+
+  /** Runs a command from the palette, such as "Stilltrue: Copy Brief". */
+  async palette(title) {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  /** Clicks the row of the open quick pick that holds this text. */
+  pick(text) {
+    return this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: text }).first().click();
+  }
+
+  /** Fills in the input box whose title or prompt holds `prompt`, and presses Enter. */
+  async answer(prompt, text) {
+    const input = this.page
+      .locator(".quick-input-widget:visible", { hasText: prompt })
+      .locator(".quick-input-box input");
+    await input.fill(text);
+    await input.press("Enter");
+  }
+
+  /** Opens the light bulb's menu at the cursor, and takes the action that holds this text. */
+  async quickFix(text) {
+    const row = this.page.locator(".action-widget .monaco-list-row", { hasText: text }).first();
+    await eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("Control+.");
+      await row.waitFor({ timeout: 5000 });
+    });
+    // The menu ignores clicks until the mouse has moved.
+    const box = await row.boundingBox();
+    await this.page.mouse.move(box.x + 30, box.y + box.height / 2, { steps: 3 });
+    await row.click();
+  }
+
+  /** Shows the hover for `text` in a file, and returns its locator. */
+  async hover(path, text) {
+    await this.open(path, text);
+    await this.api((vscode) => vscode.commands.executeCommand("editor.action.showHover", { focus: "noAutoFocus" }));
+    return this.page.locator(".monaco-editor .monaco-hover:visible");
+  }
+
+  statusItem(id) {
+    return this.page.locator(`[id="stilltrue.stilltrue.${id}"]`);
+  }
+
+  /** The notifications on show, or those that hold this text. */
+  notifications(text) {
+    return this.page.locator(".notifications-toasts .notification-list-item", { hasText: text });
+  }
+
+  webview() {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  clipboard() {
+    return this.api((vscode) => vscode.env.clipboard.readText());
+  }
+
+  /** Changes a user setting. */
+  configure(key, value) {
+    return this.api((vscode, ...pair) => vscode.workspace.getConfiguration().update(...pair, true), key, value);
+  }
+
+  screenshot(name) {
+    return this.page.screenshot({ path: join(BUILD, "screenshots", `${name.replace(/\W+/g, "-")}.png`) });
+  }
+}

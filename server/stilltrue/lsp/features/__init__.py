@@ -1,0 +1,1 @@
+"""Each module here defines `register(server)`, and is found by itself."""

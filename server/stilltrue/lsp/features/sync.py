@@ -1,0 +1,107 @@
+"""Keeps the server in step with the editor: its settings, folders, buffers and disk."""
+
+from pathlib import Path
+from typing import Any, cast
+
+from lsprotocol import types
+from pygls.capabilities import get_capability
+
+from stilltrue.lsp.buffers import Buffer, real_path
+from stilltrue.lsp.folder import Folder
+from stilltrue.lsp.server import Event, Server
+from stilltrue.notes.discovery import classify
+from stilltrue.text.document import ColumnUnit
+
+# What git rewrites on a commit, a checkout, a reset or a change of index. The rest of .git is noise.
+_GIT_STATE = {"HEAD", "index", "packed-refs", "refs", "logs", "shallow"}
+
+
+def register(server: Server) -> None:
+    def arrange() -> None:
+        workspace = [folder.uri for folder in server.workspace.folders.values()]
+        if not workspace and server.workspace.root_uri and not server.is_our_client:
+            workspace = [server.workspace.root_uri]
+        new, gone = server.folders.arrange(workspace)
+        for folder in gone:
+            server.emit(Event.CLOSED, folder)
+        for folder in new:
+            server.emit(Event.OPENED, folder)
+
+    def touch(path: Path | None, *, disk: bool) -> None:
+        for folder in server.folders.holding(path) if path else ():
+            server.changed(folder, disk=disk)
+
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        options = _mapping(params.initialization_options)
+        server.options = options
+        server.settings = _mapping(options.get("settings"))
+        server.folders.trusted = options.get("trusted", True) is True
+        server.folders.unit = cast(ColumnUnit, types.PositionEncodingKind(server.workspace.position_encoding).value)
+
+    @server.feature(types.INITIALIZED)
+    def initialized(_params: types.InitializedParams) -> None:
+        arrange()
+        if get_capability(server.client_capabilities, "workspace.did_change_watched_files.dynamic_registration"):
+            options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
+            watch = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+            server.client_register_capability(types.RegistrationParams([watch]))
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+    def configured(params: types.DidChangeConfigurationParams) -> None:
+        server.settings = _mapping(_mapping(params.settings).get("stilltrue"))
+        for folder in server.folders:
+            server.changed(folder, disk=False)
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def folders_changed(_params: types.DidChangeWorkspaceFoldersParams) -> None:
+        arrange()
+
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def opened(params: types.DidOpenTextDocumentParams) -> None:
+        document = params.text_document
+        touch(server.buffers.put(Buffer(document.uri, document.version, document.text)), disk=False)
+        arrange()
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def edited(params: types.DidChangeTextDocumentParams) -> None:
+        document = params.text_document
+        for change in params.content_changes[-1:]:
+            touch(server.buffers.put(Buffer(document.uri, document.version, change.text)), disk=False)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    def saved(params: types.DidSaveTextDocumentParams) -> None:
+        touch(real_path(params.text_document.uri), disk=True)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def closed(params: types.DidCloseTextDocumentParams) -> None:
+        touch(server.buffers.close(params.text_document.uri), disk=False)
+        arrange()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def disk_changed(params: types.DidChangeWatchedFilesParams) -> None:
+        paths = [path for change in params.changes if (path := real_path(change.uri))]
+        for folder in server.folders:
+            if any(_matters(folder, path) for path in paths):
+                server.changed(folder, disk=True)
+
+    @server.feature("stilltrue/refresh")
+    def refresh(_params: object) -> None:
+        """For what no watcher sees: files above the workspace folder, or the .git of a worktree."""
+        for folder in server.folders:
+            server.changed(folder, disk=True)
+
+
+def _matters(folder: Folder, path: Path) -> bool:
+    """False for the churn of builds, logs and git's own housekeeping."""
+    if not path.is_relative_to(folder.root):
+        return False
+    inside = path.relative_to(folder.root)
+    if ".git" in inside.parts[:-1]:
+        return inside.parts[inside.parts.index(".git") + 1] in _GIT_STATE and inside.suffix != ".lock"
+    spellings = {inside.as_posix(), *(f"{parent.as_posix()}/" for parent in inside.parents)}
+    return folder.ignored.isdisjoint(spellings) or ".stilltrue" in inside.parts or bool(classify(inside.as_posix()))
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,109 @@
+"""One project, as the editor has it: the disk, with unsaved text on top."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from enum import Enum, auto
+from pathlib import Path
+from typing import TypeVar
+
+from lsprotocol import types
+from pygls.uris import from_fs_path
+
+from stilltrue.lsp.buffers import Buffer, Buffers, real_path
+from stilltrue.project.project import Project
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.document import ColumnUnit, Document, Location, Position, Span
+from stilltrue.text.errors import StilltrueError
+
+T = TypeVar("T")
+
+
+class Lane(Enum):
+    """Each lane is one thread, so that a check or a long command never holds up a hover."""
+
+    CHECK = auto()
+    COMMAND = auto()
+    QUICK = auto()
+
+
+# Not pygls's pool, which also reads standard input.
+_THREADS = {lane: ThreadPoolExecutor(1, f"stilltrue-{lane.name.lower()}") for lane in Lane}
+
+
+class Folder:
+    """`root` has its links resolved; `client_root` is the same folder as the client spells it."""
+
+    def __init__(self, root: Path, client_root: Path, buffers: Buffers, unit: ColumnUnit, *, trusted: bool) -> None:
+        self.root = root
+        self.trusted = trusted
+        self.revision = 0  # grows with every change, in a buffer or on disk
+        self.ignored: frozenset[str] = frozenset()  # by git, at the last look
+        self._client_root = client_root
+        self._buffers = buffers
+        self._unit = unit
+        self._disk_revision = 0
+        self._opening = threading.Lock()
+        self._project: Project | None = None
+        self._refreshed_at = 0
+        self._latest: tuple[int, Snapshot] | None = None
+
+    @property
+    def buffers(self) -> dict[str, Buffer]:
+        return self._buffers.below(self.root)
+
+    def touch(self, *, disk: bool) -> None:
+        self.revision += 1
+        self._disk_revision += disk
+
+    async def run(self, work: Callable[[Snapshot], T], lane: Lane = Lane.COMMAND) -> T:
+        """Run `work` off the loop, on a snapshot that holds the editor's text as it is now."""
+        # Copied here, on the loop, because nothing that the loop changes is locked.
+        state = (self.revision, self._disk_revision, {path: buffer.text for path, buffer in self.buffers.items()})
+        return await asyncio.get_running_loop().run_in_executor(_THREADS[lane], lambda: work(self._snapshot(*state)))
+
+    def _snapshot(self, revision: int, disk_revision: int, texts: dict[str, str]) -> Snapshot:
+        with self._opening:
+            if self._latest and self._latest[0] == revision:
+                return self._latest[1]
+            if self._project is None:
+                self._project = Project.open(self.root, trusted=self.trusted)
+            elif disk_revision > self._refreshed_at:
+                self._project.refresh()
+            self._refreshed_at = max(disk_revision, self._refreshed_at)
+            saved = self._project.snapshot().tree
+            self.ignored = frozenset(saved.listing.ignored)
+            unsaved = {path: text for path, text in texts.items() if not _holds(saved.read(path), text)}
+            self._latest = (revision, self._project.snapshot(unsaved))
+            return self._latest[1]
+
+    def path(self, uri: str) -> str:
+        """The engine's name for a file."""
+        real = real_path(uri)
+        if real is None or not real.is_relative_to(self.root):
+            raise StilltrueError(f"This file is not in the project {self.root.name}.")
+        return real.relative_to(self.root).as_posix()
+
+    def uri(self, path: str = "") -> str:
+        """The client's name for a file, or for the root."""
+        buffer = self.buffers.get(path)
+        return buffer.uri if buffer else from_fs_path(os.fspath(self._client_root / path))
+
+    def offset(self, document: Document, position: types.Position) -> int:
+        return document.offset(Position(position.line + 1, position.character + 1), self._unit)
+
+    def span(self, document: Document, range_: types.Range) -> Span:
+        return Span(self.offset(document, range_.start), self.offset(document, range_.end))
+
+    def range(self, at: Location) -> types.Range:
+        start, end = (at.document.position(offset, self._unit) for offset in at.span)
+        return types.Range(*(types.Position(line - 1, column - 1) for line, column in (start, end)))
+
+    def location(self, at: Location) -> types.Location:
+        return types.Location(self.uri(at.path), self.range(at))
+
+
+def _holds(saved: Document | None, text: str) -> bool:
+    return saved is not None and saved.text == text

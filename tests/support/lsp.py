@@ -1,0 +1,141 @@
+"""The real language server, driven as an editor drives it.
+
+async with editing(tmp_path, "--- DECISIONS.md\\n...") as editor:
+    editor.open("DECISIONS.md")
+    assert await editor.request("stilltrue/decisions")
+"""
+
+import asyncio
+import json
+import sys
+from contextlib import asynccontextmanager
+
+from lsprotocol import types
+from pytest_lsp import LanguageClient, client_capabilities
+from pytest_lsp.client import register_lsp_features
+
+from stilltrue.lsp.protocol import make_converter
+from stilltrue.text.document import Document, Position
+from tests.support.repos import build
+
+WAIT_SECONDS = 30
+
+
+class Editor:
+    def __init__(self, root):
+        self.root = root
+        self.client = LanguageClient(converter_factory=make_converter)
+        self.texts = {}
+        self.versions = {}
+        self.takes_edits = True
+        self.unit = "utf-16"
+        register_lsp_features(self.client)
+        self.client.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: self._apply(params))
+        for method in (
+            types.CLIENT_REGISTER_CAPABILITY,
+            types.WORKSPACE_CODE_LENS_REFRESH,
+            types.WORKSPACE_INLAY_HINT_REFRESH,
+        ):
+            self.client.feature(method)(lambda params: None)
+
+    def uri(self, path=""):
+        return (self.root / path).as_uri()
+
+    def document(self, path):
+        return types.TextDocumentIdentifier(self.uri(path))
+
+    def open(self, path, text=None):
+        self.texts[path] = (self.root / path).read_bytes().decode() if text is None else text
+        self.versions[path] = 1
+        item = types.TextDocumentItem(self.uri(path), "plaintext", 1, self.texts[path])
+        self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+
+    def change(self, path, text):
+        self.texts[path] = text
+        self.versions[path] += 1
+        document = types.VersionedTextDocumentIdentifier(self.versions[path], self.uri(path))
+        changes = [types.TextDocumentContentChangeWholeDocument(text)]
+        self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, changes))
+
+    def close(self, path):
+        del self.texts[path]
+        self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.document(path)))
+
+    def changed_on_disk(self, path):
+        event = types.FileEvent(self.uri(path), types.FileChangeType.Changed)
+        self.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
+
+    def position(self, path, needle):
+        """Where `needle` starts, in an open file."""
+        line, column = Document(path, self.texts[path]).position(self.texts[path].index(needle), self.unit)
+        return types.Position(line - 1, column - 1)
+
+    def listen(self, method):
+        """A list that collects the values of one of our notifications."""
+        values = []
+        self.client.feature(method)(lambda params: values.append(params["value"]))
+        return values
+
+    async def request(self, method, path="", **params):
+        """One of our own requests, answered as plain JSON."""
+        sent = self.client.protocol.send_request_async(method, {"uri": self.uri(path), **params})
+        return await asyncio.wait_for(sent, WAIT_SECONDS)
+
+    def diagnostics(self, path):
+        return list(self.client.diagnostics.get(self.uri(path), ()))
+
+    async def warned(self, path, *rules):
+        """Wait until the file's warnings and errors are of exactly these rules, and return them."""
+
+        def warnings():
+            return [each for each in self.diagnostics(path) if each.severity <= types.DiagnosticSeverity.Warning]
+
+        await until(lambda: sorted(each.code for each in warnings()) == sorted(rules), self.client.diagnostics)
+        return warnings()
+
+    def _apply(self, params):
+        for change in params.edit.document_changes if self.takes_edits else ():
+            path = next(path for path in self.texts if self.uri(path) == change.text_document.uri)
+            assert change.text_document.version == self.versions[path]
+            before = Document(path, text := self.texts[path])
+            for edit in reversed(change.edits):
+                start, end = (
+                    before.offset(Position(at.line + 1, at.character + 1), self.unit)
+                    for at in (edit.range.start, edit.range.end)
+                )
+                text = text[:start] + edit.new_text + text[end:]
+            self.change(path, text)
+        return types.ApplyWorkspaceEditResult(self.takes_edits)
+
+
+async def until(holds, seen=None):
+    for _ in range(WAIT_SECONDS * 50):
+        if holds():
+            return
+        await asyncio.sleep(0.02)
+    raise AssertionError(f"It never happened. Seen: {json.dumps(seen, default=repr)}")
+
+
+@asynccontextmanager
+async def editing(root, case="", *, folders=("",), unit="utf-16", prepare=None, **options):
+    """`prepare(editor)` runs before the server starts. `options` are initialization options, such as `settings`."""
+    build(root, case)
+    editor = Editor(root)
+    editor.unit = unit
+    if prepare:
+        prepare(editor)
+    capabilities = client_capabilities("visual-studio-code")
+    capabilities.general = types.GeneralClientCapabilities(position_encodings=[unit])
+    await editor.client.start_io(sys.executable, "-m", "stilltrue", "lsp")
+    await editor.client.initialize_session(
+        types.InitializeParams(
+            capabilities=capabilities,
+            workspace_folders=[types.WorkspaceFolder(editor.uri(path), path) for path in folders],
+            initialization_options={"extension": True, **options},
+        )
+    )
+    try:
+        yield editor
+    finally:
+        await editor.client.shutdown_session()
+        await editor.client.stop()

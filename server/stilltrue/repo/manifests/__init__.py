@@ -1,5 +1,6 @@
 """What the repository's manifests declare: dependencies, runtimes and scripts, each with its place."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property, partial
 
@@ -56,6 +57,7 @@ _BY_ENDING: dict[str, _Reader] = {
     ".gemspec": ruby.read_gemfile,
 }
 _ENDINGS = tuple(_BY_ENDING)
+_REQUIREMENTS = re.compile(r"(?:\w+[-_.])?requirements(?:[-_.][\w.-]+)?\.(?:txt|in)")
 
 
 class Manifests:
@@ -114,7 +116,7 @@ def parse_manifest(document: Document) -> Manifest:
 def _reader_of(path: str) -> _Reader | None:
     folder, _, name = path.lower().rpartition("/")
     if name.endswith((".txt", ".in")):
-        listed = "requirements" in name or folder.rpartition("/")[2] == "requirements"
+        listed = _REQUIREMENTS.fullmatch(name) or folder.rpartition("/")[2] == "requirements"
         return python.read_requirements if listed else None
     if name.endswith(_ENDINGS):
         return next(reader for ending, reader in _BY_ENDING.items() if name.endswith(ending))

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import PyInstaller.__main__
 
 ROOT = Path(__file__).resolve().parent.parent
+EXAMPLE = ROOT / "examples" / "invoicer"
 WORK = ROOT / "build" / "freeze"
 # Optional imports of our libraries, which would bring in the development tools.
 LEFT_OUT = ("tkinter", "mypy", "pytest", "hypothesis", "setuptools", "pydantic.mypy", "pydantic.v1", "readline")
@@ -30,6 +32,17 @@ def main(folder: Path) -> None:
     )
     # A .vsix cannot hold links.
     shutil.copytree(WORK / "dist" / "stilltrue", folder, symlinks=False)
+    _try_out(folder / "stilltrue")
+
+
+def _try_out(program: Path) -> None:
+    """A module or data file that was left out would otherwise show only on a user's machine."""
+    frozen, source = (
+        subprocess.run([*command, "check", "--all", "--format=json"], cwd=EXAMPLE, capture_output=True, check=False)
+        for command in ([program], [sys.executable, "-m", "stilltrue"])
+    )
+    if not frozen.stdout or frozen.stdout != source.stdout:
+        sys.exit(f"The frozen server does not give the same findings as the source. {frozen.stderr.decode()}")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,38 @@
-import { join } from "node:path";
-import { BUILD, which } from "./shell.mjs";
+// The programs that the tests drive: a real VS Code, a browser for it, Neovim and actionlint.
 
-/** A conda environment that holds code-server. */
+import { join } from "node:path";
+import { attempt, BUILD, isProgram, step, WINDOWS, which } from "./shell.mjs";
+
+/** A conda environment. */
 export const RIG = process.env.STILLTRUE_TEST_RIG ?? join(BUILD, "rig");
+const PACKAGES = { "code-server": "4.114", nvim: "0.12", actionlint: "1" };
+const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 
 export function findChromium() {
-  return which("chromium", "chromium-browser", "google-chrome");
+  return which("google-chrome", "chromium", "chromium-browser") ?? [MAC_CHROME].find(isProgram);
+}
+
+export function inRig(program) {
+  return [join(RIG, "bin", program)].find(isProgram);
+}
+
+/** Installs what it can. The caller looks for what it needs afterwards. */
+export function installRig() {
+  const conda = which("micromamba", "mamba", "conda");
+  if (conda && !WINDOWS && !Object.keys(PACKAGES).every(inRig)) {
+    step("Installing code-server, Neovim and actionlint from conda-forge");
+    const wanted = Object.entries(PACKAGES).map(([name, version]) => `${name}=${version}`);
+    const flags = ["--yes", "--quiet", "--prefix", RIG, "--override-channels", "--channel", "conda-forge"];
+    attempt(conda, ["create", ...flags, ...wanted], { stdio: "inherit" });
+  }
+  // Only root, which in practice means a container, gets a system package without being asked.
+  if (!findChromium() && process.getuid?.() === 0 && which("apt-get")) {
+    step("Installing Chromium");
+    const options = {
+      stdio: ["ignore", "ignore", "inherit"],
+      env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
+    };
+    attempt("apt-get", ["update"], options);
+    attempt("apt-get", ["install", "--yes", "--no-install-recommends", "chromium", "fonts-dejavu-core"], options);
+  }
 }

@@ -11,9 +11,9 @@ export const WINDOWS = process.platform === "win32";
 export class Failure extends Error {}
 
 /** Runs a program in the root, and throws if it fails. */
-export function run(program, args, options = {}) {
+export function run(program, args, { ok = [0], ...options } = {}) {
   const done = attempt(program, args, { stdio: "inherit", ...options });
-  if (done.status !== 0) {
+  if (!ok.includes(done.status)) {
     throw new Failure(`${[program, ...args].join(" ")} failed${done.error ? ` (${done.error.code})` : ""}.`);
   }
   return done.stdout;

@@ -4,7 +4,7 @@ import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
 import { BUILD, ROOT, run, venv } from "./shell.mjs";
 
-const SHIPPED = ["README.md", "LICENSE", "extension/media", "syntaxes", "schemas", "docs"];
+const SHIPPED = ["LICENSE", "NOTICES.md", "extension/media", "syntaxes", "schemas", "docs/rules"];
 const FEATURES = join(ROOT, "extension/src/features");
 
 /** Builds the .vsix and returns its path. Without the frozen server, it fits every platform. */
@@ -12,39 +12,42 @@ export async function buildVsix({ frozen }) {
   const stage = join(BUILD, "extension");
   rmSync(stage, { recursive: true, force: true });
   const { scripts, devDependencies, ...manifest } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
-  await bundle(join(stage, manifest.main));
+  const { metafile } = await bundle(join(stage, manifest.main));
   for (const path of SHIPPED.filter((path) => existsSync(join(ROOT, path)))) {
     cpSync(join(ROOT, path), join(stage, path), { recursive: true });
   }
+  cpSync(join(ROOT, "extension/README.md"), join(stage, "README.md"));
+  const licences = bundledPackages(metafile).map(licenceOf);
   if (frozen) {
     run(venv("python"), ["scripts/freeze.py", join(stage, "bundled")]);
+    licences.push(run(venv("python"), ["scripts/notices.py"], { stdio: ["ignore", "pipe", "inherit"] }));
   }
+  writeFileSync(join(stage, "THIRD-PARTY-LICENSES.txt"), licences.join(""));
   writeFileSync(join(stage, "package.json"), JSON.stringify(manifest, null, 2));
   writeFileSync(join(stage, ".vscodeignore"), "");
 
   const target = frozen ? `${process.platform}-${process.arch}` : undefined;
   const path = join(ROOT, "dist", `${[manifest.name, manifest.version, target].filter(Boolean).join("-")}.vsix`);
-  await pack(stage, path, target);
+  mkdirSync(dirname(path), { recursive: true });
+  await createVSIX({ cwd: stage, packagePath: path, target, dependencies: false, allowMissingRepository: true });
   return path;
 }
 
-export async function pack(cwd, packagePath, target) {
-  mkdirSync(dirname(packagePath), { recursive: true });
-  await createVSIX({
-    cwd,
-    packagePath,
-    target,
-    dependencies: false,
-    // The project has no public address to make links absolute with.
-    allowMissingRepository: true,
-    rewriteRelativeLinks: false,
-    skipLicense: true,
-  });
+function bundledPackages({ inputs }) {
+  const folders = Object.keys(inputs).map((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]);
+  return [...new Set(folders.filter(Boolean))].sort().map((folder) => join(ROOT, folder));
+}
+
+function licenceOf(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  return `\n==== ${name} ${version} ====\n\n${file ? readFileSync(join(folder, file), "utf8") : license}\n`;
 }
 
 function bundle(outfile) {
   return build({
     entryPoints: [join(ROOT, "extension/src/extension.ts")],
+    absWorkingDir: ROOT,
     outfile,
     bundle: true,
     minify: true,

@@ -59,6 +59,13 @@ class Server(LanguageServer):
         """Only our extension understands our notifications and has our commands."""
         return self.options.get("extension") is True
 
+    def supports(self, capability: str) -> bool:
+        """Whether the client has a capability, given by its dotted name."""
+        owner: object = self.client_capabilities
+        for name in capability.split("."):
+            owner = getattr(owner, name, None)
+        return bool(owner)
+
     def document_request(self, method: str, options: object = None) -> Callable[[DocumentHandler], DocumentHandler]:
         """Answer one of LSP's requests about a file. The handler gets its folder, its path and the parameters."""
 

@@ -1,16 +1,14 @@
 """Keeps the server in step with the editor: its settings, folders, buffers and disk."""
 
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 
 from stilltrue.lsp.buffers import Buffer, real_path
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Event, Server
 from stilltrue.notes.discovery import classify
-from stilltrue.text.document import ColumnUnit
 
 # What git rewrites on a commit, a checkout, a reset or a change of index. The rest of .git is noise.
 _GIT_STATE = {"HEAD", "index", "packed-refs", "refs", "logs", "shallow"}
@@ -37,12 +35,12 @@ def register(server: Server) -> None:
         server.options = options
         server.settings = _mapping(options.get("settings"))
         server.folders.trusted = options.get("trusted", True) is True
-        server.folders.unit = cast(ColumnUnit, types.PositionEncodingKind(server.workspace.position_encoding).value)
+        server.folders.unit = types.PositionEncodingKind(server.workspace.position_encoding).value
 
     @server.feature(types.INITIALIZED)
     def initialized(_params: types.InitializedParams) -> None:
         arrange()
-        if get_capability(server.client_capabilities, "workspace.did_change_watched_files.dynamic_registration"):
+        if server.supports("workspace.did_change_watched_files.dynamic_registration"):
             options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
             watch = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             server.client_register_capability(types.RegistrationParams([watch]))

@@ -1,0 +1,65 @@
+// Runs every check, and goes on after a failure. With --all, a check that cannot run here is a failure too.
+
+import { parseArgs } from "node:util";
+import { install, npm } from "./lib/install.mjs";
+import { findChromium, inRig, installRig, RIG } from "./lib/rig.mjs";
+import { Failure, main, run, step, venv } from "./lib/shell.mjs";
+
+const CONDA = "Install micromamba, mamba or conda (on Linux or macOS), and run this again.";
+
+function checks() {
+  const python = (...args) => run(venv("python"), args, { env: { ...process.env, STILLTRUE_TEST_RIG: RIG } });
+  const needs = (program) => !inRig(program) && `${program} is missing. ${CONDA}`;
+  return [
+    { name: "ruff check", work: () => run(venv("ruff"), ["check"]) },
+    { name: "ruff format", work: () => run(venv("ruff"), ["format", "--check"]) },
+    { name: "mypy", work: () => python("-m", "mypy") },
+    { name: "import direction", work: () => run(venv("lint-imports"), []) },
+    { name: "Biome and tsc", work: () => npm("run", "--silent", "lint") },
+    { name: "the lock fits pyproject.toml", work: () => python("-m", "pip", "check") },
+    { name: "generated files", work: () => python("scripts/generate.py", "--check") },
+    { name: "workflows", obstacle: needs("actionlint"), work: () => run(inRig("actionlint"), []) },
+    { name: "pytest", work: () => python("-m", "pytest", "--quiet", "--numprocesses=auto", "-rfEs") },
+    { name: "Neovim", obstacle: needs("nvim"), work: () => python("-m", "pytest", "--quiet", "tests/lsp/neovim.py") },
+    {
+      name: "the .vsix in a real editor",
+      obstacle: needs("code-server") || (!findChromium() && "Install Chromium or Chrome, and run this again."),
+      work: () => npm("run", "--silent", "test:editor"),
+    },
+  ];
+}
+
+function outcome({ name, obstacle, work }) {
+  if (obstacle) {
+    return { name, result: "NOT RUN", detail: obstacle };
+  }
+  step(name);
+  const started = Date.now();
+  let result = "passed";
+  try {
+    work();
+  } catch (error) {
+    console.error(error.message);
+    result = "FAILED";
+  }
+  return { name, result, detail: `${Math.round((Date.now() - started) / 1000)} s` };
+}
+
+await main(() => {
+  const { values } = parseArgs({ options: { all: { type: "boolean" } } });
+  install();
+  installRig();
+  const outcomes = checks().map(outcome);
+
+  step("Summary");
+  for (const { name, result, detail } of outcomes) {
+    console.log(`${result.padEnd(8)} ${name.padEnd(30)} ${detail}`);
+  }
+  const left = outcomes.filter(({ result }) => result === "NOT RUN").map(({ name }) => name);
+  if (left.length) {
+    console.log(`\n!!! THESE CHECKS DID NOT RUN: ${left.join(", ")} !!!`);
+  }
+  if (outcomes.some(({ result }) => result === "FAILED") || (values.all && left.length)) {
+    throw new Failure("Not every check passed.");
+  }
+});

@@ -11,7 +11,7 @@ const CRASH_WINDOW_MS = 180_000;
 /** The library would show up to three notifications for one failure. We show one of our own. */
 class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
-    super.error(message, data, false);
+    super.error(message, data instanceof Error ? data.message : data, false);
   }
 }
 
@@ -68,6 +68,9 @@ export class Server {
       // Windows looks for a program in the working folder first, so that must not be the workspace.
       const child = spawn(program.path, ["lsp"], { cwd: this.context.extensionPath, windowsHide: true });
       const ended = this.watch(child);
+      if (child.pid === undefined) {
+        throw new Error(await ended);
+      }
       run = { child, client: this.connect(child) };
       this.created.fire(run.client);
       const late = new Promise<string>((resolve) => {

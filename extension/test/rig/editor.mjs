@@ -164,7 +164,8 @@ class Editor {
   async palette(title) {
     await this.page.keyboard.press("F1");
     await this.page.locator(".quick-input-box input").fill(`>${title}`);
-    await this.pick(title);
+    await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: title }).waitFor();
+    await this.page.keyboard.press("Enter");
   }
 
   /** Clicks the row of the open quick pick that holds this text. */

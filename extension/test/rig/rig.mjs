@@ -60,7 +60,8 @@ class Rig {
     }
     this.probe = new Probe(join(this.folder, "probe"));
     this.env = { HOME: this.home, PATH: this.bin, LANG: "C.UTF-8", GIT_CONFIG_NOSYSTEM: "1" };
-    const env = { ...this.env, EXTENSIONS_GALLERY: "{}", STILLTRUE_TEST_PROBE: this.probe.path };
+    // Without VSCODE_CLI, the editor would take its environment from a login shell.
+    const env = { ...this.env, VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}", STILLTRUE_TEST_PROBE: this.probe.path };
 
     const extensions = this.#made("extensions");
     for (const name of readdirSync(TEST_EXTENSIONS)) {

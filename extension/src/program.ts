@@ -15,6 +15,6 @@ export function findProgram(context: vscode.ExtensionContext): Program {
     return { path: chosen, advice: "Correct or clear the setting stilltrue.server.path." };
   }
   const bundled = context.asAbsolutePath(`bundled/stilltrue${process.platform === "win32" ? ".exe" : ""}`);
-  const advice = "Install the stilltrue Python package, and name its program in the setting stilltrue.server.path.";
+  const advice = "Install Stilltrue's Python wheel, and name its program in the setting stilltrue.server.path.";
   return { path: existsSync(bundled) ? bundled : "stilltrue", advice };
 }

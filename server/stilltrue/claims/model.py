@@ -18,6 +18,16 @@ class Claim:
     scope: Scope = field(default_factory=Scope)
 
     @property
+    def decides(self) -> bool:
+        """False for a claim that only describes or refers, and so does not make its entry a decision."""
+        return True
+
+    @property
+    def checked(self) -> bool:
+        """False for a claim that no rule can hold anything against, so that the lens promises nothing."""
+        return True
+
+    @property
     def location(self) -> Location:
         return self.entry.document.at(self.span)
 
@@ -31,8 +41,13 @@ class Claim:
 class Uses(Claim):
     technology: Technology
     purpose: frozenset[str] = frozenset()  # the stems of what it is for, less the words that only name its job
+    job: str | None = None  # the one of its jobs that the statement names
     chosen: bool = False  # picked for its job ("use X for", "Database: X"), not merely said to be there
     exclusive: bool = False  # "only X", "no other ORMs"
+
+    @property
+    def decides(self) -> bool:
+        return self.chosen
 
     @property
     def summary(self) -> str:

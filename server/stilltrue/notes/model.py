@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Document, Location, Span
 from stilltrue.text.prose import Prose
+from stilltrue.text.words import Phrases
 
 
 class Role(StrEnum):
@@ -90,6 +92,10 @@ class Passage:
     cells: tuple[Cell, ...] = ()
     links: tuple[Link, ...] = ()
     language: str = ""  # of a code block
+    emphases: tuple[Span, ...] = ()  # the text of bold and italic runs
+
+    def label_in(self, labels: Phrases) -> bool:
+        return self.label is not None and labels.exactly(bare_words(self.label))
 
 
 class EntryId(NamedTuple):
@@ -174,6 +180,7 @@ class Note:
     entries: list[Entry] = field(default_factory=list, repr=False)
     problems: list[Problem] = field(default_factory=list)
     checkpoint: Checkpoint | None = None
+    rulebook: bool = False  # instructions that an agent loads by itself, such as CLAUDE.md
     english: bool = True
     historical: bool = False  # the whole note is a record, or a finished plan
 

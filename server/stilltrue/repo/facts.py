@@ -14,6 +14,11 @@ class Repo:
         self.tree = tree
         self._since = since
 
+    def require_since(self) -> None:
+        """Raise StilltrueError for a `since` that names no commit, even if no rule asks about the change."""
+        if self._since:
+            _ = self.change.base
+
     @cached_property
     def history(self) -> History:
         return History(self.tree)

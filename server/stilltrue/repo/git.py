@@ -1,5 +1,6 @@
 """The one git runner. It reads, and it never runs a program that the repository's config names."""
 
+import io
 import os
 import subprocess
 import sys
@@ -76,6 +77,16 @@ class Git:
 
     def file_at(self, commit: str, path: str) -> bytes | None:
         return self.run("cat-file", "blob", f"{commit}:./{path}")
+
+    def files_at(self, versions: list[tuple[str, str]]) -> list[bytes | None]:
+        """The content of each (commit, path), or None where there is no such file."""
+        asked = "".join(f"{commit}:./{' '.join(path.splitlines())}\n" for commit, path in versions)
+        output = io.BytesIO(self.run("cat-file", "--batch", stdin=asked.encode("utf-8", "replace")) or b"")
+        contents: list[bytes | None] = []
+        while header := output.readline().split():
+            content = output.read(int(header[-1]) + 1)[:-1] if header[-1].isdigit() else None
+            contents.append(content if header[-2] == b"blob" else None)
+        return contents
 
     @cached_property
     def _filters_off(self) -> dict[str, str]:

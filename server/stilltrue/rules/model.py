@@ -27,6 +27,7 @@ class Related(NamedTuple):
     at: Location
     message: str
     other_side: bool = False  # the second entry of a pair, which an editor marks too
+    again: bool = False  # another place with the same fault, which stands in if this one is ignored
 
 
 class Fix(NamedTuple):

@@ -78,6 +78,10 @@ class Prose:
         text = self.text[start:end]
         return Prose(text.strip(), self.start + start + len(text) - len(text.lstrip()))
 
+    def within(self, span: Span) -> "Prose":
+        """The part inside a span of the document."""
+        return self.cut(max(0, span.start - self.start), max(0, span.end - self.start))
+
     def between(self, first: int, stop: int | None = None) -> "Prose":
         """The part that `tokens[first:stop]` cover."""
         tokens = self.tokens[first:stop]

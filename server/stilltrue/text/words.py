@@ -12,12 +12,15 @@ class Phrases:
     """Words and phrases, matched whole and in any letter case against `Prose.keys`. The longest wins."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
+        self._spelt = frozenset(phrase.lower() for phrase in phrases)
         self._by_first: dict[str, list[tuple[str, ...]]] = {}
-        for keys in sorted((_keys(phrase) for phrase in phrases), key=len, reverse=True):
+        self._by_last: dict[str, list[tuple[str, ...]]] = {}
+        for keys in sorted(map(_keys, self._spelt), key=len, reverse=True):
             self._by_first.setdefault(keys[0], []).append(keys)
+            self._by_last.setdefault(keys[-1], []).append(keys)
 
     def __contains__(self, key: str) -> bool:
-        return (key,) in self._by_first.get(key, ())
+        return key in self._spelt
 
     def at(self, keys: Sequence[str], index: int = 0) -> int:
         """How many tokens the phrase that starts at `index` takes, or 0."""
@@ -28,7 +31,10 @@ class Phrases:
 
     def before(self, keys: Sequence[str], stop: int) -> int:
         """How many tokens the phrase that ends just before `stop` takes, or 0."""
-        return next((stop - i for i in range(max(0, stop - 6), stop) if self.at(keys[:stop], i) == stop - i), 0)
+        for phrase in self._by_last.get(keys[stop - 1], ()) if 0 < stop <= len(keys) else ():
+            if tuple(keys[max(0, stop - len(phrase)) : stop]) == phrase:
+                return len(phrase)
+        return 0
 
     def spans(self, keys: Sequence[str]) -> Iterator[tuple[int, int]]:
         """The first token and the stop of each match."""
@@ -51,6 +57,8 @@ class WordLists:
     def __init__(self, module_file: str, name: str) -> None:
         self._path = Path(module_file).with_name(name)
         self._compiled: dict[str, Phrases] = {}
+        self._split: dict[str, list[str]] = {}
+        self._tables: dict[str, list[str]] = {}
 
     def __getitem__(self, name: str) -> Phrases:
         if name not in self._compiled:
@@ -58,21 +66,39 @@ class WordLists:
         return self._compiled[name]
 
     def raw(self, name: str) -> list[str]:
-        return [phrase for item in _load(self._path)[name].replace("\n", ",").split(",") if (phrase := item.strip())]
+        if name not in self._split:
+            items = _load(self._path)[name].replace("\n", ",").split(",")
+            self._split[name] = [phrase for item in items if (phrase := item.strip())]
+        return self._split[name]
 
     def table(self, name: str) -> list[str]:
         """The keys of a table whose lists are read as `words["table.key"]`."""
-        return [key.removeprefix(f"{name}.") for key in _load(self._path) if key.startswith(f"{name}.")]
+        if name not in self._tables:
+            prefix = f"{name}."
+            self._tables[name] = [key.removeprefix(prefix) for key in _load(self._path) if key.startswith(prefix)]
+        return self._tables[name]
+
+    def which(self, table: str, keys: Sequence[str], index: int = 0) -> tuple[str, int]:
+        """The list of a table that has the longest phrase at `index`, and that phrase's length; or ("", 0)."""
+        best = ("", 0)
+        for name in self.table(table):
+            if (length := self[f"{table}.{name}"].at(keys, index)) > best[1]:
+                best = (name, length)
+        return best
+
+    def which_exactly(self, table: str, keys: Sequence[str]) -> str:
+        name, length = self.which(table, keys)
+        return name if length == len(keys) else ""
 
 
 def _keys(phrase: str) -> tuple[str, ...]:
-    words = phrase.lower().split()
+    words = phrase.split()
     return tuple(words) if phrase.isascii() and all(word.isalpha() for word in words) else Prose(phrase).keys
 
 
 @cache
 def _load(path: Path) -> dict[str, str]:
-    lists = {}
+    lists: dict[str, str] = {}
     for name, value in tomllib.loads(path.read_text(encoding="utf-8")).items():
         lists |= {f"{name}.{key}": item for key, item in value.items()} if isinstance(value, dict) else {name: value}
     return lists

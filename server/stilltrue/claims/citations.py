@@ -1,0 +1,163 @@
+"""Ids: which entry each one names, and which entries say that they replace others."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from enum import StrEnum, auto
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from stilltrue.claims.grammar import Statement, Tense, statements, tense
+from stilltrue.claims.words import WORDS
+from stilltrue.notes.ids import file_number, id_key, ids_in
+from stilltrue.notes.model import Entry, EntryId, Note, Part, Role, Shape
+from stilltrue.notes.words import WORDS as NOTE_WORDS
+from stilltrue.text.document import Location, Span
+from stilltrue.text.memo import Memo
+from stilltrue.text.prose import Prose, TokenKind
+
+MAX_WORDS_TO_ID = 5
+_CITING_PARTS = (Part.BODY, Part.META, Part.REASON, Part.HISTORY)
+_ANY_LOG = ("", "D", "ADR", "DEC")
+
+
+class Relation(StrEnum):
+    REPLACES = auto()
+    AMENDS = auto()
+    REPLACED_BY = auto()
+    MENTIONS = auto()
+
+
+class Citation(NamedTuple):
+    entry: Entry
+    id: EntryId
+    relation: Relation = Relation.MENTIONS
+    file: str | None = None  # where a link leads
+
+    @property
+    def location(self) -> Location:
+        return self.entry.document.at(self.id.span)
+
+
+class Ids:
+    def __init__(self, notes: Sequence[Note], memo: Memo) -> None:
+        self._notes = notes
+        self._memo = memo
+        self.entries = [entry for note in notes for entry in note.entries if entry.id]
+        self._by_number: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            self._by_number.setdefault(entry.id.key[1] if entry.id else "", []).append(entry)
+
+    @cached_property
+    def citations(self) -> list[Citation]:
+        """Everything in the notes that is spelt like an id, whether or not it names an entry."""
+        read = (self._memo.get(("citations", note.path), note, partial(_citations, note)) for note in self._notes)
+        return [citation for citations in read for citation in citations]
+
+    def targets(self, citation: Citation) -> list[Entry]:
+        """The entries that a citation names: those of its own log, or else of the nearest log that has the id."""
+        prefix, number = citation.id.key
+        found = [
+            entry
+            for entry in self._by_number.get(number, [])
+            if entry.id and (entry.id.key[0] == prefix or (prefix in _ANY_LOG and _is_loose(entry, prefix)))
+        ]
+        linked = [entry for entry in found if entry.note.path == citation.file]
+        if linked or not found:
+            return linked
+        nearest = max(self._nearness(citation, entry) for entry in found)
+        found = [entry for entry in found if self._nearness(citation, entry) == nearest]
+        # A bare number is an id only in its own log, or in a log of numbered items.
+        return found if prefix or log_of(found[0]) == log_of(citation.entry) else []
+
+    def target(self, citation: Citation) -> Entry | None:
+        """None if it names no entry, or several."""
+        found = self.targets(citation)
+        return found[0] if len(found) == 1 else None
+
+    def _nearness(self, citation: Citation, entry: Entry) -> tuple[bool, bool, int]:
+        shared = posixpath.commonprefix([citation.entry.note.folder, entry.note.folder])
+        same_prefix = entry.id is not None and entry.id.key[0] == citation.id.key[0]
+        return same_prefix, log_of(entry) == log_of(citation.entry), 2 * len(shared) - len(entry.note.folder)
+
+
+def log_of(entry: Entry) -> str:
+    """Ids are unique within a file, or within a folder of ADRs."""
+    return posixpath.dirname(entry.note.path) if entry.shape is Shape.FILE else entry.note.path
+
+
+def _is_loose(entry: Entry, prefix: str) -> bool:
+    """Item 12 of a log is cited as D12, and "decision 12" may mean ADR-12."""
+    own = entry.id.key[0] if entry.id else None
+    return entry.note.role is Role.LOG and (own == "" or (prefix in ("", "D") and own in _ANY_LOG))
+
+
+def _citations(note: Note) -> list[Citation]:
+    found = []
+    for entry in note.entries:
+        related = {each.id.span: each for statement in statements(entry, _CITING_PARTS) for each in _related(statement)}
+        for passage in entry.passages:
+            named = ids_in(passage.prose) if passage.shape is not Shape.CODE else ()
+            related = {each.span: Citation(entry, each) for each in named} | related
+        found += [each for _, each in sorted(related.items()) if not (entry.id and each.id.span == entry.id.span)]
+    return found
+
+
+def _related(statement: Statement) -> Iterator[Citation]:
+    sentence = statement.sentence
+    keys = sentence.keys
+    above = next(statement.context, None) if statement.passage.part is Part.META else None
+    for relation in (Relation.REPLACES, Relation.AMENDS, Relation.REPLACED_BY):
+        verbs = WORDS[f"citations.{relation}"]
+        spans = list(verbs.spans(keys)) or ([(0, 0)] if above and verbs.exactly(above.keys) else [])
+        for first, stop in spans:
+            if relation is not Relation.REPLACED_BY and not _heads_clause(sentence, first):
+                continue
+            rest = sentence.between(stop)
+            in_part = WORDS["in_part"].within(keys[max(0, first - 1) : stop + MAX_WORDS_TO_ID + 3])
+            for cited, file in _cited(statement, rest):
+                possessive = rest.cut(cited.span.end - rest.start).text[:1] in ("'", "’")
+                softened = relation is Relation.REPLACES and (in_part or possessive)
+                yield Citation(statement.entry, cited, Relation.AMENDS if softened else relation, file)
+
+
+def _heads_clause(sentence: Prose, first: int) -> bool:
+    if tense(sentence.between(0, first + 1)) is Tense.UNREAL:
+        return False
+    while first and sentence.keys[first - 1] in WORDS["before_citing"]:
+        first -= 1
+        if sentence.keys[first] in ("and", "which"):
+            return not WORDS["negations"].within(sentence.keys[:first])
+    return first == 0 or sentence.tokens[first - 1].kind is TokenKind.MARK
+
+
+def _cited(statement: Statement, rest: Prose) -> Iterator[tuple[EntryId, str | None]]:
+    """The ids that a verb governs: one within a few words, and those listed with it."""
+    if NOTE_WORDS["none"].at(rest.keys, rest.keys[:1] == (":",)) and not WORDS["numbered"].at(rest.keys):
+        return
+    done, reach = rest.start, MAX_WORDS_TO_ID
+    for cited, file in sorted(_ids_and_links(statement, rest), key=lambda pair: pair[0].span):
+        between = rest.within(Span(done, cited.span.start)).keys
+        words = [key for key in between if key.isalnum()]
+        if cited.span.start < done:
+            continue
+        if len(words) > reach or any(key not in WORDS["before_cited"] and key not in ",`&/" for key in between):
+            return
+        yield cited, file
+        done, reach = cited.span.end, 1
+
+
+def _ids_and_links(statement: Statement, rest: Prose) -> Iterator[tuple[EntryId, str | None]]:
+    folder = posixpath.dirname(statement.entry.note.path)
+    linked = []
+    for link in statement.passage.links:
+        label = rest.within(link.label)
+        if label and (number := file_number(link.target)):
+            own = next(ids_in(label), None)
+            cited = EntryId(own.text if own else label.plain, own.key if own else id_key("ADR", number), label.span)
+            linked.append(label.span)
+            yield cited, posixpath.normpath(posixpath.join(folder, link.target.partition("#")[0]))
+    yield from ((each, None) for each in ids_in(rest) if not any(span.overlaps(each.span) for span in linked))
+    for index, token in enumerate(rest.tokens):
+        numbered = index and rest.keys[index - 1] in WORDS["numbered"]
+        if token.key.isdecimal() and (numbered or (len(token.key) == 4 and token.key[0] == "0")):
+            yield EntryId(token.text, id_key("", token.key), rest.span_of(token)), None

@@ -1,0 +1,67 @@
+"""Every entry, which of them are live, and what they claim."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, partial
+from typing import TypeVar, cast
+
+from stilltrue.claims import readers
+from stilltrue.claims.citations import Ids
+from stilltrue.claims.model import Claim
+from stilltrue.claims.vocabulary import Vocabulary
+from stilltrue.notes.model import Entry, Note
+from stilltrue.text.memo import Memo
+
+C = TypeVar("C", bound=Claim)
+Reader = Callable[[Entry, Vocabulary], Iterable[Claim]]
+
+
+class Ledger:
+    """Claims are read when first asked for, so a caller that wants only entries pays for no vocabulary."""
+
+    def __init__(self, notes: Sequence[Note], vocabulary: Callable[[], Vocabulary], memo: Memo) -> None:
+        self.entries = [entry for note in notes for entry in note.entries]
+        self.live = [entry for entry in self.entries if entry.live]
+        self._notes = notes
+        self._vocabulary = vocabulary
+        self._memo = memo
+        self._by_kind: dict[type[Claim], list[Claim]] = {}
+
+    def claims(self, kind: type[C]) -> list[C]:
+        """The claims of one kind that live entries make, in the order of the notes."""
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [
+                each for found in self._by_entry.values() for each in found if isinstance(each, kind)
+            ]
+        return cast(list[C], self._by_kind[kind])
+
+    def claims_of(self, entry: Entry) -> list[Claim]:
+        """Nothing for an entry that is not live."""
+        return self._by_entry.get(entry, [])
+
+    @cached_property
+    def ids(self) -> Ids:
+        return Ids(self._notes, self._memo)
+
+    @cached_property
+    def _by_entry(self) -> dict[Entry, list[Claim]]:
+        by_entry: dict[Entry, list[Claim]] = {}
+        for note in self._notes:
+            vocabulary = self._vocabulary()
+            by_entry |= self._memo.get(("claims", note.path), (note, vocabulary), partial(_read, note, vocabulary))
+        return by_entry
+
+
+def _read(note: Note, vocabulary: Vocabulary) -> dict[Entry, list[Claim]]:
+    return {
+        entry: [claim for read in _readers() for claim in read(entry, vocabulary)]
+        for entry in note.entries
+        if entry.live
+    }
+
+
+@cache
+def _readers() -> list[Reader]:
+    names = sorted(module.name for module in pkgutil.iter_modules(readers.__path__))
+    return [importlib.import_module(f"{readers.__name__}.{name}").read for name in names]

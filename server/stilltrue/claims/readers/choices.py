@@ -1,0 +1,156 @@
+"""What is used, and what is ruled out: "we use X for Y", "never import X", "Y, not X", "Database: X", "no ORM"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from stilltrue.claims.cues import Cue, Run, cue_for, runs_in
+from stilltrue.claims.grammar import Statement, assertions, clauses, is_conditional, segment_start, segment_stop, stems
+from stilltrue.claims.model import Bans, BansJob, Claim, Uses
+from stilltrue.claims.scope import Scope
+from stilltrue.claims.scoping import scope_of
+from stilltrue.claims.vocabulary import Mention, Vocabulary
+from stilltrue.claims.words import WORDS
+from stilltrue.notes.model import Entry, Role
+from stilltrue.notes.words import bare_words
+from stilltrue.text.prose import Prose
+
+# A bare "No Docker." in the body of a log entry is about that entry's subject, and not about the project.
+_ITS_OWN_SUBJECT = frozenset({"the entry's subject"})
+
+
+def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
+    for statement in assertions(entry):
+        if is_conditional(statement.sentence):
+            continue
+        for clause in clauses(statement.sentence):
+            for run in runs_in(clause, vocabulary):
+                if cue := cue_for(statement, run, vocabulary):
+                    yield from _claims(statement, run, cue, vocabulary)
+            yield from _job_bans(statement, clause, vocabulary)
+
+
+def _claims(statement: Statement, run: Run, cue: Cue, vocabulary: Vocabulary) -> Iterator[Claim]:
+    clause = run.clause
+    for mention in run.mentions:
+        technology = mention.technology
+        purpose_keys = _purpose_keys(statement, run, cue)
+        jobs = [
+            (job, first, stop) for job, first, stop in vocabulary.jobs_in(purpose_keys) if job.name in technology.jobs
+        ]
+        job_stems = stems(
+            word
+            for name in technology.jobs
+            if (job := vocabulary.lexicon.job(name))
+            for word in " ".join(job.words).split()
+        )
+        scope = scope_of(statement, clause, ignoring=job_stems)
+        others = {index for _, first, stop in jobs for index in range(first, stop)}
+        purpose = stems(
+            key for index, key in enumerate(purpose_keys) if index not in others and key not in WORDS["general_purpose"]
+        )
+        if not (mention.sure or _is_evident(run, mention, cue, names_job=bool(jobs))):
+            continue
+        span = clause.span_of(clause.tokens[mention.first], clause.tokens[mention.stop - 1])
+        if cue.uses:
+            yield Uses(
+                entry=statement.entry,
+                span=span,
+                sentence=statement.sentence,
+                scope=scope,
+                technology=technology,
+                purpose=purpose,
+                job=jobs[0][0].name if jobs else None,
+                chosen=cue is not Cue.INVOLVED and run.ends_cleanly and not run.alternatives,
+                exclusive=_is_exclusive(statement, run),
+            )
+        elif run.ends_cleanly and not run.has_version:
+            yield Bans(
+                entry=statement.entry,
+                span=span,
+                sentence=statement.sentence,
+                scope=_ban_scope(statement, run, cue, scope),
+                technology=technology,
+                purpose=purpose if cue is not Cue.DROPPED or run.purpose else frozenset(),
+                passed_over=cue is Cue.PASSED_OVER,
+                dropped=cue is Cue.DROPPED,
+            )
+
+
+def _purpose_keys(statement: Statement, run: Run, cue: Cue) -> tuple[str, ...]:
+    """The words that say what it is for: after "for", before the verb, and in the label."""
+    keys = run.clause.keys
+    label = bare_words(statement.label) if statement.label and cue.uses else ()
+    subject = keys[segment_start(keys, run.cue_start) : run.cue_start] if cue.uses else ()
+    if not (label or subject or run.purpose) and cue is Cue.LISTED:
+        label = bare_words(next(statement.context, Prose("")))
+    return (*label, ",", *subject, ",", *run.purpose)
+
+
+def _is_evident(run: Run, mention: Mention, cue: Cue, *, names_job: bool) -> bool:
+    """Whether an everyday word stands where only a technology could: "use requests for HTTP", "Stack: click, rich"."""
+    if not run.ends_cleanly or run.fillers:
+        return False
+    if names_job or run.has_version or any(other.sure for other in run.mentions):
+        return True
+    token = run.clause.tokens[mention.first]
+    if cue is Cue.LISTED:
+        return run.in_stack or token.text[0].isupper()
+    is_adjacent = WORDS["plain_use"].before(run.clause.keys, run.mentions[0].first) > 0
+    return is_adjacent and not run.purpose and not run.limit
+
+
+def _is_exclusive(statement: Statement, run: Run) -> bool:
+    keys = run.clause.keys
+    around = keys[max(0, run.cue_start - 2) : run.mentions[0].first] + keys[run.stop : run.stop + 3]
+    only_where = keys[run.stop : run.stop + 1] == ("only",) and run.stop + 1 < segment_stop(keys, run.stop)
+    return (WORDS["exclusive"].within(around) and not only_where) or WORDS["no_other"].within(
+        statement.passage.prose.keys
+    )
+
+
+def _ban_scope(statement: Statement, run: Run, cue: Cue, scope: Scope) -> Scope:
+    if run.limit and not (scope.paths or scope.languages or scope.qualifiers):
+        return replace(scope, qualifiers=stems(run.limit))
+    return _narrowed(statement, scope) if cue is Cue.ABSENT else scope
+
+
+def _narrowed(statement: Statement, scope: Scope) -> Scope:
+    if statement.entry.note.role is not Role.STANDING and not statement.in_title and not scope.paths:
+        return replace(scope, qualifiers=scope.qualifiers | _ITS_OWN_SUBJECT)
+    return scope
+
+
+def _job_bans(statement: Statement, clause: Prose, vocabulary: Vocabulary) -> Iterator[Claim]:
+    """ "No ORM", "don't add an ORM", "auth: none"."""
+    keys = clause.keys
+    if not WORDS["absence"].within(keys):
+        return
+    label = statement.label
+    for job, first, stop in vocabulary.jobs_in(keys):
+        name = " ".join(keys[first:stop])
+        is_label = label is not None and clause.span_of(clause.tokens[first], clause.tokens[stop - 1]) == label.span
+        body = statement.passage.body.keys
+        if is_label:
+            banned = bool(body) and body[0] == "none" and segment_stop(body, 0) == 1
+        else:
+            opening = keys[segment_start(keys, first) : first]
+            is_plain = (
+                name in WORDS["plain_jobs"]
+                or name.removesuffix("s") in WORDS["plain_jobs"]
+                or name.endswith(("library", "libraries", "framework", "frameworks"))
+            )
+            rest = keys[stop : segment_stop(keys, stop)]
+            banned = (
+                is_plain and WORDS["job_bans"].exactly(opening) and (not rest or WORDS["harmless_tails"].exactly(rest))
+            )
+        if banned and len(vocabulary.lexicon.jobs_named(name)) == 1:
+            scope = scope_of(statement, clause, ignoring=stems(keys[first:stop]))
+            yield BansJob(
+                entry=statement.entry,
+                span=statement.sentence.within(clause.span).span
+                if is_label
+                else clause.between(segment_start(keys, first), stop).span,
+                sentence=statement.sentence,
+                scope=scope if is_label else _narrowed(statement, scope),
+                job=job.name,
+            )

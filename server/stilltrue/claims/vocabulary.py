@@ -1,0 +1,61 @@
+"""The technologies that a project's notes may name: the lexicon's, and the packages of its own manifests."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from stilltrue.claims.lexicon import Ecosystem, Job, Lexicon, Technology
+from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.words import Phrases
+
+
+class Mention(NamedTuple):
+    """`first` and `stop` index the tokens. A mention that is not `sure` could be the everyday word."""
+
+    technology: Technology
+    first: int
+    stop: int
+    sure: bool
+
+
+class Vocabulary:
+    def __init__(self, lexicon: Lexicon, packages: Iterable[tuple[Ecosystem, str]] = ()) -> None:
+        self.lexicon = lexicon
+        self._taught: dict[str, Technology] = {}
+        for ecosystem, name in packages:
+            known = lexicon.for_package(ecosystem, name)
+            is_itself = known and known.versioned_by(ecosystem, name)
+            self._taught.setdefault(
+                name.lower(), known if known and is_itself else Technology.from_package(ecosystem, name)
+            )
+        self._long_names = Phrases(name for name in lexicon.spellings if " " in name)
+        self._job_words = Phrases(form for job in lexicon.jobs for word in job.words for form in (word, f"{word}s"))
+
+    def named(self, text: str) -> Technology | None:
+        return self.lexicon.named(text) or self._taught.get(text.lower())
+
+    def mentions(self, prose: Prose) -> list[Mention]:
+        found: list[Mention] = []
+        spellings, keys = self.lexicon.spellings, prose.keys
+        long_names = dict(self._long_names.spans(keys))
+        for index, token in enumerate(prose.tokens):
+            stop = long_names.get(index, index + 1)
+            name = prose.between(index, stop).plain.lower() if index in long_names else token.key or token.text.lower()
+            technology = spellings.get(name) or self._taught.get(name)
+            if technology and not (found and found[-1].stop > index):
+                found.append(Mention(technology, index, stop, self._is_sure(prose, index, name, technology)))
+        return found
+
+    def jobs_in(self, keys: tuple[str, ...]) -> Iterator[tuple[Job, int, int]]:
+        """Each job that the words name, with the first token and the stop of its name."""
+        for first, stop in self._job_words.spans(keys):
+            yield from ((job, first, stop) for job in self.lexicon.jobs_named(" ".join(keys[first:stop])))
+
+    def _is_sure(self, prose: Prose, index: int, name: str, technology: Technology) -> bool:
+        token = prose.tokens[index]
+        if name not in self.lexicon.spellings:
+            return token.kind is TokenKind.CODE or not name.replace("-", "").replace("_", "").isalpha()
+        if name not in technology.ordinary or token.kind is TokenKind.CODE:
+            return True
+        # A capital marks a name, but not at the start of a sentence or in A Heading Like This.
+        after_word = index > 0 and (prose.tokens[index - 1].text.islower() or prose.keys[index - 1] in ",+&(/")
+        return token.text[0].isupper() and (after_word or index == 1)

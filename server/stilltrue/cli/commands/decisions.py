@@ -1,0 +1,68 @@
+"""stilltrue decisions"""
+
+import textwrap
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stilltrue.cli.output import counted, echo_json, format_option, printable
+from stilltrue.cli.reports.data import place_json
+from stilltrue.project.checking import check, require_usable
+from stilltrue.project.decisions import Decision, State, decisions
+from stilltrue.project.project import Project
+
+TITLE_WIDTH = 110
+
+
+@click.command()
+@click.argument("path", type=click.Path(path_type=Path), default=".")
+@format_option()
+@click.option("--all", "everything", is_flag=True, help="Also list those that are proposed, superseded or rejected.")
+def command(path: Path, output_format: str, everything: bool) -> None:
+    """List the live decisions of the project that holds PATH, each with how it is checked."""
+    snapshot = Project.open(path).snapshot()
+    require_usable(snapshot)
+    report = check(snapshot)
+    listed = [each for each in decisions(snapshot, report) if everything or each.entry.live]
+    if output_format == "json":
+        skipped = [each._asdict() for each in report.skipped]
+        echo_json({"notes": report.notes, "skipped": skipped, "decisions": [_as_json(each) for each in listed]})
+        return
+    for note, group in groupby(listed, lambda decision: decision.entry.note.path):
+        click.echo(
+            "\n".join([click.style(printable(note), bold=True), *(line for each in group for line in _lines(each)), ""])
+        )
+    for unread in (note for note in snapshot.notes if note.problems and not note.entries):
+        click.echo(printable(f"{unread.path}: {unread.problems[0].message}"))
+    live = [each for each in listed if each.entry.live]
+    checked = sum(bool(each.checks) for each in live)
+    click.echo(
+        f"{counted(len(live), 'live decision')} in {counted(len(report.notes), 'note')}: "
+        f"{checked} checked, {len(live) - checked} not checked."
+    )
+
+
+def _lines(decision: Decision) -> Iterator[str]:
+    entry = decision.entry
+    stamp = f"{entry.id.text if entry.id else ''} {entry.date.date() if entry.date else ''}".strip()
+    title = textwrap.shorten(printable(decision.title), TITLE_WIDTH, placeholder=" …")
+    state = "" if decision.state is State.LIVE else click.style(f" [{decision.state}]", fg="yellow")
+    yield f"{entry.location.line:>5}  {click.style(f'{stamp}  ', fg='cyan') if stamp else ''}{title}{state}"
+    if entry.live:
+        how = textwrap.shorten(printable(decision.how_checked), TITLE_WIDTH, placeholder=" …")
+        yield click.style(f"         {how}", fg="green" if decision.checks else "bright_black")
+
+
+def _as_json(decision: Decision) -> dict[str, Any]:
+    entry = decision.entry
+    return {
+        "id": entry.id.text if entry.id else None,
+        "title": decision.title,
+        "date": f"{entry.date:%Y-%m-%d}" if entry.date else None,
+        "state": decision.state.value,
+        "checks": list(decision.checks),
+        **place_json(entry.location),
+    }

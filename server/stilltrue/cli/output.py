@@ -1,0 +1,33 @@
+"""What every command's output shares."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+SCHEMA = 1
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Escape sequences and direction overrides in a note must not drive the terminal.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def format_option(*others: str) -> Callable[[F], F]:
+    """`--format`, passed to the command as `output_format`."""
+    choices = click.Choice(["text", "json", *others])
+    return click.option("--format", "output_format", type=choices, default="text", help="How to print the result.")
+
+
+def echo_json(data: dict[str, Any]) -> None:
+    click.echo(json.dumps({"schema": SCHEMA, **data}, indent=2))
+
+
+def printable(text: str) -> str:
+    """The same length, so that columns hold."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,105 @@
+"""Findings for programs: our own JSON, SARIF, and GitHub's workflow commands."""
+
+from typing import Any
+from urllib.parse import quote
+
+from stilltrue import __version__
+from stilltrue.cli.output import printable
+from stilltrue.project.checking import Report, fingerprint
+from stilltrue.rules.model import Finding, Severity
+from stilltrue.rules.registry import rule_named, rule_names
+from stilltrue.text.document import Location
+
+_SARIF_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note", Severity.HINT: "note"}
+_GITHUB_LEVELS = _SARIF_LEVELS | {Severity.INFO: "notice", Severity.HINT: "notice"}
+
+
+def as_json(report: Report, findings: list[Finding]) -> dict[str, Any]:
+    return {
+        "notes": report.notes,
+        "skipped": [skipped._asdict() for skipped in report.skipped],
+        "findings": [finding_json(finding) for finding in findings],
+        "suppressed": len(report.baselined) + report.ignored,
+        "failures": [{"rule": rule, "message": message} for rule, message in report.failures.items()],
+    }
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity.value,
+        "message": finding.message,
+        "fingerprint": fingerprint(finding),
+        **place_json(finding.at),
+        "related": [{**place_json(related.at), "message": related.message} for related in finding.related],
+    }
+
+
+def place_json(at: Location) -> dict[str, Any]:
+    (line, column), (end_line, end_column) = at.start, at.end
+    return {"path": at.path, "line": line, "column": column, "end_line": end_line, "end_column": end_column}
+
+
+def as_sarif(report: Report, findings: list[Finding]) -> dict[str, Any]:
+    rules = [
+        {
+            "id": rule.name,
+            "shortDescription": {"text": rule.summary},
+            "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
+        }
+        for rule in map(rule_named, rule_names())
+    ]
+    run = {
+        "tool": {"driver": {"name": "Stilltrue", "version": __version__, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "invocations": [{"executionSuccessful": not report.failures}],
+        "results": [_sarif_result(finding) for finding in findings],
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def as_github(findings: list[Finding]) -> str:
+    return "\n".join(map(_workflow_command, findings))
+
+
+def _sarif_result(finding: Finding) -> dict[str, Any]:
+    return {
+        "ruleId": finding.rule,
+        "level": _SARIF_LEVELS[finding.severity],
+        "message": _sarif_message(finding.message),
+        "locations": [_sarif_location(finding.at)],
+        "relatedLocations": [
+            {"id": index, **_sarif_location(related.at), "message": _sarif_message(related.message)}
+            for index, related in enumerate(finding.related, 1)
+        ],
+        "partialFingerprints": {"stilltrue/v1": fingerprint(finding)},
+    }
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    """In SARIF's plain text, brackets make a link and braces a placeholder."""
+    return {"text": text.translate({ord(c): f"\\{c}" for c in "\\[]"} | {ord(c): c * 2 for c in "{}"})}
+
+
+def _sarif_location(at: Location) -> dict[str, Any]:
+    (line, column), (end_line, end_column) = at.start, at.end
+    return {
+        "physicalLocation": {
+            "artifactLocation": {"uri": quote(at.path, errors="replace"), "uriBaseId": "%SRCROOT%"},
+            "region": {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column},
+        }
+    }
+
+
+def _workflow_command(finding: Finding) -> str:
+    (line, column), (end_line, end_column) = finding.at.start, finding.at.end
+    properties = {"title": f"stilltrue: {finding.rule}", "file": finding.at.path, "line": line, "endLine": end_line}
+    if line == end_line:
+        properties |= {"col": column, "endColumn": end_column}
+    listed = ",".join(f"{name}={_escaped(str(value), ':,')}" for name, value in properties.items())
+    message = "\n".join([finding.message, *(f"{related.at}: {related.message}" for related in finding.related)])
+    return f"::{_GITHUB_LEVELS[finding.severity]} {listed}::{_escaped(message)}"
+
+
+def _escaped(text: str, also: str = "") -> str:
+    return printable(text.translate({ord(character): f"%{ord(character):02X}" for character in f"%\r\n{also}"}))

@@ -1,0 +1,77 @@
+"""Findings for people, each with the lines that it is about."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+
+import click
+
+from stilltrue.cli.output import counted, printable
+from stilltrue.project.checking import Report
+from stilltrue.rules.model import Finding, Severity
+from stilltrue.text.document import Location
+
+EXCERPT_WIDTH = 110
+MAX_RELATED = 3
+MAX_NOTES_NAMED = 6
+_COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.INFO: "cyan", Severity.HINT: "bright_black"}
+
+
+def render(report: Report, findings: list[Finding], *, everything: bool) -> str:
+    blocks = ["\n".join(_finding(finding)) for finding in findings]
+    return "\n\n".join([*blocks, "\n".join(_summary(report, findings, everything=everything))])
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    colour = _COLOURS[finding.severity]
+    head = click.style(f"{finding.severity}[{finding.rule}]", fg=colour, bold=True)
+    yield f"{head} {click.style(printable(finding.message), bold=True)}"
+    yield from _excerpt(finding.at, "^", "", colour)
+    for related in finding.related[:MAX_RELATED]:
+        yield from _excerpt(related.at, "-", related.message, "blue")
+    if rest := finding.related[MAX_RELATED:]:
+        yield f"  … and {counted(len(rest), 'more place')}"
+
+
+def _excerpt(at: Location, mark: str, message: str, colour: str) -> Iterator[str]:
+    line, column = at.start
+    yield click.style("  --> ", fg="blue") + printable(f"{at.path}:{line}:{column}")
+    text = printable(at.document.line_text(line)).replace("\t", " ")
+    if not text:
+        return
+    start, end = column - 1, at.end.column - 1 if at.end.line == line else len(text)
+    left = 0 if end <= EXCERPT_WIDTH else max(0, start - EXCERPT_WIDTH // 3)
+    shown = text[left : left + EXCERPT_WIDTH]
+    shown = ("…" + shown[1:] if left else shown) + ("…" if left + EXCERPT_WIDTH < len(text) else "")
+    underline = mark * max(1, _width(shown[start - left : end - left]))
+    yield click.style(f"{line:>5} | ", fg="blue") + shown
+    remark = f"{' ' * _width(shown[: start - left])}{underline} {printable(message)}".rstrip()
+    yield click.style("      | ", fg="blue") + click.style(remark, fg=colour)
+
+
+def _width(text: str) -> int:
+    return sum(
+        2 if unicodedata.east_asian_width(each) in "WF" else 1 - bool(unicodedata.combining(each)) for each in text
+    )
+
+
+def _summary(report: Report, findings: list[Finding], *, everything: bool) -> Iterator[str]:
+    if not report.notes:
+        yield "No notes found, so nothing was checked. Notes are files such as CLAUDE.md, AGENTS.md and DECISIONS.md."
+    else:
+        counts = Counter(finding.severity for finding in findings)
+        tally = ", ".join(counted(counts[level], level).replace("infos", "info") for level in Severity if counts[level])
+        named = report.notes if everything else report.notes[:MAX_NOTES_NAMED]
+        more = f" and {len(report.notes) - len(named)} more" if len(named) < len(report.notes) else ""
+        yield click.style(f"{tally or 'No findings'}.", bold=True) + printable(f" Read {', '.join(named)}{more}.")
+    hints = 0 if everything else sum(finding.severity is Severity.HINT for finding in report.findings)
+    hidden = [
+        *([counted(hints, "hint")] if hints else []),
+        *([f"{counted(len(report.skipped), 'file')} left unread"] if report.skipped and not everything else []),
+    ]
+    if hidden:
+        yield f"--all also lists {' and '.join(hidden)}."
+    if report.baselined or report.ignored:
+        yield f"Set aside: {len(report.baselined)} in the baseline, {report.ignored} ignored or dismissed."
+    for skipped in report.skipped if everything else ():
+        yield printable(f"Left unread: {skipped.path} ({skipped.reason})")

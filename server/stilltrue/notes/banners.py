@@ -1,0 +1,105 @@
+"""Notices that turn a whole note, a section or all that follows into a record."""
+
+from stilltrue.notes.dates import date_in, find_date
+from stilltrue.notes.ids import leading_id
+from stilltrue.notes.model import Part, Role, Shape
+from stilltrue.notes.parts import holds_decisions, nested
+from stilltrue.notes.passages import Piece
+from stilltrue.notes.words import WORDS, bare_words
+from stilltrue.text.document import Span
+from stilltrue.text.prose import Prose, TokenKind
+
+TOP_BLOCKS = 6
+
+
+def historical_spans(pieces: list[Piece], role: Role, end: int) -> list[Span]:
+    spans = []
+    for index, (block, passage) in enumerate(pieces):
+        if block.parent or block.shape not in (Shape.PARAGRAPH, Shape.HEADING, Shape.ITEM):
+            continue
+        at_top = index < TOP_BLOCKS and not any(piece.block.level for piece in pieces[1:index])
+        if block.shape is Shape.HEADING:
+            if index == 0 and _titled_as_record(passage.prose):
+                spans.append(Span(0, end))
+            elif WORDS["dividers"].within(passage.prose.keys) and WORDS["banners"].within(passage.prose.keys):
+                spans.append(Span(block.span.start, end))
+        elif (block.shape is Shape.PARAGRAPH or (at_top and passage.part is Part.META)) and _is_banner(passage.prose):
+            if WORDS["dividers"].within(passage.prose.sentences[0].keys) and not _opens_section(pieces, index):
+                spans.append(Span(block.span.start, end))
+            elif at_top:
+                spans.append(Span(0, end))
+            elif role is not Role.LOG and _opens_section(pieces, index):
+                spans.append(section_span(pieces, index - 1, end))
+    return spans
+
+
+def mark_dated_sections(pieces: list[Piece], end: int) -> None:
+    """In a note about today, a dated section narrates, unless it is the newest and calls itself the current state."""
+    dated = {
+        index: date_in(passage.prose.text)
+        for index, (block, passage) in enumerate(pieces)
+        if block.level and find_date(passage.prose.text)
+        if not any(holds_decisions(bare_words(heading)) for heading in (*passage.headings, passage.prose))
+    }
+    stamps = {index: date for index, date in dated.items() if _is_about_today(pieces[index])}
+    newest = max(filter(None, stamps.values()), default=None)
+    for index in dated:
+        if index not in stamps or stamps[index] != newest:
+            span = section_span(pieces, index, end)
+            for block, passage in pieces[index:]:
+                if block.span.start >= span.end:
+                    break
+                passage.part = nested(Part.HISTORY, passage.part)
+
+
+def section_span(pieces: list[Piece], index: int, end: int) -> Span:
+    heading = pieces[index].block
+    later = (pieces[position].block for position in range(index + 1, len(pieces)))
+    return Span(
+        heading.span.start, next((block.span.start for block in later if 0 < block.level <= heading.level), end)
+    )
+
+
+def _is_about_today(piece: Piece) -> bool:
+    return piece.block.level == 1 or WORDS["today"].within(piece.passage.prose.keys)
+
+
+def _opens_section(pieces: list[Piece], index: int) -> bool:
+    return index > 1 and pieces[index - 1].block.level > 0
+
+
+def _titled_as_record(title: Prose) -> bool:
+    keys = title.keys
+    return not leading_id(title, bare=True) and any(
+        (first == 0 or title.tokens[first - 1].kind is TokenKind.MARK)
+        and (stop == len(keys) or title.tokens[stop].kind is TokenKind.MARK)
+        for first, stop in WORDS["banners"].spans(keys)
+    )
+
+
+def _is_banner(prose: Prose) -> bool:
+    if not WORDS["banners"].within(prose.keys):
+        return False
+    for position, sentence in enumerate(prose.sentences[:3]):
+        words = tuple(token.key for token in sentence.tokens if token.kind is TokenKind.WORD)
+        while words and words[0] in WORDS["banner_prefixes"]:
+            words = words[1:]
+        if WORDS["banner_doubts"].within(words):
+            continue
+        if position == 0 and _opens_with_banner(sentence, words):
+            return True
+        subject = WORDS["banner_subjects"].at(words)
+        about_itself = subject and (words[0] not in ("this", "these") or WORDS["banner_nouns"].within(words[1:4]))
+        if about_itself and WORDS["banners"].within(words[:14]):
+            return True
+    return False
+
+
+def _opens_with_banner(sentence: Prose, words: tuple[str, ...]) -> bool:
+    """True for "Historical." and "Archived plan, see …", but not for "Deprecated APIs live in …"."""
+    length = WORDS["banners"].at(words)
+    if not length:
+        return False
+    after = sentence.keys.index(words[length - 1]) + 1
+    following = sentence.tokens[after : after + 1]
+    return not following or following[0].kind is TokenKind.MARK or following[0].key in WORDS["banner_followers"]

@@ -1,0 +1,68 @@
+"""Dates as people write them. One that could be read two ways, such as 01/02/2026, is no date."""
+
+import datetime as dt
+import re
+from typing import NamedTuple
+
+from stilltrue.notes.words import WORDS
+
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_MONTH_NAME = r"(?P<name>[A-Za-z]{3,9})\.?"
+_TIME = r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d| UTC)?)?"
+_SPELLINGS = [
+    re.compile(rf"(?<![\w./-]){spelling}{_TIME}(?![\d/]|-\w|\.\w)")
+    for spelling in (
+        rf"{_YEAR}[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?",
+        rf"{_DAY}[ -]{_MONTH_NAME},?[ -]{_YEAR}",
+        rf"{_MONTH_NAME} {_DAY},? {_YEAR}",
+        rf"(?P<either>\d\d?)[-/.](?P<other>\d\d?)[-/.]{_YEAR}",
+        rf"{_YEAR}-(?P<month>\d\d)",
+        rf"{_MONTH_NAME} {_YEAR}",
+    )
+]
+_ANY_YEAR = re.compile(_YEAR)
+
+
+class DateMatch(NamedTuple):
+    """`value` is None where the text is a date but does not fix the day."""
+
+    value: dt.datetime | None
+    start: int
+    end: int
+
+
+def find_date(text: str) -> DateMatch | None:
+    """The first date in the text."""
+    if not _ANY_YEAR.search(text):
+        return None
+    found = [date for spelling in _SPELLINGS for match in spelling.finditer(text) if (date := _read(match))]
+    return min(found, key=lambda date: (date.start, -date.end), default=None)
+
+
+def date_in(text: str) -> dt.datetime | None:
+    found = find_date(text)
+    return found.value if found else None
+
+
+def leading_date(text: str) -> DateMatch | None:
+    found = find_date(text[:48])
+    return found if found and not text[: found.start].strip("[( \n") else None
+
+
+def _read(match: re.Match[str]) -> DateMatch | None:
+    parts = match.groupdict()
+    month, day = parts.get("month"), parts.get("day")
+    if name := parts.get("name"):
+        if not (month := WORDS.which("months", (name.lower(),))[0]):
+            return None
+    elif either := parts.get("either"):
+        month, day = sorted((either, parts["other"]), key=int)
+        if int(day) <= 12 and int(day) != int(month):
+            day = None
+    try:
+        time = [int(parts[unit] or 0) for unit in ("hour", "minute", "second")]
+        value = dt.datetime(int(parts["year"]), int(month or 0), int(day or 1), time[0], time[1], time[2])
+    except ValueError:
+        return None
+    return DateMatch(value if day else None, *match.span())

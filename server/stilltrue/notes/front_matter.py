@@ -1,0 +1,48 @@
+"""Front matter as labelled passages. It is read line by line, because `globs: *.ts` is common and is not YAML."""
+
+import re
+
+from stilltrue.notes.markdown import Block
+from stilltrue.notes.model import Part, Passage, Shape
+from stilltrue.notes.passages import Piece
+from stilltrue.notes.words import WORDS
+from stilltrue.text.document import Document, Span
+from stilltrue.text.prose import Prose
+
+_FIELD = re.compile(r"^(?P<key>[\w-][\w -]*):(?P<value>.*(?:\r?\n[ \t]*- .*)*)", re.MULTILINE)
+_GLOB = re.compile(r"(?:[^\s,\[\]{}]|\{[^{}]*\})+")
+_CHOICES = re.compile(r"\{([^{}]*)\}")
+MAX_EXPANSIONS = 64
+
+
+def read_front_matter(document: Document, span: Span | None) -> list[Piece]:
+    pieces = []
+    text = Prose(re.sub("[\"']", " ", document.slice(span)), span.start) if span else Prose("")
+    for field in _FIELD.finditer(text.text):
+        prose, label, body = (text.cut(*field.span(group)) for group in (0, "key", "value"))
+        passage = Passage(Shape.VALUE, prose, body, label, Part.META)
+        pieces.append(Piece(Block(Shape.VALUE, prose.span, prose), passage))
+    return pieces
+
+
+def globs_in(front_matter: list[Piece]) -> tuple[str, ...]:
+    """The files that a rule file applies to; nothing if it applies to all."""
+    fields = {passage.label.text.lower(): passage.body.text for _, passage in front_matter if passage.label}
+    if fields.get("alwaysapply", "").lower() == "true":
+        return ()
+    listed = [glob for key in WORDS.raw("glob_keys") for glob in _GLOB.findall(fields.get(key, "")) if glob != "-"]
+    globs = tuple(each for glob in listed for each in expand_braces(glob))
+    return () if {"**", "**/*", "*"} & set(globs) else globs
+
+
+def expand_braces(pattern: str) -> list[str]:
+    """`a/{b,c}.md` gives `a/b.md` and `a/c.md`."""
+    patterns = [pattern]
+    while len(patterns) <= MAX_EXPANSIONS and _CHOICES.search(patterns[0]):
+        patterns = [
+            each[: found.start()] + choice.strip() + each[found.end() :]
+            for each in patterns
+            if (found := _CHOICES.search(each))
+            for choice in found[1].split(",")
+        ]
+    return patterns

@@ -1,0 +1,119 @@
+"""Where a decision starts and ends, in each shape that logs take."""
+
+from stilltrue.notes.dates import find_date, leading_date
+from stilltrue.notes.ids import leading_id
+from stilltrue.notes.model import Note, Part, Passage, Role, Shape
+from stilltrue.notes.parts import holds_decisions, is_field
+from stilltrue.notes.passages import Piece
+from stilltrue.notes.words import WORDS, bare_words
+
+_BELOW_ALL_HEADINGS = 7
+_DECIDING_PARTS = (Part.BODY, Part.NAMES)
+
+
+def decision_at(note: Note, pieces: list[Piece], index: int) -> list[Piece]:
+    """The pieces of the decision that starts here, if one does."""
+    block, passage = pieces[index]
+    if block.parent or not (note.role is Role.LOG or _among_decisions(passage)):
+        return _with_nested(pieces, index) if _is_labelled_decision(pieces[index]) else []
+    if block.level:
+        return _section(pieces, index, note.role) if _heads_decision(pieces, index, note.role) else []
+    if passage.part not in _DECIDING_PARTS and not leading_id(passage.prose):
+        return []
+    if block.shape is Shape.PARAGRAPH:
+        return _section(pieces, index, note.role) if _opens_paragraph(pieces[index]) else []
+    is_empty = not passage.prose and not block.struck
+    is_task = block.checkbox and note.role is not Role.LOG
+    return [] if block.shape is Shape.CODE or is_empty or is_task else _with_nested(pieces, index)
+
+
+def _among_decisions(passage: Passage) -> bool:
+    return any(holds_decisions(bare_words(heading)) for heading in passage.headings)
+
+
+def _is_labelled_decision(piece: Piece) -> bool:
+    words = bare_words(piece.passage.label) if piece.passage.label and not piece.passage.cells else ()
+    return piece.passage.part is Part.BODY and bool(piece.passage.body) and WORDS["decision_sections"].exactly(words)
+
+
+def _opens_paragraph(piece: Piece) -> bool:
+    prose = piece.passage.prose
+    if stamp := leading_date(prose.text):
+        return not WORDS["boilerplate"].within(prose.cut(stamp.end).keys)
+    bold_id = bool(piece.passage.emphases or piece.passage.label) and leading_id(prose) is not None
+    return bold_id or _is_labelled_decision(piece)
+
+
+def _heads_decision(pieces: list[Piece], index: int, role: Role) -> bool:
+    block, passage = pieces[index]
+    words = bare_words(passage.prose)
+    body = _body(pieces, index)
+    if leading_id(passage.prose) or (block.struck and not passage.prose):
+        return True
+    if WORDS["decision_labels"].exactly(words):
+        return role is Role.LOG and any(piece.passage.prose for piece in body)
+    if passage.part not in _DECIDING_PARTS or is_field(words) or _is_container(pieces, index):
+        return False
+    if leading_id(passage.prose, bare=True) and len(words) > 3:
+        return True
+    if any(
+        piece.passage.label and is_field(bare_words(piece.passage.label))
+        for piece in body[:4]
+        if not piece.passage.cells
+    ):
+        return block.level > 1
+    is_list = sum(piece.block.parent is None and piece.block.shape in (Shape.ITEM, Shape.ROW) for piece in body) > 1
+    if find_date(passage.prose.text):
+        return bool(words) and not (is_list and body[0].block.shape is not Shape.PARAGRAPH and len(words) <= 3)
+    if block.level == 1 or WORDS["log_topics"].within(words) or (holds_decisions(words) and words[0] != "decision"):
+        return False
+    return not body or body[0].block.shape is Shape.PARAGRAPH or len(words) > 4
+
+
+def _is_container(pieces: list[Piece], index: int) -> bool:
+    """True for a heading over other entries' headings, as a month or a topic is."""
+    after = index + 1 + len(_body(pieces, index))
+    if after == len(pieces) or pieces[after].block.level <= pieces[index].block.level:
+        return False
+    below = pieces[after].passage.prose
+    has_own_text = after > index + 1 and pieces[index].block.level > 1 and find_date(pieces[index].passage.prose.text)
+    return bool(leading_id(below)) or not (is_field(bare_words(below)) or has_own_text)
+
+
+def _body(pieces: list[Piece], index: int) -> list[Piece]:
+    """What stands between a heading and the next one."""
+    stop = next((later for later in range(index + 1, len(pieces)) if pieces[later].block.level), len(pieces))
+    return pieces[index + 1 : stop]
+
+
+def _section(pieces: list[Piece], index: int, role: Role) -> list[Piece]:
+    head = pieces[index]
+    bare = WORDS["decision_labels"].exactly(bare_words(head.passage.prose)) and not leading_id(head.passage.prose)
+    # An entry opened by a time stamp or a bare "Decision" owns the field headings after it, whatever their level.
+    loose = role is Role.LOG and (bare or not head.block.level)
+    has_decision = bare
+    for stop in range(index + 1, len(pieces)):
+        block, passage = pieces[stop]
+        if not block.level:
+            opens = block.shape is Shape.PARAGRAPH and not block.parent and _opens_paragraph(pieces[stop])
+            is_own_field = _is_labelled_decision(pieces[stop]) and not _is_labelled_decision(head)
+            if opens and not is_own_field and (loose or not head.block.level) and not (bare and stop == index + 1):
+                return pieces[index:stop]
+            continue
+        words = bare_words(passage.prose)
+        decides = WORDS["decision_labels"].exactly(words)
+        if loose:
+            ends = not is_field(words) or (decides and has_decision)
+            ends = ends and not (has_decision and block.level > 2 and not find_date(passage.prose.text))
+            has_decision = has_decision or decides
+        else:
+            ends = block.level <= (head.block.level or _BELOW_ALL_HEADINGS)
+        if ends or leading_id(passage.prose):
+            return pieces[index:stop]
+    return pieces[index:]
+
+
+def _with_nested(pieces: list[Piece], index: int) -> list[Piece]:
+    span = pieces[index].block.span
+    stop = next((later for later in range(index + 1, len(pieces)) if pieces[later].block.span.start >= span.end), None)
+    return pieces[index:stop]

@@ -1,0 +1,165 @@
+"""A Markdown file into a note."""
+
+import datetime as dt
+from itertools import pairwise
+from typing import NamedTuple
+
+from stilltrue.notes.banners import historical_spans, mark_dated_sections
+from stilltrue.notes.dates import date_in
+from stilltrue.notes.discovery import Form, Source
+from stilltrue.notes.entries import decision, read_entries
+from stilltrue.notes.front_matter import globs_in, read_front_matter
+from stilltrue.notes.ids import file_number, id_key, leading_id
+from stilltrue.notes.markdown import parse_markdown
+from stilltrue.notes.model import (
+    Checkpoint,
+    CheckpointForm,
+    Entry,
+    EntryId,
+    Kind,
+    Note,
+    Part,
+    Progress,
+    Role,
+    Shape,
+    Status,
+)
+from stilltrue.notes.passages import Piece, read_passages
+from stilltrue.notes.status import progress_at, status_in
+from stilltrue.notes.words import WORDS, bare_words
+from stilltrue.text.document import Span
+
+MAX_STAMP_TOKENS = 24
+
+
+class _Stamp(NamedTuple):
+    start: int
+    turn: int | None
+    date: dt.datetime | None
+
+
+def read_markdown(note: Note, source: Source) -> None:
+    document = note.document
+    end = len(document.text)
+    markdown = parse_markdown(document.text)
+    front_matter = read_front_matter(document, markdown.front_matter)
+    pieces = read_passages(markdown.blocks)
+    note.globs = globs_in(front_matter) if note.rulebook else ()
+    if source.form is Form.ADR and _is_one_record(pieces):
+        note.entries = [_record(note, pieces, front_matter)]
+    else:
+        if note.role is Role.STANDING and source.form is not Form.CHECKPOINT:
+            mark_dated_sections(pieces, end)
+        note.entries = read_entries(note, pieces)
+        records = historical_spans(pieces, note.role, end)
+        if source.form is Form.CHECKPOINT:
+            records += _read_stamps(note, pieces)
+        note.historical = Span(0, end) in records or _is_over(note, [*front_matter, *pieces[:8]])
+        for entry in note.entries:
+            if entry.live and (note.historical or any(span.covers(entry.title.span) for span in records)):
+                entry.status = Status.HISTORICAL
+        _date_undated(note, [*front_matter, *pieces[:8]])
+    _attach_comments(note, markdown.comments)
+
+
+def _is_one_record(pieces: list[Piece]) -> bool:
+    """False for a file in an ADR folder that is a log of its own."""
+    ids = [found for block, passage in pieces if block.level and (found := leading_id(passage.prose))]
+    if not pieces:
+        return False
+    return len(ids) < 2 or (pieces[0].block.level == 1 and leading_id(pieces[0].passage.prose, bare=True) is not None)
+
+
+def _record(note: Note, pieces: list[Piece], front_matter: list[Piece]) -> Entry:
+    first = next((index for index, piece in enumerate(pieces) if piece.block.level == 1), 0)
+    entry = decision(note, [pieces[first], *pieces[:first], *pieces[first + 1 :], *front_matter])
+    entry.shape, entry.span = Shape.FILE, Span(0, len(note.document.text))
+    name = note.path.rpartition("/")[2]
+    entry.date = entry.date or date_in(name[:10])
+    number = file_number(name)
+    if entry.id and entry.id.key[0]:
+        return entry
+    if number or entry.id:
+        number = number or (entry.id.text if entry.id else "")
+        entry.id = EntryId(f"ADR-{number}", id_key("ADR", number), entry.id.span if entry.id else entry.title.span)
+    return entry
+
+
+def _is_over(note: Note, top: list[Piece]) -> bool:
+    """True if a status line at the top retires the note, or if it is a plan with nothing left to do."""
+    tasks = [entry for entry in note.entries if entry.progress_at and entry.passages[0].part is not Part.CHECKLIST]
+    for block, passage in top:
+        if block.level > 1:
+            break
+        if passage.label_in(WORDS["status_labels"]) and passage.body:
+            status, progress = status_in(passage.body), progress_at(passage.body, 0)
+            if status and status[0] in (Status.SUPERSEDED, Status.REJECTED):
+                return True
+            if note.role is Role.PLAN and progress and progress[0] is Progress.DONE:
+                return True
+    finished = (Progress.DONE, Progress.DROPPED)
+    is_ticked = bool(tasks) and all(task.progress in finished for task in tasks)
+    return note.role is Role.PLAN and is_ticked and not _has_unmarked_phase(note)
+
+
+def _has_unmarked_phase(note: Note) -> bool:
+    """Some plans mark what is done, and leave the rest bare."""
+    headings = [entry for entry in note.entries if entry.shape is Shape.HEADING]
+    marked = {bare_words(entry.title)[:1] for entry in headings if entry.progress}
+    return any(bare_words(entry.title)[:1] in marked and not entry.progress for entry in headings)
+
+
+def _read_stamps(note: Note, pieces: list[Piece]) -> list[Span]:
+    """Record the newest of the stacked checkpoints, and return where the older ones are."""
+    end = len(note.document.text)
+    stamps: list[_Stamp] = []
+    for before, piece in pairwise([None, *pieces]):
+        if piece and (stamp := _stamp(piece)):
+            if stamps and before and before.block.span.start == stamps[-1].start:  # a title, and the line under it
+                last = stamps.pop()
+                stamp = _Stamp(last.start, stamp.turn or last.turn, stamp.date or last.date)
+            stamps.append(stamp)
+    spans = [Span(*pair) for pair in pairwise([*(stamp.start for stamp in stamps), end])]
+    all_dated = all(stamp.date for stamp in stamps)
+    ranks = [(stamp.date if all_dated and stamp.date else dt.datetime.min, stamp.turn or 0) for stamp in stamps]
+    newest = max(range(len(stamps)), key=ranks.__getitem__, default=None)
+    name = note.path.rpartition("/")[2].partition(".")[0]
+    note.checkpoint = Checkpoint(name, CheckpointForm.MARKDOWN, Span(0, end))
+    if newest is not None:
+        note.checkpoint = Checkpoint(name, CheckpointForm.MARKDOWN, spans[newest], *stamps[newest][1:])
+    for entry in note.entries:
+        first = entry.passages[0]
+        if entry.kind is Kind.STATEMENT and first.shape is Shape.ITEM and first.label_in(WORDS["checkpoint_facts"]):
+            entry.kind = Kind.DECISION
+        own = (stamp.date for stamp, span in zip(stamps, spans, strict=True) if span.covers(entry.title.span))
+        entry.date = entry.date or next(own, None)
+    return [span for span, rank in zip(spans, ranks, strict=True) if newest is not None and rank < ranks[newest]]
+
+
+def _stamp(piece: Piece) -> _Stamp | None:
+    block, passage = piece
+    prose = passage.prose
+    if block.parent or block.shape not in (Shape.HEADING, Shape.PARAGRAPH) or len(prose.tokens) > MAX_STAMP_TOKENS:
+        return None
+    words = bare_words(prose)
+    if words and not (WORDS["stamp_words"].within(words) if block.level else WORDS["stamp_words"].at(words)):
+        return None
+    turns = (int(after) for key, after in pairwise(prose.keys) if key == "turn" and after.isdecimal())
+    stamp = _Stamp(block.span.start, next(turns, None), date_in(prose.text))
+    return stamp if stamp.turn is not None or stamp.date else None
+
+
+def _date_undated(note: Note, top: list[Piece]) -> None:
+    """A note about today is as old as its "Last updated" line."""
+    dates = (date_in(passage.body.text) for _, passage in top if passage.label_in(WORDS["stamp_labels"]))
+    if note.role is not Role.LOG and (date := next(filter(None, dates), None)):
+        for entry in note.entries:
+            entry.date = entry.date or date
+
+
+def _attach_comments(note: Note, comments: list[Span]) -> None:
+    """A comment belongs to the entry that it is in, or else to the one above it."""
+    for comment in comments:
+        above = [entry for entry in note.entries if entry.span.start <= comment.start]
+        if above:
+            above[-1].comments.append(comment)

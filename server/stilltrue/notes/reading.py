@@ -1,0 +1,71 @@
+"""One file into a note. Reading never fails: what is wrong with a file is among the note's problems."""
+
+import re
+
+from stilltrue.notes.discovery import Form, Source
+from stilltrue.notes.markdown_note import read_markdown
+from stilltrue.notes.model import Note, Problem, Shape
+from stilltrue.notes.structured_note import read_structured
+from stilltrue.notes.words import WORDS
+from stilltrue.text.document import Document, Span
+from stilltrue.text.errors import UnreadableError
+from stilltrue.text.prose import TokenKind
+
+MAX_LINE_LENGTH = 50_000
+LANGUAGE_SAMPLE_WORDS = 1500
+_CONFLICT_START = re.compile(r"^<{7}(?: [^\r\n]*)?(?=[\r\n])", re.MULTILINE)
+_CONFLICT_END = re.compile(r"^>{7}(?:\s|$)", re.MULTILINE)
+_FENCE = re.compile(r"^ *(?:```|~~~)", re.MULTILINE)
+_LONG_LINE = re.compile(rf"^[^\r\n]{{{MAX_LINE_LENGTH + 1}}}", re.MULTILINE)
+
+
+def read_note(document: Document, source: Source) -> Note:
+    note = _empty(document, source)
+    if conflict := _conflict_marker(document.text):
+        message = "This note holds merge conflict markers, so it is not checked. Finish the merge."
+        note.problems.append(Problem(message, conflict))
+        return note
+    try:
+        if document.path.lower().endswith((".json", ".yaml", ".yml")):
+            read_structured(note)
+        elif long_line := _LONG_LINE.search(document.text):
+            line = document.line_of(long_line.start())
+            raise UnreadableError(f"has more than {MAX_LINE_LENGTH:,} characters on line {line}")
+        else:
+            read_markdown(note, source)
+    except UnreadableError as error:
+        return unreadable_note(source, error)
+    note.english = _is_english(note)
+    return note
+
+
+def unreadable_note(source: Source, error: UnreadableError) -> Note:
+    note = _empty(Document(source.path, ""), source)
+    advice = "Mend it, or list it under `exclude` in stilltrue.toml."
+    note.problems.append(Problem(f"This note {error}, so it is not checked. {advice}", Span(0, 0)))
+    return note
+
+
+def _empty(document: Document, source: Source) -> Note:
+    return Note(document, source.role, source.folder, rulebook=source.form is Form.RULEBOOK)
+
+
+def _conflict_marker(text: str) -> Span | None:
+    """Markers inside a code block are taken for an example of a conflict."""
+    for start in _CONFLICT_START.finditer(text):
+        if not _CONFLICT_END.search(text, start.end()):
+            break
+        if len(_FENCE.findall(text, 0, start.start())) % 2 == 0:
+            return Span(*start.span())
+    return None
+
+
+def _is_english(note: Note) -> bool:
+    english = foreign = seen = 0
+    for passage in (passage for entry in note.entries for passage in entry.passages if passage.shape is not Shape.CODE):
+        words = [token.key for token in passage.prose.tokens if token.kind is TokenKind.WORD]
+        english += sum(word in WORDS["english"] for word in words)
+        foreign += sum(word in WORDS["foreign"] or word[0] > "\u036f" for word in words)
+        if (seen := seen + len(words)) > LANGUAGE_SAMPLE_WORDS:
+            break
+    return foreign <= max(english, 1)

@@ -1,0 +1,131 @@
+"""Runs the rules, and applies what the project has said about their findings."""
+
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from stilltrue.notes.discovery import Skipped
+from stilltrue.project.project import Project
+from stilltrue.rules.identity import fingerprint, record_of
+from stilltrue.rules.model import Finding, Fix, Severity
+from stilltrue.rules.registry import rule_named, rule_names
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.rules.suppression import Suppressions
+from stilltrue.store.lock import locked
+from stilltrue.store.writer import write
+from stilltrue.text.edits import Edit, by_file
+from stilltrue.text.errors import StilltrueError
+
+__all__ = ["Report", "check", "fingerprint", "fix_safely", "require_usable", "within", "write_baseline"]
+
+MAX_FIX_ROUNDS = 5
+
+
+@dataclass
+class Report:
+    notes: list[str]
+    skipped: list[Skipped]
+    findings: list[Finding] = field(default_factory=list)  # hints too
+    baselined: list[Finding] = field(default_factory=list)
+    ignored: int = 0  # by a comment, or dismissed
+    failures: dict[str, str] = field(default_factory=dict)  # the rules that crashed, and how
+
+
+def check(snapshot: Snapshot, rules: Collection[str] | None = None) -> Report:
+    report = Report([note.path for note in snapshot.notes], snapshot.skipped)
+    suppressions = Suppressions(snapshot)
+    for name in rule_names():
+        level = snapshot.settings.rules.get(name)
+        if level == "off" or (rules is not None and name not in rules):
+            continue
+        for found in _run(name, snapshot, report):
+            finding = suppressions.what_remains(found)
+            if finding is None:
+                report.ignored += 1
+                continue
+            finding = _finished(finding, Severity(level) if level else None, suppressions)
+            (report.baselined if suppressions.in_baseline(finding) else report.findings).append(finding)
+    report.findings.sort(key=lambda finding: (finding.at.path, finding.at.span, finding.rule))
+    snapshot.repo.history.save()
+    return report
+
+
+def require_usable(snapshot: Snapshot) -> None:
+    """An editor goes on with the default settings. A command stops, because its answer would mislead."""
+    if complaint := snapshot.settings_complaint:
+        raise StilltrueError(f"{complaint.at} {complaint.message}")
+    snapshot.repo.require_since()
+
+
+def within(finding: Finding, path: str) -> bool:
+    """True if the finding, or the other side of its pair, is in a file or folder. The root is ""."""
+    sides = [finding.at.path, *(related.at.path for related in finding.related if related.other_side)]
+    return not path or any(side == path or side.startswith(f"{path}/") for side in sides)
+
+
+def write_baseline(project: Project, path: str = "", since: str | None = None) -> int:
+    """Accept today's findings under a path, and drop the records that no longer match one. Returns how many stand."""
+    with locked(project.root):
+        snapshot = project.snapshot(since=since)
+        report = check(snapshot)
+        if report.failures:
+            raise StilltrueError(f"The baseline was not written, because {', '.join(report.failures)} failed.")
+        accepted = [each for each in report.findings if each.severity is not Severity.HINT and within(each, path)]
+        baseline = Suppressions(snapshot).baseline
+        records = [record_of(finding) for finding in (*accepted, *report.baselined)]
+        known = [record for record in baseline.all if record.get("rule") in rule_names()]
+        write(project.root, by_file(baseline.edits(add=records, remove=known)))
+    project.refresh()
+    return len(records)
+
+
+def fix_safely(project: Project, path: str = "", since: str | None = None) -> list[tuple[Finding, Fix]]:
+    """Apply the fixes that are unambiguous and touch only notes, and return them."""
+    applied: list[tuple[Finding, Fix]] = []
+    with locked(project.root):
+        for _ in range(MAX_FIX_ROUNDS):
+            edits: list[Edit] = []
+            for finding, fix in _safe_fixes(check(project.snapshot(since=since)), path):
+                if not any(_collide(edit, other) for edit in fix.edits for other in edits):
+                    edits += fix.edits
+                    applied.append((finding, fix))
+            if not edits:
+                break
+            write(project.root, by_file(edits))
+            project.refresh()
+    return applied
+
+
+def _safe_fixes(report: Report, path: str) -> Iterator[tuple[Finding, Fix]]:
+    for finding in report.findings:
+        if finding.severity.reaches(Severity.WARNING) and within(finding, path):
+            safe = [fix for fix in finding.fixes() if fix.safe]
+            if len(safe) == 1 and all(edit.document.path in report.notes for edit in safe[0].edits):
+                yield finding, safe[0]
+
+
+def _collide(a: Edit, b: Edit) -> bool:
+    return a.document.path == b.document.path and a.span.start <= b.span.end and b.span.start <= a.span.end
+
+
+def _run(name: str, snapshot: Snapshot, report: Report) -> list[Finding]:
+    try:
+        return list(rule_named(name).check(snapshot))
+    except StilltrueError:
+        raise
+    except Exception as error:
+        if os.environ.get("STILLTRUE_DEBUG"):
+            raise
+        report.failures[name] = f"{type(error).__name__}: {error}"
+        return []
+
+
+def _finished(finding: Finding, level: Severity | None, suppressions: Suppressions) -> Finding:
+    """With the project's level for its rule, and the way to set it aside. What is below its rule's level stays so."""
+    is_usual = finding.severity is rule_named(finding.rule).severity
+    if level and (is_usual or finding.severity.reaches(level)):
+        finding = replace(finding, severity=level)
+    if rule_named(finding.rule).severity is Severity.ERROR:
+        return finding
+    return replace(finding, fixes=lambda: chain(finding.fixes(), suppressions.fixes(finding)))

@@ -1,0 +1,246 @@
+"""What git remembers. Every answer is empty where git, or the object that it needs, is missing."""
+
+import datetime as dt
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from stilltrue.repo.listing import PathIndex
+from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
+from stilltrue.store.cache import Cache
+from stilltrue.text.document import LINE_END, Document, Location
+from stilltrue.text.errors import UnreadableError
+
+MAX_COMMITS = 5000
+_FORMAT = "--format=%x01%H %at %s"
+_BLAME_HEAD = re.compile(rb"([0-9a-f]{40,64}) \d+ \d+")
+_PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)\b|^Merged PR (\d+)\b|\(#(\d+)\)$")
+
+
+class Commit(NamedTuple):
+    sha: str
+    time: int
+    subject: str = ""
+
+    @property
+    def date(self) -> dt.date:
+        return dt.datetime.fromtimestamp(self.time, dt.UTC).date()
+
+    def __str__(self) -> str:
+        return f"{self.sha[:7]} on {self.date}"
+
+
+class History:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    def written_in(self, at: Location) -> Commit | None:
+        """The commit that last wrote a line, white space and moves aside. None if it is not committed."""
+        document = at.document
+        versions = self._blame(document.path).get(" ".join(document.line_text(at.line).split()), [])
+        return Commit(*min(versions, key=lambda each: abs(each[0] - at.line))[1:]) if versions else None
+
+    def files_at(self, commit: str) -> PathIndex:
+        def list_files() -> PathIndex:
+            git = self._tree.git
+            return PathIndex(git.fields("ls-tree", "-r", "-z", "--name-only", commit) if git else ())
+
+        return self._tree.memo.get(("files at", commit), commit, list_files)
+
+    def document_at(self, commit: str, path: str) -> Document | None:
+        found = self._tree.memo.get(("document at", commit, path), commit, lambda: self.documents_at([(commit, path)]))
+        return found[0] if found else None
+
+    def documents_at(self, versions: list[tuple[str, str]]) -> list[Document]:
+        """Each (commit, path) that exists and is text, with one run of git."""
+        git, documents = self._tree.git, []
+        for (_, path), data in zip(versions, git.files_at(versions) if git and versions else [], strict=False):
+            if data is not None and len(data) <= MAX_FILE_BYTES:
+                with suppress(UnreadableError):
+                    documents.append(Document.from_bytes(path, data))
+        return documents
+
+    @cached_property
+    def departed(self) -> PathIndex:
+        """Every path that was once deleted or moved. Some have come back since."""
+        return self._tree.memo.get("departed", self._tree.head, lambda: PathIndex(self._departures))
+
+    def departure(self, path: str) -> Commit | None:
+        """The commit that last took a file away, or the last file of a folder."""
+        gone = [commit for each, commit in self._departures.items() if each == path or each.startswith(f"{path}/")]
+        return max(gone, key=lambda commit: commit.time, default=None)
+
+    def successor(self, path: str) -> str | None:
+        """Where a file or folder that is gone went, through every rename. None if it was deleted in the end."""
+        seen = set()
+        while path not in self._tree.listing and path not in seen:
+            seen.add(path)
+            if (moved := self._next_name(path)) is None:
+                return None
+            path = moved
+        return path if path in self._tree.listing else None
+
+    def files_with(self, word: str, commit: str) -> list[str]:
+        """The files that held a whole word at a commit."""
+        found = self._ask("grep", "-z", "-l", "-w", "-F", "-I", "-e", word, commit, "--", ok=(0, 1))
+        return [path.partition(":")[2] for path in found.split("\0") if path]
+
+    def last_change_of(self, text: str, paths: Iterable[str], *, after: str | None = None) -> Commit | None:
+        """The newest commit that added or removed the text in those files."""
+        commits = f"{after}..HEAD" if after else "HEAD"
+        literal = [f":(literal){path}" for path in paths]
+        return next(
+            iter(_commits(self._ask("log", "-1", _FORMAT, "--no-renames", f"-S{text}", commits, "--", *literal))), None
+        )
+
+    def commits_touching(self, paths: Iterable[str], limit: int) -> list[tuple[Commit, list[str]]]:
+        """Newest first, each with those of the paths that it changed."""
+        literal = [f":(literal){path}" for path in paths]
+        return self._log(f"-{limit}", "HEAD", "--", *literal) if literal else []
+
+    @cached_property
+    def merged_pull_requests(self) -> dict[int, Commit]:
+        merged: dict[int, Commit] = {}
+        for commit in _commits(self._ask("log", f"-{MAX_COMMITS}", _FORMAT, "HEAD", "--")):
+            if number := _PULL_REQUEST.search(commit.subject):
+                merged[int(number[number.lastindex or 0])] = commit
+        return merged
+
+    @cached_property
+    def tags(self) -> frozenset[str]:
+        git = self._tree.git
+        return self._tree.memo.get(
+            "tags", self._tree.generation, lambda: frozenset(((git and git.text("tag", "--list")) or "").split())
+        )
+
+    def remembered(self, name: str, compute: Callable[[], Any]) -> Any:
+        """A JSON value that depends on the history alone, kept in memory and on disk until HEAD moves."""
+        answers = self._answers
+        if name not in answers:
+            answers[name] = compute()
+            self._unsaved.append(name)
+        return answers[name]
+
+    def save(self) -> None:
+        """Write what was learnt since the last call to the cache."""
+        if self._unsaved and self._tree.head and self._is_whole:
+            self._unsaved.clear()
+            Cache(self._tree.root).put("history", {"head": self._tree.head, "answers": dict(self._answers)})
+
+    @property
+    def _unsaved(self) -> list[str]:
+        return self._tree.memo.get("history unsaved", self._tree.head, list)
+
+    @cached_property
+    def _is_whole(self) -> bool:
+        """A shallow clone may be deepened while HEAD stays where it is."""
+        git = self._tree.git
+        return git is not None and (git.text("rev-parse", "--is-shallow-repository") or "").strip() == "false"
+
+    @cached_property
+    def _answers(self) -> dict[str, Any]:
+        def load() -> dict[str, Any]:
+            held = Cache(self._tree.root).get("history") if self._tree.head else None
+            return dict(held["answers"]) if held and held.get("head") == self._tree.head else {}
+
+        return self._tree.memo.get("history", self._tree.head, load)
+
+    def _ask(self, command: str, *args: str, ok: tuple[int, ...] = (0,)) -> str:
+        git = self._tree.git
+        if git is None or self._tree.head is None:
+            return ""
+        return str(self.remembered("\0".join((command, *args)), lambda: git.text(command, *args, ok=ok) or ""))
+
+    def _log(self, *args: str) -> list[tuple[Commit, list[str]]]:
+        output = self._ask("log", "-z", _FORMAT, "--name-only", "--no-renames", "--relative", *args)
+        records = (record.split("\0") for record in output.split("\x01")[1:])
+        return [(_commit(head), [path.lstrip("\n") for path in paths if path]) for head, *paths in records]
+
+    @cached_property
+    def _departures(self) -> dict[str, Commit]:
+        def read() -> dict[str, Commit]:
+            log = self._log(f"-{MAX_COMMITS}", "--diff-filter=D", "HEAD", "--")
+            return {path: commit for commit, paths in reversed(log) for path in paths}
+
+        return self._tree.memo.get("departures", self._tree.head, read)
+
+    def _next_name(self, path: str) -> str | None:
+        head = self._tree.head
+        if head and path in self.files_at(head):
+            renames = self._uncommitted_renames
+        elif commit := self.departure(path):
+            renames = _renames(self._ask("show", "-z", "--format=", "--name-status", "-M", "--relative", commit.sha))
+        else:
+            return None
+        if path in renames:
+            return renames[path]
+        # A folder went where most of its files did.
+        inside = [(old.removeprefix(path), new) for old, new in renames.items() if old.startswith(f"{path}/")]
+        folders = Counter(new.removesuffix(rest) for rest, new in inside if new.endswith(rest))
+        return next((folder for folder, count in folders.most_common(1) if count * 2 > len(inside)), None)
+
+    @cached_property
+    def _uncommitted_renames(self) -> dict[str, str]:
+        """Those that are staged, and files that turned up elsewhere under the same name."""
+        git, head, listing = self._tree.git, self._tree.head, self._tree.listing
+        if git is None or head is None:
+            return {}
+        committed = self.files_at(head)
+        new = PathIndex(listing.files - committed.files)
+        same_name = {path: new.named(path.rpartition("/")[2]) for path in committed.files - listing.files}
+        staged = git.text("diff", "--cached", "-z", "--name-status", "-M", "--relative", head, "--")
+        return {old: found[0] for old, found in same_name.items() if len(found) == 1} | _renames(staged or "")
+
+    def _blame(self, path: str) -> dict[str, list[tuple[int, str, int]]]:
+        git, head = self._tree.git, self._tree.head
+        if git is None or head is None:
+            return {}
+        blamed: dict[str, list[tuple[int, str, int]]] = self.remembered(
+            f"blame {path}", lambda: _blamed_lines(git.run("blame", "--porcelain", "-w", "-M", head, "--", path) or b"")
+        )
+        return blamed
+
+
+def _commit(line: str) -> Commit:
+    sha, time, subject = f"{line.strip()} ".split(" ", 2)
+    return Commit(sha, int(time), subject.strip())
+
+
+def _commits(output: str) -> list[Commit]:
+    return [_commit(record) for record in output.split("\x01")[1:]]
+
+
+def _renames(name_status: str) -> dict[str, str]:
+    renames, fields = {}, iter(name_status.strip("\n\0").split("\0"))
+    for status in fields:
+        path = next(fields, "")
+        if status.startswith("R"):
+            renames[path] = next(fields, "")
+    return renames
+
+
+def _blamed_lines(porcelain: bytes) -> dict[str, list[tuple[int, str, int]]]:
+    """For the text of each line: its number, commit and time, wherever it stands."""
+    times: dict[str, int] = {}
+    shas, contents, sha = [], [], ""
+    for line in porcelain.split(b"\n"):
+        if line.startswith(b"\t"):
+            shas.append(sha)
+            contents.append(line[1:])
+        elif head := _BLAME_HEAD.match(line):
+            sha = head[1].decode()
+        elif line.startswith(b"author-time "):
+            times[sha] = int(line.split()[1])
+    try:
+        text = Document.from_bytes("", b"\n".join(contents)).text
+    except UnreadableError:
+        return {}
+    lines: dict[str, list[tuple[int, str, int]]] = {}
+    for number, (sha, content) in enumerate(zip(shas, text.split("\n"), strict=False), 1):
+        for part in LINE_END.split(content):
+            if words := " ".join(part.split()):
+                lines.setdefault(words, []).append((number, sha, times[sha]))
+    return lines

@@ -13,6 +13,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path
 
 from stilltrue.lsp.buffers import Buffer, Buffers, real_path
+from stilltrue.project.checking import Report, check
 from stilltrue.project.project import Project
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import ColumnUnit, Document, Location, Position, Span
@@ -36,8 +37,8 @@ _THREADS = {lane: ThreadPoolExecutor(1, f"stilltrue-{lane.name.lower()}") for la
 class Folder:
     """`root` has its links resolved; `client_root` is the same folder as the client spells it."""
 
-    def __init__(self, root: Path, client_root: Path, buffers: Buffers, unit: ColumnUnit, *, trusted: bool) -> None:
-        self.root = root
+    def __init__(self, project: Project, client_root: Path, buffers: Buffers, unit: ColumnUnit, *, trusted: bool) -> None:
+        self.root = project.root
         self.trusted = trusted
         self.revision = 0  # grows with every change, in a buffer or on disk
         self.ignored: frozenset[str] = frozenset()  # by git, at the last look
@@ -46,9 +47,10 @@ class Folder:
         self._unit = unit
         self._disk_revision = 0
         self._opening = threading.Lock()
-        self._project: Project | None = None
+        self._project = project
         self._refreshed_at = 0
         self._latest: tuple[int, Snapshot] | None = None
+        self._checking: tuple[int, asyncio.Future[tuple[Snapshot, Report]]] | None = None
 
     @property
     def buffers(self) -> dict[str, Buffer]:
@@ -64,16 +66,21 @@ class Folder:
         state = (self.revision, self._disk_revision, {path: buffer.text for path, buffer in self.buffers.items()})
         return await asyncio.get_running_loop().run_in_executor(_THREADS[lane], lambda: work(self._snapshot(*state)))
 
+    async def checked(self) -> tuple[Snapshot, Report]:
+        """The findings for the editor's text as it is now. All who ask share one run."""
+        if self._checking is None or self._checking[0] != self.revision:
+            work = self.run(lambda snapshot: (snapshot, check(snapshot)), Lane.CHECK)
+            self._checking = (self.revision, asyncio.ensure_future(work))
+        return await asyncio.shield(self._checking[1])
+
     def _snapshot(self, revision: int, disk_revision: int, texts: dict[str, str]) -> Snapshot:
         with self._opening:
             if self._latest and self._latest[0] == revision:
                 return self._latest[1]
-            if self._project is None:
-                self._project = Project.open(self.root, trusted=self.trusted)
-            elif disk_revision > self._refreshed_at:
+            if disk_revision > self._refreshed_at:
                 self._project.refresh()
-            self._refreshed_at = max(disk_revision, self._refreshed_at)
-            saved = self._project.snapshot().tree
+                self._refreshed_at = disk_revision
+            saved = self._project.tree()
             self.ignored = frozenset(saved.listing.ignored)
             unsaved = {path: text for path, text in texts.items() if not _holds(saved.read(path), text)}
             self._latest = (revision, self._project.snapshot(unsaved))

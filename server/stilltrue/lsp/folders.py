@@ -7,7 +7,7 @@ from pathlib import Path
 from stilltrue.lsp.buffers import Buffers, client_path
 from stilltrue.lsp.folder import Folder
 from stilltrue.notes.discovery import classify
-from stilltrue.project.project import find_root
+from stilltrue.project.project import Project, find_root
 from stilltrue.text.document import ColumnUnit
 
 
@@ -21,6 +21,7 @@ class Folders:
         self.unit: ColumnUnit = "utf-16"
         self.trusted = True
         self._buffers = buffers
+        self._projects: dict[Path, Project] = {}
         self._by_root: dict[Path, Folder] = {}
 
     def __iter__(self) -> Iterator[Folder]:
@@ -32,31 +33,37 @@ class Folders:
 
     def arrange(self, workspace: list[str]) -> tuple[list[Folder], list[Folder]]:
         """Follow the workspace's folders and the open files. Returns the projects that came, and those that went."""
-        tops = [path for uri in workspace if (path := client_path(uri)) and os.path.isdir(path)]  # noqa: PTH112
-        wanted = dict(_roots(top) for top in tops)
-        for buffer in self._buffers:
-            if (path := client_path(buffer.uri)) is None:
-                continue
-            if any(path.is_relative_to(top) for top in tops):
-                wanted.update([_roots(path.parent)] if find_root(_resolved(path.parent)) else [])
-            elif not tops and classify("/".join(path.parts[-3:])):
-                wanted.update([_roots(path.parent)])
-        gone = [self._by_root.pop(root) for root in self._by_root.keys() - wanted.keys()]
-        new = [
-            Folder(root, spelling, self._buffers, self.unit, trusted=self.trusted)
-            for root, spelling in wanted.items()
-            if root not in self._by_root
-        ]
-        self._by_root |= {folder.root: folder for folder in new}
-        return new, gone
+        tops = [path for uri in workspace if (path := client_path(uri))]
+        files = [path for buffer in self._buffers if (path := client_path(buffer.uri))]
+        starts = [*tops, *filter(None, (_start_for(file, tops) for file in files))]
+        self._projects = {
+            start: self._projects.get(start) or Project.open(start, trusted=self.trusted)
+            for start in starts
+            if os.path.isdir(start)  # noqa: PTH112 - Path.is_dir raises where it may not look
+        }
+        before, self._by_root = self._by_root, {}
+        for start, project in self._projects.items():
+            if project.root not in self._by_root:
+                self._by_root[project.root] = before.get(project.root) or Folder(
+                    project, _as_spelled(project.root, start), self._buffers, self.unit, trusted=self.trusted
+                )
+        new = [folder for root, folder in self._by_root.items() if root not in before]
+        return new, [folder for root, folder in before.items() if root not in self._by_root]
 
 
-def _roots(folder: Path) -> tuple[Path, Path]:
-    """The root of a folder's project: with links resolved, and as the client would spell it."""
-    real = _resolved(folder)
-    root = find_root(real) or real
-    return root, next((parent for parent in (folder, *folder.parents) if _resolved(parent) == root), root)
+def _start_for(file: Path, tops: list[Path]) -> Path | None:
+    """Where to look for the project that an open file brings in."""
+    if not tops:
+        return _above_note(file)
+    root = find_root(file.parent)
+    return root if root and any(top in root.parents for top in tops) else None
 
 
-def _resolved(path: Path) -> Path:
-    return Path(os.path.realpath(path))
+def _above_note(file: Path) -> Path | None:
+    """The folder from which a file counts as a note: that of PLAN.md, or the one above .cursor/rules/."""
+    return next((parent for parent in file.parents[:3] if classify(file.relative_to(parent).as_posix())), None)
+
+
+def _as_spelled(root: Path, start: Path) -> Path:
+    """The root as the client would write it, which may be through a link."""
+    return next((parent for parent in (start, *start.parents) if os.path.realpath(parent) == os.fspath(root)), root)

@@ -1,0 +1,131 @@
+"""Checks a project once typing has paused, and publishes what changed."""
+
+import asyncio
+import logging
+import time
+import uuid
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from lsprotocol import types
+
+from stilltrue.lsp.findings import diagnostics
+from stilltrue.lsp.folder import Folder
+from stilltrue.lsp.server import Event, Server
+from stilltrue.project.checking import Report
+from stilltrue.text.errors import StilltrueError
+
+QUIET_SECONDS = 0.2
+MAX_WAIT_SECONDS = 2.0  # a disk that never goes quiet must not put the check off for ever
+SLOW_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+def register(server: Server) -> None:
+    checker = _Checker(server)
+    server.on(Event.OPENED)(checker.keep_checked)
+    server.on(Event.CHANGED)(checker.keep_checked)
+    server.on(Event.CLOSED)(checker.forget)
+
+
+class _Checker:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._busy: set[Folder] = set()
+        self._found: dict[Folder, dict[str, list[types.Diagnostic]]] = {}
+        self._published: dict[str, list[types.Diagnostic]] = {}
+        self._troubles: dict[Folder, set[str]] = {}
+
+    async def keep_checked(self, folder: Folder) -> None:
+        if folder in self._busy:
+            return
+        self._busy.add(folder)
+        try:
+            done = None
+            while done != folder.revision and folder in self._server.folders:
+                if folder in self._found:
+                    await _quiet(folder)
+                done = folder.revision
+                await self._check(folder)
+        finally:
+            self._busy.discard(folder)
+
+    async def forget(self, folder: Folder) -> None:
+        self._found.pop(folder, None)
+        self._troubles.pop(folder, None)
+        self._publish()
+
+    async def _check(self, folder: Folder) -> None:
+        buffers = folder.buffers
+        try:
+            async with _progress_if_slow(self._server, f"Checking the notes of {folder.root.name}"):
+                _, report = await folder.checked()
+            troubles = {f"The rule {name} failed ({how}). The others ran." for name, how in report.failures.items()}
+        except Exception as error:
+            if not isinstance(error, StilltrueError):
+                log.exception("The check failed")
+            report, troubles = Report([], []), {f"Stilltrue could not check {folder.root.name}: {error}"}
+        is_stale = any(buffers.get(path, now) != now for path, now in folder.buffers.items())
+        if is_stale or folder not in self._server.folders:
+            return
+        self._found[folder] = diagnostics(folder, report.findings, self._server.options.get("rulePages"))
+        self._publish()
+        self._tell_once(folder, troubles)
+        counts = Counter(finding.severity for finding in report.findings)
+        self._server.notify("stilltrue/checked", folder, {"notes": len(report.notes), "findings": counts})
+        self._server.emit(Event.CHECKED, folder)
+
+    def _publish(self) -> None:
+        """A file in a nested project gets only that project's findings."""
+        wanted = {
+            uri: found
+            for folder, by_uri in self._found.items()
+            for uri, found in by_uri.items()
+            if self._server.folder_of(uri) in (folder, None)
+        }
+        versions = {buffer.uri: buffer.version for buffer in self._server.buffers}
+        # Clearing goes first, because the client may know a file by two spellings.
+        for uri in [*self._published.keys() - wanted.keys(), *wanted]:
+            if wanted.get(uri) != self._published.get(uri):
+                params = types.PublishDiagnosticsParams(uri, wanted.get(uri, []), versions.get(uri))
+                self._server.text_document_publish_diagnostics(params)
+        self._published = wanted
+
+    def _tell_once(self, folder: Folder, troubles: set[str]) -> None:
+        told = self._troubles.setdefault(folder, set())
+        for trouble in sorted(troubles - told):
+            log.error("%s", trouble)
+            if not told:
+                self._server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, trouble))
+            told.add(trouble)
+
+
+async def _quiet(folder: Folder) -> None:
+    deadline, seen = time.monotonic() + MAX_WAIT_SECONDS, None
+    while seen != folder.revision and time.monotonic() < deadline:
+        seen = folder.revision
+        await asyncio.sleep(QUIET_SECONDS)
+
+
+@asynccontextmanager
+async def _progress_if_slow(server: Server, title: str) -> AsyncIterator[None]:
+    finished = asyncio.Event()
+
+    async def show() -> None:
+        try:
+            await asyncio.wait_for(finished.wait(), SLOW_SECONDS)
+        except TimeoutError:
+            token = str(uuid.uuid4())
+            await server.window_work_done_progress_create_async(types.WorkDoneProgressCreateParams(token))
+            server.progress(types.ProgressParams(token, types.WorkDoneProgressBegin(title)))
+            await finished.wait()
+            server.progress(types.ProgressParams(token, types.WorkDoneProgressEnd()))
+
+    if server.supports("window.work_done_progress"):
+        server.spawn(show())
+    try:
+        yield
+    finally:
+        finished.set()

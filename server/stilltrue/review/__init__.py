@@ -1,0 +1,1 @@
+"""Questions for a large model, and the verification of its answers."""

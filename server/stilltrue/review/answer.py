@@ -1,0 +1,126 @@
+"""The shape of a model's answer. It is text from outside: nothing in it is trusted until it is verified."""
+
+import json
+import re
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from stilltrue.review.sheet import INERT_AT
+from stilltrue.rules.verdicts import Confidence, one_line
+from stilltrue.text.errors import StilltrueError
+
+M = TypeVar("M", bound=BaseModel)
+
+_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
+_OBJECT_START = re.compile(r'\{\s*"(?:question|findings|opinions|checks|model)"\s*:')
+_LOWER_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+_Text = Annotated[str, BeforeValidator(lambda value: one_line(value) if isinstance(value, str) else value)]
+_Strings = Annotated[
+    list[Annotated[str, Field(min_length=1, max_length=120)]],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value or []),
+    Field(max_length=8),
+]
+
+
+class NoReviewError(StilltrueError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"The answer is no review: {reason}.")
+
+
+class CutOffError(NoReviewError):
+    pass
+
+
+class Citation(BaseModel):
+    path: str
+    line: int = 0
+    quote: str = Field(max_length=4000)
+
+
+class Conflict(BaseModel):
+    a: Citation
+    b: Citation
+    rule: Annotated[Literal["contradiction", "unmarked-reversal", "status-conflict"], _LOWER_CASE]
+    confidence: Annotated[Confidence, _LOWER_CASE]
+    reason: _Text = Field(min_length=1)
+
+
+class SecondOpinion(BaseModel):
+    verdict: str
+    conflict: bool
+    confidence: Annotated[Confidence, _LOWER_CASE]
+    reason: _Text
+
+
+class Check(BaseModel):
+    decision: Citation
+    forbid: _Strings = Field(min_length=1)
+    within: _Strings = Field([], alias="in")
+    excepted: _Strings = Field([], alias="except")
+
+
+class _Envelope(BaseModel):
+    question: str | None = None
+    findings: list[Any]
+    opinions: list[Any] | None = None
+    checks: list[Any] | None = None
+
+
+class _Items(Generic[M]):
+    """One malformed item does not cost the others."""
+
+    def __init__(self, shape: type[M], items: list[Any] | None) -> None:
+        self.valid: list[M] = []
+        self.problems: list[str] = []
+        for item in items or ():
+            try:
+                self.valid.append(shape.model_validate(item))
+            except ValidationError as error:
+                self.problems.append(_first_problem(error))
+
+
+class Answer(NamedTuple):
+    question: str | None
+    findings: list[Conflict]
+    opinions: list[SecondOpinion]
+    checks: list[Check]
+    malformed: int
+
+
+def read_answer(text: str) -> Answer:
+    """Raises NoReviewError. The object may stand in a code fence or among prose; the last one counts."""
+    try:
+        envelope = _Envelope.model_validate(_last_object(_THINKING.sub("", text).replace(INERT_AT, "@")))
+    except ValidationError as error:
+        raise NoReviewError(_first_problem(error)) from None
+    findings = _Items(Conflict, envelope.findings)
+    opinions, checks = _Items(SecondOpinion, envelope.opinions), _Items(Check, envelope.checks)
+    if findings.problems and not findings.valid:
+        raise NoReviewError(f"none of its findings has the right shape ({findings.problems[0]})")
+    malformed = len(findings.problems + opinions.problems + checks.problems)
+    return Answer(envelope.question, findings.valid, opinions.valid, checks.valid, malformed)
+
+
+def _last_object(text: str) -> object:
+    if not text.strip():
+        raise NoReviewError("it is empty")
+    found: object = NoReviewError(f'it holds no JSON object with "findings" (it starts "{one_line(text, 60)}")')
+    position = 0
+    while start := _OBJECT_START.search(text, position):
+        try:
+            found, position = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            ends_early = error.msg.startswith("Unterminated") or len(text[error.pos :].strip("` \r\n")) < len("false")
+            broken = NoReviewError(f"its JSON is broken on line {error.lineno} ({error.msg.lower()})")
+            found, position = CutOffError("it was cut off") if ends_early else broken, max(error.pos, start.end())
+        except (ValueError, RecursionError):
+            raise NoReviewError("its JSON cannot be read") from None
+    if isinstance(found, NoReviewError):
+        raise found
+    return found
+
+
+def _first_problem(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc'])) or 'an item'}: {first['msg'].lower()}"

@@ -1,0 +1,84 @@
+"""Puts questions to a model one after another, and gets past what can be got past."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from stilltrue.review.answer import Answer, CutOffError, NoReviewError, read_answer
+from stilltrue.review.models import BusyError, CancelledError, Model, ModelError, Reply, TooMuchError
+from stilltrue.review.questions import Question
+
+_WAITS = (2, 8, 30)  # seconds, where the server does not say
+_LONGEST_WAIT = 120
+_MOST_FAILURES_IN_A_ROW = 2
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    message: str
+
+
+class Asking:
+    """`halves` gives smaller questions for one that was too much, and `take` stores an answer at once."""
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        halves: Callable[[Question], list[Question]],
+        take: Callable[[Question, Answer, str | None], None],
+        tell: Callable[[Progress], None],
+        cancelled: threading.Event,
+    ) -> None:
+        self._model, self._halves, self._take, self._tell, self._cancelled = model, halves, take, tell, cancelled
+        self.waiting: deque[Question] = deque()
+        self.problems: list[str] = []
+        self._done = 0
+
+    def run(self, questions: Sequence[Question]) -> None:
+        """Raises CancelledError. What is still `waiting` afterwards was given up on."""
+        self.waiting.extend(questions)
+        may_split, failures = {question.id for question in questions}, 0
+        while self.waiting and failures < _MOST_FAILURES_IN_A_ROW:
+            question = self.waiting[0]
+            try:
+                reply = self._ask(question)
+                self._take(question, read_answer(reply.text), reply.model)
+                failures = 0
+            except (TooMuchError, NoReviewError) as error:
+                if isinstance(error, TooMuchError | CutOffError) and question.id in may_split:
+                    may_split.remove(question.id)
+                    self._say(f"{error} Asking again in smaller parts.")
+                    self.waiting.popleft()
+                    self.waiting.extendleft(reversed(self._halves(question)))
+                    continue
+                self.problems.append(str(error))
+                failures += 1
+            except ModelError as error:
+                self.problems.append(str(error))
+                return
+            self.waiting.popleft()
+            self._done += 1
+
+    def _ask(self, question: Question) -> Reply:
+        self._say(f"Question {self._done + 1} of {self._done + len(self.waiting)} ({question.tokens:,} tokens)")
+        for usual in _WAITS:
+            try:
+                return self._ask_once(question)
+            except BusyError as error:
+                seconds = usual if error.retry_after is None else error.retry_after
+                if seconds > _LONGEST_WAIT:
+                    raise ModelError(f"{error} It asks to wait {seconds:g} s.") from None
+                self._say(f"{error} Trying again in {seconds:g} s.")
+                self._cancelled.wait(seconds)
+        return self._ask_once(question)
+
+    def _ask_once(self, question: Question) -> Reply:
+        if self._cancelled.is_set():
+            raise CancelledError
+        return self._model.ask(question.text, self._cancelled)
+
+    def _say(self, message: str) -> None:
+        self._tell(Progress(self._done, self._done + len(self.waiting), message))

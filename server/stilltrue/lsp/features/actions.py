@@ -31,7 +31,7 @@ def register(server: Server) -> None:
             kind=types.CodeActionKind.QuickFix,
             diagnostics=diagnostics,
             is_preferred=fix.safe,
-            command=types.Command(fix.title, APPLY_FIX, [key]),
+            command=types.Command(fix.title, APPLY_FIX, arguments=[key]),
         )
 
     async def fixes(folder: Folder, path: str, params: types.CodeActionParams) -> list[types.CodeAction]:

@@ -56,6 +56,7 @@ class _Checker:
         self._found.pop(folder, None)
         self._troubles.pop(folder, None)
         self._publish()
+        self._server.notify("stilltrue/closed", folder)
 
     async def _check(self, folder: Folder) -> None:
         buffers = folder.buffers

@@ -1,0 +1,106 @@
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import type { Location } from "../client";
+
+interface Decision {
+  id: string | null;
+  title: string;
+  state: "live" | "disputed" | "stale" | "proposed" | "superseded" | "rejected" | "historical";
+  checks: string[];
+  warnings: string[];
+  path: string;
+  at: Location;
+}
+
+export interface Listing {
+  decisions: Decision[];
+  notes: string[];
+  skipped: { path: string; reason: string }[];
+}
+
+export type Row = vscode.TreeItem & { children?: Row[] };
+
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const MAX_EXPANDED = 30;
+const warning = (icon: string) => new vscode.ThemeIcon(icon, new vscode.ThemeColor("problemsWarningIcon.foreground"));
+
+/** A decision goes in the first group that fits it. */
+const GROUPS: { label: string; icon: vscode.ThemeIcon; open: boolean; fits: (decision: Decision) => boolean }[] = [
+  { label: "Disputed", icon: warning("arrow-swap"), open: true, fits: ({ state }) => state === "disputed" },
+  { label: "Stale", icon: warning("history"), open: true, fits: ({ state }) => state === "stale" },
+  {
+    label: "Broken by code",
+    icon: warning("code"),
+    open: true,
+    fits: ({ state, warnings }) => state === "live" && warnings.length > 0,
+  },
+  {
+    label: "Live, checked",
+    icon: new vscode.ThemeIcon("pass", new vscode.ThemeColor("testing.iconPassed")),
+    open: true,
+    fits: ({ state, checks }) => state === "live" && checks.length > 0,
+  },
+  {
+    label: "Live, not checked",
+    icon: new vscode.ThemeIcon("circle-large-outline"),
+    open: true,
+    fits: ({ state }) => state === "live",
+  },
+  { label: "Proposed", icon: new vscode.ThemeIcon("question"), open: false, fits: ({ state }) => state === "proposed" },
+  { label: "Superseded or past", icon: new vscode.ThemeIcon("archive"), open: false, fits: () => true },
+];
+
+/** With several projects, each gets a row of its own. */
+export function rowsOf(listings: Map<string, Listing>): Row[] {
+  const projects = [...listings]
+    .filter(([, { notes, skipped }]) => notes.length + skipped.length > 0)
+    .sort(([a], [b]) => a.localeCompare(b))
+    .map(([id, listing]): Row => {
+      const root = vscode.Uri.parse(id);
+      return { id, label: posix.basename(root.path), collapsibleState: Expanded, children: groupsOf(root, listing) };
+    });
+  return projects.length > 1 ? projects : (projects[0]?.children ?? []);
+}
+
+function groupsOf(root: vscode.Uri, { decisions, notes, skipped }: Listing): Row[] {
+  const group = (label: string, open: boolean, children: Row[]): Row => ({
+    id: `${root} ${label}`,
+    label,
+    description: String(children.length),
+    collapsibleState: open && children.length <= MAX_EXPANDED ? Expanded : Collapsed,
+    children,
+  });
+  const byState = GROUPS.map((own) => {
+    const members = decisions.filter((decision) => GROUPS.find(({ fits }) => fits(decision)) === own);
+    const rows = members.map((decision) => decisionRow(decision, own.icon));
+    return group(own.label, own.open, rows);
+  });
+  const read = notes.map((path) => fileRow(root, path));
+  const leftOut = skipped.map(({ path, reason }) => fileRow(root, path, reason));
+  const groups = [...byState, group("Notes read", !decisions.length, read), group("Notes left out", false, leftOut)];
+  return groups.filter(({ children }) => children?.length);
+}
+
+function decisionRow({ id, title, state, checks, warnings, path, at }: Decision, iconPath: vscode.ThemeIcon): Row {
+  const { start, end } = at.range;
+  const selection = new vscode.Range(start.line, start.character, end.line, end.character);
+  const label = id ? `${id}: ${title}` : title;
+  const checked = checks.length ? `Checked: ${checks.join("; ")}` : "Not checked";
+  return {
+    label,
+    iconPath,
+    description: path,
+    tooltip: [label, `${path}:${start.line + 1} · ${state}`, checked, ...warnings].join("\n"),
+    command: { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(at.uri), { selection }] },
+  };
+}
+
+function fileRow(root: vscode.Uri, path: string, description?: string): Row {
+  const resourceUri = vscode.Uri.joinPath(root, path);
+  return {
+    label: path,
+    description,
+    resourceUri,
+    command: { title: "Open", command: "vscode.open", arguments: [resourceUri] },
+  };
+}

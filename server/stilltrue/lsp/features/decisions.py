@@ -1,0 +1,67 @@
+"""The Decisions view, and the lens that says how each decision is checked."""
+
+from dataclasses import dataclass
+
+from lsprotocol import types
+
+from stilltrue.lsp.folder import Folder
+from stilltrue.lsp.server import Event, Server
+from stilltrue.notes.model import Kind
+from stilltrue.project.checking import Report
+from stilltrue.project.decisions import Decision, decisions
+from stilltrue.rules.snapshot import Snapshot
+
+MAX_LENS_CHARACTERS = 120
+
+
+@dataclass
+class _NoParams:
+    pass
+
+
+def register(server: Server) -> None:
+    @server.request("stilltrue/decisions", _NoParams)
+    async def listed(folder: Folder, _params: _NoParams) -> object:
+        snapshot, report = await folder.checked()
+        return await folder.run(lambda _: _view(snapshot, report))
+
+    @server.document_request(types.TEXT_DOCUMENT_CODE_LENS)
+    async def lenses(folder: Folder, path: str, _params: types.CodeLensParams) -> list[types.CodeLens]:
+        if server.settings.get("lens") is False:
+            return []
+        found = await folder.run(lambda snapshot: decisions(snapshot) if snapshot.note(path) else [])
+        return [
+            types.CodeLens(folder.range(each.entry.location), types.Command(_lens_title(each), ""))
+            for each in found
+            # "Not checked" above every line of a rulebook would double its height. The view lists those.
+            if each.entry.note.path == path and each.entry.live and (each.checks or each.entry.kind is Kind.DECISION)
+        ]
+
+    @server.on(Event.CHECKED)
+    async def refresh_lenses(_folder: Folder) -> None:
+        if server.supports("workspace.code_lens.refresh_support"):
+            server.workspace_code_lens_refresh(None)
+
+
+def _view(snapshot: Snapshot, report: Report) -> object:
+    return {
+        "decisions": [
+            {
+                "id": each.entry.id.text if each.entry.id else None,
+                "title": each.title,
+                "state": each.state,
+                "checks": each.checks,
+                "warnings": [finding.message for finding in each.findings],
+                "path": each.entry.note.path,
+                "at": each.entry.location,
+            }
+            for each in decisions(snapshot, report)
+        ],
+        "notes": report.notes,
+        "skipped": report.skipped,
+    }
+
+
+def _lens_title(decision: Decision) -> str:
+    title = decision.how_checked.replace("$(", "$\u200b(")  # which would draw an icon
+    return title if len(title) <= MAX_LENS_CHARACTERS else f"{title[:MAX_LENS_CHARACTERS]}…"

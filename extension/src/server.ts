@@ -89,6 +89,7 @@ export class Server {
       void ended.then((reason) => this.run === run && this.crashed(reason));
     } catch (error) {
       await (run && end(run));
+      this.changed.fire(false);
       void this.report(`Stilltrue could not start: ${(error as Error).message}. ${program.advice}`);
     } finally {
       clearTimeout(timer);

@@ -81,6 +81,23 @@ class Editor:
         sent = self.client.protocol.send_request_async(method, {"uri": self.uri(path), **params})
         return await asyncio.wait_for(sent, WAIT_SECONDS)
 
+    async def at(self, method, path, needle, **more):
+        """One of LSP's requests about the place where `needle` starts."""
+        params = types.METHOD_TO_TYPES[method][2](
+            text_document=self.document(path), position=self.position(path, needle), **more
+        )
+        return await self.client.protocol.send_request_async(method, params)
+
+    async def fixes(self, path, diagnostic):
+        context = types.CodeActionContext([diagnostic])
+        params = types.CodeActionParams(self.document(path), diagnostic.range, context)
+        actions = await self.client.text_document_code_action_async(params)
+        return [action for action in actions if action.kind == types.CodeActionKind.QuickFix]
+
+    async def take(self, action):
+        params = types.ExecuteCommandParams(action.command.command, action.command.arguments)
+        await self.client.workspace_execute_command_async(params)
+
     def diagnostics(self, path):
         return list(self.client.diagnostics.get(self.uri(path), ()))
 
@@ -135,7 +152,8 @@ async def editing(root, case="", *, folders=("",), unit="utf-16", prepare=None, 
         )
     )
     try:
-        yield editor
+        async with asyncio.timeout(3 * WAIT_SECONDS):
+            yield editor
     finally:
         await editor.client.shutdown_session()
         await editor.client.stop()

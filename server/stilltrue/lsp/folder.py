@@ -37,7 +37,9 @@ _THREADS = {lane: ThreadPoolExecutor(1, f"stilltrue-{lane.name.lower()}") for la
 class Folder:
     """`root` has its links resolved; `client_root` is the same folder as the client spells it."""
 
-    def __init__(self, project: Project, client_root: Path, buffers: Buffers, unit: ColumnUnit, *, trusted: bool) -> None:
+    def __init__(
+        self, project: Project, client_root: Path, buffers: Buffers, unit: ColumnUnit, *, trusted: bool
+    ) -> None:
         self.root = project.root
         self.trusted = trusted
         self.revision = 0  # grows with every change, in a buffer or on disk

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stilltrue.claims.lexicon import Lexicon
-from stilltrue.sessions.masking import mask, printable
+from stilltrue.sessions.masking import mask, one_line
 from stilltrue.sessions.words import WORDS, content_words
 from stilltrue.text.prose import Prose, Token, TokenKind
 
@@ -22,7 +22,7 @@ def decisions_in(prompt: str, turn: int, lexicon: Lexicon) -> Iterator[ChatDecis
         # Masked as a whole, because a secret may run across what looks like the end of a sentence.
         for sentence in sentences_of(mask(prompt[: 2 * _LOOKED_AT])):
             if _is_decision(sentence, lexicon):
-                text = printable(sentence.between(_opening(sentence)).text)
+                text = one_line(sentence.between(_opening(sentence)).text)
                 yield ChatDecision(text, turn)
 
 

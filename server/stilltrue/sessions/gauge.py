@@ -4,7 +4,8 @@ import datetime as dt
 from collections import deque
 from typing import NamedTuple
 
-from stilltrue.sessions.events import Compaction, Event, Prompt, Rewind, Usage, WindowSize
+from stilltrue.notes.discovery import Form, classify
+from stilltrue.sessions.events import Compaction, Event, Prompt, Rewind, ToolUse, Usage, WindowSize
 
 _REMEMBERED_TURNS = 2000
 
@@ -25,6 +26,7 @@ class Gauge:
         self.turns = 0
         self.compactions = 0
         self.last_active: dt.datetime | None = None
+        self.checkpoint_turns: deque[int] = deque(maxlen=_REMEMBERED_TURNS)  # where the agent wrote one
         self._starts: deque[_TurnStart] = deque(maxlen=_REMEMBERED_TURNS)
 
     def see(self, event: Event) -> None:
@@ -40,6 +42,9 @@ class Gauge:
             self.used = None
             self.compactions += 1
             self.last_active = event.at
+        elif isinstance(event, ToolUse):
+            if event.changed_a_file and (source := classify(event.target)) and source.form is Form.CHECKPOINT:
+                self.checkpoint_turns.append(self.turns)
         elif isinstance(event, WindowSize):
             self.stated_window = event.tokens
         elif isinstance(event, Rewind):

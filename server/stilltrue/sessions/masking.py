@@ -40,13 +40,13 @@ def mask(text: str) -> str:
 def excerpt(text: str, width: int = 80, around: str = "") -> str:
     """One masked, printable line: the start of the text, or the part around a term."""
     # Masking comes before the cut, which could otherwise leave half of a secret that no pattern knows.
-    line = printable(mask(text[:_LOOKED_AT]))
+    line = one_line(mask(text[:_LOOKED_AT]))
     at = line.lower().find(around.lower())
     start = 0 if at + len(around) <= width else at - width // 3
     return f"{'…' if start else ''}{line[start : start + width].strip()}{'…' if start + width < len(line) else ''}"
 
 
-def printable(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join(_UNPRINTABLE.sub(" ", text).split())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from stilltrue.sessions.events import Action, Event, ToolUse
-from stilltrue.sessions.masking import printable
+from stilltrue.sessions.masking import one_line
 
 
 class Paths:
@@ -22,7 +22,7 @@ class Paths:
             yield event
 
     def _relative(self, path: str) -> str:
-        path = printable(path[:1000]).replace("\\", "/")
+        path = one_line(path[:1000]).replace("\\", "/")
         path = posixpath.normpath(path if path[1:3] == ":/" else posixpath.join(self._start, path))
         # Windows clients differ in how they spell the drive letter.
         return path[len(self._root) :] if path.lower().startswith(self._root.lower()) else path

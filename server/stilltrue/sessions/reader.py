@@ -40,8 +40,7 @@ class Reader(ABC):
     def candidates(roots: Sequence[Path]) -> Iterable[Candidate]:
         """At least the main transcripts of sessions that started in or below these folders."""
 
-    @staticmethod
-    def counts(line: bytes) -> bool:
+    def counts(self, line: bytes) -> bool:
         """Whether the line may start a turn, compact or rewind. Early in a large transcript, no other is parsed."""
         return True
 

@@ -65,6 +65,10 @@ class Session:
             raise _unreadable(self.path, error) from None
         return True
 
+    def history(self) -> Iterable[Event]:
+        """Every event, read again from the start."""
+        return self._paths.localised(Transcript(self.path, self._kind).events())
+
     def _read_afresh(self, skim_above: int | None) -> None:
         self.transcript = transcript = Transcript(self.path, self._kind)
         self.gauge = Gauge()

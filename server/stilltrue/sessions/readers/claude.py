@@ -1,5 +1,6 @@
 """Claude Code: ~/.claude/projects/<slug>/<session>.jsonl."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from stilltrue.sessions.tools import tool_uses
 _LONGEST_SLUG = 200
 _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _NOT_TYPED = ("<command-name>", "<local-command-", "<task-notification>", "<bash-", "[Request interrupted by user")
+_CLIENTS_OWN = re.compile(rb'"(?:is(?:Meta|CompactSummary)":true|content":"<(?:local-command-|command-name>))')
 _REFUSED = "The user doesn't want to"
 
 
@@ -29,11 +31,12 @@ class Claude(Reader):
         is_message = kind in ("user", "assistant") and isinstance(record.get("message"), dict)
         return is_message or record.get("subtype") == "compact_boundary" or bool(kind and "sessionId" in record)
 
-    @staticmethod
-    def counts(line: bytes) -> bool:
+    def counts(self, line: bytes) -> bool:
+        if line.startswith((b'{"type":"a', b'{"type":"last-prompt"')):
+            return False
         if (at := line.find(b'"user"', 0, 600)) < 0:
             return line.find(b"compact_boundary", 0, 600) > 0
-        return line.find(b'"tool_result"', at, at + 200) < 0 and line.find(b"api-request-blob", 0, at) < 0
+        return line.find(b'"tool_result"', at, at + 200) < 0 and not _CLIENTS_OWN.search(line, at, at + 600)
 
     @staticmethod
     def candidates(roots: Sequence[Path]) -> Iterator[Candidate]:

@@ -23,6 +23,10 @@ from stilltrue.sessions.records import Record, content, count, first_records, mo
 from stilltrue.sessions.tools import diff_edit, patch_edits
 
 _KINDS = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
+_COUNTING = re.compile(
+    rb'"type": ?"(?:compacted"|event_msg", ?"payload": ?\{"type": ?"'
+    rb'(?:user_message|thread_rolled_back|(item_completed))")'
+)
 _ROLLOUT = re.compile(r"rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-")
 # The default model calls its tools from JavaScript, where a patch is a string literal.
 _QUOTED_PATCH = re.compile(r'"\*\*\* Begin Patch(?:[^"\\]++|\\.)*+"')
@@ -46,12 +50,9 @@ class Codex(Reader):
     def recognises(record: Record) -> bool:
         return record.get("type") in _KINDS and isinstance(record.get("payload"), dict)
 
-    @staticmethod
-    def counts(line: bytes) -> bool:
-        if line.find(b'"event_msg"', 0, 120) < 0:
-            return line.find(b'"compacted"', 0, 120) > 0 or line.find(b'"turn_context"', 0, 120) > 0
-        head = line[:400]
-        return b'"UserMessage"' in head or b'"user_message"' in head or b'"thread_rolled_back"' in head
+    def counts(self, line: bytes) -> bool:
+        kind = _COUNTING.match(line, line.find(b'"type"', 0, 120))
+        return kind is not None and (kind[1] is None or line.find(b'"UserMessage"', 0, 400) > 0)
 
     @staticmethod
     def candidates(roots: Sequence[Path]) -> Iterator[Candidate]:

@@ -50,12 +50,12 @@ class Gemini(Reader):
         is_message = record.get("type") in ("user", "gemini") and "id" in record and "content" in record
         return is_message or "projectHash" in record
 
-    @staticmethod
-    def counts(line: bytes) -> bool:
-        head = line[:200]
-        if b'"gemini"' in head:
-            return b'"toolCalls"' not in line
-        return (b'"user"' in head and b'"functionResponse"' not in head) or b'"$patch"' in head or b'"$rewind' in head
+    def counts(self, line: bytes) -> bool:
+        if line.startswith(b'{"$'):
+            return not line.startswith(b'{"$set"')
+        if line.find(b'"user"', 0, 200) > 0:
+            return line.find(b'"functionResponse"', 0, 200) < 0
+        return bool(self._held or self._since_measured)  # a turn's first answer settles what came before it
 
     @staticmethod
     def candidates(roots: Sequence[Path]) -> Iterator[Candidate]:

@@ -1,0 +1,48 @@
+import * as vscode from "vscode";
+import type { Client } from "../client";
+
+interface Listed {
+  path: string;
+  title: string;
+  description: string;
+  pinned: boolean;
+}
+
+interface Choice extends vscode.QuickPickItem {
+  /** The transcript to pin; null to pin none, and absent to ask for a file. */
+  path?: string | null;
+}
+
+export async function chooseSession(client: Client): Promise<void> {
+  const uri = await client.choose();
+  const choices = client.request<Listed[]>("stilltrue/sessions", uri).then(asChoices);
+  const picked = await vscode.window.showQuickPick(choices, {
+    title: "Choose Session",
+    placeHolder: "The meter stays on the session that you pick",
+    matchOnDetail: true,
+  });
+  const path = picked && (picked.path === undefined ? await askForFile() : picked.path);
+  if (path !== undefined) {
+    await client.request("stilltrue/pinSession", uri, { transcript: path });
+  }
+}
+
+function asChoices(sessions: Listed[]): Choice[] {
+  const following = !sessions.some(({ pinned }) => pinned);
+  return [
+    { label: "$(sync) Follow the most recent session", description: following ? "now" : "", path: null },
+    ...sessions.map(({ path, title, description, pinned }) => ({
+      // A quick pick would draw `$(name)` in a prompt as an icon.
+      label: `$(${pinned ? "pinned" : "comment-discussion"}) ${title.replaceAll("$(", "\\$(")}`,
+      description: pinned ? "pinned" : "",
+      detail: description,
+      path,
+    })),
+    { label: "$(file) A chat file…", description: "pasted or exported; its tokens are estimated" },
+  ];
+}
+
+async function askForFile(): Promise<string | undefined> {
+  const files = await vscode.window.showOpenDialog({ title: "Meter a chat file", openLabel: "Meter" });
+  return files?.[0]?.fsPath;
+}

@@ -1,0 +1,139 @@
+import assert from "node:assert/strict";
+import { appendFileSync, mkdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { eventually, suite } from "./rig/editor.mjs";
+
+const files = {
+  "DECISIONS.md": "# Decisions\n\n## D-1: Never use httpx\n",
+  "PLAN.md": "# Plan\n\n- [ ] Add retries to the client\n",
+};
+
+/** Appends to a transcript as Claude Code does. */
+function transcript(editor, name) {
+  const cwd = realpathSync(editor.folder);
+  const folder = join(editor.home, ".claude/projects", cwd.replace(/[^A-Za-z0-9]/g, "-"));
+  mkdirSync(folder, { recursive: true });
+  const add = (record) =>
+    appendFileSync(
+      join(folder, `${name}.jsonl`),
+      `${JSON.stringify({ ...record, cwd, timestamp: new Date().toISOString() })}\n`,
+    );
+  const user = (content) => add({ type: "user", message: { role: "user", content } });
+  const agent = (block, tokens) =>
+    add({
+      type: "assistant",
+      message: { model: "claude-sonnet-4-6", content: [block], usage: { input_tokens: tokens } },
+    });
+  return {
+    turn(prompt, tokens, text = "Done.") {
+      user(prompt);
+      agent({ type: "text", text }, tokens);
+    },
+    tool(name, input, content) {
+      agent({ type: "tool_use", id: "call", name, input });
+      user([{ type: "tool_result", tool_use_id: "call", content }]);
+    },
+    compact: () => add({ type: "system", subtype: "compact_boundary" }),
+  };
+}
+
+suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
+  const meter = () => editor.statusItem("meter");
+  const shows = (text, zone) =>
+    eventually(async () => {
+      assert.match(await meter().innerText(), text);
+      assert.match(await meter().getAttribute("aria-label"), new RegExp(`Context meter. ${zone}`));
+      const kind = /(warning|error)-kind/.exec(await meter().getAttribute("class"))?.[1];
+      assert.equal(kind, { Amber: "warning", Red: "error" }[zone]);
+    });
+  let first;
+
+  test("with no transcript it shows what the notes and the plan cost", async () => {
+    await shows(/Session unknown · notes \d+ · plan \d+/, "Session unknown");
+  });
+
+  test("it goes green, amber and red as the transcript grows", async () => {
+    first = transcript(editor, "first");
+    first.turn("Add retries to the <b>client</b>", 24_000);
+    await shows(/▰▱▱▱▱ 12% · 24k\/200k/, "Green");
+    await editor.screenshot("meter green");
+    for (let turn = 2; turn <= 12; turn++) {
+      first.turn(`Step ${turn}`, 24_000 + turn * 7000);
+      if (turn === 6) {
+        first.tool("Write", { file_path: ".checkpoints/main.checkpoint.json", content: "{}" }, "Written");
+      }
+    }
+    await shows(/▰▰▰▱▱ 54% · 108k\/200k/, "Amber");
+    assert.equal(await editor.notifications("in the red").count(), 0);
+    first.turn("Step 13", 150_000);
+    await shows(/75% · 150k\/200k/, "Red");
+  });
+
+  test("entering red offers a handoff, once", async () => {
+    await editor.notifications("in the red").getByText("Write Handoff").waitFor();
+    await editor.screenshot("meter red");
+    await editor.api((vscode) => vscode.commands.executeCommand("notifications.clearAll"));
+    first.turn("Step 14", 164_000);
+    await shows(/82%/, "Red");
+    assert.equal(await editor.notifications("in the red").count(), 0);
+  });
+
+  test("a compaction leaves it amber, with no figure until the next reply", async () => {
+    first.compact();
+    await shows(/compacted · –\/200k/, "Amber");
+    for (let turn = 15; turn <= 21; turn++) {
+      first.turn(
+        `Step ${turn}`,
+        30_000 + (turn - 15) * 6000,
+        turn === 17 ? "I'll use httpx for the retries." : "Done.",
+      );
+      if (turn > 18) {
+        first.tool("Read", { file_path: "src/client.py" }, "import requests\n".repeat(1500));
+        first.tool("Bash", { command: "pytest" }, ".".repeat(9000));
+      }
+    }
+    first.turn("From now on every call has a timeout.", 74_000);
+    await shows(/37% · 74k\/200k.*Checkpoint\?/s, "Amber");
+  });
+
+  test("the tooltip gives the reason, and a click the next step", async () => {
+    await meter().hover();
+    const tooltip = editor.page.locator(".monaco-hover:visible", { hasText: "compaction" });
+    assert.match(await tooltip.innerText(), /Amber:\s1\scompaction.*Claude\sCode\s\(first.*just\snow/s);
+    await editor.screenshot("meter tooltip");
+    await meter().click();
+    const rows = editor.page.locator(".quick-input-list .monaco-list-row:visible");
+    await eventually(async () => assert.match(await rows.first().innerText(), /Record Decision/));
+    await editor.pick("Show Session");
+  });
+
+  test("Show Session draws the chart in a dark and a light theme", async () => {
+    const page = editor.webview();
+    await page.getByRole("img", { name: /Tokens by turn\. 22 turns/ }).waitFor();
+    for (const [kind, count] of Object.entries({ compaction: 1, checkpoint: 1, signal: 2 })) {
+      assert.equal(await page.locator(`.mark.${kind}`).count(), count, kind);
+    }
+    assert.match(await page.locator("main").innerText(), /proposed httpx, which D-1 rules out/);
+    assert.match(await page.locator("details").textContent(), /<b>client<\/b>/);
+    await editor.api((vscode) => vscode.commands.executeCommand("stilltrue.session.focus"));
+    for (const theme of ["Dark", "Light"]) {
+      await editor.configure("workbench.colorTheme", `${theme} Modern`);
+      for (const frame of [0, 1]) {
+        const inner = editor.page.frameLocator(`iframe.webview >> nth=${frame}`).frameLocator("#active-frame");
+        await inner.locator(`body.vscode-${theme.toLowerCase()} .chart`).waitFor();
+      }
+      await editor.screenshot(`session ${theme}`);
+    }
+  });
+
+  test("a new session is green again, and Choose Session pins the old one", async () => {
+    transcript(editor, "second").turn("Start on the basket", 18_000);
+    await shows(/9% · 18k\/200k/, "Green");
+    await editor.page.locator(".part.statusbar").click({ position: { x: 500, y: 10 } });
+    await editor.palette("Stilltrue: Choose Session");
+    await editor.page.locator(".quick-input-list").getByText("Start on the basket").waitFor();
+    await editor.screenshot("choose session");
+    await editor.pick("Add retries");
+    await shows(/37% · 74k/, "Amber");
+  });
+});

@@ -1,0 +1,135 @@
+"""The meter, sent to our extension whenever it changes, and the requests of the Session view and Choose Session."""
+
+import asyncio
+import datetime as dt
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from stilltrue.lsp.folder import Folder, Lane
+from stilltrue.lsp.server import Event, Server
+from stilltrue.text.errors import StilltrueError
+
+if TYPE_CHECKING:
+    from stilltrue.project.metering import Meter
+
+T = TypeVar("T")
+
+# Transcripts lie outside the workspace, where the editor watches nothing.
+POLL_SECONDS = 0.5
+POLLS_A_SEARCH = 4
+_QUICK_FIRST_READING = 1 << 20
+
+
+@dataclass
+class NoParams:
+    pass
+
+
+@dataclass
+class PinParams:
+    transcript: str | None
+
+
+class _Follower:
+    """One folder's meter. Its work runs off the loop, one piece at a time."""
+
+    def __init__(self, server: Server, folder: Folder) -> None:
+        self._server, self._folder = server, folder
+        self._meter: Meter | None = None
+        self._lock = asyncio.Lock()
+        self._sent: dict[str, Any] | None = None
+        self.notes_changed = False
+
+    @property
+    def _settings(self) -> dict[str, Any]:
+        return settings if isinstance(settings := self._server.settings.get("meter"), dict) else {}
+
+    async def follow(self) -> None:
+        for poll in itertools.count():
+            if self._settings.get("enabled") is False:
+                self._meter = None
+                self._send(None)
+            else:
+                await self._poll(search=poll % POLLS_A_SEARCH == 0)
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def _poll(self, *, search: bool) -> None:
+        from stilltrue.project.meter_views import status
+
+        try:
+            if search:
+                await self.run(lambda meter: meter.choose())
+            self._send(await self.run(lambda meter: status(meter.reading(), _now())))
+            await self.run(lambda meter: meter.read_in_full())
+        except StilltrueError:
+            self._send(None)  # such as broken settings, which the diagnostics report
+
+    async def run(self, work: "Callable[[Meter], T]") -> T:
+        from stilltrue.project.meter_basis import MeterBasis
+        from stilltrue.project.metering import Meter
+
+        async with self._lock:
+            if self._meter is None or self.notes_changed:
+                self.notes_changed = False
+                basis = await self._folder.run(MeterBasis, Lane.CHECK)
+                basis.settings = replace(basis.settings, **self._overrides())
+                self._meter = self._meter or await asyncio.to_thread(Meter, basis, skim_above=_QUICK_FIRST_READING)
+                self._meter.basis = basis
+            return await asyncio.to_thread(work, self._meter)
+
+    def _overrides(self) -> dict[str, Any]:
+        """The user's own settings can set the window, and switch off what the project leaves on."""
+        window = self._settings.get("window")
+        switched_off = {name: False for name in ("prompts", "signals") if self._settings.get(name) is False}
+        return switched_off | ({"window": window} if type(window) is int and window > 0 else {})
+
+    def _send(self, status: dict[str, Any] | None) -> None:
+        if status != self._sent:
+            self._sent = status
+            self._server.notify("stilltrue/meter", self._folder, status)
+
+
+def register(server: Server) -> None:
+    followers: dict[Folder, _Follower] = {}
+    tasks: dict[Folder, asyncio.Task[None]] = {}
+
+    def follower(folder: Folder) -> _Follower:
+        return followers.setdefault(folder, _Follower(server, folder))
+
+    @server.on(Event.OPENED)
+    async def opened(folder: Folder) -> None:
+        if server.is_our_client:
+            tasks[folder] = server.spawn(follower(folder).follow())
+
+    @server.on(Event.CHECKED)
+    async def checked(folder: Folder) -> None:
+        if folder in followers:
+            followers[folder].notes_changed = True
+
+    @server.on(Event.CLOSED)
+    async def closed(folder: Folder) -> None:
+        followers.pop(folder, None)
+        if task := tasks.pop(folder, None):
+            task.cancel()
+            server.notify("stilltrue/meter", folder, None)
+
+    @server.request("stilltrue/session", NoParams)
+    async def session(folder: Folder, _params: NoParams) -> object:
+        from stilltrue.project.meter_views import page
+
+        return await follower(folder).run(lambda meter: page(meter, _now()))
+
+    @server.request("stilltrue/sessions", NoParams)
+    async def sessions(folder: Folder, _params: NoParams) -> object:
+        return await follower(folder).run(lambda meter: meter.sessions(_now()))
+
+    @server.request("stilltrue/pinSession", PinParams)
+    async def pin(folder: Folder, params: PinParams) -> None:
+        await follower(folder).run(lambda meter: meter.pin(Path(params.transcript) if params.transcript else None))
+
+
+def _now() -> dt.datetime:
+    return dt.datetime.now(dt.UTC)

@@ -1,0 +1,42 @@
+"""The meter for hooks: one known transcript, no notes read, and little imported."""
+
+import datetime as dt
+from contextlib import suppress
+from pathlib import Path
+
+from stilltrue.sessions.reader import children
+from stilltrue.sessions.reading import Reading, Stamp, reading_of
+from stilltrue.sessions.records import count
+from stilltrue.sessions.session import Session
+from stilltrue.store.cache import Cache
+from stilltrue.text.errors import StilltrueError
+
+
+def glance(root: Path, transcript: Path, window: int | None = None) -> Reading | None:
+    """Zone, turns and compactions, without signals. None if the transcript is not there yet.
+
+    `window` is the user's setting. A checkpoint counts from when its file was last written.
+    """
+    try:
+        session = Session(transcript, root, skim_above=0)
+    except StilltrueError:
+        return None
+    stamps = []
+    for path in (*children(root / ".checkpoints", ".json", ".yaml", ".yml", ".md"), root / "CHECKPOINT.md"):
+        with suppress(OSError):
+            stamps.append(Stamp(written_at(path)))
+    return reading_of(session, stamps, window, recorded_window(root, session.id))
+
+
+def record_window(root: Path, session_id: str, tokens: int) -> None:
+    """Keep the window that a hook was told, for every later reading of that session."""
+    if count(tokens) and recorded_window(root, session_id) != tokens:
+        Cache(root).put(f"window {session_id}", tokens)
+
+
+def recorded_window(root: Path, session_id: str) -> int | None:
+    return count(Cache(root).get(f"window {session_id}")) or None
+
+
+def written_at(path: Path) -> dt.datetime:
+    return dt.datetime.fromtimestamp(path.stat().st_mtime, dt.UTC)

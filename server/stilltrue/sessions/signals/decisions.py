@@ -1,0 +1,163 @@
+"""The agent proposes or writes what the notes have ruled out."""
+
+import datetime as dt
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from stilltrue.claims.lexicon import Technology
+from stilltrue.claims.near_miss import Miss, near_miss
+from stilltrue.claims.scope import Scope, language_of
+from stilltrue.claims.vocabulary import Vocabulary
+from stilltrue.repo.code import Source, SymbolKind
+from stilltrue.repo.manifests import is_manifest
+from stilltrue.sessions.chat import sentences_of
+from stilltrue.sessions.commands import installed_packages
+from stilltrue.sessions.events import Action, Event, Prompt, Reply, ToolUse
+from stilltrue.sessions.masking import excerpt
+from stilltrue.sessions.recent import Recent
+from stilltrue.sessions.signals.model import Signal, Watcher
+from stilltrue.sessions.words import WORDS
+from stilltrue.text.document import Document
+from stilltrue.text.prose import Prose, TokenKind
+
+QUIET_TURNS = 10  # before one breach is told again
+_PARSED_CHARACTERS = 100_000
+_NAMED_KINDS = (SymbolKind.FUNCTION, SymbolKind.CLASS, SymbolKind.TYPE, SymbolKind.CONSTANT)
+# In a manifest, a package opens a line or a string.
+_PACKAGE = re.compile(r"""(?m)(?:^[ \t]*|["'])(@?\w[\w./:-]*)(?=[ \t]*(?:$|["'\[=<>~!;@,]|v\d))""")
+
+
+class Ground(NamedTuple):
+    """The entry that says so, and where and since when it holds."""
+
+    entry: str
+    scope: Scope
+    since: dt.date | None
+
+
+class Ban(NamedTuple):
+    technology: Technology
+    ground: Ground
+
+
+class CanonicalName(NamedTuple):
+    name: str
+    path: str | None
+    ruled_out: tuple[str, ...]
+    ground: Ground
+
+
+class _Breach(NamedTuple):
+    kind: str
+    subject: str
+    message: str
+    text: str
+
+
+class Breaches(Watcher):
+    def __init__(self, bans: Sequence[Ban], names: Sequence[CanonicalName], vocabulary: Vocabulary) -> None:
+        self._bans, self._names, self._vocabulary = bans, names, vocabulary
+        self._day = dt.date.max
+        self._told: Recent[str, int] = Recent(100)
+        self._read: Recent[str, str] = Recent(40)
+
+    def see(self, event: Event, turn: int) -> Iterator[Signal]:
+        for kind, subject, message, text in self._breaches(event):
+            if turn - self._told.get(subject, -QUIET_TURNS) >= QUIET_TURNS:
+                self._told[subject] = turn
+                line = next((line for line in text.split("\n") if subject.lower() in line.lower()), text)
+                yield Signal(kind, turn, message, (excerpt(line, 120, around=subject),))
+
+    def _breaches(self, event: Event) -> Iterator[_Breach]:
+        if isinstance(event, Prompt) and event.at:
+            self._day = event.at.astimezone().date()
+        elif isinstance(event, Reply):
+            for sentence, proposed in _proposals(event.text):
+                named = {
+                    each.technology for each in self._vocabulary.mentions(proposed) if each.sure and not each.first
+                }
+                for ban in self._bans:
+                    if ban.technology in named and self._holds(ban.ground):
+                        yield _banned(ban, "proposed", sentence.text)
+                if (token := proposed.tokens[0]).kind is TokenKind.CODE:
+                    yield from self._misses(token.text.removesuffix("()"), None, "proposed", sentence.text)
+        elif isinstance(event, ToolUse) and event.action is Action.RUN:
+            packages = installed_packages(event.target)
+            for ban in self._bans if packages else ():
+                if _is_among(ban.technology, packages) and self._holds(ban.ground):
+                    yield _banned(ban, "set out to install", event.target)
+        elif isinstance(event, ToolUse) and event.action is Action.READ and event.output:
+            self._read[event.target] = event.output[:_PARSED_CHARACTERS]
+        elif isinstance(event, ToolUse) and event.is_edit:
+            yield from self._written(event)
+
+    def _written(self, edit: ToolUse) -> Iterator[_Breach]:
+        path = edit.target
+        before = edit.old if edit.action is Action.EDIT else self._read.get(path, "")
+        bans = [ban for ban in self._bans if self._holds(ban.ground, path)]
+        if bans and is_manifest(path):
+            packages = [name for name in _PACKAGE.findall(edit.new) if name not in before]
+            yield from (
+                _banned(ban, f"edited {path} to add", edit.new) for ban in bans if _is_among(ban.technology, packages)
+            )
+        source = Source.of(Document(path, textwrap.dedent(edit.new[:_PARSED_CHARACTERS])))
+        if source is None:
+            return
+        modules = [each.module for each in source.imports if each.module not in before] if bans else []
+        for ban in bans:
+            if any(ban.technology.has_import(source.language.name, module) for module in modules):
+                yield _banned(ban, f"edited {path} to import", edit.new)
+        for definition in source.definitions if self._names else ():
+            # An indented fragment has no top level, so what looks like a constant there is a variable.
+            is_local = definition.kind is SymbolKind.CONSTANT and edit.new[:1] in " \t"
+            if definition.kind in _NAMED_KINDS and not is_local and definition.name not in before:
+                yield from self._misses(definition.name, path, f"edited {path} to define", edit.new)
+
+    def _misses(self, name: str, path: str | None, did: str, text: str) -> Iterator[_Breach]:
+        for canonical in self._names:
+            if name not in canonical.ruled_out and not self._is_near(name, canonical, path):
+                continue
+            if self._holds(canonical.ground, path):
+                message = f"The agent {did} `{name}`, where {canonical.ground.entry} says `{canonical.name}`."
+                yield _Breach("near-miss-name", name, message, text)
+
+    def _is_near(self, name: str, canonical: CanonicalName, path: str | None) -> bool:
+        miss = near_miss(name, canonical.name)
+        if miss is Miss.CASE:
+            # Each language has its own case, and a value is often named after its class.
+            same_language = not (path and canonical.path) or language_of(path) == language_of(canonical.path)
+            if not same_language or name[0].isupper() != canonical.name[0].isupper():
+                return False
+        # A name that the agent has read somewhere is not its own invention.
+        is_known = miss and any(name == each.name for each in self._names)
+        return bool(miss) and not is_known and not any(name in text for text in self._read.values())
+
+    def _holds(self, ground: Ground, path: str | None = None) -> bool:
+        if ground.since and ground.since > self._day:
+            return False
+        return ground.scope == Scope() if path is None else not path.startswith("/") and ground.scope.holds_for(path)
+
+
+def _proposals(reply: str) -> Iterator[tuple[Prose, Prose]]:
+    """Each sentence in which the agent sets out to use something, with its words from that thing on."""
+    for sentence in sentences_of(reply):
+        keys = sentence.keys
+        for first, stop in WORDS["proposal.intent"].spans(keys):
+            if not (verb := WORDS["proposal.verbs"].at(keys, stop)) or WORDS["proposal.doubt"].within(keys[:first]):
+                continue
+            start = stop + verb
+            while start < len(keys) and keys[start] in WORDS["proposal.articles"]:
+                start += 1
+            if start < len(keys) and not WORDS["proposal.refusal"].within(keys[start:]):
+                yield sentence, sentence.between(start)
+
+
+def _is_among(technology: Technology, packages: Sequence[str]) -> bool:
+    return any(technology.has_package(name.ecosystem, package) for name in technology.packages for package in packages)
+
+
+def _banned(ban: Ban, did: str, text: str) -> _Breach:
+    name = ban.technology.name
+    return _Breach("banned-choice", name, f"The agent {did} {name}, which {ban.ground.entry} rules out.", text)

@@ -7,16 +7,18 @@ MISSES = {
     Miss.ORDER: "currencyFormat formatCurrency, timesheet_load load_timesheet",
     Miss.TYPO: "acrue_holiday accrue_holiday, recieveOrder receiveOrder, formatCurency formatCurrency, "
     "syncCalender syncCalendar, normaliseName normalizeName, Borower Borrower",
-    Miss.ABBREVIATION: "fmtCurrency formatCurrency, calc_total calculate_total, sendMsg sendMessage, UserRepo UserRepository",
+    Miss.ABBREVIATION: "fmtCurrency formatCurrency, calc_total calculate_total, sendMsg sendMessage, "
+    "UserRepo UserRepository",
     Miss.EXPANSION: "sendMessage sendMsg",
     Miss.SYNONYM: "formatMoney formatCurrency, computePostage calculatePostage, fetchUsers getUsers, Cart Basket, "
     "moneyFormat formatCurrency, list_clients list_customers",
 }
 RELATED = """
 parseCurrency formatCurrency, formatDate formatCurrency, decodeTicket encodeTicket, encodedTicket encodeTicket
-load_timesheets load_timesheet, _load_timesheet load_timesheet, SeatMapProps SeatMap, csvToJson jsonToCsv, getData getDate
-getContact getContract, Client Customer, currencyFormatter formatCurrency, parseV2 parseV1, calculatePost calculatePostage
-setUser getUser, unlockDoor lockDoor, getDocs getDoc, sendSms sendEmail, formatCurrency formatCurrency, listProduce listProduct
+load_timesheets load_timesheet, _load_timesheet load_timesheet, SeatMapProps SeatMap, csvToJson jsonToCsv
+getData getDate, getContact getContract, Client Customer, currencyFormatter formatCurrency
+parseV2 parseV1, calculatePost calculatePostage, listProduce listProduct
+setUser getUser, unlockDoor lockDoor, getDocs getDoc, sendSms sendEmail, formatCurrency formatCurrency
 """
 
 

@@ -1,9 +1,13 @@
 """Claims about how the code is written and where work may happen."""
 
 from dataclasses import dataclass
+from enum import IntEnum, auto
 
 from stilltrue.claims.model import Claim
 from stilltrue.text.document import Span
+from stilltrue.text.words import WordLists
+
+WORDS = WordLists(__file__, "conventions.toml")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,9 +30,12 @@ class OutOfScope(Claim):
 
     pattern: str  # in .gitignore syntax
     edits_only: bool = False  # "never edit the existing migrations": a new file there is fine
+    for_session: bool = False  # it ends with the next checkpoint
 
     @property
     def summary(self) -> str:
+        if self.pattern == "*":
+            return f"keeps changes within {', '.join(self.scope.excepted)}"
         return f"keeps changes out of {self.pattern}"
 
 
@@ -41,3 +48,60 @@ class PlannedFile(Claim):
     @property
     def summary(self) -> str:
         return f"plans a change to {self.pattern}"
+
+
+class Force(IntEnum):
+    """What a ban means for the code that was there when it was written."""
+
+    FIRM = auto()  # that code breaks it too
+    SOFT = auto()  # "avoid", "not directly", "in new code": that code may stay
+    VAGUE = auto()  # it may be about one part of the project, and is if that code did not keep to it
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CodeBan(Claim):
+    """Something that code must not hold."""
+
+    force: Force = Force.FIRM
+    # What the note offers instead. The file that provides it has to use the banned thing.
+    providers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BansConstruct(CodeBan):
+    construct: str  # a capture of the `constructs` queries
+    called: str  # what a message calls it
+
+    @property
+    def summary(self) -> str:
+        return f"forbids {self.called}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BansCode(CodeBan):
+    literal: str
+    exact: bool = False  # from a check comment, so it holds in any language
+
+    @property
+    def summary(self) -> str:
+        return f"forbids {self.literal}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BansImport(CodeBan):
+    """A module that the lexicon does not know, which may be the project's own."""
+
+    module: str
+
+    @property
+    def summary(self) -> str:
+        return f"forbids importing {self.module}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NoNewDependencies(Claim):
+    runtime_only: bool = False
+
+    @property
+    def summary(self) -> str:
+        return f"allows no new {'runtime ' if self.runtime_only else ''}dependencies"

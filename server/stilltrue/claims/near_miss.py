@@ -1,6 +1,7 @@
 """Whether one name is a near miss of another, going by the two names alone."""
 
 import re
+from collections.abc import Iterable
 from enum import StrEnum
 from functools import cache, lru_cache
 from itertools import permutations
@@ -10,6 +11,7 @@ from stilltrue.text.words import WordLists
 _WORDS = WordLists(__file__, "near_miss.toml")
 _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _VOWELS = frozenset("aeiouy")
+_SYNONYM_LISTS = ("synonyms", "loose_synonyms")
 _MAX_REORDERED_WORDS = 4
 
 
@@ -46,6 +48,29 @@ def near_miss(name: str, canonical: str) -> Miss | None:
     if sorted(ours) == sorted(theirs):
         return Miss.ORDER
     return next(filter(None, (_word_for_word(order, theirs, loosely=False) for order in permutations(ours))), None)
+
+
+class NameIndex:
+    """Finds what a name nearly misses without trying every canonical name, for a whole repository's names."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = frozenset(names)
+        self._by_letters = {"".join(words_of(name)) for name in self.names}
+        self._words = {word for name in self.names for word in words_of(name)}
+        self._could_stand_in = cache(self._stands_in)
+
+    def missed_by(self, name: str) -> tuple[str, Miss] | None:
+        words = words_of(name)
+        if name in self.names or not ("".join(words) in self._by_letters or all(map(self._could_stand_in, words))):
+            return None
+        misses = [(canonical, miss) for canonical in self.names if (miss := near_miss(name, canonical))]
+        return min(misses, key=lambda found: (list(Miss).index(found[1]), found[0]), default=None)
+
+    def _stands_in(self, word: str) -> bool:
+        grouped = any(form in _groups(kind) for kind in _SYNONYM_LISTS for form in (word, word[:-1]))
+        return (
+            word in self._words or grouped or any(word[0] == ours[0] and _word_miss(word, ours) for ours in self._words)
+        )
 
 
 def _word_for_word(ours: tuple[str, ...], theirs: tuple[str, ...], *, loosely: bool = True) -> Miss | None:

@@ -4,15 +4,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stilltrue.repo.git import Git
-from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
+from stilltrue.repo.history import History
+from stilltrue.repo.tree import Tree
 from stilltrue.text.document import LINE_END, Document
-from stilltrue.text.errors import StilltrueError, UnreadableError
+from stilltrue.text.errors import StilltrueError
 
 _TRUNKS = ("main", "master", "trunk", "develop")
 _DIFF = ("-z", "--name-status", "--relative")
 
 
-class _Saved(NamedTuple):
+class _FromGit(NamedTuple):
     """What git knows of the change."""
 
     base: str | None
@@ -29,34 +30,31 @@ class Change:
     @property
     def base(self) -> str | None:
         """The commit that the change starts from. None without git, or before the first commit."""
-        return self._saved.base
+        return self._from_git.base
 
     @cached_property
     def paths(self) -> tuple[str, ...]:
         """Every file that is added, edited, moved or deleted, in order."""
-        return tuple(sorted(self._saved.paths | self._edited_buffers))
+        return tuple(sorted(self._from_git.paths | self._edited_buffers))
 
     @cached_property
     def uncommitted(self) -> frozenset[str]:
-        return self._saved.uncommitted | self._edited_buffers
+        return self._from_git.uncommitted | self._edited_buffers
 
     def before(self, path: str) -> Document | None:
         """The file as it was when the change began, under the name that it had then. None if it is new."""
         if self._tree.git is None:
-            return self._on_disk(path)
-        return self.at(self.base, self._saved.old_paths.get(path, path)) if self.base else None
+            return self.saved(path)
+        return self.at(self.base, self._from_git.old_paths.get(path, path)) if self.base else None
 
     def at(self, commit: str, path: str) -> Document | None:
-        git = self._tree.git
+        """Costs no run of git for a file that the commit does not have."""
+        history = History(self._tree)
+        return history.document_at(commit, path) if path in history.files_at(commit) else None
 
-        def read() -> Document | None:
-            data = git.file_at(commit, path) if git else None
-            try:
-                return None if data is None or len(data) > MAX_FILE_BYTES else Document.from_bytes(path, data)
-            except UnreadableError:
-                return None
-
-        return self._tree.memo.get(("at", path, commit == self.base), commit, read)
+    def saved(self, path: str) -> Document | None:
+        """The file as it is on the disk."""
+        return Tree(self._tree.root, None, {}, self._tree.memo).read(path)
 
     def added_lines(self, path: str) -> frozenset[int]:
         """The lines of the file, as it is now, that the change added or rewrote."""
@@ -76,25 +74,22 @@ class Change:
     @cached_property
     def _edited_buffers(self) -> frozenset[str]:
         tree = self._tree
-        edited = {path for path, text in tree.unsaved.items() if not _same_lines(self._on_disk(path), text)}
+        edited = {path for path, text in tree.unsaved.items() if not _same_lines(self.saved(path), text)}
         return frozenset(edited - tree.ignored(edited - tree.listing.files))
 
-    def _on_disk(self, path: str) -> Document | None:
-        return Tree(self._tree.root, None, {}, self._tree.memo).read(path)
-
     @cached_property
-    def _saved(self) -> _Saved:
+    def _from_git(self) -> _FromGit:
         return self._tree.memo.get("change", (self._tree.generation, self._since), self._ask_git)
 
-    def _ask_git(self) -> _Saved:
+    def _ask_git(self) -> _FromGit:
         git, head = self._tree.git, self._tree.head
         if git is None:
             if self._since:
                 raise StilltrueError("--since needs a git repository.")
-            return _Saved(None, frozenset(), frozenset(), {})
+            return _FromGit(None, frozenset(), frozenset(), {})
         start = git.checked_commit(self._since) if self._since else None
         if head is None:
-            return _Saved(None, self._tree.listing.files, self._tree.listing.files, {})
+            return _FromGit(None, self._tree.listing.files, self._tree.listing.files, {})
         others = git.fields("ls-files", "-z", "--others", "--exclude-standard")
         untracked = {path for path in others if not path.endswith("/")}
         uncommitted, old_paths = _diff(git, head)
@@ -104,7 +99,7 @@ class Change:
             paths, old_paths = _diff(git, base)
             if not start:
                 paths &= uncommitted | _own_paths(git, base)
-        return _Saved(base, frozenset(paths | untracked), frozenset(uncommitted | untracked), old_paths)
+        return _FromGit(base, frozenset(paths | untracked), frozenset(uncommitted | untracked), old_paths)
 
 
 def _diff(git: Git, *commits: str) -> tuple[set[str], dict[str, str]]:

@@ -37,6 +37,10 @@ class Code:
             return document
         return None
 
+    def is_foreign(self, path: str) -> bool:
+        """True for code that is generated, minified or vendored."""
+        return language_for(path) is not None and self.own_document(path) is None
+
     def source(self, document: Document) -> Source | None:
         """The code of any document, such as a file's old version. None for a language that is not parsed."""
         slot = ("source", document.path, document is self._tree.read(document.path))

@@ -1,0 +1,60 @@
+"""Holds a ban against the code, as firmly as its words allow."""
+
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+
+from stilltrue.claims.conventions import CodeBan, Force
+from stilltrue.claims.near_miss import words_of
+from stilltrue.repo.code import Source
+from stilltrue.rules.drift.ground import governs, outside_tests, sources
+from stilltrue.rules.drift.recording import Recording
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.document import Location, Span
+
+Finder = Callable[[Source], list[Span]]
+
+
+def places_against(
+    snapshot: Snapshot, claim: CodeBan, words: list[str], find: Finder, where: Callable[[str], bool] = bool
+) -> list[list[Location]]:
+    """The places of each file that breaks the ban. Only files that hold one of the words are read."""
+    found = []
+    for source in sources(snapshot, words, lambda path: governs(claim, path) and where(path)):
+        places = snapshot.tree.memo.get(("banned", claim.summary, source.path), source, lambda: find(source))  # noqa: B023
+        places = outside_tests(claim, source, places)
+        if not places or _provides_the_alternative(claim, source):
+            continue
+        if claim.force is not Force.FIRM and (then := Recording(snapshot, claim).source(source.path)):
+            old = outside_tests(claim, then, find(then))
+            if old and claim.force is Force.VAGUE:
+                return []
+            places = list(_beyond(source, places, then, old))
+        if places:
+            found.append([source.document.at(span) for span in places])
+    return found
+
+
+def _beyond(source: Source, places: list[Span], then: Source, old: list[Span]) -> Iterator[Span]:
+    """Those on lines that the file did not have, if it has more of them than it had."""
+    if len(places) > len(old):
+        lines = {_line(then, span) for span in old}
+        yield from (span for span in places if _line(source, span) not in lines)
+
+
+def _line(source: Source, span: Span) -> str:
+    return source.document.line_text(source.document.line_of(span.start)).strip()
+
+
+def _provides_the_alternative(claim: CodeBan, source: Source) -> bool:
+    """The logger is where `console.log` belongs."""
+    path = PurePosixPath(source.path)
+    own_name = words_of(path.parent.name if path.stem in ("index", "__init__", "mod") else path.stem)
+    for provider in claim.providers:
+        head = provider.partition("(")[0].partition(".")[0]
+        if ("." in provider and f"/{source.path}".endswith(f"/{provider}")) or words_of(
+            head.rpartition("/")[2]
+        ) == own_name:
+            return True
+        if any(item.name == head and item.kind in ("function", "class") for item in source.definitions):
+            return True
+    return False

@@ -1,0 +1,127 @@
+"""Libraries and services that are banned, or that rival a chosen one."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+
+from stilltrue.claims.lexicon import Kind, Technology
+from stilltrue.claims.model import Bans, BansJob, Claim, Uses
+from stilltrue.repo.manifests import parse_manifest
+from stilltrue.rules.drift.ground import ITS_OWN_SUBJECT, WORDS, governs, is_narrower, is_tooling, outside_tests
+from stilltrue.rules.drift.recording import Recording
+from stilltrue.rules.drift.removal import remove_dependency, remove_imports
+from stilltrue.rules.drift.reporting import Breach
+from stilltrue.rules.drift.sightings import Sighting, imports_of, sightings
+from stilltrue.rules.snapshot import Snapshot
+
+Choice = Uses | Bans | BansJob
+
+
+def breaches(snapshot: Snapshot) -> Iterator[Breach]:
+    ledger = snapshot.ledger
+    choices: list[Choice] = [*ledger.claims(Bans), *ledger.claims(BansJob), *ledger.claims(Uses)]
+    ruled_out = {claim: ruled_out_by(snapshot, claim) for claim in choices}
+    seen = sightings(snapshot, (technology for listed in ruled_out.values() for technology in listed))
+    for claim, technologies in ruled_out.items():
+        for technology in technologies:
+            against = [each for each in seen[technology] if _counts(snapshot, claim, each)]
+            if against and _needs_arrival(claim, technology) and _was_there(snapshot, claim, seen[technology]):
+                continue
+            for _, in_file in groupby(against, key=lambda each: each.at.path):
+                yield _breach(claim, list(in_file))
+
+
+def ruled_out_by(snapshot: Snapshot, claim: Choice) -> list[Technology]:
+    lexicon = snapshot.vocabulary.lexicon
+    if isinstance(claim, Bans):
+        return [] if claim.purpose and not claim.passed_over else [claim.technology]
+    if isinstance(claim, BansJob):
+        return [technology for technology in lexicon.technologies if technology.job == claim.job]
+    chosen, job = claim.technology, claim.job or claim.technology.job
+    return [each for each in lexicon.technologies if each.job == job and lexicon.rivals(chosen, each, job)]
+
+
+def _counts(snapshot: Snapshot, claim: Choice, sighting: Sighting) -> bool:
+    path = sighting.at.path
+    if not governs(claim, path) or _is_allowed(snapshot, claim, sighting):
+        return False
+    if sighting.source and not outside_tests(claim, sighting.source, [sighting.at.span]):
+        return False
+    if sighting.dependency and (claim.scope.excepted or (claim.scope.except_tests and sighting.dependency.dev)):
+        return False
+    if isinstance(claim, Bans) and not claim.passed_over:
+        return True
+    if _only_helps_development(sighting) and not (isinstance(claim, Uses) and claim.exclusive):
+        return False
+    return not isinstance(claim, Uses) or not _is_another_package(snapshot, claim, path)
+
+
+def _is_allowed(snapshot: Snapshot, claim: Choice, sighting: Sighting) -> bool:
+    """Another entry may choose it too. If the two conflict, that is for the rules about notes to say."""
+    return any(
+        use.technology == sighting.technology
+        and (use.scope.holds_for(sighting.at.path) or sighting.dependency is not None)
+        and not is_narrower(claim, use)
+        for use in snapshot.ledger.claims(Uses)
+    )
+
+
+def _only_helps_development(sighting: Sighting) -> bool:
+    """SQLite in tests is no rival of PostgreSQL, but Jest there is one of Vitest."""
+    if sighting.technology.kind is Kind.TOOL:
+        return False
+    if sighting.dependency and sighting.dependency.ecosystem == "npm" and sighting.technology.kind is Kind.LIBRARY:
+        # What a bundler takes in is often listed among the development dependencies.
+        return sighting.dependency.dev and sighting.technology.job not in WORDS.raw("bundled_jobs")
+    return is_tooling(sighting.at.path) or bool(sighting.dependency and sighting.dependency.dev)
+
+
+def _is_another_package(snapshot: Snapshot, claim: Uses, path: str) -> bool:
+    """True where the chosen one belongs to other packages of a monorepo."""
+    homes = [
+        manifest.folder
+        for manifest in snapshot.repo.manifests.all
+        if any(claim.technology.has_package(each.ecosystem, each.name) for each in manifest.dependencies)
+    ]
+    return bool(homes) and not claim.exclusive and not path.startswith(tuple(homes))
+
+
+def _needs_arrival(claim: Choice, technology: Technology) -> bool:
+    """True where the words leave room for both. If both were in use when they were written, both are meant."""
+    if claim.scope.qualifiers & ITS_OWN_SUBJECT:
+        return True
+    has_other_uses = technology.kind is not Kind.LIBRARY or bool(technology.side_jobs)
+    if isinstance(claim, Uses):
+        return not claim.exclusive and (has_other_uses or bool(claim.purpose) or not claim.chosen)
+    return isinstance(claim, Bans) and claim.passed_over and (has_other_uses or bool(claim.purpose))
+
+
+def _was_there(snapshot: Snapshot, claim: Claim, seen: list[Sighting]) -> bool:
+    recording, technology = Recording(snapshot, claim), seen[0].technology
+    for path in dict.fromkeys(sighting.at.path for sighting in seen):
+        document, source = recording.document(path), recording.source(path)
+        declared = parse_manifest(document).dependencies if document else []
+        if (source and imports_of(source, technology)) or any(technology.has_package(*each.key) for each in declared):
+            return True
+    return False
+
+
+def _breach(claim: Choice, seen: list[Sighting]) -> Breach:
+    first = seen[0]
+    technology = first.technology
+    what = f"This {'depends on' if first.dependency else 'imports'} {technology.name}"
+    remedy = "Remove it"
+    if isinstance(claim, Uses):
+        what, remedy = f"{what}, a rival of {claim.technology.name}", f"Use {claim.technology.name}"
+    if first.source:
+        fixes = partial(remove_imports, first.source, [each.item for each in seen if each.item])
+    else:
+        fixes = partial(remove_dependency, [each.dependency for each in seen if each.dependency])
+    return Breach(
+        claim=claim,
+        cause=technology.name,
+        places=[each.at for each in seen],
+        what=what,
+        remedy=remedy,
+        code_fixes=fixes,
+    )

@@ -1,0 +1,89 @@
+"""The files that a claim can be held against."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from stilltrue.claims.model import Claim, Uses
+from stilltrue.claims.scope import is_test, language_of
+from stilltrue.repo.code import Source
+from stilltrue.repo.code.languages import language_for
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.document import Span
+from stilltrue.text.words import WordLists
+
+WORDS = WordLists(__file__, "words.toml")
+ITS_OWN_SUBJECT = frozenset({"the entry's subject"})
+
+
+def governs(claim: Claim, path: str) -> bool:
+    """False wherever the claim has a limit that cannot be placed, such as "on the hot path"."""
+    scope = claim.scope
+    if not scope.holds_for(path) or (not scope.paths and _is_in("specimen_folders", path.removeprefix(scope.folder))):
+        return False
+    # "PostgreSQL in production" leaves the code free to use something else elsewhere.
+    return all(not isinstance(claim, Uses) and _fits(qualifier, path) for qualifier in scope.qualifiers)
+
+
+def is_tooling(path: str) -> bool:
+    return is_test(path) or _is_in("tooling_folders", path) or ".config." in path
+
+
+def is_narrower(claim: Claim, other: Claim) -> bool:
+    return depth(claim) > depth(other)
+
+
+def depth(claim: Claim) -> tuple[bool, int, bool]:
+    """Of two claims that hold for one file, the deeper one is the exception."""
+    return bool(claim.scope.paths), len(claim.scope.folder), bool(claim.scope.languages)
+
+
+def sources(snapshot: Snapshot, words: Iterable[str], where: Callable[[str], bool]) -> Iterator[Source]:
+    """The files that hold one of the words, but for those that do not parse yet."""
+    return (source for source in snapshot.repo.code.mentioning(words, where) if source.parses)
+
+
+def outside_tests(claim: Claim, source: Source, places: list[Span]) -> list[Span]:
+    """Where tests are excepted, those that share a file with the code are too."""
+    if not (places and (claim.scope.except_tests or "production" in claim.scope.qualifiers)):
+        return places
+    tests = source.captures("constructs").get("test-code", ())
+    return [span for span in places if not any(test.covers(span) for test in tests)]
+
+
+def speaks_of(snapshot: Snapshot, claim: Claim, path: str) -> bool:
+    """A convention that names no language is about the one that most of the code is in."""
+    scope = claim.scope
+    if scope.languages:
+        return True
+    paths = snapshot.repo.code.own_paths
+    leading = snapshot.tree.memo.get(
+        ("leading languages", scope), paths, lambda: _leading(filter(scope.holds_for, paths))
+    )
+    return _family(path) in leading
+
+
+def _leading(paths: Iterable[str]) -> set[str]:
+    """Those with at least half as many files as the commonest, tests aside."""
+    code = [(family, is_test(path)) for path in paths if (family := _family(path))]
+    counts = Counter(family for family, test in code if not test) or Counter(family for family, _ in code)
+    most = max(counts.values(), default=0)
+    return {family for family, count in counts.items() if count * 2 > most}
+
+
+def _family(path: str) -> str | None:
+    if language := language_for(path):
+        return language.family
+    name = language_of(path)
+    return name if name and name not in WORDS["not_programs"] else None
+
+
+def _fits(qualifier: str, path: str) -> bool:
+    if qualifier == "production":
+        return not is_tooling(path)
+    if qualifier in WORDS.table("qualifier_folders"):
+        return _is_in(f"qualifier_folders.{qualifier}", path)
+    return is_test(path) if qualifier == "test" else qualifier in ITS_OWN_SUBJECT
+
+
+def _is_in(folders: str, path: str) -> bool:
+    return any(folder in WORDS[folders] for folder in path.lower().split("/")[:-1])

@@ -1,0 +1,119 @@
+"""Banned constructs, calls and other pieces of code."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from stilltrue.claims.conventions import WORDS as CONVENTIONS
+from stilltrue.claims.conventions import BansCode, BansConstruct
+from stilltrue.claims.scope import language_of
+from stilltrue.repo.code import Source
+from stilltrue.repo.code.blanking import blank
+from stilltrue.repo.code.languages import language_for
+from stilltrue.rules.drift.banned import places_against
+from stilltrue.rules.drift.ground import WORDS, governs, speaks_of
+from stilltrue.rules.drift.literals import anchor, code_places, text_places, uses_of
+from stilltrue.rules.drift.reporting import Breach
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.document import Document, Location, Span
+
+_QUOTES_OR_COMMENT = re.compile(r"""["'`]|^(?://|#|/\*)""")
+# Orders to a compiler or a linter, which stand in comments.
+_DIRECTIVE = re.compile(r"@ts-|eslint-|biome-ignore|prettier-ignore|noqa|type: ?ignore|nolint")
+_STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_COMMENTS = {"hash": r"(?<!\S)#.*", "dashes": r"--.*|(?s:/\*.*?\*/)", "none": r"(?s:/\*.*?\*/|<!--.*?-->)"}
+_SLASHES = r"//.*|(?s:/\*.*?\*/)"
+
+
+def breaches(snapshot: Snapshot) -> Iterator[Breach]:
+    for construct in snapshot.ledger.claims(BansConstruct):
+        words = (
+            WORDS.raw(f"construct_words.{construct.construct}")
+            if construct.construct in WORDS.table("construct_words")
+            else [""]
+        )
+        find, where = partial(_construct_places, construct.construct), partial(_is_meant, snapshot, construct)
+        for places in places_against(snapshot, construct, words, find, where):
+            yield Breach(
+                claim=construct,
+                cause=construct.construct,
+                places=places,
+                what=f"This is {construct.called}",
+                remedy="Rewrite it",
+            )
+    for claim in snapshot.ledger.claims(BansCode):
+        found = places_against(snapshot, claim, [anchor(claim.literal)], partial(_code_places, claim))
+        for places in (*found, *(_in_other_languages(snapshot, claim) if claim.exact else ())):
+            cause = claim.literal.removesuffix("()")
+            yield Breach(
+                claim=claim, cause=cause, places=places, what=f"This uses `{claim.literal}`", remedy="Rewrite it"
+            )
+
+
+def _is_meant(snapshot: Snapshot, claim: BansConstruct, path: str) -> bool:
+    if claim.construct in ("default-export", "commonjs") and (
+        ".config." in path or path.endswith((".cjs", ".d.ts", ".vue"))
+    ):
+        return False  # the tools that read these files ask for it
+    return claim.construct not in CONVENTIONS["kinds_of_construct.widespread"] or speaks_of(snapshot, claim, path)
+
+
+def _construct_places(construct: str, source: Source) -> list[Span]:
+    if construct == "commonjs" and "createRequire" in source.identifiers:
+        return []
+    places = source.captures("constructs").get(construct, [])
+    # A capture may be a whole statement, of which the first line is enough.
+    return [
+        Span(start, min(end, source.document.line_span(source.document.line_of(start)).end)) for start, end in places
+    ]
+
+
+def _code_places(claim: BansCode, source: Source) -> list[Span]:
+    literal, document = claim.literal, source.document
+    if _DIRECTIVE.match(literal):
+        opened = ((span, re.match(r"[/#*\s]*", document.slice(span))) for span in source.comments)
+        starts = {span.start + opener.end() for span, opener in opened if opener}
+        return [span for span in code_places(document.text, literal) if span.start in starts]
+    if _QUOTES_OR_COMMENT.search(literal):
+        return text_places(document, literal, [*source.comments, *source.strings])
+    as_member = literal.removesuffix("()") not in CONVENTIONS["free_functions"]
+    places = (
+        code_places(source.bare, literal, as_member=as_member)
+        if claim.exact
+        else uses_of(source, literal, as_member=as_member)
+    )
+    module, _, member = literal.removesuffix("()").rpartition(".")
+    for item in source.imports:
+        if claim.exact and f"{item.module}/".startswith(f"{literal}/"):
+            places.append(item.span)
+        elif module and item.module.removeprefix("node:") == module:
+            # `from time import sleep`, `import time as clock`.
+            for binding in item.bindings:
+                if binding.name in (member, module):
+                    local = binding.local if binding.name == member else f"{binding.local}.{member}"
+                    places += code_places(source.bare, local + literal.removeprefix(f"{module}.{member}"))
+    return sorted(set(places))
+
+
+def _in_other_languages(snapshot: Snapshot, claim: BansCode) -> Iterator[list[Location]]:
+    """Data and prose are searched only where the check comment's `in` names them by their ending."""
+    code = snapshot.repo.code
+    for path in code.own_paths:
+        language = language_of(path)
+        is_code = language is not None and language not in ("markdown", "json", "yaml")
+        is_named = any(pattern.endswith(path[path.rfind(".") :]) for pattern in claim.scope.paths)
+        if language_for(path) or not (is_code or is_named) or not governs(claim, path) or snapshot.note(path):
+            continue
+        document = code.own_document(path)
+        if document and anchor(claim.literal) in document.text and (places := _unparsed_places(claim, document)):
+            yield [document.at(span) for span in places]
+
+
+def _unparsed_places(claim: BansCode, document: Document) -> list[Span]:
+    style = WORDS.which_exactly("comments", (language_of(document.path) or "",))
+    hidden = [
+        Span(*found.span()) for found in re.finditer(f"{_STRING}|{_COMMENTS.get(style or '', _SLASHES)}", document.text)
+    ]
+    if _QUOTES_OR_COMMENT.search(claim.literal):
+        return text_places(document, claim.literal, hidden)
+    return code_places(blank(document.text, hidden), claim.literal, as_member=True)

@@ -1,0 +1,176 @@
+"""Code and manifests against the versions that the notes pin."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from stilltrue.claims.model import Bound, Version
+from stilltrue.repo.code import Source
+from stilltrue.repo.code.languages import language_for
+from stilltrue.repo.code.modules import is_own_module
+from stilltrue.repo.manifests import Dependency, Runtime, parse_manifest
+from stilltrue.repo.manifests.versions import Number
+from stilltrue.rules.drift.features import Feature, Reach, newer_features
+from stilltrue.rules.drift.ground import WORDS, depth, governs, sources
+from stilltrue.rules.drift.recording import Recording
+from stilltrue.rules.drift.reporting import Breach
+from stilltrue.rules.model import Fix
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.edits import Edit
+
+_RUNTIMES = {"python": "Python", "javascript": "Node.js", "java": "Java", "go": "Go"}
+_SCRIPT_WITH_ITS_OWN_PIN = re.compile(r"^# requires-python\s*=", re.MULTILINE)
+_BROWSER_GLOBALS = frozenset({"document", "window", "navigator", "localStorage", "chrome", "self"})
+
+
+def code_breaches(snapshot: Snapshot) -> Iterator[Breach]:
+    for family, runtime in _RUNTIMES.items():
+        claims = [claim for claim in snapshot.ledger.claims(Version) if claim.technology.name == runtime]
+        pins = {
+            path: claim
+            for path in (snapshot.repo.code.paths if claims else ())
+            if (language := language_for(path)) and language.family == family and not path.endswith((".pyi", ".d.ts"))
+            if (claim := _pin_for(snapshot, claims, path))
+        }
+        for source in _sources(snapshot, pins):
+            claim = pins[source.path]
+            for feature in _features(snapshot, source, _newest_allowed(claim)):
+                yield Breach(
+                    claim=claim,
+                    cause=feature.what,
+                    places=[source.document.at(span) for span in feature.places],
+                    what=f"{feature.what[0].upper()}{feature.what[1:]} needs {runtime} {_spelt(feature.since)}",
+                    remedy=f"Write it for {runtime} {_spelt(_newest_allowed(claim))}",
+                )
+
+
+def manifest_breaches(snapshot: Snapshot) -> Iterator[Breach]:
+    claims = snapshot.ledger.claims(Version)
+    for claim in claims:
+        if not (claim.held or claim.bound is Bound.BELOW):
+            continue
+        peers = [other for other in claims if other.technology == claim.technology]
+        for declared in _declarations(snapshot, claim):
+            at, floor = declared.version_at, declared.requirement.floor
+            if not (at and floor and governs(claim, at.path) and _rules_out(claim, floor)):
+                continue
+            if isinstance(declared, Runtime) and declared.pinned and claim.bound is Bound.AT_LEAST:
+                continue
+            if not any(depth(other) > depth(claim) and governs(other, at.path) for other in peers):
+                yield Breach(
+                    claim=claim,
+                    cause=claim.technology.name,
+                    places=[at],
+                    what=f"This asks for {claim.technology.name} {_spelt(floor)}",
+                    remedy="Go back",
+                    code_fixes=partial(_go_back, snapshot, claim, declared),
+                )
+
+
+def _sources(snapshot: Snapshot, pins: dict[str, Version]) -> Iterator[Source]:
+    return (
+        source
+        for source in sources(snapshot, [""], pins.__contains__)
+        if not _SCRIPT_WITH_ITS_OWN_PIN.search(source.document.text)
+    )
+
+
+def _features(snapshot: Snapshot, source: Source, pin: Number) -> list[Feature]:
+    reach = _node_reach(snapshot, source) if source.language.family == "javascript" else Reach()
+    inputs = (source, pin, reach)
+    found = snapshot.tree.memo.get(("features", source.path), inputs, lambda: newer_features(source, pin, reach))
+    return [feature for feature in found if not _is_provided(snapshot, source, feature)]
+
+
+def _is_provided(snapshot: Snapshot, source: Source, feature: Feature) -> bool:
+    """True if the project has a module, a function or a package of its own under that name."""
+    name = feature.what.strip("`")
+    imported = [item for item in source.imports if item.statement.covers(feature.places[0])]
+    if source.language.name == "python" and any(
+        is_own_module(source, each, snapshot.tree.listing) for each in imported
+    ):
+        return True
+    if any(dependency.name == name for dependency in snapshot.repo.manifests.dependencies):
+        return True
+    return (
+        not imported
+        and name.isidentifier()
+        and any(not found.local for _, found in snapshot.repo.code.definitions_of(name))
+    )
+
+
+def _node_reach(snapshot: Snapshot, source: Source) -> Reach:
+    lexicon = snapshot.vocabulary.lexicon
+    around = [each for m in snapshot.repo.manifests.all if source.path.startswith(m.folder) for each in m.dependencies]
+    jobs = {found.job for each in around if (found := lexicon.for_package(each.ecosystem, each.name))}
+    in_node = (
+        jobs.isdisjoint(WORDS.raw("browser_jobs"))
+        and source.path.endswith(("js", "ts"))
+        and not any(folder in WORDS["browser_folders"] for folder in source.path.split("/")[:-1])
+        and source.identifiers.isdisjoint(_BROWSER_GLOBALS)
+    )
+    polyfilled = any(each.name in WORDS["polyfills"] for each in around)
+    return Reach(syntax=in_node and source.language.name == "javascript", builtins=in_node and not polyfilled)
+
+
+def _pin_for(snapshot: Snapshot, claims: list[Version], path: str) -> Version | None:
+    """The nearest pin. None where a manifest asks for more: then the code follows it, and the fault lies there."""
+    holding = [claim for claim in claims if governs(claim, path)]
+    nearest = [claim for claim in holding if depth(claim) == max(map(depth, holding))]
+    floors = [claim for claim in nearest if claim.bound is Bound.AT_LEAST]
+    claim = max(floors or nearest, key=_newest_allowed, default=None)
+    if claim is None:
+        return None
+    for declared in _declarations(snapshot, claim):
+        folder = declared.name_at.path[: declared.name_at.path.rfind("/") + 1]
+        to_develop_with = isinstance(declared, Runtime) and declared.pinned and (claim.held or floors)
+        overrides = not to_develop_with or len(folder) > len(claim.scope.folder)
+        if overrides and path.startswith(folder) and _rules_out(claim, declared.requirement.floor or ()):
+            return None
+    return claim
+
+
+def _declarations(snapshot: Snapshot, claim: Version) -> list[Dependency | Runtime]:
+    manifests, technology = snapshot.repo.manifests, claim.technology
+    return [
+        *(each for each in manifests.runtimes if snapshot.vocabulary.lexicon.named(each.name) == technology),
+        *(each for each in manifests.dependencies if technology.versioned_by(each.ecosystem, each.name)),
+    ]
+
+
+def _number(claim: Version) -> Number:
+    """Java 8 is also written 1.8."""
+    return claim.number[1:] if claim.technology.name == "Java" and claim.number[0] == 1 else claim.number
+
+
+def _newest_allowed(claim: Version) -> Number:
+    number = _number(claim)
+    return (*number[:-1], number[-1] - 1) if claim.bound is Bound.BELOW else number
+
+
+def _rules_out(claim: Version, floor: Number) -> bool:
+    return floor[: len(_number(claim))] > _newest_allowed(claim)
+
+
+def _go_back(snapshot: Snapshot, claim: Version, declared: Dependency | Runtime) -> Iterator[Fix]:
+    """To what the manifest asked for before the change, or else when the decision was made."""
+    path = declared.name_at.path
+    for document in filter(None, (snapshot.repo.change.before(path), Recording(snapshot, claim).document(path))):
+        manifest = parse_manifest(document)
+        earlier: list[Dependency | Runtime] = [*manifest.dependencies, *manifest.runtimes]
+        for old in earlier:
+            floor = old.requirement.floor
+            if (
+                old.name == declared.name
+                and old.version_at
+                and declared.version_at
+                and floor
+                and not _rules_out(claim, floor)
+            ):
+                edit = Edit(declared.version_at.document, declared.version_at.span, old.version_at.text)
+                yield Fix(f"Go back to {declared.name} {old.version_at.text}", (edit,))
+                return
+
+
+def _spelt(number: Number) -> str:
+    return ".".join(map(str, number))

@@ -1,0 +1,77 @@
+"""A breach of a decision as a finding: it quotes the decision, links to it, and offers both ways out."""
+
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from stilltrue.claims.model import Claim
+from stilltrue.rules.marking import retire, supersede
+from stilltrue.rules.model import Finding, Fix, Related, Severity
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.document import Location
+
+MAX_QUOTE_LENGTH = 160
+MAX_OTHER_PLACES = 50
+
+
+@dataclass(frozen=True, kw_only=True)
+class Breach:
+    """One cause in one file."""
+
+    claim: Claim
+    cause: str  # source text that tells it from other causes in the file
+    places: Sequence[Location]
+    what: str  # opens the message
+    remedy: str  # what to do to the code
+    otherwise: str = "supersede the decision"
+    severity: Severity = Severity.WARNING
+    evidence: tuple[Related, ...] = ()
+    code_fixes: Callable[[], Iterable[Fix]] = tuple
+    note_fixes: Callable[[], Iterable[Fix]] | None = None  # in place of superseding
+
+
+def report(snapshot: Snapshot, rule: str, breaches: Iterable[Breach]) -> Iterator[Finding]:
+    """Where several entries forbid one thing, the first is quoted and the others are linked."""
+    by_cause: dict[tuple[str, str], list[Breach]] = {}
+    for breach in breaches:
+        if breach.places:
+            by_cause.setdefault((breach.places[0].path, breach.cause), []).append(breach)
+    for same in by_cause.values():
+        yield _finding(snapshot, rule, same)
+
+
+def quote(claim: Claim) -> str:
+    return textwrap.shorten(claim.sentence.plain.rstrip(".,;:"), MAX_QUOTE_LENGTH, placeholder=" …")
+
+
+def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
+    breach = min(same, key=lambda each: list(Severity).index(each.severity))
+    claim = breach.claim
+    source = claim.entry.id.text if claim.entry.id else claim.location.path
+    claims = {each.claim.entry: each.claim for each in (*same, breach)}
+    first, *others = breach.places
+
+    def fixes() -> Iterator[Fix]:
+        yield from breach.code_fixes()
+        yield from breach.note_fixes() if breach.note_fixes else [_supersede(snapshot, claim, source)]
+
+    return Finding(
+        rule=rule,
+        message=f"{breach.what}, but {source} says “{quote(claim)}”. {breach.remedy}, or {breach.otherwise}.",
+        at=first,
+        key=(breach.cause,),
+        severity=breach.severity,
+        related=(
+            *(Related(each.location, f"The decision: {quote(each)}") for each in claims.values()),
+            *breach.evidence,
+            *(Related(place, "Also here", again=True) for place in others[:MAX_OTHER_PLACES]),
+        ),
+        fixes=fixes,
+    )
+
+
+def _supersede(snapshot: Snapshot, claim: Claim, source: str) -> Fix:
+    """A check comment has no words to strike, so its whole entry is retired."""
+    is_comment = any(comment.covers(claim.span) for comment in claim.entry.comments)
+    edits = supersede(claim.entry) if is_comment else retire(snapshot, claim)
+    return Fix(f"Supersede {source}" if claim.entry.id else f"Supersede the decision in {source}", edits)

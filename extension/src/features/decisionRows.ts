@@ -16,6 +16,7 @@ export interface Listing {
   decisions: Decision[];
   notes: string[];
   skipped: { path: string; reason: string }[];
+  unreviewed: number;
 }
 
 export type Row = vscode.TreeItem & { children?: Row[] };
@@ -62,7 +63,7 @@ export function rowsOf(listings: Map<string, Listing>): Row[] {
   return projects.length > 1 ? projects : (projects[0]?.children ?? []);
 }
 
-function groupsOf(root: vscode.Uri, { decisions, notes, skipped }: Listing): Row[] {
+function groupsOf(root: vscode.Uri, { decisions, notes, skipped, unreviewed }: Listing): Row[] {
   const group = (label: string, open: boolean, children: Row[]): Row => ({
     id: `${root} ${label}`,
     label,
@@ -78,7 +79,16 @@ function groupsOf(root: vscode.Uri, { decisions, notes, skipped }: Listing): Row
   const read = notes.map((path) => fileRow(root, path));
   const leftOut = skipped.map(({ path, reason }) => fileRow(root, path, reason));
   const groups = [...byState, group("Notes read", !decisions.length, read), group("Notes left out", false, leftOut)];
-  return groups.filter(({ children }) => children?.length);
+  return [...groups.filter(({ children }) => children?.length), ...(unreviewed ? [reviewRow(unreviewed)] : [])];
+}
+
+function reviewRow(count: number): Row {
+  return {
+    label: `${count} ${count === 1 ? "entry" : "entries"} not yet reviewed`,
+    iconPath: new vscode.ThemeIcon("sparkle"),
+    tooltip: "Deep Review asks your own model for the contradictions that rules cannot see. It asks before it sends.",
+    command: { title: "Deep Review", command: "stilltrue.deepReview" },
+  };
 }
 
 function decisionRow({ id, title, state, checks, warnings, path, at }: Decision, iconPath: vscode.ThemeIcon): Row {

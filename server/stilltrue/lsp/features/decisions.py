@@ -44,6 +44,8 @@ def register(server: Server) -> None:
 
 
 def _view(snapshot: Snapshot, report: Report) -> object:
+    from stilltrue.project.reviewing import unreviewed
+
     return {
         "decisions": [
             {
@@ -59,6 +61,7 @@ def _view(snapshot: Snapshot, report: Report) -> object:
         ],
         "notes": report.notes,
         "skipped": report.skipped,
+        "unreviewed": unreviewed(snapshot),
     }
 
 

@@ -1,0 +1,146 @@
+import * as vscode from "vscode";
+import { asText, type Client } from "../client";
+import { answered, literal } from "./writing-prompts";
+
+interface Item {
+  id: string;
+  label: string;
+  text: string;
+  source: string;
+  picked: boolean;
+  remark: string;
+}
+
+interface Listed {
+  path: string;
+  uri: string;
+  stamp: { name: string; turn: number | null; date: string | null };
+}
+
+interface Saved {
+  path: string;
+  uri: string;
+  added: number;
+  dropped: number;
+}
+
+const LABELS = ["Stack", "Style", "Decision", "Names", "Out of scope", "Next"];
+const COMPARISON = "stilltrue-comparison";
+
+export function register(client: Client): void {
+  client.command("createCheckpoint", async () => write(client, await client.choose(), ""));
+
+  client.command("refreshCheckpoint", async (file?: unknown) => {
+    const uri = typeof file === "string" ? vscode.Uri.parse(file) : await client.choose();
+    await write(client, uri, await chooseCheckpoint(client, uri));
+  });
+
+  client.command("copyCheckpoint", async () => {
+    const uri = await client.choose();
+    await copy(client, uri, await chooseCheckpoint(client, uri));
+  });
+
+  client.command("checkpointName", async (symbol: { name: string }) => {
+    const saved = await client.request<Saved>("stilltrue/checkpointName", await client.choose(), symbol);
+    void vscode.window.showInformationMessage(asText(`${symbol.name} is now a canonical name, in ${saved.path}.`));
+  });
+
+  const comparisons = new Map<string, string>();
+  client.keep(
+    vscode.workspace.registerTextDocumentContentProvider(COMPARISON, {
+      provideTextDocumentContent: (uri) => comparisons.get(uri.query),
+    }),
+  );
+  client.command("compareCheckpoints", async () => {
+    const uri = await client.choose();
+    const name = await chooseCheckpoint(client, uri);
+    const ref = await chooseVersion(client, uri, name);
+    const query = String(comparisons.size);
+    comparisons.set(query, await client.request<string>("stilltrue/compareCheckpoint", uri, { name, ref }));
+    await vscode.window.showTextDocument(
+      vscode.Uri.from({ scheme: COMPARISON, path: "Checkpoint changes.diff", query }),
+    );
+  });
+}
+
+async function write(client: Client, uri: vscode.Uri, name: string): Promise<void> {
+  const draft = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: "Drafting the checkpoint" },
+    () => client.request<{ path: string; exists: boolean; items: Item[] }>("stilltrue/draftCheckpoint", uri, { name }),
+  );
+  const title = `${draft.exists ? "Refresh" : "Create"} ${draft.path}`;
+  const chosen = draft.items.length ? await pickFacts(title, draft.items) : [];
+  const picks = Object.fromEntries(draft.items.map(({ id }) => [id, chosen.some((item) => item.id === id)]));
+  const needsNext = !draft.exists && !chosen.some(({ label }) => label === "Next");
+  const next = needsNext ? answered(await vscode.window.showInputBox({ title, prompt: "What comes next?" })) : "";
+  const saved = await client.request<Saved>("stilltrue/writeCheckpoint", uri, { name, picks, next_action: next });
+  await vscode.window.showTextDocument(vscode.Uri.parse(saved.uri));
+  const summary = draft.exists
+    ? `Refreshed ${saved.path}: ${saved.added} added, ${saved.dropped} dropped.`
+    : `Created ${saved.path}.`;
+  void vscode.window
+    .showInformationMessage(asText(summary), "Copy for a Chat")
+    .then((answer) => answer && vscode.commands.executeCommand("stilltrue.copyCheckpoint"));
+}
+
+async function pickFacts(title: string, items: Item[]): Promise<Item[]> {
+  const rows = LABELS.flatMap((label): (vscode.QuickPickItem & { item?: Item })[] => [
+    { label, kind: vscode.QuickPickItemKind.Separator },
+    ...items
+      .filter((item) => item.label === label)
+      .sort((a, b) => Number(b.picked) - Number(a.picked))
+      .map((item) => ({
+        label: literal(item.text),
+        description: literal(item.source),
+        ...(item.remark ? { detail: `$(warning) ${literal(item.remark)}` } : {}),
+        picked: item.picked,
+        item,
+      })),
+  ]);
+  const placeHolder = "Tick the ten or so facts that still govern the work";
+  const chosen = await vscode.window.showQuickPick(rows, {
+    title,
+    placeHolder,
+    canPickMany: true,
+    ignoreFocusOut: true,
+  });
+  return answered(chosen).flatMap(({ item }) => item ?? []);
+}
+
+async function copy(client: Client, uri: vscode.Uri, name: string): Promise<void> {
+  await vscode.env.clipboard.writeText(await client.request<string>("stilltrue/checkpointText", uri, { name }));
+  void vscode.window.showInformationMessage(asText(`Copied ${name} as plain bullets.`));
+}
+
+/** The checkpoint in the editor, or the only one. Otherwise asks. */
+async function chooseCheckpoint(client: Client, uri: vscode.Uri): Promise<string> {
+  const all = await client.request<Listed[]>("stilltrue/checkpoints", uri);
+  const plain = all.length === 1 ? all[0] : all.find((each) => vscode.Uri.parse(each.uri).path === uri.path);
+  if (plain) {
+    return plain.path;
+  }
+  if (!all.length) {
+    throw new Error('There is no checkpoint yet. Run "Stilltrue: Create Checkpoint".');
+  }
+  const rows = all.map(({ path, stamp }) => ({
+    label: literal(stamp.name),
+    description: literal(
+      [stamp.date?.slice(0, 10), stamp.turn && `turn ${stamp.turn}`, path].filter(Boolean).join(" · "),
+    ),
+    path,
+  }));
+  return answered(await vscode.window.showQuickPick(rows, { title: "Which checkpoint?" })).path;
+}
+
+/** Nothing where there is no choice to make: the server then takes the last version, or says that there is none. */
+async function chooseVersion(client: Client, uri: vscode.Uri, name: string): Promise<string> {
+  type Version = { commit: string; date: string; subject: string };
+  const versions = await client.request<Version[]>("stilltrue/checkpointVersions", uri, { name });
+  const rows = versions.map(({ commit, date, subject }) => ({
+    label: literal(subject),
+    description: `${date} · ${commit.slice(0, 7)}`,
+    commit,
+  }));
+  const title = "Compare with which version?";
+  return rows.length > 1 ? answered(await vscode.window.showQuickPick(rows, { title })).commit : "";
+}

@@ -1,0 +1,108 @@
+import * as vscode from "vscode";
+import type { Client } from "../client";
+
+const SCHEME = "stilltrue-draft";
+
+interface Draft {
+  path: string;
+  text: string;
+  /** What the server must still find in the handoff for this draft to replace it. */
+  base: string;
+}
+
+export function register(client: Client): void {
+  const drafts = new Drafts(client);
+  client.keep(vscode.workspace.registerFileSystemProvider(SCHEME, drafts));
+  client.keep(vscode.languages.registerCodeLensProvider({ scheme: SCHEME }, drafts));
+
+  client.command("writeHandoff", async () => {
+    await vscode.window.showTextDocument(await drafts.make(await client.choose()), { preview: false });
+    void vscode.window.showInformationMessage("This is a draft. Correct it, then save it to write the handoff.");
+  });
+
+  client.command("saveHandoff", async (draft: vscode.Uri) => {
+    const document = await vscode.workspace.openTextDocument(draft);
+    const handoff = await drafts.save(draft, document.getText());
+    await vscode.window.showTextDocument(document);
+    await vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor");
+    await vscode.window.showTextDocument(handoff);
+  });
+}
+
+/** A draft is a file of its own kind, so that saving it goes through the server and replaces only our section. */
+class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
+  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
+
+  constructor(private readonly client: Client) {}
+
+  async make(project: vscode.Uri): Promise<vscode.Uri> {
+    const draft = await this.client.request<Draft>("stilltrue/draftHandoff", project);
+    const uri = vscode.Uri.from({
+      scheme: SCHEME,
+      path: "/Handoff draft.md",
+      query: project.toString(),
+      fragment: String(Date.now()),
+    });
+    await this.keep(uri, draft);
+    return uri;
+  }
+
+  async save(uri: vscode.Uri, text: string): Promise<vscode.Uri> {
+    const draft = this.draft(uri);
+    const saved = await this.client.request<{ uri: string; base: string }>(
+      "stilltrue/saveHandoff",
+      vscode.Uri.parse(uri.query),
+      { text, base: draft.base },
+    );
+    await this.keep(uri, { ...draft, text, base: saved.base });
+    return vscode.Uri.parse(saved.uri);
+  }
+
+  async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+    const project = vscode.Uri.parse(document.uri.query);
+    const tokens = await this.client.request<number>("stilltrue/countTokens", project, { text: document.getText() });
+    const title = `Save to ${this.draft(document.uri).path} (${tokens.toLocaleString("en")} tokens)`;
+    const command = { title, command: "stilltrue.saveHandoff", arguments: [document.uri] };
+    return [new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command)];
+  }
+
+  stat(uri: vscode.Uri): vscode.FileStat {
+    return { type: vscode.FileType.File, ctime: 0, mtime: Number(uri.fragment), size: this.readFile(uri).length };
+  }
+
+  readFile(uri: vscode.Uri): Uint8Array {
+    return Buffer.from(this.draft(uri).text);
+  }
+
+  async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
+    await this.save(uri, Buffer.from(content).toString());
+  }
+
+  watch = () => new vscode.Disposable(() => undefined);
+  readDirectory = () => [];
+  createDirectory = () => undefined;
+  delete = refuse;
+  rename = refuse;
+
+  private draft(uri: vscode.Uri): Draft {
+    const draft = this.all()[uri.fragment];
+    if (!draft) {
+      throw vscode.FileSystemError.FileNotFound(uri);
+    }
+    return draft;
+  }
+
+  /** The last few outlive a reload of the window, as the editor's unsaved text does. */
+  private async keep(uri: vscode.Uri, draft: Draft): Promise<void> {
+    const latest = Object.entries({ ...this.all(), [uri.fragment]: draft }).slice(-5);
+    await this.client.context.workspaceState.update(SCHEME, Object.fromEntries(latest));
+  }
+
+  private all(): Record<string, Draft> {
+    return this.client.context.workspaceState.get(SCHEME, {});
+  }
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}

@@ -1,0 +1,72 @@
+"""stilltrue checkpoint"""
+
+from typing import Any
+
+import click
+
+from stilltrue.cli.drafts import confirmed, open_project, remark, show, yes_option
+from stilltrue.cli.output import echo_json, format_option
+from stilltrue.project import checkpointing
+from stilltrue.project.checkpointing import Comparison, Draft, Given, Item
+from stilltrue.project.drafting import save
+from stilltrue.project.metering import current_turn
+
+
+@click.command()
+@click.option("--name", default="", help="Which checkpoint. By default, the branch's.")
+@click.option("--decision", "decisions", multiple=True, metavar="TEXT", help="Add a decision.")
+@click.option("--symbol", "names", multiple=True, metavar="NAME[=PATH]", help="Add a canonical name.")
+@click.option("--out-of-scope", multiple=True, metavar="TEXT", help="Add a path or topic to leave alone.")
+@click.option("--next", "next_actions", multiple=True, metavar="TEXT", help="Add a next action.")
+@click.option("--phase", default="", help="The phase that the work is in.")
+@click.option("--turn", type=click.IntRange(0), help="The session's turn. By default, the meter's.")
+@click.option("--show", "only_show", is_flag=True, help="Print the checkpoint as plain bullets, for a chat.")
+@click.option("--compare", is_flag=False, flag_value="", metavar="[REF]", help="Compare it with an earlier version.")
+@yes_option
+@format_option()
+def command(
+    name: str, turn: int | None, only_show: bool, compare: str | None, yes: bool, output_format: str, **own: Any
+) -> None:
+    """Create or refresh a checkpoint: the ten or so facts that still govern the work."""
+    project = open_project()
+    snapshot = project.snapshot()
+    if compare is not None:
+        _report(checkpointing.compare(snapshot, name, compare), output_format)
+        return
+    if only_show:
+        path, text = checkpointing.find_checkpoint(snapshot, name).path, checkpointing.checkpoint_text(snapshot, name)
+        echo_json({"path": path, "text": text}) if output_format == "json" else show(text)
+        return
+    turn = current_turn(snapshot) if turn is None else turn
+    if yes:
+        draft = checkpointing.checkpoint(project, name, Given(**own), turn=turn)
+    else:
+        draft = checkpointing.draft_checkpoint(snapshot, name, Given(**own), turn=turn)
+    path, text = draft.document.path, checkpointing.draft_text(snapshot, draft)
+    if output_format == "json":
+        echo_json({"path": path, "written": yes, "text": text, **_changes(draft)})
+        return
+    show(text)
+    for item in (item for item in draft.items if item.remark):
+        remark(f"{'Kept, but check it' if item.picked else 'Left out'}: {item.text}\n  {item.remark}")
+    if not yes and confirmed(path, output_format):
+        save(project, checkpointing.checkpoint_edits(draft))
+        yes = True
+    if yes:
+        remark(f"{'Refreshed' if draft.note else 'Created'} {path}.")
+
+
+def _changes(draft: Draft) -> dict[str, Any]:
+    def listed(items: list[Item]) -> list[dict[str, Any]]:
+        return [{"topic": item.fact.topic.value, "text": item.text, "remark": item.remark or None} for item in items]
+
+    left_out = [item for item in draft.items if item.remark and not (item.picked or item.held)]
+    return {"added": listed(draft.added), "dropped": listed(draft.dropped), "left_out": listed(left_out)}
+
+
+def _report(comparison: Comparison, output_format: str) -> None:
+    if output_format == "json":
+        changes = [{"change": each.kind, **each._asdict()} for each in comparison.differences]
+        echo_json({"path": comparison.path, "commit": comparison.commit, "changes": changes})
+    else:
+        show(comparison.text)

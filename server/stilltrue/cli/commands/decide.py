@@ -1,0 +1,46 @@
+"""stilltrue decide"""
+
+from typing import Any
+
+import click
+
+from stilltrue.cli.drafts import open_project, show
+from stilltrue.cli.output import echo_json, format_option
+from stilltrue.cli.reports.data import finding_json, place_json
+from stilltrue.notes.model import Entry
+from stilltrue.project.deciding import decide, headline
+
+
+@click.command()
+@click.argument("text")
+@click.option("--because", default="", metavar="WHY", help="The reason.")
+@click.option("--supersedes", default="", metavar="ID|PATH:LINE", help="The entry that this replaces.")
+@click.option("--amends", default="", metavar="ID|PATH:LINE", help="The entry that this changes in part.")
+@click.option("--log", default="", metavar="PATH", help="The log or ADR folder to add to, from the project's root.")
+@format_option()
+def command(text: str, because: str, supersedes: str, amends: str, log: str, output_format: str) -> None:
+    """Record a decision, in the shape of the project's own log."""
+    recorded = decide(open_project(), text, because, supersedes=supersedes, amends=amends, log=log)
+    if output_format == "json":
+        replaced = _as_json(recorded.replaced) if recorded.replaced else None
+        echo_json(
+            {
+                **_as_json(recorded.entry),
+                "checks": recorded.checks,
+                "supersedes": replaced if supersedes else None,
+                "amends": replaced if amends else None,
+                "related": [_as_json(entry) for entry in recorded.related],
+                "findings": [finding_json(finding) for finding in recorded.warnings],
+            }
+        )
+        return
+    show(recorded.summary)
+    for finding in recorded.warnings:
+        show(f"{finding.at}: {finding.rule}: {finding.message}")
+    if recorded.related and not recorded.replaced:
+        show("\nRelated entries. If this one replaces any of them, mark it as superseded:")
+        show("\n".join(f"  {entry.name}  {headline(entry)}" for entry in recorded.related))
+
+
+def _as_json(entry: Entry) -> dict[str, Any]:
+    return {"id": entry.id.text if entry.id else None, "title": headline(entry), **place_json(entry.location)}

@@ -1,0 +1,41 @@
+"""stilltrue handoff"""
+
+from typing import Any
+
+import click
+
+from stilltrue.cli.drafts import can_ask, confirmed, open_project, remark, show, yes_option
+from stilltrue.cli.output import echo_json, format_option
+from stilltrue.project.drafting import save
+from stilltrue.project.handing_off import Told, draft_handoff, handoff
+
+
+@click.command()
+@click.option("--done", multiple=True, metavar="TEXT", help="Add something that is finished.")
+@click.option("--in-progress", multiple=True, metavar="TEXT", help="Add something that is under way.")
+@click.option("--next", "next_steps", multiple=True, metavar="TEXT", help="Add a next step.")
+@click.option("--question", "open_questions", multiple=True, metavar="TEXT", help="Add an open question.")
+@click.option("--do-not-redo", multiple=True, metavar="TEXT", help="Add something that was tried, or is settled.")
+@yes_option
+@format_option()
+def command(yes: bool, output_format: str, **told: Any) -> None:
+    """Draft a handoff from the notes and git. What others wrote in HANDOFF.md is kept."""
+    project = open_project()
+    draft = handoff(project, Told(**told)) if yes else draft_handoff(project.snapshot(), Told(**told))
+    path = draft.document.path
+    if output_format == "json":
+        echo_json(
+            {"path": path, "written": yes, "text": draft.text, "tokens": draft.tokens, "left_out": draft.left_out}
+        )
+        return
+    show(draft.text)
+    for line in draft.left_out:
+        remark(f"Left out, because it would raise a warning: {line}")
+    remark(f"{draft.tokens:,} tokens.")
+    if not yes and can_ask(output_format) and click.confirm("Correct it in your editor first?"):
+        draft = draft._replace(text=click.edit(draft.text, extension=".md") or draft.text)
+    if not yes and confirmed(path, output_format):
+        save(project, draft.edits)
+        yes = True
+    if yes:
+        remark(f"Wrote {path}.")

@@ -1,0 +1,193 @@
+"""A handoff, drafted from the notes and git. It lives in a marked section, so the file may be anybody's."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from stilltrue.compose import copies, work
+from stilltrue.compose.checkpoint_content import flag
+from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing
+from stilltrue.compose.quoting import statement_of
+from stilltrue.compose.stamps import id_number
+from stilltrue.compose.wording import block_after, counted, one_line
+from stilltrue.notes.model import Kind, Progress, Role
+from stilltrue.rules.layouts import LAYOUTS
+from stilltrue.rules.model import Finding
+from stilltrue.rules.plan_cost import listed_in
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.document import LINE_END, Document
+from stilltrue.text.edits import Edit
+
+DEFAULT_PATH = "HANDOFF.md"
+MAX_FILES = 15
+_FEW = 5
+_NOTHING = "None recorded."
+_DRAFTED = re.compile(r"drafted:(\d*)")
+_DIGEST = 6
+
+Sections = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Told:
+    """What the caller adds in its own words. It comes before what is drafted. `files` maps a path to why it changed."""
+
+    done: Sequence[str] = ()
+    in_progress: Sequence[str] = ()
+    untouched: Sequence[str] = ()
+    decisions: Sequence[str] = ()
+    files: Mapping[str, str] | None = None
+    next_steps: Sequence[str] = ()
+    open_questions: Sequence[str] = ()
+    do_not_redo: Sequence[str] = ()
+
+    def says(self, line: str) -> bool:
+        lists = (self.done, self.in_progress, self.untouched, self.decisions, self.next_steps, self.open_questions)
+        return any(text in line for texts in (*lists, self.do_not_redo, (self.files or {}).values()) for text in texts)
+
+
+def drafted_sections(snapshot: Snapshot, findings: Sequence[Finding], told: Told) -> Sections:
+    doubts, change = Doubts(findings), snapshot.repo.change
+    own = work.commits(snapshot, change.base) if change.base else []
+    # On the trunk, committed work is no part of the change.
+    commits = own or ([] if change.paths else work.commits(snapshot, None, 3))
+    facts = [fact for fact in governing(snapshot, findings) if fact.entry and fact.entry.kind is Kind.DECISION]
+    facts = [fact for fact in facts if fact.span is None and fact.topic is not Topic.NAME and not fact.doubt]
+    facts.sort(key=lambda fact: _recency(snapshot, fact))
+    decided = facts[:_FEW]
+
+    def tasks(state: Progress) -> list[str]:
+        return [fact.text + flag(fact) for fact in work.tasks(snapshot, doubts, state) if not fact.doubt]
+
+    steps = [*told.next_steps, *(step.text for step in work.next_steps(snapshot, doubts))]
+    steps = list(dict.fromkeys(steps))[: max(3, len(told.next_steps))]
+    uncommitted = [f"uncommitted edits to {counted(len(change.uncommitted), 'file')}"] if change.uncommitted else []
+    state = {
+        "Done": [*told.done, *([commit.subject for commit in commits][:_FEW]), *tasks(Progress.DONE)[-3:]],
+        "In progress": [*told.in_progress, *tasks(Progress.STARTED)[:_FEW], *uncommitted],
+        "Untouched": [*told.untouched, *_few([task for task in tasks(Progress.OPEN) if task not in steps], 3)],
+    }
+    disputes = [
+        f"Which holds? {finding.at} is disputed ({finding.rule})." for finding in findings if finding.rule in DISPUTES
+    ]
+    retired = [f"{e.status.capitalize()}: {copies.cited(statement_of(e), e)}" for e in work.retired_decisions(snapshot)]
+    options = [
+        f"Turned down: {copies.cited(option, fact.entry)}"
+        for fact in decided
+        if fact.entry
+        for option in work.given_up(fact.entry)
+    ]
+    return {
+        "State": [f"{label}: {line}" for label, lines in state.items() for line in lines or ["none recorded"]],
+        "Decisions made": [*told.decisions, *(fact.line for fact in decided)],
+        "Files changed": _few(list(_files(snapshot, commits, told.files or {})), MAX_FILES + len(told.files or {})),
+        "Next steps": steps,
+        "Open questions": [
+            *told.open_questions,
+            *_few([*work.open_questions(work.working_notes(snapshot)), *disputes]),
+        ],
+        "Do not redo": [*told.do_not_redo, *retired[-3:], *options[:_FEW]],
+    }
+
+
+def section_text(snapshot: Snapshot, document: Document, sections: Sections) -> str:
+    """The marked section. Lines that somebody wrote or corrected in the last one are carried over."""
+    head, name = snapshot.tree.head, work.branch(snapshot)
+    stamp = (
+        f"{snapshot.now.astimezone():%Y-%m-%d}" + (f", {name}" if name else "") + (f" at {head[:7]}" if head else "")
+    )
+    theirs = _written_by_hand(document)
+    drafted = [f"## Handoff ({one_line(stamp)})"]
+    lines = [copies.HANDOFF_START, drafted[0], *(["", *theirs[""]] if theirs.get("") else [])]
+    for heading, points in sections.items():
+        kept = theirs.get(heading, [])
+        subjects = {_subject(line) for line in kept}
+        ours = [f"- {text}" for point in dict.fromkeys(points) if (text := one_line(point).replace("<!--", "&lt;!--"))]
+        ours = [line for line in ours if _subject(line) not in subjects] or [f"- {_NOTHING}"] * (not kept)
+        drafted += ours
+        lines += ["", f"### {heading}", "", *ours, *kept]
+    return "\n".join(
+        [*lines, "", f"<!-- /stilltrue:handoff drafted:{''.join(dict.fromkeys(map(_digest, drafted)))} -->"]
+    )
+
+
+def handoff_edit(document: Document, text: str) -> Edit:
+    """Put a section, corrected or not, in the place of the last one, or else at the end."""
+    text = text.strip()
+    if not copies.handoff_span(Document(document.path, text)):
+        bare = re.sub(r"<!-- /?stilltrue:handoff[^>]*-->", "", text).strip()
+        text = f"{copies.HANDOFF_START}\n{bare}\n\n<!-- /stilltrue:handoff -->"
+    if span := copies.handoff_span(document):
+        return Edit(document, span, text)
+    return block_after(document, len(document.text), text)
+
+
+def _written_by_hand(document: Document) -> Sections:
+    """By the heading of ours that they stand under. A heading of their own is one more line."""
+    span = copies.handoff_span(document)
+    _, *lines, closing = LINE_END.split(document.slice(span)) if span else ["", ""]
+    found = _DRAFTED.search(closing)
+    digests = set(re.findall(f".{{{_DIGEST}}}", found[1])) if found else set()
+    theirs: Sections = {}
+    heading = ""
+    for line in lines:
+        if line.removeprefix("### ").strip() in LAYOUTS.table("handoff") and line.startswith("### "):
+            heading = line[4:].strip()
+        elif _digest(line) not in digests and (line.strip() or theirs.get(heading)):
+            theirs.setdefault(heading, []).append(line)
+    return {heading: "\n".join(lines).rstrip().split("\n") for heading, lines in theirs.items()}
+
+
+def _digest(line: str) -> str:
+    """In digits, which take fewer tokens than letters."""
+    return str(int.from_bytes(hashlib.sha256(line.rstrip().encode("utf-8", "replace")).digest()))[-_DIGEST:]
+
+
+def _subject(line: str) -> str:
+    """A line about a file stands for that file, whatever it says of it."""
+    about_file = re.match(r"- `[^`]+`(?:, `[^`]+`)*:", line)
+    return about_file[0] if about_file else line
+
+
+def _recency(snapshot: Snapshot, fact: Fact) -> tuple[object, ...]:
+    assert fact.entry
+    entry = fact.entry
+    is_new = entry.location.line in snapshot.repo.change.added_lines(entry.note.path)
+    return (
+        not is_new,
+        -(entry.date.toordinal() if entry.date else 0),
+        -id_number(entry),
+        -entry.span.start * (entry.note.role is Role.LOG),
+    )
+
+
+def _files(snapshot: Snapshot, commits: Sequence[work.Commit], told: Mapping[str, str]) -> Iterator[str]:
+    """A line a file, unless many changed for one reason."""
+    change, plan = snapshot.repo.change, work.active_plan(snapshot)
+    listed = listed_in(snapshot.tree, plan) if plan else []
+    planned = {piece.path: each.remark.strip(" ():—–-") for each in listed for piece in each.pieces}
+    handoff = work.handoff_note(snapshot)
+    by_reason: dict[str, list[str]] = {}
+    for path in dict.fromkeys([*told, *change.paths, *(path for commit in commits for path in commit.paths)]):
+        why = told.get(path) or next((commit.subject for commit in commits if path in commit.paths), planned.get(path))
+        is_there = path in snapshot.tree.listing.files or path in snapshot.tree.unsaved
+        state = "deleted" if not is_there else _uncommitted(snapshot, path) if path in change.uncommitted else ""
+        if path != (handoff.path if handoff else DEFAULT_PATH):
+            by_reason.setdefault(f"{why} ({state})" if why and state else why or state or "changed", []).append(
+                f"`{path}`"
+            )
+    for reason, paths in by_reason.items():
+        if len(paths) > _FEW or (len(paths) > 1 and not reason.endswith("not committed")):
+            yield f"{', '.join(_few(paths))}: {reason}"
+        else:
+            yield from (f"{path}: {reason}" for path in paths)
+
+
+def _uncommitted(snapshot: Snapshot, path: str) -> str:
+    head = snapshot.tree.head
+    return f"{'edited' if head and path in snapshot.repo.history.files_at(head) else 'new'}, not committed"
+
+
+def _few(lines: Sequence[str], limit: int = _FEW) -> list[str]:
+    return list(lines) if len(lines) <= limit + 1 else [*lines[:limit], f"and {len(lines) - limit:,} more"]

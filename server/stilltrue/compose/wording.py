@@ -1,0 +1,70 @@
+"""Small things that every composer does to text."""
+
+import json
+import re
+import unicodedata
+from contextlib import suppress
+
+from stilltrue.text.document import Document
+from stilltrue.text.edits import Edit
+from stilltrue.text.prose import Prose
+from stilltrue.text.words import WordLists
+
+WORDS = WordLists(__file__, "words.toml")
+
+
+def one_line(text: str) -> str:
+    """Safe to put in a note or a terminal: no line break, no control character, no comment that hides what follows."""
+    text = " ".join("".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text).split())
+    return re.sub(r"<!--(?!.*-->)", "&lt;!--", text)
+
+
+def plain(document: Document, prose: Prose) -> str:
+    """Prose on one line, with what its reader blanked put back: JSON's escapes, and the marks of `__init__.py`."""
+    source, text = document.slice(prose.span), prose.text
+    if "\\" in source and not document.path.lower().endswith((".md", ".mdc")):
+        with suppress(ValueError):
+            return one_line(json.loads(f'"{source}"', strict=False))
+    for name in re.finditer(r"\w*__\w*(?=\.\w|\()", source):
+        text = text[: name.start()] + name[0] + text[name.end() :]
+    opening = "__" if re.match(r"[^\W_]+__\.\w", source) else ""
+    return one_line(opening + Prose(text).plain)
+
+
+def sentence(text: str) -> str:
+    """With a full stop, unless it has an ending of its own."""
+    return text if text.endswith((*".!?。！？…:", "-->")) else f"{text}."
+
+
+def shortened(text: str, limit: int) -> str:
+    """Cut at a word, and never inside a code span."""
+    if len(text) <= limit:
+        return text
+    head = text[: text.rfind(" ", 0, limit) if " " in text[limit // 2 : limit] else limit]
+    if head.count("`") % 2:
+        head = head[: head.rindex("`")]
+    return f"{head.rstrip(' ,;:(—–-')}…"
+
+
+def gist(text: str) -> str:
+    """Equal for two spellings of one statement."""
+    return " ".join(re.findall(r"\w+|[<>=+#]", text.casefold()))
+
+
+def slug(text: str, limit: int = 60) -> str:
+    """A file name's worth of the text."""
+    whole = "-".join(re.findall(r"[^\W_]+", text.lower().replace("'", "")))
+    return whole if len(whole) <= limit else whole[: limit + 1].rsplit("-", 1)[0][:limit]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def block_after(document: Document, offset: int, text: str, *, gap: bool = True) -> Edit:
+    """Insert whole lines below the last text before `offset`. No line that is there changes."""
+    written = document.text[:offset].rstrip()
+    if not written:
+        return Edit.insert(document, offset, f"{text}\n")
+    end = document.line_span(document.line_of(len(written))).end
+    return Edit.insert(document, end, f"\n\n{text}" if gap else f"\n{text}")

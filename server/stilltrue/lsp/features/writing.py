@@ -1,0 +1,154 @@
+"""The requests behind Record Decision, Write Handoff, Copy Brief and the plans; their code actions and inline costs."""
+
+from dataclasses import dataclass
+
+from lsprotocol import types
+
+from stilltrue.lsp.applying import apply
+from stilltrue.lsp.folder import Folder, Lane
+from stilltrue.lsp.server import Event, Server
+from stilltrue.project import briefing, deciding, handing_off, planning
+from stilltrue.project.names import symbol_at
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.sessions.tokens import count_tokens
+from stilltrue.text.edits import by_file
+
+# The findings whose fix is one of the extension's commands.
+_COMMANDS = {
+    "stale-checkpoint": ("Refresh this checkpoint", "stilltrue.refreshCheckpoint"),
+    "long-checkpoint": ("Choose what this checkpoint keeps", "stilltrue.refreshCheckpoint"),
+    "over-budget": ("Split this plan", "stilltrue.splitPlan"),
+}
+
+
+@dataclass
+class Decision:
+    text: str
+    because: str = ""
+    supersedes: str = ""
+    amends: str = ""
+
+
+@dataclass
+class Text:
+    text: str = ""
+    base: str = ""  # of a handoff: the section that the draft replaces
+
+
+@dataclass
+class Plan:
+    plan: str = ""  # the URI of the file in the editor, which may be no plan
+    audience: str = "start"
+    chunk: int = 1
+    tokens: int = briefing.DEFAULT_TOKENS
+
+
+def register(server: Server) -> None:
+    _register_decisions(server)
+    _register_handoffs(server)
+    _register_plans(server)
+
+    async def actions(folder: Folder, path: str, params: types.CodeActionParams) -> list[types.CodeAction]:
+        if not server.is_our_client:
+            return []
+        return await folder.run(lambda snapshot: _actions(snapshot, folder, path, params), Lane.QUICK)
+
+    server.code_actions.append(actions)
+
+
+def _register_decisions(server: Server) -> None:
+    @server.request("stilltrue/relatedEntries", Text)
+    async def related(folder: Folder, params: Text) -> object:
+        entries = await folder.run(lambda snapshot: deciding.related_entries(snapshot, params.text))
+        return [{"name": each.name, "title": deciding.headline(each), "place": str(each.location)} for each in entries]
+
+    @server.request("stilltrue/recordDecision", Decision)
+    async def record(folder: Folder, params: Decision) -> object:
+        recorded = await folder.run(lambda snapshot: deciding.draft_decision(snapshot, **vars(params)))
+        await apply(server, folder, by_file(recorded.edits))
+        return {"summary": recorded.summary, "at": recorded.entry.location, "warnings": len(recorded.warnings)}
+
+
+def _register_handoffs(server: Server) -> None:
+    @server.request("stilltrue/draftHandoff", Text)
+    async def draft(folder: Folder, _: Text) -> object:
+        made = await folder.run(handing_off.draft_handoff)
+        return {"path": made.document.path, "text": made.text, "base": handing_off.section_in(made.document)}
+
+    @server.request("stilltrue/saveHandoff", Text)
+    async def save(folder: Folder, params: Text) -> object:
+        edit = await folder.run(lambda snapshot: handing_off.corrected(snapshot, params.text, params.base))
+        await apply(server, folder, changes := by_file([edit]))
+        return {"uri": folder.uri(edit.document.path), "base": handing_off.section_in(changes[0].after)}
+
+    @server.request("stilltrue/countTokens", Text)
+    async def count(folder: Folder, params: Text) -> object:
+        return await folder.run(lambda _: count_tokens(params.text), Lane.QUICK)
+
+
+def _register_plans(server: Server) -> None:
+    def plan_path(snapshot: Snapshot, folder: Folder, params: Plan) -> str:
+        path = folder.path(params.plan) if params.plan else ""
+        return path if planning.is_plan(snapshot, path) else ""
+
+    @server.request("stilltrue/newPlan", Text)
+    async def new(folder: Folder, params: Text) -> object:
+        edit = await folder.run(lambda snapshot: planning.draft_plan(snapshot, params.text))
+        await apply(server, folder, by_file([edit]))
+        return folder.uri(edit.document.path)
+
+    @server.request("stilltrue/planCost", Plan)
+    async def cost(folder: Folder, params: Plan) -> object:
+        return await folder.run(lambda s: planning.cost_json(planning.plan_cost(s, plan_path(s, folder, params))))
+
+    @server.request("stilltrue/splitPlan", Plan)
+    async def split(folder: Folder, params: Plan) -> object:
+        edits = await folder.run(
+            lambda s: planning.draft_chunks(s, planning.plan_cost(s, plan_path(s, folder, params)))
+        )
+        await apply(server, folder, by_file(edits))
+        return [folder.uri(edit.document.path) for edit in edits]
+
+    @server.request("stilltrue/brief", Plan)
+    async def brief(folder: Folder, params: Plan) -> object:
+        audience = briefing.Audience(params.audience)
+        return await folder.run(
+            lambda s: briefing.brief(s, audience, params.tokens, plan=plan_path(s, folder, params), chunk=params.chunk)
+        )
+
+    @server.document_request(types.TEXT_DOCUMENT_INLAY_HINT)
+    async def costs(folder: Folder, path: str, _: types.InlayHintParams) -> object:
+        if not path.lower().endswith(".md"):
+            return None
+        labels = await folder.run(lambda snapshot: planning.cost_labels(snapshot, path))
+        return [types.InlayHint(folder.range(at).end, label, padding_left=True) for at, label in labels]
+
+    @server.on(Event.CHECKED)
+    async def refresh_costs(folder: Folder) -> None:
+        """A listed file may have grown."""
+        has_plan = await folder.run(lambda s: any(planning.is_plan(s, path) for path in folder.buffers), Lane.QUICK)
+        if has_plan and server.supports("workspace.inlay_hint.refresh_support"):
+            await server.workspace_inlay_hint_refresh_async(None)
+
+
+def _actions(snapshot: Snapshot, folder: Folder, path: str, params: types.CodeActionParams) -> list[types.CodeAction]:
+    document, uri = snapshot.tree.read(path), params.text_document.uri
+    if document is None:
+        return []
+    span = folder.span(document, params.range)
+    offers: list[tuple[str, str, object, types.CodeActionKind]] = [
+        (*_COMMANDS[code], uri, types.CodeActionKind.QuickFix)
+        for code in dict.fromkeys(str(each.code) for each in params.context.diagnostics)
+        if code in _COMMANDS
+    ]
+    if text := deciding.from_selection(document.slice(span)):
+        offers.append(("Record as decision", "stilltrue.recordDecision", text, types.CodeActionKind.Refactor))
+    # Finding a symbol's definition reads other files, which is too much for every move of the cursor.
+    asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+    if asked and (symbol := symbol_at(snapshot, path, span.start)) and not symbol.canonical:
+        named = {"name": symbol.name, "path": symbol.path, "kind": symbol.kind}
+        offers.append(("Checkpoint this name", "stilltrue.checkpointName", named, types.CodeActionKind.Refactor))
+    return [
+        types.CodeAction(title, kind=kind, command=types.Command(title=title, command=command, arguments=[argument]))
+        for title, command, argument, kind in offers
+    ]

@@ -1,0 +1,51 @@
+"""What every writing command does: learn what is in doubt, try its draft before it is written, and save it."""
+
+import datetime as dt
+from collections.abc import Sequence
+
+from stilltrue.project.checking import check, fingerprint
+from stilltrue.project.project import Project
+from stilltrue.rules.model import Finding, Group, Severity
+from stilltrue.rules.registry import rule_named, rule_names
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.store.writer import write
+from stilltrue.text.edits import Edit, by_file
+
+
+def local_now(snapshot: Snapshot) -> dt.datetime:
+    """Notes are dated by the user's own calendar."""
+    return snapshot.now.astimezone()
+
+
+def note_warnings(snapshot: Snapshot) -> list[Finding]:
+    """What is wrong with the notes themselves. A baseline hides a warning, but does not make the entry true."""
+    rules = [name for name in rule_names() if rule_named(name).group in (Group.NOTES, Group.REPO)]
+    report = check(snapshot, rules)
+    return [each for each in (*report.findings, *report.baselined) if each.severity.reaches(Severity.WARNING)]
+
+
+def after(snapshot: Snapshot, edits: Sequence[Edit]) -> Snapshot:
+    """The project as it would be."""
+    return snapshot.with_unsaved({change.before.path: change.after.text for change in by_file(edits)})
+
+
+def new_warnings(snapshot: Snapshot, edits: Sequence[Edit]) -> list[Finding]:
+    """The warnings that the edits would bring. Their places are in the edited text."""
+    known = {fingerprint(finding) for finding in check(snapshot).findings}
+    found = check(after(snapshot, edits)).findings
+    return [each for each in found if each.severity.reaches(Severity.WARNING) and fingerprint(each) not in known]
+
+
+def blamed_lines(snapshot: Snapshot, edits: Sequence[Edit], path: str) -> list[tuple[str, str]]:
+    """Each source line of `path` that would bring a new warning, with the warning's message."""
+    return [
+        (at.document.line_text(at.line), finding.message)
+        for finding in new_warnings(snapshot, edits)
+        for at in (finding.at, *(related.at for related in finding.related))
+        if at.path == path
+    ]
+
+
+def save(project: Project, edits: Sequence[Edit]) -> None:
+    write(project.root, by_file(edits))
+    project.refresh()

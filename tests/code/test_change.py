@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from stilltrue.repo.change import Change
@@ -47,3 +49,9 @@ def test_without_git_only_buffers_change(tmp_path):
     assert change(tmp_path).paths == ()
     with pytest.raises(StilltrueError):
         _ = change(tmp_path, since="main").paths
+
+
+def test_a_file_that_is_saved_again_unchanged_is_no_change(tmp_path):
+    build(tmp_path, START)
+    os.utime(tmp_path / "a.py", (0, 0))
+    assert change(tmp_path).paths == ()

@@ -109,12 +109,23 @@ def _diff(git: Git, *commits: str) -> tuple[set[str], dict[str, str]]:
         "diff", *_DIFF, "--no-renames", *commits, "--"
     )
     paths, old_paths, rest = set(), {}, iter(fields)
+    edited = _edited(git, *commits) if "M" in fields else None
     for status in rest:
-        paths.add(path := next(rest))
+        path = next(rest)
+        if status != "M" or edited is None or path in edited:
+            paths.add(path)
         if status.startswith("R"):
             paths.add(new := next(rest))
             old_paths[new] = path
     return paths, old_paths
+
+
+def _edited(git: Git, *commits: str) -> set[str] | None:
+    """The index is never refreshed, so a file that was only touched is listed as modified until its lines are counted."""
+    counted = git.text("diff", "-z", "--numstat", "--no-renames", "--relative", *commits, "--")
+    if counted is None:
+        return None
+    return {record.split("\t", 2)[2] for record in counted.split("\0") if record and not record.startswith("0\t0\t")}
 
 
 def _merge_base(git: Git, *commits: str) -> str | None:

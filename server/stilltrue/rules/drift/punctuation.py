@@ -35,8 +35,12 @@ def quotes_against(source: Source, style: str) -> Iterator[Slip]:
 def semicolons_against(source: Source, style: str) -> Iterator[Slip]:
     document = source.document
     for statement in _free(source, "statement"):
-        last = Span(statement.end - 1, statement.end)
-        if not _REST_OF_LINE.match(source.bare, statement.end) or source.in_comment(last.start):
+        end = statement.end
+        # A statement without a semicolon takes in the comment after it.
+        while source.in_comment(end - 1) or document.text[end - 1].isspace():
+            end -= 1
+        last = Span(end - 1, end)
+        if not _REST_OF_LINE.match(source.bare, end):
             continue
         if style == "always" and document.slice(last) != ";":
             yield Slip(last, Edit.insert(document, last.end, ";"))

@@ -113,15 +113,19 @@ suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
     for (const [kind, count] of Object.entries({ compaction: 1, checkpoint: 1, signal: 2 })) {
       assert.equal(await page.locator(`.mark.${kind}`).count(), count, kind);
     }
-    assert.match(await page.locator("main").innerText(), /proposed httpx, which D-1 rules out/);
+    assert.match(await page.locator("main").innerText(), /proposed HTTPX, which D-1 rules out/);
     assert.match(await page.locator("details").textContent(), /<b>client<\/b>/);
     await editor.api((vscode) => vscode.commands.executeCommand("stilltrue.session.focus"));
+    await editor.page.locator(".pane-header", { hasText: "Decisions" }).click();
     for (const theme of ["Dark", "Light"]) {
       await editor.configure("workbench.colorTheme", `${theme} Modern`);
       for (const frame of [0, 1]) {
         const inner = editor.page.frameLocator(`iframe.webview >> nth=${frame}`).frameLocator("#active-frame");
         await inner.locator(`body.vscode-${theme.toLowerCase()} .chart`).waitFor();
       }
+      await editor.page
+        .locator(".part.statusbar")
+        .evaluate((bar) => Promise.all(bar.getAnimations().map((a) => a.finished)));
       await editor.screenshot(`session ${theme}`);
     }
   });

@@ -57,6 +57,7 @@ def test_other_talk_is_not(prompt):
         ("DB_PASSWORD=", "swordfish", " in prod"),
         ('"api_key": "', "open sesame", '"'),
         ("the password is ", "hunter2", "."),
+        ("the admin password is ", "swordfish", "."),
         ("password: ", "swordfish", ""),
         ("Authorization: Bearer ", "abc123.def456", ""),
         ("sign with ", "9f86d081884c7d659a2feaa0c55ad015", ""),
@@ -72,6 +73,7 @@ def test_a_secret_is_masked(before, secret, after):
     [
         "The token is refreshed hourly, and the password is hashed with argon2.",
         "Keep src/components/v2/CheckoutSummaryPanel.tsx and migrations/0042_add_order_totals.py",
+        "The password is required.",
         "Use sk-learn-compatible estimators at https://example.com:8080/a",
         "API_KEY=$STRIPE_KEY, with a token limit of 4000",
     ],

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from stilltrue.sessions.tokens import count_tokens
-from tests.sessions.transcripts import Claude, Codex
+from tests.sessions.transcripts import Codex
 from tests.support.repos import build, stilltrue
 
 
@@ -51,7 +51,10 @@ def test_with_no_session_it_shows_what_the_notes_and_the_plan_cost(root):
 
 
 def test_a_session_by_its_id_or_its_file(home, root, tmp_path):
-    Claude(home, root, "abc123").turn(used=30_000)
+    name = "abc1d2e3-4f5a-7b30-9a70-26177fe75898"
+    Codex(home, root, name).turn(used=30_000)
+    assert name in stilltrue(root, "budget").stdout
+    assert name in stilltrue(root, "budget", "--session", "nope").stderr
     other = Codex(home, tmp_path / "elsewhere", "def456").turn(used=40_000)
     assert as_json(root, "budget", "--session", "abc")["used"] == 30_000
     found = as_json(root, "budget", "--transcript", str(other.path), "--window", "50000")

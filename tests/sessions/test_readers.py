@@ -187,3 +187,8 @@ def test_no_odd_field_breaks_a_reader(agent, home, root):
         assert gauge.used is None or gauge.used > 0
 
     check()
+
+
+def test_a_pasted_chat_that_quotes_a_transcript_is_still_a_chat(chat, tmp_path):
+    (tmp_path / "chat.md").write_text(f"User: what is this?\n{chat.turn(used=150_000).path.read_text()}")
+    assert Session(tmp_path / "chat.md", tmp_path).gauge.used < 1000

@@ -4,7 +4,9 @@ import tracemalloc
 import pytest
 
 from stilltrue.sessions import transcript
+from stilltrue.sessions.events import Prompt, Usage
 from stilltrue.sessions.session import Session
+from stilltrue.sessions.timeline import MOST_POINTS, Timeline
 from stilltrue.text.errors import StilltrueError
 from tests.sessions.transcripts import Claude, Codex, Gemini, figures, follow
 
@@ -61,7 +63,9 @@ def test_a_line_past_the_limit_is_skipped_and_counted(chat, monkeypatch):
     assert (figures(session), session.transcript.skipped) == ((40_000, 2, 0), 1)
 
 
-@pytest.mark.parametrize("data", [b"", b'{"type":"user","mess', b'{"level":"info"}\n', b"\x89PNG\0\0\1\2" * 99])
+@pytest.mark.parametrize(
+    "data", [b"", b"cut off\n", b'{"type":"user","mess', b'{"level":"info"}\n', b"\x89PNG\0\0\1\2" * 99]
+)
 def test_what_is_no_chat_gives_no_figure(data, tmp_path):
     (tmp_path / "x.jsonl").write_bytes(data)
     assert Session(tmp_path / "x.jsonl", tmp_path).gauge.used is None
@@ -87,10 +91,10 @@ def test_skimming_gives_the_same_figures(agent, home, root):
 
 
 def test_memory_levels_off(chat):
-    block = chat.prompt("We'll use Redis for job N.").edit("pN/a.py", "a N", "b N").read("fN.py").path.read_text()
+    block = chat.prompt("We'll use Redis for job §.").edit("p§/a.py", "a §", "b §").path.read_text()
 
     def held_after(turns):
-        chat.path.write_text("".join(block.replace("N", str(turn)) for turn in range(turns)))
+        chat.path.write_text("".join(block.replace("\\u00a7", str(turn)) for turn in range(turns)))
         tracemalloc.start()
         session = Session(chat.path, chat.folder)
         held = tracemalloc.get_traced_memory()[0]
@@ -99,3 +103,14 @@ def test_memory_levels_off(chat):
         return held
 
     assert held_after(5000) < held_after(2500) * 1.2
+
+
+def test_a_long_timeline_is_thinned_and_keeps_its_end():
+    timeline = Timeline()
+    for turn in range(1, 5004):
+        timeline.see(Prompt("Go"), turn)
+        timeline.see(Usage(turn * 10), turn)
+    assert MOST_POINTS // 2 <= len(timeline.points) <= MOST_POINTS
+    assert timeline.points[0].turn < 10
+    assert timeline.points[-1].turn == 5003
+    assert all(point.used == point.turn * 10 for point in timeline.points)

@@ -16,15 +16,20 @@ export function register(client: Client): void {
   const item = client.keep(vscode.window.createStatusBarItem("meter", vscode.StatusBarAlignment.Right, 101));
   item.name = "Stilltrue Meter";
   item.command = "stilltrue.meterActions";
+  let before: Reading | undefined;
   client.keep(
     readings.onChange(() => {
       const reading = readings.current;
       if (reading) {
         show(item, reading);
-        void warnOnce(client, reading);
+        // A session that was left in the red long ago is not entering it.
+        if (!reading.idle || (before?.session === reading.session && before.zone !== "red")) {
+          void warnOnce(client, reading);
+        }
       } else {
         item.hide();
       }
+      before = reading;
     }),
   );
   client.command("meterActions", () => offerNextStep(readings.current));
@@ -53,10 +58,10 @@ function show(item: vscode.StatusBarItem, reading: Reading): void {
   item.show();
 }
 
-async function warnOnce(client: Client, { zone, reason, session, idle }: Reading): Promise<void> {
+async function warnOnce(client: Client, { zone, reason, session }: Reading): Promise<void> {
   const warned = client.context.workspaceState.get<string[]>(WARNED, []);
   const wanted = vscode.workspace.getConfiguration("stilltrue.meter").get("notifyOnRed");
-  if (zone !== "red" || !session || idle || !wanted || warned.includes(session)) {
+  if (zone !== "red" || !session || !wanted || warned.includes(session)) {
     return;
   }
   void client.context.workspaceState.update(WARNED, [...warned.slice(-REMEMBERED_SESSIONS), session]);

@@ -56,7 +56,7 @@ export function chart({ reading, points, compactions, checkpoints, amber_percent
           <title>Turn ${turn}: ${number(used)} tokens\n${prompt}</title></circle>`,
     )}
   </svg></div>
-  <p class="legend"><span>turn →</span> <span><b class="compaction">▼</b> compaction</span>
+  <p class="legend"><span>tokens by turn</span> <span><b class="compaction">▼</b> compaction</span>
     <span><b class="checkpoint">◆</b> checkpoint</span> <span><b class="signal">▲</b> signal</span></p>`;
 }
 

@@ -30,7 +30,7 @@ export async function chooseSession(client: Client): Promise<void> {
 function asChoices(sessions: Listed[]): Choice[] {
   const following = !sessions.some(({ pinned }) => pinned);
   return [
-    { label: "$(sync) Follow the most recent session", description: following ? "now" : "", path: null },
+    { label: "$(sync) Follow the most recent session", description: following ? "selected" : "", path: null },
     ...sessions.map(({ path, title, description, pinned }) => ({
       // A quick pick would draw `$(name)` in a prompt as an icon.
       label: `$(${pinned ? "pinned" : "comment-discussion"}) ${title.replaceAll("$(", "\\$(")}`,

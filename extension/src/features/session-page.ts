@@ -28,12 +28,14 @@ function session(overview: Overview): Markup {
   const [verdict, ...details] = reading.details;
   const hasCounts = points.some(({ used }) => used !== null);
   return html`<h1 class="${reading.zone}">${reading.label}</h1>
-    <p><strong>${verdict}</strong> ${details.join(" ")}</p>
+    <p><strong>${verdict}</strong></p>
+    ${hasCounts && chart(overview)}
+    <p>${details.join(" ")}</p>
     ${reading.checkpoint_prompts.map(({ message }) => html`<p>${message}</p>`)}
     <nav><a href="command:stilltrue.createCheckpoint">Create Checkpoint</a>
       <a href="command:stilltrue.writeHandoff">Write Handoff</a>
       <a href="command:stilltrue.chooseSession">Choose Session</a></nav>
-    ${hasCounts && html`<h2>Tokens by turn</h2>${chart(overview)}${figures(points)}`}
+    ${hasCounts && figures(points)}
     <div class="columns">
       ${shares.length > 0 && html`<section>${fill(reading.session !== null, shares, largest_files)}</section>`}
       ${reading.session !== null && html`<section><h2>Signals</h2>${signals(reading.signals)}</section>`}
@@ -60,7 +62,7 @@ function figures(points: Point[]): Markup {
   const row = ({ turn, used, prompt, after_compaction }: Point) =>
     html`<tr><td>${turn}</td><td>${used === null ? "unknown" : number(used)}</td>
       <td class="words">${after_compaction ? "after a compaction" : prompt}</td></tr>`;
-  return html`<details><summary>As a table</summary><table>
+  return html`<details><summary>Tokens by turn, as a table</summary><table>
     <tr><th scope="col">Turn</th><th scope="col">Tokens</th><th scope="col">Prompt</th></tr>${points.map(row)}
   </table></details>`;
 }

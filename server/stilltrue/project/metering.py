@@ -19,6 +19,7 @@ from stilltrue.sessions.finding import Finder, Found
 from stilltrue.sessions.masking import excerpt
 from stilltrue.sessions.reader import Reader
 from stilltrue.sessions.reading import Reading, Stamp, reading_of, reading_without_session
+from stilltrue.sessions.recent import Recent
 from stilltrue.sessions.records import string
 from stilltrue.sessions.replay import Trace, trace
 from stilltrue.sessions.session import Session
@@ -75,6 +76,7 @@ class Meter:
         self._named = Chosen(transcript) if transcript else self._find(session) if session else None
         self._chosen: Chosen | None = None
         self._session: Session | None = None
+        self._left: Recent[Path, Session] = Recent(4)  # so that two agents at work are not read again in turn
         self._stamps: set[Stamp] = set()  # a checkpoint that is written again was still written then
         self._agreed = basis.agreed
         self.choose()
@@ -86,9 +88,9 @@ class Meter:
     def choose(self) -> None:
         """Look again for the session to follow."""
         chosen = self._named or self._pinned() or self._latest()
-        if chosen is None or self._chosen is None or chosen.path != self._chosen.path:
-            self._session, self._stamps = None, set()
-        self._chosen = chosen
+        if self._session:
+            self._left[self._session.path] = self._session
+        self._chosen, self._session = chosen, self._left.pop(chosen.path, None) if chosen else None
 
     def read_in_full(self) -> None:
         """Go back over what was skimmed for a quick first reading."""
@@ -111,7 +113,8 @@ class Meter:
     def overview(self, reading: Reading) -> Overview:
         if not (self._session and self._session.analysis):
             return Overview([], [], reading.note_shares, [])
-        timeline, used = self._session.analysis.timeline, reading.used
+        timeline = self._session.analysis.timeline
+        used = reading.used if self._session.skimmed_turns is None else None
         points = [replace(point, prompt=excerpt(point.prompt)) for point in timeline.points]
         fill = (timeline.shares(used), timeline.largest_files(used)) if used else ([], [])
         return Overview(points, list(timeline.compactions), *fill)
@@ -148,6 +151,7 @@ class Meter:
     def _updated(self) -> Session | None:
         if self._agreed != self.basis.agreed:
             self._agreed, self._session = self.basis.agreed, None
+            self._left.clear()
         try:
             if self._session:
                 self._session.update()
@@ -174,7 +178,7 @@ class Meter:
         matching = [by_id[name]] if name in by_id else [by_id[each] for each in by_id if each.startswith(name)]
         if len(matching) == 1:
             return Chosen(matching[0].path, matching[0].kind)
-        known = ", ".join(excerpt(each) for each in islice(reversed(by_id), 3))
+        known = ", ".join(islice(reversed(by_id), 3))
         advice = f"The latest are {known}." if known else "None was found; give its file with --transcript."
         how_many = "more than one" if matching else "no"
         raise StilltrueError(f"{how_many} session of this workspace has an id that starts with {name!r}. {advice}")
@@ -195,7 +199,7 @@ class Meter:
     def _listed(self, found: Found, now: dt.datetime, *, pinned: bool) -> Listed:
         where = f"in {found.folder}" if found.folder != self._root else ""
         when = age(dt.datetime.fromtimestamp(found.modified, dt.UTC), now)
-        description = " · ".join(filter(None, (found.kind.title, when, excerpt(found.id, 40), where)))
+        description = " · ".join(filter(None, (found.kind.title, when, found.id, where)))
         return Listed(found.path, excerpt(next(_prompts_in(found), "")) or "(no prompt yet)", description, pinned)
 
 

@@ -22,10 +22,11 @@ _TERMINAL_PROMPTS, _TERMINAL_REPLIES = ("> ", "❯ "), ("⏺ ", "● ")
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*(?:"|$)')
 
 
-def read_export(text: str) -> Iterator[Event]:
+def read_export(text: str, suffix: str) -> Iterator[Event]:
     """JSON in an unknown or half-written form gives nothing, because its size says nothing about the chat's."""
     estimate = Estimate()
-    messages = _json_messages(text) if _JSON_START.match(text) else _labelled_messages(text)
+    is_json = suffix in (".json", ".jsonl") or _JSON_START.match(text)
+    messages = _json_messages(text) if is_json else _labelled_messages(text)
     for speaker, words in messages:
         if words := words.strip():
             is_user, is_agent = speaker in _USERS, speaker in _AGENTS

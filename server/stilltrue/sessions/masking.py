@@ -21,6 +21,7 @@ _PATTERNS = [
         rf"""(?i){_SECRET_NAME}["'`]?\s*(?:[:=]|\bis\b)\s*(?P<quote>["'])(?P<secret>[^\n]+?)(?P=quote)""",
         rf"""(?i)(?:{_SECRET_NAME}\s?=\s?|--{_SECRET_NAME} |pass(?:word|wd|phrase)["'`]?: )"""
         r"""(?P<secret>[^\s"'`$<&=][^\s"'`]*)""",
+        r"(?i)pass(?:word|phrase) is (?!\w+ed\b|(?:optional|empty|wrong|missing)\b)(?P<secret>\w+)(?=[.,]?(?:\s*$|\n))",
         # In prose, a value must look like one: "the token is refreshed hourly" has none.
         rf"""(?i)(?:{_SECRET_NAME}|\bkey)["'`]?(?:\s*:|\s+is|\s+to)?\s+["'`]?"""
         r"""(?P<secret>(?=[^\s"'`]*[a-z])(?=[^\s"'`]*(?:\d|[!@#%^*]\S))[^\s"'`$]{5,}[^\s"'`.,;)])""",

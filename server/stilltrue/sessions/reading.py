@@ -126,5 +126,5 @@ def _caveats(session: Session) -> list[str]:
     if transcript.skipped:
         caveats.append(f"Skipped {counted(transcript.skipped, 'damaged or oversized record')}, so the figures may lag.")
     if session.analysis and session.skimmed_turns:
-        caveats.append(f"Signals up to turn {session.skimmed_turns} are left out, because the transcript is large.")
+        caveats.append(f"The transcript is large, so signals up to turn {session.skimmed_turns} are left out.")
     return caveats

@@ -5,13 +5,15 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 Record = dict[str, Any]
 
 LONGEST_RECORD = 64 << 20
-_HEAD_BYTES = 1 << 20
+_HEAD_LINES = 200
 _MOST_TOKENS = 10**9
 # Where clients wrap what they add to the user's own words.
 _WRAPPED = re.compile(r"<(system-reminder|hook_context|session_context|ide_opened_file|ide_selection)>")
@@ -26,9 +28,9 @@ def parse(data: bytes | str) -> Any:
 
 
 def first_records(path: Path) -> Iterator[Record]:
-    """The records that start within the first megabyte."""
+    """Enough of the start to tell whose transcript it is."""
     with suppress(OSError), path.open("rb") as file:
-        while file.tell() < _HEAD_BYTES and (line := file.readline(LONGEST_RECORD)):
+        for line in islice(iter(partial(file.readline, LONGEST_RECORD), b""), _HEAD_LINES):
             if line.lstrip(b"\xef\xbb\xbf").startswith(b"{") and isinstance(record := parse(line), dict):
                 yield record
 
@@ -51,6 +53,11 @@ def tables(value: Any) -> list[Record]:
 
 def string(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def identifier(value: Any) -> str:
+    """An id that is safe to print as it is."""
+    return value if isinstance(value, str) and re.fullmatch(r"[\w.-]{1,80}", value) else ""
 
 
 def count(value: Any) -> int:

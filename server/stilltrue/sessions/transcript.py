@@ -20,7 +20,9 @@ _ANCHOR = 4096
 
 
 def recognise(path: Path) -> type[Reader] | None:
-    """The reader for a file of one record a line."""
+    """The reader for a file of one record a line. A pasted chat may quote such records, and has none."""
+    if path.suffix in (".md", ".txt"):
+        return None
     return next(filter(None, map(_reader_of, first_records(path))), None)
 
 
@@ -106,7 +108,7 @@ class Transcript:
             return
         document = table(parse(text))
         self.kind = self.kind or _reader_of(document)
-        yield from self.kind().read(document) if self.kind else read_export(text)
+        yield from self.kind().read(document) if self.kind else read_export(text, self.path.suffix)
 
     def _read_anchors(self, file: BinaryIO) -> tuple[bytes, bytes]:
         """The first and the last of the bytes that have been read."""

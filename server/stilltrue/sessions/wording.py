@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 
-from stilltrue.sessions.masking import excerpt
+from stilltrue.sessions.masking import one_line
 from stilltrue.sessions.reading import Reading
 from stilltrue.sessions.windows import Basis
 from stilltrue.sessions.zones import Zone, counted
@@ -47,7 +47,7 @@ def details(reading: Reading, now: dt.datetime) -> list[str]:
     used = "An unknown part" if reading.used is None else f"{'About ' if reading.estimated else ''}{reading.used:,}"
     counts = [counted(reading.turns, "turn"), counted(reading.compactions, "compaction")]
     counts.append(f"last checkpoint in turn {reading.checkpoints[-1]}" if reading.checkpoints else "no checkpoint")
-    name = ", ".join(filter(None, (excerpt(reading.session or "", 40), excerpt(reading.model, 40))))
+    name = ", ".join(filter(None, (reading.session, one_line(reading.model)[:60])))
     return [
         f"{reading.zone.title()}: {reading.reason}.{_ADVICE.get(reading.zone, '')}",
         f"{used} of {reading.window.tokens:,} tokens; the window is {_WINDOW_SOURCES[reading.window.basis]}.",

@@ -2,7 +2,8 @@
 
 import asyncio
 import datetime as dt
-import itertools
+import logging
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,8 +20,12 @@ T = TypeVar("T")
 
 # Transcripts lie outside the workspace, where the editor watches nothing.
 POLL_SECONDS = 0.5
-POLLS_A_SEARCH = 4
+SEARCH_SECONDS = 2
+SEARCH_SHARE = 0.02  # of one core, where an agent has thousands of transcripts
+RETRY_SECONDS = 10
 _QUICK_FIRST_READING = 1 << 20
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -41,6 +46,7 @@ class _Follower:
         self._meter: Meter | None = None
         self._lock = asyncio.Lock()
         self._sent: dict[str, Any] | None = None
+        self._next_search = 0.0
         self.notes_changed = False
 
     @property
@@ -48,24 +54,33 @@ class _Follower:
         return settings if isinstance(settings := self._server.settings.get("meter"), dict) else {}
 
     async def follow(self) -> None:
-        for poll in itertools.count():
-            if self._settings.get("enabled") is False:
-                self._meter = None
+        while True:
+            pause = POLL_SECONDS
+            try:
+                await self._poll()
+            except Exception as error:
+                # A reading that has stopped moving would mislead, so none is shown until the next try.
+                log.error("The meter failed: %s", error, exc_info=not isinstance(error, StilltrueError))
+                self._meter, pause = None, RETRY_SECONDS
                 self._send(None)
-            else:
-                await self._poll(search=poll % POLLS_A_SEARCH == 0)
-            await asyncio.sleep(POLL_SECONDS)
+            await asyncio.sleep(pause)
 
-    async def _poll(self, *, search: bool) -> None:
+    async def _poll(self) -> None:
+        if self._settings.get("enabled") is False:
+            self._meter = None
+            self._send(None)
+            return
+        self._send(await self.run(self._status))
+        await self.run(lambda meter: meter.read_in_full())
+
+    def _status(self, meter: "Meter") -> dict[str, Any]:
         from stilltrue.project.meter_views import status
 
-        try:
-            if search:
-                await self.run(lambda meter: meter.choose())
-            self._send(await self.run(lambda meter: status(meter.reading(), _now())))
-            await self.run(lambda meter: meter.read_in_full())
-        except StilltrueError:
-            self._send(None)  # such as broken settings, which the diagnostics report
+        if time.monotonic() >= self._next_search:
+            start = time.thread_time()
+            meter.choose()
+            self._next_search = time.monotonic() + max(SEARCH_SECONDS, (time.thread_time() - start) / SEARCH_SHARE)
+        return status(meter.reading(), _now())
 
     async def run(self, work: "Callable[[Meter], T]") -> T:
         from stilltrue.project.meter_basis import MeterBasis

@@ -19,7 +19,18 @@ from stilltrue.sessions.events import (
 )
 from stilltrue.sessions.reader import Candidate, Reader, agent_home, children
 from stilltrue.sessions.recent import Recent
-from stilltrue.sessions.records import Record, content, count, first_records, moment, parse, string, table, tables
+from stilltrue.sessions.records import (
+    Record,
+    content,
+    count,
+    first_records,
+    identifier,
+    moment,
+    parse,
+    string,
+    table,
+    tables,
+)
 from stilltrue.sessions.tools import diff_edit, patch_edits
 
 _KINDS = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
@@ -70,7 +81,7 @@ class Codex(Reader):
 
     @staticmethod
     def identify(path: Path) -> str:
-        return string(table(next(first_records(path), None), "payload").get("id")) or _ROLLOUT.sub("", path.stem)
+        return identifier(table(next(first_records(path), None), "payload").get("id")) or _ROLLOUT.sub("", path.stem)
 
     def read(self, record: Record) -> Iterator[Event]:
         payload = table(record, "payload")

@@ -13,6 +13,7 @@ from stilltrue.sessions.records import (
     content,
     count,
     first_records,
+    identifier,
     json_file,
     moment,
     own_words,
@@ -68,7 +69,7 @@ class Gemini(Reader):
 
     @staticmethod
     def identify(path: Path) -> str:
-        return string(table(next(first_records(path), None)).get("sessionId")) or path.stem
+        return identifier(table(next(first_records(path), None)).get("sessionId")) or path.stem
 
     def read(self, record: Record) -> Iterator[Event]:
         for message in tables(record.get("messages")) or [record]:

@@ -1,6 +1,7 @@
 """Ids: which entry each one names, and which entries say that they replace others."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum, auto
 from functools import cached_property, partial
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from stilltrue.claims.grammar import Statement, Tense, statements, tense
 from stilltrue.claims.words import WORDS
+from stilltrue.notes.dates import leading_date
 from stilltrue.notes.ids import file_number, id_key, ids_in
 from stilltrue.notes.model import Entry, EntryId, Note, Part, Role, Shape
 from stilltrue.notes.words import WORDS as NOTE_WORDS
@@ -17,6 +19,7 @@ from stilltrue.text.prose import Prose, TokenKind
 
 MAX_WORDS_TO_ID = 5
 _CITING_PARTS = (Part.BODY, Part.META, Part.REASON, Part.HISTORY)
+_NAME = re.compile(r'["“][^"”]{8,120}["”]|[A-Z]{4,}(?: [A-Z]{2,})*(?=\s*(?:[—–:.,(]|$))')
 _ANY_LOG = ("", "D", "ADR", "DEC")
 
 
@@ -110,7 +113,7 @@ def _related(statement: Statement) -> Iterator[Citation]:
         verbs = WORDS[f"citations.{relation}"]
         spans = list(verbs.spans(keys)) or ([(0, 0)] if above and verbs.exactly(above.keys) else [])
         for first, stop in spans:
-            if relation is not Relation.REPLACED_BY and not _heads_clause(sentence, first):
+            if relation is not Relation.REPLACED_BY and not _heads_clause(statement, first):
                 continue
             rest = sentence.between(stop)
             in_part = WORDS["in_part"].within(keys[max(0, first - 1) : stop + MAX_WORDS_TO_ID + 3])
@@ -120,7 +123,10 @@ def _related(statement: Statement) -> Iterator[Citation]:
                 yield Citation(statement.entry, cited, Relation.AMENDS if softened else relation, file)
 
 
-def _heads_clause(sentence: Prose, first: int) -> bool:
+def _heads_clause(statement: Statement, first: int) -> bool:
+    sentence, own = statement.sentence, statement.entry.id
+    if own and first and sentence.tokens[first - 1].text == own.text:
+        first -= 1
     if tense(sentence.between(0, first + 1)) is Tense.UNREAL:
         return False
     while first and sentence.keys[first - 1] in WORDS["before_citing"]:
@@ -161,3 +167,17 @@ def _ids_and_links(statement: Statement, rest: Prose) -> Iterator[tuple[EntryId,
         numbered = index and rest.keys[index - 1] in WORDS["numbered"]
         if token.key.isdecimal() and (numbered or (len(token.key) == 4 and token.key[0] == "0")):
             yield EntryId(token.text, id_key("", token.key), rest.span_of(token)), None
+
+
+def named_citations(entry: Entry) -> Iterator[tuple[Relation, Prose]]:
+    """What an entry says it replaces or amends, where that is a date, a quoted title or a name in capitals."""
+    for statement in statements(entry, _CITING_PARTS):
+        sentence = statement.sentence
+        for relation in (Relation.REPLACES, Relation.AMENDS):
+            for first, stop in WORDS[f"citations.{relation}"].spans(sentence.keys):
+                while stop < len(sentence.keys) and sentence.keys[stop] in WORDS["before_cited"]:
+                    stop += 1
+                rest = sentence.between(stop)
+                date, name = leading_date(rest.text), _NAME.match(rest.text)
+                if (date or name) and _heads_clause(statement, first):
+                    yield relation, rest.cut(0, date.end if date else name.end() if name else 0)

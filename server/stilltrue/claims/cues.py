@@ -199,6 +199,8 @@ def _is_listed(statement: Statement, run: Run, vocabulary: Vocabulary) -> bool:
         jobs = {job.name for job, _, _ in vocabulary.jobs_in(statement.label.keys)}
         if not jobs.isdisjoint(run.mentions[0].technology.jobs):
             return True
+    if statement.in_title and before in ("→", "->", "+") and run.ends_cleanly:
+        return True
     opens_sentence = opens_body or clause.start + clause.tokens[run.start].start == statement.sentence.start
     is_fragment = run.ends_cleanly and not WORDS["verbs"].within(keys) and not run.limit
     return opens_sentence and is_fragment and bool(run.purpose or run.has_version or statement.in_title)

@@ -105,6 +105,11 @@ def tense(prose: Prose, at: Span | None = None) -> Tense:
     return _tense(prose.text, index)
 
 
+def opens_in_past(sentence: Prose) -> bool:
+    """True for "Added X; it …", where the first verb sets the time for all the clauses."""
+    return _is_past_verb(sentence.keys, 0)
+
+
 def is_conditional(sentence: Prose) -> bool:
     """True if the whole sentence hangs on an "if", or asks."""
     return sentence.text.endswith(("?", "？")) or WORDS["conditions"].within(sentence.keys)

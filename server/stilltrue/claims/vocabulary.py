@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from stilltrue.claims.grammar import stems
 from stilltrue.claims.lexicon import Ecosystem, Job, Lexicon, Technology
 from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.words import Phrases
@@ -49,6 +50,11 @@ class Vocabulary:
         """Each job that the words name, with the first token and the stop of its name."""
         for first, stop in self._job_words.spans(keys):
             yield from ((job, first, stop) for job in self.lexicon.jobs_named(" ".join(keys[first:stop])))
+
+    def job_stems(self, technology: Technology) -> frozenset[str]:
+        """The stems of all the words that name its jobs."""
+        jobs = filter(None, map(self.lexicon.job, technology.jobs))
+        return stems(word for job in jobs for phrase in job.words for word in phrase.split())
 
     def _is_sure(self, prose: Prose, index: int, name: str, technology: Technology) -> bool:
         token = prose.tokens[index]

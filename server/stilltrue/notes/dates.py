@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from stilltrue.notes.words import WORDS
+from stilltrue.text.prose import Prose
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -48,6 +49,12 @@ def date_in(text: str) -> dt.datetime | None:
 def leading_date(text: str) -> DateMatch | None:
     found = find_date(text[:48])
     return found if found and not text[: found.start].strip("[( \n") else None
+
+
+def is_time_stamp(prose: Prose) -> bool:
+    """True for "[2025-03-02 10:11] - …" and "2025-03-02: …", which open an entry. Not for "2025-03-02. It …"."""
+    found = leading_date(prose.text)
+    return found is not None and prose.text[found.end :].lstrip().startswith(("]", "-", "—", "–", ":"))
 
 
 def _read(match: re.Match[str]) -> DateMatch | None:

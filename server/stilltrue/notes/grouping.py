@@ -1,6 +1,6 @@
 """Where a decision starts and ends, in each shape that logs take."""
 
-from stilltrue.notes.dates import find_date, leading_date
+from stilltrue.notes.dates import find_date, is_time_stamp, leading_date
 from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Note, Part, Passage, Role, Shape
 from stilltrue.notes.parts import holds_decisions, is_field
@@ -50,17 +50,13 @@ def _heads_decision(pieces: list[Piece], index: int, role: Role) -> bool:
     body = _body(pieces, index)
     if leading_id(passage.prose) or (block.struck and not passage.prose):
         return True
-    if WORDS["decision_labels"].exactly(words):
-        return role is Role.LOG and any(piece.passage.prose for piece in body)
+    if _is_decision_heading(pieces[index]):
+        return role is Role.LOG and bool(body) and bool(body[0].passage.prose)
     if passage.part not in _DECIDING_PARTS or is_field(words) or _is_container(pieces, index):
         return False
     if leading_id(passage.prose, bare=True) and len(words) > 3:
         return True
-    if any(
-        piece.passage.label and is_field(bare_words(piece.passage.label))
-        for piece in body[:4]
-        if not piece.passage.cells
-    ):
+    if _has_fields(body):
         return block.level > 1
     is_list = sum(piece.block.parent is None and piece.block.shape in (Shape.ITEM, Shape.ROW) for piece in body) > 1
     if find_date(passage.prose.text):
@@ -71,13 +67,29 @@ def _heads_decision(pieces: list[Piece], index: int, role: Role) -> bool:
 
 
 def _is_container(pieces: list[Piece], index: int) -> bool:
-    """True for a heading over other entries' headings, as a month or a topic is."""
-    after = index + 1 + len(_body(pieces, index))
+    """True for a heading over other entries, as a month or a topic is."""
+    body = _body(pieces, index)
+    if any(_is_stamped(piece) for piece in body) and not _has_fields(body):
+        return True
+    after = index + 1 + len(body)
     if after == len(pieces) or pieces[after].block.level <= pieces[index].block.level:
         return False
     below = pieces[after].passage.prose
-    has_own_text = after > index + 1 and pieces[index].block.level > 1 and find_date(pieces[index].passage.prose.text)
+    has_own_text = bool(body) and pieces[index].block.level > 1 and find_date(pieces[index].passage.prose.text)
     return bool(leading_id(below)) or not (is_field(bare_words(below)) or has_own_text)
+
+
+def _is_stamped(piece: Piece) -> bool:
+    """True for a row, item or paragraph that is an entry by itself."""
+    block, passage = piece
+    if passage.cells:
+        return any(cell.column in WORDS["decision_labels"] for cell in passage.cells)
+    return block.parent is None and block.shape is not Shape.CODE and is_time_stamp(passage.prose)
+
+
+def _has_fields(body: list[Piece]) -> bool:
+    labels = (passage.label for _, passage in body[:4] if passage.label and not passage.cells)
+    return any(is_field(bare_words(label)) for label in labels)
 
 
 def _body(pieces: list[Piece], index: int) -> list[Piece]:
@@ -88,29 +100,43 @@ def _body(pieces: list[Piece], index: int) -> list[Piece]:
 
 def _section(pieces: list[Piece], index: int, role: Role) -> list[Piece]:
     head = pieces[index]
-    bare = WORDS["decision_labels"].exactly(bare_words(head.passage.prose)) and not leading_id(head.passage.prose)
-    # An entry opened by a time stamp or a bare "Decision" owns the field headings after it, whatever their level.
-    loose = role is Role.LOG and (bare or not head.block.level)
-    has_decision = bare
+    is_bare = _is_decision_heading(head)
+    if role is Role.LOG and (is_bare or (not head.block.level and is_time_stamp(head.passage.prose))):
+        return _until_next_stamp(pieces, index)
     for stop in range(index + 1, len(pieces)):
         block, passage = pieces[stop]
-        if not block.level:
-            opens = block.shape is Shape.PARAGRAPH and not block.parent and _opens_paragraph(pieces[stop])
-            is_own_field = _is_labelled_decision(pieces[stop]) and not _is_labelled_decision(head)
-            if opens and not is_own_field and (loose or not head.block.level) and not (bare and stop == index + 1):
+        if block.level:
+            if block.level <= (head.block.level or _BELOW_ALL_HEADINGS) or leading_id(passage.prose):
                 return pieces[index:stop]
-            continue
-        words = bare_words(passage.prose)
-        decides = WORDS["decision_labels"].exactly(words)
-        if loose:
-            ends = not is_field(words) or (decides and has_decision)
-            ends = ends and not (has_decision and block.level > 2 and not find_date(passage.prose.text))
-            has_decision = has_decision or decides
-        else:
-            ends = block.level <= (head.block.level or _BELOW_ALL_HEADINGS)
-        if ends or leading_id(passage.prose):
+        elif not head.block.level and block.shape is Shape.PARAGRAPH and not block.parent:
+            is_own_field = _is_labelled_decision(pieces[stop]) and not _is_labelled_decision(head)
+            if role is not Role.LOG or (_opens_paragraph(pieces[stop]) and not is_own_field):
+                return pieces[index:stop]
+    return pieces[index:]
+
+
+def _until_next_stamp(pieces: list[Piece], index: int) -> list[Piece]:
+    """An entry that a time stamp or a bare "Decision" opens owns the headings after it, whatever their level."""
+    has_decision = _is_decision_heading(pieces[index])
+    for stop in range(index + 1, len(pieces)):
+        block, passage = pieces[stop]
+        if _is_decision_heading(pieces[stop]):
+            if has_decision:
+                return pieces[index:stop]
+            has_decision = True
+        elif block.level:
+            if block.level == 1 or leading_id(passage.prose) or find_date(passage.prose.text):
+                return pieces[index:stop]
+        elif (
+            block.shape is Shape.PARAGRAPH and _is_stamped(pieces[stop]) and not _is_decision_heading(pieces[stop - 1])
+        ):
             return pieces[index:stop]
     return pieces[index:]
+
+
+def _is_decision_heading(piece: Piece) -> bool:
+    prose = piece.passage.prose
+    return bool(piece.block.level) and WORDS["decision_headings"].exactly(bare_words(prose)) and not leading_id(prose)
 
 
 def _with_nested(pieces: list[Piece], index: int) -> list[Piece]:

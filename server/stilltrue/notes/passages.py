@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from stilltrue.notes.dates import find_date, leading_date
+from stilltrue.notes.dates import find_date, is_time_stamp, leading_date
 from stilltrue.notes.ids import leading_id
 from stilltrue.notes.markdown import Block
 from stilltrue.notes.model import Cell, Part, Passage, Shape
@@ -47,6 +47,10 @@ def read_passages(blocks: list[Block]) -> list[Piece]:
             sections.append(_Section(block.level, block.prose, passage.part))
             introduction = None
         else:
+            if block.shape is Shape.PARAGRAPH and not block.parent and is_time_stamp(block.prose):
+                # In a memory bank the next entry's stamp follows the last one's "Rationale", with no heading between.
+                while sections and sections[-1].part in (Part.REASON, Part.HISTORY) and _is_entry_field(sections):
+                    sections.pop()
             passage = _row(block) if block.shape is Shape.ROW else _text(block)
             passage.headings = tuple(section.heading for section in sections)
             if block.parent:
@@ -75,6 +79,10 @@ def cue_of(passage: Passage) -> tuple[str, ...]:
         return bare_words(passage.label)
     sentences = passage.prose.sentences
     return bare_words(sentences[-1]) if sentences and _introduces(passage) else ()
+
+
+def _is_entry_field(sections: list[_Section]) -> bool:
+    return WORDS["titled.reason"].exactly(words := bare_words(sections[-1].heading)) or words[:1] == ("implementation",)
 
 
 def _heading_part(block: Block, above: list[_Section]) -> Part:

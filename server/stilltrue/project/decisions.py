@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from stilltrue.claims.grammar import lays_down
+from stilltrue.claims.references import Reference
 from stilltrue.notes.model import Entry, Kind, Part, Status
 from stilltrue.project.checking import Report
 from stilltrue.rules.model import Finding, Group, Severity
@@ -26,6 +27,7 @@ class Decision:
     entry: Entry
     state: State
     checks: tuple[str, ...]  # each in a few words; empty if nothing in it can be checked
+    watched: tuple[str, ...]  # the kinds of things that it names, which must go on existing
     findings: tuple[Finding, ...]  # the warnings that it is part of, code that breaks it included
 
     @property
@@ -36,7 +38,8 @@ class Decision:
 
     @property
     def how_checked(self) -> str:
-        return f"checked: {'; '.join(self.checks)}" if self.checks else "not checked"
+        checked = f"checked: {'; '.join(self.checks)}" if self.checks else "not checked"
+        return f"{checked} (its {' and '.join(self.watched)} are watched)" if self.watched else checked
 
 
 def decisions(snapshot: Snapshot, report: Report | None = None) -> list[Decision]:
@@ -51,7 +54,8 @@ def decisions(snapshot: Snapshot, report: Report | None = None) -> list[Decision
         if entry.kind is Kind.DECISION or any(claim.decides for claim in claims) or _is_a_rule(entry):
             warnings = tuple(involved.get(entry, ()))
             checks = tuple(dict.fromkeys(claim.summary for claim in claims if claim.checked))
-            found.append(Decision(entry, _state(entry, warnings), checks, warnings))
+            watched = tuple(dict.fromkeys(claim.summary for claim in claims if isinstance(claim, Reference)))
+            found.append(Decision(entry, _state(entry, warnings), checks, watched, warnings))
     return found
 
 

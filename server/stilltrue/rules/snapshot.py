@@ -13,7 +13,7 @@ from stilltrue.notes.discovery import Skipped, may_hold_notes
 from stilltrue.notes.model import Note
 from stilltrue.repo.facts import Repo
 from stilltrue.repo.listing import is_vendored, walk
-from stilltrue.repo.past_packages import past_packages
+from stilltrue.repo.past_manifests import past_packages
 from stilltrue.repo.tree import Tree
 from stilltrue.rules.registry import rule_names
 from stilltrue.settings import FILE, Settings

@@ -22,58 +22,55 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in assertions(entry):
         if is_conditional(statement.sentence):
             continue
+        winner: Uses | None = None
         for clause in clauses(statement.sentence):
             for run in runs_in(clause, vocabulary):
-                if cue := cue_for(statement, run, vocabulary):
-                    yield from _claims(statement, run, cue, vocabulary)
+                cue = cue_for(statement, run, vocabulary)
+                for mention in run.mentions if cue else ():
+                    claim = _claim(statement, run, mention, cue, vocabulary) if cue else None
+                    if isinstance(claim, Uses):
+                        winner = claim
+                    elif claim and claim.passed_over and winner:  # "Y for reports, not X" is about reports
+                        claim = replace(claim, purpose=claim.purpose | winner.purpose)
+                    yield from filter(None, [claim])
             yield from _job_bans(statement, clause, vocabulary)
 
 
-def _claims(statement: Statement, run: Run, cue: Cue, vocabulary: Vocabulary) -> Iterator[Claim]:
-    clause = run.clause
-    for mention in run.mentions:
-        technology = mention.technology
-        purpose_keys = _purpose_keys(statement, run, cue)
-        jobs = [
-            (job, first, stop) for job, first, stop in vocabulary.jobs_in(purpose_keys) if job.name in technology.jobs
-        ]
-        job_stems = stems(
-            word
-            for name in technology.jobs
-            if (job := vocabulary.lexicon.job(name))
-            for word in " ".join(job.words).split()
+def _claim(statement: Statement, run: Run, mention: Mention, cue: Cue, vocabulary: Vocabulary) -> Uses | Bans | None:
+    clause, technology = run.clause, mention.technology
+    keys = _purpose_keys(statement, run, cue)
+    jobs = [(job, range(first, stop)) for job, first, stop in vocabulary.jobs_in(keys) if job.name in technology.jobs]
+    if not (mention.sure or _is_evident(run, mention, cue, names_job=bool(jobs))):
+        return None
+    rest = (key for index, key in enumerate(keys) if not any(index in words for _, words in jobs))
+    purpose = stems(key for key in rest if key not in WORDS["general_purpose"])
+    scope = scope_of(statement, clause, ignoring=vocabulary.job_stems(technology))
+    entry, sentence = statement.entry, statement.sentence
+    span = clause.span_of(clause.tokens[mention.first], clause.tokens[mention.stop - 1])
+    if cue.uses:
+        return Uses(
+            entry=entry,
+            span=span,
+            sentence=sentence,
+            scope=scope,
+            technology=technology,
+            purpose=purpose | stems(() if scope.paths or scope.qualifiers else run.limit),
+            job=jobs[0][0].name if jobs else None,
+            chosen=cue is not Cue.INVOLVED and run.ends_cleanly and not run.alternatives,
+            exclusive=_is_exclusive(statement, run),
         )
-        scope = scope_of(statement, clause, ignoring=job_stems)
-        others = {index for _, first, stop in jobs for index in range(first, stop)}
-        purpose = stems(
-            key for index, key in enumerate(purpose_keys) if index not in others and key not in WORDS["general_purpose"]
-        )
-        if not (mention.sure or _is_evident(run, mention, cue, names_job=bool(jobs))):
-            continue
-        span = clause.span_of(clause.tokens[mention.first], clause.tokens[mention.stop - 1])
-        if cue.uses:
-            yield Uses(
-                entry=statement.entry,
-                span=span,
-                sentence=statement.sentence,
-                scope=scope,
-                technology=technology,
-                purpose=purpose,
-                job=jobs[0][0].name if jobs else None,
-                chosen=cue is not Cue.INVOLVED and run.ends_cleanly and not run.alternatives,
-                exclusive=_is_exclusive(statement, run),
-            )
-        elif run.ends_cleanly and not run.has_version:
-            yield Bans(
-                entry=statement.entry,
-                span=span,
-                sentence=statement.sentence,
-                scope=_ban_scope(statement, run, cue, scope),
-                technology=technology,
-                purpose=purpose if cue is not Cue.DROPPED or run.purpose else frozenset(),
-                passed_over=cue is Cue.PASSED_OVER,
-                dropped=cue is Cue.DROPPED,
-            )
+    if not run.ends_cleanly or run.has_version:
+        return None
+    return Bans(
+        entry=entry,
+        span=span,
+        sentence=sentence,
+        scope=_ban_scope(statement, run, cue, scope),
+        technology=technology,
+        purpose=purpose,
+        passed_over=cue is Cue.PASSED_OVER,
+        dropped=cue is Cue.DROPPED,
+    )
 
 
 def _purpose_keys(statement: Statement, run: Run, cue: Cue) -> tuple[str, ...]:

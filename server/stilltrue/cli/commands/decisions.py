@@ -64,5 +64,6 @@ def _as_json(decision: Decision) -> dict[str, Any]:
         "date": f"{entry.date:%Y-%m-%d}" if entry.date else None,
         "state": decision.state.value,
         "checks": list(decision.checks),
+        "watched": list(decision.watched),
         **place_json(entry.location),
     }

@@ -1,7 +1,8 @@
-"""The packages that the manifests once listed."""
+"""What the manifests said at earlier commits."""
 
 from stilltrue.repo.history import History
-from stilltrue.repo.manifests import Ecosystem, Manifests, parse_manifest
+from stilltrue.repo.manifests import Ecosystem, Manifest, Manifests, is_manifest, parse_manifest
+from stilltrue.repo.tree import Tree
 
 # Enough for the notes of a young project, which is where they rot fastest, and still quick on an old one.
 MAX_VERSIONS = 24
@@ -17,3 +18,11 @@ def past_packages(history: History, manifests: Manifests) -> list[tuple[Ecosyste
         return sorted({(each.ecosystem.value, each.name) for each in listed})
 
     return [(Ecosystem(ecosystem), name) for ecosystem, name in history.remembered("past packages", read)]
+
+
+def manifests_at(tree: Tree, history: History, commit: str | None) -> list[Manifest]:
+    def read() -> list[Manifest]:
+        paths = sorted(filter(is_manifest, history.files_at(commit).files)) if commit else []
+        return [parse_manifest(document) for document in history.documents_at([(commit or "", path) for path in paths])]
+
+    return tree.memo.get(("manifests at", commit), commit, read)

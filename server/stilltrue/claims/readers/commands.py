@@ -1,0 +1,78 @@
+"""Scripts and targets that an entry tells its reader to run."""
+
+import re
+from collections.abc import Iterator
+
+from stilltrue.claims.model import Claim
+from stilltrue.claims.references import (
+    CommandReference,
+    introduces_the_present,
+    relies_on,
+    relying_passages,
+    relying_statements,
+)
+from stilltrue.claims.vocabulary import Vocabulary
+from stilltrue.claims.words import WORDS
+from stilltrue.notes.model import Entry, Shape
+from stilltrue.text.document import Span
+from stilltrue.text.prose import Prose, TokenKind
+
+_COMMAND = re.compile(
+    r"(?:^|&&|[;|$])[ \t]*(?:\w+=\S* +)*(?P<program>npm|pnpm|yarn|bun|make|just) +(?P<rest>[^#&;|\r\n]*)", re.MULTILINE
+)
+_IN_PROSE = re.compile(r"\b(?:npm|pnpm|yarn|bun) run [\w:-]*\w")
+_SCRIPT = re.compile(r"\w[\w:-]*")
+_NPM_SHORTHANDS = ("test", "start")
+
+
+def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
+    for statement in relying_statements(entry):
+        sentence = statement.sentence
+        spans = [sentence.inner_span(token) for token in sentence.tokens if token.kind is TokenKind.CODE]
+        bare = (sentence.cut(*found.span()).span for found in _IN_PROSE.finditer(sentence.text))
+        spans += [span for span in bare if not any(span.overlaps(other) for other in spans)]
+        for span in spans:
+            found = list(_commands(entry, sentence.within(span), sentence))
+            yield from found if found and relies_on(statement, span) else ()
+    for passage in relying_passages(entry):
+        is_shell = not passage.language or any(
+            passage.language in WORDS[kind] for kind in ("shell_languages", "plain_languages")
+        )
+        if passage.shape is Shape.CODE and is_shell and introduces_the_present(passage):
+            yield from _commands(entry, passage.prose, None)
+
+
+def _commands(entry: Entry, code: Prose, sentence: Prose | None) -> Iterator[CommandReference]:
+    for command in _COMMAND.finditer(code.text):
+        program = command["program"]
+        if word := _script_word(program, list(re.finditer(r"\S+", command["rest"]))):
+            start = code.start + command.start("rest") + word.start()
+            whole = code.cut(command.start("program"), command.start("rest") + word.end())
+            yield CommandReference(
+                entry=entry,
+                span=Span(start, start + len(word[0])),
+                sentence=sentence or whole,
+                runner=program if program in ("make", "just") else "npm",
+                script=word[0],
+                command=whole.plain,
+            )
+
+
+def _script_word(program: str, words: list[re.Match[str]]) -> re.Match[str] | None:
+    options = WORDS["options_with_value"]
+    plain = [
+        word
+        for index, word in enumerate(words)
+        if not word[0].startswith("-") and "=" not in word[0] and word[0] not in options
+        if not (index and words[index - 1][0].lower() in options)
+    ]
+    if plain and program not in ("make", "just"):
+        if plain[0][0] in ("run", "run-script"):
+            plain = plain[1:]
+        elif (
+            plain[0][0] in WORDS["built_in_commands"]
+            or (program == "npm" and plain[0][0] not in _NPM_SHORTHANDS)
+            or (program == "bun" and plain[0][0] in ("test", "build"))
+        ):
+            return None
+    return plain[0] if plain and _SCRIPT.fullmatch(plain[0][0]) else None

@@ -1,0 +1,126 @@
+"""Paths that an entry relies on: in code spans, in links, bare, in shell commands and in tree drawings."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from stilltrue.claims.grammar import Statement, Tense, tense
+from stilltrue.claims.model import Claim
+from stilltrue.claims.references import (
+    PathReference,
+    introduces_the_present,
+    relies_on,
+    relying_passages,
+    relying_statements,
+)
+from stilltrue.claims.vocabulary import Vocabulary
+from stilltrue.claims.words import WORDS
+from stilltrue.notes.front_matter import expand_braces
+from stilltrue.notes.model import Entry, Part, Passage, Role, Shape
+from stilltrue.text.document import Span
+from stilltrue.text.prose import CJK, Prose, TokenKind
+
+_SEGMENT = rf"(?:(?![{CJK}])[\w.@+$\[\]-]|\([\w-]+\)(?=/)|\{{[\w,.-]+\}})+"
+# What stands around a path rules out URLs, routes, home folders, globs and placeholders.
+_PATH = re.compile(
+    rf"(?<![^\s`\"'(=,;|{CJK}，（：、])(?<!\S\()@?(?P<path>{_SEGMENT}(?:[/\\]{_SEGMENT})*[/\\]?)(?![\w*<{{/\\-]|://)",
+    re.ASCII,
+)
+_FILE_NAME = re.compile(r".*[\w\]}]\.[A-Za-z][A-Za-z0-9]{0,9}|\.[a-z][\w.-]+")
+_TREE_LINE = re.compile(
+    r"(?P<lines>(?:[\s│├└─┬┃┣┗━|]|[+`\\](?=-)|-(?=[- ]))*)(?:[📁📂📄] ?)?(?P<name>[^\s#←→—]+)(?P<remark>.*)"
+)
+_BRANCH = re.compile(r"[├└┣┗]|[|+`\\]--")
+
+
+def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
+    for statement in relying_statements(entry):
+        yield from _in_links(statement)
+        for path, span in paths_in(statement.sentence):
+            is_label = any(link.label.covers(span) and "://" in link.target for link in statement.passage.links)
+            if not is_label and relies_on(statement, span):
+                yield PathReference(entry=entry, span=span, sentence=statement.sentence, path=path)
+    for passage in relying_passages(entry):
+        if passage.shape is Shape.CODE and entry.note.role is not Role.LOG and introduces_the_present(passage):
+            yield from _in_block(entry, passage)
+        elif passage.part is Part.NAMES and passage.shape is Shape.VALUE:
+            for path, span in paths_in(passage.body):
+                yield PathReference(entry=entry, span=span, sentence=passage.body, path=path)
+
+
+def paths_in(prose: Prose) -> Iterator[tuple[str, Span]]:
+    """What is spelt like a file or a folder. Most of these are something else, which only the repository can tell."""
+    if "." not in prose.text and "/" not in prose.text:
+        return
+    code = [Span(token.start, token.end) for token in prose.tokens if token.kind is TokenKind.CODE]
+    for match in _PATH.finditer(prose.text):
+        written = match["path"].rstrip(".")
+        if "/" not in written and "." not in written and "\\" not in written:
+            continue
+        in_code = any(span.holds(match.start()) for span in code)
+        path = written.replace("\\", "/") if in_code and "\\_" not in written else written
+        is_file = _FILE_NAME.fullmatch(path.rpartition("/")[2])
+        if "\\" not in path and (is_file or path.endswith("/") or (in_code and "/" in path)):
+            span = Span(prose.start + match.start("path"), prose.start + match.start("path") + len(written))
+            yield from ((each, span) for each in expand_braces(path))
+
+
+def _in_links(statement: Statement) -> Iterator[PathReference]:
+    for link in statement.passage.links:
+        target = link.target.partition("#")[0].partition("?")[0]
+        if (
+            target
+            and ":" not in target
+            and not target.startswith("//")
+            and link.label.overlaps(statement.sentence.span)
+        ):
+            is_spelt_out = statement.entry.document.slice(link.span) == link.target
+            span = Span(link.span.start, link.span.start + len(target)) if is_spelt_out else link.span
+            if relies_on(statement, link.label):
+                yield PathReference(
+                    entry=statement.entry, span=span, sentence=statement.sentence, path=unquote(target), is_link=True
+                )
+
+
+def _in_block(entry: Entry, block: Passage) -> Iterator[PathReference]:
+    lines = [Prose(line[0], block.prose.start + line.start()) for line in re.finditer(r"[^\r\n]+", block.prose.text)]
+    is_plain = not block.language or block.language in WORDS["plain_languages"]
+    folders = sum(line.text.split()[0].endswith("/") for line in lines if line.text.strip())
+    if _BRANCH.search(block.prose.text) or (is_plain and folders and lines[0].text.split()[:1] and len(lines) > 2):
+        yield from _in_drawing(entry, lines)
+    elif is_plain or block.language in WORDS["shell_languages"]:
+        for line in (line.cut(0) for line in lines):
+            command = line.cut(0, line.text.find(" #") if " #" in line.text else None)
+            if (
+                not line.text.startswith("#")
+                and not WORDS["unrelied"].within(line.keys)
+                and tense(line) is Tense.PRESENT
+            ):
+                for path, span in paths_in(command):
+                    yield PathReference(entry=entry, span=span, sentence=line, path=path)
+
+
+def _in_drawing(entry: Entry, lines: list[Prose]) -> Iterator[PathReference]:
+    above: list[tuple[int, str]] = []  # each open folder's column and path
+    for line in lines:
+        match = _TREE_LINE.match(line.text)
+        if match is None:
+            continue
+        name, column = match["name"].rstrip(","), match.start("name")
+        is_name = _PATH.fullmatch(name) and (
+            _BRANCH.search(match["lines"]) or "/" in name or _FILE_NAME.fullmatch(name)
+        )
+        if not is_name and not _BRANCH.search(match["lines"]):
+            continue
+        above = [each for each in above if each[0] < column]
+        folder = above[-1][1] if above else ""
+        above.append((column, f"{folder}{name.rstrip('/')}/".removeprefix("./")))
+        if (
+            is_name
+            and name != "."
+            and tense(Prose(match["remark"].strip(" #"))) is not Tense.UNREAL
+            and not WORDS["removals"].within(line.keys)
+        ):
+            span = Span(line.start + column, line.start + column + len(name))
+            for path in expand_braces(folder + name):
+                yield PathReference(entry=entry, span=span, sentence=line.cut(column), path=path, drawn_under=folder)

@@ -1,0 +1,154 @@
+"""Claims that something in the repository is there, and the sentences that can make them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from stilltrue.claims.grammar import (
+    Statement,
+    Tense,
+    clauses,
+    opens_in_past,
+    segment_start,
+    segment_stop,
+    statements,
+    tense,
+)
+from stilltrue.claims.model import Claim
+from stilltrue.claims.words import WORDS
+from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Role, Shape
+from stilltrue.notes.words import bare_words
+from stilltrue.text.document import Span
+from stilltrue.text.prose import Prose
+
+_RELYING_PARTS = {
+    Role.STANDING: (Part.BODY, Part.REASON, Part.FILES, Part.NAMES, Part.FUTURE, Part.CHECKLIST, Part.OUT_OF_SCOPE),
+    Role.PLAN: (Part.BODY, Part.FILES, Part.NAMES, Part.FUTURE, Part.OUT_OF_SCOPE),
+    Role.LOG: (Part.BODY, Part.NAMES),
+}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Reference(Claim):
+    """Only the repository's history can tell whether it ever was a real one."""
+
+    @property
+    def decides(self) -> bool:
+        return False
+
+    @property
+    def checked(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PathReference(Reference):
+    path: str
+    is_link: bool = False  # so it is relative to the note
+    drawn_under: str = ""  # in a tree drawing, the folders above it; `path` starts with them
+
+    @property
+    def summary(self) -> str:
+        return "paths"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SymbolReference(Reference):
+    name: str
+
+    @property
+    def summary(self) -> str:
+        return "names"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CommandReference(Reference):
+    runner: str  # as a manifest's scripts name it
+    script: str
+    command: str
+
+    @property
+    def summary(self) -> str:
+        return "commands"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ValueReference(Reference):
+    name: str
+    value: str
+    value_at: Span
+    defines: bool  # spelt as a definition or a fact, not as an override such as DEBUG=1
+
+    @property
+    def summary(self) -> str:
+        return "values"
+
+
+def relying_passages(entry: Entry) -> Iterator[Passage]:
+    """The passages that take what they name to be there today."""
+    role = entry.note.role
+    is_work_report = role is Role.LOG and _reports_work(entry.title)
+    if (
+        entry.progress is not Progress.DROPPED
+        and not is_work_report
+        and (role is not Role.LOG or entry.kind is Kind.DECISION)
+    ):
+        yield from (passage for passage in entry.passages if passage.part in _RELYING_PARTS[role])
+
+
+def relying_statements(entry: Entry) -> Iterator[Statement]:
+    passages = set(relying_passages(entry))
+    if entry.note.role is Role.LOG:
+        found = statements(entry, _RELYING_PARTS[Role.LOG])
+        yield from (each for each in found if each.passage in passages and not _reports_work(each.sentence))
+        return
+    for passage in (passage for passage in entry.passages if passage in passages and passage.shape is not Shape.CODE):
+        cells = [cell.prose for cell in passage.cells] or [passage.prose]
+        yield from (Statement(entry, passage, sentence) for prose in cells for sentence in prose.sentences)
+
+
+def relies_on(statement: Statement, span: Span) -> bool:
+    """False where the words around a name narrate, imagine or rule it out."""
+    sentence, passage = statement.sentence, statement.passage
+    if passage.part in (Part.FILES, Part.NAMES) and passage.shape is Shape.VALUE:
+        return span.start <= passage.prose.start + 1 and not WORDS["removals"].within(sentence.keys)
+    clause = _without_condition(next((each for each in clauses(sentence) if each.span.overlaps(span)), sentence), span)
+    index = next((i for i, token in enumerate(clause.tokens) if clause.start + token.end > span.start), 0)
+    before = clause.keys[segment_start(clause.keys, index) : index]
+    negated = WORDS["negations"].within(before[-4:]) and not WORDS["touches"].within(before)
+    return not (
+        negated
+        or WORDS["unrelied"].within(clause.keys[max(0, index - 5) : index])
+        or WORDS["unrelied_after"].at(clause.keys, index + 1)
+        or tense(clause, span) is not Tense.PRESENT
+        or opens_in_past(sentence)
+        or _is_remarked_gone(statement, clause)
+    )
+
+
+def introduces_the_present(passage: Passage) -> bool:
+    """False for a code block or a list that "Before:" or "It will look like this:" introduces."""
+    lead = passage.lead
+    return (
+        not (lead and lead.prose and lead.shape is Shape.PARAGRAPH) or tense(lead.prose.sentences[-1]) is Tense.PRESENT
+    )
+
+
+def _without_condition(clause: Prose, span: Span) -> Prose:
+    """ "If you touched a translation, run X" relies on X as much as "Run X" does."""
+    for first, _ in WORDS["conditions"].spans(clause.keys):
+        stop = segment_stop(clause.keys, first)
+        condition = clause.between(first, stop).span
+        if not condition.overlaps(span):
+            return clause.between(stop) if condition.end <= span.start else clause.between(0, first)
+    return clause
+
+
+def _is_remarked_gone(statement: Statement, clause: Prose) -> bool:
+    """True where the next clause or cell says it: "`old.js` — removed in May"."""
+    after = statement.passage.prose.cut(clause.span.end - statement.passage.prose.start)
+    return WORDS["removals"].within(after.keys[:5]) or not introduces_the_present(statement.passage)
+
+
+def _reports_work(prose: Prose) -> bool:
+    words = bare_words(prose)
+    return bool(words) and (words[0] in WORDS["work"] or opens_in_past(prose))

@@ -1,0 +1,122 @@
+"""Two live entries that cannot both hold.
+
+An agent follows whichever it read last.
+
+```markdown
+<!-- CLAUDE.md -->  Use lodash for grouping.
+<!-- AGENTS.md -->  Never use lodash.
+```
+
+| kind | one entry | the other |
+|---|---|---|
+| use and ban | Use lodash | Never use lodash |
+| a job ruled out | auth: none | Use Clerk for authentication |
+| rivals for one job | PostgreSQL as the primary database | MongoDB as the primary database |
+| versions | Node 20 | Runs on Node 22 |
+| quantities | Exports are limited to 30 requests a minute | Export limit: 5 req/s |
+| key and value | paper size: A4 | paper size: Letter |
+| style | Indent TypeScript with tabs | Indent TypeScript with 2 spaces |
+
+Both sides are marked. Where the manifests or imports side with one of them, the message says which.
+
+## Evidence
+
+Both entries are live, in the present tense, and about the same ground. Another folder, language, environment or
+purpose makes an exception, not a conflict. Units are converted first. Like lines under two headings of one note, and
+rivals that the repository uses side by side, are hints. A contradiction in the project's own words is beyond these
+checks: [deep review](../review.md) finds those.
+
+## Fixes
+
+- **Keep one, supersede the other.** This changes a status or strikes the words through. It deletes nothing.
+- **Both hold** records the pair in `.stilltrue/dismissed.jsonl`, until either sentence changes.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from stilltrue.claims.model import Bans, Claim, Uses, Version
+from stilltrue.rules.conflicts import Conflict, conflicts
+from stilltrue.rules.marking import cites
+from stilltrue.rules.model import Finding, Group, Related, Rule, Severity
+from stilltrue.rules.order import newer
+from stilltrue.rules.pairs import keep_either, pair_key, quoted
+from stilltrue.rules.reversals import reversals
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.rules.usage import declared_versions, sign_of
+from stilltrue.text.document import Location
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    reversed_pairs = {frozenset((each.old.entry, each.new.entry)) for each in reversals(snapshot)}
+    groups: dict[tuple[str, str, str], list[Conflict]] = {}
+    for conflict in conflicts(snapshot):
+        if frozenset((conflict.a.entry, conflict.b.entry)) not in reversed_pairs and not _is_settled(
+            snapshot, conflict
+        ):
+            paths = sorted(claim.entry.note.path for claim in conflict[:2])
+            cause = conflict.subject + str(getattr(conflict.a, "subject", ""))
+            groups.setdefault((cause, paths[0], paths[1]), []).append(conflict)
+    seen = set()
+    for group in groups.values():
+        conflict = max(group, key=lambda each: each.sure)
+        if (key := pair_key(conflict.a, conflict.b)) not in seen:
+            seen.add(key)
+            yield _finding(snapshot, conflict, [each for each in group if each.sure == conflict.sure])
+
+
+def _is_settled(snapshot: Snapshot, conflict: Conflict) -> bool:
+    """True where the older entry points to the newer, or where what was dropped has been taken up again."""
+    a, b = conflict.a, conflict.b
+    if isinstance(b, Bans) and b.dropped and newer(snapshot, a.entry, b.entry) is a.entry:
+        return a.entry.note.role is b.entry.note.role
+    if not (a.entry.id or b.entry.id):
+        return False
+    latest = newer(snapshot, a.entry, b.entry)
+    return latest is not None and latest.id is not None and cites(a.entry if latest is b.entry else b.entry, latest)
+
+
+def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> Finding:
+    a, b = sorted(conflict[:2], key=lambda claim: (claim.entry.note.path, claim.span))
+    backed = [(claim, at) for claim in (a, b) if (at := _backing(snapshot, claim))]
+    verdict, evidence = "", []
+    if len(backed) == 1:
+        verdict = f" The repository agrees with {backed[0][0].entry.name}."
+        evidence = [Related(backed[0][1], f"This agrees with {backed[0][0].entry.name}.")]
+    # If the repository has both, they are likely for two things, unless each entry names the one job.
+    side_by_side = len(backed) == 2 and not (isinstance(a, Uses) and isinstance(b, Uses) and a.job and b.job)
+    others = {claim for each in alike for claim in each[:2]} - {a, b}
+    return Finding(
+        rule=RULE.name,
+        severity=Severity.WARNING if conflict.sure and not side_by_side else Severity.HINT,
+        message=(
+            f"{a.entry.name} and {b.entry.name} disagree about {conflict.subject}: {quoted(a)} against {quoted(b)}."
+            f"{verdict} Supersede one of them."
+        ),
+        at=a.location,
+        key=pair_key(a, b),
+        related=(
+            Related(b.location, "The other side.", other_side=True),
+            *evidence,
+            *(
+                Related(each.location, "Here too.")
+                for each in sorted(others, key=lambda each: (each.location.path, each.span))
+            ),
+        ),
+        fixes=partial(keep_either, snapshot, a, b),
+    )
+
+
+def _backing(snapshot: Snapshot, claim: Claim) -> Location | None:
+    if isinstance(claim, Uses):
+        return sign_of(snapshot, claim.technology)
+    if isinstance(claim, Version):
+        declared = declared_versions(snapshot, claim.technology, claim.scope, snapshot.repo.manifests.all)
+        floors = ((each.at, each.requirement.floor or ()) for each in declared)
+        return next(
+            (at for at, floor in floors if floor and floor[: len(claim.number)] == claim.number[: len(floor)]), None
+        )
+    return None
+
+
+RULE = Rule(name="contradiction", group=Group.NOTES, summary="two live entries that cannot both hold", check=check)

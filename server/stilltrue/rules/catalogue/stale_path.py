@@ -1,0 +1,142 @@
+"""A file or folder that a live entry relies on is gone.
+
+An agent that is sent to it searches, guesses, or makes it again.
+
+```markdown
+Opening hours are worked out in `src/hours.ts`.
+```
+
+> `src/hours.ts` was renamed to `src/calendar/hours.ts` in 3f2a1c9 on 2026-04-22. Update the note.
+
+Paths are read from code spans, links, plain text, shell commands, tree drawings and a checkpoint's lists.
+
+## Evidence
+
+Most things that look like a missing path are routes, packages, branches or plans. So a warning needs one of these:
+
+- the path was there when the line was written, or came and went after that;
+- a note about today names the old path of a file that was renamed;
+- it never existed, its first folder does, and its parts lead to exactly one real file
+  (`src/core/models.py` for `src/shop/core/models.py`).
+
+A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
+something out are passed over. A missing path with none of this evidence is a hint.
+
+## Fixes
+
+- **Change to …** follows the rename. `check --fix` applies it.
+- **Remove** the line, or strike it through.
+"""
+
+import posixpath
+from collections.abc import Iterator
+
+from stilltrue.claims.references import PathReference
+from stilltrue.notes.model import Kind, Part, Role
+from stilltrue.rules.model import Finding, Group, Rule
+from stilltrue.rules.path_lookup import candidates, resolve, shorthand_for
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.rules.staleness import Stale, since, stale_findings, stood_before, witness
+from stilltrue.text.edits import Edit
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    tree = snapshot.tree
+    missing = [claim for claim in snapshot.ledger.claims(PathReference) if not _is_there(snapshot, claim)]
+    found = [(claim, stale) for claim in missing if (stale := _gone(snapshot, claim) or _never_was(snapshot, claim))]
+    ignored = tree.ignored(path for claim, stale in found for path in (stale.cause, *candidates(claim)))
+    found = [(claim, stale) for claim, stale in found if ignored.isdisjoint((stale.cause, *candidates(claim)))]
+    # In a drawing, what is under a missing folder is the same fault.
+    folders = {(claim.entry, f"{claim.path.rstrip('/')}/") for claim, stale in found if stale.proven}
+    return stale_findings(
+        RULE.name, (stale for claim, stale in found if (claim.entry, claim.drawn_under) not in folders)
+    )
+
+
+def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:
+    tree = snapshot.tree
+    if resolve(claim, tree.listing):
+        return True
+    # What lies below a submodule or a link is not listed.
+    opaque = (parent for path in candidates(claim) for parent in _parents(path) if parent in tree.listing.files)
+    return any(opaque) or any(path in tree.unsaved or tree.on_disk(path) for path in candidates(claim))
+
+
+def _parents(path: str) -> Iterator[str]:
+    while path := posixpath.dirname(path):
+        yield path
+
+
+def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
+    history, head = snapshot.repo.history, snapshot.tree.head
+    uncommitted = resolve(claim, history.files_at(head)) if head else None
+    departed = uncommitted or resolve(claim, history.departed)
+    if departed is None:
+        return None
+    known = resolve(claim, history.files_at(witness(snapshot, claim) or ""))
+    old = uncommitted or known or departed
+    commit = None if uncommitted else history.departure(old)
+    new = history.successor(old)
+    note = claim.entry.note
+    is_spelt_out = "/" in claim.path.strip("/")
+    proven = bool(known) or (note.role is not Role.LOG and is_spelt_out and stood_before(snapshot, claim, commit))
+    proven = proven or (note.role is Role.STANDING and is_spelt_out and new is not None and _describes_today(claim))
+    if note.role is Role.LOG and new is None and not is_spelt_out:
+        proven = False
+    if new is None:
+        return Stale(
+            claim, old, f"`{_shown(claim)}` was deleted {since(commit)}. Update the note, or restore it.", proven
+        )
+    message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}. Update the note."
+    return Stale(claim, old, message, proven, (), _follow(claim, old, new), f"Change to {new}", safe=True)
+
+
+def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
+    listing = snapshot.tree.listing
+    path = claim.path.removeprefix("./").rstrip("/")
+    is_ours = "/" in path and any(
+        f"{folder}{path.partition('/')[0]}" in listing.folders for folder in ("", claim.entry.note.folder)
+    )
+    if claim.entry.note.role is not Role.STANDING or not _describes_today(claim) or not (is_ours or claim.is_link):
+        return None
+    if is_ours and (real := shorthand_for(path, listing)) and not claim.drawn_under and not claim.is_link:
+        message = f"`{claim.path}` does not exist. The nearest path is `{real}`. Update the note."
+        return Stale(claim, path, message, True, (), _follow(claim, path, real), f"Change to {real}")
+    if "." in path.rpartition("/")[2]:
+        return Stale(
+            claim, path, f"`{claim.path}` does not exist. Update the note, unless it is yet to be made.", False
+        )
+    return None
+
+
+def _describes_today(claim: PathReference) -> bool:
+    passage = claim.entry.passages[0]
+    return claim.entry.kind is not Kind.TASK and passage.part is not Part.FUTURE
+
+
+def _shown(claim: PathReference) -> str:
+    return claim.path.removeprefix("./")
+
+
+def _follow(claim: PathReference, old: str, new: str) -> Edit | None:
+    """The new path, spelt from where the note spelt the old one."""
+    document = claim.entry.document
+    written = document.slice(claim.span)
+    spelt = written.removeprefix("./").rstrip("/")
+    if "{" in written or "\\" in written or any(character in new for character in " \"'`|#") or "%" in written:
+        return None
+    if claim.is_link and not written.startswith("/"):
+        text = posixpath.relpath(new, posixpath.dirname(document.path) or ".")
+    elif old.endswith(spelt) and new.startswith(base := old.removesuffix(spelt)):
+        text = new.removeprefix(base)
+    elif claim.drawn_under or claim.is_link:
+        return None
+    else:
+        text = new
+    prefix = "./" if written.startswith("./") and not text.startswith("..") else ""
+    return Edit(document, claim.span, prefix + text + ("/" if written.endswith("/") else ""))
+
+
+RULE = Rule(
+    name="stale-path", group=Group.REPO, summary="a file or folder that a live entry relies on is gone", check=check
+)

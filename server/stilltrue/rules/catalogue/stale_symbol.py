@@ -1,0 +1,114 @@
+"""A function, type or constant that a live entry relies on is gone from the code.
+
+An agent that is told to call it invents it again, or calls something else.
+
+```markdown
+Every price goes through `apply_concession()`.
+```
+
+> `apply_concession` was renamed to `discounted_fare` in 9b1e07d on 2026-06-01. Update the note.
+
+## Evidence
+
+The project's own code defined the name when the line was written, and now no file has it outside prose and comments.
+So a library's function, an agent's tool and a name that is only planned are never reported. An environment variable
+counts as defined if code read it. Without git there is no such evidence, and the rule is quiet, except for a
+checkpoint's name whose file is still there.
+
+## Fixes
+
+- **Change to …** follows a rename, where one definition took the place of the other in one commit.
+- **Remove** the line, or strike it through.
+"""
+
+import re
+from collections.abc import Iterator
+
+from stilltrue.claims.references import SymbolReference
+from stilltrue.notes.model import Part
+from stilltrue.repo.code import Definition, Source
+from stilltrue.repo.code.languages import language_for
+from stilltrue.repo.history import Commit
+from stilltrue.repo.mentions import absent_names
+from stilltrue.rules.model import Finding, Group, Rule
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.rules.staleness import Stale, since, stale_findings, witness
+from stilltrue.text.document import Document
+from stilltrue.text.edits import Edit
+
+MAX_FILES_READ = 8
+_VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    claims = snapshot.ledger.claims(SymbolReference)
+    notes = {note.path for note in snapshot.notes} | {skipped.path for skipped in snapshot.skipped}
+    absent = absent_names(snapshot.tree, {claim.name for claim in claims}, notes.__contains__)
+    places = (_stale(snapshot, claim) for claim in claims if claim.name in absent)
+    return stale_findings(RULE.name, filter(None, places))
+
+
+def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
+    history, name = snapshot.repo.history, claim.name
+    commit = witness(snapshot, claim)
+    paths = [path for path in history.files_with(name, commit) if language_for(path)] if commit else []
+    homes = [
+        path for path in paths[:MAX_FILES_READ] if commit and _defines(_source(history.document_at(commit, path)), name)
+    ]
+    if not homes:
+        is_canonical = claim.entry.passages[0].part is Part.NAMES and claim.entry.note.checkpoint is not None
+        return (
+            Stale(claim, name, f"`{name}` is not in the code. Update the checkpoint.", False) if is_canonical else None
+        )
+    home = homes[0]
+    is_uncommitted = _defines(_source(history.document_at(snapshot.tree.head or "", home)), name)
+    left = None if is_uncommitted else history.last_change_of(name, paths, after=commit)
+    if new := _new_name(snapshot, name, home, left):
+        message = f"`{name}` was renamed to `{new}` {since(left)}. Update the note."
+        return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")
+    return Stale(claim, name, f"`{name}` was in {home}, and left the code {since(left)}. Update the note.")
+
+
+def _source(document: Document | None) -> Source | None:
+    return Source.of(document) if document else None
+
+
+def _defines(source: Source | None, name: str) -> bool:
+    if source is None:
+        return False
+    if _VARIABLE.fullmatch(name) and re.search(
+        rf"env\w*\W{{1,8}}(?:get\W+|var\W+)?{name}\b", source.document.text, re.I
+    ):
+        return True
+    return any(each.name == name and not each.local for each in source.definitions)
+
+
+def _new_name(snapshot: Snapshot, name: str, path: str, commit: Commit | None) -> str | None:
+    """The name that took the old one's place: the only new definition whose line is otherwise the same."""
+    history, head = snapshot.repo.history, snapshot.tree.head
+    before = _source(history.document_at(f"{commit.sha}^" if commit else head or "", path))
+    after = _source(history.document_at(commit.sha, path) if commit else snapshot.tree.read(path))
+    old = next((each for each in before.definitions if each.name == name), None) if before else None
+    if not (before and after and old):
+        return None
+    known = {each.name for each in before.definitions}
+    new = {
+        each.name for each in after.definitions if each.name not in known and _shape(after, each) == _shape(before, old)
+    }
+    return new.pop() if len(new) == 1 and not absent_names(snapshot.tree, new, lambda path: False) else None
+
+
+def _shape(source: Source, definition: Definition) -> str:
+    """A definition's first two lines without its name."""
+    document = source.document
+    line = document.line_of(definition.span.start)
+    last = min(line + 1, document.line_of(definition.whole.end))
+    return "".join(document.line_text(each).replace(definition.name, "").strip() for each in range(line, last + 1))
+
+
+RULE = Rule(
+    name="stale-symbol",
+    group=Group.REPO,
+    summary="a name that a live entry relies on is gone from the code",
+    check=check,
+)

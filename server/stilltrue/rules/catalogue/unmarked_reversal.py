@@ -1,0 +1,79 @@
+"""A live entry that a newer one replaces, and that does not say so. It is reported on the older entry.
+
+Whoever finds the old entry first has no reason to read on. In real logs the change is nearly always told in the new
+entry alone, while the old one stays "Accepted".
+
+```markdown
+### D-002 Invoices are numbered per customer
+Status: accepted
+
+### D-005 One invoice sequence for the whole company
+Supersedes: D-002
+```
+
+## Evidence
+
+The newer entry is live, and does one of these:
+
+- heads a clause with "supersedes", "replaces", "reverses", "overrides", "amends" or the like, and then cites the older
+  one by id, link, date or title;
+- drops what the older one chose: "Dropped Celery", "Postmark replaces SendGrid", "switched from Redux to Zustand".
+
+Newer means by date, then by id, then by git blame. Where the order is unknown, a dropped choice is a
+[contradiction](contradiction.md) instead. An older entry that points to the newer one in any way counts as marked.
+
+## Fixes
+
+- **Mark as superseded** or **Mark as amended**, in the log's own style and linked both ways. `check --fix` applies
+  the one that the newer entry's own word asks for.
+- **Both hold** records the pair in `.stilltrue/dismissed.jsonl`.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from stilltrue.claims.model import Uses
+from stilltrue.claims.words import WORDS
+from stilltrue.notes.model import Entry, Kind
+from stilltrue.rules.marking import amend, cites, retire, supersede
+from stilltrue.rules.model import Finding, Fix, Group, Related, Rule
+from stilltrue.rules.pairs import pair_key, quoted
+from stilltrue.rules.reversals import Reversal, reversals
+from stilltrue.rules.snapshot import Snapshot
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    for reversal in reversals(snapshot):
+        old, new = reversal.old, reversal.new
+        if _is_marked(old.entry, new.entry):
+            continue
+        yield Finding(
+            rule=RULE.name,
+            message=(
+                f"{new.entry.name} {reversal.verb} this entry, which still reads as live: {quoted(new)}. "
+                f"Mark it as {'amended' if reversal.in_part else 'superseded or amended'}."
+            ),
+            at=old.location,
+            key=pair_key(old, new),
+            related=(Related(new.location, "The newer entry.", other_side=True),),
+            fixes=partial(_fixes, snapshot, reversal),
+        )
+
+
+def _is_marked(old: Entry, new: Entry) -> bool:
+    return cites(old, new) or (
+        new.id is None and any(WORDS["citations.replaced_by"].within(passage.prose.keys) for passage in old.passages)
+    )
+
+
+def _fixes(snapshot: Snapshot, reversal: Reversal) -> Iterator[Fix]:
+    old, new = reversal.old, reversal.new.entry
+    is_cited = not isinstance(old, Uses)
+    edits = supersede(old.entry, new) if is_cited else retire(snapshot, old, new)
+    fixes = [Fix(f"Mark as superseded by {new.name}", edits, safe=reversal.verb == "supersedes" and new.id is not None)]
+    if old.entry.kind is Kind.DECISION:
+        fixes.append(Fix(f"Mark as amended by {new.name}", amend(old.entry, new), safe=reversal.in_part))
+    return iter(fixes[::-1] if reversal.in_part else fixes)
+
+
+RULE = Rule(name="unmarked-reversal", group=Group.NOTES, summary="a live entry that a newer one replaces", check=check)

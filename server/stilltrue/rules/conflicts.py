@@ -1,0 +1,178 @@
+"""The pairs of live claims that cannot both hold, by kind of claim."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import combinations
+from typing import NamedTuple, TypeVar
+
+from stilltrue.claims.grammar import stems
+from stilltrue.claims.lexicon import Kind as TechnologyKind
+from stilltrue.claims.model import Aspect, Bans, BansJob, Bound, Claim, Setting, Style, Uses, Version
+from stilltrue.claims.quantities import Quantity
+from stilltrue.claims.readers.values import Prescribes
+from stilltrue.claims.words import WORDS
+from stilltrue.notes.model import Kind, Role, Shape
+from stilltrue.notes.parts import holds_decisions, is_field
+from stilltrue.notes.words import bare_words
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.prose import Prose
+
+C = TypeVar("C", bound=Claim)
+# More claims than this about one subject make it a field that every section has.
+MAX_CLAIMS_A_SUBJECT = 40
+
+
+class Conflict(NamedTuple):
+    a: Claim
+    b: Claim
+    subject: str  # completes "These disagree about …"
+    sure: bool = True
+
+
+def conflicts(snapshot: Snapshot) -> Iterator[Conflict]:
+    for find in (_use_and_ban, _use_and_job_ban, _rivals, _versions, _quantities, _settings, _styles, _terms):
+        yield from (
+            each
+            for each in find(snapshot)
+            if each.a.entry is not each.b.entry and each.a.scope.same_ground(each.b.scope)
+        )
+
+
+def rules_out(ban: Bans, use: Uses) -> bool:
+    if ban.technology != use.technology or ban.entry is use.entry:
+        return False
+    if ban.passed_over:
+        return use.chosen and ban.purpose == use.purpose
+    return not ban.purpose or ban.purpose == use.purpose
+
+
+def _use_and_ban(snapshot: Snapshot) -> Iterator[Conflict]:
+    uses = _grouped(snapshot.ledger.claims(Uses), lambda use: use.technology)
+    for ban in snapshot.ledger.claims(Bans):
+        for use in uses.get(ban.technology, []):
+            # A note that names both knows of both, and means the use as an exception.
+            is_exception = (
+                use.entry.note is ban.entry.note and ban.entry.note.role is not Role.LOG and bool(use.purpose)
+            )
+            if rules_out(ban, use):
+                yield Conflict(
+                    use, ban, f"whether to use {ban.technology.name}", not is_exception and _same_topic(use, ban)
+                )
+
+
+def _use_and_job_ban(snapshot: Snapshot) -> Iterator[Conflict]:
+    for ban in snapshot.ledger.claims(BansJob):
+        for use in snapshot.ledger.claims(Uses):
+            if use.chosen and ban.job == (use.job or use.technology.job):
+                yield Conflict(use, ban, f"whether there is any {ban.job}", _same_topic(use, ban))
+
+
+def _rivals(snapshot: Snapshot) -> Iterator[Conflict]:
+    lexicon, uses = snapshot.vocabulary.lexicon, snapshot.ledger.claims(Uses)
+    by_sentence = _grouped(uses, lambda use: (use.entry, use.sentence.start))
+    together = {(a.technology, b.technology) for group in by_sentence.values() for a in group for b in group}
+    chosen = (use for use in uses if use.chosen and use.technology.job)
+    for a, b in _pairs(chosen, lambda use: (use.job or use.technology.job, use.purpose)):
+        if lexicon.rivals(a.technology, b.technology, a.job or b.job) and (a.technology, b.technology) not in together:
+            yield Conflict(a, b, f"the {a.job or a.technology.job}", _same_topic(a, b))
+
+
+def _versions(snapshot: Snapshot) -> Iterator[Conflict]:
+    for a, b in _pairs(snapshot.ledger.claims(Version), lambda version: version.technology):
+        if _excludes(a, b) or _excludes(b, a):
+            yield Conflict(a, b, f"the version of {a.technology.name}", _same_topic(a, b))
+
+
+def _excludes(a: Version, b: Version) -> bool:
+    is_runtime = a.technology.kind in (TechnologyKind.LANGUAGE, TechnologyKind.RUNTIME) and not a.technology.packages
+    places = min(
+        len(a.number), len(b.number), 2 if is_runtime or a.number[0] == 0 or Bound.BELOW in (a.bound, b.bound) else 1
+    )
+    first, second = a.number[:places], b.number[:places]
+    if a.bound is Bound.BELOW:
+        return b.bound is not Bound.BELOW and second >= first and len(b.number) >= len(a.number)
+    return (
+        a.bound is Bound.EXACT
+        and b.bound is not Bound.BELOW
+        and (first < second or (b.bound is Bound.EXACT and first > second))
+    )
+
+
+def _quantities(snapshot: Snapshot) -> Iterator[Conflict]:
+    for a, b in _pairs(snapshot.ledger.claims(Quantity), lambda each: (each.subject, each.amount.dimension)):
+        counts = {a.amount.counts, b.amount.counts} - {""}
+        # A limit a minute and a limit an hour often stand side by side.
+        are_tiers = a.amount.dimension == "rate" and a.entry.passages[0].headings == b.entry.passages[0].headings
+        if len(counts) < 2 and not a.amount.equals(b.amount) and not (are_tiers and a.entry.note is b.entry.note):
+            yield Conflict(a, b, "one figure", _same_topic(a, b))
+
+
+def _settings(snapshot: Snapshot) -> Iterator[Conflict]:
+    settings = snapshot.ledger.claims(Setting)
+    repeats = Counter((each.entry.note, each.subject) for each in settings)
+    for a, b in _pairs(settings, lambda each: stems(each.subject.lower().split())):
+        first, second = (
+            stems(token.key or token.text.lower() for token in Prose(each.value).tokens) for each in (a, b)
+        )
+        if a.exact and b.exact:
+            if a.value.lower() != b.value.lower():
+                yield Conflict(a, b, f"“{a.subject}”")
+        elif not (first <= second or second <= first) and _answer(a) != _answer(b):
+            is_field_of_many = max(repeats[each.entry.note, each.subject] for each in (a, b)) > 2
+            is_short = len(first) == len(second) <= 2
+            yield Conflict(a, b, f"“{a.subject}”", is_short and not is_field_of_many and _same_topic(a, b))
+
+
+def _answer(setting: Setting) -> str:
+    """The same for "yes", "on" and "enabled"."""
+    return WORDS.which_exactly("answers", Prose(setting.value).keys) or setting.value
+
+
+def _styles(snapshot: Snapshot) -> Iterator[Conflict]:
+    for a, b in _pairs(snapshot.ledger.claims(Style), lambda style: style.aspect):
+        is_width_of_spaces = (
+            a.aspect is Aspect.INDENT and "tabs" not in (a.value, b.value) and "spaces" in (a.value, b.value)
+        )
+        if a.value != b.value and not is_width_of_spaces:
+            yield Conflict(a, b, "indentation" if a.aspect is Aspect.INDENT else a.aspect.value, _same_topic(a, b))
+
+
+def _terms(snapshot: Snapshot) -> Iterator[Conflict]:
+    for a, b in _pairs(snapshot.ledger.claims(Prescribes), lambda each: each.term):
+        if a.banned != b.banned:
+            yield Conflict(a, b, f"whether to use `{a.term}`", _same_topic(a, b) and a.entry.note is not b.entry.note)
+
+
+def _same_topic(a: Claim, b: Claim) -> bool:
+    """False for like lines under two headings of one note, which are usually about two things."""
+    first, second = _topic(a), _topic(b)
+    return a.entry.note is not b.entry.note or not (first and second) or bool(first & second)
+
+
+def _topic(claim: Claim) -> frozenset[str]:
+    entry = claim.entry
+    if (
+        entry.kind is Kind.DECISION
+        and claim.sentence.span.overlaps(entry.title.span)
+        and entry.passages[0].shape is Shape.HEADING
+    ):
+        return frozenset()
+    passage = next((each for each in entry.passages if each.prose.span.overlaps(claim.span)), entry.passages[0])
+    above = [
+        *(heading for heading in passage.headings[1:]),
+        *([passage.lead.label or passage.lead.prose] if passage.lead else []),
+    ]
+    named = [words for prose in above if not (is_field(words := bare_words(prose)) or holds_decisions(words))]
+    return stems(key for key in named[-1] if key not in WORDS["general_topics"]) if named else frozenset()
+
+
+def _grouped(claims: Iterable[C], key: Callable[[C], Hashable]) -> dict[Hashable, list[C]]:
+    groups: dict[Hashable, list[C]] = {}
+    for claim in claims:
+        groups.setdefault(key(claim), []).append(claim)
+    return groups
+
+
+def _pairs(claims: Iterable[C], key: Callable[[C], Hashable]) -> Iterator[tuple[C, C]]:
+    for group in _grouped(claims, key).values():
+        yield from combinations(group[-MAX_CLAIMS_A_SUBJECT:], 2)

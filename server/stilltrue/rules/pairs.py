@@ -1,0 +1,33 @@
+"""What the rules about two entries share: one finding for a pair, marked on both sides."""
+
+import textwrap
+from collections.abc import Iterator
+
+from stilltrue.claims.model import Claim
+from stilltrue.rules.identity import normalised
+from stilltrue.rules.marking import retire
+from stilltrue.rules.model import Fix
+from stilltrue.rules.snapshot import Snapshot
+
+QUOTE_WIDTH = 90
+
+
+def pair_key(a: Claim, b: Claim) -> tuple[str, ...]:
+    """The same for either order. A bare `Claim` will do for a side that is only a sentence."""
+    return tuple(sorted(normalised(f"{claim.entry.note.path}: {claim.sentence.plain}") for claim in (a, b)))
+
+
+def quoted(claim: Claim) -> str:
+    return f"“{textwrap.shorten(claim.sentence.plain, QUOTE_WIDTH, placeholder=' …').rstrip('.')}”"
+
+
+def keep_either(snapshot: Snapshot, a: Claim, b: Claim) -> Iterator[Fix]:
+    """The titles name both sides, so that they read the same from either one. The engine adds "Both hold"."""
+    for kept, other in ((a, b), (b, a)):
+        title = f"Keep {_short(kept)}, supersede {_short(other)}"
+        yield Fix(title, retire(snapshot, other, kept.entry))
+
+
+def _short(claim: Claim) -> str:
+    words = textwrap.shorten(claim.sentence.within(claim.span).plain, 32, placeholder=" …")
+    return f"“{words}” ({claim.entry.name})"

@@ -1,0 +1,42 @@
+"""Which file a note means by a path. Notes spell paths from the root, from their own folder, or from a package."""
+
+import posixpath
+
+from stilltrue.claims.references import PathReference
+from stilltrue.repo.listing import PathIndex
+
+
+def candidates(claim: PathReference) -> list[str]:
+    """The whole paths that it could stand for, likeliest first."""
+    note = claim.entry.note
+    beside = posixpath.dirname(note.path)
+    bases = (beside, "") if claim.is_link else (note.folder, "", beside)
+    paths = [posixpath.normpath(posixpath.join(base, claim.path.lstrip("/"))) for base in bases]
+    return [path for path in dict.fromkeys(paths) if not path.startswith("..") and path != "."]
+
+
+def resolve(claim: PathReference, index: PathIndex) -> str | None:
+    if found := next((path for path in candidates(claim) if path in index), None):
+        return found
+    tail = posixpath.normpath(claim.path).lstrip("/")
+    if claim.is_link or tail.startswith(".."):
+        return None
+    matches = index.ending_with(tail)
+    top, _, rest = tail.partition("/")
+    # A drawing often starts with the project's own folder, under any name.
+    if not matches and claim.drawn_under and not index.named(top):
+        matches = [rest] if rest in index else index.ending_with(rest)
+    folder = claim.entry.note.folder
+    return min(matches, key=lambda path: (not path.startswith(folder), len(path)), default=None)
+
+
+def shorthand_for(path: str, index: PathIndex) -> str | None:
+    """The one real path that has these parts in this order, with the same first and last."""
+    parts = path.split("/")
+    found = [real for real in index.named(parts[-1]) if real.startswith(f"{parts[0]}/") and _in_order(parts, real)]
+    return found[0] if len(found) == 1 else None
+
+
+def _in_order(parts: list[str], path: str) -> bool:
+    remaining = iter(path.split("/"))
+    return all(part in remaining for part in parts)

@@ -1,0 +1,86 @@
+"""Live entries that a newer one replaces: by citing them, or by dropping what they chose."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from stilltrue.claims.citations import Relation, named_citations
+from stilltrue.claims.model import Bans, Claim, Uses
+from stilltrue.notes.dates import date_in
+from stilltrue.notes.model import Entry, Kind, Role
+from stilltrue.rules.conflicts import rules_out
+from stilltrue.rules.order import newer
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.rules.usage import sign_of
+from stilltrue.text.document import Span
+from stilltrue.text.prose import Prose
+
+
+class Reversal(NamedTuple):
+    old: Claim
+    new: Claim
+    verb: str  # "supersedes", "amends", or "drops X from"
+    in_part: bool = False
+
+
+def reversals(snapshot: Snapshot) -> list[Reversal]:
+    """Marked or not. Each pair of entries comes once."""
+    found: dict[tuple[Entry, Entry], Reversal] = {}
+    for reversal in (*_by_id(snapshot), *_by_name(snapshot), *_by_dropping(snapshot)):
+        found.setdefault((reversal.old.entry, reversal.new.entry), reversal)
+    return list(found.values())
+
+
+def _by_id(snapshot: Snapshot) -> Iterator[Reversal]:
+    ids = snapshot.ledger.ids
+    for citation in ids.citations:
+        if citation.relation in (Relation.REPLACES, Relation.AMENDS) and citation.entry.live:
+            old = ids.target(citation)
+            if old and old.live and old is not citation.entry and citation.entry.kind is Kind.DECISION:
+                yield _cited(old, citation.entry, citation.id.span, citation.relation)
+
+
+def _by_name(snapshot: Snapshot) -> Iterator[Reversal]:
+    """A log without ids cites by date or by title: "Supersedes the 2026-05-14 entry", "Amendment to RETRIES"."""
+    for note in (note for note in snapshot.notes if note.role is Role.LOG):
+        decisions = [entry for entry in note.entries if entry.kind is Kind.DECISION]
+        for entry in (entry for entry in decisions if entry.live and len(decisions) > 1):
+            for relation, name in named_citations(entry):
+                named = [other for other in decisions if other is not entry and _answers_to(other, name)]
+                if len(named) == 1 and named[0].live and newer(snapshot, named[0], entry) is not named[0]:
+                    yield _cited(named[0], entry, name.span, relation)
+
+
+def _answers_to(entry: Entry, name: Prose) -> bool:
+    if date := date_in(name.text):
+        return entry.date is not None and entry.date.date() == date.date()
+    words = name.plain.strip('“”"')
+    return words in entry.title.plain or (words.lower() == entry.title.plain.lower().rstrip("."))
+
+
+def _cited(old: Entry, new: Entry, at: Span, relation: Relation) -> Reversal:
+    in_part = relation is Relation.AMENDS
+    return Reversal(
+        Claim(entry=old, span=old.title.span, sentence=old.title),
+        Claim(entry=new, span=at, sentence=new.title),
+        "amends" if in_part else "supersedes",
+        in_part,
+    )
+
+
+def _by_dropping(snapshot: Snapshot) -> Iterator[Reversal]:
+    uses = snapshot.ledger.claims(Uses)
+    for ban in (ban for ban in snapshot.ledger.claims(Bans) if ban.dropped or ban.passed_over):
+        for use in (use for use in uses if use.technology == ban.technology and use.entry is not ban.entry):
+            if _drops(snapshot, ban, use) and newer(snapshot, use.entry, ban.entry) is ban.entry:
+                yield Reversal(use, ban, f"drops {ban.technology.name} from")
+
+
+def _drops(snapshot: Snapshot, ban: Bans, use: Uses) -> bool:
+    if ban.entry.kind is not Kind.DECISION or not ban.scope.same_ground(use.scope):
+        return False
+    if rules_out(ban, use) and ban.dropped and (use.chosen or use.entry.note.role is not Role.LOG):
+        return True
+    # "Y, not X" is often about another job. It reverses an older choice of X only if X has left the code too.
+    is_one_log = ban.entry.note.role is use.entry.note.role is Role.LOG
+    is_library = bool(ban.technology.packages) and bool(snapshot.repo.manifests.dependencies)
+    return is_one_log and use.chosen and is_library and sign_of(snapshot, ban.technology) is None

@@ -1,0 +1,102 @@
+"""What the rules about the repository share: one finding a cause and file, and the ways to mend a note."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from stilltrue.claims.model import Claim
+from stilltrue.notes.model import Kind, Shape
+from stilltrue.repo.history import Commit
+from stilltrue.rules.marking import strike, supersede
+from stilltrue.rules.model import Finding, Fix, Related, Severity
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.edits import Edit
+
+
+class Stale(NamedTuple):
+    """One place that is out of date. Places with one `cause` in one note make one finding."""
+
+    claim: Claim
+    cause: str
+    message: str
+    proven: bool = True
+    evidence: tuple[Related, ...] = ()
+    update: Edit | None = None
+    title: str = ""  # of the update
+    safe: bool = False
+
+
+def stale_findings(rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
+    groups: dict[Hashable, dict[Hashable, Stale]] = {}
+    for place in places:
+        groups.setdefault((place.claim.entry.note, place.cause), {}).setdefault(place.claim.span, place)
+    for group in groups.values():
+        found = sorted(group.values(), key=lambda place: place.claim.span)
+        found = [place for place in found if place.proven] or found
+        first, *rest = found
+        yield Finding(
+            rule=rule,
+            severity=Severity.WARNING if first.proven else Severity.HINT,
+            message=first.message,
+            at=first.claim.location,
+            key=(first.cause,),
+            related=(*first.evidence, *(Related(place.claim.location, "Here too.", again=True) for place in rest)),
+            fixes=_fixes(found),
+        )
+
+
+def since(commit: Commit | None) -> str:
+    """Completes "was renamed …". A date, since only info may depend on the clock."""
+    return f"in {commit}" if commit else "in the uncommitted changes"
+
+
+def witness(snapshot: Snapshot, claim: Claim) -> str | None:
+    """The commit at which a claim should have been true: the one that wrote it, or HEAD for a new line."""
+    written = snapshot.repo.history.written_in(claim.location)
+    return written.sha if written else snapshot.tree.head
+
+
+def stood_before(snapshot: Snapshot, claim: Claim, commit: Commit | None) -> bool:
+    """True if the note already said this before a commit, whatever has rewrapped or retouched its line since."""
+    history = snapshot.repo.history
+    written = history.written_in(claim.location)
+    if commit is None or (written and written.time < commit.time):
+        return True
+    earlier = history.document_at(f"{commit.sha}^", claim.entry.note.path)
+    return earlier is not None and _words(claim.entry.document.slice(claim.sentence.span)) in _words(earlier.text)
+
+
+def _words(text: str) -> str:
+    return re.sub(r"\W+", " ", text).strip()
+
+
+def _fixes(places: Sequence[Stale]) -> Callable[[], Iterator[Fix]]:
+    def fixes() -> Iterator[Fix]:
+        updates = tuple(place.update for place in places if place.update)
+        if len(updates) == len(places):
+            yield Fix(places[0].title, updates, safe=all(place.safe and place.proven for place in places))
+        removals = {place.claim.sentence.span: _removal(place.claim) for place in places}
+        if all(edits for _, edits in removals.values()):
+            titles = {title for title, _ in removals.values()}
+            edits = tuple(edit for _, each in removals.values() for edit in each)
+            yield Fix(titles.pop() if len(titles) == 1 else "Retire what names it", edits)
+
+    return fixes
+
+
+def _removal(claim: Claim) -> tuple[str, tuple[Edit, ...]]:
+    """Only a line that says nothing else is deleted. Other text is struck through or marked, and stays."""
+    entry, document = claim.entry, claim.entry.document
+    passage = next(
+        (each for each in entry.passages if each.prose.span.overlaps(claim.sentence.span)), entry.passages[0]
+    )
+    if passage.shape is Shape.CODE:
+        return "Remove the line", (Edit(document, document.whole_lines(claim.span), ""),)
+    if entry.shape is Shape.VALUE:
+        return "Mark it as superseded", supersede(entry)
+    if entry.kind is Kind.DECISION and claim.sentence.span.overlaps(entry.title.span):
+        return "Mark the decision as superseded", supersede(entry)
+    is_whole_item = entry.shape is Shape.ITEM and len(entry.passages) == 1 and len(passage.prose.sentences) == 1
+    if is_whole_item and not any(other.parent is entry for other in entry.note.entries):
+        return "Remove the item", (Edit(document, document.whole_lines(entry.span), ""),)
+    return "Strike the sentence through", strike(entry, claim.sentence.span)

@@ -11,6 +11,9 @@ from stilltrue.review.sheet import Line, Sheet
 from stilltrue.rules.verdicts import Verdict
 
 _NEIGHBOURS = 8
+# Past the closest few, a short entry brings in no long ones: that doubled the tokens sent, for hardly a conflict more.
+_SURE_NEIGHBOURS, _WORTH = 3, 6
+_MOST_MISSES = 200  # before a batch counts as full
 _VERDICT_TOKENS = 200
 
 
@@ -41,35 +44,45 @@ class Batcher:
         for verdict in verdicts:
             sides = [verdict.lead.a.entry, verdict.lead.b.entry]
             if all(map(self._can_meet, sides)):
-                self._with_room_for(batches, sides, _VERDICT_TOKENS).verdicts.append(verdict)
-        waiting = dict.fromkeys(filter(self._can_meet, focus))
-        # Entries that are already in the batch as neighbours go next: they cost only their own neighbours.
-        nearby: deque[Entry] = deque()
+                if not self._add(batches[-1], sides, _VERDICT_TOKENS):
+                    batches.append(Batch())
+                    self._add(batches[-1], sides, _VERDICT_TOKENS)
+                batches[-1].verdicts.append(verdict)
+        waiting = {entry: self._with_neighbours(entry) for entry in focus if self._can_meet(entry)}
         while waiting:
-            entry = nearby.popleft() if nearby else next(iter(waiting))
-            if entry in waiting:
-                del waiting[entry]
-                group, count = self._with_neighbours(entry), len(batches)
-                self._with_room_for(batches, group).focus.append(entry)
-                if len(batches) > count:
-                    nearby.clear()
-                nearby.extend(group)
+            self._fill(batches[-1], waiting)
+            batches.append(Batch())
         return [batch for batch in batches if batch.shown]
+
+    def _fill(self, batch: Batch, waiting: dict[Entry, list[Entry]]) -> None:
+        """Take entries from `waiting`, each with the neighbours that it has yet to meet, until no more fit."""
+        queue, missed = deque(waiting), set[Entry]()
+        while queue and len(missed) < _MOST_MISSES:
+            entry = queue.popleft()
+            if entry not in waiting or entry in missed:
+                continue
+            if self._add(batch, waiting[entry]):
+                batch.focus.append(entry)
+                # Its neighbours go next: they are in the batch already, and cost only their own.
+                queue.extendleft(waiting.pop(entry))
+            else:
+                missed.add(entry)
+        asked = set(batch.focus)
+        for entry in waiting.keys() & batch.shown:
+            waiting[entry] = [each for each in waiting[entry] if each not in asked]
 
     def _can_meet(self, entry: Entry) -> bool:
         return 2 * self._sheet.tokens(self._sheet.lines(entry)) + _VERDICT_TOKENS <= self._room
 
     def _with_neighbours(self, entry: Entry) -> list[Entry]:
         group = Batch()
-        for each in (entry, *self._related.to(_text(entry), _NEIGHBOURS + 1)):
-            self._add(group, [each])
+        self._add(group, [entry])
+        worth = _WORTH * group.tokens
+        others = (each for each in self._related.to(_text(entry), _NEIGHBOURS + 1) if each is not entry)
+        for rank, other in enumerate(others):
+            if rank < _SURE_NEIGHBOURS or group.tokens + self._sheet.tokens(self._sheet.lines(other)) <= worth:
+                self._add(group, [other])
         return list(group.shown)
-
-    def _with_room_for(self, batches: list[Batch], entries: Sequence[Entry], extra: int = 0) -> Batch:
-        if not self._add(batches[-1], entries, extra):
-            batches.append(Batch())
-            self._add(batches[-1], entries, extra)
-        return batches[-1]
 
     def _add(self, batch: Batch, entries: Sequence[Entry], extra: int = 0) -> bool:
         lines = {line for entry in entries for line in self._sheet.lines(entry)} - batch.lines

@@ -122,8 +122,10 @@ SAMPLES = {
           <dependencies>
             <!-- <dependency><groupId>x</groupId><artifactId>x</artifactId></dependency> -->
             <dependency><groupId>g</groupId><artifactId>gson</artifactId><version>${v}</version>
-              <exclusions><exclusion><groupId>y</groupId><artifactId>y</artifactId></exclusion></exclusions></dependency>
-            <dependency><groupId>j</groupId><artifactId>junit</artifactId><version>${loop}</version><scope>test</scope></dependency>
+              <exclusions><exclusion><groupId>y</groupId><artifactId>y</artifactId></exclusion></exclusions>
+            </dependency>
+            <dependency><groupId>j</groupId><artifactId>junit</artifactId><version>${loop}</version>
+              <scope>test</scope></dependency>
           </dependencies>
         </project>
         """,
@@ -141,7 +143,8 @@ SAMPLES = {
             api group: 'g', name: 'a', version: '1.0'
         }
         """,
-        "com.squareup.okhttp3:okhttp 4.12.0 | +org.junit:junit-bom 5.10.0 | a 1.0 | +org.springframework.boot 3.3.0 | java: 1_8",
+        "com.squareup.okhttp3:okhttp 4.12.0 | +org.junit:junit-bom 5.10.0 | a 1.0 | "
+        "+org.springframework.boot 3.3.0 | java: 1_8",
     ),
     "gradle/libs.versions.toml": (
         """
@@ -188,7 +191,8 @@ SAMPLES = {
         "make check | make lint | make db/seed",
     ),
     "justfile": (
-        'set shell := ["sh"]\nport := "80"\nalias t := test\n[group("a")]\n@test *args="a:b": build\n  echo no: recipe\n',
+        'set shell := ["sh"]\nport := "80"\nalias t := test\n'
+        '[group("a")]\n@test *args="a:b": build\n  echo no: recipe\n',
         "just t | just test",
     ),
 }

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from stilltrue.project.checking import check
@@ -20,7 +22,18 @@ from tests.support.reviews import (
 )
 
 # Stored by the first release. It must go on meaning the same.
-STORED = "@@STORED@@"
+STORED = json.dumps(
+    {
+        "a": {"entry": "1d6b21c447653325", "path": "CLAUDE.md", "quote": "picked up** on contact"},
+        "asked_as": "chat",
+        "b": {"entry": "f7cc930908653df5", "path": "DECISIONS.md", "quote": "needs a button press"},
+        "confidence": "high",
+        "conflict": True,
+        "model": "chat",
+        "reason": "Gems are collected by touch here and by a button there.",
+        "rule": "contradiction",
+    }
+)
 
 
 def replace_in(path, old, new):

@@ -1,8 +1,13 @@
 """Stored verdicts as ordinary findings. No model is needed."""
 
 from collections.abc import Iterable, Iterator
+from itertools import compress
 
+from stilltrue.claims.model import Claim
+from stilltrue.notes.model import Kind, Progress, Shape
+from stilltrue.rules.marking import amend, retire, set_progress, strike
 from stilltrue.rules.model import Finding, Fix, Related, Severity
+from stilltrue.rules.pairs import keep_either, pair_key, quoted
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.verdicts import RULES, Confidence, Opinion, Reviews, Side, Verdict
 

@@ -35,6 +35,8 @@ def checkpoint_edits(draft: Draft) -> list[Edit]:
     tree = parse(draft.document) if note else None
     if tree and is_newer(tree):
         raise StilltrueError(f"{draft.document.path} was written by a newer Stilltrue. Upgrade to refresh it.")
+    if tree and not isinstance(tree.value.get(OUR_KEY) or {}, dict):
+        _validate(draft.document)
     data = _without(tree, {item.fact.span for item in draft.dropped}) if tree else _blank(draft)
     _stamp(data, draft)
     for item in draft.added:

@@ -170,7 +170,7 @@ def _spellings(importer: str, imported: Import) -> Iterator[tuple[str, ...]]:
         module = re.sub(r"\.|::", "/", module)
     if module.startswith("."):
         path = posixpath.normpath(posixpath.join(posixpath.dirname(importer), module))
-        starts = [("", *re.sub(r"(\.[cm]?[jt]sx?|/index)+$", "", path).split("/"))]
+        starts = [("", *re.sub(r"(\.[cm]?[jt]sx?|/index)+$", "", path).split("/"))] if path != "." else [("",)]
     else:
         parts = tuple(module.split("/"))
         # An alias, a crate or a module's address may stand before the part that is a path.

@@ -5,14 +5,14 @@ import re
 from stilltrue.compose.wording import gist
 from stilltrue.notes.model import Entry, Note
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.text.document import Document, Span
+from stilltrue.text.document import Document, Location, Span
 
 REASON_MARK = " — why: "
 # The stack line is gathered from all notes, and made anew each time.
 GATHERED = " (from the notes)"
 HANDOFF_START = "<!-- stilltrue:handoff -->"
 
-_CITATION = re.compile(r"(?P<said>.*) \(from (?P<source>[^()]+)\)\.?")
+_CITATION = re.compile(r"(?P<said>.*) \(from (?P<source>[^()]+)\)\.?(?: \(superseded[^()]*\))?")
 _HANDOFF = re.compile(
     rf"^{HANDOFF_START}(?:(?!{HANDOFF_START}).)*?^<!-- /stilltrue:handoff[^>]*-->", re.DOTALL | re.MULTILINE
 )
@@ -42,6 +42,21 @@ def is_derived(snapshot: Snapshot, entry: Entry) -> bool:
     """True for a copy, which is never a source: its original may have moved on."""
     text = entry.passages[0].prose.plain
     return text.endswith(GATHERED) or origin(snapshot, text, entry.note) is not None
+
+
+def is_outdated(snapshot: Snapshot, at: Location) -> bool:
+    """True for a place in a copy that only needs refreshing, and so casts no doubt on what it conflicts with."""
+    note = snapshot.note(at.path)
+    entry = note.entry_at(at.span.start) if note else None
+    text = entry.passages[0].prose.plain if entry else ""
+    source = origin(snapshot, text, note)
+    return text.endswith(GATHERED) or (source is not None and not source.live)
+
+
+def copies_of(snapshot: Snapshot, entry: Entry) -> list[Entry]:
+    """The live ones."""
+    citing = (each for each in snapshot.ledger.live if each.passages[0].prose.text.endswith(f"{source_name(entry)})"))
+    return [each for each in citing if origin(snapshot, each.passages[0].prose.plain, each.note) is entry]
 
 
 def handoff_span(document: Document) -> Span | None:

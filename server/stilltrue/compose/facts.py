@@ -91,6 +91,10 @@ def governing(snapshot: Snapshot, findings: Sequence[Finding]) -> list[Fact]:
     return [*unique.values(), *_stack(snapshot, entries, doubts)]
 
 
+def sides(finding: Finding) -> list[Location]:
+    return [finding.at, *(related.at for related in finding.related if related.other_side)]
+
+
 class Doubts:
     """The warnings that stand on each note."""
 
@@ -98,7 +102,7 @@ class Doubts:
         self._by_path: dict[str, list[tuple[Span, Finding]]] = {}
         warnings = (finding for finding in findings if finding.severity.reaches(Severity.WARNING))
         for finding in sorted(warnings, key=lambda finding: finding.rule not in DISPUTES):
-            for at in (finding.at, *(r.at for r in finding.related if r.other_side or finding.rule == "contradiction")):
+            for at in (*sides(finding), *(related.at for related in finding.related if related.again)):
                 self._by_path.setdefault(at.path, []).append((at.span, finding))
 
     def on(self, at: Location) -> Finding | None:
@@ -129,7 +133,7 @@ def _facts_of(snapshot: Snapshot, entry: Entry) -> Iterator[Fact]:
         return
     stated = ""
     if entry.kind is Kind.DECISION and (stated := statement_of(entry)):
-        own = [claim for claim in claims if gist(claim.sentence.plain) in gist(stated)]
+        own = [c for c in claims if c.span.overlaps(entry.title.span) or gist(c.sentence.plain) in gist(stated)]
         topic = _topic(own) or (Topic.BAN if forbids(first, entry.title) else None)
         yield Fact(
             topic if topic in (Topic.BAN, Topic.PIN, Topic.STYLE) else Topic.DECISION, stated, reason_of(entry), entry
@@ -143,7 +147,8 @@ def _facts_of(snapshot: Snapshot, entry: Entry) -> Iterator[Fact]:
                 topic = Topic.BAN
             if topic is None and entry.note.rulebook and said.start == passage.prose.start:
                 topic = _rule_topic(entry, claims)
-            if topic and gist(said.plain) not in gist(stated):
+            is_headline = bool(stated) and passage is first and said.span.overlaps(entry.title.span)
+            if topic and not is_headline and gist(said.plain) not in gist(stated):
                 yield Fact(topic, quote(entry, passage, said), entry=entry, span=said.span)
 
 
@@ -191,7 +196,12 @@ def _stack(snapshot: Snapshot, entries: Sequence[Entry], doubts: Doubts) -> list
             name = claim.technology.name
             if isinstance(claim, Version) and claim.bound is not Bound.BELOW:
                 named[name] = f"{name} {'.'.join(map(str, claim.number))}{'+' * (claim.bound is Bound.AT_LEAST)}"
-            elif isinstance(claim, Uses) and (claim.chosen or entry.note.role is Role.STANDING):
+            elif (
+                isinstance(claim, Uses)
+                and entry.kind is not Kind.DECISION
+                and entry.note.role is not Role.LOG
+                and (claim.chosen or entry.note.role is Role.STANDING)
+            ):
                 named.setdefault(name, name)
     listed = sorted(named.values(), key=lambda text: text in named)[:MAX_STACK]
     return [Fact(Topic.STACK, one_line(", ".join(listed)))] if listed else []

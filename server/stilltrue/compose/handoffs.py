@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from stilltrue.compose import copies, work
-from stilltrue.compose.checkpoint_content import flag
 from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing
 from stilltrue.compose.quoting import statement_of
 from stilltrue.compose.stamps import id_number
@@ -58,9 +57,9 @@ def drafted_sections(snapshot: Snapshot, findings: Sequence[Finding], told: Told
     decided = facts[:_FEW]
 
     def tasks(state: Progress) -> list[str]:
-        return [fact.text + flag(fact) for fact in work.tasks(snapshot, doubts, state) if not fact.doubt]
+        return [fact.text for fact in work.tasks(snapshot, doubts, state) if not (fact.doubt or work.is_handed(fact))]
 
-    steps = [*told.next_steps, *(step.text for step in work.next_steps(snapshot, doubts))]
+    steps = [*told.next_steps, *(step.text for step in work.next_steps(snapshot, doubts) if not work.is_handed(step))]
     steps = list(dict.fromkeys(steps))[: max(3, len(told.next_steps))]
     uncommitted = [f"uncommitted edits to {counted(len(change.uncommitted), 'file')}"] if change.uncommitted else []
     state = {
@@ -79,7 +78,11 @@ def drafted_sections(snapshot: Snapshot, findings: Sequence[Finding], told: Told
         for option in work.given_up(fact.entry)
     ]
     return {
-        "State": [f"{label}: {line}" for label, lines in state.items() for line in lines or ["none recorded"]],
+        "State": [
+            line
+            for label, points in state.items()
+            for line in [f"{label}: {point}" for point in points] or [f"Nothing is recorded as {label.lower()}."]
+        ],
         "Decisions made": [*told.decisions, *(fact.line for fact in decided)],
         "Files changed": _few(list(_files(snapshot, commits, told.files or {})), MAX_FILES + len(told.files or {})),
         "Next steps": steps,

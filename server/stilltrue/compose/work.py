@@ -11,9 +11,10 @@ from stilltrue.compose.quoting import quote
 from stilltrue.compose.wording import gist, one_line, plain, shortened, slug
 from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Role, Shape, Status
 from stilltrue.repo.code import SymbolKind
-from stilltrue.rules.layouts import is_handoff, sections_of
+from stilltrue.rules.layouts import is_handoff, says_nothing, sections_of
 from stilltrue.rules.plan_cost import open_tasks
 from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.prose import Prose
 
 MAX_COMMITS = 30
 _OVER = ("complete", "failed")
@@ -64,26 +65,29 @@ def working_notes(snapshot: Snapshot) -> list[Note]:
 
 
 def tasks(snapshot: Snapshot, doubts: Doubts, *states: Progress, but: Note | None = None) -> list[Fact]:
-    """The tasks in these states, each once. One with subtasks is told by them, and a drafted handoff is no source."""
+    """The tasks in these states, each once. One with subtasks is told by them."""
     found: dict[str, Fact] = {}
     finished = {gist(task_text(e)) for e in snapshot.ledger.entries if e.progress in (Progress.DONE, Progress.DROPPED)}
     for note in (note for note in working_notes(snapshot) if note is not but):
         done = [entry for entry in note.entries if entry.live and entry.progress is Progress.DONE]
         entries = [entry for entry in (*open_tasks(note), *done) if entry.progress in states]
-        entries = [entry for entry in entries if entry.shape is not Shape.HEADING or entry.progress_at]
-        parents, drafted = {entry.parent for entry in entries}, handoff_span(note.document)
-        has_items = any(entry.shape is not Shape.HEADING for entry in entries)
-        for entry in entries:
-            if (
-                entry in parents
-                or (has_items and entry.shape is Shape.HEADING)
-                or (drafted and drafted.covers(entry.span))
-            ):
-                continue
+        items = [entry for entry in entries if entry.shape is not Shape.HEADING]
+        parents = {entry.parent for entry in items}
+        for entry in items or [entry for entry in entries if entry.progress_at]:
             fact = Fact(Topic.NEXT, task_text(entry), entry=entry, span=entry.span)
-            if entry.progress is Progress.DONE or gist(fact.text) not in finished:
-                found.setdefault(gist(fact.text), doubts.marked(fact))
-    return [fact for key, fact in found.items() if key and fact.text != NO_NEXT_ACTION]
+            is_over = entry.progress is not Progress.DONE and gist(fact.text) in finished
+            if is_over or entry in parents or fact.text == NO_NEXT_ACTION or says_nothing(Prose(fact.text)):
+                continue
+            # A handoff sets the order, but the task is the plan's.
+            if (held := found.get(gist(fact.text))) is None or is_handed(held):
+                found[gist(fact.text)] = doubts.marked(fact)
+    return list(found.values())
+
+
+def is_handed(fact: Fact) -> bool:
+    """True for a line in our section of the handoff, which the next handoff must not draw on."""
+    drafted = handoff_span(fact.entry.document) if fact.entry else None
+    return bool(drafted and fact.entry and drafted.covers(fact.entry.span))
 
 
 def task_text(entry: Entry) -> str:

@@ -118,7 +118,7 @@ def draft_text(snapshot: Snapshot, draft: Draft) -> str:
 def versions(snapshot: Snapshot, name: str = "") -> list[Version]:
     """The commits that hold an earlier version, newest first."""
     note, git = find_checkpoint(snapshot, name), snapshot.tree.git
-    options = ("-z", f"-{MAX_VERSIONS}", "--diff-filter=d", "--format=%H %as %s")
+    options = ("-z", f"-{MAX_VERSIONS}", "--diff-filter=AMR", "--no-patch", "--format=%H %as %s")
     records = git.fields("log", *options, "--", f":(literal){note.path}") if git else []
     found = [Version(*one_line(f"{record} .").removesuffix(".").split(" ", 2)) for record in records]
     latest = snapshot.repo.change.at(found[0].commit, note.path) if found else None

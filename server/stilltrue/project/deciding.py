@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stilltrue.claims.related import Related
-from stilltrue.compose.copies import is_derived
+from stilltrue.compose.copies import copies_of, is_derived
 from stilltrue.compose.entry_text import MAX_TITLE, NewDecision
 from stilltrue.compose.log_edits import additions, choose_log
 from stilltrue.compose.wording import block_after, gist, one_line, shortened
@@ -85,6 +85,9 @@ def draft_decision(
     edits = [addition]
     if old:
         marks = (marking.supersede if supersedes else marking.amend)(_moved(trial, old, addition), entry)
+        # Copies in checkpoints, plans and handoffs go with their original, or they would contradict the new entry.
+        for copy in copies_of(snapshot, old) if supersedes else ():
+            marks += tuple(mark for mark in marking.supersede(copy, entry) if mark.document is copy.document)
         edits = _combined(addition, [_at_foot(mark, entry) for mark in marks])
     checks = list(dict.fromkeys(claim.summary for claim in trial.ledger.claims_of(entry) if claim.checked))
     final = after(snapshot, edits).note(entry.note.path)

@@ -3,6 +3,8 @@
 import datetime as dt
 from collections.abc import Sequence
 
+from stilltrue.compose.copies import is_outdated
+from stilltrue.compose.facts import DISPUTES, sides
 from stilltrue.project.checking import check, fingerprint
 from stilltrue.project.project import Project
 from stilltrue.rules.model import Finding, Group, Severity
@@ -21,7 +23,12 @@ def note_warnings(snapshot: Snapshot) -> list[Finding]:
     """What is wrong with the notes themselves. A baseline hides a warning, but does not make the entry true."""
     rules = [name for name in rule_names() if rule_named(name).group in (Group.NOTES, Group.REPO)]
     report = check(snapshot, rules)
-    return [each for each in (*report.findings, *report.baselined) if each.severity.reaches(Severity.WARNING)]
+    return [
+        each
+        for each in (*report.findings, *report.baselined)
+        if each.severity.reaches(Severity.WARNING)
+        if each.rule not in DISPUTES or not any(is_outdated(snapshot, at) for at in sides(each))
+    ]
 
 
 def after(snapshot: Snapshot, edits: Sequence[Edit]) -> Snapshot:

@@ -58,7 +58,7 @@ def cost_labels(snapshot: Snapshot, path: str) -> list[tuple[Location, str]]:
         return []
     cost, labels = plan_cost(snapshot, path), []
     if section := sections_of(note.document, "plan").get("Files to touch"):
-        total = f"{cost.total:,} of {cost.window:,} tokens ({cost.total / cost.window:.0%}), with the plan itself"
+        total = f"{cost.total:,} of {cost.window:,} tokens in all ({cost.total / cost.window:.0%})"
         labels.append((note.document.at(section.heading.prose.span), total))
     for each in cost.listed:
         tokens = counted(sum(tokens_of(snapshot.tree, piece) for piece in each.pieces), "token")

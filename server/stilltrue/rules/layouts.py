@@ -63,6 +63,7 @@ def bullets_of(note: Note) -> list[Entry]:
     stamp = note.checkpoint
     if stamp is None or stamp.form is not CheckpointForm.MARKDOWN:
         return []
-    bullets = [e for e in note.entries if e.shape is Shape.ITEM and e.parent is None and stamp.span.covers(e.span)]
+    bullets = [e for e in note.entries if e.shape is Shape.ITEM and stamp.span.covers(e.span)]
+    bullets = [entry for entry in bullets if not (entry.parent and entry.parent.shape is Shape.ITEM)]
     labelled = sum(bullet_label(entry.passages[0]) is not None for entry in bullets)
     return bullets if labelled * 2 >= len(bullets) else []

@@ -1,12 +1,14 @@
 """Runs the rules, and applies what the project has said about their findings."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 
 from stilltrue.notes.discovery import Skipped
 from stilltrue.project.project import Project
+from stilltrue.rules import reviewed, verdicts
 from stilltrue.rules.identity import fingerprint, record_of
 from stilltrue.rules.model import Finding, Fix, Severity
 from stilltrue.rules.registry import rule_named, rule_names
@@ -35,11 +37,14 @@ class Report:
 def check(snapshot: Snapshot, rules: Collection[str] | None = None) -> Report:
     report = Report([note.path for note in snapshot.notes], snapshot.skipped)
     suppressions = Suppressions(snapshot)
-    for name in rule_names():
-        level = snapshot.settings.rules.get(name)
-        if level == "off" or (rules is not None and name not in rules):
-            continue
-        for found in _run(name, snapshot, report):
+    levels = snapshot.settings.rules
+    names = [name for name in rule_names() if levels.get(name) != "off" and (rules is None or name in rules)]
+    by_rule = {name: _guarded(name, partial(rule_named(name).check, snapshot), report) for name in names}
+    # A pair that a rule already warns of is not reported again from a review.
+    known = [finding for name in verdicts.RULES for finding in by_rule.get(name, ())]
+    for name in names:
+        level = levels.get(name)
+        for found in by_rule[name] + _guarded(name, partial(reviewed.findings, snapshot, name, known), report):
             finding = suppressions.what_remains(found)
             if finding is None:
                 report.ignored += 1
@@ -109,9 +114,9 @@ def _collide(a: Edit, b: Edit) -> bool:
     return a.document.path == b.document.path and a.span.start <= b.span.end and b.span.start <= a.span.end
 
 
-def _run(name: str, snapshot: Snapshot, report: Report) -> list[Finding]:
+def _guarded(name: str, find: Callable[[], Iterable[Finding]], report: Report) -> list[Finding]:
     try:
-        return list(rule_named(name).check(snapshot))
+        return list(find())
     except StilltrueError:
         raise
     except Exception as error:

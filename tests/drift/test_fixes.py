@@ -48,7 +48,8 @@ def fixed(root, case, title, path):
         (
             "src/a.ts",
             "import { formatMoney, x } from './util.js';\r\nformatMoney(x);\r\n",
-            "import { x } from './util.js';\r\nimport { formatCurrency } from './lib/money.js';\r\nformatCurrency(x);\r\n",
+            "import { x } from './util.js';\r\nimport { formatCurrency } from './lib/money.js';\r\n"
+            "formatCurrency(x);\r\n",
         ),
         (
             "src/a.ts",

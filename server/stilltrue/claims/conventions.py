@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 
 from stilltrue.claims.model import Claim
+from stilltrue.claims.placement import can_place
 from stilltrue.text.document import Span
 from stilltrue.text.words import WordLists
 
@@ -46,6 +47,10 @@ class PlannedFile(Claim):
     pattern: str  # in .gitignore syntax
 
     @property
+    def decides(self) -> bool:
+        return False
+
+    @property
     def summary(self) -> str:
         return f"plans a change to {self.pattern}"
 
@@ -56,6 +61,7 @@ class Force(IntEnum):
     FIRM = auto()  # that code breaks it too
     SOFT = auto()  # "avoid", "not directly", "in new code": that code may stay
     VAGUE = auto()  # it may be about one part of the project, and is if that code did not keep to it
+    PREFERRED = auto()  # the same, and it only speaks up about the work in hand
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -65,6 +71,10 @@ class CodeBan(Claim):
     force: Force = Force.FIRM
     # What the note offers instead. The file that provides it has to use the banned thing.
     providers: tuple[str, ...] = ()
+
+    @property
+    def checked(self) -> bool:
+        return can_place(self.scope)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -101,6 +111,10 @@ class BansImport(CodeBan):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NoNewDependencies(Claim):
     runtime_only: bool = False
+
+    @property
+    def checked(self) -> bool:
+        return can_place(self.scope)
 
     @property
     def summary(self) -> str:

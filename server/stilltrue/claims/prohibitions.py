@@ -69,6 +69,7 @@ def forbidding(frame: Frame) -> Scope | None:
     )
     listed = frame.statement.forbids and opens_item and frame.clause.start <= frame.statement.passage.body.start
     banned = negations == 0 if predicate else negations == 1 or (negations == 0 and listed)
+    opening = opening.between(1) if _importer(opening) else opening
     return (
         placed(frame) if banned and all_known(opening, WORDS["negations"], WORDS["verbs"], WORDS["subjects"]) else None
     )
@@ -102,7 +103,7 @@ def placed(frame: Frame) -> Scope:
     own = frame.without_things
     scope = scope_of(frame.statement, own)
     opening = frame.opening
-    subject = tuple(token.text for token in opening.tokens if is_path(token))
+    subject = tuple(token.text for token in opening.tokens if is_path(token)) or _importer(opening)
     scope = replace(scope, languages=scope.languages - _DATA_LANGUAGES)
     qualifiers = scope.qualifiers - {"new"}
     if WORDS["product_code"].within(own.keys):
@@ -129,6 +130,8 @@ def has_unplaced_exception(frame: Frame, scope: Scope) -> bool:
 
 
 def force_of(frame: Frame, *, could_be_local: bool) -> Force:
+    if WORDS["preferences"].within(frame.clause.keys) or frame.statement.sentence.keys[0] in WORDS["preferences"]:
+        return Force.PREFERRED
     if could_be_local and not is_general(frame.statement):
         return Force.VAGUE
     return Force.SOFT if WORDS["softeners"].within(frame.clause.keys) else Force.FIRM
@@ -161,6 +164,13 @@ def _exceptions(statement: Statement) -> Iterator[Prose]:
         )
         if (first := next(found, None)) is not None and not (keys[0] == "no" and keys[first] in ("is", "are")):
             yield sentence.between(segment_start(keys, first))
+
+
+def _importer(opening: Prose) -> tuple[str, ...]:
+    """The package of "`storage` never imports `api`", as the folder or the file that it is."""
+    is_package = bool(opening) and opening.tokens[0].kind is TokenKind.CODE and WORDS["importing"].within(opening.keys)
+    name = opening.tokens[0].text.replace(".", "/") if is_package else ""
+    return (f"**/{name}/", f"**/{name}.*") if name else ()
 
 
 def _is_passed_over(frame: Frame) -> bool:

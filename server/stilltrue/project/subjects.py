@@ -83,7 +83,9 @@ def _about_path(snapshot: Snapshot, path: str) -> list[Claim]:
         own = (claim.pattern,) if isinstance(claim, OutOfScope | PlannedFile) else ()
         patterns = (*own, *claim.scope.paths, *claim.scope.excepted)
         return (
-            claim.decides and bool(patterns) and any(matches(patterns, form) for form in (path, f"{path.rstrip('/')}/"))
+            (claim.decides or isinstance(claim, PlannedFile))
+            and bool(patterns)
+            and any(matches(patterns, form) for form in (path, f"{path.rstrip('/')}/"))
         )
 
     return list(filter(names_it, snapshot.ledger.claims(Claim)))

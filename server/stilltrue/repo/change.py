@@ -121,7 +121,7 @@ def _diff(git: Git, *commits: str) -> tuple[set[str], dict[str, str]]:
 
 
 def _edited(git: Git, *commits: str) -> set[str] | None:
-    """The index is never refreshed, so a file that was only touched is listed as modified until its lines are counted."""
+    """The index is never refreshed, so a file that was only touched passes for modified until lines are counted."""
     counted = git.text("diff", "-z", "--numstat", "--no-renames", "--relative", *commits, "--")
     if counted is None:
         return None

@@ -13,6 +13,7 @@ from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.notes.model import Entry, Part, Passage, Shape
 from stilltrue.notes.parts import part_named
 from stilltrue.notes.words import bare_words
+from stilltrue.repo.code.languages import language_for
 from stilltrue.text.prose import Prose, Token, TokenKind
 
 _NAME = re.compile(r"<?(?:[A-Z]\w*(?:\.|::|#))?(?P<name>(?:[^\W\d]|\$)[\w$]*)(?:\(.*\)| ?/?>)?")
@@ -159,7 +160,7 @@ def _claim(
     if name is None:
         return None
     start = prose.inner_span(token).start + token.text.index(name)
-    path = next((path for path in paths_in(beside) if language_of(path.pattern)), None)
+    path = next((path for path in paths_in(beside) if language_for(path.pattern) and "*" not in path.pattern), None)
     return Name(
         entry=entry,
         span=prose.inner_span(token)._replace(start=start, end=start + len(name)),

@@ -1,10 +1,12 @@
 """Holds a ban against the code, as firmly as its words allow."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import PurePosixPath
 
-from stilltrue.claims.conventions import CodeBan, Force
+from stilltrue.claims.conventions import BansCode, CodeBan, Force
 from stilltrue.claims.near_miss import words_of
+from stilltrue.claims.placement import STAGES
 from stilltrue.repo.code import Source
 from stilltrue.rules.drift.ground import governs, outside_tests, sources
 from stilltrue.rules.drift.recording import Recording
@@ -19,16 +21,20 @@ def places_against(
 ) -> list[list[Location]]:
     """The places of each file that breaks the ban. Only files that hold one of the words are read."""
     found = []
+    slot = ("banned", claim.summary, isinstance(claim, BansCode) and claim.exact)
     for source in sources(snapshot, words, lambda path: governs(claim, path) and where(path)):
-        places = snapshot.tree.memo.get(("banned", claim.summary, source.path), source, lambda: find(source))  # noqa: B023
+        places = snapshot.tree.memo.get((slot, source.path), source, partial(find, source))
         places = outside_tests(claim, source, places)
         if not places or _provides_the_alternative(claim, source):
             continue
         if claim.force is not Force.FIRM and (then := Recording(snapshot, claim).source(source.path)):
             old = outside_tests(claim, then, find(then))
-            if old and claim.force is Force.VAGUE:
+            if old and claim.force >= Force.VAGUE:
                 return []
             places = list(_beyond(source, places, then, old))
+        if claim.force is Force.PREFERRED or claim.scope.qualifiers & STAGES:
+            added = snapshot.repo.change.added_lines(source.path)
+            places = [span for span in places if source.document.line_of(span.start) in added]
         if places:
             found.append([source.document.at(span) for span in places])
     return found

@@ -6,8 +6,9 @@ from itertools import groupby
 
 from stilltrue.claims.lexicon import Kind, Technology
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses
+from stilltrue.claims.placement import ITS_OWN_SUBJECT, STAGES, is_tooling
 from stilltrue.repo.manifests import parse_manifest
-from stilltrue.rules.drift.ground import ITS_OWN_SUBJECT, WORDS, governs, is_narrower, is_tooling, outside_tests
+from stilltrue.rules.drift.ground import WORDS, governs, is_narrower, outside_tests
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.removal import remove_dependency, remove_imports
 from stilltrue.rules.drift.reporting import Breach
@@ -44,6 +45,8 @@ def ruled_out_by(snapshot: Snapshot, claim: Choice) -> list[Technology]:
 def _counts(snapshot: Snapshot, claim: Choice, sighting: Sighting) -> bool:
     path = sighting.at.path
     if not governs(claim, path) or _is_allowed(snapshot, claim, sighting):
+        return False
+    if claim.scope.qualifiers & STAGES and path not in snapshot.repo.change.paths:
         return False
     if sighting.source and not outside_tests(claim, sighting.source, [sighting.at.span]):
         return False
@@ -92,7 +95,9 @@ def _needs_arrival(claim: Choice, technology: Technology) -> bool:
         return True
     has_other_uses = technology.kind is not Kind.LIBRARY or bool(technology.side_jobs)
     if isinstance(claim, Uses):
-        return not claim.exclusive and (has_other_uses or bool(claim.purpose) or not claim.chosen)
+        return not claim.exclusive and (
+            has_other_uses or bool(claim.purpose or claim.scope.qualifiers) or not claim.chosen
+        )
     return isinstance(claim, Bans) and claim.passed_over and (has_other_uses or bool(claim.purpose))
 
 

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stilltrue.repo.code import Import, Source
 from stilltrue.repo.manifests.versions import Number
@@ -15,6 +15,7 @@ from stilltrue.text.document import Span
 # These fail only when they run, so a test around them makes them safe. Other syntax fails when the file is read.
 _EVALUATED = frozenset({"builtin-generic", "union-type", "zip-strict", "dataclass-option"})
 _ANNOTATIONS = frozenset({"builtin-generic", "union-type"})
+_LAZY_ANNOTATIONS = re.compile(r"^from __future__ import [^#]*?\bannotations\b", re.MULTILINE)
 _GO_BUILD_TAG = re.compile(r"^//go:build .*\bgo1\.\d", re.MULTILINE)
 
 
@@ -32,6 +33,7 @@ class Reach(NamedTuple):
 
 
 def newer_features(source: Source, pin: Number, reach: Reach) -> list[Feature]:
+    """Parses the file only if its text hints at one."""
     if source.language.name == "go" and _GO_BUILD_TAG.search(source.document.text):
         return []
     found = [
@@ -44,18 +46,20 @@ def newer_features(source: Source, pin: Number, reach: Reach) -> list[Feature]:
 
 def _syntax(source: Source, pin: Number) -> Iterator[Feature]:
     for since, listed in _after(source, "syntax", pin):
-        captures = source.captures("versions")
         for name, _, what in (item.strip().partition(": ") for item in listed.split(",")):
-            places = captures.get(name, [])
+            is_lazy = name in _ANNOTATIONS and _LAZY_ANNOTATIONS.search(source.document.text)
+            if is_lazy or not re.search(_tables()["hints"].get(name, ""), source.document.text):
+                continue
+            places = source.captures("versions").get(name, [])
             if name in _ANNOTATIONS:
-                places = [] if "lazy-annotations" in captures else _outside(source, "unevaluated", places)
+                places = _outside(source, "unevaluated", places)
             yield Feature(since, what, _outside(source, "guard", places) if name in _EVALUATED else places)
 
 
 def _modules(source: Source, pin: Number) -> Iterator[Feature]:
     for since, listed in _after(source, "modules", pin):
         for name in listed.split():
-            if name.rpartition(".")[2].removeprefix("node:") in source.document.text:
+            if all(word in source.document.text for word in name.removeprefix("node:").split(".")[-2:]):
                 places = [span for item in source.imports for span in _reaching(source, item, name)]
                 yield Feature(since, f"`{name}`", _outside(source, "guard", sorted(set(places))))
 
@@ -107,5 +111,5 @@ def _after(source: Source, kind: str, pin: Number) -> Iterator[tuple[Number, str
 
 
 @cache
-def _tables() -> dict[str, dict[str, dict[str, str]]]:
+def _tables() -> dict[str, dict[str, Any]]:
     return tomllib.loads(Path(__file__).with_name("versions.toml").read_text(encoding="utf-8"))

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from stilltrue.claims.model import Claim, Uses
+from stilltrue.claims.lexicon import Kind
+from stilltrue.claims.model import Claim, Uses, Version
+from stilltrue.claims.placement import fits, is_specimen
 from stilltrue.claims.scope import is_test, language_of
 from stilltrue.repo.code import Source
 from stilltrue.repo.code.languages import language_for
@@ -12,20 +14,20 @@ from stilltrue.text.document import Span
 from stilltrue.text.words import WordLists
 
 WORDS = WordLists(__file__, "words.toml")
-ITS_OWN_SUBJECT = frozenset({"the entry's subject"})
+# These say which part of the project a library or a runtime is for. Its language and its manifest show that too.
+_PARTS = frozenset({"frontend", "backend", "production", "development"})
 
 
 def governs(claim: Claim, path: str) -> bool:
-    """False wherever the claim has a limit that cannot be placed, such as "on the hot path"."""
     scope = claim.scope
-    if not scope.holds_for(path) or (not scope.paths and _is_in("specimen_folders", path.removeprefix(scope.folder))):
+    if not scope.holds_for(path) or (not scope.paths and is_specimen(path.removeprefix(scope.folder))):
         return False
-    # "PostgreSQL in production" leaves the code free to use something else elsewhere.
-    return all(not isinstance(claim, Uses) and _fits(qualifier, path) for qualifier in scope.qualifiers)
-
-
-def is_tooling(path: str) -> bool:
-    return is_test(path) or _is_in("tooling_folders", path) or ".config." in path
+    if isinstance(claim, Version):
+        return scope.qualifiers <= _PARTS
+    if isinstance(claim, Uses):
+        # "PostgreSQL in production" leaves the code free to use something else elsewhere.
+        return not scope.qualifiers or (claim.technology.kind is not Kind.SERVICE and scope.qualifiers <= _PARTS)
+    return all(fits(qualifier, path) for qualifier in scope.qualifiers)
 
 
 def is_narrower(claim: Claim, other: Claim) -> bool:
@@ -75,15 +77,3 @@ def _family(path: str) -> str | None:
         return language.family
     name = language_of(path)
     return name if name and name not in WORDS["not_programs"] else None
-
-
-def _fits(qualifier: str, path: str) -> bool:
-    if qualifier == "production":
-        return not is_tooling(path)
-    if qualifier in WORDS.table("qualifier_folders"):
-        return _is_in(f"qualifier_folders.{qualifier}", path)
-    return is_test(path) if qualifier == "test" else qualifier in ITS_OWN_SUBJECT
-
-
-def _is_in(folders: str, path: str) -> bool:
-    return any(folder in WORDS[folders] for folder in path.lower().split("/")[:-1])

@@ -50,6 +50,15 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
             )
 
 
+def places_in(snapshot: Snapshot, claim: BansCode | BansConstruct, source: Source) -> list[Span]:
+    """Where one piece of code goes against a ban, whatever the rest of the project holds."""
+    if not governs(claim, source.path):
+        return []
+    if isinstance(claim, BansCode):
+        return _code_places(claim, source)
+    return _construct_places(claim.construct, source) if _is_meant(snapshot, claim, source.path) else []
+
+
 def _is_meant(snapshot: Snapshot, claim: BansConstruct, path: str) -> bool:
     if claim.construct in ("default-export", "commonjs") and (
         ".config." in path or path.endswith((".cjs", ".d.ts", ".vue"))

@@ -11,7 +11,7 @@ from stilltrue.repo.code.modules import is_own_module
 from stilltrue.repo.manifests import Dependency, Runtime, parse_manifest
 from stilltrue.repo.manifests.versions import Number
 from stilltrue.rules.drift.features import Feature, Reach, newer_features
-from stilltrue.rules.drift.ground import WORDS, depth, governs, sources
+from stilltrue.rules.drift.ground import WORDS, depth, governs
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.reporting import Breach
 from stilltrue.rules.model import Fix
@@ -20,7 +20,7 @@ from stilltrue.text.edits import Edit
 
 _RUNTIMES = {"python": "Python", "javascript": "Node.js", "java": "Java", "go": "Go"}
 _SCRIPT_WITH_ITS_OWN_PIN = re.compile(r"^# requires-python\s*=", re.MULTILINE)
-_BROWSER_GLOBALS = frozenset({"document", "window", "navigator", "localStorage", "chrome", "self"})
+_BROWSER_GLOBALS = re.compile(r"\b(?:document|window|navigator|localStorage|chrome|self)\.\w")
 
 
 def code_breaches(snapshot: Snapshot) -> Iterator[Breach]:
@@ -32,7 +32,7 @@ def code_breaches(snapshot: Snapshot) -> Iterator[Breach]:
             if (language := language_for(path)) and language.family == family and not path.endswith((".pyi", ".d.ts"))
             if (claim := _pin_for(snapshot, claims, path))
         }
-        for source in _sources(snapshot, pins):
+        for source in snapshot.repo.code.mentioning([""], pins.__contains__):
             claim = pins[source.path]
             for feature in _features(snapshot, source, _newest_allowed(claim)):
                 yield Breach(
@@ -67,18 +67,12 @@ def manifest_breaches(snapshot: Snapshot) -> Iterator[Breach]:
                 )
 
 
-def _sources(snapshot: Snapshot, pins: dict[str, Version]) -> Iterator[Source]:
-    return (
-        source
-        for source in sources(snapshot, [""], pins.__contains__)
-        if not _SCRIPT_WITH_ITS_OWN_PIN.search(source.document.text)
-    )
-
-
 def _features(snapshot: Snapshot, source: Source, pin: Number) -> list[Feature]:
     reach = _node_reach(snapshot, source) if source.language.family == "javascript" else Reach()
     inputs = (source, pin, reach)
     found = snapshot.tree.memo.get(("features", source.path), inputs, lambda: newer_features(source, pin, reach))
+    if not found or not source.parses or _SCRIPT_WITH_ITS_OWN_PIN.search(source.document.text):
+        return []
     return [feature for feature in found if not _is_provided(snapshot, source, feature)]
 
 
@@ -106,8 +100,8 @@ def _node_reach(snapshot: Snapshot, source: Source) -> Reach:
     in_node = (
         jobs.isdisjoint(WORDS.raw("browser_jobs"))
         and source.path.endswith(("js", "ts"))
+        and not _BROWSER_GLOBALS.search(source.document.text)
         and not any(folder in WORDS["browser_folders"] for folder in source.path.split("/")[:-1])
-        and source.identifiers.isdisjoint(_BROWSER_GLOBALS)
     )
     polyfilled = any(each.name in WORDS["polyfills"] for each in around)
     return Reach(syntax=in_node and source.language.name == "javascript", builtins=in_node and not polyfilled)

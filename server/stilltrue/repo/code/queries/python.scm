@@ -50,7 +50,6 @@
 ([(if_statement condition: (_) @_test) (conditional_expression (_) (_) @_test (_))] @guard
   (#match? @_test "version|VERSION|TYPE_CHECKING|hasattr|find_spec|PY_?3"))
 ((with_statement (with_clause) @_test) @guard (#match? @_test "suppress"))
-(future_import_statement name: (_) @lazy-annotations (#eq? @lazy-annotations "annotations"))
 (function_definition body: (block (expression_statement (assignment type: (_) @unevaluated))))
 (named_expression ":=" @walrus)
 (positional_separator) @positional-only

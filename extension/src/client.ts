@@ -4,6 +4,8 @@ import type { Server } from "./server";
 
 export type { Location };
 
+type Handler = (value: unknown, root: vscode.Uri) => unknown;
+
 interface FromServer<T> {
   root: string;
   value: T;
@@ -11,6 +13,8 @@ interface FromServer<T> {
 
 /** What a file in features/ builds on. Handlers outlive a restart of the server. */
 export class Client {
+  private readonly handlers = new Map<string, Handler[]>();
+
   constructor(
     readonly context: vscode.ExtensionContext,
     readonly log: vscode.LogOutputChannel,
@@ -51,8 +55,15 @@ export class Client {
 
   /** Receives what the server sends with `notify`. */
   onNotification<T>(method: string, handle: (value: T, root: vscode.Uri) => unknown): void {
+    // The library keeps only one handler for a method.
+    const handlers = [...(this.handlers.get(method) ?? []), handle as Handler];
+    this.handlers.set(method, handlers);
     this.onEachStart((client) =>
-      client.onNotification(method, ({ root, value }: FromServer<T>) => void handle(value, vscode.Uri.parse(root))),
+      client.onNotification(method, ({ root, value }: FromServer<unknown>) => {
+        for (const each of handlers) {
+          each(value, vscode.Uri.parse(root));
+        }
+      }),
     );
   }
 

@@ -9,6 +9,7 @@ import asyncio
 import json
 import sys
 from contextlib import asynccontextmanager
+from functools import cache
 
 from lsprotocol import types
 from pytest_lsp import LanguageClient, client_capabilities
@@ -21,10 +22,20 @@ from tests.support.repos import build
 WAIT_SECONDS = 30
 
 
+@cache
+def _converter():
+    converter = make_converter()
+    # lsprotocol takes a code action that has a command for the command itself.
+    converter.register_structure_hook(
+        types.Command | types.CodeAction, lambda data, _: converter.structure(data, types.CodeAction)
+    )
+    return converter
+
+
 class Editor:
     def __init__(self, root):
         self.root = root
-        self.client = LanguageClient(converter_factory=make_converter)
+        self.client = LanguageClient(converter_factory=_converter)
         self.texts = {}
         self.versions = {}
         self.takes_edits = True

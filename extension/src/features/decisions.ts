@@ -47,8 +47,10 @@ export function register(client: Client): void {
   });
   client.keep(
     client.server.onRunning((running) => {
-      listings.clear();
-      outdated.clear();
+      if (!running) {
+        listings.clear();
+        outdated.clear();
+      }
       show(running ? "reading" : "stopped");
     }),
   );

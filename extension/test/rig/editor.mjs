@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { after, before, describe, test } from "node:test";
@@ -5,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BUILD, run } from "../../../scripts/lib/shell.mjs";
 import { rig } from "./rig.mjs";
 
-const WAIT_MS = 45_000;
+const WAIT_MS = 1000 * (process.env.STILLTRUE_TEST_WAIT ?? 45);
 
 /**
  * Tests that share one window, on a new folder with these `files`.
@@ -18,7 +19,7 @@ export function suite(name, options, define) {
     before(() => editor.start(name, options));
     after(() => editor.close());
     define(editor, (title, work) =>
-      test(title, { timeout: 4 * WAIT_MS }, async () => {
+      test(title, { timeout: 180_000 }, async () => {
         try {
           await work();
         } catch (error) {
@@ -70,7 +71,7 @@ class Editor {
     });
     context.setDefaultTimeout(WAIT_MS);
     this.page = await context.newPage();
-    await this.#load(() => this.page.goto(`http://${rig.host}/?${query}`));
+    await this.#load(() => this.page.goto(`http://${rig.host}/?${query}`, { timeout: 0 }));
   }
 
   async close() {
@@ -80,7 +81,7 @@ class Editor {
   }
 
   reload() {
-    return this.#load(() => this.page.reload());
+    return this.#load(() => this.page.reload({ timeout: 0 }));
   }
 
   async #load(navigate) {
@@ -160,6 +161,19 @@ class Editor {
     );
   }
 
+  /** Waits until the file's warnings and errors are of exactly these rules. */
+  warned(path, ...rules) {
+    return eventually(async () => {
+      const found = (await this.findings(path)).filter(({ severity }) => ["warning", "error"].includes(severity));
+      assert.deepEqual(found.map(({ rule }) => rule).sort(), rules.toSorted());
+    });
+  }
+
+  /** Runs a command by its id, and waits for it to end. */
+  run(...command) {
+    return this.api(async (vscode, ...args) => void (await vscode.commands.executeCommand(...args)), ...command);
+  }
+
   /** Runs a command from the palette, such as "Stilltrue: Copy Brief". */
   async palette(title) {
     await this.page.keyboard.press("F1");
@@ -199,7 +213,7 @@ class Editor {
   /** Shows the hover for `text` in a file, and returns its locator. */
   async hover(path, text) {
     await this.open(path, text);
-    await this.api((vscode) => vscode.commands.executeCommand("editor.action.showHover", { focus: "noAutoFocus" }));
+    await this.run("editor.action.showHover", { focus: "noAutoFocus" });
     return this.page.locator(".monaco-editor .monaco-hover:visible");
   }
 

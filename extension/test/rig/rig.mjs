@@ -95,6 +95,7 @@ class Rig {
 
   writeSettings(settings) {
     writeFileSync(join(this.#made("user/User"), "settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
+    writeFileSync(join(this.#made("user/Machine"), "settings.json"), "{}");
   }
 
   #made(name) {

@@ -1,6 +1,7 @@
 """How the words around a technology's name govern it. Only a cue that touches the name counts."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cached_property
@@ -8,10 +9,13 @@ from functools import cached_property
 from stilltrue.claims.grammar import Statement, Tense, negation_before, segment_start, segment_stop, tense
 from stilltrue.claims.vocabulary import Mention, Vocabulary
 from stilltrue.claims.words import WORDS
+from stilltrue.notes.model import Entry
 from stilltrue.notes.words import bare_words
-from stilltrue.text.prose import Prose
+from stilltrue.text.document import Span
+from stilltrue.text.prose import Prose, TokenKind
 
 VERSION = re.compile(r"v?(\d{1,4}(?:\.\d+){0,2})(?:\.x)*")
+_NAME = re.compile(r"[a-z]{3,}\d+|[A-Za-z][a-z]+[A-Z][A-Za-z0-9]+")
 _VERSION_SIGNS = frozenset({">=", "≥", "^", "~", "==", "@", "<", "version", "v"})
 
 
@@ -124,6 +128,17 @@ def cue_for(statement: Statement, run: Run, vocabulary: Vocabulary) -> Cue | Non
     if cue is not Cue.PASSED_OVER and (WORDS["negations"].within(opening) or (statement.forbids and cue.uses)):
         return None
     return cue
+
+
+def names_in_title(entry: Entry) -> Iterator[tuple[str, Span, bool]]:
+    """The words of a decision's title that can only be names, each with whether the title turns it down."""
+    title = entry.title
+    for index, token in enumerate(title.tokens):
+        if _NAME.fullmatch(token.text) or (token.kind is TokenKind.CODE and token.text.isidentifier()):
+            is_refused = any(WORDS[f"cues.{cue}"].before(title.keys, index) for cue in (Cue.PASSED_OVER, Cue.DROPPED))
+            is_doubtful = WORDS["negations"].within(title.keys[segment_start(title.keys, index) : max(0, index - 1)])
+            if not is_doubtful and (is_refused or title.keys[index - 1 : index] != ("no",)):
+                yield token.text, title.span_of(token), is_refused
 
 
 def stack_context(statement: Statement) -> bool:

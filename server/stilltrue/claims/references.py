@@ -15,7 +15,9 @@ from stilltrue.claims.grammar import (
 )
 from stilltrue.claims.model import Claim
 from stilltrue.claims.words import WORDS
+from stilltrue.notes.dates import find_date
 from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Role, Shape
+from stilltrue.notes.parts import tasks_under
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
@@ -44,6 +46,7 @@ class Reference(Claim):
 class PathReference(Reference):
     path: str
     is_link: bool = False  # so it is relative to the note
+    drawn_root: bool = False  # the drawing hangs from one folder, which may be the project's own
     drawn_under: str = ""  # in a tree drawing, the folders above it; `path` starts with them
 
     @property
@@ -92,7 +95,17 @@ def relying_passages(entry: Entry) -> Iterator[Passage]:
         and not is_work_report
         and (role is not Role.LOG or entry.kind is Kind.DECISION)
     ):
-        yield from (passage for passage in entry.passages if passage.part in _RELYING_PARTS[role])
+        yield from (
+            each for each in entry.passages if each.part in _RELYING_PARTS[role] or _lists_what_is_built(entry, each)
+        )
+
+
+def _lists_what_is_built(entry: Entry, passage: Passage) -> bool:
+    """In a rulebook, an undated "Done: …" describes the code as it stands. Elsewhere it reports a session's work."""
+    if not entry.note.rulebook or passage.part is not Part.HISTORY or entry.date or find_date(passage.prose.text):
+        return False
+    leads = (each.label for each in (passage, passage.lead) if each and each.label)
+    return any(tasks_under(bare_words(label)) is Progress.DONE for label in leads) and not _reports_work(passage.body)
 
 
 def relying_statements(entry: Entry) -> Iterator[Statement]:
@@ -146,7 +159,8 @@ def _without_condition(clause: Prose, span: Span) -> Prose:
 def _is_remarked_gone(statement: Statement, clause: Prose) -> bool:
     """True where the next clause or cell says it: "`old.js` — removed in May"."""
     after = statement.passage.prose.cut(clause.span.end - statement.passage.prose.start)
-    return WORDS["removals"].within(after.keys[:5]) or not introduces_the_present(statement.passage)
+    words = tuple(key for key in after.keys[:6] if key.isalpha() and key not in WORDS["before_removal"])
+    return WORDS["removals"].at(words) > 0 or not introduces_the_present(statement.passage)
 
 
 def _reports_work(prose: Prose) -> bool:

@@ -101,7 +101,8 @@ def _section_progress(passage: Passage) -> Progress | None:
 
 
 def _cell_progress(column: str, prose: Prose) -> tuple[Progress, Span] | None:
-    if column not in WORDS["progress_columns"] or not prose:
+    is_all_state = WORDS.which_exactly("progress", bare_words(prose)) and column in WORDS["other_progress_columns"]
+    if not prose or not (column in WORDS["progress_columns"] or is_all_state or not column):
         return None
     words = [index for index, token in enumerate(prose.tokens) if token.kind is TokenKind.WORD]
     found = (progress_at(prose, words[0]) if words else None) or progress_at(prose, 0)

@@ -96,6 +96,11 @@ class History:
             iter(_commits(self._ask("log", "-1", _FORMAT, "--no-renames", f"-S{text}", commits, "--", *literal))), None
         )
 
+    def first_mention(self, text: str, path: str) -> Commit | None:
+        """The commit that first put the text in a file."""
+        found = _commits(self._ask("log", _FORMAT, "--no-renames", f"-S{text}", "HEAD", "--", f":(literal){path}"))
+        return found[-1] if found else None
+
     def commits_touching(self, paths: Iterable[str], limit: int) -> list[tuple[Commit, list[str]]]:
         """Newest first, each with those of the paths that it changed."""
         literal = [f":(literal){path}" for path in paths]

@@ -24,7 +24,13 @@ def resolve(claim: PathReference, index: PathIndex) -> str | None:
     matches = index.ending_with(tail)
     top, _, rest = tail.partition("/")
     # A drawing often starts with the project's own folder, under any name.
-    if not matches and claim.drawn_under and not index.named(top):
+    if (
+        not matches
+        and claim.drawn_under
+        and top not in index.folders
+        and f"{claim.entry.note.folder}{top}" not in index.folders
+        and claim.drawn_root
+    ):
         matches = [rest] if rest in index else index.ending_with(rest)
     folder = claim.entry.note.folder
     return min(matches, key=lambda path: (not path.startswith(folder), len(path)), default=None)

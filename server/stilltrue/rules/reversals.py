@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stilltrue.claims.citations import Relation, named_citations
+from stilltrue.claims.cues import names_in_title
 from stilltrue.claims.model import Bans, Claim, Uses
 from stilltrue.notes.dates import date_in
 from stilltrue.notes.model import Entry, Kind, Role
+from stilltrue.repo.mentions import absent_names
 from stilltrue.rules.conflicts import rules_out
 from stilltrue.rules.order import newer
 from stilltrue.rules.snapshot import Snapshot
@@ -25,7 +27,7 @@ class Reversal(NamedTuple):
 def reversals(snapshot: Snapshot) -> list[Reversal]:
     """Marked or not. Each pair of entries comes once."""
     found: dict[tuple[Entry, Entry], Reversal] = {}
-    for reversal in (*_by_id(snapshot), *_by_name(snapshot), *_by_dropping(snapshot)):
+    for reversal in (*_by_id(snapshot), *_by_name(snapshot), *_by_dropping(snapshot), *_by_title(snapshot)):
         found.setdefault((reversal.old.entry, reversal.new.entry), reversal)
     return list(found.values())
 
@@ -73,6 +75,28 @@ def _by_dropping(snapshot: Snapshot) -> Iterator[Reversal]:
         for use in (use for use in uses if use.technology == ban.technology and use.entry is not ban.entry):
             if _drops(snapshot, ban, use) and newer(snapshot, use.entry, ban.entry) is ban.entry:
                 yield Reversal(use, ban, f"drops {ban.technology.name} from")
+
+
+def _by_title(snapshot: Snapshot) -> Iterator[Reversal]:
+    """The same for a name that no lexicon knows: one title turns down what an older one has, and the code lacks."""
+    for note in (note for note in snapshot.notes if note.role is Role.LOG and note.english):
+        titled = [
+            (entry, *name)
+            for entry in note.entries
+            if entry.live and entry.kind is Kind.DECISION
+            for name in names_in_title(entry)
+        ]
+        for new, name, span, _ in (each for each in titled if each[3] and not snapshot.vocabulary.named(each[1])):
+            for old, _, at, _ in (each for each in titled if each[1] == name and not each[3] and each[0] is not new):
+                is_gone = snapshot.repo.code.paths and absent_names(
+                    snapshot.tree, [name], lambda path: bool(snapshot.note(path))
+                )
+                if is_gone and newer(snapshot, old, new) is new:
+                    sides = (
+                        Claim(entry=old, span=at, sentence=old.title),
+                        Claim(entry=new, span=span, sentence=new.title),
+                    )
+                    yield Reversal(*sides, f"drops {name} from", in_part=True)
 
 
 def _drops(snapshot: Snapshot, ban: Bans, use: Uses) -> bool:

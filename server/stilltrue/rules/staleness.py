@@ -1,11 +1,10 @@
 """What the rules about the repository share: one finding a cause and file, and the ways to mend a note."""
 
-import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.claims.model import Claim
-from stilltrue.notes.model import Kind, Shape
+from stilltrue.notes.model import Kind, Role, Shape
 from stilltrue.repo.history import Commit
 from stilltrue.rules.marking import strike, supersede
 from stilltrue.rules.model import Finding, Fix, Related, Severity
@@ -56,18 +55,19 @@ def witness(snapshot: Snapshot, claim: Claim) -> str | None:
     return written.sha if written else snapshot.tree.head
 
 
-def stood_before(snapshot: Snapshot, claim: Claim, commit: Commit | None) -> bool:
-    """True if the note already said this before a commit, whatever has rewrapped or retouched its line since."""
-    history = snapshot.repo.history
-    written = history.written_in(claim.location)
-    if commit is None or (written and written.time < commit.time):
-        return True
-    earlier = history.document_at(f"{commit.sha}^", claim.entry.note.path)
-    return earlier is not None and _words(claim.entry.document.slice(claim.sentence.span)) in _words(earlier.text)
+def witnesses(snapshot: Snapshot, claim: Claim) -> Iterator[str]:
+    """A note about today is rewritten often, and carries old names along: the commit that brought one in counts too."""
+    latest = witness(snapshot, claim)
+    yield from filter(None, [latest])
+    if claim.entry.note.role is Role.STANDING:
+        first = snapshot.repo.history.first_mention(claim.location.text, claim.entry.note.path)
+        if first and first.sha != latest:
+            yield first.sha
 
 
-def _words(text: str) -> str:
-    return re.sub(r"\W+", " ", text).strip()
+def stood_before(snapshot: Snapshot, claim: Claim, commit: Commit) -> bool:
+    written = snapshot.repo.history.written_in(claim.location)
+    return written is not None and written.time < commit.time
 
 
 def _fixes(places: Sequence[Stale]) -> Callable[[], Iterator[Fix]]:

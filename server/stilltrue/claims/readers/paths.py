@@ -102,6 +102,10 @@ def _in_block(entry: Entry, block: Passage) -> Iterator[PathReference]:
 
 def _in_drawing(entry: Entry, lines: list[Prose]) -> Iterator[PathReference]:
     above: list[tuple[int, str]] = []  # each open folder's column and path
+    has_one_root = (
+        sum(not line.text[0].isspace() and not _BRANCH.search(line.text) and line.text[0] not in "│|" for line in lines)
+        == 1
+    )
     for line in lines:
         match = _TREE_LINE.match(line.text)
         if match is None:
@@ -123,4 +127,11 @@ def _in_drawing(entry: Entry, lines: list[Prose]) -> Iterator[PathReference]:
         ):
             span = Span(line.start + column, line.start + column + len(name))
             for path in expand_braces(folder + name):
-                yield PathReference(entry=entry, span=span, sentence=line.cut(column), path=path, drawn_under=folder)
+                yield PathReference(
+                    entry=entry,
+                    span=span,
+                    sentence=line.cut(column),
+                    path=path,
+                    drawn_under=folder,
+                    drawn_root=has_one_root,
+                )

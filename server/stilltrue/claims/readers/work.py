@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from stilltrue.claims.grammar import stem, stems
+from stilltrue.claims.grammar import Tense, segment_start, stem, stems, tense
 from stilltrue.claims.model import Claim
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
@@ -22,6 +22,7 @@ _LABEL = re.compile(
     r"|M(?P<short>\d+(?:\.\d+)*)"
     r"|(?P<ticket>[A-Z]{2,8}-\d+))\b(?!\.\d|-\w|\s?[–-]\s?(?:M|\d+\b(?!\w))|['’]s|\+)"
 )
+_TITLE = re.compile(r"\([^()]{3,60}\)|[:—–-] [^:—–(),.;✅]{3,60}")
 _WORK_VERBS = frozenset(map(stem, WORDS.raw("work_verbs")))
 _PARTS = (Part.BODY, Part.HISTORY, Part.FUTURE, Part.META)
 
@@ -44,11 +45,14 @@ class WorkState(Claim):
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     first = entry.passages[0]
-    if first.part not in _PARTS or first.shape is Shape.CODE or not entry.note.english:
+    if first.part not in _PARTS or first.shape is Shape.CODE:
         return
     if entry.kind is Kind.TASK:
         yield from _of_task(entry, first)
-        return
+        if entry.progress_at:
+            return
+    if entry.shape is Shape.HEADING and entry.kind is Kind.STATEMENT:
+        yield from _of_section(entry, first)
     for passage in (each for each in entry.passages if each.part in _PARTS and each.shape is not Shape.CODE):
         found = [*_of_label(entry, passage), *_of_sentences(entry, passage)]
         # A log, or a section that narrates, may say that work is done, never that it is open.
@@ -62,7 +66,7 @@ def _of_task(task: Entry, passage: Passage) -> Iterator[WorkState]:
     is_stale_by_nature = task.note.role is Role.LOG or (
         passage.part is Part.HISTORY and passage.shape is not Shape.VALUE
     )
-    if not task.title or (not done and (task.progress is not Progress.OPEN or is_stale_by_nature)):
+    if not task.title or (not done and (task.progress is Progress.DROPPED or is_stale_by_nature)):
         return
     title = task.title.sentences[0]
     status = task.progress_at or Span(0, 0)
@@ -81,7 +85,10 @@ def _of_task(task: Entry, passage: Passage) -> Iterator[WorkState]:
     ]
     keys = (token.key or token.text.lower() for token in title.tokens if not status.overlaps(title.span_of(token)))
     wording = _wording(keys) - stems(word for label in labels[:1] if leading for word in label[0].lower().split())
-    named = leading or bracketed[:1]
+    # Under "Next steps", "Phase 2: write the migration notes" is one step of a phase, and gives it no state.
+    named = (leading if task.progress_at or len(wording) <= 4 else []) or bracketed[:1]
+    if task.progress is Progress.STARTED and not named:
+        return
     yield WorkState(
         entry=task,
         span=title.span,
@@ -91,6 +98,33 @@ def _of_task(task: Entry, passage: Passage) -> Iterator[WorkState]:
         wording=wording if len(wording) <= MAX_WORDING_STEMS else frozenset(),
         within=_within(passage),
     )
+
+
+def _of_section(heading: Entry, passage: Passage) -> Iterator[WorkState]:
+    """A phase's heading takes its state from a status line under it, or from boxes that are all open."""
+    named = _LABEL.search(passage.prose.text)
+    if named is None or any(map(str.isalpha, passage.prose.text[: named.start()])) or passage.part is Part.HISTORY:
+        return
+    below = [
+        entry for entry in heading.note.entries if any(above is passage.prose for above in entry.passages[0].headings)
+    ]
+    lines = (entry.passages[0] for entry in below[:4])
+    status = next((each.body for each in lines if each.label_in(NOTE_WORDS["status_labels"]) and each.body), None)
+    stated = progress_at(status, 0) if status else None
+    boxes = {entry.progress for entry in below if entry.progress_at and entry.passages[0].part is Part.BODY}
+    state = stated[0] if stated else Progress.OPEN if boxes == {Progress.OPEN} and not status else None
+    if state and state is not Progress.DROPPED and (state is Progress.DONE or heading.note.role is not Role.LOG):
+        span = stated[1] if stated else passage.prose.span
+        sentence = status if status and stated else passage.prose
+        wording = _wording(passage.prose.cut(named.end()).keys)
+        yield WorkState(
+            entry=heading,
+            span=span,
+            sentence=sentence,
+            done=state is Progress.DONE,
+            label=_label(named),
+            wording=wording,
+        )
 
 
 def _of_label(entry: Entry, passage: Passage) -> Iterator[WorkState]:
@@ -111,26 +145,48 @@ def _of_label(entry: Entry, passage: Passage) -> Iterator[WorkState]:
 
 
 def _of_sentences(entry: Entry, passage: Passage) -> Iterator[WorkState]:
-    """ "Phase 2 is complete", "Sprint 3: not started"."""
+    """ "Phase 2 is complete", "Sprint 3: not started", "Next: Phase 4"."""
     for sentence in passage.prose.sentences if _LABEL.search(passage.prose.text) else ():
+        if WORDS["waits"].within(sentence.keys) or tense(sentence) is Tense.UNREAL:
+            continue
         for named in _LABEL.finditer(sentence.text):
-            rest = sentence.cut(named.end())
-            skipped = WORDS["before_state"].at(rest.keys)
-            state = progress_at(rest, skipped) if skipped < len(rest.keys) else None
-            opens = not sentence.text[: named.start()].rstrip()[-1:].isalnum()
-            if (
-                state is None
-                or state[0] not in (Progress.DONE, Progress.OPEN)
-                or not opens
-                or WORDS["waits"].within(sentence.keys)
-            ):
-                continue
-            after = rest.cut(state[1].end - rest.start)
-            if not after or not after.keys[0].isalnum() or after.keys[0] == "and":
-                span = Span(sentence.start + named.start(), state[1].end)
+            before, rest = sentence.cut(0, named.start()), sentence.cut(named.end())
+            title = _TITLE.match(rest.text)
+            after = _state_after(rest.cut(title.end()) if title and not _state_after(rest) else rest)
+            start, done = sentence.start + named.start(), None
+            if after and not before.text[-1:].isalnum():
+                done, span = after[0] is Progress.DONE, Span(start, after[1].end)
+            elif not NOTE_WORDS["progress.done"].within(rest.keys):
+                done, span = _state_before(before, rest), Span(start, sentence.start + named.end())
+            if done is not None:
+                wording = _wording(rest.cut(0, title.end()).keys) if title else frozenset()
                 yield WorkState(
-                    entry=entry, span=span, sentence=sentence, done=state[0] is Progress.DONE, label=_label(named)
+                    entry=entry, span=span, sentence=sentence, done=done, label=_label(named), wording=wording
                 )
+
+
+def _state_after(rest: Prose) -> tuple[Progress, Span] | None:
+    skipped = WORDS["before_state"].at(rest.keys)
+    state = progress_at(rest, skipped) if skipped < len(rest.keys) else None
+    if state is None or state[0] is Progress.DROPPED:
+        return None
+    following = rest.cut(state[1].end - rest.start).keys[:1]
+    return state if not following or not following[0].isalnum() or following[0] == "and" else None
+
+
+def _state_before(before: Prose, rest: Prose) -> bool | None:
+    """Whether the words before a label call it done or open. "Completed Phase 2 tests" is about the tests."""
+    words = before.keys[segment_start(before.keys[:-1], max(0, len(before.keys) - 1)) :]
+    words = tuple(key for key in words if key.isalpha() or key == ":")
+    if rest.keys[:1] and rest.keys[0].isalnum():
+        return None
+    return (
+        True
+        if WORDS["before_done_label"].exactly(words)
+        else False
+        if WORDS["before_open_label"].exactly(words)
+        else None
+    )
 
 
 def _label(match: re.Match[str]) -> str:

@@ -36,7 +36,7 @@ from stilltrue.notes.model import Kind, Part, Role
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.path_lookup import candidates, resolve, shorthand_for
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.rules.staleness import Stale, since, stale_findings, stood_before, witness
+from stilltrue.rules.staleness import Stale, since, stale_findings, stood_before, witnesses
 from stilltrue.text.edits import Edit
 
 
@@ -73,13 +73,15 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     departed = uncommitted or resolve(claim, history.departed)
     if departed is None:
         return None
-    known = resolve(claim, history.files_at(witness(snapshot, claim) or ""))
+    known = next(filter(None, (resolve(claim, history.files_at(each)) for each in witnesses(snapshot, claim))), None)
     old = uncommitted or known or departed
     commit = None if uncommitted else history.departure(old)
     new = history.successor(old)
     note = claim.entry.note
     is_spelt_out = "/" in claim.path.strip("/")
-    proven = bool(known) or (note.role is not Role.LOG and is_spelt_out and stood_before(snapshot, claim, commit))
+    proven = bool(known) or (
+        note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit))
+    )
     proven = proven or (note.role is Role.STANDING and is_spelt_out and new is not None and _describes_today(claim))
     if note.role is Role.LOG and new is None and not is_spelt_out:
         proven = False

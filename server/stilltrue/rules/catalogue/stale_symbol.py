@@ -12,8 +12,8 @@ Every price goes through `apply_concession()`.
 
 The project's own code defined the name when the line was written, and now no file has it outside prose and comments.
 So a library's function, an agent's tool and a name that is only planned are never reported. An environment variable
-counts as defined if code read it. Without git there is no such evidence, and the rule is quiet, except for a
-checkpoint's name whose file is still there.
+counts as defined if code read it. Without git there is no such evidence: a checkpoint's missing name is a hint, and
+the rest are passed over.
 
 ## Fixes
 
@@ -25,14 +25,16 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.claims.references import SymbolReference
+from stilltrue.claims.scope import is_test
 from stilltrue.notes.model import Part
 from stilltrue.repo.code import Definition, Source
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.history import Commit
+from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.mentions import absent_names
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.rules.staleness import Stale, since, stale_findings, witness
+from stilltrue.rules.staleness import Stale, since, stale_findings, witnesses
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
 
@@ -50,37 +52,43 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     history, name = snapshot.repo.history, claim.name
-    commit = witness(snapshot, claim)
-    paths = [path for path in history.files_with(name, commit) if language_for(path)] if commit else []
-    homes = [
-        path for path in paths[:MAX_FILES_READ] if commit and _defines(_source(history.document_at(commit, path)), name)
-    ]
-    if not homes:
+    homes = ((commit, _home(snapshot, name, commit)) for commit in witnesses(snapshot, claim))
+    commit, home = next((pair for pair in homes if pair[1]), ("", None))
+    if home is None:
         is_canonical = claim.entry.passages[0].part is Part.NAMES and claim.entry.note.checkpoint is not None
         return (
             Stale(claim, name, f"`{name}` is not in the code. Update the checkpoint.", False) if is_canonical else None
         )
-    home = homes[0]
-    is_uncommitted = _defines(_source(history.document_at(snapshot.tree.head or "", home)), name)
-    left = None if is_uncommitted else history.last_change_of(name, paths, after=commit)
+    if last_home := _home(snapshot, name, snapshot.tree.head or ""):
+        home, left = last_home, None
+    else:
+        left = history.last_change_of(name, [home], after=commit)
     if new := _new_name(snapshot, name, home, left):
         message = f"`{name}` was renamed to `{new}` {since(left)}. Update the note."
         return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")
-    return Stale(claim, name, f"`{name}` was in {home}, and left the code {since(left)}. Update the note.")
+    return Stale(claim, name, f"`{name}` left {home} {since(left)}, and is nowhere in the code. Update the note.")
+
+
+def _home(snapshot: Snapshot, name: str, commit: str) -> str | None:
+    """The file that defined a name at a commit."""
+    history = snapshot.repo.history
+    paths = [
+        path for path in history.files_with(name, commit) if language_for(path) or path.endswith((".yml", ".yaml"))
+    ]
+    paths = sorted((path for path in paths if not is_vendored(path)), key=is_test)[:MAX_FILES_READ]
+    return next((path for path in paths if _defines(history.document_at(commit, path), name)), None)
 
 
 def _source(document: Document | None) -> Source | None:
     return Source.of(document) if document else None
 
 
-def _defines(source: Source | None, name: str) -> bool:
-    if source is None:
-        return False
-    if _VARIABLE.fullmatch(name) and re.search(
-        rf"env\w*\W{{1,8}}(?:get\W+|var\W+)?{name}\b", source.document.text, re.I
-    ):
+def _defines(document: Document | None, name: str) -> bool:
+    is_read = rf"(?:env\w*|secrets)\W{{1,8}}(?:get\W+|var\W+)?{name}\b"
+    if document and _VARIABLE.fullmatch(name) and re.search(is_read, document.text, re.IGNORECASE):
         return True
-    return any(each.name == name and not each.local for each in source.definitions)
+    source = _source(document)
+    return source is not None and any(each.name == name and not each.local for each in source.definitions)
 
 
 def _new_name(snapshot: Snapshot, name: str, path: str, commit: Commit | None) -> str | None:

@@ -72,7 +72,13 @@ def _fixes(snapshot: Snapshot, reversal: Reversal) -> Iterator[Fix]:
     edits = supersede(old.entry, new) if is_cited else retire(snapshot, old, new)
     fixes = [Fix(f"Mark as superseded by {new.name}", edits, safe=reversal.verb == "supersedes" and new.id is not None)]
     if old.entry.kind is Kind.DECISION:
-        fixes.append(Fix(f"Mark as amended by {new.name}", amend(old.entry, new), safe=reversal.in_part))
+        fixes.append(
+            Fix(
+                f"Mark as amended by {new.name}",
+                amend(old.entry, new),
+                safe=reversal.verb == "amends" and new.id is not None,
+            )
+        )
     return iter(fixes[::-1] if reversal.in_part else fixes)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from tests.sessions.transcripts import Chat, Claude, Codex, Gemini, figures, follow
+from tests.sessions.transcripts import Chat, Claude, Codex, Copilot, Gemini, figures, follow
 
 MEGABYTE = 1_000_000
 RUNS = 5
@@ -68,7 +68,7 @@ def main() -> None:
     print(
         "| agent | size | turns | first reading | update | every signal | peak memory |\n|---|---|---|---|---|---|---|"
     )
-    for agent, megabytes in ((Claude, 50), (Claude, 100), (Claude, 200), (Codex, 100), (Gemini, 100)):
+    for agent, megabytes in ((Claude, 50), (Claude, 100), (Claude, 200), (Codex, 100), (Gemini, 100), (Copilot, 100)):
         with tempfile.TemporaryDirectory() as folder:
             print(measure(agent, megabytes, Path(folder)), flush=True)
 

@@ -24,6 +24,9 @@ async def test_the_meter_follows_the_transcript_the_notes_and_the_settings(tmp_p
         Claude(home, tmp_path).turn("Let's use Redis for the cache.", 108_000)
         await shows(zone="amber", used=108_000)
         assert readings[-1]["checkpoint_prompts"][0]["kind"] == "decision-stated"
+        assert await editor.request("stilltrue/chatDecisions") == [
+            {"text": "Let's use Redis for the cache.", "turn": 1}
+        ]
 
         editor.open("DECISIONS.md", "## D-1: Use Redis for the cache\n")
         await shows(checkpoint_prompts=[])

@@ -67,6 +67,8 @@ def test_a_session_by_its_id_or_its_file(home, root, tmp_path):
         ("budget", "--session", "nope"),
         ("budget", "--transcript", "missing.jsonl"),
         ("budget", "--transcript", "."),
+        ("budget", "--plan", "missing.md"),
+        ("budget", "--plan", "."),
         ("replay", "httpx"),
     ],
 )
@@ -111,3 +113,14 @@ def test_replay_without_a_term_is_the_timeline(chat, root):
         "    2     30k ▰▰▱▱▱▱▱▱▱▱  compacted",
     ]
     assert [point["used"] for point in as_json(root, "replay")["timeline"]] == [50_000, 150_000, 30_000]
+
+
+def test_budget_for_a_plan(root):
+    code = "total = price * quantity\n" * 100
+    plan = "# Plan\n\n## Files to touch\n\n- `api/a.py`\n- `web/b.py`\n"
+    build(root, f"--- PLAN.md\n{plan}--- api/a.py\n{code}--- web/b.py\n{code}")
+    found = as_json(root, "budget", "--plan", "PLAN.md")
+    assert (found["total"], found["advice"]) == (count_tokens(plan) + 2 * count_tokens(code), "one_session")
+    text = stilltrue(root, "budget", "--plan", "PLAN.md", "--window", "2000").stdout
+    assert text.startswith("▰▰▰▰▱ 61% · 1.2k/2k\n")
+    assert sorted(line.split()[-1] for line in text.splitlines()[-2:]) == ["api/a.py", "web/b.py"]

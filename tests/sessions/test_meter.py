@@ -5,7 +5,7 @@ import os
 import pytest
 
 from stilltrue.project.glancing import glance, record_window
-from stilltrue.project.metering import chat_decisions, current_turn, current_window, meter_for
+from stilltrue.project.metering import chat_decisions, current_turn, meter_for
 from stilltrue.project.project import Project
 from stilltrue.sessions.wording import details, label
 from tests.sessions.transcripts import START, Claude, Codex, Cursor, Gemini
@@ -16,6 +16,8 @@ NOTES = """
 ## D-1: Never use axios (2026-01-05)
 ## D-2: Call it `formatCurrency`, not `money`
 ## D-3: Prices are kept in cents
+## D-5: Never call `console.log`
+## D-6: No default exports
 ## D-4: Never use lodash (2026-06-01)
 """
 
@@ -127,7 +129,7 @@ def test_a_hook_beats_the_table_and_a_setting_beats_both(chat, root):
     record_window(root, "s1", 500_000)
     assert reading(root).window == glance(root, chat.path).window == (500_000, "hook")
     build(root, "--- stilltrue.toml\n[meter]\nwindow = 120000\n")
-    assert (reading(root).window, current_window(snapshot(root))) == ((120_000, "setting"), 120_000)
+    assert reading(root).window == (120_000, "setting")
     assert reading(root, window=100_000).zone == "red"
     assert reading(root, window=50_000).window == (90_000, "usage")
 
@@ -192,6 +194,10 @@ def test_prompts_and_signals_can_be_switched_off(chat, root):
         ("banned-choice", lambda c: c.edit("src/api.ts", "// api", 'import axios from "axios";')),
         ("banned-choice", lambda c: c.run("cd web && npm install --save axios@1.7")),
         ("banned-choice", lambda c: c.edit("package.json", '"ky": "1"', '"axios": "^1",\n    "ky": "1"')),
+        ("banned-choice", lambda c: c.edit("src/api.ts", "  send();", "  console.log(x);\n  send();")),
+        ("banned-choice", lambda c: c.write("src/api.ts", "export default function send() {}")),
+        (None, lambda c: c.edit("src/api.ts", "console.log(x);\na();", "console.log(x);\nb(); // console.log")),
+        (None, lambda c: c.write("vite.config.ts", "export default {};")),
         ("near-miss-name", lambda c: c.write("src/cart.ts", "export function currencyFormat(n) { return n; }")),
         ("near-miss-name", lambda c: c.reply("I'll add a helper `money` for that.")),
         (None, lambda c: c.reply("I won't use axios. I would use axios, but D-1 rules it out.")),

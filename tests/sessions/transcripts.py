@@ -195,7 +195,7 @@ class Gemini(Chat):
         return self.tool("run_shell_command", {"command": command}, f"{output}\nExit Code: {int(failed)}")
 
     def compact(self, summary="<state_snapshot>The story so far</state_snapshot>"):
-        old = list(self.ids)
+        old, self.ids = self.ids, []
         self.message("user", [{"text": summary}]).message("gemini", [{"text": "Got it."}]).prompt(self.asked)
         return self.add({"$patch": {"removeIds": old}})
 

@@ -32,8 +32,7 @@ function asChoices(sessions: Listed[]): Choice[] {
   return [
     { label: "$(sync) Follow the most recent session", description: following ? "selected" : "", path: null },
     ...sessions.map(({ path, title, description, pinned }) => ({
-      // A quick pick would draw `$(name)` in a prompt as an icon.
-      label: `$(${pinned ? "pinned" : "comment-discussion"}) ${title.replaceAll("$(", "\\$(")}`,
+      label: `$(${pinned ? "pinned" : "comment-discussion"}) ${withoutIcons(title)}`,
       description: pinned ? "pinned" : "",
       detail: description,
       path,
@@ -45,4 +44,28 @@ function asChoices(sessions: Listed[]): Choice[] {
 async function askForFile(): Promise<string | undefined> {
   const files = await vscode.window.showOpenDialog({ title: "Meter a chat file", openLabel: "Meter" });
   return files?.[0]?.fsPath;
+}
+
+/** A decision from the chat that no note has, for the user to edit and approve. Empty if they want another. */
+export async function pickChatDecision(client: Client, uri: vscode.Uri): Promise<string> {
+  const stated = await client.request<{ text: string; turn: number }[]>("stilltrue/chatDecisions", uri);
+  if (!stated.length) {
+    return "";
+  }
+  const picked = await vscode.window.showQuickPick(
+    [
+      ...stated.map(({ text, turn }) => ({ label: withoutIcons(text), description: `turn ${turn}`, text })),
+      { label: "$(edit) Something else…", text: "", alwaysShow: true },
+    ],
+    { title: "Record Decision", placeHolder: "You said this in the chat, and no note has it", ignoreFocusOut: true },
+  );
+  if (!picked) {
+    throw new vscode.CancellationError();
+  }
+  return picked.text;
+}
+
+/** A quick pick would draw `$(name)` in a prompt as an icon. */
+function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "\\$(");
 }

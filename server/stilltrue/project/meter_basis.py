@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial
 
-from stilltrue.claims.conventions import Name
+from stilltrue.claims.conventions import BansCode, BansConstruct, Force, Name
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses
 from stilltrue.notes.model import Note, Role
 from stilltrue.project.glancing import written_at
+from stilltrue.rules.drift.patterns import places_in
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.sessions.analysis import Analysis
 from stilltrue.sessions.reading import NoteCost, Stamp
-from stilltrue.sessions.signals.decisions import Ban, Breaches, CanonicalName, Ground
+from stilltrue.sessions.signals.decisions import Agreed, Ban, BannedCode, Breaches, CanonicalName, Ground
 from stilltrue.sessions.tokens import count_tokens
 from stilltrue.sessions.words import WORDS, content_words
 from stilltrue.text.prose import Prose
@@ -28,15 +29,15 @@ class MeterBasis:
         self.settings = snapshot.settings.meter
         self.stamps = [stamp for note in snapshot.notes if (stamp := self._stamp(note))]
         names = [claim for claim in snapshot.ledger.claims(Name) if not claim.scope.qualifiers]
-        # Plain values, so that a transcript is read again only if they differ.
-        self.agreed = (
+        self.agreed = Agreed(
             list(self._bans()),
+            list(self._banned_code()),
             [CanonicalName(claim.name, claim.path, claim.ruled_out, _ground(claim)) for claim in names],
         )
 
     def analysis(self) -> Analysis:
         vocabulary = self.snapshot.vocabulary
-        return Analysis(vocabulary.lexicon, [Breaches(*self.agreed, vocabulary)] if any(self.agreed) else [])
+        return Analysis(vocabulary.lexicon, [Breaches(self.agreed, vocabulary)] if any(self.agreed) else [])
 
     @cached_property
     def note_costs(self) -> list[NoteCost]:
@@ -79,6 +80,17 @@ class MeterBasis:
         for ground, technology in banned:
             if technology not in chosen and not ground.scope.qualifiers:
                 yield Ban(technology, _ground(ground))
+
+    def _banned_code(self) -> Iterator[BannedCode]:
+        claims: list[BansCode | BansConstruct] = [
+            *self.snapshot.ledger.claims(BansCode),
+            *self.snapshot.ledger.claims(BansConstruct),
+        ]
+        for claim in claims:
+            # The others hold or not by the code around them, which a fragment does not show.
+            if claim.force is not Force.VAGUE and not claim.providers:
+                called = f"`{claim.literal}`" if isinstance(claim, BansCode) else claim.called
+                yield BannedCode(called, _ground(claim), partial(places_in, self.snapshot, claim))
 
     def _stamp(self, note: Note) -> Stamp | None:
         """A checkout renews a file's time, so the stamp counts where it gives an earlier one."""

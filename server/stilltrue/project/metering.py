@@ -225,11 +225,6 @@ def current_turn(snapshot: Snapshot) -> int | None:
     return meter.reading().turns or None if meter.has_session else None
 
 
-def current_window(snapshot: Snapshot) -> int:
-    """The window in force: the setting, else that of the session in hand, else the default."""
-    return Meter(MeterBasis(snapshot), skim_above=0).reading().window.tokens
-
-
 def chat_decisions(snapshot: Snapshot) -> list[ChatDecision]:
     """Each may enter a file only if the user approves it by itself."""
     return meter_for(snapshot, in_full=True).unrecorded_decisions()

@@ -8,17 +8,29 @@ from stilltrue.cli.meter import echo_section, meter_lines, session_options, shar
 from stilltrue.cli.output import echo_json, format_option, printable
 from stilltrue.project.metering import meter_for
 from stilltrue.project.project import Project
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.sessions import wording
+from stilltrue.sessions.timeline import Share
 
 LISTED_SIGNALS = 5
 
 
 @click.command()
 @session_options
+@click.option("--plan", type=click.Path(path_type=Path), metavar="FILE", help="Show what this plan costs instead.")
 @format_option()
-def command(session: str | None, transcript: Path | None, window: int | None, output_format: str) -> None:
+def command(
+    session: str | None, transcript: Path | None, window: int | None, plan: Path | None, output_format: str
+) -> None:
     """Show how full the agent's context is, and what to do next. With no session, show what the notes cost."""
-    snapshot = Project.open(Path.cwd()).snapshot()
+    project = Project.open(plan or Path.cwd())
+    snapshot = project.snapshot()
     meter = meter_for(snapshot, session, transcript, window)
+    if plan:
+        # A plan is for a session that has not begun, unless one is named.
+        window = meter.reading().window.tokens if session or transcript else window
+        _echo_plan(snapshot, project.relative(plan) or ".", window, output_format)
+        return
     reading = meter.reading()
     if output_format == "json":
         echo_json(reading.to_json())
@@ -35,3 +47,24 @@ def command(session: str | None, transcript: Path | None, window: int | None, ou
             for index, line in enumerate(signal_lines(signal))
         ),
     )
+
+
+def _echo_plan(snapshot: Snapshot, path: str, window: int | None, output_format: str) -> None:
+    from stilltrue.project.planning import cost_json, plan_cost
+
+    cost = plan_cost(snapshot, path, window)
+    if output_format == "json":
+        echo_json(cost_json(cost))
+        return
+    share = cost.total / cost.window
+    figures = f"{wording.bar(share)} {share:.0%} · {wording.short(cost.total)}/{wording.short(cost.window)}"
+    click.echo(f"{click.style(figures, bold=True)}\n{printable(cost.advice_text)}")
+    shares = [Share(path, cost.own_tokens), *(Share(str(piece), tokens) for piece, tokens in cost.files.items())]
+    echo_section("What the plan costs (estimated tokens)", share_lines(sorted(shares, key=lambda each: -each.tokens)))
+    chunks = [
+        Share(", ".join(map(str, chunk.pieces)) + "".join(f"; after {n}" for n in chunk.after), chunk.tokens)
+        for chunk in cost.chunks
+    ]
+    if len(chunks) > 1:
+        numbered = [Share(f"{number}. {chunk.name}", chunk.tokens) for number, chunk in enumerate(chunks, 1)]
+        echo_section("Chunks (`stilltrue plan --split` writes them)", share_lines(numbered))

@@ -53,6 +53,10 @@ class _Follower:
     def _settings(self) -> dict[str, Any]:
         return settings if isinstance(settings := self._server.settings.get("meter"), dict) else {}
 
+    @property
+    def is_enabled(self) -> bool:
+        return self._settings.get("enabled") is not False
+
     async def follow(self) -> None:
         while True:
             pause = POLL_SECONDS
@@ -66,7 +70,7 @@ class _Follower:
             await asyncio.sleep(pause)
 
     async def _poll(self) -> None:
-        if self._settings.get("enabled") is False:
+        if not self.is_enabled:
             self._meter = None
             self._send(None)
             return
@@ -140,6 +144,11 @@ def register(server: Server) -> None:
     @server.request("stilltrue/sessions", NoParams)
     async def sessions(folder: Folder, _params: NoParams) -> object:
         return await follower(folder).run(lambda meter: meter.sessions(_now()))
+
+    @server.request("stilltrue/chatDecisions", NoParams)
+    async def decisions(folder: Folder, _params: NoParams) -> object:
+        found = follower(folder)
+        return await found.run(lambda meter: meter.unrecorded_decisions()) if found.is_enabled else []
 
     @server.request("stilltrue/pinSession", PinParams)
     async def pin(folder: Folder, params: PinParams) -> None:

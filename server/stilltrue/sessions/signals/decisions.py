@@ -3,7 +3,8 @@
 import datetime as dt
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from stilltrue.claims.lexicon import Technology
@@ -19,7 +20,7 @@ from stilltrue.sessions.masking import excerpt
 from stilltrue.sessions.recent import Recent
 from stilltrue.sessions.signals.model import Signal, Watcher
 from stilltrue.sessions.words import WORDS
-from stilltrue.text.document import Document
+from stilltrue.text.document import Document, Span
 from stilltrue.text.prose import Prose, TokenKind
 
 QUIET_TURNS = 10  # before one breach is told again
@@ -42,11 +43,26 @@ class Ban(NamedTuple):
     ground: Ground
 
 
+@dataclass(frozen=True)
+class BannedCode:
+    called: str
+    ground: Ground
+    places: Callable[[Source], Sequence[Span]] = field(compare=False)
+
+
 class CanonicalName(NamedTuple):
     name: str
     path: str | None
     ruled_out: tuple[str, ...]
     ground: Ground
+
+
+class Agreed(NamedTuple):
+    """Plain values, so that a transcript need be read again only if they differ."""
+
+    bans: list[Ban]
+    code: list[BannedCode]
+    names: list[CanonicalName]
 
 
 class _Breach(NamedTuple):
@@ -57,8 +73,9 @@ class _Breach(NamedTuple):
 
 
 class Breaches(Watcher):
-    def __init__(self, bans: Sequence[Ban], names: Sequence[CanonicalName], vocabulary: Vocabulary) -> None:
-        self._bans, self._names, self._vocabulary = bans, names, vocabulary
+    def __init__(self, agreed: Agreed, vocabulary: Vocabulary) -> None:
+        self._bans, self._code, self._names = agreed
+        self._vocabulary = vocabulary
         self._day = dt.date.max
         self._told: Recent[str, int] = Recent(100)
         self._read: Recent[str, str] = Recent(40)
@@ -109,6 +126,11 @@ class Breaches(Watcher):
         for ban in bans:
             if any(ban.technology.has_import(source.language.name, module) for module in modules):
                 yield _banned(ban, f"edited {path} to import", edit.new)
+        for code in (code for code in self._code if self._holds(code.ground, path)):
+            lines = (source.document.line_text(source.document.line_of(place.start)) for place in code.places(source))
+            if line := next((line for line in lines if line.strip() not in before), None):
+                message = f"The agent wrote {code.called} in {path}, which {code.ground.entry} rules out."
+                yield _Breach("banned-choice", code.called, message, line)
         for definition in source.definitions if self._names else ():
             # An indented fragment has no top level, so what looks like a constant there is a variable.
             is_local = definition.kind is SymbolKind.CONSTANT and edit.new[:1] in " \t"

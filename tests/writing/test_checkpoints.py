@@ -124,7 +124,7 @@ def test_yaml_keeps_its_comments_keys_and_shapes(tmp_path):
     snapshot = now(tmp_path, f"--- .checkpoints/main.checkpoint.yaml\n{before}{log_of(1)}")
     assert saved(snapshot, given=Given(names=["b=b.py"]), turn=4) == (
         before.replace("names:", "  - Report 1 opens with its totals (from D1)\nnames:")
-        + '  b: b.py\nupdated_at: "2026-03-09T12:00:00Z"\nstilltrue:\n  format: 1\n  turn: 4\n'
+        + '  b: b.py\nstilltrue:\n  format: 1\n  turn: 4\nupdated_at: "2026-03-09T12:00:00Z"\n'
     )
 
 

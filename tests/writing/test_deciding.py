@@ -1,6 +1,7 @@
 import codecs
 import datetime as dt
 import json
+import re
 import subprocess
 import sys
 
@@ -168,6 +169,31 @@ def test_a_decision_is_added_in_the_logs_own_shape(tmp_path, shape):
     above, _, rest = SHAPES[shape].partition("⟪")
     added, _, below = rest.partition("⟫")
     assert decided(tmp_path, f"--- DECISIONS.md\n{above}{below}") == {"DECISIONS.md": above + added + below}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dropped Celery",
+        "Deprecated the v1 API",
+        "Next steps are tracked in Linear",
+        "ADR-7 is wrong about queues",
+        "1. Ship weekly",
+        "# of retries is 3",
+        "Status: pending means unpaid",
+        "[x] marks a paid invoice",
+        "```",
+        "价格以分为单位",
+        "Retry " + "again and " * 30 + "stop. Then log it.",
+    ],
+    ids=range(11),
+)
+@pytest.mark.parametrize("shape", ["heading with id", "topics"])
+def test_any_wording_becomes_one_new_live_decision(tmp_path, shape, text):
+    before = re.sub("⟪.*⟫", "", SHAPES[shape], flags=re.S)
+    after = decided(tmp_path, f"--- DECISIONS.md\n{before}", f"{text} now")["DECISIONS.md"]
+    assert text in after
+    assert set(before.splitlines()) <= set(after.splitlines())
 
 
 def test_the_next_adr_follows_the_last(tmp_path):

@@ -2,9 +2,12 @@ import json
 
 import pytest
 
+from stilltrue.compose.handoffs import handoff_edit
 from stilltrue.project.handing_off import Told, corrected, draft_handoff, handoff, section_in
 from stilltrue.project.project import Project
 from stilltrue.store.writer import ConflictError
+from stilltrue.text.document import Document
+from stilltrue.text.edits import by_file
 from tests.support.checking import warnings_in
 from tests.support.repos import git, stilltrue
 from tests.writing.shop import now, shop
@@ -76,6 +79,14 @@ def test_a_marker_that_lost_its_partner_takes_no_text_with_it(tmp_path):
     for _ in range(2):
         handoff(Project(tmp_path))
     assert (tmp_path / "HANDOFF.md").read_text().startswith("<!-- stilltrue:handoff -->\nMine now.\n")
+
+
+def test_saving_a_draft_twice_adds_nothing_twice(tmp_path):
+    text = draft_handoff(now(tmp_path)).text + "\nA last thought.\n"
+    document = Document.absent("HANDOFF.md")
+    for _ in range(2):
+        document = by_file([handoff_edit(document, text)])[0].after
+    assert document.text.count("A last thought.") == 1
 
 
 def test_a_draft_does_not_replace_a_handoff_that_came_after_it(tmp_path):

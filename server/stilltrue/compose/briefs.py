@@ -112,7 +112,7 @@ class Briefs:
         names = [name_text(fact) + flag(fact) for fact in self._facts if fact.topic is Topic.NAME]
         checklist = [*(f"Stack: {line}" for line in lines(Topic.STACK)), *lines(Topic.PIN, Topic.STYLE)]
         return [
-            _Section("Limits", lines(Topic.BAN), 5),
+            _Section("Limits", lines(Topic.BAN), 7),
             _Section("Out of scope", lines(Topic.OUT_OF_SCOPE), 1),
             _Section("Checklist", [f"[ ] {line}" for line in checklist], 2),
             _Section("Decided", lines(Topic.DECISION), 3),

@@ -38,7 +38,9 @@ def checkpoint_edits(draft: Draft) -> list[Edit]:
     if tree and not isinstance(tree.value.get(OUR_KEY) or {}, dict):
         _validate(draft.document)
     data = _without(tree, {item.fact.span for item in draft.dropped}) if tree else _blank(draft)
-    _stamp(data, draft)
+    data[OUR_KEY] = data.get(OUR_KEY) or {"format": FORMAT}
+    if draft.restamp:
+        _stamp(data, draft)
     for item in draft.added:
         _add(data, item)
     if "protocol_version" in data:
@@ -92,7 +94,7 @@ def _stamp(data: dict[str, Any], draft: Draft) -> None:
     else:
         # Another machine's clock may be ahead of ours.
         data["updated_at"] = max(_time(draft.now), str(data.get("created_at", "")))
-    ours = data[OUR_KEY] = data.get(OUR_KEY) or {"format": FORMAT}
+    ours = data[OUR_KEY]
     for key, value in {"turn": draft.turn, "commit": draft.commit}.items():
         if value is None:
             ours.pop(key, None)
@@ -162,7 +164,8 @@ def _markdown_edits(draft: Draft, note: Note, stamp: Checkpoint) -> Iterator[Edi
     document, bullets = note.document, bullets_of(note)
     if not bullets:
         raise StilltrueError(f"{note.path} has a layout of its own, so it is left alone. Give a new checkpoint a name.")
-    yield from _restamped(draft, stamp, Span(stamp.span.start, document.whole_lines(bullets[0].span).start))
+    if draft.restamp:
+        yield from _restamped(draft, stamp, Span(stamp.span.start, document.whole_lines(bullets[0].span).start))
     for span in filter(None, (item.fact.span for item in draft.dropped)):
         lines = document.whole_lines(document.trimmed(span))
         above = document.line_span(document.line_of(lines.start) - 1).end if lines.start else 0

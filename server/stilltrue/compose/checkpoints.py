@@ -69,6 +69,7 @@ class Draft:
     project: str
     phase: str  # only for a new checkpoint
     given: Given = field(default_factory=Given)
+    restamp: bool = True
 
     @property
     def added(self) -> list[Item]:

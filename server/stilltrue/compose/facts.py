@@ -10,7 +10,7 @@ from stilltrue.claims.grammar import lays_down
 from stilltrue.claims.model import Bans, BansJob, Bound, Claim, Style, Uses, Version
 from stilltrue.claims.scope import Scope
 from stilltrue.compose import copies
-from stilltrue.compose.quoting import forbids, is_emphatic, is_under, quote, reason_of, statement_of
+from stilltrue.compose.quoting import forbids, is_emphatic, is_negative, is_under, quote, reason_of, statement_of
 from stilltrue.compose.stamps import id_number
 from stilltrue.compose.wording import gist, one_line
 from stilltrue.notes.model import Entry, Kind, Part, Role, Shape
@@ -18,9 +18,11 @@ from stilltrue.rules.layouts import says_nothing
 from stilltrue.rules.model import Finding, Severity
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location, Span
+from stilltrue.text.prose import Prose
 
 DISPUTES = ("contradiction", "unmarked-reversal", "status-conflict")
 MAX_STACK = 12
+_SHORT_BAN = 160
 # A ban that an earlier one spells out is dropped. Past this many, nobody reads on.
 _COMPARED = 200
 
@@ -79,7 +81,8 @@ def governing(snapshot: Snapshot, findings: Sequence[Finding]) -> list[Fact]:
         assert fact.entry
         elsewhere, untouched, plain, *recency = ranks[fact.entry]
         firm = fact.topic in (Topic.BAN, Topic.PIN)
-        return elsewhere, not firm, untouched, firm and plain, not (firm or fact.span is None), *recency
+        weak = fact.topic is Topic.BAN and _is_indirect(snapshot, fact)
+        return elsewhere, not firm, untouched, weak, firm and plain, not (firm or fact.span is None), *recency
 
     unique: dict[str, Fact] = {}
     for fact in sorted(facts, key=order):
@@ -169,6 +172,14 @@ def _topic(claims: Sequence[Claim]) -> Topic | None:
     if any(isinstance(claim, Version) and (claim.held or claim.bound is Bound.BELOW) for claim in claims):
         return Topic.PIN
     return Topic.STYLE if any(isinstance(claim, Style) for claim in claims) else None
+
+
+def _is_indirect(snapshot: Snapshot, fact: Fact) -> bool:
+    """True for a limit that takes long to say, that is an aside in a log, or that only its heading makes one."""
+    assert fact.entry
+    if len(fact.text) > _SHORT_BAN or (fact.span and fact.entry.note.role is Role.LOG):
+        return True
+    return not is_negative(Prose(fact.text)) and _topic(snapshot.ledger.claims_of(fact.entry)) is not Topic.BAN
 
 
 def _rank(entry: Entry, changed: Sequence[str]) -> tuple[bool, bool, bool, float, int, int]:

@@ -22,7 +22,8 @@ DEFAULT_PATH = "HANDOFF.md"
 MAX_FILES = 15
 _FEW = 5
 _NOTHING = "None recorded."
-_DRAFTED = re.compile(r"drafted:(\d*)")
+_DRAFTED = re.compile(r"/stilltrue:handoff drafted:(\d*)")
+_MARKER = re.compile(r"<!-- /?stilltrue:handoff[^>]*-->")
 _DIGEST = 6
 
 Sections = dict[str, list[str]]
@@ -102,7 +103,7 @@ def section_text(snapshot: Snapshot, document: Document, sections: Sections) -> 
     )
     theirs = _written_by_hand(document)
     drafted = [f"## Handoff ({one_line(stamp)})"]
-    lines = [copies.HANDOFF_START, drafted[0], *(["", *theirs[""]] if theirs.get("") else [])]
+    lines = [drafted[0], *(["", *theirs[""]] if theirs.get("") else [])]
     for heading, points in sections.items():
         kept = theirs.get(heading, [])
         subjects = {_subject(line) for line in kept}
@@ -110,20 +111,21 @@ def section_text(snapshot: Snapshot, document: Document, sections: Sections) -> 
         ours = [line for line in ours if _subject(line) not in subjects] or [f"- {_NOTHING}"] * (not kept)
         drafted += ours
         lines += ["", f"### {heading}", "", *ours, *kept]
-    return "\n".join(
-        [*lines, "", f"<!-- /stilltrue:handoff drafted:{''.join(dict.fromkeys(map(_digest, drafted)))} -->"]
-    )
+    return _marked("\n".join(lines), "".join(dict.fromkeys(map(_digest, drafted))))
 
 
 def handoff_edit(document: Document, text: str) -> Edit:
     """Put a section, corrected or not, in the place of the last one, or else at the end."""
-    text = text.strip()
-    if not copies.handoff_span(Document(document.path, text)):
-        bare = re.sub(r"<!-- /?stilltrue:handoff[^>]*-->", "", text).strip()
-        text = f"{copies.HANDOFF_START}\n{bare}\n\n<!-- /stilltrue:handoff -->"
+    # Whatever was typed outside the markers goes inside, or each save of a draft would add it again.
+    drafted = _DRAFTED.search(text)
+    text = _marked(_MARKER.sub("", text).strip(), drafted[1] if drafted else "")
     if span := copies.handoff_span(document):
         return Edit(document, span, text)
     return block_after(document, len(document.text), text)
+
+
+def _marked(text: str, digests: str) -> str:
+    return f"{copies.HANDOFF_START}\n{text}\n\n<!-- /stilltrue:handoff drafted:{digests} -->"
 
 
 def _written_by_hand(document: Document) -> Sections:

@@ -55,6 +55,8 @@ def additions(snapshot: Snapshot, place: str, new: NewDecision, related: Sequenc
         return
     if notes and notes[0].problems:
         raise StilltrueError(f"{place} cannot be read as it is; `stilltrue check` says why. Nothing was written.")
+    if not notes and snapshot.tree.on_disk(place):
+        raise StilltrueError(f"{place} is not read as a decision log. Name it under `include` in stilltrue.toml.")
     document = snapshot.tree.document_or_absent(place)
     entries = _decisions(notes[0]) if notes else []
     newest_first = _is_newest_first(entries)

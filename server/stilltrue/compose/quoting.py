@@ -27,6 +27,8 @@ def quote(entry: Entry, passage: Passage, said: Prose, *, alone: bool = False) -
     leans = any(word in WORDS["pronouns"] for word in words[:1]) or len(words) < _LEANING_WORDS
     if not alone and len(whole.plain) <= _SHORT_PASSAGE:
         said = whole
+    elif not alone and leans and said.start == whole.start:
+        said = whole.within(Span(said.start, whole.sentences[:2][-1].span.end))  # a title, and what it means
     elif not alone and leans:
         start = max((each.start for each in whole.sentences if each.start < said.start), default=said.start)
         both = whole.within(Span(start, said.span.end))
@@ -36,7 +38,7 @@ def quote(entry: Entry, passage: Passage, said: Prose, *, alone: bool = False) -
         text = ": ".join(plain(entry.document, cell) for cell in cells)
     else:
         text = plain(entry.document, said)
-    if not alone and _under_prohibition(passage) and not _is_negative(Prose(text)):
+    if not alone and _under_prohibition(passage) and not is_negative(Prose(text)):
         text = f"Don't: {text.lstrip(''.join(_CROSSES) + ' ')}"
     return _placed(entry, text)
 
@@ -71,7 +73,7 @@ def forbids(passage: Passage, said: Prose) -> bool:
     """True for a sentence that tells its reader what not to do."""
     if said.text.endswith(("?", ":")) or len(said.tokens) < 3 or len(said.plain) > 2 * MAX_STATEMENT:
         return False
-    return _is_negative(said) or (_under_prohibition(passage) and said.start == passage.prose.start)
+    return is_negative(said) or (_under_prohibition(passage) and said.start == passage.prose.start)
 
 
 def is_emphatic(passage: Passage) -> bool:
@@ -93,7 +95,7 @@ def _reasons(passage: Passage) -> list[Prose]:
     return list(filter(None, found))
 
 
-def _is_negative(said: Prose) -> bool:
+def is_negative(said: Prose) -> bool:
     # What comes later would be cut off in a quotation.
     keys, early = said.keys, said.cut(0, MAX_STATEMENT - 40).keys
     start = next((index for index, token in enumerate(said.tokens) if token.kind is not TokenKind.MARK), 0)

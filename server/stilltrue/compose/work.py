@@ -73,9 +73,11 @@ def tasks(snapshot: Snapshot, doubts: Doubts, *states: Progress, but: Note | Non
         entries = [entry for entry in (*open_tasks(note), *done) if entry.progress in states]
         items = [entry for entry in entries if entry.shape is not Shape.HEADING]
         parents = {entry.parent for entry in items}
+        ticked = {entry.passages[0].prose for entry in done if entry.shape is Shape.HEADING}
         for entry in items or [entry for entry in entries if entry.progress_at]:
             fact = Fact(Topic.NEXT, task_text(entry), entry=entry, span=entry.span)
-            is_over = entry.progress is not Progress.DONE and gist(fact.text) in finished
+            is_over = gist(fact.text) in finished or not ticked.isdisjoint(entry.passages[0].headings)
+            is_over = is_over and entry.progress is not Progress.DONE
             if is_over or entry in parents or fact.text == NO_NEXT_ACTION or says_nothing(Prose(fact.text)):
                 continue
             # A handoff sets the order, but the task is the plan's.

@@ -70,6 +70,7 @@ def draft_checkpoint(
     items = draft_items(snapshot, draft.note, note_warnings(snapshot), draft.given, said)
     phase = work.phase([item.fact for item in items if item.picked and item.fact.topic is Topic.NEXT])
     draft = replace(draft, items=items, phase=phase)
+    _as_read(snapshot, draft)
     blamed = [(gist(line), why) for line, why in blamed_lines(snapshot, checkpoint_edits(draft), draft.document.path)]
 
     def tried(item: Item) -> Item:
@@ -80,9 +81,10 @@ def draft_checkpoint(
 
 
 def draft_name(snapshot: Snapshot, name: str, path: str, kind: str, turn: int | None) -> Draft:
-    """Adds one name to the branch's checkpoint, and nothing else."""
+    """Adds one name to the branch's checkpoint, and nothing else. Its stamp stays, since its facts are no newer."""
     item = Item(Fact(Topic.NAME, name, path=path, kind=kind), name, picked=True, given=True)
-    return replace(_empty_draft(snapshot, "", Given(), turn), items=[item])
+    draft = _empty_draft(snapshot, "", Given(), turn)
+    return replace(draft, items=[item], restamp=draft.note is None)
 
 
 def checkpoints(snapshot: Snapshot) -> list[Note]:
@@ -109,10 +111,7 @@ def checkpoint_text(snapshot: Snapshot, name: str = "") -> str:
 
 def draft_text(snapshot: Snapshot, draft: Draft) -> str:
     """The same, for the checkpoint as the draft would leave it."""
-    note = after(snapshot, checkpoint_edits(draft)).note(draft.document.path)
-    if note is None:
-        raise StilltrueError(f"{draft.document.path} is left out of the notes, so nothing would read it.")
-    return as_bullets(note, Doubts(()))
+    return as_bullets(_as_read(snapshot, draft), Doubts(()))
 
 
 def versions(snapshot: Snapshot, name: str = "") -> list[Version]:
@@ -137,6 +136,13 @@ def compare(snapshot: Snapshot, name: str = "", ref: str = "") -> Comparison:
     if old and old.checkpoint is None:
         raise StilltrueError(f"{note.path} cannot be read as it was at {commit[:7]}.")
     return Comparison(note.path, commit, differences(old, note))
+
+
+def _as_read(snapshot: Snapshot, draft: Draft) -> Note:
+    note = after(snapshot, checkpoint_edits(draft)).note(draft.document.path)
+    if note is None:
+        raise StilltrueError(f"{draft.document.path} is left out of the notes, so nothing would read it.")
+    return note
 
 
 def _empty_draft(snapshot: Snapshot, name: str, given: Given, turn: int | None) -> Draft:

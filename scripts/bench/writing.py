@@ -1,0 +1,74 @@
+"""Runs the writing commands on a copy of each repository in a folder.
+
+    python scripts/bench/writing.py FOLDER_OF_CLONES [--keep FOLDER]
+
+Prints each command's CPU seconds, the lines that were removed or changed, and the warnings that are new.
+"""
+
+import argparse
+import json
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+COMMANDS = {
+    "decide": ["decide", "Exports are written as CSV, not XLSX", "--because", "auditors open them in plain editors"],
+    "checkpoint": ["checkpoint", "--yes"],
+    "handoff": ["handoff", "--yes"],
+    "brief": ["brief"],
+}
+
+
+def run(root: Path, *command: str) -> tuple[str, float]:
+    environment = {"PATH": os.environ["PATH"], "HOME": str(root.parent / "home"), "LANG": "C.UTF-8"}
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    done = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True, check=False)
+    if done.returncode > 1:
+        print(f"  {root.name}: {done.stderr.strip()}")
+    return done.stdout, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def stilltrue(root: Path, *arguments: str) -> tuple[str, float]:
+    return run(root, sys.executable, "-m", "stilltrue", *arguments)
+
+
+def warnings(root: Path) -> dict[str, str]:
+    findings = json.loads(stilltrue(root, "check", "--format", "json")[0])["findings"]
+    return {
+        each["fingerprint"]: f"{each['path']}:{each['line']} {each['message']}"
+        for each in findings
+        if each["severity"] in ("warning", "error")
+    }
+
+
+def measure(root: Path) -> dict[str, float]:
+    known = warnings(root)
+    seconds = {name: stilltrue(root, *arguments)[1] for name, arguments in COMMANDS.items()}
+    removed = sum(int(line.split()[1]) for line in run(root, "git", "diff", "--numstat")[0].splitlines())
+    new = [message for fingerprint, message in warnings(root).items() if fingerprint not in known]
+    times = " ".join(f"{name} {value:.1f}" for name, value in seconds.items())
+    print(f"{root.name}: {times}; {removed} lines removed; {len(new)} new warnings", *new, sep="\n  ", flush=True)
+    return seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clones", type=Path)
+    parser.add_argument("--keep", type=Path, help="leave the changed copies here")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        clones = sorted(path for path in options.clones.iterdir() if path.is_dir())
+        runs = [measure(shutil.copytree(clone, folder / clone.name, symlinks=True)) for clone in clones]
+    for name in COMMANDS:
+        seconds = [each[name] for each in runs]
+        print(f"{name}: median {statistics.median(seconds):.1f} s, slowest {max(seconds):.1f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -48,6 +48,6 @@ def _marks(finding: Finding) -> Iterator[tuple[Location, str, list[Related]]]:
     evidence = [each for each in finding.related if not (each.other_side or each.again)]
     for each in finding.related:
         if each.other_side:
-            yield each.at, each.message, [Related(finding.at, finding.message), *evidence]
+            yield each.at, finding.message, [Related(finding.at, "The other side."), *evidence]
         elif each.again:
             yield each.at, each.message if finding.severity is Severity.ERROR else finding.message, evidence

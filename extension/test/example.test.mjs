@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../../scripts/lib/shell.mjs";
+import { eventually, suite } from "./rig/editor.mjs";
+
+const prepare = (editor) => cpSync(join(ROOT, "examples/invoicer"), editor.folder, { recursive: true });
+
+suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) => {
+  const activeFile = () => editor.api((vscode) => vscode.window.activeTextEditor?.document.fileName);
+  const suggestion = (text) => editor.page.locator(".suggest-widget .monaco-list-row", { hasText: text });
+
+  test("the first open gives one calm summary", async () => {
+    await editor.notifications(/Stilltrue read 5 notes in invoicer, and found \d+ things to look at/).waitFor();
+    assert.equal(await editor.notifications().count(), 1);
+    await editor.screenshot("first open");
+    await editor.page.getByRole("button", { name: "Show Decisions" }).click();
+    await editor.page.getByRole("treeitem", { name: "Disputed" }).first().waitFor();
+  });
+
+  test("a contradiction's hover gives the other side, and a link to the rule", async () => {
+    await editor.page.locator(".codelens-decoration", { hasText: "checked: uses PostgreSQL" }).waitFor();
+    const hover = await editor.hover("DECISIONS.md", "PostgreSQL");
+    await hover.getByText("AGENTS.md(5").waitFor();
+    await editor.screenshot("contradiction");
+    await hover.getByRole("link", { name: "contradiction" }).or(hover.locator("a.code-link")).first().click();
+    await editor.webview().getByRole("heading", { name: "contradiction" }).waitFor();
+    await editor.screenshot("rule page");
+    await editor.run("workbench.action.closeActiveEditor");
+  });
+
+  test("a quick fix supersedes one side, and both warnings clear", async () => {
+    await editor.open("DECISIONS.md", "PostgreSQL");
+    await editor.quickFix("Keep “PostgreSQL”");
+    await editor.warned("AGENTS.md", "stale-version");
+    await editor.warned("DECISIONS.md", "unmarked-reversal");
+    assert.match(await editor.text("AGENTS.md"), /~~Use SQLite as the database\.?~~/);
+  });
+
+  test("a contradiction is marked on both sides as it is typed", async () => {
+    await editor.open("AGENTS.md");
+    await editor.type("- Use MySQL as the database.\n");
+    await editor.warned("AGENTS.md", "contradiction", "stale-version");
+    await editor.warned("DECISIONS.md", "contradiction", "unmarked-reversal");
+    await editor.page.locator(".monaco-editor .squiggly-warning").nth(1).waitFor();
+    assert.doesNotMatch(editor.read("AGENTS.md"), /MySQL/);
+    await editor.run("undo");
+    await editor.warned("DECISIONS.md", "unmarked-reversal");
+  });
+
+  test("a name in code shows its file, and a link to the checkpoint", async () => {
+    const hover = await editor.hover("src/reminders.ts", "formatCurrency(");
+    await hover.getByText("Canonical name formatCurrency in src/money.ts").waitFor();
+    await editor.screenshot("canonical name");
+    await hover.getByText("reminders.checkpoint.yaml").click();
+    await eventually(async () => assert.match(await activeFile(), /reminders\.checkpoint\.yaml$/));
+  });
+
+  test("an id has a hover, a definition and completion", async () => {
+    const hover = await editor.hover("DECISIONS.md", "D-3. Customers");
+    await hover.getByText("Send reminders from a nightly job").waitFor();
+    await editor.screenshot("id");
+    await editor.page.keyboard.press("F12");
+    const line = () => editor.api((vscode) => vscode.window.activeTextEditor.selection.active.line + 1);
+    await eventually(async () => assert.equal(await line(), 17));
+
+    await editor.open("HANDOFF.md");
+    await editor.type("- See D");
+    await editor.page.keyboard.type("-");
+    await suggestion("D-6").waitFor();
+    await editor.screenshot("completion");
+    await suggestion("D-6").click();
+    await eventually(async () => assert.match(await editor.text("HANDOFF.md"), /- See D-6$/));
+    await editor.run("workbench.action.files.revert");
+  });
+
+  test("a row of the Decisions view opens its entry", async () => {
+    await editor.page.getByRole("treeitem", { name: "D-6: A sent invoice" }).click();
+    await eventually(async () => assert.match(await activeFile(), /DECISIONS\.md$/));
+  });
+
+  test("the grammar sets ids and statuses apart from the text around them", async () => {
+    await editor.open("DECISIONS.md", "Supersedes");
+    const colour = (text) =>
+      editor.page
+        .locator(".view-line span span", { hasText: text })
+        .first()
+        .evaluate((token) => getComputedStyle(token).color);
+    const colours = await Promise.all([/^D-3$/, /^Accepted$/, /^Status$/, /Customers/].map(colour));
+    assert.equal(new Set(colours).size, 4);
+  });
+});

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { ROOT } from "../../scripts/lib/shell.mjs";
 import { eventually, suite } from "./rig/editor.mjs";
 
+const REVERSAL = ["unmarked-reversal", "unmarked-reversal"];
 const prepare = (editor) => cpSync(join(ROOT, "examples/invoicer"), editor.folder, { recursive: true });
 
 suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) => {
@@ -33,7 +34,7 @@ suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) =
     await editor.open("DECISIONS.md", "PostgreSQL");
     await editor.quickFix("Keep “PostgreSQL”");
     await editor.warned("AGENTS.md", "stale-version");
-    await editor.warned("DECISIONS.md", "unmarked-reversal");
+    await editor.warned("DECISIONS.md", ...REVERSAL);
     assert.match(await editor.text("AGENTS.md"), /~~Use SQLite as the database\.?~~/);
   });
 
@@ -41,11 +42,11 @@ suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) =
     await editor.open("AGENTS.md");
     await editor.type("- Use MySQL as the database.\n");
     await editor.warned("AGENTS.md", "contradiction", "stale-version");
-    await editor.warned("DECISIONS.md", "contradiction", "unmarked-reversal");
+    await editor.warned("DECISIONS.md", "contradiction", ...REVERSAL);
     await editor.page.locator(".monaco-editor .squiggly-warning").nth(1).waitFor();
     assert.doesNotMatch(editor.read("AGENTS.md"), /MySQL/);
     await editor.run("undo");
-    await editor.warned("DECISIONS.md", "unmarked-reversal");
+    await editor.warned("DECISIONS.md", ...REVERSAL);
   });
 
   test("a name in code shows its file, and a link to the checkpoint", async () => {

@@ -1,10 +1,10 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
 import { BUILD, ROOT, run, venv } from "./shell.mjs";
 
-const SHIPPED = ["LICENSE", "NOTICES.md", "extension/media", "syntaxes", "schemas", "docs/rules"];
+const SHIPPED = ["LICENSE", "NOTICES.md", "extension/media", "syntaxes", "schemas", "docs"];
 const FEATURES = join(ROOT, "extension/src/features");
 
 /** Builds the .vsix and returns its path. Without the frozen server, it fits every platform. */
@@ -13,7 +13,7 @@ export async function buildVsix({ frozen }) {
   rmSync(stage, { recursive: true, force: true });
   const { scripts, devDependencies, ...manifest } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
   const { metafile } = await bundle(join(stage, manifest.main));
-  for (const path of SHIPPED.filter((path) => existsSync(join(ROOT, path)))) {
+  for (const path of SHIPPED) {
     cpSync(join(ROOT, path), join(stage, path), { recursive: true });
   }
   cpSync(join(ROOT, "extension/README.md"), join(stage, "README.md"));

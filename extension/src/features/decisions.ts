@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Client } from "../client";
 import { type Listing, type Row, rowsOf } from "./decisionRows";
@@ -26,7 +27,11 @@ export function register(client: Client): void {
     for (const root of view.visible ? [...outdated] : []) {
       outdated.delete(root);
       try {
-        listings.set(root, await client.request<Listing>("stilltrue/decisions", vscode.Uri.parse(root)));
+        const listing = await client.request<Listing>("stilltrue/decisions", vscode.Uri.parse(root));
+        if (isDeepStrictEqual(listing, listings.get(root))) {
+          continue; // drawing it again would flicker at every pause in typing
+        }
+        listings.set(root, listing);
       } catch (error) {
         listings.delete(root);
         client.log.warn(`The decisions could not be listed: ${(error as Error).message}`);

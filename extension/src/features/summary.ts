@@ -9,6 +9,7 @@ interface Checked {
 
 /** One calm message, the first time that a project with notes is opened, and only if something is wrong. */
 export function register(client: Client): void {
+  let said = false; // once for a window, however many folders it has
   client.onNotification<Checked>("stilltrue/checked", async ({ notes, findings }, root) => {
     const key = `summarised ${root}`;
     if (!notes || client.context.workspaceState.get(key)) {
@@ -16,9 +17,10 @@ export function register(client: Client): void {
     }
     void client.context.workspaceState.update(key, true);
     const count = (findings.error ?? 0) + (findings.warning ?? 0);
-    if (!count || !vscode.workspace.getConfiguration("stilltrue").get("firstOpenSummary")) {
+    if (said || !count || !vscode.workspace.getConfiguration("stilltrue").get("firstOpenSummary")) {
       return;
     }
+    said = true;
     const read = `Stilltrue read ${counted(notes, "note")} in ${basename(root.fsPath)}`;
     const views = { "Show Problems": "workbench.actions.view.problems", "Show Decisions": "stilltrue.decisions.focus" };
     const choice = await vscode.window.showInformationMessage(

@@ -44,6 +44,10 @@ const SETTINGS = {
   "editor.minimap.enabled": false,
   "git.enabled": false,
   "typescript.validate.enable": false,
+  "typescript.disableAutomaticTypeAcquisition": true,
+  "typescript.tsserver.useSyntaxServer": "always",
+  "remote.autoForwardPorts": false,
+  "terminal.integrated.enablePersistentSessions": false,
 };
 
 /** One code-server and one Chromium for all the tests, with an empty home folder and environment. */

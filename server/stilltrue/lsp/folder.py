@@ -29,6 +29,9 @@ class Lane(Enum):
     COMMAND = auto()
     QUICK = auto()
 
+    async def run(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(_THREADS[self], work)
+
 
 # Not pygls's pool, which also reads standard input.
 _THREADS = {lane: ThreadPoolExecutor(1, f"stilltrue-{lane.name.lower()}") for lane in Lane}
@@ -44,6 +47,7 @@ class Folder:
         self.trusted = trusted
         self.revision = 0  # grows with every change, in a buffer or on disk
         self.ignored: frozenset[str] = frozenset()  # by git, at the last look
+        self.last_checked: Snapshot | None = None  # perhaps out of date, but with its notes read
         self._client_root = client_root
         self._buffers = buffers
         self._unit = unit
@@ -66,14 +70,18 @@ class Folder:
         """Run `work` off the loop, on a snapshot that holds the editor's text as it is now."""
         # Copied here, on the loop, because nothing that the loop changes is locked.
         state = (self.revision, self._disk_revision, {path: buffer.text for path, buffer in self.buffers.items()})
-        return await asyncio.get_running_loop().run_in_executor(_THREADS[lane], lambda: work(self._snapshot(*state)))
+        return await lane.run(lambda: work(self._snapshot(*state)))
 
     async def checked(self) -> tuple[Snapshot, Report]:
         """The findings for the editor's text as it is now. All who ask share one run."""
         if self._checking is None or self._checking[0] != self.revision:
-            work = self.run(lambda snapshot: (snapshot, check(snapshot)), Lane.CHECK)
-            self._checking = (self.revision, asyncio.ensure_future(work))
+            self._checking = (self.revision, asyncio.ensure_future(self.run(self._check, Lane.CHECK)))
         return await asyncio.shield(self._checking[1])
+
+    def _check(self, snapshot: Snapshot) -> tuple[Snapshot, Report]:
+        report = check(snapshot)
+        self.last_checked = snapshot
+        return snapshot, report
 
     def _snapshot(self, revision: int, disk_revision: int, texts: dict[str, str]) -> Snapshot:
         with self._opening:

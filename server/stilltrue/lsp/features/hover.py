@@ -2,6 +2,7 @@
 
 from lsprotocol import types
 
+from stilltrue.lsp.buffers import Buffer
 from stilltrue.lsp.folder import Folder, Lane
 from stilltrue.lsp.markdown import code, link, text
 from stilltrue.lsp.server import Server
@@ -20,7 +21,20 @@ def register(server: Server) -> None:
             content = types.MarkupContent(types.MarkupKind.Markdown, _rendered(folder, found))
             return types.Hover(content, folder.range(document.at(found.span)))
 
+        # Reading a long note again takes longer than a hover may, and a running check is already at it.
+        earlier, buffer = folder.last_checked, folder.buffers.get(path)
+        if earlier and buffer and await Lane.QUICK.run(lambda: _has_line(earlier, path, buffer, params.position.line)):
+            return await Lane.QUICK.run(lambda: find(earlier))
         return await folder.run(find, Lane.QUICK)
+
+
+def _has_line(snapshot: Snapshot, path: str, buffer: Buffer, line: int) -> bool:
+    """True if the snapshot has the file as the editor has it, down to this line, which counts from 0."""
+    document = snapshot.tree.read(path)
+    if document is None or line >= document.line_count:
+        return False
+    end = document.line_span(line + 1, with_end=True).end
+    return buffer.text == document.text or (end < len(document.text) and buffer.text.startswith(document.text[:end]))
 
 
 def _rendered(folder: Folder, hover: names.Hover) -> str:
@@ -29,5 +43,8 @@ def _rendered(folder: Folder, hover: names.Hover) -> str:
         heading.append(code(hover.code))
     if hover.defined_at:
         heading.append(f"in {link(folder, hover.defined_at.path, hover.defined_at)}")
-    sources = [f"{link(folder, source.label, source.at)}: {text(source.quote)}" for source in hover.sources]
+    sources = [
+        f"From {link(folder, each.label, each.at)}" + ("" if each.quote == hover.code else f": {text(each.quote)}")
+        for each in hover.sources
+    ]
     return "\n\n".join(filter(None, [" ".join(heading), text(hover.detail), *sources]))

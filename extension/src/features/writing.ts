@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { asText, type Client, type Location } from "../client";
+import { pickChatDecision } from "./session-choice";
 import { answered, literal } from "./writing-prompts";
 
 interface PlanCost {
@@ -19,7 +20,7 @@ export function register(client: Client): void {
   client.command("recordDecision", async (selected?: unknown) => {
     const uri = await client.choose();
     const box = { title: "Record Decision", ignoreFocusOut: true };
-    const value = typeof selected === "string" ? selected : "";
+    const value = typeof selected === "string" ? selected : await pickChatDecision(client, uri);
     const text = answered(
       await vscode.window.showInputBox({ ...box, value, prompt: "What was decided?", validateInput: required }),
     );

@@ -11,12 +11,13 @@ from stilltrue.compose.chunks import PlanCost
 from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing
 from stilltrue.compose.log_edits import choose_log
 from stilltrue.compose.plans import file_lines, tasks_in
-from stilltrue.compose.wording import counted, one_line, shortened
+from stilltrue.compose.wording import one_line, shortened
 from stilltrue.notes.model import Kind, Note, Role
 from stilltrue.rules.model import Finding, Severity
 from stilltrue.rules.plan_cost import open_tasks
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.sessions.tokens import count_tokens
+from stilltrue.sessions.zones import counted
 
 DEFAULT_TOKENS = 500
 _MAX_LINE = 170

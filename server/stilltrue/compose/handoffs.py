@@ -9,12 +9,13 @@ from stilltrue.compose import copies, work
 from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing
 from stilltrue.compose.quoting import statement_of
 from stilltrue.compose.stamps import id_number
-from stilltrue.compose.wording import block_after, counted, one_line
+from stilltrue.compose.wording import block_after, one_line
 from stilltrue.notes.model import Kind, Progress, Role
 from stilltrue.rules.layouts import LAYOUTS
 from stilltrue.rules.model import Finding
 from stilltrue.rules.plan_cost import listed_in
 from stilltrue.rules.snapshot import Snapshot
+from stilltrue.sessions.zones import counted
 from stilltrue.text.document import LINE_END, Document
 from stilltrue.text.edits import Edit
 

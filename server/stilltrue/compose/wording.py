@@ -57,10 +57,6 @@ def slug(text: str, limit: int = 60) -> str:
     return whole if len(whole) <= limit else whole[: limit + 1].rsplit("-", 1)[0][:limit]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def block_after(document: Document, offset: int, text: str, *, gap: bool = True) -> Edit:
     """Insert whole lines below the last text before `offset`. No line that is there changes."""
     written = document.text[:offset].rstrip()

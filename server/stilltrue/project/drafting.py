@@ -38,9 +38,9 @@ def after(snapshot: Snapshot, edits: Sequence[Edit]) -> Snapshot:
 
 def new_warnings(snapshot: Snapshot, edits: Sequence[Edit]) -> list[Finding]:
     """The warnings that the edits would bring. Their places are in the edited text."""
-    known = {fingerprint(finding) for finding in check(snapshot).findings}
-    found = check(after(snapshot, edits)).findings
-    return [each for each in found if each.severity.reaches(Severity.WARNING) and fingerprint(each) not in known]
+    found = [each for each in check(after(snapshot, edits)).findings if each.severity.reaches(Severity.WARNING)]
+    known = {fingerprint(each) for each in check(snapshot, {each.rule for each in found}).findings}
+    return [each for each in found if fingerprint(each) not in known]
 
 
 def blamed_lines(snapshot: Snapshot, edits: Sequence[Edit], path: str) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ from stilltrue.compose import work
 from stilltrue.compose.chunks import PlanCost, cost_of
 from stilltrue.compose.facts import Topic, governing
 from stilltrue.compose.plans import chunk_path, chunk_text, new_plan
-from stilltrue.compose.wording import counted, gist, one_line, slug
+from stilltrue.compose.wording import gist, one_line, slug
 from stilltrue.notes.discovery import Source
 from stilltrue.notes.model import Note, Role
 from stilltrue.notes.reading import read_note
@@ -61,7 +61,7 @@ def cost_labels(snapshot: Snapshot, path: str) -> list[tuple[Location, str]]:
         total = f"{cost.total:,} of {cost.window:,} tokens in all ({cost.total / cost.window:.0%})"
         labels.append((note.document.at(section.heading.prose.span), total))
     for each in cost.listed:
-        tokens = counted(sum(tokens_of(snapshot.tree, piece) for piece in each.pieces), "token")
+        tokens = f"{sum(tokens_of(snapshot.tree, piece) for piece in each.pieces):,} tokens"
         files = f" in {len(each.pieces):,} files" if len(each.pieces) > 1 else ""
         labels.append((each.at, tokens + files if each.pieces else "new file"))
     return labels

@@ -1,0 +1,1 @@
+"""`stilltrue hook`. main, payloads and channel run on every call and import little. The worker runs the rest."""

@@ -1,0 +1,58 @@
+"""What an agent starts. Whatever happens, it exits 0 in time: another code would block the agent or alarm its user."""
+
+import os
+import sys
+import threading
+
+from stilltrue.agents import AGENTS
+from stilltrue.agents.hooks.payloads import moment_of, read_payload
+
+# With the start of the interpreter, this stays under 2 s.
+TIME_LIMIT_SECONDS = 1.5
+WORKER_FLAG = "--worker"
+
+
+def run_hook(arguments: list[str]) -> None:
+    if arguments == [WORKER_FLAG]:
+        from stilltrue.agents.hooks.worker import serve
+
+        serve()
+    else:
+        thread = threading.Thread(target=_guarded, args=(arguments,), daemon=True)
+        thread.start()
+        thread.join(TIME_LIMIT_SECONDS)
+    os._exit(0)  # a thread may still be waiting for input
+
+
+def _guarded(arguments: list[str]) -> None:
+    try:
+        _answer(next((word for word in arguments if word in AGENTS), ""))
+    except Exception:
+        if os.environ.get("STILLTRUE_DEBUG"):
+            import traceback
+
+            traceback.print_exc()
+
+
+def _answer(agent: str) -> None:
+    data = sys.stdin.buffer.read() if agent else b""
+    if moment_of(read_payload(data)) is None:
+        return
+    from pathlib import Path
+
+    from stilltrue.agents.hooks import channel
+
+    request = b"\0".join([agent.encode(), os.fsencode(Path.cwd()), data])
+    if os.environ.get("STILLTRUE_NO_WORKER") or (worker := channel.reach(WORKER_FLAG)) is None:
+        from stilltrue.agents.hooks.answering import Answerer
+
+        Answerer().answer(request, _print)
+        return
+    worker.send_bytes(request)
+    _print(worker.recv_bytes())
+    worker.send_bytes(b"")  # only now does the worker count it as told
+
+
+def _print(reply: bytes) -> None:
+    sys.stdout.buffer.write(reply)
+    sys.stdout.buffer.flush()

@@ -1,0 +1,40 @@
+"""What `connect` and `disconnect` share: they show a diff, and write only on a yes."""
+
+from pathlib import Path
+
+import click
+
+from stilltrue.agents import AGENTS
+from stilltrue.agents.connect import Plan
+from stilltrue.cli.drafts import confirmed, remark
+from stilltrue.cli.output import echo_json, printable
+from stilltrue.project.project import Project
+
+agent_argument = click.argument("agent", type=click.Choice(AGENTS))
+project_option = click.option(
+    "--project", "shared", is_flag=True, help="Change this project's settings, which the team shares, and not your own."
+)
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def root_if(shared: bool) -> Path | None:
+    return Project.open(Path()).root if shared else None
+
+
+def offer(plan: Plan, agent: str, state: str, *, yes: bool, output_format: str) -> None:
+    """`state` is what the agent is once the plan is carried out."""
+    if output_format == "text":
+        for change in plan.changes:
+            lines = printable(change.diff).split("\n")
+            click.echo("\n".join(click.style(line, fg=_COLOURS.get(line[:1])) for line in lines) + "\n")
+    writes = bool(plan.changes) and (yes or confirmed("these changes", output_format))
+    if writes:
+        plan.carry_out()
+    if output_format == "json":
+        files = [{"path": each.name, "action": each.action, "diff": each.diff} for each in plan.changes]
+        echo_json({"agent": agent, "files": files, "written": writes, "left_to_do": plan.left_to_do})
+    elif writes or not plan.changes:
+        remark(f"{plan.title} is {state}{'' if writes else ' already'}.")
+        for step in plan.left_to_do:
+            remark(f"- {step}")

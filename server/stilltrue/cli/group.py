@@ -1,0 +1,52 @@
+"""The commands. Each loads on demand, so that none pays for the libraries of another."""
+
+import importlib
+import io
+import os
+import pkgutil
+import sys
+
+import click
+
+from stilltrue import __version__
+from stilltrue.cli import commands
+from stilltrue.text.errors import StilltrueError
+
+COULD_NOT_RUN = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="stilltrue", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Keep the notes that you write for AI coding agents true."""
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe on Windows would otherwise get the system's code page.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    try:
+        cli(prog_name="stilltrue")
+    except StilltrueError as error:
+        _fail(str(error))
+    except Exception as error:
+        if os.environ.get("STILLTRUE_DEBUG"):
+            raise
+        _fail(f"internal error ({type(error).__name__}: {error}). Set STILLTRUE_DEBUG=1 to see where.")
+
+
+def _fail(message: str) -> None:
+    click.echo(f"stilltrue: {message}", err=True)
+    sys.exit(COULD_NOT_RUN)

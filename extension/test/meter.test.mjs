@@ -140,4 +140,17 @@ suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
     await editor.pick("Add retries");
     await shows(/37% · 74k/, "Amber");
   });
+
+  test("Record Decision offers what was decided in the chat, which ends the prompt for a checkpoint", async () => {
+    await editor.palette("Stilltrue: Record Decision");
+    await editor.pick("From now on every call has a timeout.");
+    for (const prompt of ["What was decided?", "Why?"]) {
+      await editor.page
+        .locator(".quick-input-widget:visible", { hasText: prompt })
+        .locator("input:focus")
+        .press("Enter");
+    }
+    await eventually(async () => assert.match(await editor.text("DECISIONS.md"), /D-2.*every call has a timeout/));
+    await eventually(async () => assert.doesNotMatch(await meter().innerText(), /Checkpoint/));
+  });
 });

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Client } from "../client";
+import { literal } from "./writing-prompts";
 
 interface Listed {
   path: string;
@@ -32,7 +33,7 @@ function asChoices(sessions: Listed[]): Choice[] {
   return [
     { label: "$(sync) Follow the most recent session", description: following ? "selected" : "", path: null },
     ...sessions.map(({ path, title, description, pinned }) => ({
-      label: `$(${pinned ? "pinned" : "comment-discussion"}) ${withoutIcons(title)}`,
+      label: `$(${pinned ? "pinned" : "comment-discussion"}) ${literal(title)}`,
       description: pinned ? "pinned" : "",
       detail: description,
       path,
@@ -54,7 +55,7 @@ export async function pickChatDecision(client: Client, uri: vscode.Uri): Promise
   }
   const picked = await vscode.window.showQuickPick(
     [
-      ...stated.map(({ text, turn }) => ({ label: withoutIcons(text), description: `turn ${turn}`, text })),
+      ...stated.map(({ text, turn }) => ({ label: literal(text), description: `turn ${turn}`, text })),
       { label: "$(edit) Something else…", text: "", alwaysShow: true },
     ],
     { title: "Record Decision", placeHolder: "You said this in the chat, and no note has it", ignoreFocusOut: true },
@@ -63,9 +64,4 @@ export async function pickChatDecision(client: Client, uri: vscode.Uri): Promise
     throw new vscode.CancellationError();
   }
   return picked.text;
-}
-
-/** A quick pick would draw `$(name)` in a prompt as an icon. */
-function withoutIcons(text: string): string {
-  return text.replaceAll("$(", "\\$(");
 }

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -11,6 +14,7 @@ from tests.sessions.transcripts import Claude
 from tests.support.checking import warnings_in
 from tests.support.repos import git, stilltrue
 from tests.writing.shop import now, shop
+from tests.writing.test_checkpoint_schema import FULL
 
 PATH = ".checkpoints/feat-refunds.checkpoint.json"
 
@@ -126,6 +130,25 @@ def test_yaml_keeps_its_comments_keys_and_shapes(tmp_path):
         before.replace("names:", "  - Report 1 opens with its totals (from D1)\nnames:")
         + '  b: b.py\nstilltrue:\n  format: 1\n  turn: 4\nupdated_at: "2026-03-09T12:00:00Z"\n'
     )
+
+
+def test_a_finished_checkpoint_of_another_tool_is_only_restamped(tmp_path):
+    theirs = FULL | {"status": "complete"}
+    snapshot = now(tmp_path, f"--- .checkpoints/shop.checkpoint.json\n{json.dumps(theirs)}\n{log_of(1)}")
+    stamp = {"updated_at": "2026-03-09T12:00:00Z", "stilltrue": {"format": 1}}
+    assert json.loads(saved(snapshot, "shop")) == theirs | stamp
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("answer", "yn")
+def test_a_terminal_is_asked(tmp_path, answer):
+    ours, theirs = os.openpty()
+    os.write(ours, f"{answer}\n".encode())
+    command = [sys.executable, "-m", "stilltrue", "checkpoint"]
+    subprocess.run(command, cwd=tmp_path, stdin=theirs, stdout=theirs, stderr=theirs, check=True)
+    for end in (ours, theirs):
+        os.close(end)
+    assert (tmp_path / ".checkpoints/main.checkpoint.json").exists() == (answer == "y")
 
 
 def test_the_setting_makes_a_new_one_yaml(tmp_path):

@@ -129,8 +129,9 @@ def _kept(snapshot: Snapshot, fact: Fact, offers: list[Item]) -> Item:
 def _picked(snapshot: Snapshot, note: Note | None, items: list[Item]) -> Iterator[Item]:
     stamp = note.checkpoint if note else None
     chosen = [item for item in items if item.picked and item.text != work.NO_NEXT_ACTION]
-    has_next = any(item.fact.topic is Topic.NEXT for item in chosen) or bool(stamp and stamp.status == "complete")
-    free = [item for item in items if not (item.picked or item.held or item.remark or item.fact.doubt)]
+    has_next = any(item.fact.topic is Topic.NEXT for item in chosen)
+    is_record = stamp is not None and stamp.status in ("complete", "failed")
+    free = [item for item in items if not (is_record or item.picked or item.held or item.remark or item.fact.doubt)]
     free = [item for item in free if item.fact.kind != "constant" and not (has_next and item.fact.topic is Topic.NEXT)]
     # What another checkpoint says is read from there.
     free = [item for item in free if not (item.fact.entry and item.fact.entry.note.checkpoint)]

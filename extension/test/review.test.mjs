@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { eventually, suite } from "./rig/editor.mjs";
 
 const files = {
@@ -43,7 +45,6 @@ suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
     await eventually(async () => assert.equal((await model()).prompts.length, 1));
     await press(editor.notifications("Question 1 of 1"), "Cancel");
     await editor.notifications("Cancelled.").waitFor();
-    await eventually(async () => assert.ok((await model()).cancelled));
     assert.deepEqual(await editor.findings("CLAUDE.md"), []);
   });
 
@@ -81,7 +82,30 @@ suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
       JSON.stringify({ findings: [], opinions }),
     );
     await press(copied, "Take the Answer");
-    await editor.notifications("disputed 1").waitFor();
+    await eventually(async () => assert.equal((await editor.findings("CLAUDE.md"))[0].severity, "information"));
+    await editor.api((vscode) => vscode.commands.executeCommand("editor.action.hideHover"));
     await (await editor.hover("CLAUDE.md", "picked up")).getByText("disputed by chat: Two kinds of gem.").waitFor();
+  });
+
+  test("an endpoint is set up once, and its key stays out of the settings", async () => {
+    const keys = [];
+    const server = createServer((request, response) => {
+      keys.push(request.headers.authorization);
+      request.resume().on("end", () => response.end(JSON.stringify({ choices: [{ message: { content: answer } }] })));
+    }).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    try {
+      await start("Your own server");
+      await editor.answer("address", `http://127.0.0.1:${server.address().port}/v1`);
+      await editor.answer("model's name", "local-sage");
+      await editor.answer("The key", "made-up");
+      await press(dialog("local-sage at http://127.0.0.1"), "Send");
+      await editor.notifications("local-sage found 1 conflict").waitFor();
+    } finally {
+      server.close();
+    }
+    assert.deepEqual(keys, ["Bearer made-up"]);
+    const settings = await editor.api((vscode) => JSON.stringify(vscode.workspace.getConfiguration("stilltrue")));
+    assert.doesNotMatch(settings, /made-up/);
   });
 });

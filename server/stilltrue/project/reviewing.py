@@ -69,16 +69,17 @@ class Outcome:
             Drop.MALFORMED: "malformed",
         }
         dropped = ", ".join(f"{self.dropped[why]} {reason}" for why, reason in reasons.items() if self.dropped[why])
-        left = unreviewed(snapshot)
+        left, found = unreviewed(snapshot), len(self.findings(snapshot))
+        did = [f"found {counted(found, 'conflict')}"] if found or not (self.confirmed or self.disputed) else []
+        for verb, count in (("confirmed", self.confirmed), ("disputed", self.disputed)):
+            did += [f"{verb} {counted(count, 'earlier verdict')}"] if count else []
         sentences = [
-            self.cancelled and "Cancelled.",
-            self.answers and f"{self.model} found {counted(len(self.findings(snapshot)), 'conflict')}.",
-            (self.confirmed or self.disputed)
-            and f"It confirmed {counted(self.confirmed, 'earlier verdict')} and disputed {self.disputed}.",
-            dropped and f"Dropped: {dropped}.",
+            "Cancelled." if self.cancelled else "",
+            f"{self.model} {' and '.join(did)}." if self.answers else "",
+            f"Dropped: {dropped}." if dropped else "",
             f"{_entries(left)} not yet reviewed." if left else "Every live entry is reviewed.",
         ]
-        return " ".join(sentence for sentence in sentences if isinstance(sentence, str) and sentence)
+        return " ".join(filter(None, sentences))
 
     def take(self, snapshot: Snapshot, answer: Answer, asked: _Asked, model: str | None) -> list[Edit]:
         self.model = one_line(model or asked.asked_as, 80)
@@ -135,8 +136,8 @@ class Review:
             subjects += [counted(verdicts, "earlier verdict")] * bool(verdicts)
             lines += [
                 f"About {self.tokens:,} tokens in {counted(len(batches), 'question')}, on {' and '.join(subjects)}.",
-                f"It holds text from {', '.join(self.notes)}, with what looks like a secret masked, "
-                "and the versions of the dependencies and the values of the numeric constants that this text names.",
+                f"Notes: {', '.join(self.notes)}. What looks like a secret is masked.",
+                "From the rest of the project: only the dependency versions and numeric constants that the notes name.",
             ]
         if too_large := len(self._focus) - entries:
             lines.append(f"Too long for the token limit, and left out: {_entries(too_large)}.")

@@ -31,7 +31,7 @@ def finding_of(snapshot: Snapshot, verdict: Verdict) -> Finding:
         key=pair_key(_titled(lead.a), _titled(lead.b)),
         severity=Severity.WARNING if verdict.sure else Severity.INFO,
         related=(
-            Related(lead.b.at, "The other side.", other_side=True),
+            Related(lead.b.at, f"By review, this conflicts with “{lead.a.quote}” ({lead.a.at}).", other_side=True),
             *(Related(lead.a.at, f"{_stance(each)} by {each.model}{_doubt(each)}: {each.reason}") for each in others),
         ),
         fixes=lambda: _fixes(snapshot, lead),

@@ -53,7 +53,7 @@ class Side(NamedTuple):
 
     @property
     def quote(self) -> str:
-        return " ".join(self.at.text.split())
+        return " ".join(self.at.text.replace("**", "").split())
 
 
 Pair = frozenset[EntryKey]

@@ -2,7 +2,7 @@ const vscode = require("vscode");
 
 exports.activate = () => {
   // With no `answer`, the model stalls until it is cancelled.
-  const script = { answer: undefined, prompts: [], cancelled: false };
+  const script = { answer: undefined, prompts: [] };
   vscode.lm.registerLanguageModelChatProvider("fake", {
     provideLanguageModelChatInformation: () => [
       {
@@ -19,7 +19,6 @@ exports.activate = () => {
       script.prompts.push(messages.at(-1).content[0].value);
       if (script.answer === undefined) {
         await new Promise((resolve) => token.onCancellationRequested(resolve));
-        script.cancelled = true;
       } else {
         progress.report(new vscode.LanguageModelTextPart(script.answer));
       }

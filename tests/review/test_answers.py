@@ -109,3 +109,10 @@ def test_an_answer_can_write_only_its_verdicts(game):
     assert before.items() <= after.items()
     assert {path.parent.name for path in after.keys() - before.keys()} == {".stilltrue"}
     assert json.loads(after[game / ".stilltrue/verdicts.jsonl"].splitlines()[1])["reason"].isprintable()
+
+
+def test_a_quote_that_runs_over_a_masked_secret_is_kept_without_it(game):
+    build(game, "--- AGENTS.md\nGems open with password: hunter2hunter2 only.\n")
+    give(answer(conflict({"path": "AGENTS.md", "line": 1, "quote": "Gems open with password: [secret] only"})))
+    assert len(reviewed_findings()) == 1
+    assert "hunter2" not in (game / ".stilltrue/verdicts.jsonl").read_text()

@@ -189,3 +189,20 @@ def test_a_check_for_a_decision_that_has_changed_is_refused(game):
     (proposal,) = give(answer(checks=[{"decision": LOGS, "forbid": "console.log"}]))["proposals"]
     replace_in(game / "CLAUDE.md", "stdout", "stdout in production")
     assert "has changed" in str(run("review", "--accept", proposal["id"]).exception)
+
+
+def test_a_status_conflict_offers_to_tick_the_task(root):
+    build(root, "--- PLAN.md\n- [ ] Teach the bats to fly\n--- HANDOFF.md\nThe cave animals are airborne now.\n")
+    task = {"path": "PLAN.md", "line": 1, "quote": "- [ ] Teach the bats"}
+    give(answer(conflict(task, {"path": "HANDOFF.md", "line": 1, "quote": "are airborne"}, rule="status-conflict")))
+    write(root, by_file(fixes(root)[0].edits))
+    assert (root / "PLAN.md").read_text() == "- [x] Teach the bats to fly\n"
+    assert reviewed_findings() == []
+
+
+def test_an_entry_at_odds_with_itself_is_not_superseded_by_itself(root):
+    build(root, "--- DECISIONS.md\n## D-1 Doors\n\nDoors open inwards. They swing out to the street.\n")
+    a = {"path": "DECISIONS.md", "line": 3, "quote": "open inwards"}
+    give(answer(conflict(a, a | {"quote": "swing out"})))
+    write(root, by_file(fixes(root)[0].edits))
+    assert (root / "DECISIONS.md").read_text().endswith("\n~~Doors open inwards.~~ They swing out to the street.\n")

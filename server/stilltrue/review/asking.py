@@ -33,16 +33,16 @@ class Asking:
         cancelled: threading.Event,
     ) -> None:
         self._model, self._halves, self._take, self._tell, self._cancelled = model, halves, take, tell, cancelled
-        self.waiting: deque[Question] = deque()
+        self._waiting: deque[Question] = deque()
         self.problems: list[str] = []
         self._done = 0
 
     def run(self, questions: Sequence[Question]) -> None:
-        """Raises CancelledError. What is still `waiting` afterwards was given up on."""
-        self.waiting.extend(questions)
+        """Raises CancelledError. Whatever else goes wrong with the model is left in `problems`."""
+        self._waiting.extend(questions)
         may_split, failures = {question.id for question in questions}, 0
-        while self.waiting and failures < _MOST_FAILURES_IN_A_ROW:
-            question = self.waiting[0]
+        while self._waiting and failures < _MOST_FAILURES_IN_A_ROW:
+            question = self._waiting[0]
             try:
                 reply = self._ask(question)
                 self._take(question, read_answer(reply.text), reply.model)
@@ -51,19 +51,19 @@ class Asking:
                 if isinstance(error, TooMuchError | CutOffError) and question.id in may_split:
                     may_split.remove(question.id)
                     self._say(f"{error} Asking again in smaller parts.")
-                    self.waiting.popleft()
-                    self.waiting.extendleft(reversed(self._halves(question)))
+                    self._waiting.popleft()
+                    self._waiting.extendleft(reversed(self._halves(question)))
                     continue
                 self.problems.append(str(error))
                 failures += 1
             except ModelError as error:
                 self.problems.append(str(error))
                 return
-            self.waiting.popleft()
+            self._waiting.popleft()
             self._done += 1
 
     def _ask(self, question: Question) -> Reply:
-        self._say(f"Question {self._done + 1} of {self._done + len(self.waiting)} ({question.tokens:,} tokens)")
+        self._say(f"Question {self._done + 1} of {self._done + len(self._waiting)} ({question.tokens:,} tokens)")
         for usual in _WAITS:
             try:
                 return self._ask_once(question)
@@ -81,4 +81,4 @@ class Asking:
         return self._model.ask(question.text, self._cancelled)
 
     def _say(self, message: str) -> None:
-        self._tell(Progress(self._done, self._done + len(self.waiting), message))
+        self._tell(Progress(self._done, self._done + len(self._waiting), message))

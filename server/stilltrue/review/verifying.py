@@ -13,6 +13,7 @@ from stilltrue.review.questions import verdict_id
 from stilltrue.rules.quotes import places_of
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.verdicts import Confidence, EntryKey, Opinion, Pair, Reviews, Side
+from stilltrue.sessions.masking import MASK
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -84,7 +85,8 @@ class Verifier:
 
     def _side(self, cited: Citation) -> Side:
         note = self._notes.get(cited.path.removeprefix("./"))
-        places = places_of(_GUTTER.sub("", cited.quote), note.document) if note else []
+        quote = max(_GUTTER.sub("", cited.quote).split(MASK), key=len)
+        places = places_of(quote, note.document) if note else []
         if note is None or not places:
             raise _DroppedError(Drop.NOT_QUOTED)
         at = min(places, key=lambda place: abs(place.line - cited.line))

@@ -1,5 +1,6 @@
 """Starts the server on standard input and output."""
 
+import gc
 import importlib
 import logging
 import os
@@ -11,6 +12,8 @@ from stilltrue.lsp.server import Server
 
 # A hover waits this long for the interpreter each time that a running check holds it. The default is 5 ms.
 _THREAD_SWITCH_SECONDS = 0.0005
+# A collection stops every thread. The default, 700, makes hundreds of them in one check.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def serve() -> None:
@@ -25,6 +28,8 @@ def serve() -> None:
     server = Server()
     for module in pkgutil.iter_modules(features.__path__):
         importlib.import_module(f"{features.__name__}.{module.name}").register(server)
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     server.start_io(sys.stdin.buffer, wire)
     # An ordinary exit would wait for a check that nobody wants any more. Writes are atomic.
     os._exit(0)

@@ -16,6 +16,8 @@ def main() -> None:
 
 
 def __getattr__(name: str) -> object:
-    from stilltrue.cli import group
+    if name != "cli":
+        raise AttributeError(name)
+    from stilltrue.cli.group import cli
 
-    return getattr(group, name)
+    return cli

@@ -81,7 +81,8 @@ def _program() -> Path:
     if getattr(sys, "frozen", False):
         return Path(sys.executable)
     name = "stilltrue.exe" if sys.platform == "win32" else "stilltrue"
-    for program in (Path(sys.argv[0]).absolute().parent / name, Path(sysconfig.get_path("scripts"), name)):
+    # The second is for an install under `pip --user`.
+    for program in (Path(sysconfig.get_path("scripts"), name), Path(sys.argv[0]).absolute().with_name(name)):
         if program.is_file():
             return program
     raise StilltrueError("There is no `stilltrue` program for an agent to run. Install the package first.")

@@ -86,7 +86,7 @@ class _Exchange:
         for path, lines in written.items():
             memory.unchecked[path] = sorted({*memory.unchecked.get(path, ()), *lines})
         # Gemini CLI has no event for a compaction, but its transcript shows one.
-        is_blind = call.sender == "gemini" and call.moment in (Moment.START, Moment.PROMPT)
+        is_blind = call.sender == "gemini" and reaches_agent(call)
         if is_blind and (reading := glance_at(self._project.root, call.transcript)):
             memory.owes_brief = memory.owes_brief or reading.compactions > memory.compactions
             memory.compactions = reading.compactions

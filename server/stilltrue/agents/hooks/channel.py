@@ -4,10 +4,10 @@ Both ends work in that folder, because a socket's path may have only about 100 c
 """
 
 import os
+import socket
 import sys
 import time
 import zlib
-from multiprocessing.connection import Client, Listener
 from pathlib import Path
 from typing import Protocol
 
@@ -23,8 +23,26 @@ _RETRY_SECONDS = 0.01
 class Connection(Protocol):
     def send_bytes(self, buf: bytes, /) -> None: ...
     def recv_bytes(self) -> bytes: ...
-    def poll(self, timeout: float, /) -> bool: ...
     def close(self) -> None: ...
+
+
+class _SocketEnd:
+    """Speaks to a Listener of multiprocessing, whose own Client would add half to a hook's time by its imports."""
+
+    def __init__(self, address: str) -> None:
+        with socket.socket(socket.AF_UNIX) as end:
+            end.connect(address)
+            self._stream = end.makefile("rwb")
+
+    def send_bytes(self, buf: bytes, /) -> None:
+        self._stream.write(len(buf).to_bytes(4, "big") + buf)
+        self._stream.flush()
+
+    def recv_bytes(self) -> bytes:
+        return self._stream.read(int.from_bytes(self._stream.read(4), "big"))
+
+    def close(self) -> None:
+        self._stream.close()
 
 
 def folder() -> Path:
@@ -49,19 +67,16 @@ def published() -> str:
 
 
 def connect() -> Connection | None:
+    if not (address := published()):
+        return None
     try:
-        return Client(address) if (address := published()) else None
+        if sys.platform == "win32":
+            from multiprocessing.connection import Client
+
+            return Client(address)
+        return _SocketEnd(address)
     except (OSError, ValueError):
         return None
-
-
-def listen() -> Listener:
-    name = f"{NAME}-{os.urandom(8).hex()}"
-    for stale in Path().glob(f"{NAME}-*.socket"):
-        stale.unlink()
-    listener = Listener(rf"\\.\pipe\stilltrue-{name}" if sys.platform == "win32" else f"{name}.socket", backlog=64)
-    address_file().write_text(str(listener.address), encoding="ascii")
-    return listener
 
 
 def reach(worker_flag: str) -> Connection | None:

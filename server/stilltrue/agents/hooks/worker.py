@@ -1,6 +1,7 @@
 """The process that answers hooks. Reading a large project takes seconds, and checking it again takes milliseconds."""
 
 import os
+import sys
 import threading
 import time
 import traceback
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 IDLE_SECONDS_A_CALL = 60
 MOST_IDLE_SECONDS = 15 * 60
 _WATCH_SECONDS = 0.5
-_PATIENCE_SECONDS = 2
 
 
 def serve() -> None:
@@ -28,7 +28,7 @@ def serve() -> None:
         if other := channel.connect():
             other.close()
             return
-        listener = channel.listen()
+        listener = _listen()
     worker = _Worker()
     threading.Thread(target=worker.accept, args=(listener,), daemon=True).start()
     while channel.published() == listener.address and not worker.is_spent():
@@ -37,6 +37,15 @@ def serve() -> None:
         if channel.published() == listener.address:
             channel.address_file().unlink()
         listener.close()
+
+
+def _listen() -> Listener:
+    name = f"{channel.NAME}-{os.urandom(8).hex()}"
+    for stale in Path().glob(f"{channel.NAME}-*.socket"):
+        stale.unlink()
+    listener = Listener(rf"\\.\pipe\stilltrue-{name}" if sys.platform == "win32" else f"{name}.socket", backlog=64)
+    channel.address_file().write_text(str(listener.address), encoding="ascii")
+    return listener
 
 
 class _Worker:
@@ -64,21 +73,15 @@ def _attend(answerer: "Answerer", connection: channel.Connection) -> None:
     def deliver(reply: bytes) -> None:
         try:
             connection.send_bytes(reply)
-            _receive(connection)
+            connection.recv_bytes()
         except OSError as error:
             raise EOFError from error
 
     with closing(connection):
         try:
-            answerer.answer(_receive(connection), deliver)
+            answerer.answer(connection.recv_bytes(), deliver)
         except EOFError:
             pass  # the hook ran out of time, and the next one gets what is owed
         except Exception:
             with suppress(OSError):
                 Path("last-error.txt").write_text(traceback.format_exc(), encoding="utf-8", errors="replace")
-
-
-def _receive(connection: channel.Connection) -> bytes:
-    if not connection.poll(_PATIENCE_SECONDS):
-        raise EOFError
-    return connection.recv_bytes()

@@ -64,7 +64,6 @@ def test_everyday_words_are_marked_by_spelling():
     words = "requests click rich black next express react go chi marked sharp moment render"
     assert all(map(LEXICON.is_ordinary, words.split()))
     assert not any(map(LEXICON.is_ordinary, ["Next.js", "golang", "Moment.js", "httpx", "unheard-of"]))
-    assert LEXICON.named("click").ordinary_word
 
 
 @pytest.mark.parametrize(

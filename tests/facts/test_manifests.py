@@ -303,3 +303,16 @@ def test_unsaved_text_wins_and_unchanged_files_are_parsed_once(tmp_path):
     assert [(each.folder, each.parsed) for each in before.all] == [("", False), ("", True), ("web/", True)]
     assert [each.name for each in (*after.dependencies, *after.runtimes, *after.scripts)] == ["django", "node", "test"]
     assert after.all[-1] is before.all[-1]
+
+
+def test_a_member_of_the_workspace_is_local_under_any_version(tmp_path):
+    case = """
+    --- package.json
+    {"workspaces": ["./packages/*"], "dependencies": {"ui": "*", "react": "19"}}
+    --- packages/ui/package.json
+    {"name": "ui"}
+    --- examples/react/package.json
+    {"name": "react"}
+    """
+    build(tmp_path, case)
+    assert [each.local for each in Manifests(Tree(tmp_path, None, {}, Memo())).dependencies] == [True, False]

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from click.testing import CliRunner
 
-from stilltrue.cli.main import cli
+from stilltrue.cli.group import cli
 
 NOTES = """
 --- CLAUDE.md

@@ -30,7 +30,7 @@ class Related(Generic[T]):
             for term, times in count.items():
                 self._weights.setdefault(term, []).append((index, times / (times + damping)))
 
-    def scored(self, text: str, limit: int) -> list[tuple[T, float]]:
+    def to(self, text: str, limit: int = 5) -> list[T]:
         """The items that share a term with the text, best first; in their own order where they tie."""
         scores: dict[int, float] = {}
         for term in dict.fromkeys(terms(text)):
@@ -39,10 +39,7 @@ class Related(Generic[T]):
             for index, weight in holders:
                 scores[index] = scores.get(index, 0) + rarity * weight
         best = heapq.nsmallest(limit, scores, key=lambda index: (-scores[index], index))
-        return [(self._items[index], scores[index]) for index in best]
-
-    def to(self, text: str, limit: int = 5) -> list[T]:
-        return [item for item, _ in self.scored(text, limit)]
+        return [self._items[index] for index in best]
 
 
 def terms(text: str) -> list[str]:

@@ -61,11 +61,6 @@ class Technology:
         return cls(package, ecosystems=frozenset({ecosystem}), packages=own, versioned=own, imports=(module,))
 
     @property
-    def ordinary_word(self) -> bool:
-        """Whether `name` is also an everyday word. `Lexicon.is_ordinary` answers for any spelling."""
-        return self.name.lower() in self.ordinary
-
-    @property
     def jobs(self) -> tuple[str, ...]:
         return (self.job, *self.side_jobs) if self.job else ()
 

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cached_property, partial
+from posixpath import normpath
 
 from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.manifests import cargo, dotnet, go, gradle, maven, npm, python, ruby, targets, version_files
@@ -76,7 +79,15 @@ class Manifests:
     @cached_property
     def dependencies(self) -> tuple[Dependency, ...]:
         """Those that the project asks for itself."""
-        return tuple(dependency for manifest in self.all for dependency in manifest.dependencies)
+        globs = {f"{normpath(owner.folder + glob)}/" for owner in self.all for glob in owner.workspaces}
+        members = {
+            (member.ecosystem, package_key(member.ecosystem, member.name))
+            for member in self.all
+            if member.ecosystem and member.name and any(fnmatchcase(member.folder, glob) for glob in globs)
+        }
+        # npm and uv name a member of the workspace as they would any other package.
+        declared = (dependency for manifest in self.all for dependency in manifest.dependencies)
+        return tuple(replace(each, local=True) if each.key in members else each for each in declared)
 
     @cached_property
     def runtimes(self) -> tuple[Runtime, ...]:

@@ -33,7 +33,8 @@ export function register(client: Client): void {
     );
     await client.reveal(recorded.at);
     const warned = recorded.warnings ? ` It brings ${recorded.warnings} new warning(s); see Problems.` : "";
-    void vscode.window.showInformationMessage(asText(recorded.summary + warned));
+    // A message without a button is cut to one line.
+    void vscode.window.showInformationMessage(asText(recorded.summary + warned), "OK");
   });
 
   client.command("newPlan", async () => {
@@ -51,7 +52,7 @@ export function register(client: Client): void {
       await vscode.window.showTextDocument(vscode.Uri.parse(first));
     }
     const outcome = cost.chunks.length > 1 ? "was split" : "was not split";
-    void vscode.window.showInformationMessage(asText(`${cost.plan} ${outcome}. ${cost.message}`));
+    void vscode.window.showInformationMessage(asText(`${cost.plan} ${outcome}. ${cost.message}`), "OK");
   });
 
   client.command("copyBrief", async () => {

@@ -28,12 +28,13 @@ async def test_unsaved_text_marks_both_sides_and_closing_it_clears_them(tmp_path
         await editor.warned("DECISIONS.md")
 
 
-async def test_files_that_come_and_go_on_disk_are_followed(tmp_path):
+async def test_files_that_come_and_go_on_disk_are_followed_even_if_their_tab_stays(tmp_path):
     async with editing(tmp_path, AGREED) as editor:
         await editor.request("stilltrue/decisions")
         (tmp_path / "CLAUDE.md").write_text(RIVAL)
         editor.changed_on_disk("CLAUDE.md")
         await editor.warned("CLAUDE.md", "contradiction")
+        editor.open("CLAUDE.md")
         (tmp_path / "CLAUDE.md").unlink()
         editor.changed_on_disk("CLAUDE.md")
         await editor.warned("CLAUDE.md")
@@ -57,6 +58,18 @@ async def test_the_editor_and_the_command_line_agree(tmp_path):
         [shown] = await editor.warned(finding["path"], finding["rule"])
         assert shown.message == finding["message"]
         assert shown.range.start == types.Position(finding["line"] - 1, finding["column"] - 1)
+
+
+async def test_opening_a_file_is_no_change_to_it(tmp_path):
+    code = "--- admin/a.py\nx = 1\r\ny = 2\nz = 3\n--- admin/b.py\n\0\0\1\n--- admin/c.py\n"
+    async with editing(
+        tmp_path, f"=== commit 2026-03-02\n--- PLAN.md\n## Out of scope\n\n- `admin/`\n{code}"
+    ) as editor:
+        editor.open("admin/a.py", "x = 1\ny = 2\nz = 3\n")
+        editor.open("admin/b.py")
+        editor.open("admin/c.py", "edited = True\n")
+        await editor.warned("admin/c.py", "scope-drift")
+        assert editor.diagnostics("admin/a.py") == editor.diagnostics("admin/b.py") == []
 
 
 async def test_a_broken_note_or_setting_hides_nothing_else(tmp_path):
@@ -107,6 +120,16 @@ async def test_answers_keep_the_clients_spelling_of_a_linked_folder(tmp_path):
         editor.open("link/AGENTS.md", RIVAL)
         await editor.warned("link/AGENTS.md", "contradiction")
         await editor.warned("link/DECISIONS.md", "contradiction")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+@pytest.mark.parametrize("target", ["AGENTS.md", "guide.md"])
+async def test_a_note_that_is_open_through_a_link_is_checked_as_typed(tmp_path, target):
+    (tmp_path / "CLAUDE.md").symlink_to(target)
+    async with editing(tmp_path, AGREED.replace("AGENTS.md", target)) as editor:
+        editor.open("CLAUDE.md", RIVAL)
+        [warning] = await editor.warned("CLAUDE.md", "contradiction")
+        assert await editor.fixes("CLAUDE.md", warning)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for git is a shell script")

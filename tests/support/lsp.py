@@ -73,7 +73,8 @@ class Editor:
         self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.document(path)))
 
     def changed_on_disk(self, path):
-        event = types.FileEvent(self.uri(path), types.FileChangeType.Changed)
+        kind = types.FileChangeType.Changed if (self.root / path).exists() else types.FileChangeType.Deleted
+        event = types.FileEvent(self.uri(path), kind)
         self.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
 
     def position(self, path, needle):

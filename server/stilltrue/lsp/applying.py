@@ -9,7 +9,6 @@ from stilltrue.lsp.buffers import Buffer
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Server
 from stilltrue.store.writer import write
-from stilltrue.text.document import LINE_END
 from stilltrue.text.edits import FileChange
 from stilltrue.text.errors import StilltrueError
 
@@ -46,8 +45,7 @@ async def apply(server: Server, folder: Folder, changes: Sequence[FileChange], *
 
 def _versioned_edit(folder: Folder, change: FileChange, buffer: Buffer) -> types.TextDocumentEdit:
     before = change.before
-    # Editors give a file with mixed line ends one kind, which moves no line or column.
-    if LINE_END.split(buffer.text) != LINE_END.split(before.text):
+    if not buffer.reads_as(before.text):
         raise StilltrueError(f"{before.path} changed in the meantime, so nothing was written. Try again.")
     return types.TextDocumentEdit(
         types.OptionalVersionedTextDocumentIdentifier(buffer.uri, buffer.version),

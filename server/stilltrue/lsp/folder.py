@@ -69,7 +69,7 @@ class Folder:
     async def run(self, work: Callable[[Snapshot], T], lane: Lane = Lane.COMMAND) -> T:
         """Run `work` off the loop, on a snapshot that holds the editor's text as it is now."""
         # Copied here, on the loop, because nothing that the loop changes is locked.
-        state = (self.revision, self._disk_revision, {path: buffer.text for path, buffer in self.buffers.items()})
+        state = (self.revision, self._disk_revision, self.buffers)
         return await lane.run(lambda: work(self._snapshot(*state)))
 
     async def checked(self) -> tuple[Snapshot, Report]:
@@ -83,7 +83,7 @@ class Folder:
         self.last_checked = snapshot
         return snapshot, report
 
-    def _snapshot(self, revision: int, disk_revision: int, texts: dict[str, str]) -> Snapshot:
+    def _snapshot(self, revision: int, disk_revision: int, buffers: dict[str, Buffer]) -> Snapshot:
         with self._opening:
             if self._latest and self._latest[0] == revision:
                 return self._latest[1]
@@ -92,7 +92,7 @@ class Folder:
                 self._refreshed_at = disk_revision
             saved = self._project.tree()
             self.ignored = frozenset(saved.listing.ignored)
-            unsaved = {path: text for path, text in texts.items() if not _holds(saved.read(path), text)}
+            unsaved = {path: buffer.text for path, buffer in buffers.items() if buffer.is_unsaved(saved, path)}
             self._latest = (revision, self._project.snapshot(unsaved))
             return self._latest[1]
 
@@ -120,7 +120,3 @@ class Folder:
 
     def location(self, at: Location) -> types.Location:
         return types.Location(self.uri(at.path), self.range(at))
-
-
-def _holds(saved: Document | None, text: str) -> bool:
-    return saved is not None and saved.text == text

@@ -4,9 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from stilltrue.lsp.buffers import Buffers, client_path
+from stilltrue.lsp.buffers import Buffers, client_path, folder_of_note
 from stilltrue.lsp.folder import Folder
-from stilltrue.notes.discovery import classify
 from stilltrue.project.project import Project, find_root
 from stilltrue.text.document import ColumnUnit
 
@@ -54,14 +53,9 @@ class Folders:
 def _start_for(file: Path, tops: list[Path]) -> Path | None:
     """Where to look for the project that an open file brings in."""
     if not tops:
-        return _above_note(file)
+        return folder_of_note(file)
     root = find_root(file.parent)
     return root if root and any(top in root.parents for top in tops) else None
-
-
-def _above_note(file: Path) -> Path | None:
-    """The folder from which a file counts as a note: that of PLAN.md, or the one above .cursor/rules/."""
-    return next((parent for parent in file.parents[:3] if classify(file.relative_to(parent).as_posix())), None)
 
 
 def _as_spelled(root: Path, start: Path) -> Path:

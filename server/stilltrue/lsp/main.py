@@ -17,9 +17,10 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def serve() -> None:
-    # Standard output is the wire, so a stray print, here or in a library, must land in the log.
-    wire = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    # The wire gets descriptors of its own, so that a stray print lands in the log, and no child can read from it.
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     logging.getLogger("stilltrue").setLevel(logging.INFO)
     logging.getLogger("pygls").setLevel(logging.ERROR)
@@ -30,6 +31,6 @@ def serve() -> None:
         importlib.import_module(f"{features.__name__}.{module.name}").register(server)
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    server.start_io(sys.stdin.buffer, wire)
+    server.start_io(incoming, outgoing)
     # An ordinary exit would wait for a check that nobody wants any more. Writes are atomic.
     os._exit(0)

@@ -78,9 +78,12 @@ def register(server: Server) -> None:
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def disk_changed(params: types.DidChangeWatchedFilesParams) -> None:
-        paths = [path for change in params.changes if (path := real_path(change.uri))]
+        changes = [(path, change.type) for change in params.changes if (path := real_path(change.uri))]
+        for path, kind in changes:
+            if kind == types.FileChangeType.Deleted:
+                server.buffers.mark_deleted(path)
         for folder in server.folders:
-            if any(_matters(folder, path) for path in paths):
+            if any(_matters(folder, path) for path, _ in changes):
                 server.changed(folder, disk=True)
 
     @server.feature("stilltrue/refresh")

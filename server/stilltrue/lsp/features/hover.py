@@ -23,8 +23,10 @@ def register(server: Server) -> None:
 
         # Reading a long note again takes longer than a hover may, and a running check is already at it.
         earlier, buffer = folder.last_checked, folder.buffers.get(path)
-        if earlier and buffer and await Lane.QUICK.run(lambda: _has_line(earlier, path, buffer, params.position.line)):
-            return await Lane.QUICK.run(lambda: find(earlier))
+        if earlier is not None and buffer is not None:
+            will_do = await Lane.QUICK.run(lambda: _has_line(earlier, path, buffer, params.position.line))
+            if will_do:
+                return await Lane.QUICK.run(lambda: find(earlier))
         return await folder.run(find, Lane.QUICK)
 
 
@@ -34,7 +36,7 @@ def _has_line(snapshot: Snapshot, path: str, buffer: Buffer, line: int) -> bool:
     if document is None or line >= document.line_count:
         return False
     end = document.line_span(line + 1, with_end=True).end
-    return buffer.text == document.text or (end < len(document.text) and buffer.text.startswith(document.text[:end]))
+    return buffer.reads_as(document.text) or (end < len(document.text) and buffer.text.startswith(document.text[:end]))
 
 
 def _rendered(folder: Folder, hover: names.Hover) -> str:

@@ -220,6 +220,12 @@ def test_amending_the_last_line_of_a_file_keeps_it_live(tmp_path):
     assert lines[2].startswith("3. Bill monthly.")
 
 
+def test_a_line_of_a_json_checkpoint_can_be_superseded(tmp_path):
+    path = ".checkpoints/a.checkpoint.json"
+    after = decided(tmp_path, f'--- {path}\n{{"decisions": [\n"Bill yearly",\n"Ship"]}}', supersedes=f"{path}:2")
+    assert json.loads(after[path])["decisions"] == ["Bill yearly (superseded by D-001)", "Ship"]
+
+
 def test_a_rival_library_is_related_with_no_word_in_common(tmp_path):
     assert (
         related_entries(snapshot_of(tmp_path, LOG.replace("Redis for the job queue", "PostgreSQL")), "MySQL")[0].name

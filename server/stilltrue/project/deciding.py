@@ -10,14 +10,14 @@ from stilltrue.compose.entry_text import MAX_TITLE, NewDecision
 from stilltrue.compose.log_edits import additions, choose_log
 from stilltrue.compose.wording import block_after, gist, one_line, shortened
 from stilltrue.notes.ids import leading_id
-from stilltrue.notes.model import Entry, Kind, Part, Shape
+from stilltrue.notes.model import Entry, Kind, Note, Part, Shape, Status
 from stilltrue.project.drafting import after, local_now, new_warnings, save
 from stilltrue.project.project import Project
 from stilltrue.rules import marking
 from stilltrue.rules.model import Finding
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.store.lock import locked
-from stilltrue.text.document import Document, Position, Span
+from stilltrue.text.document import Document, Span
 from stilltrue.text.edits import Edit, by_file
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.prose import Prose
@@ -131,8 +131,7 @@ def find_entry(snapshot: Snapshot, reference: str) -> Entry:
         note = snapshot.note(path)
         if note is None:
             raise StilltrueError(f"{path} is not one of the notes. Give its path from the project's root.")
-        end = note.document.offset(Position(int(line), len(note.document.text)))
-        found = [entry] if 0 < int(line) <= note.document.line_count and (entry := note.entry_at(end)) else []
+        found = _entries_on(note, int(line))
     else:
         wanted = leading_id(Prose(reference.strip().upper()), bare=True)
         same_number = [e for e in snapshot.ledger.entries if wanted and e.id and e.id.key[1] == wanted.key[1]]
@@ -140,13 +139,21 @@ def find_entry(snapshot: Snapshot, reference: str) -> Entry:
         found = exact or [e for e in same_number if wanted and e.id and not (wanted.key[0] and e.id.key[0])]
     if not found:
         raise StilltrueError(f"There is no entry {one_line(reference)}. `stilltrue decisions` lists them.")
-    current = [entry for entry in found if entry.live or entry.status == "proposed"]
+    current = [entry for entry in found if entry.live or entry.status is Status.PROPOSED]
     if not current:
         raise StilltrueError(f"{found[0].name} is {found[0].status} already.")
     if len(current) > 1:
         places = " or ".join(str(entry.location) for entry in current)
         raise StilltrueError(f"More than one entry is {reference}. Give {places}.")
     return current[0]
+
+
+def _entries_on(note: Note, line: int) -> list[Entry]:
+    """Those whose title is on the line, or else the one that the line lies in."""
+    if not 0 < line <= note.document.line_count:
+        return []
+    around = note.entry_at(note.document.trimmed(note.document.line_span(line)).end)
+    return [entry for entry in note.entries if entry.location.line == line] or ([around] if around else [])
 
 
 def _jobs(snapshot: Snapshot, prose: Prose) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from stilltrue.claims.near_miss import Miss, near_miss
+from stilltrue.claims.near_miss import Miss, NameIndex, near_miss
 
 MISSES = {
     Miss.CASE: "format_currency formatCurrency, getUserID getUserId, load_time_sheet load_timesheet",
@@ -26,7 +26,9 @@ setUser getUser, unlockDoor lockDoor, getDocs getDoc, sendSms sendEmail, formatC
     ("miss", "pair"), [(miss, pair) for miss, pairs in MISSES.items() for pair in pairs.split(",")]
 )
 def test_near_misses(miss, pair):
-    assert near_miss(*pair.split()) is miss
+    name, canonical = pair.split()
+    assert near_miss(name, canonical) is miss
+    assert NameIndex([canonical, "other"]).missed_by(name) == (canonical, miss)
 
 
 @pytest.mark.parametrize("pair", RELATED.strip().replace("\n", ",").split(","))

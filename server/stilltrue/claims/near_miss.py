@@ -1,7 +1,7 @@
 """Whether one name is a near miss of another, going by the two names alone."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import cache, lru_cache
 from itertools import permutations
@@ -54,23 +54,55 @@ class NameIndex:
     """Finds what a name nearly misses without trying every canonical name, for a whole repository's names."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self.names = frozenset(names)
-        self._by_letters = {"".join(words_of(name)) for name in self.names}
-        self._words = {word for name in self.names for word in words_of(name)}
-        self._could_stand_in = cache(self._stands_in)
+        self._names = frozenset(names)
+        self._by_letters: dict[str, set[str]] = {}
+        self._by_word: dict[str, set[str]] = {}
+        self._words_by_key: dict[object, set[str]] = {}
+        for name in self._names:
+            self._by_letters.setdefault("".join(words_of(name)), set()).add(name)
+            for word in words_of(name):
+                self._by_word.setdefault(word, set()).add(name)
+                for key in _keys(word):
+                    self._words_by_key.setdefault(key, set()).add(word)
+        self._names_near = cache(self._with_a_word_like)
+        self.missed_by = cache(self._missed_by)
 
-    def missed_by(self, name: str) -> tuple[str, Miss] | None:
+    def _missed_by(self, name: str) -> tuple[str, Miss] | None:
         words = words_of(name)
-        if name in self.names or not ("".join(words) in self._by_letters or all(map(self._could_stand_in, words))):
+        if name in self._names or not words:
             return None
-        misses = [(canonical, miss) for canonical in self.names if (miss := near_miss(name, canonical))]
+        candidates = self._names_near(words[0])
+        for word in words[1:]:
+            candidates = candidates and candidates & self._names_near(word)
+        candidates |= self._by_letters.get("".join(words), set())
+        misses = [(canonical, miss) for canonical in candidates if (miss := near_miss(name, canonical))]
         return min(misses, key=lambda found: (list(Miss).index(found[1]), found[0]), default=None)
 
-    def _stands_in(self, word: str) -> bool:
-        grouped = any(form in _groups(kind) for kind in _SYNONYM_LISTS for form in (word, word[:-1]))
-        return (
-            word in self._words or grouped or any(word[0] == ours[0] and _word_miss(word, ours) for ours in self._words)
+    def _with_a_word_like(self, word: str) -> frozenset[str]:
+        alike = {other for key in _keys(word) for other in self._words_by_key.get(key, ())}
+        if _is_short_form(word):
+            alike.update(other for other in self._by_word if other[0] == word[0])
+        alike.update(self._words_by_key.get(("short", word[0]), ()))
+        near = (
+            other
+            for other in alike
+            if other == word or _word_miss(word, other) or _grouped("loose_synonyms", word, other)
         )
+        return frozenset(name for other in near for name in self._by_word[other])
+
+
+def _keys(word: str) -> Iterator[object]:
+    """Two words share a key if they are synonyms, or one edit apart."""
+    yield from (word[:at] + word[at + 1 :] for at in range(1, len(word) + 1))
+    yield from (
+        (kind, group) for kind in _SYNONYM_LISTS for form in (word, word[:-1]) for group in _groups(kind).get(form, ())
+    )
+    if _is_short_form(word):
+        yield "short", word[0]
+
+
+def _is_short_form(word: str) -> bool:
+    return word in _WORDS["clipped"] or word in _groups("abbreviations") or _VOWELS.isdisjoint(word[1:])
 
 
 def _word_for_word(ours: tuple[str, ...], theirs: tuple[str, ...], *, loosely: bool = True) -> Miss | None:

@@ -13,8 +13,6 @@ from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.words import Phrases
 
-_DATA_LANGUAGES = frozenset({"json", "yaml", "markdown", "sql"})
-
 
 @dataclass(frozen=True)
 class Frame:
@@ -104,7 +102,6 @@ def placed(frame: Frame) -> Scope:
     scope = scope_of(frame.statement, own)
     opening = frame.opening
     subject = tuple(token.text for token in opening.tokens if is_path(token)) or _importer(opening)
-    scope = replace(scope, languages=scope.languages - _DATA_LANGUAGES)
     qualifiers = scope.qualifiers - {"new"}
     if WORDS["product_code"].within(own.keys):
         qualifiers |= {"production"}

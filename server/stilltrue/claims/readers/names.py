@@ -117,7 +117,9 @@ def _fixes_a_name(sentence: Prose, start: int, index: int, has_rejected: bool) -
         return False
     is_used, is_insisted_on = opening[-1:] == ("use",), WORDS["always"].before(keys, start) > 0
     if has_rejected:
-        return "(" not in token.text and (is_used or is_insisted_on or not opening or opening[-1] in WORDS["copulas"])
+        return "(" not in token.text and (
+            is_used or is_insisted_on or not opening or WORDS["copulas"].within(opening[-2:])
+        )
     if is_insisted_on or ("always" in opening and opening[-1] in WORDS["instruments"]):
         return True
     following = keys[index + 1 : index + 2]

@@ -111,9 +111,11 @@ def _claim(frame: Frame, thing: _Thing, scope: Scope, vocabulary: Vocabulary) ->
 
 def _construct_ban(frame: Frame, construct: str, span: Span, scope: Scope) -> BansConstruct:
     statement = frame.statement
-    if construct == "any" and not scope.languages:
+    if construct == "any" and scope.languages.isdisjoint(("typescript", "python", "go")):
         spelt = statement.entry.document.slice(span)
-        languages = {"python"} if "Any" in spelt else {"go"} if "{" in spelt else {"typescript"}
+        languages = (
+            {"python"} if "Any" in spelt else {"go"} if "{" in spelt else {"typescript", "vue", "svelte", "astro"}
+        )
         scope = replace(scope, languages=frozenset(languages))
     is_widespread = construct in WORDS["kinds_of_construct.widespread"]
     return BansConstruct(

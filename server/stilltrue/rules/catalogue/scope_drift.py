@@ -31,6 +31,7 @@ from stilltrue.rules.drift.ground import governs
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.reporting import Breach, report
 from stilltrue.rules.model import Finding, Fix, Group, Related, Rule, Severity
+from stilltrue.rules.order import newer
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Location, Span
 from stilltrue.text.edits import Edit
@@ -46,7 +47,7 @@ def check(snapshot: Snapshot) -> Iterable[Finding]:
 def _out_of_scope(snapshot: Snapshot) -> Iterator[Breach]:
     change = snapshot.repo.change
     for claim in snapshot.ledger.claims(OutOfScope):
-        for path in _changed_work(snapshot):
+        for path in () if _has_ended(snapshot, claim) else _changed_work(snapshot):
             if not (_names(claim, path) and governs(claim, path) and _came_after(snapshot, claim, path)):
                 continue
             is_new, is_gone = change.before(path) is None, not _exists(snapshot, path)
@@ -82,6 +83,13 @@ def _unplanned(snapshot: Snapshot, reported: set[str]) -> Iterator[Finding]:
                 related=(Related(last.location, "The plan's files"),),
                 fixes=partial(_plan_or_undo, snapshot, last, path),
             )
+
+
+def _has_ended(snapshot: Snapshot, claim: OutOfScope) -> bool:
+    """A limit "for this session" ends with the next checkpoint."""
+    others = (note for note in snapshot.notes if note.checkpoint and note is not claim.entry.note)
+    stamps = (next((entry for entry in note.entries if entry.live), None) for note in others)
+    return claim.for_session and any(stamp and newer(snapshot, stamp, claim.entry) is stamp for stamp in stamps)
 
 
 def _changed_work(snapshot: Snapshot) -> list[str]:

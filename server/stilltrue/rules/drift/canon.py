@@ -11,7 +11,7 @@ from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Location
 
-_IDENTIFIER = re.compile(r"[\w$]{3,}")
+_IDENTIFIER = re.compile(r"(?<![\w$])(?:[^\W\d]|\$)[\w$]{2,63}(?![\w$])")
 
 
 class Symbol(NamedTuple):

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from stilltrue.claims.lexicon import Kind
-from stilltrue.claims.model import Claim, Uses, Version
+from stilltrue.claims.model import Claim, Style, Uses, Version
 from stilltrue.claims.placement import fits, is_specimen
-from stilltrue.claims.scope import is_test, language_of
+from stilltrue.claims.scope import Scope, is_test, language_of
 from stilltrue.repo.code import Source
 from stilltrue.repo.code.languages import language_for
+from stilltrue.repo.manifests import is_manifest
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Span
 from stilltrue.text.words import WordLists
@@ -19,7 +21,9 @@ _PARTS = frozenset({"frontend", "backend", "production", "development"})
 
 
 def governs(claim: Claim, path: str) -> bool:
-    scope = claim.scope
+    scope = _scope_of(claim)
+    if scope.languages and not isinstance(claim, Style) and is_manifest(path):
+        scope = replace(scope, languages=frozenset())
     if not scope.holds_for(path) or (not scope.paths and is_specimen(path.removeprefix(scope.folder))):
         return False
     if isinstance(claim, Version):
@@ -54,7 +58,7 @@ def outside_tests(claim: Claim, source: Source, places: list[Span]) -> list[Span
 
 def speaks_of(snapshot: Snapshot, claim: Claim, path: str) -> bool:
     """A convention that names no language is about the one that most of the code is in."""
-    scope = claim.scope
+    scope = _scope_of(claim)
     if scope.languages:
         return True
     paths = snapshot.repo.code.own_paths
@@ -62,6 +66,14 @@ def speaks_of(snapshot: Snapshot, claim: Claim, path: str) -> bool:
         ("leading languages", scope), paths, lambda: _leading(filter(scope.holds_for, paths))
     )
     return _family(path) in leading
+
+
+def _scope_of(claim: Claim) -> Scope:
+    """A heading such as "Plain SQL" names no language that a library or a call could be limited to."""
+    scope = claim.scope
+    if not scope.languages or isinstance(claim, Style):
+        return scope
+    return replace(scope, languages=frozenset(name for name in scope.languages if name not in WORDS["not_programs"]))
 
 
 def _leading(paths: Iterable[str]) -> set[str]:

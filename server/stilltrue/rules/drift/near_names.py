@@ -58,7 +58,7 @@ def judge(snapshot: Snapshot, canon: Canon, name: str, likeness: Likeness, holde
     rivals = [symbol for symbol in defined if _is_rival(symbol, likeness, home)]
     if not rivals and (defined or _is_defined_elsewhere(snapshot, name)):
         return None
-    places = {source: spans for source in holders if (spans := _places(snapshot, source, name, likeness, rivals))}
+    places = {source: spans for source in holders if (spans := _places(snapshot, source, name, likeness, rivals, home))}
     return NearName(name, likeness, home, rivals, places) if places else None
 
 
@@ -131,7 +131,9 @@ def _is_defined_elsewhere(snapshot: Snapshot, name: str) -> bool:
     return bool(symbols(snapshot, name)) or any(document and name in document.text for document in others)
 
 
-def _places(snapshot: Snapshot, source: Source, name: str, likeness: Likeness, rivals: list[Symbol]) -> list[Span]:
+def _places(
+    snapshot: Snapshot, source: Source, name: str, likeness: Likeness, rivals: list[Symbol], home: Symbol | None
+) -> list[Span]:
     """The definitions first, then the uses."""
     bound = {binding.local: item for item in source.imports for binding in item.bindings}
     if is_foreign_here(snapshot, source, name):
@@ -141,6 +143,7 @@ def _places(snapshot: Snapshot, source: Source, name: str, likeness: Likeness, r
     if not own and any(item.name == name for item in source.definitions):
         return []
     is_method = any(symbol.definition.kind in (SymbolKind.METHOD, SymbolKind.FIELD) for symbol in rivals)
+    is_method = is_method or (home is not None and len(words_of(name)) > 1 and _holds_its_class(source, home))
     uses = []
     for span in source.places_of(name):
         receiver = _RECEIVER.search(source.bare, max(0, span.start - 80), span.start)
@@ -153,6 +156,13 @@ def _places(snapshot: Snapshot, source: Source, name: str, likeness: Likeness, r
         if is_ours and span not in own:
             uses.append(span)
     return [*own, *uses]
+
+
+def _holds_its_class(source: Source, method: Symbol) -> bool:
+    """True if the file names the class of a canonical method, so that a receiver there may be one."""
+    types = (item for item in method.source.definitions if item.kind in _TYPES)
+    owners = {item.name for item in types if item.whole.covers(method.definition.whole)}
+    return method.definition.kind is SymbolKind.METHOD and not owners.isdisjoint(source.identifiers)
 
 
 def _is_own_receiver(snapshot: Snapshot, source: Source, receiver: str | None) -> bool:

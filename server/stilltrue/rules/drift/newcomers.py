@@ -11,6 +11,7 @@ from stilltrue.claims.scope import is_test
 from stilltrue.repo.code import Import, Source
 from stilltrue.repo.code.modules import is_own_module
 from stilltrue.repo.manifests import Dependency, Ecosystem, is_manifest, parse_manifest
+from stilltrue.repo.manifests.ecosystems import ecosystem_of
 from stilltrue.rules.drift.ground import governs, sources
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.removal import remove_dependency, remove_imports
@@ -61,6 +62,8 @@ def _cause(snapshot: Snapshot, dependency: Dependency) -> str:
 
 def _is_exempt(snapshot: Snapshot, claim: NoNewDependencies, dependency: Dependency) -> bool:
     if dependency.local or dependency.name.startswith(("@types/", "types-")):
+        return True
+    if claim.scope.languages and dependency.ecosystem not in map(ecosystem_of, claim.scope.languages):
         return True
     if dependency.dev and (claim.runtime_only or claim.scope.except_tests):
         return True

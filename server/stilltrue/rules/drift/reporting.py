@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from stilltrue.claims.conventions import Name
 from stilltrue.claims.model import Claim
 from stilltrue.rules.marking import retire, supersede
 from stilltrue.rules.model import Finding, Fix, Related, Severity
@@ -49,6 +50,7 @@ def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
     claim = breach.claim
     source = claim.entry.id.text if claim.entry.id else claim.location.path
     claims = {each.claim.entry: each.claim for each in (*same, breach)}
+    citing = f"the name that {source} fixes in" if isinstance(claim, Name) else f"but {source} says"
     first, *others = breach.places
 
     def fixes() -> Iterator[Fix]:
@@ -57,7 +59,7 @@ def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
 
     return Finding(
         rule=rule,
-        message=f"{breach.what}, but {source} says “{quote(claim)}”. {breach.remedy}, or {breach.otherwise}.",
+        message=f"{breach.what}, {citing} “{quote(claim)}”. {breach.remedy}, or {breach.otherwise}.",
         at=first,
         key=(breach.cause,),
         severity=breach.severity,

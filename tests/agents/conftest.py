@@ -1,0 +1,17 @@
+import pytest
+
+from stilltrue.agents.hooks.channel import dismiss_workers
+from tests.agents.hooking import NOTES, Agent
+from tests.support.repos import build
+
+
+@pytest.fixture
+def root(tmp_path, home):
+    build(tmp_path / "shop", NOTES)
+    yield (tmp_path / "shop").resolve()
+    dismiss_workers()
+
+
+@pytest.fixture
+def agent(root):
+    return Agent(root)

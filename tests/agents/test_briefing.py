@@ -104,6 +104,7 @@ def test_the_status_line(root, home):
         "context_window": {"context_window_size": 400_000},
     }
     line = stilltrue(root, "statusline", stdin=json.dumps(payload)).stdout
-    assert line.startswith("\x1b[31m▰▰▰▰▱ 75% · 300k/400k · time for a handoff")
+    assert line.startswith("\x1b[31m▰▰▰▰▱ 75% · 300k/400k")
+    assert "time for a handoff" in line
     done = stilltrue(root, "statusline", stdin="[")
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

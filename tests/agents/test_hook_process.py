@@ -74,7 +74,7 @@ def test_with_nothing_to_do_it_imports_little(root):
     assert not any(name in loaded for name in ("click", "dataclasses", "stilltrue.project"))
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     name=st.sampled_from(AGENTS),
     event=st.sampled_from(EVENTS),

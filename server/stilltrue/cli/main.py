@@ -13,11 +13,3 @@ def main() -> None:
         from stilltrue.cli.group import run
 
         run()
-
-
-def __getattr__(name: str) -> object:
-    if name != "cli":
-        raise AttributeError(name)
-    from stilltrue.cli.group import cli
-
-    return cli

@@ -8,7 +8,7 @@ from stilltrue.claims.references import PathReference
 from stilltrue.claims.related import Related
 from stilltrue.claims.scope import matches
 from stilltrue.compose.entry_text import MAX_TITLE
-from stilltrue.compose.wording import counted, gist, one_line, shortened
+from stilltrue.compose.wording import gist, one_line, shortened
 from stilltrue.notes.model import Entry, Kind
 from stilltrue.project.advising import finding_line
 from stilltrue.project.checking import check, within
@@ -21,6 +21,7 @@ from stilltrue.rules.drift.canon import Canon
 from stilltrue.rules.drift.reporting import quote
 from stilltrue.rules.model import Severity
 from stilltrue.rules.snapshot import Snapshot
+from stilltrue.sessions.zones import counted
 from stilltrue.store.lock import locked
 
 MOST_LISTED = 25

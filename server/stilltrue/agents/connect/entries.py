@@ -102,8 +102,10 @@ def _server(agent: str, program: Program) -> Data:
 
 def _with(entries: list[Any], ours: Data) -> list[Any]:
     """Ours goes last and then stays put, because Codex ties its trust in a hook to the hook's place."""
-    others = _without(entries)
-    return entries if ours in entries and len(entries) == len(others) + 1 else [*others, ours]
+    held = [entry for entry in entries if _without([entry]) != [entry]]
+    if len(held) == 1 and isinstance(held[0].get("hooks"), list):  # the user may have added handlers to our group
+        held = [held[0] | {"hooks": list(filter(_is_ours, held[0]["hooks"]))}]
+    return entries if held == [ours] else [*_without(entries), ours]
 
 
 def _without(entries: list[Any]) -> list[Any]:

@@ -132,8 +132,6 @@ class _Exchange:
 
 def _root_for(call: Call) -> Path | None:
     """The project of the edited file, which may be another worktree; else that of the agent's folder."""
-    if not os.path.isdir(call.folder):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-        return None
     places = [*(Path(use.target).parent for use in call.edits), call.folder]
     for place in (Path(os.path.realpath(each)) for each in places):
         if top := find_root(place):

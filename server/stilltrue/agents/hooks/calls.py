@@ -38,6 +38,9 @@ def read_call(request: bytes) -> Call | None:
     folder = Path(os.fsdecode(started_in), text_at(payload, "cwd") or _first_root(payload))
     transcript = text_at(payload, "transcript_path", "transcriptPath")
     uses = [] if table(payload, "tool_response").get("error") else _uses(payload)
+    edits = (replace(use, target=os.fspath(folder / use.target)) for use in uses if use.is_edit)
+    if not (_is_path(folder) and folder.is_dir()):
+        return None
     return Call(
         moment=moment,
         registered=registered.decode(),
@@ -46,13 +49,22 @@ def read_call(request: bytes) -> Call | None:
         subagent=text_at(payload, "agent_id"),
         turn=text_at(payload, "prompt_id", "turn_id", "generation_id", "timestamp"),
         folder=folder,
-        transcript=folder / transcript if transcript else None,
+        transcript=folder / transcript if transcript and _is_path(folder / transcript) else None,
         window=count(table(payload, "context_window").get("context_window_size") or payload.get("context_window_size")),
         source=text_at(payload, "source"),
         prompt=text_at(payload, "prompt"),
-        edits=tuple(replace(use, target=os.fspath(folder / use.target)) for use in uses if use.is_edit),
+        edits=tuple(use for use in edits if _is_path(Path(use.target))),
         ran_shell=any(use.action is Action.RUN for use in uses),
     )
+
+
+def _is_path(path: Path) -> bool:
+    """Whether the system would take it as one. It need not exist."""
+    try:
+        path.lstat()
+    except (OSError, ValueError) as error:
+        return isinstance(error, FileNotFoundError)
+    return True
 
 
 def _first_root(payload: Payload) -> str:

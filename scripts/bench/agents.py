@@ -1,0 +1,107 @@
+"""Times `stilltrue hook` as an agent runs it, on a copy of a repository. Run: python scripts/bench/agents.py REPO
+
+It adds a ban to the copy's notes, and checks that every edit which breaks the ban is told.
+"""
+
+import argparse
+import json
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+RUNS = 21
+BAN = "\n\n## Rules for the benchmark\n\n- Do not use cheerio.\n"
+
+
+class Session:
+    def __init__(self, root: Path, program: Path) -> None:
+        self.root = root
+        self._environment = {"HOME": os.fspath(root.parent), "PATH": os.environ["PATH"]}
+        subprocess.run([program, "connect", "claude", "--yes"], env=self._environment, capture_output=True, check=True)
+        settings = json.loads((root.parent / ".claude/settings.json").read_text())
+        self._command = settings["hooks"]["Stop"][0]["hooks"][0]["command"]
+
+    def hook(self, event: str, **fields: object) -> str:
+        payload = json.dumps({"hook_event_name": event, "session_id": "bench", "cwd": os.fspath(self.root), **fields})
+        return subprocess.check_output(["sh", "-c", self._command], input=payload, env=self._environment, text=True)
+
+    def append(self, path: str, text: str) -> str:
+        with (self.root / path).open("a", encoding="utf-8") as file:
+            file.write(text)
+        return self.hook("PostToolUse", tool_name="Edit", tool_input={"file_path": path, "new_string": text})
+
+    def briefed(self) -> None:
+        told = self.hook("SessionStart", source=str(time.time()))
+        while not told:
+            told = self.hook("UserPromptSubmit", prompt="Go on")
+
+    def drift(self, run: int) -> None:
+        if "dependency-drift" not in self.append(f"scrape{run}.js", 'import * as cheerio from "cheerio";\n'):
+            raise SystemExit("A banned import was not told in time.")
+
+    def worker_seconds(self) -> float:
+        """The processor time of the worker and its runs of git, where /proc tells it."""
+        for process in Path("/proc").glob("[0-9]*"):
+            if os.path.realpath(process / "cwd").startswith(os.fspath(self.root.parent / ".cache")):
+                ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:15]
+                return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+        return 0
+
+    def end(self) -> None:
+        for address in self.root.parent.glob("**/stilltrue/worker/*.address"):
+            address.unlink()
+
+
+def measure(session: Session, title: str, work: Callable[[int], object], runs: int = RUNS) -> None:
+    def processor() -> float:
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return used.ru_utime + used.ru_stime + session.worker_seconds()
+
+    times, used = [], processor()
+    for run in range(runs):
+        start = time.perf_counter()
+        work(run)
+        times.append((time.perf_counter() - start) * 1000)
+    each = (processor() - used) * 1000 / runs
+    print(f"| {title} | {statistics.median(times):.0f} ms | {max(times):.0f} ms | {each:.0f} ms |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repository", type=Path)
+    parser.add_argument("--program", type=Path, default=Path(sys.executable).with_name("stilltrue"))
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        root = Path(shutil.copytree(options.repository, Path(home).resolve() / "project", symlinks=True))
+        subprocess.run(["git", "status"], cwd=root, capture_output=True, check=True)  # copying made the index stale
+        with (root / "CLAUDE.md").open("a", encoding="utf-8") as note:
+            note.write(BAN)
+        session = Session(root, options.program)
+        hook, append = session.hook, session.append
+        print(f"Load: {os.getloadavg()[0]:.1f}\n\n| hook | median | longest | mean CPU |\n|---|---|---|---|")
+        try:
+            measure(session, "the first brief, from cold", lambda _: session.briefed(), runs=1)
+            time.sleep(5)  # the model's first reply
+            measure(session, "after an edit of code", lambda run: append("bench.js", f"export const n{run} = 1;\n"))
+            measure(session, "after an edit with a banned import", session.drift)
+            measure(session, "after an edit of a note", lambda run: append("CLAUDE.md", f"- Keep {run} tidy.\n"))
+            measure(session, "a later brief", lambda _: session.briefed())
+            measure(session, "nothing to do: a prompt", lambda run: hook("UserPromptSubmit", prompt=str(run)))
+            edit = {"tool_name": "Write", "tool_input": {"file_path": "bench.js", "content": ""}}
+            measure(session, "nothing to do: before an edit", lambda _: hook("PreToolUse", **edit))
+            measure(session, "nothing to do: after a read", lambda _: hook("PostToolUse", tool_name="Read"))
+            shell = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+            measure(session, "nothing to do: after a shell command", lambda _: hook("PostToolUse", **shell))
+        finally:
+            session.end()
+
+
+if __name__ == "__main__":
+    main()

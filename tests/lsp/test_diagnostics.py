@@ -60,6 +60,17 @@ async def test_the_editor_and_the_command_line_agree(tmp_path):
         assert shown.range.start == types.Position(finding["line"] - 1, finding["column"] - 1)
 
 
+async def test_a_repeated_fault_is_marked_at_each_place_in_code_and_once_in_a_note(tmp_path):
+    rule = '- Keep logs off stdout.\n  <!-- check: {forbid: "console.log"} -->\n'
+    plan = "".join(f"## Phase {number} ✅\n\n- [ ] Add a form\n- [ ] Add a page\n\n" for number in (1, 2))
+    case = f"--- AGENTS.md\n{rule}--- PLAN.md\n# Plan\n\n{plan}--- a.js\nconsole.log(1);\nconsole.log(2);\n"
+    async with editing(tmp_path, case) as editor:
+        await editor.warned("a.js", "pattern-drift", "pattern-drift")
+        await editor.warned("PLAN.md", "status-conflict")
+        levels = [each.severity for each in editor.diagnostics("PLAN.md") if each.code == "status-conflict"]
+        assert levels == [types.DiagnosticSeverity.Warning, types.DiagnosticSeverity.Hint]
+
+
 async def test_opening_a_file_is_no_change_to_it(tmp_path):
     code = "--- admin/a.py\nx = 1\r\ny = 2\nz = 3\n--- admin/b.py\n\0\0\1\n--- admin/c.py\n"
     async with editing(

@@ -6,7 +6,8 @@ interface Decision {
   id: string | null;
   title: string;
   state: "live" | "disputed" | "stale" | "proposed" | "superseded" | "rejected" | "historical";
-  checks: string[];
+  checked: boolean;
+  how_checked: string;
   warnings: string[];
   path: string;
   at: Location;
@@ -39,7 +40,7 @@ const GROUPS: { label: string; icon: vscode.ThemeIcon; open: boolean; fits: (dec
     label: "Live, checked",
     icon: new vscode.ThemeIcon("pass", new vscode.ThemeColor("testing.iconPassed")),
     open: true,
-    fits: ({ state, checks }) => state === "live" && checks.length > 0,
+    fits: ({ state, checked }) => state === "live" && checked,
   },
   {
     label: "Live, not checked",
@@ -91,16 +92,15 @@ function reviewRow(count: number): Row {
   };
 }
 
-function decisionRow({ id, title, state, checks, warnings, path, at }: Decision, iconPath: vscode.ThemeIcon): Row {
+function decisionRow({ id, title, state, how_checked, warnings, path, at }: Decision, iconPath: vscode.ThemeIcon): Row {
   const { start, end } = at.range;
   const selection = new vscode.Range(start.line, start.character, end.line, end.character);
-  const label = id ? `${id}: ${title}` : title;
-  const checked = checks.length ? `Checked: ${checks.join("; ")}` : "Not checked";
+  const label = (id ? `${id}: ${title}` : title).replaceAll("`", "");
   return {
     label,
     iconPath,
     description: path,
-    tooltip: [label, `${path}:${start.line + 1} · ${state}`, checked, ...warnings].join("\n"),
+    tooltip: [label, `${path}:${start.line + 1} · ${state} · ${how_checked}`, ...warnings].join("\n"),
     command: { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(at.uri), { selection }] },
   };
 }

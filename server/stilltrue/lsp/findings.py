@@ -1,11 +1,13 @@
 """Findings as diagnostics."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from lsprotocol import types
 
 from stilltrue.lsp.folder import Folder
-from stilltrue.rules.model import Finding, Related, Severity
+from stilltrue.rules.model import Finding, Group, Related, Severity
+from stilltrue.rules.registry import rule_named
 from stilltrue.text.document import Location
 
 SOURCE = "stilltrue"
@@ -17,20 +19,27 @@ _SEVERITIES = {
 }
 
 
+class _Mark(NamedTuple):
+    at: Location
+    message: str
+    severity: Severity
+    related: tuple[Related, ...]
+
+
 def marked_places(finding: Finding) -> list[Location]:
-    return [at for at, _, _ in _marks(finding)]
+    return [mark.at for mark in _marks(finding)]
 
 
 def diagnostics(folder: Folder, findings: Iterable[Finding], pages: str | None) -> dict[str, list[types.Diagnostic]]:
     """By URI. `pages` is the URI of a folder that holds the rules' pages."""
     by_path: dict[str, list[types.Diagnostic]] = {}
     for finding in findings:
-        for at, message, related in _marks(finding):
+        for at, message, severity, related in _marks(finding):
             by_path.setdefault(at.path, []).append(
                 types.Diagnostic(
                     range=folder.range(at),
                     message=message,
-                    severity=_SEVERITIES[finding.severity],
+                    severity=_SEVERITIES[severity],
                     source=SOURCE,
                     code=finding.rule,
                     code_description=types.CodeDescription(f"{pages}/{finding.rule}.md") if pages else None,
@@ -42,12 +51,17 @@ def diagnostics(folder: Folder, findings: Iterable[Finding], pages: str | None) 
     return {folder.uri(path): found for path, found in by_path.items()}
 
 
-def _marks(finding: Finding) -> Iterator[tuple[Location, str, list[Related]]]:
+def _marks(finding: Finding) -> Iterator[_Mark]:
     """The finding's own place, the other side of a pair, and the further places with the same fault."""
-    yield finding.at, finding.message, list(finding.related)
-    evidence = [each for each in finding.related if not (each.other_side or each.again)]
+    own = _Mark(finding.at, finding.message, finding.severity, finding.related)
+    yield own
+    evidence = tuple(each for each in finding.related if not (each.other_side or each.again))
     for each in finding.related:
         if each.other_side:
-            yield each.at, finding.message, [Related(finding.at, "The other side."), *evidence]
+            yield own._replace(at=each.at, related=(Related(finding.at, "The other side."), *evidence))
+        elif each.again and rule_named(finding.rule).group is Group.CODE:
+            yield own._replace(at=each.at, related=evidence)
         elif each.again:
-            yield each.at, each.message if finding.severity is Severity.ERROR else finding.message, evidence
+            # In a note, the message may be true of the first place only, and one warning for a cause is enough.
+            severity = Severity.ERROR if finding.severity is Severity.ERROR else Severity.HINT
+            yield _Mark(each.at, each.message, severity, (Related(finding.at, finding.message),))

@@ -102,6 +102,7 @@ def placed(frame: Frame) -> Scope:
     scope = scope_of(frame.statement, own)
     opening = frame.opening
     subject = tuple(token.text for token in opening.tokens if is_path(token)) or _importer(opening)
+    subject = subject or labelled_package(frame.statement)
     qualifiers = scope.qualifiers - {"new"}
     if WORDS["product_code"].within(own.keys):
         qualifiers |= {"production"}
@@ -139,7 +140,7 @@ def is_general(statement: Statement) -> bool:
     entry = statement.entry
     if entry.kind is Kind.DECISION and entry.note.role is Role.LOG and len(entry.passages) > 1:
         return statement.in_title
-    topic = statement.label or next(statement.context, None)
+    topic = statement.passage.label or next(statement.context, None)
     if topic is None or topic.start == entry.note.entries[0].title.start:
         return True
     words = bare_words(topic)
@@ -161,6 +162,17 @@ def _exceptions(statement: Statement) -> Iterator[Prose]:
         )
         if (first := next(found, None)) is not None and not (keys[0] == "no" and keys[first] in ("is", "are")):
             yield sentence.between(segment_start(keys, first))
+
+
+def labelled_package(statement: Statement) -> tuple[str, ...]:
+    """The folder of the package that a row or an item is about: "`@shop/core`: no dependencies"."""
+    label = statement.passage.label
+    if label is None or len(label.tokens) != 1 or label.tokens[0].kind is not TokenKind.CODE:
+        return ()
+    if label.span.overlaps(statement.sentence.span) and WORDS["banned"].at(statement.sentence.keys, 1):
+        return ()
+    name = label.tokens[0].text
+    return (name,) if is_path(label.tokens[0]) else (f"**/{name.rpartition('/')[2]}/",)
 
 
 def _importer(opening: Prose) -> tuple[str, ...]:

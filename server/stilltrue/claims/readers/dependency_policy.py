@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from stilltrue.claims.conventions import WORDS, NoNewDependencies
 from stilltrue.claims.grammar import Statement, Tense, assertions, clauses, tense
-from stilltrue.claims.prohibitions import Frame, all_known, is_general, is_plain_tail
+from stilltrue.claims.prohibitions import Frame, all_known, is_general, is_plain_tail, labelled_package
 from stilltrue.claims.scoping import scope_of
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.notes.model import Entry, Role
@@ -29,6 +29,7 @@ def read(entry: Entry, _vocabulary: Vocabulary) -> Iterator[NoNewDependencies]:
                 and _binds(statement, words)
             ):
                 scope = scope_of(statement, clause)
+                scope = replace(scope, paths=scope.paths or labelled_package(statement))
                 yield NoNewDependencies(
                     entry=entry,
                     span=words.span,
@@ -65,7 +66,12 @@ def _binds(statement: Statement, words: Prose) -> bool:
     """In a log or a handoff, a bare "No new dependencies." reports on one piece of work."""
     entry = statement.entry
     is_fragment = words.keys[0] in ("no", "zero") or WORDS["standard_library_only"].within(words.keys)
-    if not is_fragment or statement.in_title or WORDS["permissions"].within(statement.sentence.keys):
+    if (
+        not is_fragment
+        or statement.in_title
+        or (entry.note.rulebook and labelled_package(statement))
+        or WORDS["permissions"].within(statement.sentence.keys)
+    ):
         return True
     if entry.note.role is Role.LOG and len(entry.passages) > 1:
         return words.start == statement.sentence.start and WORDS["dependencies"].within(entry.title.keys)

@@ -25,6 +25,7 @@ class Indentation:
         self._document = document
         self._source = source
         self._lines = list(self._read())
+        self._levels = {line.blanks for line in self._lines if line.step}
 
     def against(self, style: str, among: frozenset[int]) -> tuple[str, list[Span]]:
         """What some of the lines use in place of "tabs", "spaces" or a width, and the indents that show it."""
@@ -56,16 +57,17 @@ class Indentation:
             return False
         if self._document.text[line.indent.end] == "*":
             return False
-        return line.step is not None or any(other.step and other.blanks == line.blanks for other in self._lines)
+        return line.blanks in self._levels
 
     def _read(self) -> Iterator[_Line]:
         document, source = self._document, self._source
-        literal = [span for span in source.strings if "\n" in document.slice(span)] if source else []
+        strings = source.strings if source else ()
+        literal = {n for start, end in strings for n in range(document.line_of(start) + 1, document.line_of(end) + 1)}
         opener: str | None = None
         for number in range(1, document.line_count + 1):
             start, end = document.line_span(number)
             text = document.text[start:end]
-            if not text.strip() or any(span.start < start < span.end for span in literal):
+            if not text.strip() or number in literal:
                 continue
             blanks = text[: len(text) - len(text.lstrip(" \t"))]
             deeper = opener is not None and blanks.count(" ") > opener.count(" ")

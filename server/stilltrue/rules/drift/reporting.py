@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from stilltrue.claims.conventions import Name
+from stilltrue.claims.grammar import Statement
 from stilltrue.claims.model import Claim
 from stilltrue.rules.marking import retire, supersede
 from stilltrue.rules.model import Finding, Fix, Related, Severity
@@ -42,7 +43,14 @@ def report(snapshot: Snapshot, rule: str, breaches: Iterable[Breach]) -> Iterato
 
 
 def quote(claim: Claim) -> str:
-    return textwrap.shorten(claim.sentence.plain.rstrip(".,;:"), MAX_QUOTE_LENGTH, placeholder=" …")
+    """With the heading above it, where that is what turns "use X" into a ban."""
+    text = claim.sentence.plain.rstrip(".,;:")
+    for passage in claim.entry.passages:
+        statement = Statement(claim.entry, passage, claim.sentence)
+        above = next(statement.context, None)
+        if above and passage.prose.span.covers(claim.sentence.span) and not statement.label and statement.forbids:
+            text = f"{above.plain.rstrip(':')}: {text}"
+    return textwrap.shorten(text, MAX_QUOTE_LENGTH, placeholder=" …")
 
 
 def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from stilltrue.repo.code.blanking import blank, gaps, script_of
 from stilltrue.repo.code.languages import TSX, Language, grammar, language_for, query
 from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
+from stilltrue.repo.code.repairs import repaired
 from stilltrue.text.document import ByteOffsets, Document, Span
 
 if TYPE_CHECKING:
@@ -124,5 +125,8 @@ class Source:
 def _parse(source: Source) -> tuple["tree_sitter.Node", ByteOffsets]:
     from tree_sitter import Parser
 
-    text = script_of(source.document)
-    return Parser(grammar(source.language)).parse(text.encode("utf-8", "surrogatepass")).root_node, ByteOffsets(text)
+    parser, text = Parser(grammar(source.language)), script_of(source.document)
+    root = parser.parse(text.encode("utf-8", "surrogatepass")).root_node
+    if root.has_error and (respelt := repaired(text, source.language.family)) != text:
+        text, root = respelt, parser.parse(respelt.encode("utf-8", "surrogatepass")).root_node
+    return root, ByteOffsets(text)

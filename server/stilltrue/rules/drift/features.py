@@ -51,7 +51,9 @@ def _syntax(source: Source, pin: Number) -> Iterator[Feature]:
             if is_lazy or not re.search(_tables()["hints"].get(name, ""), source.document.text):
                 continue
             places = source.captures("versions").get(name, [])
-            if name in _ANNOTATIONS:
+            if name == "type-default":
+                places = [span for span in places if source.document.slice(span) == "="]
+            elif name in _ANNOTATIONS:
                 places = _outside(source, "unevaluated", places)
             yield Feature(since, what, _outside(source, "guard", places) if name in _EVALUATED else places)
 

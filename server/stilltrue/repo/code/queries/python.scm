@@ -64,6 +64,9 @@
 ((call function: (_) @_call arguments: (argument_list (keyword_argument name: (_) @dataclass-option)))
   (#any-of? @_call "dataclass" "dataclasses.dataclass") (#any-of? @dataclass-option "slots" "kw_only" "match_args"))
 (except_clause "*" @except-star)
+[(subscript (list_splat) @starred-type) (splat_type "*") @starred-type]
+; The grammar knows no defaults, so repairs.py makes bounds of them.
+(type_parameter (type (constrained_type ":" @type-default)))
 (type_alias_statement "type" @type-statement left: (type [(identifier) (generic_type)]))
 [(function_definition type_parameters: (_) @type-parameters) (class_definition type_parameters: (_) @type-parameters)]
 ((string (string_start) @_outer (interpolation (_ (string (string_start) @reused-quote)))) (#match? @_outer "^\\w+\"$") (#eq? @reused-quote "\""))

@@ -76,6 +76,14 @@ def test_items_under_a_prohibiting_heading_keep_their_sense(tmp_path):
     assert "Don't: Write" not in text
 
 
+def test_a_context_of_one_sentence_is_the_reason(tmp_path):
+    adr = "--- docs/adr/000{0}-a.md\n# {0}. {1}\n\n## Context\n\n{2}\n"
+    case = adr.format(1, "Bill monthly", "Fees are flat.") + adr.format(2, "Ship weekly", "We shipped daily. It hurt.")
+    assert (
+        "- Ship weekly (ADR-0002)\n- Bill monthly — why: Fees are flat (ADR-0001)\n" in brief(now(tmp_path, case)).text
+    )
+
+
 def test_compaction_names_what_to_keep(tmp_path):
     text = brief(shop(tmp_path), Audience.COMPACTION).text
     assert text.startswith("When you summarise")

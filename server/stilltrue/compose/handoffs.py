@@ -69,9 +69,7 @@ def drafted_sections(snapshot: Snapshot, findings: Sequence[Finding], told: Told
         "In progress": [*told.in_progress, *tasks(Progress.STARTED)[:_FEW], *uncommitted],
         "Untouched": [*told.untouched, *_few([task for task in tasks(Progress.OPEN) if task not in steps], 3)],
     }
-    disputes = [
-        f"Which holds? {finding.at} is disputed ({finding.rule})." for finding in findings if finding.rule in DISPUTES
-    ]
+    disputes = [f"Disputed in {finding.at.path}: {finding.message}" for finding in findings if finding.rule in DISPUTES]
     retired = [f"{e.status.capitalize()}: {copies.cited(statement_of(e), e)}" for e in work.retired_decisions(snapshot)]
     options = [
         f"Turned down: {copies.cited(option, fact.entry)}"

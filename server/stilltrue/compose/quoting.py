@@ -64,8 +64,11 @@ def statement_of(entry: Entry) -> str:
 
 
 def reason_of(entry: Entry) -> str:
-    """The first sentence of a field that gives the reason. Context is left out: it often says what was given up."""
+    """The first sentence of a field that gives the reason. A context stands in only if it is one sentence."""
     reason = next((each for passage in entry.passages for each in _reasons(passage)), None)
+    context = [each for passage in entry.passages for each in _reasons(passage, "context_labels")]
+    if reason is None and len(context) == 1 and len(context[0].sentences) == 1:
+        reason = context[0]
     return shortened(plain(entry.document, reason.sentences[0]).rstrip(".:"), MAX_REASON) if reason else ""
 
 
@@ -86,8 +89,8 @@ def is_under(passage: Passage, headings: str) -> bool:
     return bool(is_point) and any(WORDS[headings].within(heading.keys) for heading in passage.headings[-1:])
 
 
-def _reasons(passage: Passage) -> list[Prose]:
-    wanted = WORDS["reason_labels"]
+def _reasons(passage: Passage, labels: str = "reason_labels") -> list[Prose]:
+    wanted = WORDS[labels]
     heading = bare_words(passage.headings[-1]) if passage.headings and passage.shape is not Shape.HEADING else ()
     found = [cell.prose for cell in passage.cells if cell.column in wanted]
     found += [passage.body] if passage.label_in(wanted) else [passage.prose] if wanted.exactly(heading) else []

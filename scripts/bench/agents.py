@@ -1,6 +1,6 @@
 """Times `stilltrue hook` as an agent runs it, on a copy of a repository. Run: python scripts/bench/agents.py REPO
 
-It adds a ban to the copy's notes, and checks that every edit which breaks the ban is told.
+It adds a ban to the copy's notes, and checks that every edit which breaks the ban is told. Linux only.
 """
 
 import argparse
@@ -22,7 +22,8 @@ BAN = "\n\n## Rules for the benchmark\n\n- Do not use cheerio.\n"
 
 class Session:
     def __init__(self, root: Path, program: Path) -> None:
-        self.root = root
+        self.root, self._program = root, program
+        self._worker: subprocess.Popen[bytes] | None = None
         self._environment = {"HOME": os.fspath(root.parent), "PATH": os.environ["PATH"]}
         subprocess.run([program, "connect", "claude", "--yes"], env=self._environment, capture_output=True, check=True)
         settings = json.loads((root.parent / ".claude/settings.json").read_text())
@@ -46,17 +47,24 @@ class Session:
         if "dependency-drift" not in self.append(f"scrape{run}.js", 'import * as cheerio from "cheerio";\n'):
             raise SystemExit("A banned import was not told in time.")
 
+    def start(self) -> None:
+        """A hook would start the worker itself. As our own child, its processor time can be read."""
+        self._worker = subprocess.Popen([self._program, "hook", "--worker"], env=self._environment)
+        while self._worker.poll() is None and not any(self.root.parent.glob(".cache/stilltrue/worker/*.address")):
+            time.sleep(0.01)
+        self.briefed()
+
     def worker_seconds(self) -> float:
-        """The processor time of the worker and its runs of git, where /proc tells it."""
-        for process in Path("/proc").glob("[0-9]*"):
-            if os.path.realpath(process / "cwd").startswith(os.fspath(self.root.parent / ".cache")):
-                ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:15]
-                return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-        return 0
+        """With its runs of git."""
+        if self._worker is None:
+            return 0
+        ticks = Path(f"/proc/{self._worker.pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
     def end(self) -> None:
-        for address in self.root.parent.glob("**/stilltrue/worker/*.address"):
-            address.unlink()
+        if self._worker:
+            self._worker.terminate()
+            self._worker.wait()
 
 
 def measure(session: Session, title: str, work: Callable[[int], object], runs: int = RUNS) -> None:
@@ -87,7 +95,7 @@ def main() -> None:
         hook, append = session.hook, session.append
         print(f"Load: {os.getloadavg()[0]:.1f}\n\n| hook | median | longest | mean CPU |\n|---|---|---|---|")
         try:
-            measure(session, "the first brief, from cold", lambda _: session.briefed(), runs=1)
+            measure(session, "the first brief, from cold", lambda _: session.start(), runs=1)
             time.sleep(5)  # the model's first reply
             measure(session, "after an edit of code", lambda run: append("bench.js", f"export const n{run} = 1;\n"))
             measure(session, "after an edit with a banned import", session.drift)

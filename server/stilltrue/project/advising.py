@@ -39,7 +39,7 @@ def warm_up(project: Project) -> None:
     """Read now what the first edit will need."""
     with suppress(StilltrueError):
         if snapshot := _with_notes(project):
-            check(snapshot, _code_rules())
+            check(snapshot, _rules_for(notes=False))
 
 
 def written_lines(project: Project, edits: Sequence[ToolUse]) -> dict[str, list[int]]:
@@ -87,7 +87,8 @@ def new_findings(project: Project, written: Mapping[str, Collection[int]]) -> li
             return not written.keys().isdisjoint(_files_of(finding))
         return any(map(is_new, _places(finding)))
 
-    found = _warnings(snapshot, None if any(map(snapshot.note, written)) else _code_rules())
+    kinds = {snapshot.note(path) is not None for path in written}
+    found = _warnings(snapshot, [name for is_note in kinds for name in _rules_for(notes=is_note)])
     return list(filter(is_caused, found))
 
 
@@ -156,12 +157,13 @@ def _files_of(finding: Finding) -> set[str]:
     return {*(at.path for at in _places(finding)), *(finding.key if finding.rule == _SCOPE else ())}
 
 
-def _warnings(snapshot: Snapshot, rules: Collection[str] | None) -> list[Finding]:
+def _warnings(snapshot: Snapshot, rules: Collection[str]) -> list[Finding]:
     return [finding for finding in check(snapshot, rules).findings if finding.severity.reaches(Severity.WARNING)]
 
 
-def _code_rules() -> list[str]:
-    return [name for name in rule_names() if rule_named(name).group is Group.CODE]
+def _rules_for(*, notes: bool) -> list[str]:
+    """Those that report in notes, or else in code."""
+    return [name for name in rule_names() if (rule_named(name).group is not Group.CODE) == notes]
 
 
 def _with_notes(project: Project) -> Snapshot | None:

@@ -135,7 +135,7 @@ def _named_paths(claim: Claim) -> tuple[str, ...]:
 
 def _decision_line(decision: Decision) -> str:
     entry = decision.entry
-    text = shortened(one_line(entry.document.slice(entry.span).lstrip("#-*| ")), _MAX_TEXT)
+    text = shortened(one_line(entry.document.slice(entry.span).replace("**", "").lstrip("#-*| ")), _MAX_TEXT)
     doubt = "" if decision.state is State.LIVE else f" {decision.state.title()}: {decision.findings[0].message}"
     return f"- {entry.location}: {text} [{decision.how_checked}]{doubt}"
 

@@ -13,6 +13,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path
 
 from stilltrue.lsp.buffers import Buffer, Buffers, real_path
+from stilltrue.notes.discovery import classify
 from stilltrue.project.checking import Report, check
 from stilltrue.project.project import Project
 from stilltrue.rules.snapshot import Snapshot
@@ -95,6 +96,10 @@ class Folder:
             unsaved = {path: buffer.text for path, buffer in buffers.items() if buffer.is_unsaved(saved, path)}
             self._latest = (revision, self._project.snapshot(unsaved))
             return self._latest[1]
+
+    def may_be_note(self, path: str) -> bool:
+        """Answers at once, so that typing in code never waits for us."""
+        return bool(classify(path) or (self.last_checked and self.last_checked.note(path)))
 
     def path(self, uri: str) -> str:
         """The engine's name for a file."""

@@ -27,9 +27,9 @@ def register(server: Server) -> None:
 
     @server.document_request(types.TEXT_DOCUMENT_CODE_LENS)
     async def lenses(folder: Folder, path: str, _params: types.CodeLensParams) -> list[types.CodeLens]:
-        if server.settings.get("lens") is False:
+        if server.settings.get("lens") is False or not folder.may_be_note(path):
             return []
-        found = await folder.run(lambda snapshot: decisions(snapshot) if snapshot.note(path) else [])
+        found = await folder.run(decisions)
         return [
             types.CodeLens(folder.range(each.entry.location), types.Command(_lens_title(each), ""))
             for each in found

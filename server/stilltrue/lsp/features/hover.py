@@ -6,7 +6,7 @@ from stilltrue.lsp.buffers import Buffer
 from stilltrue.lsp.folder import Folder, Lane
 from stilltrue.lsp.markdown import code, link, text
 from stilltrue.lsp.server import Server
-from stilltrue.project import names
+from stilltrue.project import ids, names
 from stilltrue.rules.snapshot import Snapshot
 
 
@@ -15,7 +15,8 @@ def register(server: Server) -> None:
     async def hover(folder: Folder, path: str, params: types.HoverParams) -> types.Hover | None:
         def find(snapshot: Snapshot) -> types.Hover | None:
             document = snapshot.tree.document(path)
-            found = names.hover(snapshot, path, folder.offset(document, params.position))
+            offset = folder.offset(document, params.position)
+            found = ids.hover(snapshot, path, offset) or names.hover(snapshot, path, offset)
             if found is None:
                 return None
             content = types.MarkupContent(types.MarkupKind.Markdown, _rendered(folder, found))
@@ -46,7 +47,8 @@ def _rendered(folder: Folder, hover: names.Hover) -> str:
     if hover.defined_at:
         heading.append(f"in {link(folder, hover.defined_at.path, hover.defined_at)}")
     sources = [
-        f"From {link(folder, each.label, each.at)}" + ("" if each.quote == hover.code else f": {text(each.quote)}")
+        f"From {link(folder, each.label, each.at)}"
+        + ("" if each.quote in ("", hover.code) else f": {text(each.quote)}")
         for each in hover.sources
     ]
     return "\n\n".join(filter(None, [" ".join(heading), text(hover.detail), *sources]))

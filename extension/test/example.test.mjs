@@ -45,7 +45,7 @@ suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) =
     await editor.warned("DECISIONS.md", "contradiction", ...REVERSAL);
     await editor.page.locator(".monaco-editor .squiggly-warning").nth(1).waitFor();
     assert.doesNotMatch(editor.read("AGENTS.md"), /MySQL/);
-    await editor.run("undo");
+    await editor.run("workbench.action.files.revert");
     await editor.warned("DECISIONS.md", ...REVERSAL);
   });
 

@@ -65,8 +65,8 @@ async def test_hovers(editor):
     assert (await shown("PLAN.md", "D-1")).split("\n\n") == [
         "**D-1: Send mail at night**",
         "superseded, 2026-03-02",
-        f"From [DECISIONS.md:3]({log}#L3): One run is easy to watch.",
-        f"From [D-2]({log}#L10): It replaces this entry.",
+        f"[DECISIONS.md:3]({log}#L3): One run is easy to watch.",
+        f"[D-2]({log}#L10): replaces this entry",
     ]
     near_miss = await shown("src/odd.zig", "format_currency")
     assert near_miss.startswith(

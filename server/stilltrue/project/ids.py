@@ -28,7 +28,7 @@ def hover(snapshot: Snapshot, path: str, offset: int) -> Hover | None:
         return None
     entry, ids = named.entries[0], snapshot.ledger.ids
     changes = [
-        Source(each.entry.location, each.entry.name, f"It {each.relation} this entry.")
+        Source(each.entry.location, each.entry.name, f"{each.relation} this entry")
         for each in ids.citations
         if each.relation in (Relation.REPLACES, Relation.AMENDS) and entry in ids.targets(each)
     ]

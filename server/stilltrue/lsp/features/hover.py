@@ -46,9 +46,8 @@ def _rendered(folder: Folder, hover: names.Hover) -> str:
         heading.append(code(hover.code))
     if hover.defined_at:
         heading.append(f"in {link(folder, hover.defined_at.path, hover.defined_at)}")
-    sources = [
-        f"From {link(folder, each.label, each.at)}"
-        + ("" if each.quote in ("", hover.code) else f": {text(each.quote)}")
-        for each in hover.sources
-    ]
+    sources = []
+    for source in hover.sources:
+        where = link(folder, source.label, source.at)
+        sources.append(f"From {where}" if source.quote in ("", hover.code) else f"{where}: {text(source.quote)}")
     return "\n\n".join(filter(None, [" ".join(heading), text(hover.detail), *sources]))

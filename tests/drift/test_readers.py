@@ -18,6 +18,8 @@ READ = {
     "allows no new dependencies": ["Ask before adding a dependency.", "New dependencies must be approved by Sam."],
     "allows no new runtime dependencies": ["Use only the standard library.", "No external dependencies."],
     "keeps changes out of infra/": ["Stay out of `infra/`, it is not ours.", "Files in `infra/` must not be changed."],
+    "keeps changes out of admin/": ["`admin/` belongs to another team, don't change it."],
+    "forbids datetime.now()": ["`datetime.now()` must not be called in `core/`."],
     "keeps changes within src/search/": ["Only touch `src/search/`."],
     "names formatCurrency": ["Always format prices with `formatCurrency`.", "The helper is called `formatCurrency`."],
     "names Workspace, not Project, Team": ["We call it a `Workspace` (not `Project` or `Team`)."],
@@ -31,6 +33,7 @@ UNREAD = [
     "Don't avoid `async`.",
     "The header is `X-Key`, not `Authorization: Bearer`.",
     "Do not add dependencies for what Node already has.",
+    "There is no `reset()`.",
     "Do not delete `a.py`.",
     "Always use `camelCase` for functions.",
 ]

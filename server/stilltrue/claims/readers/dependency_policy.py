@@ -13,7 +13,7 @@ from stilltrue.text.prose import Prose
 
 _SET_PHRASES = ("frozen_dependencies", "standard_library_only")
 _BEFORE_A_PHRASE = ("subjects", "around_a_demand", "insisting")
-_BEFORE_THE_NOUN = ("negations", "asking", "verbs", "subjects", "newness", "dependency_kinds")
+_BEFORE_THE_NOUN = ("negations", "verbs", "subjects", "newness", "dependency_kinds")
 
 
 def read(entry: Entry, _vocabulary: Vocabulary) -> Iterator[NoNewDependencies]:
@@ -52,9 +52,11 @@ def _refusal(statement: Statement, clause: Prose) -> Prose | None:
     for first, stop in WORDS["dependencies"].spans(clause.keys):
         frame = Frame(statement, clause, first, stop)
         opening, rest = frame.opening, frame.rest
+        if asks := "before" in opening.keys and opening.keys[0] in WORDS["consulting"]:
+            opening = opening.between(opening.keys.index("before") + 1)
         if not (WORDS["newness"].within(opening.keys) and all_known(opening, *(WORDS[n] for n in _BEFORE_THE_NOUN))):
             continue
-        refuses = statement.forbids or any(WORDS[name].within(opening.keys) for name in ("negations", "asking"))
+        refuses = asks or statement.forbids or WORDS["negations"].within(opening.keys)
         if WORDS["approvals"].at(rest.keys) or (
             refuses and (WORDS["permissions"].at(rest.keys) or is_plain_tail(rest))
         ):

@@ -90,7 +90,8 @@ def _in_sentence(statement: Statement, vocabulary: Vocabulary) -> Iterator[Name]
         while length := WORDS["before_name"].before(keys, start):
             start -= length
         opening = keys[segment_start(keys, start) : index]
-        if WORDS["negations"].within(opening) or WORDS["rejecting"].within(opening) or _is_a_manner(name):
+        is_denied = WORDS["negations"].within(opening) or WORDS["rejecting"].within(opening)
+        if (is_denied and opening[-1] != "rename") or _is_a_manner(name):
             continue
         rejected = _rejected(sentence, index + 1, anywhere=False)
         if _fixes_a_name(sentence, start, index, bool(rejected)) and _is_in_force(sentence, index):
@@ -103,7 +104,9 @@ def _in_sentence(statement: Statement, vocabulary: Vocabulary) -> Iterator[Name]
 
 
 def _is_in_force(sentence: Prose, index: int) -> bool:
-    return not is_conditional(sentence) and tense(sentence.between(0, index + 1)) is Tense.PRESENT
+    return not is_conditional(sentence) and (
+        WORDS["decided"].at(sentence.keys) > 0 or tense(sentence.between(0, index + 1)) is Tense.PRESENT
+    )
 
 
 def _fixes_a_name(sentence: Prose, start: int, index: int, has_rejected: bool) -> bool:
@@ -113,7 +116,7 @@ def _fixes_a_name(sentence: Prose, start: int, index: int, has_rejected: bool) -
     is_compound = _is_code(token) and len(words_of(name)) > 1 and not name.isupper()
     if WORDS["naming"].before(keys, start) or (has_rejected and opening[:1] in (("call",), ("name",))):
         return has_rejected or is_compound
-    if not (is_compound or (token.kind is TokenKind.CODE and name.istitle())):
+    if not (is_compound or ((token.kind is TokenKind.CODE or keys[index - 1] in _QUOTES) and name.istitle())):
         return False
     is_used, is_insisted_on = opening[-1:] == ("use",), WORDS["always"].before(keys, start) > 0
     if has_rejected:

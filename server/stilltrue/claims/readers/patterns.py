@@ -48,7 +48,11 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[CodeBan]:
             continue
         read_already = set()
         for clause in clauses(statement.sentence):
-            if tense(clause) is not Tense.PRESENT and not _is_only_a_ban(clause):
+            if (
+                tense(clause) is not Tense.PRESENT
+                and not _is_only_a_ban(clause)
+                and not WORDS["decided"].at(clause.keys)
+            ):
                 continue
             for claim in (*_bans(statement, clause, vocabulary), *_demands(statement, clause)):
                 if claim.summary not in read_already:
@@ -89,7 +93,7 @@ def _claim(frame: Frame, thing: _Thing, scope: Scope, vocabulary: Vocabulary) ->
     is_well_known = bool(head) and head[0] in WORDS["well_known"]
     force = force_of(frame, could_be_local=not is_well_known and not scope.paths)
     entry, sentence, providers = statement.entry, statement.sentence, _providers(frame)
-    if WORDS["naming"].within(clause.keys):
+    if WORDS["naming"].within(clause.keys[: frame.first]):
         return None
     # "No `retry_count`" says that something lacks it.
     if frame.opening.keys == ("no",) and not (is_well_known or is_general(statement)):
@@ -141,7 +145,7 @@ def _literal(frame: Frame, text: str, vocabulary: Vocabulary) -> str | None:
     if name.lstrip(".") in WORDS["rust_methods"]:
         return f".{name.lstrip('.')}()"
     is_direct_use = name in WORDS["free_functions"] and (not vocabulary.named(name) or "directly" in frame.clause.keys)
-    if call["brackets"] or is_direct_use or WORDS["calling"].within(frame.clause.keys):
+    if call["brackets"] or is_direct_use or ("." not in name and WORDS["calling"].within(frame.clause.keys)):
         return f"{name}()"
     if _FILE.search(name) or is_path(Token(TokenKind.CODE, name, "", 0, 0)) or vocabulary.named(name):
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from stilltrue.claims.conventions import WORDS, OutOfScope, PlannedFile
-from stilltrue.claims.grammar import Statement, assertions, clauses, is_conditional, statements, stems
+from stilltrue.claims.grammar import Statement, assertions, clauses, is_conditional, segment_start, statements, stems
 from stilltrue.claims.model import Claim
 from stilltrue.claims.path_lists import PathMention, paths_in, without
 from stilltrue.claims.prohibitions import all_known
@@ -63,6 +63,7 @@ def _limits(statement: Statement, *, listed: bool) -> Iterator[OutOfScope]:
             and statement.sentence.start <= passage.body.start
         )
         paths = list(_ruled_out(statement, ruled, listed=in_list))
+        paths = paths or _referred_to(statement, ruled)
         if WORDS["only_these"].within(ruled.keys) and paths:
             scope = replace(scope, excepted=tuple(path.pattern for path in paths))
             paths = [PathMention("*", Span(paths[0].span.start, paths[-1].span.end))]
@@ -76,6 +77,22 @@ def _limits(statement: Statement, *, listed: bool) -> Iterator[OutOfScope]:
                 edits_only=WORDS["existing"].within(ruled.keys) or (not listed and _is_added_to(path, ruled)),
                 for_session=any(WORDS["sessions"].within(prose.keys) for prose in (passage.prose, *statement.context)),
             )
+
+
+def _referred_to(statement: Statement, clause: Prose) -> list[PathMention]:
+    """ "`admin/` belongs to another team, don't change it"."""
+    keys, sentence = clause.keys, statement.sentence
+    words = clause.between(segment_start(keys, len(keys) - 1)) if keys else clause
+    if "it" not in words.keys or not (_is_understood(words) and _refuses(statement, words)):
+        return []
+    paths = paths_in(sentence)
+    return paths if len(paths) == 1 and paths[0].span.start <= sentence.start + 1 else []
+
+
+def _is_understood(words: Prose) -> bool:
+    return all_known(
+        words, *(WORDS[name] for name in ("around_paths", "touching", "hands_off", "only_these", "negations"))
+    )
 
 
 def _is_added_to(path: PathMention, words: Prose) -> bool:
@@ -94,9 +111,7 @@ def _ruled_out(statement: Statement, clause: Prose, *, listed: bool) -> Iterator
         asides = [Span(item.start + aside.start(), item.start + aside.end()) for aside in _ASIDE.finditer(item.text)]
         named = [path for path in paths if not any(aside.covers(path.span) for aside in asides)]
         words = without(item, [*asides, *(path.span for path in named)])
-        understood = all_known(
-            words, *(WORDS[name] for name in ("around_paths", "touching", "hands_off", "only_these", "negations"))
-        )
+        understood = _is_understood(words)
         ruling = listed or (
             understood and (_refuses(statement, words) or (ruling and not WORDS["touching"].within(words.keys)))
         )

@@ -1,7 +1,7 @@
 """The repository's source code: imports, definitions and constructs, read with tree-sitter."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from stilltrue.repo.code.authorship import is_own_path, is_own_text
 from stilltrue.repo.code.languages import language_for
@@ -16,6 +16,7 @@ __all__ = ["Binding", "Code", "Definition", "Import", "Source", "SymbolKind"]
 class Code:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._own: dict[str, Document | None] = {}
 
     @cached_property
     def own_paths(self) -> tuple[str, ...]:
@@ -32,10 +33,11 @@ class Code:
 
     def own_document(self, path: str) -> Document | None:
         """None for a file that is generated, minified, vendored, too large or not text."""
-        document = self._tree.read(path) if is_own_path(path) else None
-        if document and self._tree.memo.get(("own text", path), document, lambda: is_own_text(document.text)):
-            return document
-        return None
+        if path not in self._own:
+            document = self._tree.read(path) if is_own_path(path) else None
+            is_own = document and self._tree.memo.get(("own text", path), document, partial(is_own_text, document.text))
+            self._own[path] = document if is_own else None
+        return self._own[path]
 
     def is_foreign(self, path: str) -> bool:
         """True for code that is generated, minified or vendored."""

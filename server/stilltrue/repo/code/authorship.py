@@ -1,6 +1,7 @@
 """Tells files that people write from those that tools make."""
 
 import re
+from functools import lru_cache
 
 from stilltrue.repo.listing import is_vendored
 
@@ -20,6 +21,7 @@ _GENERATED_NOTICE = re.compile(
 )
 
 
+@lru_cache(maxsize=65536)
 def is_own_path(path: str) -> bool:
     return not (is_vendored(path) or _GENERATED_PATH.search(path.lower()))
 

@@ -18,6 +18,8 @@ class _Line(NamedTuple):
     blanks: str
     # How many spaces deeper it stands than the line above, where that line opens a block.
     step: int | None
+    # True under a line that has tabs or ends in an open bracket, where spaces have nothing to line up with.
+    is_free: bool
 
 
 class Indentation:
@@ -57,13 +59,14 @@ class Indentation:
             return False
         if self._document.text[line.indent.end] == "*":
             return False
-        return line.blanks in self._levels
+        return line.is_free or line.blanks in self._levels
 
     def _read(self) -> Iterator[_Line]:
         document, source = self._document, self._source
         strings = source.strings if source else ()
         literal = {n for start, end in strings for n in range(document.line_of(start) + 1, document.line_of(end) + 1)}
         opener: str | None = None
+        is_free = False
         for number in range(1, document.line_count + 1):
             start, end = document.line_span(number)
             text = document.text[start:end]
@@ -72,9 +75,10 @@ class Indentation:
             blanks = text[: len(text) - len(text.lstrip(" \t"))]
             deeper = opener is not None and blanks.count(" ") > opener.count(" ")
             step = blanks.count(" ") - opener.count(" ") if opener is not None and deeper else None
-            yield _Line(number, Span(start, start + len(blanks)), blanks, step)
+            yield _Line(number, Span(start, start + len(blanks)), blanks, step, is_free)
             if code := (source.bare[start:end] if source else text).strip():
                 opener = blanks if self._opens(code) else None
+                is_free = blanks.startswith("\t") or code.endswith(("(", "[", "=>"))
 
     def _opens(self, code: str) -> bool:
         if self._source and self._source.language.name == "ruby":

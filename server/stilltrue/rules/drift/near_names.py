@@ -105,7 +105,8 @@ def _is_rival(symbol: Symbol, likeness: Likeness, home: Symbol | None) -> bool:
         or _both(_TYPES, definition, home.definition)
     )
     is_bound_function = home.definition.kind is SymbolKind.CONSTANT and definition.kind is SymbolKind.FUNCTION
-    return (is_same_kind or is_bound_function) and not (
+    is_misspelt = likeness.miss is Miss.TYPO and definition.kind is not SymbolKind.FIELD
+    return (is_same_kind or is_bound_function or is_misspelt) and not (
         _mentions(symbol, canonical) or _mentions(home, definition.name)
     )
 

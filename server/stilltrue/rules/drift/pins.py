@@ -16,6 +16,7 @@ from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.reporting import Breach
 from stilltrue.rules.model import Fix
 from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
 
 _RUNTIMES = {"python": "Python", "javascript": "Node.js", "java": "Java", "go": "Go"}
@@ -56,7 +57,8 @@ def manifest_breaches(snapshot: Snapshot) -> Iterator[Breach]:
                 continue
             if isinstance(declared, Runtime) and declared.pinned and claim.bound is Bound.AT_LEAST:
                 continue
-            if not any(depth(other) > depth(claim) and governs(other, at.path) for other in peers):
+            has_nearer_pin = any(depth(other) > depth(claim) and governs(other, at.path) for other in peers)
+            if not (has_nearer_pin or _is_a_packages_own_pin(snapshot, claim, declared)):
                 yield Breach(
                     claim=claim,
                     cause=claim.technology.name,
@@ -65,6 +67,25 @@ def manifest_breaches(snapshot: Snapshot) -> Iterator[Breach]:
                     remedy="Go back",
                     code_fixes=partial(_go_back, snapshot, claim, declared),
                 )
+
+
+def _is_a_packages_own_pin(snapshot: Snapshot, claim: Version, declared: Dependency | Runtime) -> bool:
+    """True for a package of a monorepo that was ahead of the others when the note was written."""
+    path = declared.name_at.path
+    floors = (each.requirement.floor for each in _declarations(snapshot, claim))
+    if "/" not in path.removeprefix(claim.scope.folder) or all(not each or _rules_out(claim, each) for each in floors):
+        return False
+    return any(
+        _rules_out(claim, old.requirement.floor or ())
+        for old in _as_in(Recording(snapshot, claim).document(path), declared)
+    )
+
+
+def _as_in(document: Document | None, declared: Dependency | Runtime) -> list[Dependency | Runtime]:
+    """The same declaration in another version of its manifest."""
+    manifest = parse_manifest(document) if document else None
+    listed: list[Dependency | Runtime] = [*manifest.dependencies, *manifest.runtimes] if manifest else []
+    return [each for each in listed if each.name == declared.name]
 
 
 def _features(snapshot: Snapshot, source: Source, pin: Number) -> list[Feature]:
@@ -148,22 +169,13 @@ def _rules_out(claim: Version, floor: Number) -> bool:
 
 def _go_back(snapshot: Snapshot, claim: Version, declared: Dependency | Runtime) -> Iterator[Fix]:
     """To what the manifest asked for before the change, or else when the decision was made."""
-    path = declared.name_at.path
-    for document in filter(None, (snapshot.repo.change.before(path), Recording(snapshot, claim).document(path))):
-        manifest = parse_manifest(document)
-        earlier: list[Dependency | Runtime] = [*manifest.dependencies, *manifest.runtimes]
-        for old in earlier:
-            floor = old.requirement.floor
-            if (
-                old.name == declared.name
-                and old.version_at
-                and declared.version_at
-                and floor
-                and not _rules_out(claim, floor)
-            ):
-                edit = Edit(declared.version_at.document, declared.version_at.span, old.version_at.text)
-                yield Fix(f"Go back to {declared.name} {old.version_at.text}", (edit,))
-                return
+    path, at = declared.name_at.path, declared.version_at
+    documents = (snapshot.repo.change.before(path), Recording(snapshot, claim).document(path))
+    for old in (old for document in documents for old in _as_in(document, declared)):
+        if at and old.version_at and old.requirement.floor and not _rules_out(claim, old.requirement.floor):
+            version = old.version_at.text
+            yield Fix(f"Go back to {declared.name} {version}", (Edit(at.document, at.span, version),))
+            return
 
 
 def _spelt(number: Number) -> str:

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -58,6 +59,17 @@ def test_what_a_shell_command_wrote_or_deleted(agent, root):
     told = agent.shell()
     assert "package.json:1 dependency-drift" in told
     assert "`legacy/old.js` is deleted" in told
+
+
+def test_a_shell_command_is_not_blamed_for_what_was_changed_before_it(agent, root, monkeypatch):
+    agent.send("SessionStart")
+    agent.put("a.js", BANNED)
+    (root / "legacy/old.js").unlink()
+    later = time.time() + 600
+    monkeypatch.setattr(time, "time", lambda: later)
+    shell = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+    assert agent.told("PostToolUse", **shell, duration_ms=20) == ""
+    assert agent.told("PostToolUse", **shell, agent_id="helper") == ""
 
 
 def test_an_edit_in_another_worktree_is_held_to_the_notes_there(agent, root):

@@ -109,6 +109,14 @@ def test_hooks_share_one_worker_which_sees_changes_and_can_be_dismissed(root, ag
     until(lambda: not socket.exists())
 
 
+def test_without_a_cache_folder_the_hook_answers_by_itself(root, home):
+    (home / ".cache").write_text("")
+    unhurried = "from stilltrue.agents.hooks import main; main.TIME_LIMIT_SECONDS = 60; main.run_hook(['claude'])"
+    assert "Do not use axios" in subprocess.check_output(
+        [sys.executable, "-c", unhurried], cwd=root, input=START, text=True
+    )
+
+
 def test_a_worker_that_died_is_replaced(root):
     channel.folder().mkdir(parents=True)
     channel.address_file().write_text("gone.socket")

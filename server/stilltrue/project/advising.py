@@ -16,7 +16,7 @@ from stilltrue.text.errors import StilltrueError
 
 MOST_FINDINGS = 8
 _SCOPE, _DEPENDENCY = "scope-drift", "dependency-drift"
-_CLOCK_SLACK_SECONDS = 2  # some file systems round their times
+_CLOCK_SLACK_SECONDS = 5  # a hook comes a little late, and some file systems round their times
 
 
 def session_brief(project: Project) -> str:
@@ -62,10 +62,12 @@ def changed_since(project: Project, moment: float) -> list[str]:
     paths = git.fields("ls-files", "-z", "--modified", "--others", "--exclude-standard") if git else []
 
     def is_recent(path: str) -> bool:
-        try:
-            return (project.root / path).lstat().st_ctime >= moment - _CLOCK_SLACK_SECONDS
-        except OSError:
-            return True
+        # A deletion shows in the folder that is left.
+        for place in (project.root / path, *(project.root / path).parents):
+            with suppress(OSError):
+                times = place.lstat()
+                return max(times.st_ctime, times.st_mtime) >= moment - _CLOCK_SLACK_SECONDS
+        return False
 
     return [path for path in dict.fromkeys(paths) if not path.endswith("/") and is_recent(path)]
 

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -82,7 +83,8 @@ class _Exchange:
         call, memory = self._call, self._memory
         written = advising.written_lines(self._project, list(self._edits()))
         if call.ran_shell:
-            written |= {path: [] for path in advising.changed_since(self._project, memory.last_time)}
+            since = max(call.started, memory.last_time) or time.time()
+            written |= {path: [] for path in advising.changed_since(self._project, since)}
         for path, lines in written.items():
             memory.unchecked[path] = sorted({*memory.unchecked.get(path, ()), *lines})
         # Gemini CLI has no event for a compaction, but its transcript shows one.

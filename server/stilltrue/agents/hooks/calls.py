@@ -1,6 +1,7 @@
 """One call of a hook, in the same terms for every agent."""
 
 import os
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,6 +29,7 @@ class Call:
     prompt: str
     edits: tuple[ToolUse, ...]  # with absolute paths
     ran_shell: bool
+    started: float  # the tool, on the clock; or 0
 
 
 def read_call(request: bytes) -> Call | None:
@@ -55,6 +57,7 @@ def read_call(request: bytes) -> Call | None:
         prompt=text_at(payload, "prompt"),
         edits=tuple(use for use in edits if _is_path(Path(use.target))),
         ran_shell=any(use.action is Action.RUN for use in uses),
+        started=time.time() - took / 1000 if (took := count(payload.get("duration_ms"))) else 0,
     )
 
 

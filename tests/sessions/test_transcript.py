@@ -8,7 +8,7 @@ from stilltrue.sessions.events import Prompt, Usage
 from stilltrue.sessions.session import Session
 from stilltrue.sessions.timeline import MOST_POINTS, Timeline
 from stilltrue.text.errors import StilltrueError
-from tests.sessions.transcripts import Claude, Codex, Gemini, figures, follow
+from tests.sessions.transcripts import COUNTING, Claude, Copilot, figures, follow
 
 
 def test_an_update_reads_only_what_is_new(chat, monkeypatch):
@@ -77,7 +77,7 @@ def test_what_is_no_file_is_refused(tmp_path):
             Session(path, tmp_path)
 
 
-@pytest.mark.parametrize("agent", [Claude, Codex, Gemini])
+@pytest.mark.parametrize("agent", COUNTING)
 def test_skimming_gives_the_same_figures(agent, home, root):
     chat = agent(home, root)
     for turn in range(40):
@@ -88,6 +88,13 @@ def test_skimming_gives_the_same_figures(agent, home, root):
     skimmed = follow(chat, skim_above=0)
     assert skimmed.skimmed_turns > 10
     assert figures(skimmed) == figures(follow(chat)) == (20_039, 40, 4)
+
+
+def test_a_rewind_into_the_skimmed_part(home, root):
+    chat = Copilot(home, root)
+    for turn in range(30):
+        chat.prompt("Go").read("a.py", "x" * 40_000).reply("Done.", 20_000 + turn)
+    assert figures(follow(chat.prompt("Another way", i=5), skim_above=0)) == (20_004, 6, 0)
 
 
 def test_memory_levels_off(chat):

@@ -240,8 +240,8 @@ class Copilot(Chat):
     def edit(self, path, old, new):
         return self.tool("replace_string_in_file", {"filePath": path, "oldString": old, "newString": new}, "Edited")
 
-    def run(self, command):
-        return self.tool("run_in_terminal", {"command": command}, "ok")
+    def run(self, command, output="ok"):
+        return self.tool("run_in_terminal", {"command": command}, output)
 
     def compact(self):
         summaries = [{"toolCallRoundId": f"r{self.serial}", "text": "The story so far"}]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stilltrue.sessions.events import Compaction, Event, Usage
+from stilltrue.sessions.events import Compaction, Event, Rewind, Usage
 from stilltrue.sessions.gauge import Gauge
 from stilltrue.sessions.paths import Paths
 from stilltrue.sessions.reader import Reader
@@ -89,7 +89,7 @@ class Session:
         settled = False
         for event in self._paths.localised(events):
             self.gauge.see(event)
-            settled = settled or isinstance(event, Usage | Compaction)
+            settled = isinstance(event, Usage | Compaction) or (settled and not isinstance(event, Rewind))
             if self.analysis:
                 self.analysis.see(event, self.gauge.turns)
         return settled

@@ -1,6 +1,7 @@
 """Copilot Chat's local sessions: <User>/workspaceStorage/<hash>/chatSessions/<session>.jsonl, or .json."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from stilltrue.sessions.records import Record, count, json_file, moment, parse, 
 from stilltrue.sessions.tools import tool_uses
 
 _SNAPSHOT, _SET, _APPEND = 0, 1, 2
+_INSIDE_A_REQUEST = re.compile(rb'\{"kind": ?\d, ?"k": ?\["requests",')
 _EDITORS = ("Code", "Code - Insiders", "VSCodium")
 _MODEL = ["inputState", "selectedModel", "metadata"]
 
@@ -38,6 +40,7 @@ class Copilot(Reader):
 
     source = "copilot"
     title = "Copilot Chat"
+    skims = True
 
     def __init__(self) -> None:
         self._length = 0
@@ -50,6 +53,10 @@ class Copilot(Reader):
     def recognises(record: Record) -> bool:
         is_change = record.get("kind") in (_SNAPSHOT, _SET, _APPEND) and isinstance(record.get("v"), dict | list)
         return is_change or isinstance(record.get("requests"), list)
+
+    def counts(self, line: bytes) -> bool:
+        is_detail = self._estimate is None and _INSIDE_A_REQUEST.match(line)
+        return not is_detail or line.find(b'"summar') > 0
 
     @staticmethod
     def candidates(roots: Sequence[Path]) -> Iterator[Candidate]:

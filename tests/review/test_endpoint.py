@@ -10,6 +10,7 @@ from tests.support.repos import build
 from tests.support.reviews import (
     CONTACT,
     HANG_UP,
+    LOGS,
     STALL,
     answer,
     completion,
@@ -141,3 +142,12 @@ def test_ctrl_c_keeps_what_has_finished(root):
         assert "cancelled. 1 answer kept" in process.communicate()[1]
     assert process.returncode == 2
     assert (root / ".stilltrue/reviewed.jsonl").exists()
+
+
+@pytest.mark.parametrize(("typed", "requests", "added"), [("n\n", 0, False), ("y\n\n", 1, False), ("y\ny\n", 1, True)])
+def test_a_terminal_is_asked_before_sending_and_before_a_check_is_added(game, monkeypatch, typed, requests, added):
+    monkeypatch.setattr("stilltrue.cli.commands.review._is_interactive", lambda: True)
+    with endpoint(completion(answer(checks=[{"decision": LOGS, "forbid": "console.log"}]))) as server:
+        assert run(*options(server), stdin=typed).exit_code == 0
+    assert len(server.requests) == requests
+    assert ("check:" in (game / "CLAUDE.md").read_text()) == added

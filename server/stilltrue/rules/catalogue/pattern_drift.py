@@ -12,7 +12,8 @@ relative imports, bare `except` and others, and any call or name in backticks. I
 never count, and `pattern.exec()` is not `exec()`.
 
 A ban holds for the whole repository. After "avoid", "directly" or "in new code", what was there when it was written may
-stay. The file that provides what the note offers instead, such as the logger, may use the banned thing.
+stay. The file that provides what the note offers instead, such as the logger, may use the banned thing. So may a line
+for which a linter is switched off, and a config file or a framework's route may have its default export.
 
 **Fixes.** Supersede the decision; ignore it here. Rewriting the code is left to you.
 

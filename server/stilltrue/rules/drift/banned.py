@@ -1,5 +1,6 @@
 """Holds a ban against the code, as firmly as its words allow."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import PurePosixPath
@@ -13,6 +14,9 @@ from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location, Span
 
+_WAIVES_THIS_LINE = re.compile(r"eslint-disable-line|# noqa|//nolint|rubocop:disable")
+_WAIVES_NEXT_LINE = re.compile(r"(?:es|ox)lint-disable-next-line|biome-ignore|#\[(?:allow|expect)\(")
+
 Finder = Callable[[Source], list[Span]]
 
 
@@ -24,7 +28,7 @@ def places_against(
     slot = ("banned", claim.summary, isinstance(claim, BansCode) and claim.exact)
     for source in sources(snapshot, words, lambda path: governs(claim, path) and where(path)):
         places = snapshot.tree.memo.get((slot, source.path), source, partial(find, source))
-        places = outside_tests(claim, source, places)
+        places = [span for span in outside_tests(claim, source, places) if not _is_waived(source, span)]
         if not places or _provides_the_alternative(claim, source):
             continue
         if claim.force is not Force.FIRM and (then := Recording(snapshot, claim).source(source.path)):
@@ -38,6 +42,15 @@ def places_against(
         if places:
             found.append([source.document.at(span) for span in places])
     return found
+
+
+def _is_waived(source: Source, span: Span) -> bool:
+    """Whoever switched a linter off for the line has made an exception already."""
+    document, line = source.document, source.document.line_of(span.start)
+    waived = _WAIVES_THIS_LINE.search(document.line_text(line)) or (
+        line > 1 and _WAIVES_NEXT_LINE.search(document.line_text(line - 1))
+    )
+    return bool(waived) and not source.in_comment(span.start)
 
 
 def _beyond(source: Source, places: list[Span], then: Source, old: list[Span]) -> Iterator[Span]:

@@ -60,11 +60,24 @@ def places_in(snapshot: Snapshot, claim: BansCode | BansConstruct, source: Sourc
 
 
 def _is_meant(snapshot: Snapshot, claim: BansConstruct, path: str) -> bool:
-    if claim.construct in ("default-export", "commonjs") and (
-        ".config." in path or path.endswith((".cjs", ".d.ts", ".vue"))
-    ):
-        return False  # the tools that read these files ask for it
+    if claim.construct in WORDS["asked_for_by_tools"] and _is_read_by_a_tool(snapshot, path):
+        return False
     return claim.construct not in CONVENTIONS["kinds_of_construct.widespread"] or speaks_of(snapshot, claim, path)
+
+
+def _is_read_by_a_tool(snapshot: Snapshot, path: str) -> bool:
+    """A config file, a story or a framework's route has to export what its reader expects."""
+    if ".config." in path or ".stories." in path or path.endswith((".cjs", ".d.ts", ".vue")):
+        return True
+    *folders, name = path.split("/")
+    is_route = (
+        "pages" in folders
+        or "routes" in folders
+        or ("app" in folders and name.partition(".")[0] in WORDS["route_files"])
+    )
+    lexicon, declared = snapshot.vocabulary.lexicon, snapshot.repo.manifests.dependencies
+    technologies = (lexicon.for_package(*each.key) for each in declared)
+    return is_route and any(each and each.job in ("app framework", "mobile framework") for each in technologies)
 
 
 def _construct_places(construct: str, source: Source) -> list[Span]:

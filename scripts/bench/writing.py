@@ -46,10 +46,12 @@ def warnings(root: Path) -> dict[str, str]:
     }
 
 
-def measure(root: Path) -> dict[str, float]:
+def measure(original: Path, root: Path) -> dict[str, float]:
+    shutil.copytree(original, root, symlinks=True)
     known = warnings(root)
     seconds = {name: stilltrue(root, *arguments)[1] for name, arguments in COMMANDS.items()}
-    removed = sum(int(line.split()[1]) for line in run(root, "git", "diff", "--numstat")[0].splitlines())
+    difference = run(root, "diff", "-r", "--no-dereference", "--exclude=.git", str(original.resolve()), ".")[0]
+    removed = sum(line.startswith("<") for line in difference.splitlines())
     new = [message for fingerprint, message in warnings(root).items() if fingerprint not in known]
     times = " ".join(f"{name} {value:.1f}" for name, value in seconds.items())
     print(f"{root.name}: {times}; {removed} lines removed; {len(new)} new warnings", *new, sep="\n  ", flush=True)
@@ -64,7 +66,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         clones = sorted(path for path in options.clones.iterdir() if path.is_dir())
-        runs = [measure(shutil.copytree(clone, folder / clone.name, symlinks=True)) for clone in clones]
+        runs = [measure(clone, folder / clone.name) for clone in clones]
     for name in COMMANDS:
         seconds = [each[name] for each in runs]
         print(f"{name}: median {statistics.median(seconds):.1f} s, slowest {max(seconds):.1f} s")

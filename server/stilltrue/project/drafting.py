@@ -11,7 +11,11 @@ from stilltrue.rules.model import Finding, Group, Severity
 from stilltrue.rules.registry import rule_named, rule_names
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.store.writer import write
+from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit, by_file
+
+# A wrong id casts no doubt on what its entry says.
+_ABOUT_IDS = {"duplicate-id", "unknown-id"}
 
 
 def local_now(snapshot: Snapshot) -> dt.datetime:
@@ -22,7 +26,7 @@ def local_now(snapshot: Snapshot) -> dt.datetime:
 def note_warnings(snapshot: Snapshot) -> list[Finding]:
     """What is wrong with the notes themselves. A baseline hides a warning, but does not make the entry true."""
     rules = [name for name in rule_names() if rule_named(name).group in (Group.NOTES, Group.REPO)]
-    report = check(snapshot, rules)
+    report = check(snapshot, set(rules) - _ABOUT_IDS)
     return [
         each
         for each in (*report.findings, *report.baselined)
@@ -36,9 +40,10 @@ def after(snapshot: Snapshot, edits: Sequence[Edit]) -> Snapshot:
     return snapshot.with_unsaved({change.before.path: change.after.text for change in by_file(edits)})
 
 
-def new_warnings(snapshot: Snapshot, edits: Sequence[Edit]) -> list[Finding]:
-    """The warnings that the edits would bring. Their places are in the edited text."""
+def new_warnings(snapshot: Snapshot, edits: Sequence[Edit], path: str = "") -> list[Finding]:
+    """The warnings that the edits would bring, or those that touch one file. Their places are in the edited text."""
     found = [each for each in check(after(snapshot, edits)).findings if each.severity.reaches(Severity.WARNING)]
+    found = [each for each in found if not path or any(at.path == path for at in _places(each))]
     known = {fingerprint(each) for each in check(snapshot, {each.rule for each in found}).findings}
     return [each for each in found if fingerprint(each) not in known]
 
@@ -47,10 +52,14 @@ def blamed_lines(snapshot: Snapshot, edits: Sequence[Edit], path: str) -> list[t
     """Each source line of `path` that would bring a new warning, with the warning's message."""
     return [
         (at.document.line_text(at.line), finding.message)
-        for finding in new_warnings(snapshot, edits)
-        for at in (finding.at, *(related.at for related in finding.related))
+        for finding in new_warnings(snapshot, edits, path)
+        for at in _places(finding)
         if at.path == path
     ]
+
+
+def _places(finding: Finding) -> list[Location]:
+    return [finding.at, *(related.at for related in finding.related)]
 
 
 def save(project: Project, edits: Sequence[Edit]) -> None:

@@ -7,12 +7,13 @@ from enum import StrEnum, auto
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from stilltrue.claims.grammar import Statement, Tense, statements, tense
+from stilltrue.claims.grammar import Statement, Tense, tense
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.dates import leading_date
 from stilltrue.notes.ids import file_number, id_key, ids_in
 from stilltrue.notes.model import Entry, EntryId, Note, Part, Role, Shape
 from stilltrue.notes.words import WORDS as NOTE_WORDS
+from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Location, Span
 from stilltrue.text.memo import Memo
 from stilltrue.text.prose import Prose, TokenKind
@@ -97,7 +98,7 @@ def _is_loose(entry: Entry, prefix: str) -> bool:
 def _citations(note: Note) -> list[Citation]:
     found = []
     for entry in note.entries:
-        related = {each.id.span: each for statement in statements(entry, _CITING_PARTS) for each in _related(statement)}
+        related = {each.id.span: each for statement in _citing(entry) for each in _related(statement)}
         for passage in entry.passages:
             named = ids_in(passage.prose) if passage.shape is not Shape.CODE else ()
             related = {each.span: Citation(entry, each) for each in named} | related
@@ -105,13 +106,26 @@ def _citations(note: Note) -> list[Citation]:
     return found
 
 
+def _citing(entry: Entry) -> Iterator[Statement]:
+    for passage in (each for each in entry.passages if each.part in _CITING_PARTS and each.shape is not Shape.CODE):
+        for prose in [cell.prose for cell in passage.cells] or [passage.prose]:
+            yield from (Statement(entry, passage, sentence) for sentence in prose.sentences)
+
+
+def _field_name(statement: Statement) -> tuple[str, ...]:
+    """The column or the heading above a field that holds only ids, such as "Supersedes"."""
+    columns = [cell.column for cell in statement.passage.cells if cell.prose.span.covers(statement.sentence.span)]
+    above = next(statement.context, None) if statement.passage.part is Part.META else None
+    return tuple(columns[0].split()) if columns else bare_words(above) if above else ()
+
+
 def _related(statement: Statement) -> Iterator[Citation]:
     sentence = statement.sentence
     keys = sentence.keys
-    above = next(statement.context, None) if statement.passage.part is Part.META else None
+    field = _field_name(statement)
     for relation in (Relation.REPLACES, Relation.AMENDS, Relation.REPLACED_BY):
         verbs = WORDS[f"citations.{relation}"]
-        spans = list(verbs.spans(keys)) or ([(0, 0)] if above and verbs.exactly(above.keys) else [])
+        spans = list(verbs.spans(keys)) or ([(0, 0)] if verbs.exactly(field) else [])
         for first, stop in spans:
             if relation is not Relation.REPLACED_BY and not _heads_clause(statement, first):
                 continue
@@ -171,7 +185,7 @@ def _ids_and_links(statement: Statement, rest: Prose) -> Iterator[tuple[EntryId,
 
 def named_citations(entry: Entry) -> Iterator[tuple[Relation, Prose]]:
     """What an entry says it replaces or amends, where that is a date, a quoted title or a name in capitals."""
-    for statement in statements(entry, _CITING_PARTS):
+    for statement in _citing(entry):
         sentence = statement.sentence
         for relation in (Relation.REPLACES, Relation.AMENDS):
             for first, stop in WORDS[f"citations.{relation}"].spans(sentence.keys):

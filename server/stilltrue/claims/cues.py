@@ -115,12 +115,13 @@ def cue_for(statement: Statement, run: Run, vocabulary: Vocabulary) -> Cue | Non
     cue = _cue_before(run) or _cue_after(run)
     if cue is None and _is_listed(statement, run, vocabulary):
         cue = Cue.LISTED
-    if cue is None or when is Tense.UNREAL or WORDS["doubts"].within(keys[: run.start]):
+    opening = keys[segment_start(keys, run.cue_start) : run.cue_start]
+    is_doubtful = WORDS["doubts"].within(keys[: run.start]) and not WORDS["negations"].within(opening)
+    if cue is None or when is Tense.UNREAL or is_doubtful:
         return None
     if when is Tense.PAST and cue not in (Cue.ADOPTED, Cue.DROPPED) and not _tells_a_change(keys):
         return None
     negated = negation_before(keys, run.cue_start)
-    opening = keys[segment_start(keys, run.cue_start) : run.cue_start]
     if cue in (Cue.USED, Cue.ADOPTED) and (negated or statement.forbids or WORDS["nobody"].at(opening)):
         return Cue.DROPPED if WORDS["no_longer"].within(keys) else Cue.BANNED
     if statement.forbids and cue is Cue.LISTED:
@@ -156,6 +157,8 @@ def _cue_before(run: Run) -> Cue | None:
     before = keys[start - 1] if start else ""
     earlier = keys[:start]
     if before == "from" and WORDS["moves"].within(earlier) and "to" in keys[start:]:
+        rest = keys[run.stop : segment_stop(keys, run.stop)]
+        run.tail = rest[rest.index("for") :] if "for" in rest else ()
         return Cue.DROPPED
     if (before == "to" and WORDS["moves"].within(earlier) and "from" in keys) or (
         before in ("with", "by") and WORDS["replacements"].within(earlier)
@@ -167,7 +170,10 @@ def _cue_before(run: Run) -> Cue | None:
         return Cue.ABSENT if keys[run.cue_start - 1] == "and" and "no" in keys[: run.cue_start] else None
     if length:
         return Cue(name)
-    if before in WORDS["instruments"] and start > 1 and _is_verb(keys[start - 2]):
+    follows_verb = start > 1 and (
+        _is_verb(keys[start - 2]) or WORDS["doing"].within(keys[segment_start(keys, start) : start])
+    )
+    if before in WORDS["instruments"] and follows_verb:
         run.cue_start = start - 1
         return Cue.INVOLVED
     return None
@@ -233,7 +239,7 @@ def _is_predicate(run: Run, vocabulary: Vocabulary) -> bool:
 
 def _tells_a_change(keys: tuple[str, ...]) -> bool:
     """True for "Dropped X, jobs now run on Y" and "Chose Y over X", where the outcome is in force."""
-    return "now" in keys or WORDS["cues.adopted"].within(keys)
+    return "now" in keys or WORDS["cues.adopted"].within(keys) or WORDS["no_longer"].within(keys)
 
 
 def _is_verb(word: str) -> bool:

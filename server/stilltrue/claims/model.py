@@ -126,5 +126,9 @@ class Setting(Claim):
     exact: bool = False  # from a check comment, so any other value conflicts
 
     @property
+    def decides(self) -> bool:
+        return self.exact
+
+    @property
     def summary(self) -> str:
-        return f"{self.subject} = {self.value}"
+        return f"{self.subject} = {self.value}, against other notes"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from stilltrue.claims.grammar import (
     Statement,
@@ -16,7 +17,7 @@ from stilltrue.claims.grammar import (
 from stilltrue.claims.model import Claim
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.dates import find_date
-from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Role, Shape
+from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Progress, Role, Shape
 from stilltrue.notes.parts import tasks_under
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
@@ -89,7 +90,7 @@ class ValueReference(Reference):
 def relying_passages(entry: Entry) -> Iterator[Passage]:
     """The passages that take what they name to be there today."""
     role = entry.note.role
-    is_work_report = role is Role.LOG and _reports_work(entry.title)
+    is_work_report = _reports_work(entry.title) if role is Role.LOG else _is_in_a_report(entry)
     if (
         entry.progress is not Progress.DROPPED
         and not is_work_report
@@ -98,6 +99,26 @@ def relying_passages(entry: Entry) -> Iterator[Passage]:
         yield from (
             each for each in entry.passages if each.part in _RELYING_PARTS[role] or _lists_what_is_built(entry, each)
         )
+
+
+def _is_in_a_report(entry: Entry) -> bool:
+    """True under "Added the following:", or in a section where sentence after sentence tells what was done."""
+    passage = entry.passages[0]
+    if entry.shape is Shape.VALUE or entry.progress is Progress.OPEN:
+        return False
+    parent = entry.parent
+    if parent and (opens_in_past(parent.passages[0].body) or _is_in_a_report(parent)):
+        return True
+    return not entry.note.rulebook and passage.headings[-1:] in _reports(entry.note)
+
+
+@lru_cache(maxsize=8)
+def _reports(note: Note) -> frozenset[tuple[Prose, ...]]:
+    sections: dict[tuple[Prose, ...], list[bool]] = {}
+    for passage in (entry.passages[0] for entry in note.entries if entry.shape in (Shape.ITEM, Shape.PARAGRAPH)):
+        if passage.body:
+            sections.setdefault(passage.headings[-1:], []).append(opens_in_past(passage.body))
+    return frozenset(heading for heading, past in sections.items() if sum(past) >= max(3, len(past) / 4))
 
 
 def _lists_what_is_built(entry: Entry, passage: Passage) -> bool:

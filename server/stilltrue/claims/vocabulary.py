@@ -1,5 +1,6 @@
 """The technologies that a project's notes may name: the lexicon's, and the packages of its own manifests."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ from stilltrue.claims.grammar import stems
 from stilltrue.claims.lexicon import Ecosystem, Job, Lexicon, Technology
 from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.words import Phrases
+
+_VERSION_SUFFIX = re.compile(r"/v\d+$")
 
 
 class Mention(NamedTuple):
@@ -24,10 +27,17 @@ class Vocabulary:
         self._taught: dict[str, Technology] = {}
         for ecosystem, name in packages:
             known = lexicon.for_package(ecosystem, name)
-            is_itself = known and known.versioned_by(ecosystem, name)
-            self._taught.setdefault(
-                name.lower(), known if known and is_itself else Technology.from_package(ecosystem, name)
+            technology = (
+                known if known and known.versioned_by(ecosystem, name) else Technology.from_package(ecosystem, name)
             )
+            # People call a Maven artifact or a Go module by its last part.
+            short = (
+                _VERSION_SUFFIX.sub("", name).replace(":", "/").rpartition("/")[2]
+                if ecosystem is not Ecosystem.NPM
+                else name
+            )
+            for spelling in (name, short):
+                self._taught.setdefault(spelling.lower(), technology)
         self._long_names = Phrases(name for name in lexicon.spellings if " " in name)
         self._job_words = Phrases(form for job in lexicon.jobs for word in job.words for form in (word, f"{word}s"))
 
@@ -58,9 +68,11 @@ class Vocabulary:
 
     def _is_sure(self, prose: Prose, index: int, name: str, technology: Technology) -> bool:
         token = prose.tokens[index]
-        if name not in self.lexicon.spellings:
-            return token.kind is TokenKind.CODE or not name.replace("-", "").replace("_", "").isalpha()
-        if name not in technology.ordinary or token.kind is TokenKind.CODE:
+        if name in self.lexicon.spellings:
+            is_word = name in technology.ordinary
+        else:
+            is_word = name.replace("-", "").replace("_", "").isalpha()
+        if not is_word or token.kind is TokenKind.CODE:
             return True
         # A capital marks a name, but not at the start of a sentence or in A Heading Like This.
         after_word = index > 0 and (prose.tokens[index - 1].text.islower() or prose.keys[index - 1] in ",+&(/")

@@ -12,6 +12,7 @@ from stilltrue.notes.status import fields, marks_in, progress_of, read_date, rea
 from stilltrue.notes.titles import title_of
 from stilltrue.notes.words import WORDS, bare_words
 from stilltrue.text.document import Span
+from stilltrue.text.prose import Prose
 
 _STATUS_OF_SECTION = {
     Part.REJECTED: Status.REJECTED,
@@ -62,9 +63,14 @@ def _id_of(entry: Entry, head: Piece) -> EntryId | None:
     block, passage = head
     if block.shape is Shape.ROW:
         cells = [*fields(entry, "id_labels"), *(cell.prose for cell in passage.cells[:1])]
+        cells += [
+            Prose(entry.document.slice(span), span.start) for span in block.struck[:1] if block.cells[0].covers(span)
+        ]
         return next(filter(None, (leading_id(cell, bare=True) for cell in cells)), None)
     stamp = leading_date(passage.prose.text)
     title = passage.prose.cut(stamp.end) if stamp else passage.prose
+    if block.struck and block.struck[0].start <= max(title.start, block.span.start + 8):
+        title = Prose(entry.document.slice(block.struck[0]), block.struck[0].start)
     found = leading_id(title, bare=block.shape is Shape.HEADING and not stamp)
     # After a date, "RX-003 FIX" names the work that the entry is about.
     if found and not (stamp and not title.cut(found.span.end - title.start).text.startswith((":", "—", "-", "]"))):
@@ -128,7 +134,11 @@ def _is_struck(head: Piece, entry: Entry) -> bool:
         return False
     if block.shape is Shape.ROW:
         return any(cell.covers(block.struck[0]) and not block.prose.within(cell) for cell in block.cells)
-    rest = passage.body if entry.id is None else passage.prose.cut(max(0, entry.id.span.end - passage.prose.start))
+    rest = (
+        passage.body
+        if entry.id is None or entry.id.span.end < passage.prose.start
+        else passage.prose.cut(max(0, entry.id.span.end - passage.prose.start))
+    )
     words = bare_words(rest)
     return not words or rest.text.lstrip(":.- ").startswith("(") or WORDS["after_strike"].at(words) > 0
 

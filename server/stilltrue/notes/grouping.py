@@ -48,7 +48,7 @@ def _heads_decision(pieces: list[Piece], index: int, role: Role) -> bool:
     block, passage = pieces[index]
     words = bare_words(passage.prose)
     body = _body(pieces, index)
-    if leading_id(passage.prose) or (block.struck and not passage.prose):
+    if leading_id(passage.prose) or (block.struck and block.struck[0].start <= passage.prose.start + 8):
         return True
     if _is_decision_heading(pieces[index]):
         return role is Role.LOG and bool(body) and bool(body[0].passage.prose)

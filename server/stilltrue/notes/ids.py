@@ -13,7 +13,8 @@ _PREFIXED = re.compile(
     rf"(?<![A-Za-z0-9_.-])(?P<prefix>[A-Z]{{1,8}}(?:-[A-Z]{{1,8}})?|[^\W\d_]{{3,8}})(?P<gap>[-‑–_]| ?#| |){_NUMBER}"
 )
 _BARE = re.compile(r"#?(?P<number>\d{1,4})(?=[.):]\s|\s+[-–—]\s|$)")
-_OPENING_MARKS = re.compile(r"[\W_]*")
+# Emoji, brackets, and a tag such as [DEPRECATED].
+_OPENING_MARKS = re.compile(r"[^\w\[]*(?:\[[A-Za-z ]+\])?[\W_]*")
 _FILE_NAME = re.compile(r"(?P<prefix>[A-Za-z]{1,8})?[-_ ]?(?P<number>\d{1,5})(?![\d.]\d|-\d\d-\d\d)(?=[-_ .])")
 
 

@@ -120,7 +120,16 @@ def _settings(snapshot: Snapshot) -> Iterator[Conflict]:
         elif not (first <= second or second <= first) and _answer(a) != _answer(b):
             is_field_of_many = max(repeats[each.entry.note, each.subject] for each in (a, b)) > 2
             is_short = len(first) == len(second) <= 2
-            yield Conflict(a, b, f"“{a.subject}”", is_short and not is_field_of_many and _same_topic(a, b))
+            # Two lists of things may well share a label, unless one of them says that it was decided.
+            if Kind.DECISION in (a.entry.kind, b.entry.kind):
+                yield Conflict(a, b, f"“{a.subject}”", is_short and not is_field_of_many and _same_topic(a, b))
+            elif (
+                a.entry.note is not b.entry.note
+                and len(first) == len(second) == 1
+                and " " in a.subject
+                and not is_field_of_many
+            ):
+                yield Conflict(a, b, f"“{a.subject}”", a.entry.note.rulebook and b.entry.note.rulebook)
 
 
 def _answer(setting: Setting) -> str:

@@ -49,6 +49,12 @@ def since(commit: Commit | None) -> str:
     return f"in {commit}" if commit else "in the uncommitted changes"
 
 
+def can_judge(claim: Claim) -> bool:
+    """In another language only a rulebook or a drawing is known to describe today."""
+    note = claim.entry.note
+    return note.english or note.rulebook or claim.entry.shape is Shape.CODE
+
+
 def witness(snapshot: Snapshot, claim: Claim) -> str | None:
     """The commit at which a claim should have been true: the one that wrote it, or HEAD for a new line."""
     written = snapshot.repo.history.written_in(claim.location)

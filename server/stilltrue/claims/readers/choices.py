@@ -6,16 +6,14 @@ from dataclasses import replace
 from stilltrue.claims.cues import Cue, Run, cue_for, runs_in
 from stilltrue.claims.grammar import Statement, assertions, clauses, is_conditional, segment_start, segment_stop, stems
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses
+from stilltrue.claims.placement import ITS_OWN_SUBJECT
 from stilltrue.claims.scope import Scope
-from stilltrue.claims.scoping import scope_of
+from stilltrue.claims.scoping import is_path, scope_of
 from stilltrue.claims.vocabulary import Mention, Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.model import Entry, Role
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose
-
-# A bare "No Docker." in the body of a log entry is about that entry's subject, and not about the project.
-_ITS_OWN_SUBJECT = frozenset({"the entry's subject"})
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
@@ -40,11 +38,14 @@ def _claim(statement: Statement, run: Run, mention: Mention, cue: Cue, vocabular
     clause, technology = run.clause, mention.technology
     keys = _purpose_keys(statement, run, cue)
     jobs = [(job, range(first, stop)) for job, first, stop in vocabulary.jobs_in(keys) if job.name in technology.jobs]
-    if not (mention.sure or _is_evident(run, mention, cue, names_job=bool(jobs))):
+    job_stems = vocabulary.job_stems(technology)
+    # "Dependencies are managed with" names the job in other words than "dependency management" does.
+    job = jobs[0][0].name if jobs else technology.job if len(stems(keys) & job_stems) > 1 else None
+    if not (mention.sure or _is_evident(run, mention, cue, names_job=job is not None)):
         return None
     rest = (key for index, key in enumerate(keys) if not any(index in words for _, words in jobs))
-    purpose = stems(key for key in rest if key not in WORDS["general_purpose"])
-    scope = scope_of(statement, clause, ignoring=vocabulary.job_stems(technology))
+    purpose = stems(key for key in rest if key not in WORDS["general_purpose"]) - (job_stems if job else set())
+    scope = scope_of(statement, clause, ignoring=job_stems)
     entry, sentence = statement.entry, statement.sentence
     span = clause.span_of(clause.tokens[mention.first], clause.tokens[mention.stop - 1])
     if cue.uses:
@@ -55,8 +56,10 @@ def _claim(statement: Statement, run: Run, mention: Mention, cue: Cue, vocabular
             scope=scope,
             technology=technology,
             purpose=purpose | stems(() if scope.paths or scope.qualifiers else run.limit),
-            job=jobs[0][0].name if jobs else None,
-            chosen=cue is not Cue.INVOLVED and run.ends_cleanly and not run.alternatives,
+            job=job,
+            chosen=(cue is not Cue.INVOLVED or (job is not None and not purpose))
+            and run.ends_cleanly
+            and not run.alternatives,
             exclusive=_is_exclusive(statement, run),
         )
     if not run.ends_cleanly or run.has_version:
@@ -93,6 +96,7 @@ def _is_evident(run: Run, mention: Mention, cue: Cue, *, names_job: bool) -> boo
     if cue is Cue.LISTED:
         return run.in_stack or token.text[0].isupper()
     is_adjacent = WORDS["plain_use"].before(run.clause.keys, run.mentions[0].first) > 0
+    is_adjacent = is_adjacent or (cue is Cue.ABSENT and run.cue_start == 0 and run.clause.keys[run.stop :] == (".",))
     return is_adjacent and not run.purpose and not run.limit
 
 
@@ -106,14 +110,19 @@ def _is_exclusive(statement: Statement, run: Run) -> bool:
 
 
 def _ban_scope(statement: Statement, run: Run, cue: Cue, scope: Scope) -> Scope:
-    if run.limit and not (scope.paths or scope.languages or scope.qualifiers):
-        return replace(scope, qualifiers=stems(run.limit))
+    clause = run.clause
+    subject = clause.tokens[segment_start(clause.keys, run.cue_start) : run.cue_start] if cue is Cue.BANNED else ()
+    if not scope.paths and (paths := tuple(token.text.removeprefix("./") for token in subject if is_path(token))):
+        return replace(scope, paths=paths)
+    named = (token.key or token.text.lower() for token in subject if token.key not in WORDS["everybody"])
+    if (limits := stems((*run.limit, *named))) and not (scope.paths or scope.languages or scope.qualifiers):
+        return replace(scope, qualifiers=limits)
     return _narrowed(statement, scope) if cue is Cue.ABSENT else scope
 
 
 def _narrowed(statement: Statement, scope: Scope) -> Scope:
     if statement.entry.note.role is not Role.STANDING and not statement.in_title and not scope.paths:
-        return replace(scope, qualifiers=scope.qualifiers | _ITS_OWN_SUBJECT)
+        return replace(scope, qualifiers=scope.qualifiers | ITS_OWN_SUBJECT)
     return scope
 
 

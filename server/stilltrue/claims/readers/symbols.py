@@ -9,7 +9,7 @@ from stilltrue.claims.quantities import is_unit
 from stilltrue.claims.references import SymbolReference, ValueReference, relies_on, relying_statements
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
-from stilltrue.notes.model import Entry, Part
+from stilltrue.notes.model import Entry, Part, Role
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Token, TokenKind
 
@@ -42,6 +42,8 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 def _may_be_code(statement: Statement, token: Token) -> bool:
     if token.kind is TokenKind.CODE:
         return True
+    if statement.entry.note.role is Role.LOG:  # without backticks, a log's names are mostly in a story
+        return False
     if token.kind is TokenKind.MARK or (token.text.isalpha() and token.text[1:].islower()):
         label = statement.passage.label
         return statement.passage.part is Part.NAMES and label is not None and label.text == token.text != "Names"
@@ -52,6 +54,8 @@ def _value(statement: Statement, index: int) -> Iterator[ValueReference]:
     sentence = statement.sentence
     token = sentence.tokens[index]
     inner = sentence.inner_span(token)
+    if WORDS["overrides"].before(sentence.keys, index) and statement.entry.note.role is not Role.LOG:
+        return
     if assigned := _ASSIGNMENT.fullmatch(token.text):
         name, defines = assigned["name"], assigned["sign"] == " = "
         value_at = Span(*(inner.start + edge for edge in assigned.span("value")))

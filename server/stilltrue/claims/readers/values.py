@@ -27,6 +27,8 @@ from stilltrue.text.prose import Prose, TokenKind
 
 MAX_VALUE_WORDS = 3
 _SETTING_STEMS = frozenset(map(stem, WORDS.raw("setting_words")))
+_AMOUNT_STEMS = frozenset(map(stem, WORDS.raw("amount_words")))
+_IMPLIED_STEMS = frozenset(map(stem, WORDS.raw("implied_by_unit")))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,28 +76,25 @@ def _quantities(statement: Statement, clause: Prose, vocabulary: Vocabulary) -> 
         return
     start = len(label.tokens) if label and label.start == clause.start and is_field(bare_words(label)) else 0
     words = [token.key or token.text.lower() for token in clause.tokens]
-    subject = stems([*words[start:index], *words[amount.stop : segment_stop(keys, amount.stop)]]) - stems(
-        WORDS.raw("amount_words")
-    )
-    if (
-        subject & _SETTING_STEMS
-        and len(subject) > 1
-        and not any(each.stop == index for each in vocabulary.mentions(clause))
-    ):
+    said = stems([*words[start:index], *words[amount.stop : segment_stop(keys, amount.stop)]])
+    said |= {"limit"} if WORDS["ceilings_of_amounts"].before(keys, index) else set()
+    subject = said - _AMOUNT_STEMS - (_IMPLIED_STEMS if amount.dimension != "count" else set())
+    is_version = any(each.stop == index for each in vocabulary.mentions(clause))
+    if said & _SETTING_STEMS and len(said - _AMOUNT_STEMS) > 1 and subject and not is_version:
         yield Quantity(
             entry=statement.entry,
             span=clause.between(index, amount.stop).span,
             sentence=statement.sentence,
             scope=scope_of(statement, clause),
-            subject=subject - {"rat"} if amount.dimension == "rate" else subject,
+            subject=subject,
             amount=amount,
         )
 
 
 def _setting(statement: Statement, vocabulary: Vocabulary) -> Iterator[Setting]:
-    """A short label over a short value, where the note says that it was decided."""
+    """A short label over a short value. A log's entries have fields too, so there it must be the title."""
     label, body = statement.label, statement.passage.body
-    if not (label and body) or statement.entry.kind is not Kind.DECISION or not statement.in_title:
+    if not (label and body) or (statement.entry.kind is Kind.DECISION and not statement.in_title):
         return
     value = body.between(0, segment_stop(body.keys, 0))
     key = bare_words(label)
@@ -121,7 +120,7 @@ def _setting(statement: Statement, vocabulary: Vocabulary) -> Iterator[Setting]:
             sentence=statement.sentence,
             scope=scope_of(statement),
             subject=" ".join(key),
-            value=value.plain,
+            value=value.plain.strip("`"),
         )
 
 

@@ -20,6 +20,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         yield from _labelled(statement, vocabulary)
         for clause in clauses(statement.sentence):
             for run in runs_in(clause, vocabulary):
+                yield from _held(statement, run)
                 if run.has_version and (reading := _reading(statement, run, vocabulary)):
                     for mention in run.mentions:
                         yield from _version(statement, clause, mention, mention.stop, *reading)
@@ -55,6 +56,29 @@ def _reading(statement: Statement, run: Run, vocabulary: Vocabulary) -> tuple[Bo
     return None
 
 
+def _held(statement: Statement, run: Run) -> Iterator[Version]:
+    """ "Keep React at 18", "Django stays below 5", "don't upgrade Vite to 7"."""
+    keys, mention = run.clause.keys, run.mentions[-1]
+    if run.has_version or tense(run.clause) is not Tense.PRESENT:
+        return
+    verb = keys[run.start - 1] if run.start else ""
+    is_refused = verb in WORDS["bumps"] and negation_before(keys, run.start - 1)
+    for links, bound in (("held_at", Bound.EXACT), ("held_below", Bound.BELOW)):
+        length = WORDS[links].at(keys, mention.stop)
+        is_ceiling = length and keys[mention.stop] in WORDS["ceilings"]  # "not past 18" allows 18
+        if length and is_refused and keys[mention.stop] != "below":
+            yield from _version(
+                statement, run.clause, mention, mention.stop + length, Bound.EXACT if is_ceiling else Bound.BELOW, True
+            )
+        elif (
+            length
+            and not is_ceiling
+            and (length > 1 or verb in WORDS["hold_verbs"])
+            and not WORDS["negations"].within(keys[: run.start])
+        ):
+            yield from _version(statement, run.clause, mention, mention.stop + length, bound, True)
+
+
 def _labelled(statement: Statement, vocabulary: Vocabulary) -> Iterator[Version]:
     """ "Python: 3.12", "| Node version | 20 |"."""
     label, sentence = statement.label, statement.sentence
@@ -70,6 +94,8 @@ def _version(
 ) -> Iterator[Version]:
     keys = clause.keys
     stop = version_stop(keys, start)
+    if mention.technology.name.lower() in WORDS["versioned_standards"]:
+        return
     if stop == start or (stop < len(keys) and _runs_on(keys, stop)):
         return
     token, number = next(

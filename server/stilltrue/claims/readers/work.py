@@ -17,6 +17,8 @@ from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
 
 MAX_WORDING_STEMS = 12
+MAX_TITLE_STEMS = 4
+_ASIDE = re.compile(r"\([^()]*\)")
 _LABEL = re.compile(
     rf"\b(?:(?i:(?P<kind>{'|'.join(WORDS.raw('work_labels'))})) (?P<number>\d+(?:\.\d+)*[a-zA-Z]?)"
     r"|M(?P<short>\d+(?:\.\d+)*)"
@@ -32,6 +34,7 @@ class WorkState(Claim):
     done: bool
     label: str = ""  # "phase 2"
     wording: frozenset[str] = frozenset()  # stems, less verbs such as "add"
+    name: frozenset[str] = frozenset()  # the stems before its colon, if it has one
     within: str = ""  # the label of the section that it is in
 
     @property
@@ -63,40 +66,49 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 
 def _of_task(task: Entry, passage: Passage) -> Iterator[WorkState]:
     done = task.progress is Progress.DONE
-    is_stale_by_nature = task.note.role is Role.LOG or (
-        passage.part is Part.HISTORY and passage.shape is not Shape.VALUE
-    )
-    if not task.title or (not done and (task.progress is Progress.DROPPED or is_stale_by_nature)):
+    may_be_open = task.note.role is not Role.LOG and (passage.part is not Part.HISTORY or passage.shape is Shape.VALUE)
+    if not task.title or task.progress is Progress.DROPPED or not (done or may_be_open):
         return
-    title = task.title.sentences[0]
-    status = task.progress_at or Span(0, 0)
-    labels = list(_LABEL.finditer(title.text))
-    leading = [
-        label for label in labels[:1] if not any(map(str.isalnum, re.sub(r"\[.\]", "", title.text[: label.start()])))
-    ]
+    title, status = task.title.sentences[0], task.progress_at or Span(0, 0)
+    label, rest = _own_label(passage, title)
+    wording = _words(rest, status)
+    if label and passage.cells and not wording and not _LABEL.search(passage.body.text):
+        wording = _words(passage.body, status)
+    # Under "Next steps", "Phase 2: write the migration notes for support" is one step, and gives the phase no state.
+    if not task.progress_at and len(wording) > MAX_TITLE_STEMS:
+        label = ""
     # "the editor (Phase 4) ← next" points at a phase. A plain box beside one is only a step of it.
-    is_pointed_at = (
-        not done and title.span.end <= status.end and task.progress_at is not None and status.start > title.start
-    )
-    bracketed = [
-        label
-        for label in labels
-        if is_pointed_at and title.text[label.start() - 1 : label.end() + 1] == f"({label[0]})"
-    ]
-    keys = (token.key or token.text.lower() for token in title.tokens if not status.overlaps(title.span_of(token)))
-    wording = _wording(keys) - stems(word for label in labels[:1] if leading for word in label[0].lower().split())
-    # Under "Next steps", "Phase 2: write the migration notes" is one step of a phase, and gives it no state.
-    named = (leading if task.progress_at or len(wording) <= 4 else []) or bracketed[:1]
-    if task.progress is Progress.STARTED and not named:
-        return
-    yield WorkState(
-        entry=task,
-        span=title.span,
-        sentence=title,
-        done=done,
-        label=_label(named[0]) if named else "",
-        wording=wording if len(wording) <= MAX_WORDING_STEMS else frozenset(),
-        within=_within(passage),
+    if not label and not done and status.start > title.start and not passage.cells:
+        label = next((_label(each) for each in _LABEL.finditer(title.text) if f"({each[0]})" in title.text), "")
+    if label or task.progress is not Progress.STARTED:
+        yield WorkState(
+            entry=task,
+            span=title.span,
+            sentence=title,
+            done=done,
+            label=label,
+            wording=wording if len(wording) <= MAX_WORDING_STEMS or label else frozenset(),
+            name=_words(passage.label, status) if passage.label else frozenset(),
+            within=_within(passage),
+        )
+
+
+def _own_label(passage: Passage, title: Prose) -> tuple[str, Prose]:
+    """The label that a task opens with, and the rest of its title. Under the column "Phase", "9. Export" has one."""
+    named = _LABEL.search(title.text)
+    if named and not any(map(str.isalpha, re.sub(r"\[.\]", "", title.text[: named.start()]))):
+        return _label(named), title.cut(named.end())
+    for column, cell in passage.cells[:1]:
+        if column in WORDS["work_labels"] and (named := _LABEL.match(f"{column} {cell.text}")):
+            return _label(named), cell.cut(named.end() - len(column) - 1)
+    return "", title
+
+
+def _words(prose: Prose, status: Span) -> frozenset[str]:
+    """The wording of a task, less its status and its asides."""
+    plain = Prose(_ASIDE.sub(lambda aside: " " * len(aside[0]), prose.text), prose.start)
+    return _wording(
+        token.key or token.text.lower() for token in plain.tokens if not status.overlaps(plain.span_of(token))
     )
 
 
@@ -146,7 +158,15 @@ def _of_label(entry: Entry, passage: Passage) -> Iterator[WorkState]:
 
 def _of_sentences(entry: Entry, passage: Passage) -> Iterator[WorkState]:
     """ "Phase 2 is complete", "Sprint 3: not started", "Next: Phase 4"."""
-    for sentence in passage.prose.sentences if _LABEL.search(passage.prose.text) else ():
+    above = [*([passage.lead.prose] if passage.lead else []), *passage.headings[-1:], *filter(None, [passage.label])]
+    # In a table, or under "Prerequisites", "Phase 5 complete" is a condition.
+    if (
+        passage.cells
+        or not _LABEL.search(passage.prose.text)
+        or any(WORDS["gates"].within(each.keys) for each in above)
+    ):
+        return
+    for sentence in passage.prose.sentences:
         if WORDS["waits"].within(sentence.keys) or tense(sentence) is Tense.UNREAL:
             continue
         for named in _LABEL.finditer(sentence.text):
@@ -171,7 +191,7 @@ def _state_after(rest: Prose) -> tuple[Progress, Span] | None:
     if state is None or state[0] is Progress.DROPPED:
         return None
     following = rest.cut(state[1].end - rest.start).keys[:1]
-    return state if not following or not following[0].isalnum() or following[0] == "and" else None
+    return state if not following or not following[0].isalnum() or following[0] in WORDS["after_state"] else None
 
 
 def _state_before(before: Prose, rest: Prose) -> bool | None:

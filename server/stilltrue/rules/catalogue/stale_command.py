@@ -60,17 +60,16 @@ def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
     path = old.name_at.path
     is_uncommitted = _named(manifests_at(snapshot.tree, repo.history, snapshot.tree.head), claim)
     left = None if is_uncommitted else repo.history.last_change_of(name, [path], after=commit)
+    when = since(left) if left or is_uncommitted else "in a merge"
     earlier = {script.name for manifest in then for script in manifest.scripts}
     same = [each for each in repo.manifests.scripts if each.name not in earlier and _body(each) == _body(old) != ""]
     if len(same) != 1 or same[0].name_at.path != path:
-        return Stale(
-            claim, f"{claim.runner} {name}", f"The {noun} `{name}` left {path} {since(left)}. Update the note."
-        )
+        return Stale(claim, f"{claim.runner} {name}", f"The {noun} `{name}` left {path} {when}. Update the note.")
     new = same[0]
     return Stale(
         claim,
         f"{claim.runner} {name}",
-        f"The {noun} `{name}` was renamed to `{new.name}` {since(left)}. Update the note.",
+        f"The {noun} `{name}` was renamed to `{new.name}` {when}. Update the note.",
         evidence=(Related(new.name_at, f"The {noun} is here."),),
         update=Edit(
             claim.entry.document,

@@ -70,11 +70,12 @@ def _stale(snapshot: Snapshot, claim: Uses) -> Stale | None:
         return None
     in_head = dependency_on(technology, manifests_at(snapshot.tree, repo.history, snapshot.tree.head))
     left = None if in_head else repo.history.last_change_of(name, [*paths, *([then.name_at.path] if then else [])])
+    when = since(left) if left or in_head else "in a merge"
     where = then.name_at.path if then else "the manifests"
     return Stale(
         claim,
         technology.name,
-        f"The note says that {technology.name} is in use, but it left {where} {since(left)}. Update the note.",
+        f"The note says that {technology.name} is in use, but it left {where} {when}. Update the note.",
         bool(then) or (left is not None and stood_before(snapshot, claim, left)),
     )
 

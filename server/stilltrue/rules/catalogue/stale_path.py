@@ -36,7 +36,7 @@ from stilltrue.notes.model import Kind, Part, Role
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.path_lookup import candidates, resolve, shorthand_for
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.rules.staleness import Stale, since, stale_findings, stood_before, witnesses
+from stilltrue.rules.staleness import Stale, can_judge, since, stale_findings, stood_before, witnesses
 from stilltrue.text.edits import Edit
 
 
@@ -83,7 +83,7 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
         note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit))
     )
     proven = proven or (note.role is Role.STANDING and is_spelt_out and new is not None and _describes_today(claim))
-    if note.role is Role.LOG and new is None and not is_spelt_out:
+    if new is None and (not can_judge(claim) or (note.role is Role.LOG and not is_spelt_out)):
         proven = False
     if new is None:
         return Stale(

@@ -34,7 +34,7 @@ from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.mentions import absent_names
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.rules.staleness import Stale, since, stale_findings, witnesses
+from stilltrue.rules.staleness import Stale, can_judge, since, stale_findings, witnesses
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
 
@@ -61,12 +61,19 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
         )
     if last_home := _home(snapshot, name, snapshot.tree.head or ""):
         home, left = last_home, None
-    else:
-        left = history.last_change_of(name, [home], after=commit)
+    elif (left := history.last_change_of(name, [home], after=commit)) is None:  # it went in a merge
+        return Stale(
+            claim, name, f"`{name}` has left {home}, and is nowhere in the code. Update the note.", can_judge(claim)
+        )
     if new := _new_name(snapshot, name, home, left):
         message = f"`{name}` was renamed to `{new}` {since(left)}. Update the note."
         return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")
-    return Stale(claim, name, f"`{name}` left {home} {since(left)}, and is nowhere in the code. Update the note.")
+    return Stale(
+        claim,
+        name,
+        f"`{name}` left {home} {since(left)}, and is nowhere in the code. Update the note.",
+        can_judge(claim),
+    )
 
 
 def _home(snapshot: Snapshot, name: str, commit: str) -> str | None:

@@ -74,9 +74,13 @@ def _proof(snapshot: Snapshot, task: Entry) -> str | None:
 
 def _created(snapshot: Snapshot, task: Entry, sentence: Prose) -> str | None:
     committed = snapshot.repo.history.files_at(snapshot.tree.head or "")
-    created = []
+    created: list[str] = []
     for path, span in paths_in(sentence):
-        before = [key for key in sentence.cut(0, span.start - sentence.start).keys if key != "`"]
+        before = [
+            key
+            for key in sentence.cut(0, span.start - sentence.start).keys
+            if key != "`" and key not in map(str.lower, created)
+        ]
         after = sentence.cut(span.end - sentence.start + 1).keys
         follows_verb = bool(before) and before[0] in WORDS["creations"]
         follows_verb = follows_verb and all(

@@ -52,6 +52,8 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
     floor = declared[0].requirement.floor if declared else None
     if floor is None or any(_agrees(claim, each) for each in declared):
         return
+    if len(declared[0].at.text) > 3 and declared[0].at.text in claim.sentence.text:
+        return  # the note knows
     # A runtime's minor version is its release: Python 3.12, Go 1.22.
     is_runtime = claim.technology.kind in (Kind.LANGUAGE, Kind.RUNTIME) and not claim.technology.packages
     places = 2 if is_runtime or floor[0] == 0 else 1

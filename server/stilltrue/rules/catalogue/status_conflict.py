@@ -35,6 +35,9 @@ from stilltrue.rules.pairs import pair_key, quoted
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.edits import Edit
 
+MAX_ALIKE = 200
+MAX_APART = 3
+_Pair = tuple[WorkState, WorkState]
 _RECURRING = frozenset(map(stem, WORDS.raw("recurring")))
 
 
@@ -42,20 +45,37 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     states = snapshot.ledger.claims(WorkState)
     by_work: dict[Hashable, list[WorkState]] = {}
     for state in states:
-        by_work.setdefault(state.label or state.wording, []).append(state)
-    for state in (state for state in states if not state.done):
-        same = by_work[state.label or state.wording]
+        for key in {state.label or state.wording, *([state.name] if state.done and not state.label else [])}:
+            by_work.setdefault(key, []).append(state)
+    by_notes: dict[tuple[Note, Note], list[_Pair]] = {}
+    for state in (state for state in states if not state.done and (state.label or state.wording)):
+        same = by_work[state.label or state.wording][:MAX_ALIKE]
         if done := next((other for other in same if other.done and _is_same_work(state, other, same)), None):
-            yield Finding(
-                rule=RULE.name,
-                message=f"This is open here, and done in {done.location}: {quoted(done)}. Update one of them.",
-                at=state.location,
-                key=pair_key(state, done),
-                related=(Related(done.location, "Done here.", other_side=True),),
-                fixes=partial(_either, state, done),
-            )
+            by_notes.setdefault((state.entry.note, done.entry.note), []).append((state, done))
+    for pairs in by_notes.values():
+        by_cause: dict[Hashable, list[_Pair]] = {}
+        for pair in pairs:
+            by_cause.setdefault(pair[0].label or pair[0].wording, []).append(pair)
+        # A note that nobody keeps up is one fault, however many lines it has.
+        yield from map(_finding, by_cause.values() if len(by_cause) <= MAX_APART else [pairs])
     for note in snapshot.notes:
         yield from _ticked_headings(note)
+
+
+def _finding(pairs: list[_Pair]) -> Finding:
+    (still_open, done), *rest = pairs
+    more = f" The same goes for {len(rest)} more in this file." if rest else ""
+    return Finding(
+        rule=RULE.name,
+        message=f"This is open here, and done in {done.location}: {quoted(done)}.{more} Update one of them.",
+        at=still_open.location,
+        key=pair_key(still_open, done),
+        related=(
+            Related(done.location, "Done here.", other_side=True),
+            *(Related(each.location, f"Open here, and done in {other.location}.", again=True) for each, other in rest),
+        ),
+        fixes=partial(_either, pairs),
+    )
 
 
 def _is_same_work(a: WorkState, b: WorkState, all_alike: list[WorkState]) -> bool:
@@ -66,7 +86,7 @@ def _is_same_work(a: WorkState, b: WorkState, all_alike: list[WorkState]) -> boo
         steps = [each for each in all_alike if each.entry.kind is Kind.TASK and each.entry.shape is Shape.ITEM]
         is_step = any(sum(each.entry.note is side.entry.note for each in steps) > 1 for side in (a, b) if side in steps)
         shared = a.wording & b.wording
-        is_alike = not (a.wording and b.wording) or len(shared) * 2 >= min(len(a.wording), len(b.wording))
+        is_alike = not (a.wording and b.wording) or len(shared) >= min(len(a.wording), len(b.wording), 6) / 2
         return is_alike and (not is_step or a.wording == b.wording)
     is_distinct = len(a.wording - _RECURRING) >= 2
     is_repeated = sum(not each.done for each in all_alike if each.entry.note is a.entry.note) > 1
@@ -85,13 +105,24 @@ def _has_own_state(a: WorkState, b: WorkState) -> bool:
     )
 
 
-def _either(still_open: WorkState, done: WorkState) -> Iterator[Fix]:
-    yield Fix(f"Mark it as done in {still_open.location}", _changed(still_open, Progress.DONE))
-    yield Fix(f"Reopen it in {done.location}", _changed(done, Progress.OPEN))
+def _either(pairs: list[_Pair]) -> Iterator[Fix]:
+    for side, verb, progress in ((0, "Mark as done", Progress.DONE), (1, "Reopen", Progress.OPEN)):
+        states = [pair[side] for pair in pairs]
+        edits = tuple(edit for state in states for edit in _changed(state, progress))
+        yield Fix(f"{verb} in {states[0].location}" + (f", and {len(states) - 1} more" if states[1:] else ""), edits)
 
 
 def _changed(state: WorkState, progress: Progress) -> tuple[Edit, ...]:
-    return set_progress(state.entry, progress) if state.entry.kind is Kind.TASK else strike(state.entry, state.span)
+    entry = state.entry
+    if entry.shape is Shape.HEADING and entry.kind is Kind.STATEMENT and state.span == entry.title.span:
+        boxes = (task for task in entry.note.entries if _is_box_under(task, entry))
+        return tuple(edit for task in boxes for edit in set_progress(task, progress))
+    is_whole_task = entry.kind is Kind.TASK and state.span.start == entry.title.start
+    return (
+        set_progress(entry, progress)
+        if is_whole_task
+        else strike(entry.note.entry_at(state.span.start) or entry, state.span)
+    )
 
 
 def _ticked_headings(note: Note) -> Iterator[Finding]:

@@ -9,9 +9,10 @@ Status: superseded by ADR-009
 
 ## Evidence
 
-The id follows "supersedes", "superseded by" or the like, other entries have the same prefix, and no entry or heading
-of any note has that id. So tickets and standards (OPS-4417, RFC-9457) are never reported. A bare mention of a missing
-id is a hint, and so is any id below the lowest one that is left, since old entries are often archived.
+The id follows "supersedes" or "superseded by", or "see" in a note about today. Other entries have the same prefix,
+and no Markdown file defines that id. So tickets and standards (OPS-4417, RFC-9457) are never reported. Any other
+mention of a missing id is a hint, and so is any id below the lowest one that is left, since old entries are often
+archived.
 
 ## Fixes
 
@@ -19,14 +20,19 @@ id is a hint, and so is any id below the lowest one that is left, since old entr
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.citations import Citation, Ids, Relation
-from stilltrue.notes.model import Entry, Part, Role, Shape, Status
+from stilltrue.claims.grammar import Tense, tense
+from stilltrue.claims.words import WORDS
+from stilltrue.notes.model import Entry, Kind, Part, Role, Shape, Status
 from stilltrue.rules.model import Finding, Fix, Group, Related, Rule, Severity
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.edits import Edit
+
+MAX_FILES_READ = 1000
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -39,6 +45,7 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
     lowest: dict[str, int] = {}
     for own in (entry.id for entry in ids.entries if entry.id and entry.id.key[0]):
         lowest[own.key[0]] = min(_number(own.key), lowest.get(own.key[0], _number(own.key)))
+    logged = Counter(entry.id.key[0] for entry in ids.entries if entry.id and entry.note.role is Role.LOG)
     groups: dict[tuple[str, tuple[str, str]], list[Citation]] = {}
     for citation in ids.citations:
         entry = citation.entry
@@ -56,6 +63,8 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
             for each in citations
             if each.relation is not Relation.MENTIONS and each.entry.shape is not Shape.PARAGRAPH
         ]
+        links = links or [each for each in citations if _points_at_a_decision(each, logged)]
+        links = [] if links and _is_defined_outside(snapshot, links[0]) else links
         first, *rest = links or citations
         yield Finding(
             rule=RULE.name,
@@ -66,6 +75,35 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
             related=tuple(Related(each.location, "Here too.", again=True) for each in rest),
             fixes=partial(_corrections, ids, first),
         )
+
+
+def _points_at_a_decision(citation: Citation, logged: Counter[str]) -> bool:
+    """True for "see D-17" in a note about today. A log may cite another project's ids, and a plan ids to come."""
+    entry = citation.entry
+    sentence = next(
+        (each for passage in entry.passages for each in passage.prose.sentences if each.span.covers(citation.id.span)),
+        None,
+    )
+    if (
+        sentence is None
+        or entry.note.role is not Role.STANDING
+        or entry.kind is Kind.TASK
+        or logged[citation.id.key[0]] < 2
+    ):
+        return False
+    before = sentence.cut(0, citation.id.span.start - sentence.start).keys
+    is_written = tense(sentence) is not Tense.UNREAL and not WORDS["unwritten"].within(sentence.keys)
+    return is_written and WORDS["pointers"].before(before, len(before)) > 0
+
+
+def _is_defined_outside(snapshot: Snapshot, citation: Citation) -> bool:
+    """True if a line opens with the id in any Markdown file, such as an archive or a second log."""
+    opens = re.compile(rf"^[\W\d]*{re.escape(citation.id.text)}(?![\w]|\.\d)", re.MULTILINE)
+    paths = [
+        path for path in snapshot.tree.listing.ordered if path.endswith(".md") and path != citation.entry.note.path
+    ]
+    documents = filter(None, map(snapshot.tree.read, paths[:MAX_FILES_READ]))
+    return any(citation.id.text in each.text and opens.search(each.text) for each in documents)
 
 
 def _number(key: tuple[str, str]) -> int:

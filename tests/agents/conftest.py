@@ -1,6 +1,6 @@
 import pytest
 
-from stilltrue.agents.hooks.channel import dismiss_workers
+from stilltrue.agents.hooks.worker import dismiss_workers
 from tests.agents.hooking import NOTES, Agent
 from tests.support.repos import build
 

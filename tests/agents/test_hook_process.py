@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -11,6 +12,8 @@ from hypothesis import strategies as st
 
 from stilltrue.agents import AGENTS
 from stilltrue.agents.hooks import channel
+from stilltrue.agents.hooks.worker import dismiss_workers
+from stilltrue.store.cache import Cache
 from tests.agents.hooking import BANNED
 from tests.support.repos import stilltrue
 
@@ -95,8 +98,8 @@ def test_hooks_share_one_worker_which_sees_changes_and_can_be_dismissed(root, ag
     ]
     told = b"".join(hook.communicate(START.encode())[0] for hook in hooks).decode() or first_word(root, START)
     assert told.count("Stilltrue's brief") == 1
-    (socket,) = channel.folder().glob("*.socket")
-    assert channel.folder().stat().st_mode & 0o077 == 0
+    (socket,) = Path(channel.folder()).glob("*.socket")
+    assert Path(channel.folder()).stat().st_mode & 0o077 == 0
 
     agent.put("DECISIONS.md", "## D-1: Do not use lodash\n")
     edit = agent.put("a.js", f'{BANNED}import _ from "lodash";\n') | {"hook_event_name": "PostToolUse"}
@@ -104,8 +107,9 @@ def test_hooks_share_one_worker_which_sees_changes_and_can_be_dismissed(root, ag
     assert "a.js:2" in told
     assert "axios" not in told
     assert channel.published() == socket.name
+    assert socket.is_relative_to(Cache(root).folder.parent)
 
-    channel.dismiss_workers()
+    dismiss_workers()
     until(lambda: not socket.exists())
 
 
@@ -118,7 +122,7 @@ def test_without_a_cache_folder_the_hook_answers_by_itself(root, home):
 
 
 def test_a_worker_that_died_is_replaced(root):
-    channel.folder().mkdir(parents=True)
-    channel.address_file().write_text("gone.socket")
+    Path(channel.folder()).mkdir(parents=True)
+    Path(channel.address_file()).write_text("gone.socket")
     assert "Do not use axios" in first_word(root, START)
     assert channel.published() != "gone.socket"

@@ -8,7 +8,7 @@ from stilltrue.agents.connect import launcher
 from stilltrue.agents.connect.entries import Program, added, removed
 from stilltrue.agents.connect.files import Change, SettingsFile
 from stilltrue.agents.connect.targets import TARGETS, Part
-from stilltrue.agents.hooks.channel import dismiss_workers
+from stilltrue.agents.hooks.worker import dismiss_workers
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,16 @@
 """How a hook reaches the worker: a socket in a folder that only the user can open, or on Windows a named pipe.
 
 Both ends work in that folder, because a socket's path may have only about 100 characters.
+Importing pathlib, platformdirs, typing and multiprocessing would triple a hook's time, so this does without them.
 """
+
+# ruff: noqa: PTH
 
 import os
 import socket
 import sys
 import time
 import zlib
-from pathlib import Path
-from typing import Protocol
-
-from platformdirs import user_cache_path
 
 from stilltrue import __version__
 
@@ -20,22 +19,16 @@ NAME = f"{__version__}-{zlib.crc32(os.fsencode(sys.executable + __file__)):08x}"
 _RETRY_SECONDS = 0.01
 
 
-class Connection(Protocol):
-    def send_bytes(self, buf: bytes, /) -> None: ...
-    def recv_bytes(self) -> bytes: ...
-    def close(self) -> None: ...
-
-
 class _SocketEnd:
-    """Speaks to a Listener of multiprocessing, whose own Client would add half to a hook's time by its imports."""
+    """Frames messages as the worker's Listener, from multiprocessing, expects them."""
 
     def __init__(self, address: str) -> None:
         with socket.socket(socket.AF_UNIX) as end:
             end.connect(address)
             self._stream = end.makefile("rwb")
 
-    def send_bytes(self, buf: bytes, /) -> None:
-        self._stream.write(len(buf).to_bytes(4, "big") + buf)
+    def send_bytes(self, data: bytes) -> None:
+        self._stream.write(len(data).to_bytes(4, "big") + data)
         self._stream.flush()
 
     def recv_bytes(self) -> bytes:
@@ -45,60 +38,63 @@ class _SocketEnd:
         self._stream.close()
 
 
-def folder() -> Path:
-    return user_cache_path("stilltrue", appauthor=False) / "worker"
+if sys.platform == "win32":
+    from multiprocessing import connection as _pipes
+
+    Connection = _pipes.PipeConnection
+    _open = _pipes.Client
+    _CACHES = ("LOCALAPPDATA", r"~\AppData\Local")
+else:
+    Connection = _SocketEnd
+    _open = _SocketEnd
+    _CACHES = ("XDG_CACHE_HOME", "~/Library/Caches" if sys.platform == "darwin" else "~/.cache")
 
 
-def address_file() -> Path:
+def folder() -> str:
+    named = os.environ.get(_CACHES[0], "")
+    return os.path.join(named if os.path.isabs(named) else os.path.expanduser(_CACHES[1]), "stilltrue", "worker")
+
+
+def address_file() -> str:
     """A worker ends when this no longer names it."""
-    return folder() / f"{NAME}.address"
+    return os.path.join(folder(), f"{NAME}.address")
 
 
 def enter() -> None:
-    folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    os.makedirs(folder(), mode=0o700, exist_ok=True)
     os.chdir(folder())
 
 
 def published() -> str:
     try:
-        return address_file().read_text(encoding="ascii")
+        with open(address_file(), encoding="utf-8") as file:
+            return file.read()
     except (OSError, ValueError):
         return ""
 
 
-def connect() -> Connection | None:
-    if not (address := published()):
-        return None
+def connect() -> "Connection | None":
     try:
-        if sys.platform == "win32":
-            from multiprocessing.connection import Client
-
-            return Client(address)
-        return _SocketEnd(address)
+        return _open(address) if (address := published()) else None
     except (OSError, ValueError):
         return None
 
 
-def reach(worker_flag: str) -> Connection | None:
+def reach() -> "Connection | None":
     """The worker, started if need be. None if there cannot be one."""
     try:
         enter()
-        return connect() or _start(worker_flag)
+        return connect() or _start()
     except OSError:
         return None
 
 
-def dismiss_workers() -> None:
-    for path in folder().glob("*.address"):
-        path.unlink(missing_ok=True)
-
-
-def _start(worker_flag: str) -> Connection | None:
+def _start() -> "Connection | None":
     import subprocess
 
     program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "stilltrue"]
     worker = subprocess.Popen(
-        [*program, "hook", worker_flag],
+        [*program, "hook", "--worker"],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -9,11 +9,10 @@ from stilltrue.agents.hooks.payloads import moment_of, read_payload
 
 # With the start of the interpreter, this stays under 2 s.
 TIME_LIMIT_SECONDS = 1.5
-WORKER_FLAG = "--worker"
 
 
 def run_hook(arguments: list[str]) -> None:
-    if arguments == [WORKER_FLAG]:
+    if arguments == ["--worker"]:
         from stilltrue.agents.hooks.worker import serve
 
         serve()
@@ -38,12 +37,10 @@ def _answer(agent: str) -> None:
     data = sys.stdin.buffer.read() if agent else b""
     if moment_of(read_payload(data)) is None:
         return
-    from pathlib import Path
-
     from stilltrue.agents.hooks import channel
 
-    request = b"\0".join([agent.encode(), os.fsencode(Path.cwd()), data])
-    if os.environ.get("STILLTRUE_NO_WORKER") or (worker := channel.reach(WORKER_FLAG)) is None:
+    request = b"\0".join([agent.encode(), os.getcwdb(), data])  # noqa: PTH109 (pathlib is slow to import)
+    if os.environ.get("STILLTRUE_NO_WORKER") or (worker := channel.reach()) is None:
         from stilltrue.agents.hooks.answering import Answerer
 
         Answerer().answer(request, _print)

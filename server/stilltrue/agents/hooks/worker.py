@@ -6,7 +6,7 @@ import threading
 import time
 import traceback
 from contextlib import closing, suppress
-from multiprocessing.connection import Listener
+from multiprocessing.connection import Connection, Listener
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,7 @@ _WATCH_SECONDS = 0.5
 
 def serve() -> None:
     channel.enter()
-    with locked(channel.folder()):
+    with locked(Path(channel.folder())):
         if other := channel.connect():
             other.close()
             return
@@ -33,10 +33,15 @@ def serve() -> None:
     threading.Thread(target=worker.accept, args=(listener,), daemon=True).start()
     while channel.published() == listener.address and not worker.is_spent():
         time.sleep(_WATCH_SECONDS)
-    with suppress(OSError), locked(channel.folder()):
+    with suppress(OSError), locked(Path(channel.folder())):
         if channel.published() == listener.address:
-            channel.address_file().unlink()
+            Path(channel.address_file()).unlink()
         listener.close()
+
+
+def dismiss_workers() -> None:
+    for path in Path(channel.folder()).glob("*.address"):
+        path.unlink(missing_ok=True)
 
 
 def _listen() -> Listener:
@@ -44,7 +49,7 @@ def _listen() -> Listener:
     for stale in Path().glob(f"{channel.NAME}-*.socket"):
         stale.unlink()
     listener = Listener(rf"\\.\pipe\stilltrue-{name}" if sys.platform == "win32" else f"{name}.socket", backlog=64)
-    channel.address_file().write_text(str(listener.address), encoding="ascii")
+    Path(channel.address_file()).write_text(str(listener.address), encoding="ascii")
     return listener
 
 
@@ -69,7 +74,7 @@ class _Worker:
             os._exit(1)  # a deaf worker would make every hook wait out its time
 
 
-def _attend(answerer: "Answerer", connection: channel.Connection) -> None:
+def _attend(answerer: "Answerer", connection: "Connection[bytes, bytes]") -> None:
     def deliver(reply: bytes) -> None:
         try:
             connection.send_bytes(reply)

@@ -1,10 +1,12 @@
 """How a hook reaches the worker: a socket in a folder that only the user can open, or on Windows a named pipe.
 
 Both ends work in that folder, because a socket's path may have only about 100 characters.
-Importing pathlib, platformdirs, typing and multiprocessing would triple a hook's time, so this does without them.
+Importing pathlib, platformdirs, typing and multiprocessing would double a hook's time, so this does without them.
 """
 
 # ruff: noqa: PTH
+
+# ruff: noqa: PTH103, PTH111, PTH117, PTH118, PTH123
 
 import os
 import socket

@@ -4,8 +4,6 @@ Both ends work in that folder, because a socket's path may have only about 100 c
 Importing pathlib, platformdirs, typing and multiprocessing would double a hook's time, so this does without them.
 """
 
-# ruff: noqa: PTH
-
 # ruff: noqa: PTH103, PTH111, PTH117, PTH118, PTH123
 
 import os

@@ -25,6 +25,7 @@ def main(folder: Path) -> None:
             *("--name", "stilltrue", "--onedir", "--noconfirm", "--noupx", "--log-level", "ERROR"),
             *("--workpath", os.fspath(WORK), "--specpath", os.fspath(WORK), "--distpath", os.fspath(WORK / "dist")),
             *("--collect-submodules", "stilltrue", "--collect-data", "stilltrue"),
+            f"--additional-hooks-dir={ROOT / 'scripts' / 'pyinstaller'}",
             *(f"--hidden-import={name}" for name in grammars),
             *(f"--exclude-module={name}" for name in LEFT_OUT),
             *(["--strip"] if sys.platform == "linux" and shutil.which("strip") else []),

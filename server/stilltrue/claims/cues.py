@@ -119,9 +119,16 @@ def cue_for(statement: Statement, run: Run, vocabulary: Vocabulary) -> Cue | Non
     is_doubtful = WORDS["doubts"].within(keys[: run.start]) and not WORDS["negations"].within(opening)
     if cue is None or when is Tense.UNREAL or is_doubtful:
         return None
-    if when is Tense.PAST and cue not in (Cue.ADOPTED, Cue.DROPPED) and not _tells_a_change(keys):
+    if (
+        when is Tense.PAST
+        and cue not in (Cue.ADOPTED, Cue.DROPPED)
+        and not _tells_a_change(keys)
+        and "against" not in keys
+    ):
         return None
     negated = negation_before(keys, run.cue_start)
+    if keys[run.cue_start : run.start] in (("besides",), ("other", "than")):  # "no other ORMs besides X"
+        return Cue.USED if WORDS["negations"].within(opening) else None
     if cue in (Cue.USED, Cue.ADOPTED) and (negated or statement.forbids or WORDS["nobody"].at(opening)):
         return Cue.DROPPED if WORDS["no_longer"].within(keys) else Cue.BANNED
     if statement.forbids and cue is Cue.LISTED:
@@ -150,6 +157,14 @@ def stack_context(statement: Statement) -> bool:
 
 def _cue_before(run: Run) -> Cue | None:
     keys, start = run.clause.keys, run.start
+    is_kept_out = keys[start - 1 : start] == ("keep",) and keys[run.stop : run.stop + 1] == ("out",)
+    if is_kept_out or (start == 0 and WORDS["bans_by_pronoun"].before(keys, len(keys) - (keys[-1] == "."))):
+        rest = keys[run.stop + 2 : segment_stop(keys, run.stop)] if is_kept_out else ()
+        run.cue_start, run.tail = (
+            max(0, start - 1),
+            () if not rest or WORDS["harmless_tails"].exactly(("in", *rest)) else ("in", *rest),
+        )
+        return Cue.BANNED
     name, length = max(
         ((name, WORDS[f"cues.{name}"].before(keys, start)) for name in WORDS.table("cues")), key=lambda pair: pair[1]
     )
@@ -223,8 +238,12 @@ def _is_listed(statement: Statement, run: Run, vocabulary: Vocabulary) -> bool:
     if statement.in_title and before in ("→", "->", "+") and run.ends_cleanly:
         return True
     opens_sentence = opens_body or clause.start + clause.tokens[run.start].start == statement.sentence.start
-    is_fragment = run.ends_cleanly and not WORDS["verbs"].within(keys) and not run.limit
-    return opens_sentence and is_fragment and bool(run.purpose or run.has_version or statement.in_title)
+    is_fragment = run.ends_cleanly and not WORDS["verbs"].within(keys[: segment_stop(keys, run.stop)]) and not run.limit
+    return (
+        opens_sentence
+        and is_fragment
+        and bool(run.purpose or run.has_version or statement.in_title or "only" in keys[run.stop : run.stop + 1])
+    )
 
 
 def _is_predicate(run: Run, vocabulary: Vocabulary) -> bool:

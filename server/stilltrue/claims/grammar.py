@@ -206,7 +206,8 @@ def _is_past_verb(keys: tuple[str, ...], index: int) -> bool:
     if not (word in WORDS["irregular_past"] or (word.endswith("ed") and word.isalpha() and len(word) > 3)):
         return False
     is_passive = keys[index + 1 : index + 2] and keys[index + 1] in WORDS["after_participle"]
-    return word not in WORDS["not_past"] and not is_passive
+    is_adjective = WORDS["present_verbs"].within(keys[index + 2 : index + 4])  # "Failed jobs are …"
+    return word not in WORDS["not_past"] and not is_passive and not is_adjective
 
 
 def _without_other_asides(prose: Prose, focus: int) -> tuple[str, ...]:

@@ -190,5 +190,5 @@ class Note:
 
     def entry_at(self, offset: int) -> Entry | None:
         """The innermost entry there."""
-        holding = [entry for entry in self.entries if entry.span.holds(offset)]
+        holding = [each for each in self.entries if any(span.holds(offset) for span in (each.span, *each.comments))]
         return min(holding, key=lambda entry: entry.span.end - entry.span.start, default=None)

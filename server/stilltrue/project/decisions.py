@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 from stilltrue.claims.grammar import lays_down
 from stilltrue.claims.references import Reference
 from stilltrue.notes.model import Entry, Kind, Part, Status
+from stilltrue.project import outline
 from stilltrue.project.checking import Report
 from stilltrue.rules.model import Finding, Group, Severity
 from stilltrue.rules.registry import rule_named
@@ -32,9 +33,7 @@ class Decision:
 
     @property
     def title(self) -> str:
-        """A title that is struck through is blank as prose, and is given as it is written."""
-        entry = self.entry
-        return entry.title.plain or entry.document.line_text(entry.location.line).strip("#-*|~ ")
+        return outline.title(self.entry)
 
     @property
     def how_checked(self) -> str:

@@ -58,8 +58,8 @@ class Tree:
 
     def real_path(self, path: str) -> str | None:
         """The path with its links resolved, or None if that leaves the root."""
-        real = Path(os.path.realpath(self.root / path))
-        return real.relative_to(self.root).as_posix() if real.is_relative_to(self.root) else None
+        real, root = os.path.realpath(self.root / path), os.path.join(self.root, "")  # noqa: PTH118
+        return real.removeprefix(root).replace(os.sep, "/") if real.startswith(root) else None
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of the paths that git would ignore, as a file or as a folder, whether or not they exist."""
@@ -83,8 +83,6 @@ class Tree:
                 raise _too_large()
             return self.memo.get(("unsaved", path), text, lambda: Document(path, text))
         try:
-            if self.real_path(path) is None:
-                raise UnreadableError("is a link that leads out of the project")
             info = (self.root / path).stat()
             # Opening a FIFO or a device would block.
             if not stat.S_ISREG(info.st_mode):
@@ -92,11 +90,14 @@ class Tree:
             if info.st_size > MAX_FILE_BYTES:
                 raise _too_large()
             stamp = (info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino)
-            return self.memo.get(
-                ("saved", path), stamp, lambda: Document.from_bytes(path, (self.root / path).read_bytes())
-            )
+            return self.memo.get(("saved", path), stamp, lambda: self._load(path))
         except (OSError, ValueError) as error:
             raise UnreadableError(f"cannot be opened ({getattr(error, 'strerror', error)})") from None
+
+    def _load(self, path: str) -> Document:
+        if self.real_path(path) is None:
+            raise UnreadableError("is a link that leads out of the project")
+        return Document.from_bytes(path, (self.root / path).read_bytes())
 
 
 def _too_large() -> UnreadableError:

@@ -3,6 +3,7 @@
 import re
 
 from stilltrue.claims.model import Claim
+from stilltrue.notes.dates import find_date
 from stilltrue.notes.ids import ids_in
 from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Role, Shape
 from stilltrue.notes.status import fields, title_cell
@@ -124,16 +125,20 @@ def cites(entry: Entry, other: Entry) -> bool:
 
 
 def _line_under(entry: Entry, text: str) -> Edit:
-    """A paragraph of its own, after the heading and the fields that follow it."""
+    """A paragraph of its own, under the title."""
     document = entry.document
-    heading = entry.passages[0].prose
-    last = document.line_of(max(heading.span.end, entry.title.span.end if entry.title.start < heading.span.end else 0))
+    # Under a bare "Decision" the title is a paragraph, and a line above that would be taken for the title.
+    titled = next((each for each in entry.passages if each.prose.span.covers(entry.title.span)), entry.passages[0])
+    is_below = (
+        titled.shape is not Shape.HEADING and entry.id is None and find_date(entry.passages[0].prose.text) is None
+    )
+    last = document.line_of((titled if is_below else entry.passages[0]).prose.span.end)
     underline = document.line_text(last + 1).strip() if last < document.line_count else ""
     last += bool(underline) and not underline.strip("=-") and not document.line_text(last).lstrip().startswith("#")
     labels = (passage.label for passage in entry.passages if passage.label and passage.shape is not Shape.VALUE)
     if any(_EMPHASIS.fullmatch(document.text[label.start - 2 : label.start]) for label in labels):
         text = text.replace("Status:", "**Status:**")
-    is_tight = last < document.line_count and bool(document.line_text(last + 1).strip())
+    is_tight = not is_below and last < document.line_count and bool(document.line_text(last + 1).strip())
     return Edit.insert(document, document.line_span(last).end, f"\n{text}\n" if is_tight else f"\n\n{text}")
 
 

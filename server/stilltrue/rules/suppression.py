@@ -24,6 +24,7 @@ _SLASH_LANGUAGES = ("javascript", "typescript", "go", "rust", "java", "kotlin", 
 class Suppressions:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
+        self._directives: dict[Document, list[re.Match[str]]] = {}
 
     @cached_property
     def baseline(self) -> Records:
@@ -75,11 +76,13 @@ class Suppressions:
 
     def _is_ignored(self, rule: str, at: Location) -> bool:
         document = at.document
-        if "ignore" not in document.text:
+        if document not in self._directives:
+            self._directives[document] = list(_DIRECTIVE.finditer(document.text))
+        if not self._directives[document]:
             return False
         note = self._snapshot.note(document.path)
         entry = note.entry_at(at.span.start) if note else None
-        for directive in _DIRECTIVE.finditer(document.text):
+        for directive in self._directives[document]:
             line = document.line_of(directive.start())
             before = document.text[document.line_span(line).start : directive.start()]
             rules = directive["rules"]

@@ -88,14 +88,14 @@ def _purpose_keys(statement: Statement, run: Run, cue: Cue) -> tuple[str, ...]:
 
 def _is_evident(run: Run, mention: Mention, cue: Cue, *, names_job: bool) -> bool:
     """Whether an everyday word stands where only a technology could: "use requests for HTTP", "Stack: click, rich"."""
-    if not run.ends_cleanly or run.fillers:
+    if not run.ends_cleanly or (run.fillers and not WORDS["naming_fillers"].before(run.clause.keys, mention.first)):
         return False
     if names_job or run.has_version or any(other.sure for other in run.mentions):
         return True
     token = run.clause.tokens[mention.first]
     if cue is Cue.LISTED:
         return run.in_stack or token.text[0].isupper()
-    is_adjacent = WORDS["plain_use"].before(run.clause.keys, run.mentions[0].first) > 0
+    is_adjacent = WORDS["plain_use"].before(run.clause.keys, run.start) > 0
     is_adjacent = is_adjacent or (cue is Cue.ABSENT and run.cue_start == 0 and run.clause.keys[run.stop :] == (".",))
     return is_adjacent and not run.purpose and not run.limit
 
@@ -137,7 +137,11 @@ def _job_bans(statement: Statement, clause: Prose, vocabulary: Vocabulary) -> It
         is_label = label is not None and clause.span_of(clause.tokens[first], clause.tokens[stop - 1]) == label.span
         body = statement.passage.body.keys
         if is_label:
-            banned = bool(body) and body[0] == "none" and segment_stop(body, 0) == 1
+            banned = (
+                bool(body)
+                and body[0] == "none"
+                and (segment_stop(body, 0) == 1 or WORDS["harmless_tails"].at(body, 1) > 0)
+            )
         else:
             opening = keys[segment_start(keys, first) : first]
             is_plain = (

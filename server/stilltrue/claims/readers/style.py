@@ -15,7 +15,9 @@ from stilltrue.text.prose import Prose
 _TERM = re.compile(
     r"""\b(?:(?P<width>[248]|two|four|eight)[- ]spaces?(?:[- ]indent\w*)?
           | (?P<tabs>tabs|tab[- ]indent\w*) | (?P<spaces>spaces)
-          | (?P<quotes>single|double)[- ]quot(?:es?|ed) | (?P<semicolons>semi-?colons?))\b""",
+          | (?P<quotes>single|double)[- ]quot(?:es?|ed) | (?P<semicolons>semi-?colons?|semis)
+          | indent(?:ation)?\s*:\s+(?P<keyed_width>[248])(?![- ]space)
+          | quotes?\s*:\s+(?P<keyed_quotes>single|double)(?![- ]quot))\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _WIDTHS = {"two": "2", "four": "4", "eight": "8"}
@@ -70,9 +72,9 @@ def _reading(term: re.Match[str], *, refused: bool) -> tuple[Aspect, str] | None
         return Aspect.SEMICOLONS, "never" if refused else "always"
     if refused:
         return (Aspect.INDENT, "spaces") if term["tabs"] and not re.search("spaces?", term.string) else None
-    if term["quotes"]:
-        return Aspect.QUOTES, term["quotes"].lower()
-    width = (term["width"] or "").lower()
+    if quotes := term["quotes"] or term["keyed_quotes"]:
+        return Aspect.QUOTES, quotes.lower()
+    width = (term["width"] or term["keyed_width"] or "").lower()
     return Aspect.INDENT, _WIDTHS.get(width, width) or ("tabs" if term["tabs"] else "spaces")
 
 

@@ -39,8 +39,8 @@ class Prescribes(Claim):
     banned: bool
 
     @property
-    def checked(self) -> bool:
-        return False
+    def summary(self) -> str:
+        return f"{'rules out' if self.banned else 'asks for'} `{self.term}`, against other notes"
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:

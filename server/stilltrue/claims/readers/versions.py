@@ -38,7 +38,9 @@ def _reading(statement: Statement, run: Run, vocabulary: Vocabulary) -> tuple[Bo
         if WORDS["deferrals"].within(keys[: run.start]):
             return Bound.BELOW, True
     if is_present and (length := WORDS["holds"].before(keys, run.start)):
-        return None if WORDS["negations"].within(keys[: run.start - length]) else (Bound.EXACT, True)
+        # "Stay on 3.9" holds it, and so does "nothing newer than 3.9".
+        is_ceiling = WORDS["ceiling_phrases"].before(keys, run.start) > 0
+        return (Bound.EXACT, True) if WORDS["negations"].within(keys[: run.start - length]) == is_ceiling else None
     if is_present and (length := WORDS["requirements"].before(keys, run.start)):
         is_ours = all(key in WORDS["ourselves"] or not key.isalpha() for key in keys[: run.start - length])
         return (Bound.AT_LEAST, False) if is_ours else None
@@ -53,6 +55,8 @@ def _reading(statement: Statement, run: Run, vocabulary: Vocabulary) -> tuple[Bo
         and WORDS["obligations"].within(statement.sentence.keys)
     ):
         return Bound.EXACT, True
+    if is_present and keys[run.start - 1 : run.start] in (("runs",), ("run",)) and keys[0] in WORDS["places_that_run"]:
+        return Bound.EXACT, False
     return None
 
 
@@ -62,6 +66,8 @@ def _held(statement: Statement, run: Run) -> Iterator[Version]:
     if run.has_version or tense(run.clause) is not Tense.PRESENT:
         return
     verb = keys[run.start - 1] if run.start else ""
+    if verb in WORDS["oldest"] and (link := next((i for i in range(run.stop, len(keys)) if keys[i] in ("is", ":")), 0)):
+        yield from _version(statement, run.clause, mention, link + 1, Bound.AT_LEAST, False)
     is_refused = verb in WORDS["bumps"] and negation_before(keys, run.start - 1)
     for links, bound in (("held_at", Bound.EXACT), ("held_below", Bound.BELOW)):
         length = WORDS[links].at(keys, mention.stop)
@@ -84,9 +90,12 @@ def _labelled(statement: Statement, vocabulary: Vocabulary) -> Iterator[Version]
     label, sentence = statement.label, statement.sentence
     mentions = vocabulary.mentions(label) if label and sentence.span.covers(label.span) else []
     if label and len(mentions) == 1 and mentions[0].first == 0 and label.keys[mentions[0].stop :] in ((), ("version",)):
+        quoted = statement.passage.body.keys[:1] in (('"',), ("'",))
         columns = {cell.column for cell in statement.passage.cells[1:2]}
         if tense(sentence) is Tense.PRESENT and not WORDS["other_versions"].within(tuple(" ".join(columns).split())):
-            yield from _version(statement, sentence, mentions[0], len(label.tokens) + 1, Bound.EXACT, held=False)
+            yield from _version(
+                statement, sentence, mentions[0], len(label.tokens) + 1 + quoted, Bound.EXACT, held=False
+            )
 
 
 def _version(

@@ -99,6 +99,8 @@ def _own_label(passage: Passage, title: Prose) -> tuple[str, Prose]:
     if named and not any(map(str.isalpha, re.sub(r"\[.\]", "", title.text[: named.start()]))):
         return _label(named), title.cut(named.end())
     for column, cell in passage.cells[:1]:
+        if named := _LABEL.fullmatch(cell.text):
+            return _label(named), title
         if column in WORDS["work_labels"] and (named := _LABEL.match(f"{column} {cell.text}")):
             return _label(named), cell.cut(named.end() - len(column) - 1)
     return "", title

@@ -103,7 +103,7 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
                 for each in sorted(others, key=lambda each: (each.location.path, each.span))
             ),
         ),
-        fixes=partial(keep_either, snapshot, a, b),
+        fixes=partial(keep_either, snapshot, *((b, a) if [claim for claim, _ in backed] == [b] else (a, b))),
     )
 
 

@@ -45,7 +45,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             others = [each for each in ((first, first_id), *rest) if each[0] is not later]
             yield Finding(
                 rule=RULE.name,
-                message=f"{later_id.text} is also the id of “{others[0][0].title.plain}”. Renumber one of them.",
+                message=f"{later_id.text} is the id of {others[0][0].location} and {later.location}. Renumber one.",
                 at=later.document.at(later_id.span),
                 key=(later_id.text,),
                 related=tuple(

@@ -64,10 +64,10 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _finding(pairs: list[_Pair]) -> Finding:
     (still_open, done), *rest = pairs
-    more = f" The same goes for {len(rest)} more in this file." if rest else ""
+    more = f" The same goes for {len(rest)} more." if rest else ""
     return Finding(
         rule=RULE.name,
-        message=f"This is open here, and done in {done.location}: {quoted(done)}.{more} Update one of them.",
+        message=f"{quoted(still_open)} is open in {still_open.location} and done in {done.location}.{more} Update one.",
         at=still_open.location,
         key=pair_key(still_open, done),
         related=(

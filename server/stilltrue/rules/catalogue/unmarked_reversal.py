@@ -50,8 +50,8 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         yield Finding(
             rule=RULE.name,
             message=(
-                f"{new.entry.name} {reversal.verb} this entry, which still reads as live: {quoted(new)}. "
-                f"Mark it as {'amended' if reversal.in_part else 'superseded or amended'}."
+                f"{new.entry.name} {reversal.verb} {old.entry.name}, which still reads as live: {quoted(new)}. "
+                f"Mark the older one as {'amended' if reversal.in_part else 'superseded or amended'}."
             ),
             at=old.location,
             key=pair_key(old, new),
@@ -70,11 +70,17 @@ def _fixes(snapshot: Snapshot, reversal: Reversal) -> Iterator[Fix]:
     old, new = reversal.old, reversal.new.entry
     is_cited = not isinstance(old, Uses)
     edits = supersede(old.entry, new) if is_cited else retire(snapshot, old, new)
-    fixes = [Fix(f"Mark as superseded by {new.name}", edits, safe=reversal.verb == "supersedes" and new.id is not None)]
+    fixes = [
+        Fix(
+            f"Mark {old.entry.name} as superseded by {new.name}",
+            edits,
+            safe=reversal.verb == "supersedes" and new.id is not None,
+        )
+    ]
     if old.entry.kind is Kind.DECISION:
         fixes.append(
             Fix(
-                f"Mark as amended by {new.name}",
+                f"Mark {old.entry.name} as amended by {new.name}",
                 amend(old.entry, new),
                 safe=reversal.verb == "amends" and new.id is not None,
             )

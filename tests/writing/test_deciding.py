@@ -226,6 +226,12 @@ def test_a_line_of_a_json_checkpoint_can_be_superseded(tmp_path):
     assert json.loads(after[path])["decisions"] == ["Bill yearly (superseded by D-001)", "Ship"]
 
 
+def test_one_of_two_entries_of_a_day_is_not_cited_by_its_date(tmp_path):
+    log = "--- DECISIONS.md\n## 2026-01-05: Bill yearly\n\nBy post.\n\n## 2026-01-05: Ship weekly\n\nOn Mondays.\n"
+    text = decided(tmp_path, log, supersedes="DECISIONS.md:1")["DECISIONS.md"]
+    assert (text.count("superseded by the entry of 2026-03-09"), "Supersedes" in text) == (1, False)
+
+
 def test_a_rival_library_is_related_with_no_word_in_common(tmp_path):
     assert (
         related_entries(snapshot_of(tmp_path, LOG.replace("Redis for the job queue", "PostgreSQL")), "MySQL")[0].name

@@ -85,6 +85,8 @@ def draft_decision(
     edits = [addition]
     if old:
         marks = (marking.supersede if supersedes else marking.amend)(_moved(trial, old, addition), entry)
+        if _shares_its_day(old):
+            marks = tuple(mark for mark in marks if not _is_link_back(mark, entry))
         # Copies in checkpoints, plans and handoffs go with their original, or they would contradict the new entry.
         for copy in copies_of(snapshot, old) if supersedes else ():
             marks += tuple(mark for mark in marking.supersede(copy, entry) if mark.document is copy.document)
@@ -180,9 +182,19 @@ def _moved(trial: Snapshot, old: Entry, addition: Edit) -> Entry:
     raise StilltrueError(f"{old.name} cannot be marked here. Record the decision alone, and mark it by hand.")
 
 
+def _shares_its_day(old: Entry) -> bool:
+    """An entry without an id is cited by its date, which would then point at its neighbours too."""
+    days = [entry.date.date() for entry in old.note.entries if entry.kind is Kind.DECISION and entry.date]
+    return old.id is None and old.date is not None and days.count(old.date.date()) > 1
+
+
+def _is_link_back(mark: Edit, new: Entry) -> bool:
+    return mark.document is new.document and new.span.holds(mark.span.start)
+
+
 def _at_foot(mark: Edit, new: Entry) -> Edit:
     """A line that says what the new entry replaces goes last in it, so that its fields stay under its heading."""
-    if mark.document is not new.document or not new.span.holds(mark.span.start) or not mark.text.startswith("\n"):
+    if not (_is_link_back(mark, new) and mark.text.startswith("\n")):
         return mark
     return block_after(new.document, new.span.end, mark.text.strip())
 

@@ -173,7 +173,7 @@ class _Reader:
             return
         if kind.endswith("Break"):
             span = Span(span.end - 1, span.end)
-        elif self.text[span.start - 1] == "\\" and self.text[span.start - 2].isalnum():
+        elif span.start > 1 and self.text[span.start - 1] == "\\" and self.text[span.start - 2].isalnum():
             span = Span(span.start - 1, span.end)  # so that the halves of my\_file.py are not read as two names
         self.pieces.append(span)
 

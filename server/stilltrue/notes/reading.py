@@ -8,7 +8,7 @@ from stilltrue.notes.model import Note, Problem, Shape
 from stilltrue.notes.structured_note import read_structured
 from stilltrue.notes.words import WORDS
 from stilltrue.text.document import Document, Span
-from stilltrue.text.errors import UnreadableError
+from stilltrue.text.errors import UnreadableError, reraise_if_debugging
 from stilltrue.text.prose import TokenKind
 
 MAX_LINE_LENGTH = 50_000
@@ -35,6 +35,9 @@ def read_note(document: Document, source: Source) -> Note:
             read_markdown(note, source)
     except UnreadableError as error:
         return unreadable_note(source, error)
+    except Exception as error:
+        reraise_if_debugging()
+        return unreadable_note(source, UnreadableError(f"set off a bug in Stilltrue ({type(error).__name__}: {error})"))
     note.english = _is_english(note)
     return note
 

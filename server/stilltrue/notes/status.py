@@ -13,6 +13,7 @@ from stilltrue.text.document import Document, Span
 from stilltrue.text.prose import Prose, TokenKind
 
 _BOX = re.compile(r"\[([ xX~/>!?P.✓✔-])\](?!\()")
+_CITED_ENTRY = re.compile(r"\b(?:by|por) ")
 _BOXES = {" ": Progress.OPEN, "-": Progress.DROPPED} | dict.fromkeys("xX✓✔", Progress.DONE)
 _OPENS_ASIDE = frozenset({"(", "[", "（", "—", "–", "-", "←", "→", ":", "|", "·"})
 _CLOSES_ASIDE = frozenset({")", "]", "）", ",", ";", ":", ".", "(", "—", "–", "-", "!", "by", "por", "on", "in", "see"})
@@ -28,10 +29,12 @@ def read_status(entry: Entry) -> None:
 
 def read_date(entry: Entry) -> dt.datetime | None:
     for prose in (*fields(entry, "date_labels"), *fields(entry, "status_labels")):
-        if date := date_in(prose.text):
+        # In "accepted; amended by the entry of 2026-08-09" the date is another entry's.
+        if date := date_in(_CITED_ENTRY.split(prose.text)[0]):
             return date
     for passage in entry.passages[:3]:
         opening = passage.prose.text[:48]
+        opening = _CITED_ENTRY.split(opening)[0]
         is_dated = passage is entry.passages[0] or leading_date(opening) or status_in(passage.prose)
         if is_dated and (date := date_in(passage.prose.text if passage.shape is Shape.HEADING else opening)):
             return date

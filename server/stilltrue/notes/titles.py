@@ -20,7 +20,7 @@ def title_of(entry: Entry) -> Prose:
         return title
     bodies = (passage.prose for passage in entry.passages[1:] if passage.part is Part.BODY and passage.prose)
     first = next(fields(entry, "decision_labels"), None) or next(bodies, None)
-    return _without_stamp(first, entry).sentences[0] if first and _without_stamp(first, entry) else head.prose
+    return next(iter(_without_stamp(first, entry).sentences if first else ()), head.prose)
 
 
 def _deciding_cell(row: Passage) -> Prose:
@@ -44,7 +44,7 @@ def _opening(prose: Prose, passage: Passage) -> Prose:
         bold = prose.within(span)
         if span.start <= prose.start < span.end and len(bold.tokens) > 3 and not bold.text.endswith(":"):
             return bold
-    return prose.sentences[0] if prose else prose
+    return prose.sentences[0] if prose.sentences else prose
 
 
 def _without_stamp(prose: Prose, entry: Entry) -> Prose:

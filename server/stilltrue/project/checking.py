@@ -1,6 +1,5 @@
 """Runs the rules, and applies what the project has said about their findings."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,7 +16,7 @@ from stilltrue.rules.suppression import Suppressions
 from stilltrue.store.lock import locked
 from stilltrue.store.writer import write
 from stilltrue.text.edits import Edit, by_file
-from stilltrue.text.errors import StilltrueError
+from stilltrue.text.errors import StilltrueError, reraise_if_debugging
 
 __all__ = ["Report", "check", "fingerprint", "fix_safely", "require_usable", "within", "write_baseline"]
 
@@ -120,8 +119,7 @@ def _guarded(name: str, find: Callable[[], Iterable[Finding]], report: Report) -
     except StilltrueError:
         raise
     except Exception as error:
-        if os.environ.get("STILLTRUE_DEBUG"):
-            raise
+        reraise_if_debugging()
         report.failures[name] = f"{type(error).__name__}: {error}"
         return []
 

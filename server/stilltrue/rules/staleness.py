@@ -23,12 +23,13 @@ class Stale(NamedTuple):
     update: Edit | None = None
     title: str = ""  # of the update
     safe: bool = False
+    event: str = ""  # what took several things away at once, which makes them one finding too
 
 
 def stale_findings(rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
     groups: dict[Hashable, dict[Hashable, Stale]] = {}
     for place in places:
-        groups.setdefault((place.claim.entry.note, place.cause), {}).setdefault(place.claim.span, place)
+        groups.setdefault((place.claim.entry.note, place.event or place.cause), {}).setdefault(place.claim.span, place)
     for group in groups.values():
         found = sorted(group.values(), key=lambda place: place.claim.span)
         found = [place for place in found if place.proven] or found
@@ -39,9 +40,16 @@ def stale_findings(rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
             message=first.message,
             at=first.claim.location,
             key=(first.cause,),
-            related=(*first.evidence, *(Related(place.claim.location, "Here too.", again=True) for place in rest)),
+            related=(
+                *first.evidence,
+                *(Related(place.claim.location, _also(first, place), again=True) for place in rest),
+            ),
             fixes=_fixes(found),
         )
+
+
+def _also(first: Stale, place: Stale) -> str:
+    return "Here too." if place.cause == first.cause else f"`{place.cause}` went with it."
 
 
 def since(commit: Commit | None) -> str:

@@ -13,7 +13,7 @@ from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose
 
 _TERM = re.compile(
-    r"""\b(?:(?P<width>[248]|two|four|eight)[- ]spaces?(?:[- ]indent\w*)?
+    r"""(?<![\w/-])(?:(?P<width>[248]|two|four|eight)[- ]spaces?(?:[- ]indent\w*)?
           | (?P<tabs>tabs|tab[- ]indent\w*) | (?P<spaces>spaces)
           | (?P<quotes>single|double)[- ]quot(?:es?|ed) | (?P<semicolons>semi-?colons?|semis)
           | indent(?:ation)?\s*:\s+(?P<keyed_width>[248])(?![- ]space)
@@ -36,7 +36,9 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 def _is_about_style(statement: Statement) -> bool:
     """ "Tabs" and "spaces" are mostly about something else."""
     sentence = statement.sentence
-    if WORDS["style_words"].within(sentence.keys) or len(_TERM.findall(sentence.text)) > 1:
+    kinds = {term.lastgroup for term in _TERM.finditer(sentence.text)}
+    is_ambiguous = kinds <= {"tabs"} or kinds <= {"spaces"}
+    if len(kinds) > 1 or WORDS["indenting" if is_ambiguous else "style_words"].within(sentence.keys):
         return True
     rest = Prose(_TERM.sub("", statement.passage.body.within(sentence.span).text)).keys
     is_bare = all(

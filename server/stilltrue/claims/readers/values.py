@@ -79,7 +79,11 @@ def _quantities(statement: Statement, clause: Prose, vocabulary: Vocabulary) -> 
     said = stems([*words[start:index], *words[amount.stop : segment_stop(keys, amount.stop)]])
     said |= {"limit"} if WORDS["ceilings_of_amounts"].before(keys, index) else set()
     subject = said - _AMOUNT_STEMS - (_IMPLIED_STEMS if amount.dimension != "count" else set())
-    is_version = any(each.stop == index for each in vocabulary.mentions(clause))
+    is_version = (
+        not amount.counts
+        and amount.dimension == "count"
+        and any(0 <= index - each.stop <= 1 for each in vocabulary.mentions(clause))
+    )
     if said & _SETTING_STEMS and len(said - _AMOUNT_STEMS) > 1 and subject and not is_version:
         yield Quantity(
             entry=statement.entry,

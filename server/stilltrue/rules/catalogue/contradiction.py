@@ -36,6 +36,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.model import Bans, Claim, Uses, Version
+from stilltrue.notes.model import Role
 from stilltrue.rules.conflicts import Conflict, conflicts
 from stilltrue.rules.marking import cites
 from stilltrue.rules.model import Finding, Group, Related, Rule, Severity
@@ -70,10 +71,13 @@ def _is_settled(snapshot: Snapshot, conflict: Conflict) -> bool:
     a, b = conflict.a, conflict.b
     if isinstance(b, Bans) and b.dropped and newer(snapshot, a.entry, b.entry) is a.entry:
         return a.entry.note.role is b.entry.note.role
-    if not (a.entry.id or b.entry.id):
+    if Role.LOG not in (a.entry.note.role, b.entry.note.role) and not (a.entry.id or b.entry.id):
         return False
     latest = newer(snapshot, a.entry, b.entry)
-    return latest is not None and latest.id is not None and cites(a.entry if latest is b.entry else b.entry, latest)
+    is_citable = latest is not None and (
+        latest.id is not None or (latest.note.role is Role.LOG and latest.date is not None)
+    )
+    return latest is not None and is_citable and cites(a.entry if latest is b.entry else b.entry, latest)
 
 
 def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> Finding:

@@ -68,12 +68,8 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     if new := _new_name(snapshot, name, home, left):
         message = f"`{name}` was renamed to `{new}` {since(left)}. Update the note."
         return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")
-    return Stale(
-        claim,
-        name,
-        f"`{name}` left {home} {since(left)}, and is nowhere in the code. Update the note.",
-        can_judge(claim),
-    )
+    message = f"`{name}` left {home} {since(left)}, and is nowhere in the code. Update the note."
+    return Stale(claim, name, message, can_judge(claim), event=f"{home} {left}")
 
 
 def _home(snapshot: Snapshot, name: str, commit: str) -> str | None:

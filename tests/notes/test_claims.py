@@ -1,0 +1,57 @@
+"""What single sentences claim. Silence matters as much as the rest."""
+
+import pytest
+
+from tests.support.checking import snapshot_of
+
+CLAIMS = {
+    "We use `requests` for HTTP calls.": ["uses Requests"],
+    "Postgres, not MongoDB, as the database.": ["rules out MongoDB"],
+    "Use Postgres, not MongoDB.": ["uses PostgreSQL", "rules out MongoDB"],
+    "Never use lodash or jQuery.": ["rules out Lodash", "rules out jQuery"],
+    "We no longer use GORM.": ["rules out GORM"],
+    "Keep numpy out of this project.": ["rules out NumPy"],
+    "Keep React at 18.": ["React 18"],
+    "Don't upgrade to pydantic 2 yet.": ["Pydantic < 2"],
+    "Runtime: Node 20+": ["uses Node.js", "Node.js ≥ 20"],
+    "No semicolons, single quotes.": ["no semicolons", "single quotes"],
+    "Don't use React hooks here.": [],
+    "Don't forget that we use the tabs of the settings page.": [],
+    "No requests from the public are handled after closing.": [],
+    "Never click through the dashboard.": [],
+    "We used Express until validation got out of hand.": [],
+    "If we ever use Redis, revisit this.": [],
+    "We could use Vitest.": [],
+    "The old converter still needs Node 14.": [],
+    "We chose @radix-ui/react-tabs over the old Tabs for its style.": [],
+    "All ids are UUID v4.": [],
+}
+
+
+def claims_in(root, sentence):
+    ledger = snapshot_of(root, f"--- CLAUDE.md\n# Shop notes\n\n- {sentence}\n").ledger
+    return [claim for entry in ledger.live for claim in ledger.claims_of(entry) if claim.decides]
+
+
+@pytest.mark.parametrize(("sentence", "expected"), CLAIMS.items())
+def test_sentence(tmp_path, sentence, expected):
+    assert [claim.summary.lower() for claim in claims_in(tmp_path, sentence)] == [each.lower() for each in expected]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "inside", "outside"),
+    [
+        ("`src/domain/` must not import `prisma`.", "src/domain/a.ts", "src/db/a.ts"),
+        ("Never use axios except in tests.", "src/a.ts", "src/a.test.ts"),
+        ("Indent Python with tabs.", "a.py", "a.ts"),
+    ],
+)
+def test_scope(tmp_path, sentence, inside, outside):
+    scopes = [claim.scope for claim in claims_in(tmp_path, sentence)]
+    assert scopes
+    assert all(scope.holds_for(inside) and not scope.holds_for(outside) for scope in scopes)
+
+
+def test_a_ban_with_a_subject_holds_for_that_subject(tmp_path):
+    (ban,) = claims_in(tmp_path, "The inline script cannot import TypeScript.")
+    assert ban.scope.qualifiers == {"inlin", "script"}

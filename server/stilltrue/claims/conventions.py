@@ -99,7 +99,7 @@ class BansCode(CodeBan):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BansImport(CodeBan):
-    """A module as code imports it, which may be the project's own."""
+    """A module that the lexicon does not know, which may be the project's own."""
 
     module: str
 

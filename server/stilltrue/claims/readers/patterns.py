@@ -105,10 +105,8 @@ def _claim(frame: Frame, thing: _Thing, scope: Scope, vocabulary: Vocabulary) ->
         return BansCode(
             entry=entry, span=span, sentence=sentence, scope=scope, force=force, providers=providers, literal=literal
         )
-    # A known library is the matter of another reader, unless one layer alone must not import it.
-    is_a_module = not vocabulary.named(text) or (importing and bool(scope.paths))
     is_package = "use" in frame.opening.keys and text.islower() and not is_path(clause.tokens[thing.first])
-    if (importing or is_package) and _MODULE.fullmatch(text) and not _FILE.search(text) and is_a_module:
+    if (importing or is_package) and _MODULE.fullmatch(text) and not _FILE.search(text) and not vocabulary.named(text):
         return BansImport(
             entry=entry, span=span, sentence=sentence, scope=scope, force=force, providers=providers, module=text
         )

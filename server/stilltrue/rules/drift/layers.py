@@ -1,4 +1,4 @@
-"""Imports of a module that the notes ban by its path or its name, often for one layer of the project."""
+"""Imports of a module that the notes ban by its path, or by a name that the lexicon does not know."""
 
 import re
 from collections.abc import Iterator
@@ -21,11 +21,10 @@ _SOURCE_ENDING = re.compile(r"\.(?:[cm]?[jt]sx?|py|go|rs|rb)$|[/.:]*\*+$")
 def breaches(snapshot: Snapshot) -> Iterator[Breach]:
     for claim in snapshot.ledger.claims(BansImport):
         words = re.findall(r"\w+", _SOURCE_ENDING.sub("", claim.module))[-1:]
-        technology = snapshot.vocabulary.named(claim.module)
         for places in places_against(snapshot, claim, words, partial(import_places, claim.module)):
             yield Breach(
                 claim=claim,
-                cause=technology.name if technology else claim.module,
+                cause=claim.module,
                 places=places,
                 what=f"This imports `{places[0].text}`",
                 remedy="Remove it",

@@ -44,6 +44,8 @@ def _reading(statement: Statement, run: Run, vocabulary: Vocabulary) -> tuple[Bo
     if is_present and (length := WORDS["requirements"].before(keys, run.start)):
         is_ours = all(key in WORDS["ourselves"] or not key.isalpha() for key in keys[: run.start - length])
         return (Bound.AT_LEAST, False) if is_ours else None
+    if statement.passage.label_in(WORDS["targets"]) and keys[run.start - 1 : run.start] == (":",):
+        return Bound.EXACT, True
     cue = cue_for(statement, run, vocabulary)
     if cue is Cue.ABSENT and WORDS["for_now"].within(keys):
         return Bound.BELOW, True
@@ -116,6 +118,7 @@ def _version(
         keys[start] in (">=", "≥") or keys[stop - 1] != token.key or WORDS["at_least"].within(keys)
     ):
         bound = Bound.AT_LEAST
+    held = held or _puts_off_the_next(statement.sentence.cut(clause.start + token.end - statement.sentence.start))
     parts = tuple(int(part) for part in number[1].split("."))
     if mention.sure or clause.tokens[mention.first].text[0].isupper() or len(parts) > 1 or token.key[0] == "v" or held:
         yield Version(
@@ -131,7 +134,16 @@ def _version(
         )
 
 
+def _puts_off_the_next(rest: Prose) -> bool:
+    words = tuple(key for key in rest.keys[:5] if key[:1].isalnum())[:3]
+    is_about_a_version = [bool(VERSION.fullmatch(word)) for word in words]
+    opens = bool(words) and (is_about_a_version[0] or WORDS["puts_off"].at(words) > 0)
+    return opens and any(is_about_a_version[:2]) and WORDS["puts_off"].within(words)
+
+
 def _runs_on(keys: tuple[str, ...], stop: int) -> bool:
     """True if the number counts something, or opens a range or a list of versions."""
     joins = keys[stop] == "," or keys[stop] in WORDS["ranges"]
-    return keys[stop] in WORDS["counted"] or (joins and version_stop(keys, stop + 1) > stop + 1)
+    return keys[stop] in WORDS["counted"] or (
+        joins and version_stop(keys, stop + 1) > stop + 1 and not WORDS["puts_off"].within(keys[stop : stop + 4])
+    )

@@ -48,6 +48,8 @@ export async function eventually(check) {
 }
 
 class Editor {
+  #host;
+
   async start(name, { files = {}, git = false, open, settings = {}, prepare, target }) {
     this.home = rig.home;
     this.folder = join(mkdtempSync(join(rig.folder, "work-")), name.replaceAll(" ", "-"));
@@ -75,8 +77,10 @@ class Editor {
   }
 
   async close() {
-    // Leaving the page ends its extension host, which would otherwise wait hours for it to come back.
-    await this.page?.goto("about:blank");
+    // An extension host would wait hours for its page to come back, and keep its server running.
+    if (this.#host) {
+      process.kill(this.#host);
+    }
     await this.page?.context().close();
   }
 
@@ -86,6 +90,7 @@ class Editor {
 
   async #load(navigate) {
     await Promise.all([rig.probe.nextWindow(), navigate()]);
+    this.#host = await this.api(() => process.pid);
     await this.api((vscode) => vscode.extensions.getExtension("stilltrue.stilltrue").activate());
   }
 

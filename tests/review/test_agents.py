@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 
 import pytest
@@ -11,7 +12,7 @@ from tests.support.reviews import answer, conflict, report, run
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are scripts")
 
 GOOD = answer(conflict())
-STAND_IN = """#!{python}
+STAND_IN = """
 import json, os, sys, time
 if sys.argv[1] == "mcp":
     sys.exit(print('[{{"name": "memory"}}]'))
@@ -29,8 +30,11 @@ def install(tmp_path, monkeypatch):
 
     def install(name, *objects, stream="stdout", seconds=0):
         seen, output = tmp_path / "seen.json", "\n".join(map(json.dumps, objects))
-        script = STAND_IN.format(python=sys.executable, seen=str(seen), output=output, stream=stream, seconds=seconds)
-        (tmp_path / name).write_text(script)
+        script = STAND_IN.format(seen=str(seen), output=output, stream=stream, seconds=seconds)
+        (tmp_path / "stand_in.py").write_text(script)
+        # A first line of `#!` cannot hold a path with a space.
+        launch = shlex.join([sys.executable, str(tmp_path / "stand_in.py")])
+        (tmp_path / name).write_text(f'#!/bin/sh\nexec {launch} "$@"\n')
         (tmp_path / name).chmod(0o755)
         return lambda: json.loads(seen.read_text())
 

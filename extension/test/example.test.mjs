@@ -17,6 +17,7 @@ suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) =
     await editor.screenshot("first open");
     await editor.page.getByRole("button", { name: "Show Decisions" }).click();
     await editor.page.getByRole("treeitem", { name: "Disputed" }).first().waitFor();
+    await editor.page.getByRole("treeitem", { name: "Broken by code 2" }).waitFor();
   });
 
   test("a contradiction's hover gives the other side, and a link to the rule", async () => {

@@ -5,6 +5,7 @@ import functools
 import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, TypeVar
 
@@ -28,6 +29,11 @@ ActionProvider = Callable[[Folder, str, types.CodeActionParams], Awaitable[list[
 Listener = Callable[[Folder], Coroutine[Any, Any, None]]
 
 log = logging.getLogger(__name__)
+
+
+@dataclass
+class NoParams:
+    """For a request that needs only its folder."""
 
 
 class Event(Enum):

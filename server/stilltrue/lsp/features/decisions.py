@@ -1,11 +1,9 @@
 """The Decisions view, and the lens that says how each decision is checked."""
 
-from dataclasses import dataclass
-
 from lsprotocol import types
 
 from stilltrue.lsp.folder import Folder
-from stilltrue.lsp.server import Event, Server
+from stilltrue.lsp.server import Event, NoParams, Server
 from stilltrue.notes.model import Kind
 from stilltrue.project.checking import Report
 from stilltrue.project.decisions import Decision, decisions
@@ -14,14 +12,9 @@ from stilltrue.rules.snapshot import Snapshot
 MAX_LENS_CHARACTERS = 120
 
 
-@dataclass
-class _NoParams:
-    pass
-
-
 def register(server: Server) -> None:
-    @server.request("stilltrue/decisions", _NoParams)
-    async def listed(folder: Folder, _params: _NoParams) -> object:
+    @server.request("stilltrue/decisions", NoParams)
+    async def listed(folder: Folder, _params: NoParams) -> object:
         snapshot, report = await folder.checked()
         return await folder.run(lambda _: _view(snapshot, report))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from stilltrue.lsp.folder import Folder, Lane
-from stilltrue.lsp.server import Event, Server
+from stilltrue.lsp.server import Event, NoParams, Server
 from stilltrue.text.errors import StilltrueError
 
 if TYPE_CHECKING:
@@ -26,11 +26,6 @@ RETRY_SECONDS = 10
 _QUICK_FIRST_READING = 1 << 20
 
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class NoParams:
-    pass
 
 
 @dataclass

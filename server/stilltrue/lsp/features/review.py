@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from stilltrue.lsp.applying import apply
 from stilltrue.lsp.folder import Folder
-from stilltrue.lsp.server import Event, Server
+from stilltrue.lsp.server import Event, NoParams, Server
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.edits import Edit, by_file
 from stilltrue.text.errors import StilltrueError
@@ -35,11 +35,6 @@ class Text:
     text: str
 
 
-@dataclass
-class Nothing:
-    pass
-
-
 def register(server: Server) -> None:
     planned: dict[Folder, tuple[Review, Choice]] = {}
     running: dict[Folder, threading.Event] = {}
@@ -52,8 +47,8 @@ def register(server: Server) -> None:
         if folder in running:
             running[folder].set()
 
-    @server.request("stilltrue/reviewAgents", Nothing)
-    async def agents(folder: Folder, params: Nothing) -> object:
+    @server.request("stilltrue/reviewAgents", NoParams)
+    async def agents(folder: Folder, params: NoParams) -> object:
         from stilltrue.review.models.agents import installed
 
         return installed()
@@ -71,8 +66,8 @@ def register(server: Server) -> None:
 
         return await folder.run(make)
 
-    @server.request("stilltrue/runReview", Nothing)
-    async def run(folder: Folder, params: Nothing) -> object:
+    @server.request("stilltrue/runReview", NoParams)
+    async def run(folder: Folder, params: NoParams) -> object:
         if folder in running or folder not in planned:
             raise StilltrueError("A review is running already." if folder in running else "Start Deep Review again.")
         review, choice = planned.pop(folder)
@@ -91,8 +86,8 @@ def register(server: Server) -> None:
         finally:
             running.pop(folder).set()
 
-    @server.request("stilltrue/cancelReview", Nothing)
-    async def cancel(folder: Folder, params: Nothing) -> None:
+    @server.request("stilltrue/cancelReview", NoParams)
+    async def cancel(folder: Folder, params: NoParams) -> None:
         await stop(folder)
 
     @server.request("stilltrue/answerReview", Text)

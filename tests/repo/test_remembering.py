@@ -22,6 +22,15 @@ flask==3.0
 def apply_tax(pence):
     return pence
 """
+LOG = """# Log
+
+## D-1: Stay on React 18
+Never call `eval()` in `src/`. `LIMIT` is 3. Call it `Borrower`, not `Patron`.
+<!-- check: {forbid: "console.log", in: "src/**"} -->
+
+## D-2: Use Vitest for tests
+Amends D-1. Uploads are limited to 5 MB. Indent with tabs.
+"""
 LINES = [
     "- Never use Flask.",
     "- Flask 2 for the API.",
@@ -81,6 +90,20 @@ def test_random_work(tmp_path, tmp_path_factory, monkeypatch, seed):
             assert remembered == cached == answer(Project(tmp_path), unsaved)
         seen |= {finding[0] for finding in remembered}
     assert len(seen) > 1
+
+
+def test_claims_that_move_with_their_entry_equal_fresh_ones(tmp_path):
+    def claims(project, text):
+        ledger = project.snapshot({"DECISIONS.md": text}).ledger
+        found = [claim for entry in ledger.live for claim in ledger.claims_of(entry)]
+        assert all(claim.entry in ledger.live for claim in found)
+        return repr(found), [(each.id, each.relation) for each in ledger.ids.citations]
+
+    lines = LOG.splitlines(keepends=True)
+    kept, pick = Project(tmp_path), random.Random(1)
+    for _ in range(40):
+        lines.insert(pick.randrange(len(lines)), pick.choice([*lines, "Some words.\n", "## Rejected\n"]))
+        assert claims(kept, "".join(lines)) == claims(Project(tmp_path), "".join(lines))
 
 
 def test_a_damaged_cache_is_rebuilt(tmp_path):

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from stilltrue.claims.grammar import Statement, Tense, tense
+from stilltrue.claims.reuse import Earlier, read_each
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.dates import leading_date
 from stilltrue.notes.ids import file_number, id_key, ids_in
@@ -19,6 +20,7 @@ from stilltrue.text.memo import Memo
 from stilltrue.text.prose import Prose, TokenKind
 
 MAX_WORDS_TO_ID = 5
+MAX_ENTRIES_A_NUMBER = 50
 _CITING_PARTS = (Part.BODY, Part.META, Part.REASON, Part.HISTORY)
 _NAME = re.compile(r'["“][^"”]{8,120}["”]|[A-Z]{4,}(?: [A-Z]{2,})*(?=\s*(?:[—–:.,(]|$))')
 _ANY_LOG = ("", "D", "ADR", "DEC")
@@ -54,7 +56,10 @@ class Ids:
     @cached_property
     def citations(self) -> list[Citation]:
         """Everything in the notes that is spelt like an id, whether or not it names an entry."""
-        read = (self._memo.get(("citations", note.path), note, partial(_citations, note)) for note in self._notes)
+        read = (
+            self._memo.get(("citations", note.path), note, partial(_citations, note, self._memo))
+            for note in self._notes
+        )
         return [citation for citations in read for citation in citations]
 
     def targets(self, citation: Citation) -> list[Entry]:
@@ -62,7 +67,7 @@ class Ids:
         prefix, number = citation.id.key
         found = [
             entry
-            for entry in self._by_number.get(number, [])
+            for entry in self._by_number.get(number, [])[:MAX_ENTRIES_A_NUMBER]
             if entry.id and (entry.id.key[0] == prefix or (prefix in _ANY_LOG and _is_loose(entry, prefix)))
         ]
         linked = [entry for entry in found if entry.note.path == citation.file]
@@ -95,15 +100,17 @@ def _is_loose(entry: Entry, prefix: str) -> bool:
     return entry.note.role is Role.LOG and (own == "" or (prefix in ("", "D") and own in _ANY_LOG))
 
 
-def _citations(note: Note) -> list[Citation]:
-    found = []
-    for entry in note.entries:
-        related = {each.id.span: each for statement in _citing(entry) for each in _related(statement)}
-        for passage in entry.passages:
-            named = ids_in(passage.prose) if passage.shape is not Shape.CODE else ()
-            related = {each.span: Citation(entry, each) for each in named} | related
-        found += [each for _, each in sorted(related.items()) if not (entry.id and each.id.span == entry.id.span)]
-    return found
+def _citations(note: Note, memo: Memo) -> list[Citation]:
+    earlier: Earlier = memo.get(("earlier citations", note.path), None, dict)
+    return [each for found in read_each(note, note.entries, _cited_by, earlier).values() for each in found]
+
+
+def _cited_by(entry: Entry) -> list[Citation]:
+    related = {each.id.span: each for statement in _citing(entry) for each in _related(statement)}
+    for passage in entry.passages:
+        for each in ids_in(passage.prose) if passage.shape is not Shape.CODE else ():
+            related.setdefault(each.span, Citation(entry, each))
+    return [each for _, each in sorted(related.items()) if not (entry.id and each.id.span == entry.id.span)]
 
 
 def _citing(entry: Entry) -> Iterator[Statement]:
@@ -185,6 +192,9 @@ def _ids_and_links(statement: Statement, rest: Prose) -> Iterator[tuple[EntryId,
 
 def named_citations(entry: Entry) -> Iterator[tuple[Relation, Prose]]:
     """What an entry says it replaces or amends, where that is a date, a quoted title or a name in capitals."""
+    verbs = (WORDS[f"citations.{relation}"] for relation in (Relation.REPLACES, Relation.AMENDS))
+    if not any(each.within(passage.prose.keys) for each in verbs for passage in entry.passages):
+        return
     for statement in _citing(entry):
         sentence = statement.sentence
         for relation in (Relation.REPLACES, Relation.AMENDS):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from stilltrue.claims.words import WORDS
@@ -51,7 +51,7 @@ class Statement:
             lead = lead.lead
         yield from reversed(self.passage.headings)
 
-    @property
+    @cached_property
     def forbids(self) -> bool:
         """True under "Don't:" or "Banned", or after a cross: what it names is ruled out."""
         keys = self.passage.prose.keys
@@ -76,10 +76,13 @@ def statements(entry: Entry, parts: Collection[Part] = (Part.BODY,)) -> Iterator
         yield from (Statement(entry, passage, sentence) for sentence in prose.sentences)
 
 
-def assertions(entry: Entry) -> Iterator[Statement]:
+# Each reader asks in turn about the same entry, and then the same sentences.
+@lru_cache(maxsize=4)
+def assertions(entry: Entry) -> tuple[Statement, ...]:
     """The statements that can decide or describe something: in English, and in no task."""
-    if entry.note.english and entry.kind is not Kind.TASK:
-        yield from (each for each in statements(entry) if not _is_set_apart(each))
+    if not entry.note.english or entry.kind is Kind.TASK:
+        return ()
+    return tuple(each for each in statements(entry) if not _is_set_apart(each))
 
 
 def lays_down(entry: Entry) -> bool:
@@ -94,9 +97,10 @@ def lays_down(entry: Entry) -> bool:
     )
 
 
-def clauses(sentence: Prose) -> list[Prose]:
+@lru_cache(maxsize=256)
+def clauses(sentence: Prose) -> tuple[Prose, ...]:
     """The sentence cut at semicolons, dashes and words such as "because". Brackets stay in their clause."""
-    return [sentence.between(*cut) for cut in _clause_cuts(sentence.text)]
+    return tuple(sentence.between(*cut) for cut in _clause_cuts(sentence.text))
 
 
 def tense(prose: Prose, at: Span | None = None) -> Tense:

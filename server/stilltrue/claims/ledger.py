@@ -9,6 +9,7 @@ from typing import TypeVar, cast
 from stilltrue.claims import readers
 from stilltrue.claims.citations import Ids
 from stilltrue.claims.model import Claim
+from stilltrue.claims.reuse import Earlier, read_each
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.notes.model import Entry, Note
 from stilltrue.text.memo import Memo
@@ -49,16 +50,18 @@ class Ledger:
         by_entry: dict[Entry, list[Claim]] = {}
         for note in self._notes:
             vocabulary = self._vocabulary()
-            by_entry |= self._memo.get(("claims", note.path), (note, vocabulary), partial(_read, note, vocabulary))
+            by_entry |= self._memo.get(
+                ("claims", note.path), (note, vocabulary), partial(_read, note, vocabulary, self._memo)
+            )
         return by_entry
 
 
-def _read(note: Note, vocabulary: Vocabulary) -> dict[Entry, list[Claim]]:
-    return {
-        entry: [claim for read in _readers() for claim in read(entry, vocabulary)]
-        for entry in note.entries
-        if entry.live
-    }
+def _read(note: Note, vocabulary: Vocabulary, memo: Memo) -> dict[Entry, list[Claim]]:
+    def read(entry: Entry) -> list[Claim]:
+        return [claim for reader in _readers() for claim in reader(entry, vocabulary)]
+
+    earlier: Earlier = memo.get(("earlier claims", note.path), vocabulary, dict)
+    return read_each(note, [entry for entry in note.entries if entry.live], read, earlier)
 
 
 @cache

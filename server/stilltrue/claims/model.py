@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.scope import Scope
-from stilltrue.notes.model import Entry
+from stilltrue.notes.model import Entry, Kind
 from stilltrue.text.document import Location, Span
 from stilltrue.text.prose import Prose
 
@@ -128,6 +128,10 @@ class Setting(Claim):
     @property
     def decides(self) -> bool:
         return self.exact
+
+    @property
+    def checked(self) -> bool:
+        return self.exact or self.entry.kind is Kind.DECISION
 
     @property
     def summary(self) -> str:

@@ -27,7 +27,3 @@ def echo_json(data: dict[str, Any]) -> None:
 def printable(text: str) -> str:
     """The same length, so that columns hold."""
     return _UNPRINTABLE.sub("\ufffd", text)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -17,7 +17,7 @@ from stilltrue.rules.model import Finding, Severity
 from stilltrue.rules.plan_cost import open_tasks
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.sessions.tokens import count_tokens
-from stilltrue.sessions.zones import counted
+from stilltrue.text.plurals import counted
 
 DEFAULT_TOKENS = 500
 _MAX_LINE = 170

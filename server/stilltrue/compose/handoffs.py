@@ -15,9 +15,9 @@ from stilltrue.rules.layouts import LAYOUTS
 from stilltrue.rules.model import Finding
 from stilltrue.rules.plan_cost import listed_in
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.sessions.zones import counted
 from stilltrue.text.document import LINE_END, Document
 from stilltrue.text.edits import Edit
+from stilltrue.text.plurals import counted
 
 DEFAULT_PATH = "HANDOFF.md"
 MAX_FILES = 15

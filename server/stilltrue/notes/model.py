@@ -1,8 +1,10 @@
 """What a note is read into. Every span is an offset into the note's own text."""
 
 import datetime as dt
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from stilltrue.notes.words import bare_words
@@ -187,6 +189,13 @@ class Note:
     @property
     def path(self) -> str:
         return self.document.path
+
+    def under(self, heading: Entry) -> list[Entry]:
+        """The entries of a heading's section."""
+        later = islice(
+            self.entries, bisect_right(self.entries, heading.span.start, key=lambda each: each.span.start), None
+        )
+        return list(takewhile(lambda each: heading.passages[0].prose in each.passages[0].headings, later))
 
     def entry_at(self, offset: int) -> Entry | None:
         """The innermost entry there."""

@@ -21,8 +21,8 @@ from stilltrue.rules.drift.canon import Canon
 from stilltrue.rules.drift.reporting import quote
 from stilltrue.rules.model import Severity
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.sessions.zones import counted
 from stilltrue.store.lock import locked
+from stilltrue.text.plurals import counted
 
 MOST_LISTED = 25
 _MOST_BY_TOPIC = 8

@@ -21,12 +21,12 @@ from stilltrue.rules.reviewed import finding_of
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.suppression import Suppressions
 from stilltrue.rules.verdicts import EntryKey, Pair, Reviews, one_line
-from stilltrue.sessions.zones import counted
 from stilltrue.store.cache import Cache
 from stilltrue.store.lock import locked
 from stilltrue.store.writer import write
 from stilltrue.text.edits import Edit, by_file
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.plurals import counted
 
 TOKENS = 100_000
 ENDPOINT_TOKENS = 24_000  # local models have small windows

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from stilltrue.repo.code.languages import ENDINGS
 from stilltrue.repo.listing import PathIndex
 from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
 from stilltrue.store.cache import Cache
@@ -15,6 +16,7 @@ from stilltrue.text.document import LINE_END, Document, Location
 from stilltrue.text.errors import UnreadableError
 
 MAX_COMMITS = 5000
+_CODE = (*(f"*{ending}" for ending in ENDINGS), ".github/*.yml", ".github/*.yaml")
 _FORMAT = "--format=%x01%H %at %s"
 _BLAME_HEAD = re.compile(rb"([0-9a-f]{40,64}) \d+ \d+")
 _PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)\b|^Merged PR (\d+)\b|\(#(\d+)\)$")
@@ -84,8 +86,8 @@ class History:
         return path if path in self._tree.listing else None
 
     def files_with(self, word: str, commit: str) -> list[str]:
-        """The files that held a whole word at a commit."""
-        found = self._ask("grep", "-z", "-l", "-w", "-F", "-I", "-e", word, commit, "--", ok=(0, 1))
+        """The source files and workflows that held a whole word at a commit."""
+        found = self._ask("grep", "-z", "-l", "-w", "-F", "-I", "-e", word, commit, "--", *_CODE, ok=(0, 1))
         return [path.partition(":")[2] for path in found.split("\0") if path]
 
     def last_change_of(self, text: str, paths: Iterable[str], *, after: str | None = None) -> Commit | None:

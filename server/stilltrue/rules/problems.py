@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from stilltrue.rules.model import Finding, Related, Severity
 from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.plurals import counted
 
 
 def problem_findings(snapshot: Snapshot, rule: str, *, in_checkpoint: bool) -> Iterator[Finding]:
@@ -14,8 +15,7 @@ def problem_findings(snapshot: Snapshot, rule: str, *, in_checkpoint: bool) -> I
             yield Finding(
                 rule=rule,
                 severity=Severity.ERROR,
-                message=first.message
-                + (f" It has {len(rest)} more {'problem' + 's' * (len(rest) > 1)}." if rest else ""),
+                message=first.message + (f" It has {counted(len(rest), 'more problem')}." if rest else ""),
                 at=note.document.at(first.span),
                 key=tuple(note.document.slice(problem.span) for problem in problems),
                 related=tuple(Related(note.document.at(each.span), each.message, again=True) for each in rest),

@@ -1,6 +1,7 @@
 """Live entries that a newer one replaces: by citing them, or by dropping what they chose."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.claims.citations import Relation, named_citations
@@ -24,6 +25,7 @@ class Reversal(NamedTuple):
     in_part: bool = False
 
 
+@lru_cache(maxsize=1)  # two rules ask
 def reversals(snapshot: Snapshot) -> list[Reversal]:
     """Marked or not. Each pair of entries comes once."""
     found: dict[tuple[Entry, Entry], Reversal] = {}

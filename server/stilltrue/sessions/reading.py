@@ -10,7 +10,8 @@ from stilltrue.sessions.session import Session
 from stilltrue.sessions.signals.model import Signal
 from stilltrue.sessions.timeline import Share
 from stilltrue.sessions.windows import Window, window_for
-from stilltrue.sessions.zones import Zone, counted, judge
+from stilltrue.sessions.zones import Zone, judge
+from stilltrue.text.plurals import counted
 
 
 class Stamp(NamedTuple):

@@ -6,7 +6,8 @@ import math
 from stilltrue.sessions.masking import one_line
 from stilltrue.sessions.reading import Reading
 from stilltrue.sessions.windows import Basis
-from stilltrue.sessions.zones import Zone, counted
+from stilltrue.sessions.zones import Zone
+from stilltrue.text.plurals import counted
 
 IDLE_AFTER = dt.timedelta(minutes=30)
 _CELLS = 5

@@ -3,6 +3,8 @@
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from stilltrue.text.plurals import counted
+
 AMBER_PERCENT, RED_PERCENT = 50, 70
 AMBER_COMPACTIONS, RED_COMPACTIONS = 1, 2
 CHECKPOINT_TURNS = 30
@@ -36,7 +38,3 @@ def judge(percent: int | None, compactions: int, turns_since_checkpoint: int) ->
     if percent is None:
         return Verdict(Zone.UNKNOWN, "no token count yet")
     return Verdict(Zone.GREEN, f"below {AMBER_PERCENT}% of the window")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

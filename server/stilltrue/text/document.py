@@ -164,4 +164,6 @@ class ByteOffsets:
         return byte - self._surplus[bisect_right(self._ends, byte)]
 
     def span(self, start_byte: int, end_byte: int) -> Span:
+        if not self._ends:
+            return Span(start_byte, end_byte)
         return Span(self.offset(start_byte), self.offset(end_byte))

@@ -36,6 +36,8 @@ _TOKEN = re.compile(
        | [{CJK}] | ->|=>|[<>=!~]=|\S""",
     re.VERBOSE | re.DOTALL,
 )
+# Reading a sentence can cost the square of its length, so an endless one is cut.
+MAX_SENTENCE_TOKENS = 300
 _SENTENCE_ENDS = frozenset(".!?。！？")
 _CLOSERS = frozenset(")\"”’'")
 _ABBREVIATIONS = frozenset({"e.g", "i.e", "vs", "cf", "approx", "incl", "ca", "fig", "esp", "resp", "ej"})
@@ -116,7 +118,12 @@ def _sentence_cuts(text: str) -> tuple[tuple[int, int], ...]:
     for index, token in enumerate(tokens):
         last = index - 1 if token.key in _CLOSERS and index else index
         ends = tokens[last].key in _SENTENCE_ENDS and not (last and tokens[last - 1].key in _ABBREVIATIONS)
-        if index == len(tokens) - 1 or (ends and (tokens[index + 1].start > token.end or token.key in "。！？")):
+        is_overlong = index - first >= MAX_SENTENCE_TOKENS
+        if (
+            index == len(tokens) - 1
+            or is_overlong
+            or (ends and (tokens[index + 1].start > token.end or token.key in "。！？"))
+        ):
             cuts.append((tokens[first].start, token.end))
             first = index + 1
     return tuple(cuts)

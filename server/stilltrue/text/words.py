@@ -45,7 +45,7 @@ class Phrases:
                 yield index, index + length
 
     def within(self, keys: Sequence[str]) -> bool:
-        return next(self.spans(keys), None) is not None
+        return not self._by_first.keys().isdisjoint(keys) and next(self.spans(keys), None) is not None
 
     def exactly(self, keys: Sequence[str]) -> bool:
         return bool(keys) and self.at(keys) == len(keys)
@@ -59,6 +59,7 @@ class WordLists:
         self._compiled: dict[str, Phrases] = {}
         self._split: dict[str, list[str]] = {}
         self._tables: dict[str, list[str]] = {}
+        self._merged: dict[str, tuple[Phrases, dict[tuple[str, ...], str]]] = {}
 
     def __getitem__(self, name: str) -> Phrases:
         if name not in self._compiled:
@@ -80,17 +81,20 @@ class WordLists:
 
     def which(self, table: str, keys: Sequence[str], index: int = 0) -> tuple[str, int]:
         """The list of a table that has the longest phrase at `index`, and that phrase's length; or ("", 0)."""
-        best = ("", 0)
-        for name in self.table(table):
-            if (length := self[f"{table}.{name}"].at(keys, index)) > best[1]:
-                best = (name, length)
-        return best
+        if table not in self._merged:
+            names = self.table(table)
+            owners = {_keys(phrase.lower()): name for name in reversed(names) for phrase in self.raw(f"{table}.{name}")}
+            self._merged[table] = Phrases(phrase for name in names for phrase in self.raw(f"{table}.{name}")), owners
+        phrases, owners = self._merged[table]
+        length = phrases.at(keys, index)
+        return (owners[tuple(keys[index : index + length])], length) if length else ("", 0)
 
     def which_exactly(self, table: str, keys: Sequence[str]) -> str:
         name, length = self.which(table, keys)
         return name if length == len(keys) else ""
 
 
+@cache
 def _keys(phrase: str) -> tuple[str, ...]:
     words = phrase.split()
     return tuple(words) if phrase.isascii() and all(word.isalpha() for word in words) else Prose(phrase).keys

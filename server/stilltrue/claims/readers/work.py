@@ -119,9 +119,7 @@ def _of_section(heading: Entry, passage: Passage) -> Iterator[WorkState]:
     named = _LABEL.search(passage.prose.text)
     if named is None or any(map(str.isalpha, passage.prose.text[: named.start()])) or passage.part is Part.HISTORY:
         return
-    below = [
-        entry for entry in heading.note.entries if any(above is passage.prose for above in entry.passages[0].headings)
-    ]
+    below = heading.note.under(heading)
     lines = (entry.passages[0] for entry in below[:4])
     status = next((each.body for each in lines if each.label_in(NOTE_WORDS["status_labels"]) and each.body), None)
     stated = progress_at(status, 0) if status else None

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
-from stilltrue.cli.output import counted, echo_json, format_option, printable
+from stilltrue.cli.output import echo_json, format_option, printable
 from stilltrue.cli.reports import data, text
 from stilltrue.project import checking
 from stilltrue.project.project import Project
 from stilltrue.rules.model import Severity
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.plurals import counted
 
 
 @click.command()

@@ -8,11 +8,12 @@ from typing import Any
 
 import click
 
-from stilltrue.cli.output import counted, echo_json, format_option, printable
+from stilltrue.cli.output import echo_json, format_option, printable
 from stilltrue.cli.reports.data import place_json
 from stilltrue.project.checking import check, require_usable
 from stilltrue.project.decisions import Decision, State, decisions
 from stilltrue.project.project import Project
+from stilltrue.text.plurals import counted
 
 TITLE_WIDTH = 110
 

@@ -54,6 +54,7 @@ LANGUAGES = (
     Language("ruby", (".rb", ".rake"), "tree_sitter_ruby:language", ("ruby",)),
 )
 _BY_ENDING = {ending: language for language in LANGUAGES for ending in language.endings}
+ENDINGS = tuple(_BY_ENDING)
 
 
 def language_for(path: str) -> Language | None:

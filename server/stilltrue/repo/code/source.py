@@ -73,11 +73,13 @@ class Source:
     def captures(self, section: str) -> Captures:
         """The places of each capture in a section of the language's query file, in order."""
         if section not in self._captured:
-            found: dict[str, set[Span]] = {}
-            for _, captures in self._matches(section):
-                for name, spans in captures.items():
-                    found.setdefault(name, set()).update(spans)
-            self._captured[section] = {name: sorted(spans) for name, spans in found.items()}
+            from tree_sitter import QueryCursor
+
+            root, offsets = _parse(self)
+            found = QueryCursor(query(self.language, section)).captures(root)
+            self._captured[section] = {
+                name: sorted({offsets.span(*node.byte_range) for node in nodes}) for name, nodes in found.items()
+            }
         return self._captured[section]
 
     @property

@@ -28,7 +28,6 @@ from stilltrue.claims.references import SymbolReference
 from stilltrue.claims.scope import is_test
 from stilltrue.notes.model import Part
 from stilltrue.repo.code import Definition, Source
-from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.history import Commit
 from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.mentions import absent_names
@@ -75,11 +74,8 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
 def _home(snapshot: Snapshot, name: str, commit: str) -> str | None:
     """The file that defined a name at a commit."""
     history = snapshot.repo.history
-    paths = [
-        path for path in history.files_with(name, commit) if language_for(path) or path.endswith((".yml", ".yaml"))
-    ]
-    paths = sorted((path for path in paths if not is_vendored(path)), key=is_test)[:MAX_FILES_READ]
-    return next((path for path in paths if _defines(history.document_at(commit, path), name)), None)
+    paths = sorted((path for path in history.files_with(name, commit) if not is_vendored(path)), key=is_test)
+    return next((path for path in paths[:MAX_FILES_READ] if _defines(history.document_at(commit, path), name)), None)
 
 
 def _source(document: Document | None) -> Source | None:

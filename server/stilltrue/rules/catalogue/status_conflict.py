@@ -115,7 +115,7 @@ def _either(pairs: list[_Pair]) -> Iterator[Fix]:
 def _changed(state: WorkState, progress: Progress) -> tuple[Edit, ...]:
     entry = state.entry
     if entry.shape is Shape.HEADING and entry.kind is Kind.STATEMENT and state.span == entry.title.span:
-        boxes = (task for task in entry.note.entries if _is_box_under(task, entry))
+        boxes = filter(_is_box, entry.note.under(entry))
         return tuple(edit for task in boxes for edit in set_progress(task, progress))
     is_whole_task = entry.kind is Kind.TASK and state.span.start == entry.title.start
     return (
@@ -129,7 +129,7 @@ def _ticked_headings(note: Note) -> Iterator[Finding]:
     found = []
     for heading in note.entries:
         if heading.live and heading.shape is Shape.HEADING and heading.progress is Progress.DONE:
-            tasks = [entry for entry in note.entries if _is_box_under(entry, heading)]
+            tasks = list(filter(_is_box, note.under(heading)))
             still_open = [task for task in tasks if task.progress is Progress.OPEN]
             if len(still_open) * 2 > len(tasks):
                 found.append((heading, still_open))
@@ -149,10 +149,9 @@ def _ticked_headings(note: Note) -> Iterator[Finding]:
         )
 
 
-def _is_box_under(entry: Entry, heading: Entry) -> bool:
-    passage = entry.passages[0]
-    is_box = entry.live and entry.shape is Shape.ITEM and entry.progress_at is not None
-    return is_box and passage.part in (Part.BODY, Part.HISTORY) and heading.passages[0].prose in passage.headings
+def _is_box(entry: Entry) -> bool:
+    is_item = entry.live and entry.shape is Shape.ITEM and entry.progress_at is not None
+    return is_item and entry.passages[0].part in (Part.BODY, Part.HISTORY)
 
 
 def _tick_or_reopen(found: list[tuple[Entry, list[Entry]]]) -> Iterator[Fix]:

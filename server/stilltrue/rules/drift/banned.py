@@ -3,17 +3,20 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import PurePosixPath
 
 from stilltrue.claims.conventions import BansCode, CodeBan, Force
 from stilltrue.claims.near_miss import words_of
 from stilltrue.claims.placement import STAGES
 from stilltrue.repo.code import Source
-from stilltrue.rules.drift.ground import governs, outside_tests, sources
+from stilltrue.rules.drift.ground import governs, outside_tests
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location, Span
 
+# A project that does what it "avoids" in more files than this is giving advice, which is for the work in hand.
+MAX_FILES_OF_A_SOFT_BAN = 5
 _WAIVES_THIS_LINE = re.compile(r"eslint-disable-line|# noqa|//nolint|rubocop:disable")
 _WAIVES_NEXT_LINE = re.compile(r"(?:es|ox)lint-disable-next-line|biome-ignore|#\[(?:allow|expect)\(")
 
@@ -24,19 +27,30 @@ def places_against(
     snapshot: Snapshot, claim: CodeBan, words: list[str], find: Finder, where: Callable[[str], bool] = bool
 ) -> list[list[Location]]:
     """The places of each file that breaks the ban. Only files that hold one of the words are read."""
-    found = []
     slot = ("banned", claim.summary, isinstance(claim, BansCode) and claim.exact)
-    for source in sources(snapshot, words, lambda path: governs(claim, path) and where(path)):
-        places = snapshot.tree.memo.get((slot, source.path), source, partial(find, source))
-        places = [span for span in outside_tests(claim, source, places) if not _is_waived(source, span)]
-        if not places or _provides_the_alternative(claim, source):
-            continue
+    changed = snapshot.repo.change.paths if claim.force is not Force.FIRM or claim.scope.qualifiers & STAGES else ()
+
+    def holders(among: Callable[[str], bool]) -> Iterator[tuple[Source, list[Span]]]:
+        for source in snapshot.repo.code.mentioning(
+            words, lambda path: among(path) and governs(claim, path) and where(path)
+        ):
+            places = snapshot.tree.memo.get((slot, source.path), source, partial(find, source))
+            places = [span for span in outside_tests(claim, source, places) if not _is_waived(source, span)]
+            if places and source.parses and not _provides_the_alternative(claim, source):
+                yield source, places
+
+    in_hand = claim.force is Force.PREFERRED or bool(claim.scope.qualifiers & STAGES)
+    if in_hand and not any(holders(changed.__contains__)):
+        return []
+    is_common = claim.force is Force.SOFT and any(islice(holders(bool), MAX_FILES_OF_A_SOFT_BAN, None))
+    found = []
+    for source, places in holders(changed.__contains__ if is_common else bool):
         if claim.force is not Force.FIRM and (then := Recording(snapshot, claim).source(source.path)):
             old = outside_tests(claim, then, find(then))
             if old and claim.force >= Force.VAGUE:
                 return []
             places = list(_beyond(source, places, then, old))
-        if claim.force is Force.PREFERRED or claim.scope.qualifiers & STAGES:
+        if in_hand or is_common:
             added = snapshot.repo.change.added_lines(source.path)
             places = [span for span in places if source.document.line_of(span.start) in added]
         if places:

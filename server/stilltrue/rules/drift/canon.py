@@ -39,6 +39,8 @@ class Canon:
         self._ruled_out = {
             words_of(name): claim for claims in self.claims.values() for claim in claims for name in claim.ruled_out
         }
+        self._seen: set[str] = set()
+        self._alike: set[str] = set()
         self._homes: dict[Name, Symbol | None] = {}
 
     def likeness(self, name: str) -> Likeness | None:
@@ -54,7 +56,13 @@ class Canon:
         memo = self._snapshot.tree.memo
         words = memo.get(("words", document.path), document, lambda: frozenset(_IDENTIFIER.findall(document.text)))
         inputs = (document, self._index, frozenset(self._ruled_out))
-        return memo.get(("suspects", document.path), inputs, lambda: sorted(filter(self.likeness, words)))
+        return memo.get(("suspects", document.path), inputs, lambda: self._suspects(words))
+
+    def _suspects(self, words: frozenset[str]) -> list[str]:
+        """Files share most of their words, so each is compared once."""
+        self._alike.update(filter(self.likeness, words - self._seen))
+        self._seen.update(words)
+        return sorted(words & self._alike)
 
     def home(self, claim: Name) -> Symbol | None:
         """Its definition: in the file that the note gives, if it is still there."""

@@ -92,6 +92,12 @@ def _construct_places(construct: str, source: Source) -> list[Span]:
 
 def _code_places(claim: BansCode, source: Source) -> list[Span]:
     literal, document = claim.literal, source.document
+    module, _, member = literal.removesuffix("()").rpartition(".")
+    is_importable = claim.exact or (
+        module and re.search(rf"(?:import|from|require)\b.*\b{re.escape(module)}\b", document.text)
+    )
+    if not is_importable and not code_places(document.text, literal, as_member=True):
+        return []  # without parsing the file
     if _DIRECTIVE.match(literal):
         opened = ((span, re.match(r"[/#*\s]*", document.slice(span))) for span in source.comments)
         starts = {span.start + opener.end() for span, opener in opened if opener}
@@ -104,7 +110,6 @@ def _code_places(claim: BansCode, source: Source) -> list[Span]:
         if claim.exact
         else uses_of(source, literal, as_member=as_member)
     )
-    module, _, member = literal.removesuffix("()").rpartition(".")
     for item in source.imports:
         if claim.exact and f"{item.module}/".startswith(f"{literal}/"):
             places.append(item.span)

@@ -43,6 +43,7 @@ def test_sentence(tmp_path, sentence, expected):
     [
         ("`src/domain/` must not import `prisma`.", "src/domain/a.ts", "src/db/a.ts"),
         ("Never use axios except in tests.", "src/a.ts", "src/a.test.ts"),
+        ("All game logic in `src/sim/` — pure functions, no `Math.random`.", "src/sim/a.ts", "src/ui/a.ts"),
         ("Indent Python with tabs.", "a.py", "a.ts"),
     ],
 )

@@ -29,7 +29,11 @@ def scope_of(
     if own is not sentence:
         _, excepted, except_tests = _places(sentence)
         opening = sentence.cut(0, max(0, own.start - sentence.start))
-        paths = paths or (_places(opening)[0] if opening.keys[:1] in (("in",), ("for",), ("under",)) else ())
+        # "In `a/`; …" and "All game logic in `a/` — …" set the ground. "The logger lives in `a/`; …" does not.
+        is_topic = opening.text.endswith(("—", "–", "-")) and not WORDS["placing_verbs"].within(opening.keys)
+        paths = paths or (
+            _places(opening)[0] if is_topic or opening.keys[:1] in (("in",), ("for",), ("under",)) else ()
+        )
     topics = [prose for prose in (statement.label, *statement.context) if prose and len(prose.tokens) < 16]
     # A file's title names the project, and a decision's title is a sentence.
     topics = [prose for prose in topics if not _is_title(statement, prose)]

@@ -33,6 +33,7 @@ from stilltrue.notes.model import Entry, Kind, Part, Progress, Role, Shape
 from stilltrue.rules.marking import set_progress
 from stilltrue.rules.model import Finding, Fix, Group, Related, Rule
 from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.plurals import counted
 from stilltrue.text.prose import Prose
 
 _OPEN_PARTS = (Part.BODY, Part.FUTURE, Part.FILES)
@@ -44,9 +45,9 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         finished = [(task, proof) for task in tasks if (proof := _proof(snapshot, task))]
         # A plan that is never ticked is one fault, however many boxes it has.
         is_kept_up = any(entry.progress is Progress.DONE and entry.shape is not Shape.HEADING for entry in note.entries)
-        for group in [[each] for each in finished] if is_kept_up or len(finished) < 4 else [finished]:
+        for group in [[each] for each in finished] if is_kept_up or not finished else [finished]:
             (task, proof), *rest = group
-            more = f" So are the files of {len(rest)} more open tasks." if rest else ""
+            more = f" The same goes for {counted(len(rest), 'more task')}." if rest else ""
             yield Finding(
                 rule=RULE.name,
                 message=f"This task is still open, but {proof}.{more} Tick {'them' if rest else 'it'}.",

@@ -1,11 +1,15 @@
 """The words by which a reader would name a decision."""
 
+import re
+
 from stilltrue.notes.dates import find_date, leading_date
+from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Entry, Part, Passage, Shape
 from stilltrue.notes.status import fields
 from stilltrue.notes.words import WORDS, bare_words
 from stilltrue.text.prose import Prose
 
+_TAG = re.compile(r" \([^()]{1,30}\) [-–—] ")  # "2026-05-14 (evening) - Title"
 _SEPARATORS = " \n:：.)]-–—·|,"
 
 
@@ -16,7 +20,8 @@ def title_of(entry: Entry) -> Prose:
     is_field = WORDS["decision_labels"].exactly(bare_words(head.label or head.prose))
     own = head.body if is_field and head.label else head.prose
     title = _without_stamp(own if head.shape is Shape.HEADING else _opening(_without_stamp(own, entry), head), entry)
-    if bare_words(title) and not (is_field and head.shape is Shape.HEADING and not entry.id):
+    names_only_work = len(bare_words(title)) <= 3 and leading_id(title) and any(fields(entry, "decision_labels"))
+    if bare_words(title) and not names_only_work and not (is_field and head.shape is Shape.HEADING and not entry.id):
         return title
     bodies = (passage.prose for passage in entry.passages[1:] if passage.part is Part.BODY and passage.prose)
     first = next(fields(entry, "decision_labels"), None) or next(bodies, None)
@@ -52,7 +57,8 @@ def _without_stamp(prose: Prose, entry: Entry) -> Prose:
         if entry.id and prose.start <= entry.id.span.start < prose.start + 6:
             prose = _after(prose, entry.id.span.end - prose.start)
         if stamp := leading_date(prose.text):
-            prose = _after(prose, stamp.end)
+            tag = _TAG.match(prose.text, stamp.end)
+            prose = _after(prose, tag.end() if tag else stamp.end)
     last = find_date(prose.text)
     if last and not prose.text[last.end :].strip(_SEPARATORS):
         prose = prose.cut(0, len(prose.text[: last.start].rstrip(" ([-–—,")))

@@ -46,8 +46,13 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
     said = literal(claim.value)
-    now = _values(snapshot.repo.code.mentioning([claim.name], lambda path: not is_test(path)), claim.name)
-    if said is None or not now or any(type(value) is not type(said) or value == said for _, value in now):
+    now = []
+    # One definition that agrees, or is worked out at run time, settles it without parsing the rest.
+    for at, value in _values(snapshot.repo.code.mentioning([claim.name], lambda path: not is_test(path)), claim.name):
+        if said is None or type(value) is not type(said) or value == said:
+            return None
+        now.append((at, value))
+    if not now:
         return None
     history, commit = snapshot.repo.history, witness(snapshot, claim)
     paths = [path for path in history.files_with(claim.name, commit) if not is_test(path)] if commit else []
@@ -70,16 +75,14 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
     )
 
 
-def _values(sources: Iterable[Source], name: str) -> list[tuple[Location, Literal | None]]:
+def _values(sources: Iterable[Source], name: str) -> Iterator[tuple[Location, Literal | None]]:
     """What the name is set to, wherever it is; None for a value that is worked out at run time."""
-    found = []
     for source in sources:
         for definition in source.definitions:
             at = source.document.at(definition.value) if definition.name == name and definition.value else None
             # `self.limit = limit` only passes a value on.
             if at and at.text.rpartition(".")[2].lstrip("_") != name.lstrip("_"):
-                found.append((at, literal(at.text)))
-    return found
+                yield at, literal(at.text)
 
 
 def _with_code_fix(finding: Finding, claim: ValueReference) -> Finding:

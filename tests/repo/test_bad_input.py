@@ -195,3 +195,9 @@ def test_any_text_is_read_and_every_span_and_fix_lies_in_it(tmp_path_factory, te
         changes = (change for fix in finding.fixes() for change in by_file(fix.edits))
         spans += [edit.span for change in changes if change.before.path in PATHS for edit in change.edits]
     assert all(0 <= span.start <= span.end <= len(text) for span in spans)
+
+
+def test_a_blank_line_in_a_crlf_gitignore_ignores_nothing(tmp_path):
+    build(tmp_path, MOVED)
+    (tmp_path / ".gitignore").write_bytes(b"dist/\r\n\r\n*.log\r\n")
+    assert rules_in(tmp_path) == ["stale-path"]

@@ -13,6 +13,8 @@ from stilltrue.text.errors import UnreadableError
 from stilltrue.text.memo import Memo
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
+# Git is asked about a file inside a folder, since a blank CRLF line in .gitignore matches every "folder/".
+_PROBE = "any"
 
 
 class Tree:
@@ -63,7 +65,7 @@ class Tree:
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of the paths that git would ignore, as a file or as a folder, whether or not they exist."""
-        asked = sorted({form for path in paths for form in (path, f"{path}/") if self.real_path(path) == path})
+        asked = sorted({form for path in paths for form in (path, f"{path}/{_PROBE}") if self.real_path(path) == path})
         if not asked:
             return set()
         return self.memo.get("ignored", (self.generation, asked), lambda: self._ask_ignored(asked))
@@ -74,7 +76,7 @@ class Tree:
         else:
             stdin = "\0".join(f"./{path}" for path in paths).encode("utf-8", "replace")
             found = self.git.fields("check-ignore", "--no-index", "-z", "--stdin", stdin=stdin, ok=(0, 1))
-        return {path.removeprefix("./").rstrip("/") for path in found}
+        return {path.removeprefix("./").removesuffix(f"/{_PROBE}") for path in found}
 
     def _open(self, path: str) -> Document:
         if path in self.unsaved:

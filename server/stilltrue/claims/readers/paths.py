@@ -21,9 +21,9 @@ from stilltrue.text.document import Span
 from stilltrue.text.prose import CJK, Prose, TokenKind
 
 _SEGMENT = rf"(?:(?![{CJK}])[\w.@+$\[\]-]|\([\w-]+\)(?=/)|\{{[\w,.-]+\}})+"
-# What stands around a path rules out URLs, routes, home folders, globs and placeholders.
+# What stands around a path rules out URLs, routes, home folders, globs and placeholders. `/src/a.ts` is from the root.
 _PATH = re.compile(
-    rf"(?<![^\s`\"'(=,;|{CJK}，（：、])(?<!\S\()@?(?P<path>{_SEGMENT}(?:[/\\]{_SEGMENT})*[/\\]?)(?![\w*<{{/\\-]|://)",
+    rf"(?<![^\s`\"'(=,;|{CJK}，（：、])(?<!\S\()(?:@|(?<=`)/(?=[^`\s]+/[^`\s]*\.\w+`))?(?P<path>{_SEGMENT}(?:[/\\]{_SEGMENT})*[/\\]?)(?![\w*<{{/\\-]|://)",
     re.ASCII,
 )
 _FILE_NAME = re.compile(r".*[\w\]}]\.[A-Za-z][A-Za-z0-9]{0,9}|\.[a-z][\w.-]+")

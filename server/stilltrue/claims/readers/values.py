@@ -17,7 +17,7 @@ from stilltrue.claims.grammar import (
 )
 from stilltrue.claims.model import Claim, Setting
 from stilltrue.claims.quantities import Quantity, amount_at
-from stilltrue.claims.scoping import scope_of
+from stilltrue.claims.scoping import is_path, scope_of
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.model import Entry, Kind, Shape
@@ -101,6 +101,8 @@ def _setting(statement: Statement, vocabulary: Vocabulary) -> Iterator[Setting]:
     if not (label and body) or (statement.entry.kind is Kind.DECISION and not statement.in_title):
         return
     value = body.between(0, segment_stop(body.keys, 0))
+    if any(is_path(token) for token in value.tokens):
+        return
     key = bare_words(label)
     is_short = (
         0 < len(value.tokens) <= MAX_VALUE_WORDS and len(key) <= 4 and statement.passage.shape is not Shape.HEADING

@@ -9,7 +9,7 @@ from functools import cached_property
 from stilltrue.claims.grammar import Statement, Tense, negation_before, segment_start, segment_stop, tense
 from stilltrue.claims.vocabulary import Mention, Vocabulary
 from stilltrue.claims.words import WORDS
-from stilltrue.notes.model import Entry
+from stilltrue.notes.model import Entry, Shape
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
@@ -68,7 +68,7 @@ class Run:
     def tail(self) -> tuple[str, ...]:
         """What follows in the same breath, less words such as "library" and "anywhere" that limit nothing."""
         keys, index = self.clause.keys, self.stop
-        while length := WORDS["harmless_tails"].at(keys, index):
+        while (length := WORDS["harmless_tails"].at(keys, index)) > WORDS["tail_ends"].at(keys, index):
             index += length
         tail = keys[index : segment_stop(keys, index)]
         return tail[: next(WORDS["tail_ends"].spans(tail), (len(tail),))[0]]
@@ -80,6 +80,12 @@ class Run:
     @property
     def limit(self) -> tuple[str, ...]:
         return self.tail[1:] if self.tail and self.tail[0] in WORDS["limit_openers"] else ()
+
+    @property
+    def is_conditional(self) -> bool:
+        """True for "X without a timeout", which rules out a way of using it. "Without asking" rules X out."""
+        rest = self.clause.keys[self.stop : segment_stop(self.clause.keys, self.stop)]
+        return rest[:1] in (("with",), ("without",)) and not WORDS["permission"].within(rest)
 
     @property
     def ends_cleanly(self) -> bool:
@@ -113,6 +119,8 @@ def cue_for(statement: Statement, run: Run, vocabulary: Vocabulary) -> Cue | Non
     keys = run.clause.keys
     when = tense(run.clause, run.clause.span_of(run.clause.tokens[run.mentions[0].first]))
     cue = _cue_before(run) or _cue_after(run)
+    if cue is Cue.BANNED or negation_before(keys, run.cue_start):  # what follows a ban is its reason: "it would …"
+        when = tense(run.clause.between(0, segment_stop(keys, run.stop)))
     if cue is None and _is_listed(statement, run, vocabulary):
         cue = Cue.LISTED
     opening = keys[segment_start(keys, run.cue_start) : run.cue_start]
@@ -228,6 +236,9 @@ def _is_listed(statement: Statement, run: Run, vocabulary: Vocabulary) -> bool:
     run.in_stack = stack_context(statement)
     if before and before not in WORDS["list_separators"] and before != ",":
         return _is_predicate(run, vocabulary)
+    opens_item = statement.passage.shape is Shape.ITEM and clause.start == statement.passage.prose.start and not before
+    if run.in_stack and opens_item and vocabulary.is_own(run.mentions[0].technology):
+        return not WORDS["negations"].within(keys)  # "- tenacity retries the calls"
     if run.in_stack or statement.forbids:
         return run.ends_cleanly or (run.in_stack and len(run.tail) <= 3 and not WORDS["verbs"].within(run.tail))
     opens_body = statement.passage.body.start >= clause.start + clause.tokens[run.start].start

@@ -71,7 +71,11 @@ def statements(entry: Entry, parts: Collection[Part] = (Part.BODY,)) -> Iterator
             prose = prose.within(Span(entry.title.start, (title_cell(entry) or prose).span.end))
         elif passage.cells and passage.label:
             prose = prose.within(Span(prose.start, passage.body.span.end))
-        elif passage is entry.passages[0] and entry.kind is Kind.DECISION and prose.span.covers(entry.title.span):
+        elif (
+            entry.kind is Kind.DECISION
+            and prose.span.covers(entry.title.span)
+            and (passage is entry.passages[0] or not passage.label)
+        ):
             prose = prose.within(Span(entry.title.start, prose.span.end))  # without its id and date
         yield from (Statement(entry, passage, sentence) for sentence in prose.sentences)
 

@@ -38,11 +38,16 @@ class Vocabulary:
             )
             for spelling in (name, short):
                 self._taught.setdefault(spelling.lower(), technology)
+        self._own = frozenset(self._taught.values())
         self._long_names = Phrases(name for name in lexicon.spellings if " " in name)
         self._job_words = Phrases(form for job in lexicon.jobs for word in job.words for form in (word, f"{word}s"))
 
     def named(self, text: str) -> Technology | None:
         return self.lexicon.named(text) or self._taught.get(text.lower())
+
+    def is_own(self, technology: Technology) -> bool:
+        """True if one of the project's manifests lists it, or once did."""
+        return technology in self._own
 
     def mentions(self, prose: Prose) -> list[Mention]:
         found: list[Mention] = []

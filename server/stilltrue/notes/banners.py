@@ -23,6 +23,8 @@ def historical_spans(pieces: list[Piece], role: Role, end: int) -> list[Span]:
                 spans.append(Span(0, end))
             elif WORDS["dividers"].within(passage.prose.keys) and WORDS["banners"].within(passage.prose.keys):
                 spans.append(Span(block.span.start, end))
+            elif role is not Role.LOG and _heads_a_record(passage.prose):
+                spans.append(section_span(pieces, index, end))
         elif (block.shape is Shape.PARAGRAPH or (at_top and passage.part is Part.META)) and _is_banner(passage.prose):
             if WORDS["dividers"].within(passage.prose.sentences[0].keys) and not _opens_section(pieces, index):
                 spans.append(Span(block.span.start, end))
@@ -75,6 +77,11 @@ def _titled_as_record(title: Prose) -> bool:
         and (stop == len(keys) or title.tokens[stop].kind is TokenKind.MARK)
         for first, stop in WORDS["banners"].spans(keys)
     )
+
+
+def _heads_a_record(heading: Prose) -> bool:
+    """True for "Conventions (outdated)" and "Earlier notes"."""
+    return _titled_as_record(heading) or (len(words := bare_words(heading)) <= 4 and WORDS["bygone"].at(words) > 0)
 
 
 def _is_banner(prose: Prose) -> bool:

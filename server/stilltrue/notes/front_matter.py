@@ -17,7 +17,9 @@ MAX_EXPANSIONS = 64
 
 def read_front_matter(document: Document, span: Span | None) -> list[Piece]:
     pieces = []
-    text = Prose(re.sub("[\"']", " ", document.slice(span)), span.start) if span else Prose("")
+    text = (
+        Prose(re.sub("[\"']", " ", re.sub("\r(?!\n)", "\n", document.slice(span))), span.start) if span else Prose("")
+    )
     for field in _FIELD.finditer(text.text):
         prose, label, body = (text.cut(*field.span(group)) for group in (0, "key", "value"))
         passage = Passage(Shape.VALUE, prose, body, label, Part.META)

@@ -12,11 +12,10 @@ from stilltrue.text.errors import UnreadableError
 from stilltrue.text.prose import Prose
 
 MAX_NESTING = 64
-_OPTIONS = (
-    pyromark.Options.ENABLE_TABLES
-    | pyromark.Options.ENABLE_TASKLISTS
-    | pyromark.Options.ENABLE_STRIKETHROUGH
-    | pyromark.Options.ENABLE_YAML_STYLE_METADATA_BLOCKS
+_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_TASKLISTS | pyromark.Options.ENABLE_STRIKETHROUGH
+# pyromark's own option takes any text between two rules for front matter, wherever it stands.
+_FRONT_MATTER = re.compile(
+    r"\s*---[ \t]*\r?\n(?=(?:#[^\n]*\n)*[\w-][\w -]*:).*?\n(?:---|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.DOTALL
 )
 # Each stand-in is one character for one, so that offsets hold.
 _STAND_INS = (
@@ -61,7 +60,11 @@ class Markdown:
 def parse_markdown(text: str) -> Markdown:
     for pattern, stand_in in _STAND_INS:
         text = pattern.sub(stand_in, text)
-    return _Reader(_BULLET.sub(r"\1-", text)).read()
+    front_matter = _FRONT_MATTER.match(text)
+    end = front_matter.end() if front_matter else 0
+    markdown = _Reader("\n" * end + _BULLET.sub(r"\1-", text[end:])).read()
+    markdown.front_matter = Span(0, end) if end else None
+    return markdown
 
 
 class _Reader:
@@ -120,8 +123,6 @@ class _Reader:
         elif tag == "HtmlBlock":
             self._close()
             self.result.comments += [Span(*found.span()) for found in _COMMENT.finditer(self.text, *span)]
-        elif tag == "MetadataBlock":
-            self.result.front_matter = self.result.front_matter or span
         elif tag != "List":
             self._start_inline(tag, detail, span)
 
@@ -167,7 +168,7 @@ class _Reader:
     def _keep(self, span: Span, kind: str) -> None:
         if self.block is None:
             if not self.items:
-                return  # front matter
+                return  # the blanks before a block of HTML
             self._open(Shape.PARAGRAPH, span)  # text after a nested block, in a tight list
         if self.strikes:
             return

@@ -38,7 +38,7 @@ def read_passages(blocks: list[Block]) -> list[Piece]:
     sections: list[_Section] = []
     by_block: dict[Block, Passage] = {}
     introduction: Passage | None = None
-    for block in (line for whole in blocks for line in _split_at_labels(whole)):
+    for block in (line for whole in blocks for line in _split_at_labels(_unless_ruled_off(whole))):
         if block.shape is Shape.HEADING and block.parent is None:
             sections = [section for section in sections if section.level < block.level]
             passage = Passage(block.shape, block.prose, block.prose, links=tuple(block.links))
@@ -148,6 +148,16 @@ def _label_stop(prose: Prose, emphases: tuple[Span, ...]) -> tuple[int, int] | N
         if token.kind is TokenKind.MARK and token.key in ".;!?":
             break
     return None
+
+
+def _unless_ruled_off(block: Block) -> Block:
+    """A rule straight under a sentence makes it a heading in Markdown. Its writer meant a rule."""
+    is_underlined = (
+        block.level == 2 and block.span.start >= block.prose.start - 2 and block.span.end > block.prose.span.end + 3
+    )
+    if is_underlined and ("\n" in block.prose.text or block.prose.text.endswith(".")):
+        return replace(block, shape=Shape.PARAGRAPH, level=0)
+    return block
 
 
 def _split_at_labels(block: Block) -> Iterator[Block]:

@@ -21,14 +21,15 @@ _LONG_LINE = re.compile(rf"^[^\r\n]{{{MAX_LINE_LENGTH + 1}}}", re.MULTILINE)
 
 def read_note(document: Document, source: Source) -> Note:
     note = _empty(document, source)
-    if conflict := _conflict_marker(document.text):
+    text = document.text.replace("\r", "\n")  # so that ^ matches after any line end
+    if conflict := _conflict_marker(text):
         message = "This note holds merge conflict markers, so it is not checked. Finish the merge."
         note.problems.append(Problem(message, conflict))
         return note
     try:
         if document.path.lower().endswith((".json", ".yaml", ".yml")):
             read_structured(note)
-        elif long_line := _LONG_LINE.search(document.text):
+        elif long_line := _LONG_LINE.search(text):
             line = document.line_of(long_line.start())
             raise UnreadableError(f"has more than {MAX_LINE_LENGTH:,} characters on line {line}")
         else:

@@ -106,7 +106,9 @@ def _drops(snapshot: Snapshot, ban: Bans, use: Uses) -> bool:
         return False
     if rules_out(ban, use) and ban.dropped and (use.chosen or use.entry.note.role is not Role.LOG):
         return True
-    # "Y, not X" is often about another job. It reverses an older choice of X only if X has left the code too.
+    # "Y, not X" is often about another job. It reverses a choice of X for the same one, or if X has left the code.
     is_one_log = ban.entry.note.role is use.entry.note.role is Role.LOG
+    if is_one_log and rules_out(ban, use) and (use.job or use.purpose):
+        return True
     is_library = bool(ban.technology.packages) and bool(snapshot.repo.manifests.dependencies)
     return is_one_log and use.chosen and is_library and sign_of(snapshot, ban.technology) is None

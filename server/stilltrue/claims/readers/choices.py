@@ -41,7 +41,13 @@ def _claim(statement: Statement, run: Run, mention: Mention, cue: Cue, vocabular
     job_stems = vocabulary.job_stems(technology)
     # "Dependencies are managed with" names the job in other words than "dependency management" does.
     job = jobs[0][0].name if jobs else technology.job if len(stems(keys) & job_stems) > 1 else None
-    if not (mention.sure or _is_evident(run, mention, cue, names_job=job is not None)):
+    is_named_as_used = cue in (Cue.USED, Cue.LISTED) and not run.fillers and (run.ends_cleanly or run.in_stack)
+    is_own = (
+        is_named_as_used
+        and vocabulary.is_own(technology)
+        and (run.in_stack or WORDS["plain_use"].before(clause.keys, run.start) > 0)
+    )
+    if not (mention.sure or is_own or _is_evident(run, mention, cue, names_job=job is not None)):
         return None
     rest = (key for index, key in enumerate(keys) if not any(index in words for _, words in jobs))
     purpose = stems(key for key in rest if key not in WORDS["general_purpose"]) - (job_stems if job else set())
@@ -62,7 +68,7 @@ def _claim(statement: Statement, run: Run, mention: Mention, cue: Cue, vocabular
             and not run.alternatives,
             exclusive=_is_exclusive(statement, run),
         )
-    if not run.ends_cleanly or run.has_version:
+    if not run.ends_cleanly or run.has_version or (cue is not Cue.DROPPED and run.is_conditional):
         return None
     return Bans(
         entry=entry,
@@ -79,8 +85,15 @@ def _claim(statement: Statement, run: Run, mention: Mention, cue: Cue, vocabular
 def _purpose_keys(statement: Statement, run: Run, cue: Cue) -> tuple[str, ...]:
     """The words that say what it is for: after "for", before the verb, and in the label."""
     keys = run.clause.keys
-    label = bare_words(statement.label) if statement.label and cue.uses else ()
+    # A row's first cell is its label, and may be the whole statement.
+    is_labelled = (
+        statement.label is not None
+        and statement.label.span.end <= run.clause.span_of(run.clause.tokens[run.start]).start
+    )
+    label = bare_words(statement.label) if statement.label and is_labelled and cue.uses else ()
     subject = keys[segment_start(keys, run.cue_start) : run.cue_start] if cue.uses else ()
+    if "from" in subject and cue is Cue.ADOPTED:  # "Moved the tests from X to"
+        subject = tuple(key for key in subject[: subject.index("from")] if key not in WORDS["moves"])
     if not (label or subject or run.purpose) and cue is Cue.LISTED:
         label = bare_words(next(statement.context, Prose("")))
     return (*label, ",", *subject, ",", *run.purpose)

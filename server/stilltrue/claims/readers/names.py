@@ -24,7 +24,10 @@ _QUOTES = frozenset("\"“”'‘’")
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Name]:
     for passage in entry.passages:
         if passage.part is Part.NAMES and passage.shape not in (Shape.HEADING, Shape.CODE):
-            yield from _listed(entry, passage)
+            sentences = (Statement(entry, passage, each) for each in passage.prose.sentences if entry.note.english)
+            yield from list(_listed(entry, passage)) or (
+                name for each in sentences for name in _in_sentence(each, vocabulary)
+            )
     for statement in assertions(entry):
         if statement.sentence.keys and not statement.forbids:
             yield from _in_sentence(statement, vocabulary)

@@ -7,6 +7,7 @@ from stilltrue.claims.grammar import Statement
 from stilltrue.claims.model import Claim
 from stilltrue.claims.quantities import is_unit
 from stilltrue.claims.references import SymbolReference, ValueReference, relies_on, relying_statements
+from stilltrue.claims.scoping import is_path
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.model import Entry, Part, Role
@@ -62,6 +63,8 @@ def _value(statement: Statement, index: int) -> Iterator[ValueReference]:
     else:
         # In a table the value is in the next cell, so look past the sentence.
         rest = statement.passage.prose.cut(sentence.start + token.end - statement.passage.prose.start)
+        if rest.keys[:1] == ("in",) and rest.tokens[1:2] and is_path(rest.tokens[1]):
+            rest = rest.between(2)
         length = WORDS["assignments"].at(rest.keys)
         value = rest.tokens[length] if 0 < length < len(rest.tokens) else None
         after = rest.keys[length + 1 : length + 2]

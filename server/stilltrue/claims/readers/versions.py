@@ -120,7 +120,15 @@ def _version(
         bound = Bound.AT_LEAST
     held = held or _puts_off_the_next(statement.sentence.cut(clause.start + token.end - statement.sentence.start))
     parts = tuple(int(part) for part in number[1].split("."))
-    if mention.sure or clause.tokens[mention.first].text[0].isupper() or len(parts) > 1 or token.key[0] == "v" or held:
+    ends_there = stop == len(keys) or not keys[stop].isalnum()
+    if (
+        mention.sure
+        or ends_there
+        or clause.tokens[mention.first].text[0].isupper()
+        or len(parts) > 1
+        or token.key[0] == "v"
+        or held
+    ):
         yield Version(
             entry=statement.entry,
             span=clause.span_of(clause.tokens[mention.first], clause.tokens[stop - 1]),

@@ -79,7 +79,7 @@ def test_which_files_are_notes(tmp_path):
         "memory-bank/progress.md",
     ]
     skipped = [".claude/commands/PLAN.md", "archive/HANDOFF.md", "tests/fixtures/a/CLAUDE.md", "vendor/x/AGENTS.md"]
-    other = ["docs/agents.md", "docs/adr/README.md", "README.md"]
+    other = ["docs/graph/builder/decisions.md", "docs/agents.md", "docs/adr/README.md", "README.md"]
     snapshot = snapshot_of(tmp_path, "".join(f"--- {path}\nText.\n" for path in read + skipped + other))
     assert [note.path for note in snapshot.notes] == read
     assert [each.path for each in snapshot.skipped] == skipped

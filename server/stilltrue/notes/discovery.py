@@ -81,7 +81,8 @@ def _classify_markdown(path: str, folders: list[str], stem: str) -> Source | Non
         return Source(path, Role.STANDING, Form.RULEBOOK, folder)
     if stem in WORDS["rulebooks"] and _is_ours(path):
         return Source(path, Role.STANDING, Form.RULEBOOK, folder)
-    if stem in WORDS["logs"]:
+    is_manual_page = "docs" in folders[:-2] and not _is_ours(path)  # docs/graph/builder/decisions.md
+    if stem in WORDS["logs"] and not is_manual_page:
         return Source(path, Role.LOG, folder=folder)
     if _any_in(folders[-2:], "adr_folders"):
         return None if stem in WORDS["adr_indexes"] else Source(path, Role.LOG, Form.ADR, folder)

@@ -75,9 +75,6 @@ class Git:
             return commit
         raise StilltrueError(f"{ref!r} is not a commit, branch or tag of this repository.")
 
-    def file_at(self, commit: str, path: str) -> bytes | None:
-        return self.run("cat-file", "blob", f"{commit}:./{path}")
-
     def files_at(self, versions: list[tuple[str, str]]) -> list[bytes | None]:
         """The content of each (commit, path), or None where there is no such file."""
         asked = "".join(f"{commit}:./{' '.join(path.splitlines())}\n" for commit, path in versions)

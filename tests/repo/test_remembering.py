@@ -92,17 +92,21 @@ def test_random_work(tmp_path, tmp_path_factory, monkeypatch, seed):
     assert len(seen) > 1
 
 
-def test_claims_that_move_with_their_entry_equal_fresh_ones(tmp_path):
+@pytest.mark.parametrize("path", ["DECISIONS.md", "HANDOFF.md"])
+def test_claims_that_move_with_their_entry_equal_fresh_ones(tmp_path, path):
     def claims(project, text):
-        ledger = project.snapshot({"DECISIONS.md": text}).ledger
+        ledger = project.snapshot({path: text}).ledger
         found = [claim for entry in ledger.live for claim in ledger.claims_of(entry)]
         assert all(claim.entry in ledger.live for claim in found)
         return repr(found), [(each.id, each.relation) for each in ledger.ids.citations]
 
     lines = LOG.splitlines(keepends=True)
     kept, pick = Project(tmp_path), random.Random(1)
-    for _ in range(40):
-        lines.insert(pick.randrange(len(lines)), pick.choice([*lines, "Some words.\n", "## Rejected\n"]))
+    for _ in range(15):
+        lines.insert(
+            pick.randrange(len(lines)),
+            pick.choice([*lines, "Some words.\n", "## Rejected\n", "Never:\n", "- Added a.\n", "  - use lodash\n"]),
+        )
         assert claims(kept, "".join(lines)) == claims(Project(tmp_path), "".join(lines))
 
 

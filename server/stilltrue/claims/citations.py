@@ -102,7 +102,7 @@ def _is_loose(entry: Entry, prefix: str) -> bool:
 
 def _citations(note: Note, memo: Memo) -> list[Citation]:
     earlier: Earlier = memo.get(("earlier citations", note.path), None, dict)
-    return [each for found in read_each(note, note.entries, _cited_by, earlier).values() for each in found]
+    return [each for found in read_each(note.entries, _cited_by, earlier).values() for each in found]
 
 
 def _cited_by(entry: Entry) -> list[Citation]:

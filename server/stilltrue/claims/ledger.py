@@ -61,7 +61,7 @@ def _read(note: Note, vocabulary: Vocabulary, memo: Memo) -> dict[Entry, list[Cl
         return [claim for reader in _readers() for claim in reader(entry, vocabulary)]
 
     earlier: Earlier = memo.get(("earlier claims", note.path), vocabulary, dict)
-    return read_each(note, [entry for entry in note.entries if entry.live], read, earlier)
+    return read_each([entry for entry in note.entries if entry.live], read, earlier)
 
 
 @cache

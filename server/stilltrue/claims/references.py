@@ -90,7 +90,7 @@ class ValueReference(Reference):
 def relying_passages(entry: Entry) -> Iterator[Passage]:
     """The passages that take what they name to be there today."""
     role = entry.note.role
-    is_work_report = _reports_work(entry.title) if role is Role.LOG else _is_in_a_report(entry)
+    is_work_report = _reports_work(entry.title) if role is Role.LOG else is_in_a_report(entry)
     if (
         entry.progress is not Progress.DROPPED
         and not is_work_report
@@ -101,13 +101,13 @@ def relying_passages(entry: Entry) -> Iterator[Passage]:
         )
 
 
-def _is_in_a_report(entry: Entry) -> bool:
+def is_in_a_report(entry: Entry) -> bool:
     """True under "Added the following:", or in a section where sentence after sentence tells what was done."""
     passage = entry.passages[0]
     if entry.shape is Shape.VALUE or entry.progress is Progress.OPEN:
         return False
     parent = entry.parent
-    if parent and (opens_in_past(parent.passages[0].body) or _is_in_a_report(parent)):
+    if parent and (opens_in_past(parent.passages[0].body) or is_in_a_report(parent)):
         return True
     return not entry.note.rulebook and passage.headings[-1:] in _reports(entry.note)
 

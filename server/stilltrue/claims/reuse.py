@@ -1,10 +1,11 @@
-"""While a long log is being typed in, all its other decisions only move. What was read from them is moved too."""
+"""While a long note is being typed in, all its other entries only move. What was read from them is moved too."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
-from stilltrue.notes.model import Entry, Kind, Note, Role
+from stilltrue.claims.references import is_in_a_report
+from stilltrue.notes.model import Entry, Kind, Role, Shape
 from stilltrue.text.document import Document, Span
 from stilltrue.text.prose import Prose
 
@@ -12,17 +13,15 @@ T = TypeVar("T")
 Earlier = dict[Hashable, tuple[Entry, list[Any]]]
 
 
-def read_each(
-    note: Note, entries: list[Entry], read: Callable[[Entry], list[T]], earlier: Earlier
-) -> dict[Entry, list[T]]:
+def read_each(entries: list[Entry], read: Callable[[Entry], list[T]], earlier: Earlier) -> dict[Entry, list[T]]:
     """`earlier` holds what the last call read, and is brought up to date.
 
-    Only a log's decisions are reused: how other entries are read can depend on their neighbours.
+    A bare heading is always read again, since it takes its state from the entries under it.
     """
     found: dict[Entry, list[T]] = {}
     kept: Earlier = {}
     for entry in entries:
-        key = _signature(entry) if note.role is Role.LOG and entry.kind is Kind.DECISION else None
+        key = _signature(entry) if entry.kind is Kind.DECISION or entry.shape is not Shape.HEADING else None
         if key in earlier:
             old, values = earlier[key]
             found[entry] = [cast(T, _moved(value, old, entry)) for value in values]
@@ -36,18 +35,23 @@ def read_each(
 
 
 def _signature(entry: Entry) -> Hashable:
-    """All that a reader can see of a decision."""
-    note, start = entry.note, entry.span.start
-    text = note.document.slice(Span(start, max(span.end for span in (entry.span, *entry.comments))))
+    """All that a reader can see of an entry. A reader that looks further must add what it looks at."""
+    note, first = entry.note, entry.passages[0]
+    text = note.document.slice(Span(entry.span.start, max(span.end for span in (entry.span, *entry.comments))))
     # A table's head and a link's definition stand outside the entry.
     passages = tuple(
         (each.part, each.prose.text, *(cell.column for cell in each.cells), *(link.target for link in each.links))
         for each in entry.passages
     )
-    first = entry.passages[0]
-    above = tuple(heading.text for heading in first.headings), first.lead and first.lead.prose.text
-    has_title = bool(first.headings) and first.headings[0].start == note.entries[0].title.start
-    return text, passages, above, has_title, entry.status, entry is note.entries[0], note.english, note.folder
+    top = note.entries[0].title.start
+    above = [(heading.text, heading.start == top) for heading in first.headings]
+    lead = first.lead
+    while lead:
+        above.append((f"{lead.shape} {lead.label and lead.label.text} {lead.prose.text}", lead.prose.start == top))
+        lead = lead.lead
+    own = entry.kind, entry.shape, entry.status, entry.progress, entry.date, entry.title.start == top
+    whole = note.role, note.english, note.folder, note.globs, note.checkpoint is None
+    return text, passages, tuple(above), own, whole, note.role is not Role.LOG and is_in_a_report(entry)
 
 
 def _moved(value: Any, old: Entry, new: Entry) -> Any:

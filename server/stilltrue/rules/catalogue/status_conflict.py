@@ -72,6 +72,7 @@ def _finding(pairs: list[_Pair]) -> Finding:
         key=pair_key(still_open, done),
         related=(
             Related(done.location, "Done here.", other_side=True),
+            *(Related(box.location, "An open task of it.") for state, _ in pairs for box in _boxes_of(state)),
             *(Related(each.location, f"Open here, and done in {other.location}.", again=True) for each, other in rest),
         ),
         fixes=partial(_either, pairs),
@@ -114,15 +115,18 @@ def _either(pairs: list[_Pair]) -> Iterator[Fix]:
 
 def _changed(state: WorkState, progress: Progress) -> tuple[Edit, ...]:
     entry = state.entry
-    if entry.shape is Shape.HEADING and entry.kind is Kind.STATEMENT and state.span == entry.title.span:
-        boxes = filter(_is_box, entry.note.under(entry))
+    if boxes := _boxes_of(state):
         return tuple(edit for task in boxes for edit in set_progress(task, progress))
-    is_whole_task = entry.kind is Kind.TASK and state.span.start == entry.title.start
-    return (
-        set_progress(entry, progress)
-        if is_whole_task
-        else strike(entry.note.entry_at(state.span.start) or entry, state.span)
-    )
+    if entry.kind is Kind.TASK and state.span.start == entry.title.start:
+        return set_progress(entry, progress)
+    return strike(entry.note.entry_at(state.span.start) or entry, state.span)
+
+
+def _boxes_of(state: WorkState) -> list[Entry]:
+    """The tasks that a bare heading takes its state from."""
+    entry = state.entry
+    is_bare = entry.shape is Shape.HEADING and entry.kind is Kind.STATEMENT and state.span == entry.title.span
+    return list(filter(_is_box, entry.note.under(entry))) if is_bare else []
 
 
 def _ticked_headings(note: Note) -> Iterator[Finding]:

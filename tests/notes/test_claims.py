@@ -24,6 +24,10 @@ CLAIMS = {
     "We could use Vitest.": [],
     "The old converter still needs Node 14.": [],
     "We chose @radix-ui/react-tabs over the old Tabs for its style.": [],
+    "Never install: lodash (too big — use dayjs).": ["rules out Lodash"],
+    "Never: upgrade to React 19, use React 18": ["React < 19"],
+    "Avoid: tabs; use 2 spaces for indentation": ["indent with spaces", "indent with 2 spaces"],
+    "❌ Use axios, use ky": ["rules out Axios"],
     "All ids are UUID v4.": [],
 }
 

@@ -135,11 +135,12 @@ def cue_for(statement: Statement, run: Run, vocabulary: Vocabulary) -> Cue | Non
     ):
         return None
     negated = negation_before(keys, run.cue_start)
+    forbids = statement.forbids_at(run.clause.span_of(run.clause.tokens[run.start]).start)
     if keys[run.cue_start : run.start] in (("besides",), ("other", "than")):  # "no other ORMs besides X"
         return Cue.USED if WORDS["negations"].within(opening) else None
-    if cue in (Cue.USED, Cue.ADOPTED) and (negated or statement.forbids or WORDS["nobody"].at(opening)):
+    if cue in (Cue.USED, Cue.ADOPTED) and (negated or forbids or WORDS["nobody"].at(opening)):
         return Cue.DROPPED if WORDS["no_longer"].within(keys) else Cue.BANNED
-    if statement.forbids and cue is Cue.LISTED:
+    if forbids and cue is Cue.LISTED:
         return Cue.BANNED
     if cue is not Cue.PASSED_OVER and (WORDS["negations"].within(opening) or (statement.forbids and cue.uses)):
         return None

@@ -60,6 +60,13 @@ class Statement:
         above = [self.label, next(self.context, None) if self.passage.shape is not Shape.HEADING else None]
         return any(prose and _is_prohibition(bare_words(prose)) for prose in above)
 
+    def forbids_at(self, offset: int) -> bool:
+        """Only the opening is ruled out. In "lodash (too big, use the built-ins)" the rest is advice."""
+        body = self.passage.body
+        before = body.cut(0, max(0, offset - body.start)).keys
+        before = before[bool(before) and before[0] in WORDS["crosses"] :]
+        return self.forbids and not WORDS["before_remedy"].within(before[WORDS["plain_use"].at(before) :])
+
 
 def statements(entry: Entry, parts: Collection[Part] = (Part.BODY,)) -> Iterator[Statement]:
     """The sentences of an entry's prose. A row is read as its first two cells, or in a log as its decision."""
@@ -165,8 +172,14 @@ def stem(word: str) -> str:
 
 
 def _is_prohibition(words: tuple[str, ...]) -> bool:
-    short = len(words) <= 6 and not WORDS["mixed_advice"].within(words)
-    return short and bool(WORDS["prohibitions"].before(words, len(words)) or WORDS["banned_things"].at(words))
+    if len(words) > 8 or WORDS["mixed_advice"].within(words):
+        return False
+    ends_in_verb = WORDS["plain_use"].before(words, len(words))
+    return bool(
+        WORDS["prohibitions"].before(words, len(words))
+        or WORDS["banned_things"].at(words)
+        or (ends_in_verb and negation_before(words, len(words) - ends_in_verb))  # "Never install"
+    )
 
 
 def _is_set_apart(statement: Statement) -> bool:

@@ -42,6 +42,7 @@ class Uses(Claim):
     technology: Technology
     purpose: frozenset[str] = frozenset()  # the stems of what it is for, less the words that only name its job
     job: str | None = None  # the one of its jobs that the statement names
+    listed: bool = False  # it stands in a list, and no verb says that it is used
     chosen: bool = False  # picked for its job ("use X for", "Database: X"), not merely said to be there
     exclusive: bool = False  # "only X", "no other ORMs"
 

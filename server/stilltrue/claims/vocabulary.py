@@ -9,6 +9,7 @@ from stilltrue.claims.lexicon import Ecosystem, Job, Lexicon, Technology
 from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.words import Phrases
 
+MIN_TAUGHT_LENGTH = 4
 _VERSION_SUFFIX = re.compile(r"/v\d+$")
 
 
@@ -56,7 +57,9 @@ class Vocabulary:
         for index, token in enumerate(prose.tokens):
             stop = long_names.get(index, index + 1)
             name = prose.between(index, stop).plain.lower() if index in long_names else token.key or token.text.lower()
-            technology = spellings.get(name) or self._taught.get(name)
+            # A package called `ai` or `ms` is not meant every time that those letters come up.
+            is_long = len(name) >= MIN_TAUGHT_LENGTH or token.kind is TokenKind.CODE
+            technology = spellings.get(name) or (self._taught.get(name) if is_long else None)
             if technology and not (found and found[-1].stop > index):
                 found.append(Mention(technology, index, stop, self._is_sure(prose, index, name, technology)))
         return found

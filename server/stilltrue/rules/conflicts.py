@@ -15,6 +15,7 @@ from stilltrue.notes.model import Kind, Role, Shape
 from stilltrue.notes.parts import holds_decisions, is_field
 from stilltrue.notes.words import bare_words
 from stilltrue.rules.snapshot import Snapshot
+from stilltrue.rules.usage import sign_of
 from stilltrue.text.prose import Prose
 
 C = TypeVar("C", bound=Claim)
@@ -55,6 +56,14 @@ def _use_and_ban(snapshot: Snapshot) -> Iterator[Conflict]:
                 use.entry.note is ban.entry.note and ban.entry.note.role is not Role.LOG and bool(use.purpose)
             )
             if rules_out(ban, use):
+                # A list that names what the manifests lack may be a list of what to avoid.
+                is_doubtful = (
+                    use.listed
+                    and not use.job
+                    and bool(snapshot.repo.manifests.dependencies)
+                    and not sign_of(snapshot, use.technology)
+                )
+                is_exception = is_exception or is_doubtful
                 yield Conflict(
                     use, ban, f"whether to use {ban.technology.name}", not is_exception and _same_topic(use, ban)
                 )

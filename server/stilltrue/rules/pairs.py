@@ -17,6 +17,11 @@ def pair_key(a: Claim, b: Claim) -> tuple[str, ...]:
     return tuple(sorted(normalised(f"{claim.entry.note.path}: {claim.sentence.plain}") for claim in (a, b)))
 
 
+def name_of(claim: Claim) -> str:
+    """Its entry's id, or else its own line, which may not be the entry's first."""
+    return claim.entry.id.text if claim.entry.id else str(claim.location)
+
+
 def quoted(claim: Claim) -> str:
     return f"“{textwrap.shorten(claim.sentence.plain, QUOTE_WIDTH, placeholder=' …').rstrip('.')}”"
 
@@ -30,4 +35,4 @@ def keep_either(snapshot: Snapshot, a: Claim, b: Claim) -> Iterator[Fix]:
 
 def _short(claim: Claim) -> str:
     words = textwrap.shorten(claim.sentence.within(claim.span).plain, 32, placeholder=" …")
-    return f"“{words}” ({claim.entry.name})"
+    return f"“{words}” ({name_of(claim)})"

@@ -11,7 +11,7 @@ from stilltrue.claims.scope import Scope
 from stilltrue.claims.scoping import is_path, scope_of
 from stilltrue.claims.vocabulary import Mention, Vocabulary
 from stilltrue.claims.words import WORDS
-from stilltrue.notes.model import Entry, Role
+from stilltrue.notes.model import Entry, Kind, Role
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose
 
@@ -28,10 +28,20 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
                     claim = _claim(statement, run, mention, cue, vocabulary) if cue else None
                     if isinstance(claim, Uses):
                         winner = claim
+                    elif claim and claim.passed_over and not _is_a_choice(statement, clause, claim, winner):
+                        continue
                     elif claim and claim.passed_over and winner:  # "Y for reports, not X" is about reports
                         claim = replace(claim, purpose=claim.purpose | winner.purpose)
                     yield from filter(None, [claim])
             yield from _job_bans(statement, clause, vocabulary)
+
+
+def _is_a_choice(statement: Statement, clause: Prose, loser: Bans, winner: Uses | None) -> bool:
+    """False for "inline styles instead of Tailwind" in a list of faults, and where the winner is built on the loser."""
+    if winner:
+        return loser.technology.name not in winner.technology.companions
+    is_advice = WORDS["cues.used"].within(clause.keys) or WORDS["cues.adopted"].within(clause.keys)
+    return is_advice or statement.entry.kind is Kind.DECISION or statement.entry.note.rulebook
 
 
 def _claim(statement: Statement, run: Run, mention: Mention, cue: Cue, vocabulary: Vocabulary) -> Uses | Bans | None:
@@ -63,6 +73,7 @@ def _claim(statement: Statement, run: Run, mention: Mention, cue: Cue, vocabular
             technology=technology,
             purpose=purpose | stems(() if scope.paths or scope.qualifiers else run.limit),
             job=job,
+            listed=cue is Cue.LISTED,
             chosen=(cue is not Cue.INVOLVED or (job is not None and not purpose))
             and run.ends_cleanly
             and not run.alternatives,

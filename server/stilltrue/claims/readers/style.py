@@ -56,7 +56,11 @@ def _styles(statement: Statement, clause: Prose) -> Iterator[Style]:
         index = next(index for index, token in enumerate(clause.tokens) if token.end > term.start())
         before = clause.keys[segment_start(clause.keys, index) : index]
         after = clause.cut(term.end()).keys
-        refused = statement.forbids or WORDS["style_refusals"].within(before[-3:]) or WORDS["refused"].at(after) > 0
+        refused = (
+            statement.forbids_at(clause.start + term.start())
+            or WORDS["style_refusals"].within(before[-3:])
+            or WORDS["refused"].at(after) > 0
+        )
         if WORDS["optional"].within(after[:3]) or not (reading := _reading(term, refused=refused)):
             continue
         yield Style(

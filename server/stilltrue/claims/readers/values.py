@@ -139,7 +139,7 @@ def _prescriptions(statement: Statement, clause: Prose, vocabulary: Vocabulary) 
             or vocabulary.named(token.text)
         ):
             continue
-        banned = negation_before(keys, index - 1) or statement.forbids
+        banned = negation_before(keys, index - 1) or statement.forbids_at(clause.start + token.start)
         rest = keys[index + 1 : segment_stop(keys, index + 1)]
         opening = [key for key in keys[: index - 1] if key not in WORDS["before_command"]]
         # A ban with a limit may well hold beside a use, and a use after other words may be somebody else's.

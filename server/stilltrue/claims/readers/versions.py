@@ -33,7 +33,9 @@ def _reading(statement: Statement, run: Run, vocabulary: Vocabulary) -> tuple[Bo
     if WORDS["deferrals"].before(keys, run.start) or WORDS["deferred"].at(keys, run.stop):
         return (Bound.BELOW, True) if not WORDS["negations"].within(keys[: run.start]) or keys[0] == "not" else None
     if length := WORDS["upgrades"].before(keys, run.start):
-        if negation_before(keys, run.start - length) or statement.forbids:
+        if negation_before(keys, run.start - length) or statement.forbids_at(
+            run.clause.start + run.clause.tokens[run.start].start
+        ):
             return Bound.BELOW, True
         if WORDS["deferrals"].within(keys[: run.start]):
             return Bound.BELOW, True

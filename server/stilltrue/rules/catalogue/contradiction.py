@@ -41,7 +41,7 @@ from stilltrue.rules.conflicts import Conflict, conflicts
 from stilltrue.rules.marking import cites
 from stilltrue.rules.model import Finding, Group, Related, Rule, Severity
 from stilltrue.rules.order import newer
-from stilltrue.rules.pairs import keep_either, pair_key, quoted
+from stilltrue.rules.pairs import keep_either, name_of, pair_key, quoted
 from stilltrue.rules.reversals import reversals
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.usage import declared_versions, sign_of
@@ -85,8 +85,8 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
     backed = [(claim, at) for claim in (a, b) if (at := _backing(snapshot, claim))]
     verdict, evidence = "", []
     if len(backed) == 1:
-        verdict = f" The repository agrees with {backed[0][0].entry.name}."
-        evidence = [Related(backed[0][1], f"This agrees with {backed[0][0].entry.name}.")]
+        verdict = f" The repository agrees with {name_of(backed[0][0])}."
+        evidence = [Related(backed[0][1], f"This agrees with {name_of(backed[0][0])}.")]
     # If the repository has both, they are likely for two things, unless each entry names the one job.
     side_by_side = len(backed) == 2 and not (isinstance(a, Uses) and isinstance(b, Uses) and a.job and b.job)
     others = {claim for each in alike for claim in each[:2]} - {a, b}
@@ -94,7 +94,7 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
         rule=RULE.name,
         severity=Severity.WARNING if conflict.sure and not side_by_side else Severity.HINT,
         message=(
-            f"{a.entry.name} and {b.entry.name} disagree about {conflict.subject}: {quoted(a)} against {quoted(b)}."
+            f"{name_of(a)} and {name_of(b)} disagree about {conflict.subject}: {quoted(a)} against {quoted(b)}."
             f"{verdict} Supersede one of them."
         ),
         at=a.location,

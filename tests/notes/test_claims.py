@@ -28,6 +28,8 @@ CLAIMS = {
     "Never: upgrade to React 19, use React 18": ["React < 19"],
     "Avoid: tabs; use 2 spaces for indentation": ["indent with spaces", "indent with 2 spaces"],
     "❌ Use axios, use ky": ["rules out Axios"],
+    "Read it through the futures traits, not tokio::io.": [],
+    "Switched from Radix compound components to data attributes.": [],
     "All ids are UUID v4.": [],
 }
 

@@ -182,7 +182,8 @@ def _cue_before(run: Run) -> Cue | None:
     earlier = keys[:start]
     if before == "from" and WORDS["moves"].within(earlier) and "to" in keys[start:]:
         rest = keys[run.stop : segment_stop(keys, run.stop)]
-        run.tail = rest[rest.index("for") :] if "for" in rest else ()
+        if run.tail[:1] == ("to",):
+            run.tail = rest[rest.index("for") :] if "for" in rest else ()
         return Cue.DROPPED
     if (before == "to" and WORDS["moves"].within(earlier) and "from" in keys) or (
         before in ("with", "by") and WORDS["replacements"].within(earlier)

@@ -132,7 +132,9 @@ def force_of(frame: Frame, *, could_be_local: bool) -> Force:
         return Force.PREFERRED
     if could_be_local and not is_general(frame.statement):
         return Force.VAGUE
-    return Force.SOFT if WORDS["softeners"].within(frame.clause.keys) else Force.FIRM
+    # A survey of the code as it stood knows of that code's exceptions.
+    is_survey = ".planning/codebase/" in frame.statement.entry.note.path
+    return Force.SOFT if is_survey or WORDS["softeners"].within(frame.clause.keys) else Force.FIRM
 
 
 def is_general(statement: Statement) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 
+from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
 
 _PROSE_ENDINGS = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc", ".log", ".jsonl", ".patch", ".diff")
@@ -29,7 +30,7 @@ def absent_names(tree: Tree, names: Collection[str], is_note: Callable[[str], bo
 
 
 def _holds_code(path: str) -> bool:
-    return not path.lower().endswith(_PROSE_ENDINGS + _NOT_TEXT_ENDINGS)
+    return not path.lower().endswith(_PROSE_ENDINGS + _NOT_TEXT_ENDINGS) and not is_vendored(path)
 
 
 def _contents(tree: Tree, paths: Iterable[str]) -> Iterator[bytes]:

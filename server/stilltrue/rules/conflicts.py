@@ -82,8 +82,23 @@ def _rivals(snapshot: Snapshot) -> Iterator[Conflict]:
     together = {(a.technology, b.technology) for group in by_sentence.values() for a in group for b in group}
     chosen = (use for use in uses if use.chosen and use.technology.job)
     for a, b in _pairs(chosen, lambda use: (use.job or use.technology.job, use.purpose)):
-        if lexicon.rivals(a.technology, b.technology, a.job or b.job) and (a.technology, b.technology) not in together:
+        # One list of what the project is built with may well hold two databases.
+        is_one_list = (
+            a.listed
+            and b.listed
+            and not all(each.entry.passages[0].label for each in (a, b))
+            and _section(a) == _section(b)
+        )
+        if (
+            not is_one_list
+            and lexicon.rivals(a.technology, b.technology, a.job or b.job)
+            and (a.technology, b.technology) not in together
+        ):
             yield Conflict(a, b, f"the {a.job or a.technology.job}", _same_topic(a, b))
+
+
+def _section(claim: Claim) -> Hashable:
+    return claim.entry.note, claim.entry.passages[0].headings, claim.entry.shape is Shape.ITEM or claim.entry
 
 
 def _versions(snapshot: Snapshot) -> Iterator[Conflict]:

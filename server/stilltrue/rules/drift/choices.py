@@ -8,6 +8,7 @@ from stilltrue.claims.lexicon import Kind, Technology
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses
 from stilltrue.claims.placement import ITS_OWN_SUBJECT, STAGES, is_tooling
 from stilltrue.repo.manifests import parse_manifest
+from stilltrue.rules.drift.banned import MAX_FILES_OF_A_SOFT_BAN
 from stilltrue.rules.drift.ground import WORDS, governs, is_narrower, outside_tests
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.removal import remove_dependency, remove_imports
@@ -28,6 +29,8 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
             against = [each for each in seen[technology] if _counts(snapshot, claim, each)]
             if against and _needs_arrival(claim, technology) and _was_there(snapshot, claim, seen[technology]):
                 continue
+            if _is_inferred(claim) and len({each.at.path for each in against}) > MAX_FILES_OF_A_SOFT_BAN:
+                against = [each for each in against if each.at.line in snapshot.repo.change.added_lines(each.at.path)]
             for _, in_file in groupby(against, key=lambda each: each.at.path):
                 yield _breach(claim, list(in_file))
 
@@ -87,6 +90,17 @@ def _is_another_package(snapshot: Snapshot, claim: Uses, path: str) -> bool:
         if any(claim.technology.has_package(each.ecosystem, each.name) for each in manifest.dependencies)
     ]
     return bool(homes) and not claim.exclusive and not path.startswith(tuple(homes))
+
+
+def _is_inferred(claim: Choice) -> bool:
+    """True where no words ban it outright. If it is all over the code, they were likely about something narrower."""
+    if isinstance(claim, Uses):
+        return not claim.exclusive
+    if isinstance(claim, Bans) and (
+        claim.passed_over or (claim.dropped and not claim.span.overlaps(claim.entry.title.span))
+    ):
+        return True
+    return bool(claim.scope.qualifiers & ITS_OWN_SUBJECT)
 
 
 def _needs_arrival(claim: Choice, technology: Technology) -> bool:

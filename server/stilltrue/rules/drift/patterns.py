@@ -20,6 +20,8 @@ from stilltrue.text.document import Document, Location, Span
 _QUOTES_OR_COMMENT = re.compile(r"""["'`]|^(?://|#|/\*)""")
 # Orders to a compiler or a linter, which stand in comments.
 _DIRECTIVE = re.compile(r"@ts-|eslint-|biome-ignore|prettier-ignore|noqa|type: ?ignore|nolint")
+# React has no other way to write an error boundary.
+_ERROR_BOUNDARY = ("componentDidCatch", "getDerivedStateFromError")
 _STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _COMMENTS = {"hash": r"(?<!\S)#.*", "dashes": r"--.*|(?s:/\*.*?\*/)", "none": r"(?s:/\*.*?\*/|<!--.*?-->)"}
 _SLASHES = r"//.*|(?s:/\*.*?\*/)"
@@ -67,7 +69,12 @@ def _is_meant(snapshot: Snapshot, claim: BansConstruct, path: str) -> bool:
 
 def _is_read_by_a_tool(snapshot: Snapshot, path: str) -> bool:
     """A config file, a story or a framework's route has to export what its reader expects."""
-    if ".config." in path or ".stories." in path or path.endswith((".cjs", ".d.ts", ".vue")):
+    if (
+        ".config." in path
+        or path.rpartition("/")[2].startswith(".")
+        or ".stories." in path
+        or path.endswith((".cjs", ".d.ts", ".vue"))
+    ):
         return True
     *folders, name = path.split("/")
     is_route = (
@@ -82,6 +89,8 @@ def _is_read_by_a_tool(snapshot: Snapshot, path: str) -> bool:
 
 def _construct_places(construct: str, source: Source) -> list[Span]:
     if construct == "commonjs" and "createRequire" in source.identifiers:
+        return []
+    if construct == "class-component" and not source.identifiers.isdisjoint(_ERROR_BOUNDARY):
         return []
     places = source.captures("constructs").get(construct, [])
     # A capture may be a whole statement, of which the first line is enough.

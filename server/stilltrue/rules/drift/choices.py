@@ -29,7 +29,12 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
             against = [each for each in seen[technology] if _counts(snapshot, claim, each)]
             if against and _needs_arrival(claim, technology) and _was_there(snapshot, claim, seen[technology]):
                 continue
-            if _is_inferred(claim) and len({each.at.path for each in against}) > MAX_FILES_OF_A_SOFT_BAN:
+            is_common = len({each.at.path for each in against}) > MAX_FILES_OF_A_SOFT_BAN
+            # A rival that nothing imports is usually there for another package, as Emotion is for Material UI.
+            is_peer = (
+                isinstance(claim, Uses) and technology.kind is Kind.LIBRARY and all(each.dependency for each in against)
+            )
+            if against and _is_inferred(claim) and (is_common or is_peer):
                 against = [each for each in against if each.at.line in snapshot.repo.change.added_lines(each.at.path)]
             for _, in_file in groupby(against, key=lambda each: each.at.path):
                 yield _breach(claim, list(in_file))

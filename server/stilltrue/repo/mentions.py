@@ -1,6 +1,8 @@
 """Which names the repository's files still hold, outside prose and comments."""
 
+import os
 import re
+import stat
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 
@@ -16,17 +18,28 @@ _COMMENT_BEFORE = re.compile(rb"^\s*(?:#(?![\[!a-z])|//|/?\*|--\s|<!--)|^[^\"'`]
 
 
 def absent_names(tree: Tree, names: Collection[str], is_note: Callable[[str], bool]) -> set[str]:
-    """Each file on disk is searched for a name once, until the disk changes."""
+    """The files on disk are searched for a name once, until one of them changes."""
+    if not names:
+        return set()
     edited = frozenset(path for path in tree.unsaved if _holds_code(path) and not is_note(path))
-    on_disk: dict[str, bool] = tree.memo.get("names on disk", (tree.generation, edited), dict)
+    stamps = tree.memo.get("code stamps", tree.generation, lambda: _stamps(tree))
+    saved = {path: stamp for path, stamp in stamps.items() if path not in edited and not is_note(path)}
+    on_disk: dict[str, bool] = tree.memo.get("names on disk", saved, dict)
     if unknown := {name for name in names if name not in on_disk}:
-        paths = (
-            path for path in tree.listing.ordered if _holds_code(path) and not is_note(path) and path not in edited
-        )
-        missing = _missing(unknown, _contents(tree, paths))
+        missing = _missing(unknown, _contents(tree, saved))
         on_disk.update({name: name not in missing for name in unknown})
     unsaved = (tree.unsaved[path].encode("utf-8", "replace") for path in edited)
     return _missing({name for name in names if not on_disk[name]}, unsaved)
+
+
+def _stamps(tree: Tree) -> dict[str, tuple[int, int, int]]:
+    stamps = {}
+    for path in filter(_holds_code, tree.listing.ordered):
+        with suppress(OSError, ValueError):
+            info = os.lstat(f"{tree.root}/{path}")
+            if stat.S_ISREG(info.st_mode) and info.st_size <= MAX_FILE_BYTES:
+                stamps[path] = (info.st_mtime_ns, info.st_ctime_ns, info.st_size)
+    return stamps
 
 
 def _holds_code(path: str) -> bool:
@@ -35,10 +48,8 @@ def _holds_code(path: str) -> bool:
 
 def _contents(tree: Tree, paths: Iterable[str]) -> Iterator[bytes]:
     for path in paths:
-        file = tree.root / path
         with suppress(OSError):
-            if file.is_file() and not file.is_symlink() and file.stat().st_size <= MAX_FILE_BYTES:
-                yield file.read_bytes()
+            yield (tree.root / path).read_bytes()
 
 
 def _missing(names: set[str], contents: Iterable[bytes]) -> set[str]:

@@ -9,7 +9,6 @@ from stilltrue.claims.cues import names_in_title
 from stilltrue.claims.model import Bans, Claim, Uses
 from stilltrue.notes.dates import date_in
 from stilltrue.notes.model import Entry, Kind, Role
-from stilltrue.repo.mentions import absent_names
 from stilltrue.rules.conflicts import rules_out
 from stilltrue.rules.order import newer
 from stilltrue.rules.snapshot import Snapshot
@@ -90,9 +89,7 @@ def _by_title(snapshot: Snapshot) -> Iterator[Reversal]:
         ]
         for new, name, span, _ in (each for each in titled if each[3] and not snapshot.vocabulary.named(each[1])):
             for old, _, at, _ in (each for each in titled if each[1] == name and not each[3] and each[0] is not new):
-                is_gone = snapshot.repo.code.paths and absent_names(
-                    snapshot.tree, [name], lambda path: bool(snapshot.note(path))
-                )
+                is_gone = snapshot.repo.code.paths and snapshot.absent_names([name])
                 if is_gone and newer(snapshot, old, new) is new:
                     sides = (
                         Claim(entry=old, span=at, sentence=old.title),

@@ -1,7 +1,7 @@
 """One consistent view of a project. Making one costs nothing: each part is read when first asked for."""
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from stilltrue.claims.ledger import Ledger
@@ -13,6 +13,7 @@ from stilltrue.notes.discovery import Skipped, may_hold_notes
 from stilltrue.notes.model import Note
 from stilltrue.repo.facts import Repo
 from stilltrue.repo.listing import is_vendored, walk
+from stilltrue.repo.mentions import absent_names
 from stilltrue.repo.past_manifests import past_packages
 from stilltrue.repo.tree import Tree
 from stilltrue.rules.registry import rule_names
@@ -53,6 +54,11 @@ class Snapshot:
 
     def note(self, path: str) -> Note | None:
         return next((note for note in self.notes if note.path == path), None)
+
+    def absent_names(self, names: Collection[str]) -> set[str]:
+        """Those that no file holds outside notes, prose and comments."""
+        notes = {note.path for note in self.notes} | {skipped.path for skipped in self.skipped}
+        return absent_names(self.tree, names, notes.__contains__)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

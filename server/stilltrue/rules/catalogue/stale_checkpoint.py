@@ -14,6 +14,7 @@ A CHECKPOINT.md that is not made of labelled bullets has a layout of its own, an
 
 import datetime as dt
 from collections.abc import Iterator
+from functools import partial
 
 from stilltrue.notes.model import Checkpoint, CheckpointForm, Entry, Kind, Note, Role
 from stilltrue.rules.layouts import bullets_of
@@ -45,7 +46,9 @@ def _check(snapshot: Snapshot) -> Iterator[Finding]:
                 rule=RULE.name,
                 severity=Severity.INFO,
                 message=f"This checkpoint {' and '.join(reasons)}. Refresh it, or delete it if its work is over.",
-                at=note.document.at(_stamp_span(note, stamp)),
+                at=note.document.at(
+                    snapshot.tree.memo.get(("stamp", note.path), note, partial(_stamp_span, note, stamp))
+                ),
                 key=(),
                 related=tuple(Related(entry.location, "decided since") for entry in missing[:_RELATED_SHOWN]),
             )

@@ -24,7 +24,6 @@ from collections.abc import Iterator
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Bans, Uses
 from stilltrue.notes.model import Role
-from stilltrue.repo.mentions import absent_names
 from stilltrue.repo.past_manifests import manifests_at, past_packages
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.snapshot import Snapshot
@@ -83,7 +82,7 @@ def _stale(snapshot: Snapshot, claim: Uses) -> Stale | None:
 def _is_still_named(snapshot: Snapshot, package: str) -> bool:
     """A tool may be run from a script, a hook or CI, with no manifest to list it."""
     word = package.rpartition("/")[2].partition("-")[0]
-    return not absent_names(snapshot.tree, [word], lambda path: snapshot.note(path) is not None)
+    return not snapshot.absent_names([word])
 
 
 RULE = Rule(

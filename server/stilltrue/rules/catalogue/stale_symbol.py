@@ -30,7 +30,6 @@ from stilltrue.notes.model import Part
 from stilltrue.repo.code import Definition, Source
 from stilltrue.repo.history import Commit
 from stilltrue.repo.listing import is_vendored
-from stilltrue.repo.mentions import absent_names
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.staleness import Stale, can_judge, since, stale_findings, witnesses
@@ -43,8 +42,7 @@ _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     claims = snapshot.ledger.claims(SymbolReference)
-    notes = {note.path for note in snapshot.notes} | {skipped.path for skipped in snapshot.skipped}
-    absent = absent_names(snapshot.tree, {claim.name for claim in claims}, notes.__contains__)
+    absent = snapshot.absent_names({claim.name for claim in claims})
     places = (_stale(snapshot, claim) for claim in claims if claim.name in absent)
     return stale_findings(RULE.name, filter(None, places))
 
@@ -102,7 +100,7 @@ def _new_name(snapshot: Snapshot, name: str, path: str, commit: Commit | None) -
     new = {
         each.name for each in after.definitions if each.name not in known and _shape(after, each) == _shape(before, old)
     }
-    return new.pop() if len(new) == 1 and not absent_names(snapshot.tree, new, lambda path: False) else None
+    return new.pop() if len(new) == 1 and not snapshot.absent_names(new) else None
 
 
 def _shape(source: Source, definition: Definition) -> str:

@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import os
 import pkgutil
 import sys
 
@@ -10,7 +9,7 @@ import click
 
 from stilltrue import __version__
 from stilltrue.cli import commands
-from stilltrue.text.errors import StilltrueError
+from stilltrue.text.errors import StilltrueError, reraise_if_debugging
 
 COULD_NOT_RUN = 2
 
@@ -42,8 +41,7 @@ def run() -> None:
     except StilltrueError as error:
         _fail(str(error))
     except Exception as error:
-        if os.environ.get("STILLTRUE_DEBUG"):
-            raise
+        reraise_if_debugging()
         _fail(f"internal error ({type(error).__name__}: {error}). Set STILLTRUE_DEBUG=1 to see where.")
 
 

@@ -144,6 +144,10 @@ class Entry:
         """What a message calls it: its id, or else its place."""
         return self.id.text if self.id else str(self.location)
 
+    def passage_at(self, span: Span) -> Passage:
+        """The passage that holds some of the span, or else the first."""
+        return next((each for each in self.passages if each.prose.span.overlaps(span)), self.passages[0])
+
 
 class Problem(NamedTuple):
     """Why a note could not be read, or how a checkpoint breaks its schema."""

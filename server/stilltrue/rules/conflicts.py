@@ -190,7 +190,7 @@ def _topic(claim: Claim) -> frozenset[str]:
         and entry.passages[0].shape is Shape.HEADING
     ):
         return frozenset()
-    passage = next((each for each in entry.passages if each.prose.span.overlaps(claim.span)), entry.passages[0])
+    passage = entry.passage_at(claim.span)
     above = [
         *(heading for heading in passage.headings[1:]),
         *([passage.lead.label or passage.lead.prose] if passage.lead else []),

@@ -46,7 +46,7 @@ def retire(snapshot: Snapshot, claim: Claim, by: Entry | None = None) -> tuple[E
 
 def strike(entry: Entry, span: Span, remark: str = "") -> tuple[Edit, ...]:
     document = entry.document
-    passage = next((each for each in entry.passages if each.prose.span.overlaps(span)), entry.passages[0])
+    passage = entry.passage_at(span)
     pieces = [cell.prose.within(span) for cell in passage.cells] or [passage.prose.within(span)]
     spans = [_with_markup(document, piece.span, passage) for piece in pieces if piece]
     edits = [Edit.insert(document, offset, "~~") for each in spans for offset in each]

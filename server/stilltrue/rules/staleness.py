@@ -101,9 +101,7 @@ def _fixes(places: Sequence[Stale]) -> Callable[[], Iterator[Fix]]:
 def _removal(claim: Claim) -> tuple[str, tuple[Edit, ...]]:
     """Only a line that says nothing else is deleted. Other text is struck through or marked, and stays."""
     entry, document = claim.entry, claim.entry.document
-    passage = next(
-        (each for each in entry.passages if each.prose.span.overlaps(claim.sentence.span)), entry.passages[0]
-    )
+    passage = entry.passage_at(claim.sentence.span)
     if passage.shape is Shape.CODE:
         return "Remove the line", (Edit(document, document.whole_lines(claim.span), ""),)
     if entry.shape is Shape.VALUE:

@@ -1,15 +1,20 @@
-"""Prints the licences of Python and of the packages that the frozen server carries."""
+"""Prints the licences of all that the frozen server carries: Python, its packages and the system's libraries."""
 
+import ast
 import re
+import shutil
+import subprocess
 import sys
 import sysconfig
 from importlib import metadata
 from pathlib import Path
 
+from freeze import WORK
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+_SHARED_TEXT = re.compile(r"/usr/share/common-licenses/[\w.-]*\w")
 
 
 def needed_by(name: str, extras: frozenset[str] = frozenset()) -> set[str]:
@@ -32,7 +37,38 @@ def python_licence() -> str:
     return next((path.read_text(encoding="utf-8") for path in files if path.exists()), "PSF License Version 2")
 
 
+def system_libraries() -> list[Path]:
+    """Those that PyInstaller copied from outside Python and its packages."""
+    (collected,) = ast.literal_eval((WORK / "stilltrue" / "COLLECT-00.toc").read_text(encoding="utf-8"))
+    sources = (Path(source) for _, source, kind in collected if kind == "BINARY")
+    return [path for path in sources if not path.is_relative_to(sys.prefix) and "python" not in path.name.lower()]
+
+
+def copyright_file(library: Path) -> Path | None:
+    """Debian and Ubuntu keep one for each package."""
+    if not shutil.which("dpkg-query"):
+        return None
+    found = subprocess.run(["dpkg-query", "--search", f"*/{library.name}"], capture_output=True, text=True, check=False)
+    files = (Path("/usr/share/doc", line.partition(":")[0], "copyright") for line in found.stdout.splitlines())
+    return next((path for path in files if path.is_file()), None)
+
+
+def system_licences() -> list[tuple[str, str]]:
+    libraries: dict[Path | None, list[str]] = {}
+    for library in system_libraries():
+        file = copyright_file(library)
+        libraries.setdefault(file and file.resolve(), []).append(library.name)
+    sections = [(", ".join(names), file.read_text(encoding="utf-8")) for file, names in libraries.items() if file]
+    cited = sorted({Path(path) for _, text in sections for path in _SHARED_TEXT.findall(text)})
+    sections += [(str(path), path.read_text(encoding="utf-8")) for path in cited if path.is_file()]
+    if unknown := ", ".join(libraries.get(None, ())):
+        print(f"This machine has no licence text for {unknown}. See NOTICES.md.", file=sys.stderr)
+        sections.append((unknown, "See “Licenses and Acknowledgements for Incorporated Software” in Python's manual."))
+    return sections
+
+
 if __name__ == "__main__":
     packages = [metadata.distribution(name) for name in sorted(needed_by("stilltrue") | {"pyinstaller"})]
     sections = [("Python", python_licence()), *((f"{each.name} {each.version}", licence_of(each)) for each in packages)]
+    sections += system_licences()
     sys.stdout.buffer.write("".join(f"\n==== {title} ====\n\n{text}\n" for title, text in sections).encode())

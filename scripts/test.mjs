@@ -14,6 +14,7 @@ function checks() {
     { name: "ruff check", work: () => run(venv("ruff"), ["check"]) },
     { name: "ruff format", work: () => run(venv("ruff"), ["format", "--check"]) },
     { name: "mypy", work: () => python("-m", "mypy") },
+    { name: "mypy for Windows", work: () => python("-m", "mypy", "--platform=win32", "--cache-dir=build/mypy-win32") },
     { name: "import direction", work: () => run(venv("lint-imports"), []) },
     { name: "Biome and tsc", work: () => npm("run", "--silent", "lint") },
     { name: "the lock fits pyproject.toml", work: () => python("-m", "pip", "check") },

@@ -1,7 +1,18 @@
-import features from "stilltrue:features";
 import * as vscode from "vscode";
 import { Client } from "./client";
+import * as agents from "./features/agents";
+import * as checkpoints from "./features/checkpoints";
+import * as decisions from "./features/decisions";
+import * as handoff from "./features/handoff";
+import * as lifecycle from "./features/lifecycle";
+import * as mcp from "./features/mcp";
+import * as meter from "./features/meter";
+import * as review from "./features/review";
+import * as summary from "./features/summary";
+import * as writing from "./features/writing";
 import { Server } from "./server";
+
+const FEATURES = [agents, checkpoints, decisions, handoff, lifecycle, mcp, meter, review, summary, writing];
 
 let server: Server | undefined;
 
@@ -9,8 +20,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Stilltrue", { log: true });
   server = new Server(context, log);
   const client = new Client(context, log, server);
-  for (const feature of features) {
-    feature.register?.(client);
+  for (const feature of FEATURES) {
+    feature.register(client);
   }
   void server.restart();
 }

@@ -5,7 +5,6 @@ import { build } from "esbuild";
 import { BUILD, ROOT, run, venv } from "./shell.mjs";
 
 const SHIPPED = ["LICENSE", "NOTICES.md", "extension/media", "syntaxes", "schemas", "docs"];
-const FEATURES = join(ROOT, "extension/src/features");
 
 /** Builds the .vsix and returns its path. Without the frozen server, it fits every platform. */
 export async function buildVsix({ frozen }) {
@@ -56,13 +55,5 @@ function bundle(outfile) {
     platform: "node",
     target: "node20",
     external: ["vscode"],
-    plugins: [{ name: "features", setup: listFeatures }],
   });
-}
-
-function listFeatures(bundler) {
-  const files = readdirSync(FEATURES).filter((name) => name.endsWith(".ts"));
-  const contents = `export default [${files.map((name) => `require("./${name}")`)}];`;
-  bundler.onResolve({ filter: /^stilltrue:features$/ }, ({ path }) => ({ path, namespace: "features" }));
-  bundler.onLoad({ filter: /./, namespace: "features" }, () => ({ contents, resolveDir: FEATURES }));
 }

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from stilltrue.project.checking import check
+from stilltrue.project.checking import check, write_baseline
 from stilltrue.project.project import Project
 from stilltrue.rules.registry import rule_module, rule_named, rule_names
 from tests.support.checking import snapshot_of, warnings_in
@@ -94,6 +94,13 @@ def test_the_baseline_outlasts_moved_lines_and_lets_new_findings_through(tmp_pat
         "--- CLAUDE.md\n# Top\n\nUse lodash.\n\nHours are in `src/hours.ts`.\n--- AGENTS.md\nNever use lodash.\n",
     )
     assert [each["rule"] for each in findings(tmp_path)] == ["contradiction"]
+
+
+def test_the_baseline_keeps_the_records_of_a_rule_that_is_switched_off(tmp_path):
+    records = '{"format": 1}\n{"path": "CLAUDE.md", "rule": "stale-path", "text": ["src/hours.ts"]}\n'
+    build(tmp_path, f'--- stilltrue.toml\nrules.stale-path = "off"\n--- .stilltrue/baseline.jsonl\n{records}')
+    write_baseline(Project(tmp_path))
+    assert (tmp_path / ".stilltrue/baseline.jsonl").read_text() == records
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,7 @@ class Editor:
             types.CLIENT_REGISTER_CAPABILITY,
             types.WORKSPACE_CODE_LENS_REFRESH,
             types.WORKSPACE_INLAY_HINT_REFRESH,
+            "stilltrue/save",
         ):
             self.client.feature(method)(lambda params: None)
 

@@ -48,6 +48,18 @@ def test_a_superseded_decision_does_not_come_back_through_its_copies(tmp_path):
     assert ("whole cents" in text, "tenths" in text, text.count("release branch")) == (False, True, 1)
 
 
+def test_a_short_title_is_not_filled_out_with_its_reason_or_its_link(tmp_path):
+    now(tmp_path, "--- DECISIONS.md\n## D1: Ship on Fridays\n")
+    decide(Project(tmp_path), "Bill monthly", "cards expire")
+    decide(Project(tmp_path), "Ship before noon", amends="D1")
+    assert "- Ship before noon (D3)\n- Bill monthly — why: cards expire (D2)\n" in brief(now(tmp_path)).text
+
+
+def test_a_dispute_names_its_place_once(tmp_path):
+    text = brief(now(tmp_path, "--- AGENTS.md\nUse lodash.\n--- CLAUDE.md\nNever use lodash.\n")).text
+    assert text.count("AGENTS.md:1") == 1
+
+
 def test_the_handoffs_next_steps_come_first(tmp_path):
     shop(tmp_path)
     handoff(Project(tmp_path), Told(next_steps=["Ring the bank"]))

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from stilltrue.project.deciding import draft_decision, from_selection, related_entries
+from stilltrue.project.deciding import decide, draft_decision, from_selection, related_entries
 from stilltrue.project.project import Project
 from stilltrue.text.edits import by_file
 from stilltrue.text.errors import StilltrueError
@@ -290,3 +290,8 @@ def test_twenty_racing_commands_each_get_an_id_of_their_own(tmp_path):
     names = sorted(path.name for path in (tmp_path / "docs/adr").iterdir())
     assert [int(name[:4]) for name in names] == list(range(1, 22))
     assert {name[5:] for name in names[1:]} == {f"rule-{n}-holds.md" for n in range(20)}
+
+
+def test_small_words_relate_no_entries(tmp_path):
+    build(tmp_path, "--- DECISIONS.md\n## D1: Use tabs for the code\n\n## D2: Take payments by card\n")
+    assert [entry.name for entry in decide(Project(tmp_path), "Use Stripe for payments").related] == ["D2"]

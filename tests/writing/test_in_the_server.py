@@ -1,7 +1,11 @@
+import asyncio
 import json
 
 from lsprotocol import types
 
+from stilltrue.project.deciding import decide
+from stilltrue.project.project import Project
+from stilltrue.store.lock import locked
 from tests.sessions.transcripts import Claude
 from tests.support.lsp import editing, until
 
@@ -14,6 +18,17 @@ async def test_a_decision_joins_unsaved_text_and_leaves_the_disk_alone(tmp_path)
         await editor.request("stilltrue/recordDecision", text="Bill monthly")
         assert editor.texts["DECISIONS.md"].endswith("## D2: Test first 😀\n\n## D3: Bill monthly")
         assert (tmp_path / "DECISIONS.md").read_text() == "## D1: Ship weekly\n"
+
+
+async def test_the_editor_takes_turns_with_the_command_line_so_no_id_is_given_twice(tmp_path):
+    async with editing(tmp_path, "--- adr/0001-ship-weekly.md\n# ADR-0001: Ship weekly\n") as editor:
+        with locked(tmp_path):
+            texts = ("Bill monthly", "Test first")
+            recording = asyncio.gather(*(editor.request("stilltrue/recordDecision", text=text) for text in texts))
+            await asyncio.create_task(editor.request("stilltrue/decisions"))  # as a task, it is sent after those
+            decide(Project(tmp_path), "Pay on time")
+        await recording
+    assert sorted(path.name[:4] for path in (tmp_path / "adr").iterdir()) == ["0001", "0002", "0003", "0004"]
 
 
 async def test_a_line_from_the_chat_enters_a_checkpoint_only_when_it_is_picked(tmp_path, home):

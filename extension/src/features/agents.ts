@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import * as vscode from "vscode";
 import { asText, type Client } from "../client";
 import { findProgram } from "../program";
-import { answered } from "./writing-prompts";
+import { answered } from "../prompts";
 
 interface Plan {
   files: { path: string; action: string; diff: string }[];

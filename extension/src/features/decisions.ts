@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Client } from "../client";
-import { type Listing, type Row, rowsOf } from "./decisionRows";
+import { type Listing, type Row, rowsOf } from "./decision-rows";
 
 export function register(client: Client): void {
   const listings = new Map<string, Listing>();

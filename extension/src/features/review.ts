@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { asText, type Client, type Location } from "../client";
-import { askModel, type Choice, pickWay, setUpEndpoint, type Way } from "./reviewModels";
+import { askModel, type Choice, pickWay, setUpEndpoint, type Way } from "./review-models";
 
 interface Plan {
   description: string[];

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Client } from "../client";
-import { literal } from "./writing-prompts";
+import { answered, literal } from "../prompts";
 
 interface Listed {
   path: string;
@@ -60,8 +60,5 @@ export async function pickChatDecision(client: Client, uri: vscode.Uri): Promise
     ],
     { title: "Record Decision", placeHolder: "You said this in the chat, and no note has it", ignoreFocusOut: true },
   );
-  if (!picked) {
-    throw new vscode.CancellationError();
-  }
-  return picked.text;
+  return answered(picked).text;
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { asText, type Client } from "../client";
+import { counted } from "../prompts";
 
 interface Checked {
   notes: number;
@@ -31,8 +32,4 @@ export function register(client: Client): void {
       await vscode.commands.executeCommand(views[choice]);
     }
   });
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

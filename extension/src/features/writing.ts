@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { asText, type Client, type Location } from "../client";
+import { answered, counted, literal } from "../prompts";
 import { pickChatDecision } from "./session-choice";
-import { answered, literal } from "./writing-prompts";
 
 interface PlanCost {
   plan: string;
@@ -32,7 +32,7 @@ export function register(client: Client): void {
       { text, because, ...link },
     );
     await client.reveal(recorded.at);
-    const warned = recorded.warnings ? ` It brings ${recorded.warnings} new warning(s); see Problems.` : "";
+    const warned = recorded.warnings ? ` It brings ${counted(recorded.warnings, "new warning")}; see Problems.` : "";
     // A message without a button is cut to one line.
     void vscode.window.showInformationMessage(asText(recorded.summary + warned), "OK");
   });
@@ -67,7 +67,7 @@ export function register(client: Client): void {
       plan: uri.toString(),
     });
     await vscode.env.clipboard.writeText(brief.text);
-    const omitted = brief.omitted ? `; ${brief.omitted} lines did not fit` : "";
+    const omitted = brief.omitted ? `; ${counted(brief.omitted, "line")} did not fit` : "";
     void vscode.window.showInformationMessage(`Copied the brief: ${brief.tokens} tokens${omitted}.`);
   });
 }

@@ -5,9 +5,8 @@ import os
 from pathlib import Path
 
 from stilltrue.agents.hooks.payloads import read_payload, text_at
-from stilltrue.project.glancing import record_window
+from stilltrue.project.glancing import glance, record_window
 from stilltrue.project.project import Project
-from stilltrue.project.unread import glance_at
 from stilltrue.sessions.records import count, table
 from stilltrue.sessions.wording import label
 from stilltrue.sessions.zones import Zone
@@ -25,7 +24,7 @@ def status_line(data: bytes) -> str:
     root = Project.open(Path(folder)).root
     window = count(table(payload, "context_window").get("context_window_size"))
     record_window(root, text_at(payload, "session_id"), window)
-    if (reading := glance_at(root, Path(transcript))) is None:
+    if (reading := glance(root, Path(transcript))) is None:
         return ""
     text = label(reading, dt.datetime.now(dt.UTC))
     if step := _NEXT_STEPS.get(reading.zone):

@@ -27,8 +27,8 @@ def show(text: str) -> None:
     click.echo(printable(text.replace("\r\n", "\n").rstrip("\n")))
 
 
-def remark(text: str) -> None:
-    click.echo(printable(text), err=True)
+def remark(*lines: str) -> None:
+    click.echo(printable("\n".join(lines)), err=True)
 
 
 def confirmed(path: str, output_format: str) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from stilltrue.compose import copies, work
 from stilltrue.compose.checkpoint_content import flag, name_text
 from stilltrue.compose.chunks import PlanCost
-from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing
+from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing, located
 from stilltrue.compose.log_edits import choose_log
 from stilltrue.compose.plans import file_lines, tasks_in
 from stilltrue.compose.wording import one_line, shortened
@@ -109,7 +109,7 @@ class Briefs:
         def lines(*topics: Topic) -> list[str]:
             return [_line(fact) for fact in self._facts if fact.topic in topics]
 
-        disputes = [f"{f.at}: {f.message}" for f in self._findings if f.rule in DISPUTES]
+        disputes = [located(finding) for finding in self._findings if finding.rule in DISPUTES]
         names = [name_text(fact) + flag(fact) for fact in self._facts if fact.topic is Topic.NAME]
         checklist = [*(f"Stack: {line}" for line in lines(Topic.STACK)), *lines(Topic.PIN, Topic.STYLE)]
         return [

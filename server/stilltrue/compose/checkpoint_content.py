@@ -65,7 +65,9 @@ def as_bullets(note: Note, doubts: Doubts) -> str:
     facts = [doubts.marked(fact) for fact in held_by(note) if fact.entry and fact.entry.live]
     if not facts and note.checkpoint.form is CheckpointForm.MARKDOWN:
         return note.document.slice(note.checkpoint.span).strip()
-    lines = [f"- Phase: {one_line(note.checkpoint.phase)}"] if note.checkpoint.phase else []
+    # The protocol wants a phase, so where none is known it holds the checkpoint's name.
+    phase = note.checkpoint.phase
+    lines = [f"- Phase: {one_line(phase)}"] if phase and phase != note.checkpoint.name else []
     for topic, label in LABELS.items():
         texts = [name_text(fact) + flag(fact) for fact in facts if fact.topic is topic]
         lines += [f"- {label}: {text}" for text in ([", ".join(texts)] if topic is Topic.NAME and texts else texts)]

@@ -94,6 +94,11 @@ def governing(snapshot: Snapshot, findings: Sequence[Finding]) -> list[Fact]:
     return [*unique.values(), *_stack(snapshot, entries, doubts)]
 
 
+def located(finding: Finding) -> str:
+    """Its message, after its place unless it names that itself."""
+    return finding.message if str(finding.at) in finding.message else f"{finding.at}: {finding.message}"
+
+
 def sides(finding: Finding) -> list[Location]:
     return [finding.at, *(related.at for related in finding.related if related.other_side)]
 

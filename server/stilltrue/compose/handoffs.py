@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from stilltrue.compose import copies, work
-from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing
+from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing, located
 from stilltrue.compose.quoting import statement_of
 from stilltrue.compose.stamps import id_number
 from stilltrue.compose.wording import block_after, one_line
@@ -69,7 +69,7 @@ def drafted_sections(snapshot: Snapshot, findings: Sequence[Finding], told: Told
         "In progress": [*told.in_progress, *tasks(Progress.STARTED)[:_FEW], *uncommitted],
         "Untouched": [*told.untouched, *_few([task for task in tasks(Progress.OPEN) if task not in steps], 3)],
     }
-    disputes = [f"Disputed in {finding.at.path}: {finding.message}" for finding in findings if finding.rule in DISPUTES]
+    disputes = [f"Disputed: {located(finding)}" for finding in findings if finding.rule in DISPUTES]
     retired = [f"{e.status.capitalize()}: {copies.cited(statement_of(e), e)}" for e in work.retired_decisions(snapshot)]
     options = [
         f"Turned down: {copies.cited(option, fact.entry)}"

@@ -57,7 +57,7 @@ def statement_of(entry: Entry) -> str:
             p.body for p in entry.passages[1:] if p.part is Part.BODY and p.shape in (Shape.PARAGRAPH, Shape.ITEM)
         )
         body = next(fields(entry, "decision_labels"), None) or next(filter(None, bodies), None)
-        first = _STAMP.sub("", plain(document, body.sentences[0])) if body else ""
+        first = _STAMP.sub("", plain(document, body.sentences[0])) if body and not _is_aside(body) else ""
         if gist(first) not in gist(text) and not first.endswith(":") and bare_words(Prose(first)):
             text = first if gist(text) in gist(first) else f"{text.rstrip('.:')}: {first}"
     return _placed(entry, text.removesuffix(":")) if gist(text) else ""
@@ -87,6 +87,11 @@ def is_under(passage: Passage, headings: str) -> bool:
     """True for an outer item of a section whose heading has one of the listed words."""
     is_point = passage.shape is Shape.ITEM and not (passage.lead and passage.lead.shape is Shape.ITEM) and passage.body
     return bool(is_point) and any(WORDS[headings].within(heading.keys) for heading in passage.headings[-1:])
+
+
+def _is_aside(body: Prose) -> bool:
+    """True if it opens with the reason, or with a link to another entry."""
+    return body.keys[:1] == ("because",) or bool(WORDS["links"].at(body.keys))
 
 
 def _reasons(passage: Passage, labels: str = "reason_labels") -> list[Prose]:

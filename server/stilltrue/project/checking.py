@@ -78,7 +78,8 @@ def write_baseline(project: Project, path: str = "", since: str | None = None) -
         accepted = [each for each in report.findings if each.severity is not Severity.HINT and within(each, path)]
         baseline = Suppressions(snapshot).baseline
         records = [record_of(finding) for finding in (*accepted, *report.baselined)]
-        known = [record for record in baseline.all if record.get("rule") in rule_names()]
+        ran = [name for name in rule_names() if snapshot.settings.rules.get(name) != "off"]
+        known = [record for record in baseline.all if record.get("rule") in ran]
         write(project.root, by_file(baseline.edits(add=records, remove=known)))
     project.refresh()
     return len(records)

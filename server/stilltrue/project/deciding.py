@@ -16,6 +16,7 @@ from stilltrue.project.project import Project
 from stilltrue.rules import marking
 from stilltrue.rules.model import Finding
 from stilltrue.rules.snapshot import Snapshot
+from stilltrue.sessions.words import content_words
 from stilltrue.store.lock import locked
 from stilltrue.text.document import Document, Span
 from stilltrue.text.edits import Edit, by_file
@@ -113,7 +114,9 @@ def related_entries(snapshot: Snapshot, text: str) -> list[Entry]:
         # The job of a library, so that "use MySQL" finds "use PostgreSQL".
         return f"{entry.title.text} {entry.document.slice(entry.span)} {_jobs(snapshot, entry.title)}"
 
-    return Related(entries, text_of).to(f"{text} {_jobs(snapshot, Prose(text))}", MAX_RELATED)
+    # In a short log, even "use" is rare enough to count.
+    about = " ".join(word for word in text.split() if content_words(Prose(word)))
+    return Related(entries, text_of).to(f"{about} {_jobs(snapshot, Prose(text))}", MAX_RELATED)
 
 
 def headline(entry: Entry) -> str:

@@ -1,22 +1,34 @@
-"""The meter for hooks: one known transcript, no notes read, and little imported."""
+"""What hooks and the status line need of a project: its settings and one transcript, with no notes read."""
 
 import datetime as dt
 from contextlib import suppress
 from pathlib import Path
 
+from stilltrue.project.project import Project
+from stilltrue.rules.registry import rule_names
 from stilltrue.sessions.reader import children
 from stilltrue.sessions.reading import Reading, Stamp, reading_of
 from stilltrue.sessions.records import count
 from stilltrue.sessions.session import Session
+from stilltrue.settings import FILE, Settings
+from stilltrue.settings.loading import load_settings
 from stilltrue.store.cache import Cache
 from stilltrue.text.errors import StilltrueError
 
 
-def glance(root: Path, transcript: Path, window: int | None = None) -> Reading | None:
+def settings_of(root: Path) -> Settings:
+    """The defaults, if the file has a mistake."""
+    document = Project(root, trusted=False).tree().read(FILE)
+    return load_settings(document, rule_names()).settings if document else Settings()
+
+
+def glance(root: Path, transcript: Path | None) -> Reading | None:
     """Zone, turns and compactions, without signals. None if the transcript is not there yet.
 
-    `window` is the user's setting. A checkpoint counts from when its file was last written.
+    A checkpoint counts from when its file was last written.
     """
+    if transcript is None:
+        return None
     try:
         session = Session(transcript, root, skim_above=0)
     except StilltrueError:
@@ -25,7 +37,7 @@ def glance(root: Path, transcript: Path, window: int | None = None) -> Reading |
     for path in (*children(root / ".checkpoints", ".json", ".yaml", ".yml", ".md"), root / "CHECKPOINT.md"):
         with suppress(OSError):
             stamps.append(Stamp(written_at(path)))
-    return reading_of(session, stamps, window, recorded_window(root, session.id))
+    return reading_of(session, stamps, settings_of(root).meter.window, recorded_window(root, session.id))
 
 
 def record_window(root: Path, session_id: str, tokens: int) -> None:

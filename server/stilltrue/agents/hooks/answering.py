@@ -13,9 +13,8 @@ from stilltrue.agents.hooks.memory import Memory
 from stilltrue.agents.hooks.payloads import Moment
 from stilltrue.agents.hooks.replies import Reply, reaches_agent, rendered, steers_compaction
 from stilltrue.project import advising
-from stilltrue.project.glancing import record_window
+from stilltrue.project.glancing import glance, record_window, settings_of
 from stilltrue.project.project import Project, find_root
-from stilltrue.project.unread import glance_at, settings_of
 from stilltrue.rules.identity import fingerprint
 from stilltrue.sessions.events import ToolUse
 from stilltrue.sessions.zones import Zone
@@ -89,7 +88,7 @@ class _Exchange:
             memory.unchecked[path] = sorted({*memory.unchecked.get(path, ()), *lines})
         # Gemini CLI has no event for a compaction, but its transcript shows one.
         is_blind = call.sender == "gemini" and reaches_agent(call)
-        if is_blind and (reading := glance_at(self._project.root, call.transcript)):
+        if is_blind and (reading := glance(self._project.root, call.transcript)):
             memory.owes_brief = memory.owes_brief or reading.compactions > memory.compactions
             memory.compactions = reading.compactions
         return memory.see(call)
@@ -117,7 +116,7 @@ class _Exchange:
 
     def _red_zone(self) -> str:
         """The user is told now, and the agent when it next runs: telling it now would make it carry on."""
-        reading = glance_at(self._project.root, self._call.transcript)
+        reading = glance(self._project.root, self._call.transcript)
         if reading is None or reading.zone is not Zone.RED:
             return ""
         if not self._memory.is_first(f"red {reading.compactions} {max(reading.percent or 0, 70) // 10}"):

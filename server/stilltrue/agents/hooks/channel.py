@@ -18,35 +18,33 @@ from stilltrue import __version__
 NAME = f"{__version__}-{zlib.crc32(os.fsencode(sys.executable + __file__)):08x}"
 _RETRY_SECONDS = 0.01
 
-
-class _SocketEnd:
-    """Frames messages as the worker's Listener, from multiprocessing, expects them."""
-
-    def __init__(self, address: str) -> None:
-        with socket.socket(socket.AF_UNIX) as end:
-            end.connect(address)
-            self._stream = end.makefile("rwb")
-
-    def send_bytes(self, data: bytes) -> None:
-        self._stream.write(len(data).to_bytes(4, "big") + data)
-        self._stream.flush()
-
-    def recv_bytes(self) -> bytes:
-        return self._stream.read(int.from_bytes(self._stream.read(4), "big"))
-
-    def close(self) -> None:
-        self._stream.close()
-
-
 if sys.platform == "win32":
     from multiprocessing import connection as _pipes
 
-    Connection = _pipes.PipeConnection
+    Connection = _pipes.Connection | _pipes.PipeConnection
     _open = _pipes.Client
     _CACHES = ("LOCALAPPDATA", r"~\AppData\Local")
 else:
-    Connection = _SocketEnd
-    _open = _SocketEnd
+
+    class Connection:
+        """Frames messages as the worker's Listener, from multiprocessing, expects them."""
+
+        def __init__(self, address: str) -> None:
+            with socket.socket(socket.AF_UNIX) as end:
+                end.connect(address)
+                self._stream = end.makefile("rwb")
+
+        def send_bytes(self, data: bytes) -> None:
+            self._stream.write(len(data).to_bytes(4, "big") + data)
+            self._stream.flush()
+
+        def recv_bytes(self) -> bytes:
+            return self._stream.read(int.from_bytes(self._stream.read(4), "big"))
+
+        def close(self) -> None:
+            self._stream.close()
+
+    _open = Connection
     _CACHES = ("XDG_CACHE_HOME", "~/Library/Caches" if sys.platform == "darwin" else "~/.cache")
 
 

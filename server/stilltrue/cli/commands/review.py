@@ -3,15 +3,14 @@
 import os
 import sys
 import threading
-from pathlib import Path
 from typing import IO
 
 import click
 
+from stilltrue.cli.drafts import open_project, remark
 from stilltrue.cli.output import echo_json, format_option, printable
 from stilltrue.cli.reports.data import finding_json, place_json
 from stilltrue.project import reviewing
-from stilltrue.project.checking import require_usable
 from stilltrue.project.project import Project
 from stilltrue.project.reviewing import Outcome, Review
 from stilltrue.review.models import Model
@@ -69,9 +68,8 @@ def command(
         raise StilltrueError("Give only one of --with, --endpoint, --prompt, --answer and --accept.")
     if endpoint and not model:
         raise StilltrueError("--endpoint needs --model NAME.")
-    project, as_json = Project.open(Path()), output_format == "json"
+    project, as_json = open_project(), output_format == "json"
     snapshot, commit = project.snapshot(), reviewing.on_disk(project)
-    require_usable(snapshot)
     if accept:
         commit(lambda now: reviewing.accept_check(now, accept))
         return echo_json({"accepted": accept}) if as_json else click.echo(f"Added check {accept}.")
@@ -87,12 +85,12 @@ def command(
     review = Review(snapshot, model or agent or reviewing.CHAT, limit, everything=everything)
     if asked is None:
         return _describe(review, with_text=prompt, as_json=as_json)
-    _say(*review.description())
+    remark(*review.description())
     interactive = _is_interactive() and not yes
     destination = asked.address if isinstance(asked, Endpoint) else agent
     if review.questions and interactive and not click.confirm(f"Send it to {destination}?", default=True, err=True):
-        return _say("Nothing was sent.")
-    outcome = review.ask(asked, commit, lambda progress: _say(progress.message), threading.Event())
+        return remark("Nothing was sent.")
+    outcome = review.ask(asked, commit, lambda progress: remark(progress.message), threading.Event())
     return _report(project, outcome, as_json=as_json, interactive=interactive)
 
 
@@ -105,11 +103,11 @@ def _describe(review: Review, *, with_text: bool, as_json: bool) -> None:
         ways = ["Start it with --with AGENT, --endpoint URL --model NAME, or --prompt."] if questions else []
         click.echo(printable("\n".join(review.description() + ways)))
     else:
-        _say(*review.description())
+        remark(*review.description())
         if questions:
             click.echo(printable(questions[0].text))
             more = ", then --prompt again for the next question" if questions[1:] else ""
-            _say(f"Save the chat's answer and run `stilltrue review --answer FILE`{more}.")
+            remark(f"Save the chat's answer and run `stilltrue review --answer FILE`{more}.")
 
 
 def _report(project: Project, outcome: Outcome, *, as_json: bool, interactive: bool) -> None:
@@ -170,7 +168,3 @@ def _read(answer: IO[bytes]) -> str:
 
 def _is_interactive() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
-
-
-def _say(*lines: str) -> None:
-    click.echo(printable("\n".join(lines)), err=True)

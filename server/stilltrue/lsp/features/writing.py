@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lsprotocol import types
 
-from stilltrue.lsp.applying import apply
+from stilltrue.lsp.applying import apply, taking_a_turn
 from stilltrue.lsp.folder import Folder, Lane
 from stilltrue.lsp.server import Event, Server
 from stilltrue.project import briefing, deciding, handing_off, planning
@@ -64,8 +64,9 @@ def _register_decisions(server: Server) -> None:
 
     @server.request("stilltrue/recordDecision", Decision)
     async def record(folder: Folder, params: Decision) -> object:
-        recorded = await folder.run(lambda snapshot: deciding.draft_decision(snapshot, **vars(params)))
-        await apply(server, folder, by_file(recorded.edits))
+        async with taking_a_turn(server, folder):
+            recorded = await folder.run(lambda snapshot: deciding.draft_decision(snapshot, **vars(params)))
+            await apply(server, folder, by_file(recorded.edits))
         return {"summary": recorded.summary, "at": recorded.entry.location, "warnings": len(recorded.warnings)}
 
 

@@ -12,3 +12,7 @@ export function answered<T>(answer: T | undefined): T {
 export function literal(text: string): string {
   return text.replaceAll("$(", "\\$(");
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Client } from "../client";
+import { answered } from "../prompts";
 
 /** What the server is told about the model. */
 export interface Choice {
@@ -47,14 +48,14 @@ export async function pickWay(client: Client, uri: vscode.Uri): Promise<Way> {
     { label: "Copy the question", choice: { through: "chat" } },
     { label: "Take the answer from the clipboard" },
   ];
-  const way = given(await vscode.window.showQuickPick(ways, { title: "Deep Review", placeHolder: "Which model?" }));
+  const way = answered(await vscode.window.showQuickPick(ways, { title: "Deep Review", placeHolder: "Which model?" }));
   return way.choice?.through === "endpoint" ? endpointWay(client) : way;
 }
 
 /** Asks for the endpoint, its model and its key, and keeps them in the user's settings and secret storage. */
 export async function setUpEndpoint(client: Client): Promise<void> {
   const ask = async (options: vscode.InputBoxOptions) =>
-    given(await vscode.window.showInputBox({ title: "Deep Review", ignoreFocusOut: true, ...options })).trim();
+    answered(await vscode.window.showInputBox({ title: "Deep Review", ignoreFocusOut: true, ...options })).trim();
   const now = configured();
   const endpoint = await ask({ prompt: "The server's address", value: now.endpoint || "http://localhost:11434/v1" });
   const model = await ask({ prompt: "The model's name", value: now.model });
@@ -99,11 +100,4 @@ function configured() {
 /** A key belongs to one address, so a change of address never sends it elsewhere. */
 function secretName(endpoint: string): string {
   return `review key ${endpoint}`;
-}
-
-function given<T>(value: T | undefined): T {
-  if (value === undefined) {
-    throw new vscode.CancellationError();
-  }
-  return value;
 }

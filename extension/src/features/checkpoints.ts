@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { asText, type Client } from "../client";
-import { answered, literal } from "./writing-prompts";
+import { answered, literal } from "../prompts";
 
 interface Item {
   id: string;

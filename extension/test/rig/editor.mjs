@@ -25,7 +25,7 @@ export function suite(name, options, define) {
         } catch (error) {
           await editor.screenshot(`failed ${name} ${title}`);
           await editor.page.keyboard.press("Escape");
-          throw error;
+          throw new Error(`${error.message}\n\nThe extension's log:\n${rig.log().slice(-3000)}`, { cause: error });
         }
       }),
     );
@@ -74,6 +74,17 @@ class Editor {
     context.setDefaultTimeout(WAIT_MS);
     this.page = await context.newPage();
     await this.#load(() => this.page.goto(`http://${rig.host}/?${query}`, { timeout: 0 }));
+    if (query.has("workspace")) {
+      await this.#untilFoldersShow();
+    }
+  }
+
+  /** Now and then the editor opens a workspace file with none of its folders, and stays so until it is reloaded. */
+  async #untilFoldersShow() {
+    for (let reloads = 0; !(await this.api((vscode) => vscode.workspace.workspaceFolders?.length)); reloads++) {
+      assert.ok(reloads < 3, "the editor did not read the workspace file");
+      await this.reload();
+    }
   }
 
   async close() {

@@ -1,6 +1,17 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -100,6 +111,16 @@ class Rig {
   writeSettings(settings) {
     writeFileSync(join(this.#made("user/User"), "settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
     writeFileSync(join(this.#made("user/Machine"), "settings.json"), "{}");
+  }
+
+  /** What the extension logged in the newest window. */
+  log() {
+    const folder = join(this.folder, "user/logs");
+    const newest = readdirSync(folder, { recursive: true })
+      .filter((path) => path.endsWith("Stilltrue.log"))
+      .map((path) => join(folder, path))
+      .sort((a, b) => statSync(b).birthtimeMs - statSync(a).birthtimeMs)[0];
+    return newest ? readFileSync(newest, "utf8") : "";
   }
 
   #made(name) {

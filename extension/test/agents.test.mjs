@@ -63,6 +63,7 @@ suite("agents", { files, git: true, settings: { "chat.disableAIFeatures": false 
 
   test("the editor lists the MCP server, starts it and finds its tools", async () => {
     await editor.palette("MCP: List Servers");
+    await editor.page.getByPlaceholder("Select an MCP Server").waitFor();
     await editor.pick("Stilltrue");
     await editor.pick("Start Server");
     await eventually(async () => {

@@ -14,6 +14,7 @@ suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) =
   test("the first open gives one calm summary", async () => {
     await editor.notifications(/Stilltrue read 5 notes in invoicer, and found \d+ things to look at/).waitFor();
     assert.equal(await editor.notifications().count(), 1);
+    await editor.notifications().hover(); // or it would go away after a while
     await editor.screenshot("first open");
     await editor.page.getByRole("button", { name: "Show Decisions" }).click();
     await editor.page.getByRole("treeitem", { name: "Disputed" }).first().waitFor();
@@ -88,7 +89,7 @@ suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) =
         .locator(".view-line span span", { hasText: text })
         .first()
         .evaluate((token) => getComputedStyle(token).color);
-    const colours = await Promise.all([/^D-3$/, /^Accepted$/, /^Status$/, /Customers/].map(colour));
-    assert.equal(new Set(colours).size, 4);
+    const words = [/^D-3$/, /^Accepted$/, /^Status$/, /Customers/];
+    await eventually(async () => assert.equal(new Set(await Promise.all(words.map(colour))).size, 4));
   });
 });

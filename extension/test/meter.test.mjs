@@ -72,7 +72,7 @@ suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
   test("entering red offers a handoff, once", async () => {
     await editor.notifications("in the red").getByText("Write Handoff").waitFor();
     await editor.screenshot("meter red");
-    await editor.api((vscode) => vscode.commands.executeCommand("notifications.clearAll"));
+    await editor.run("notifications.clearAll");
     first.turn("Step 14", 164_000);
     await shows(/82%/, "Red");
     assert.equal(await editor.notifications("in the red").count(), 0);
@@ -97,9 +97,13 @@ suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
   });
 
   test("the tooltip gives the reason, and a click the next step", async () => {
-    await meter().hover();
     const tooltip = editor.page.locator(".monaco-hover:visible", { hasText: "compaction" });
-    assert.match(await tooltip.innerText(), /Amber:\s1\scompaction.*Claude\sCode\s\(first.*just\snow/s);
+    // A new reading closes it.
+    await eventually(async () => {
+      await editor.page.mouse.move(0, 0);
+      await meter().hover();
+      assert.match(await tooltip.innerText({ timeout: 5000 }), /Amber:\s1\scompaction.*Claude\sCode\s\(first.*active/s);
+    });
     await editor.screenshot("meter tooltip");
     await meter().click();
     const rows = editor.page.locator(".quick-input-list .monaco-list-row:visible");
@@ -110,12 +114,15 @@ suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
   test("Show Session draws the chart in a dark and a light theme", async () => {
     const page = editor.webview();
     await page.getByRole("img", { name: /Tokens by turn\. 22 turns/ }).waitFor();
-    for (const [kind, count] of Object.entries({ compaction: 1, checkpoint: 1, signal: 2 })) {
-      assert.equal(await page.locator(`.mark.${kind}`).count(), count, kind);
-    }
-    assert.match(await page.locator("main").innerText(), /proposed HTTPX, which D-1 rules out/);
-    assert.match(await page.locator("details").textContent(), /<b>client<\/b>/);
-    await editor.api((vscode) => vscode.commands.executeCommand("stilltrue.session.focus"));
+    // The page is drawn anew as the session ages.
+    await eventually(async () => {
+      for (const [kind, count] of Object.entries({ compaction: 1, checkpoint: 1, signal: 2 })) {
+        assert.equal(await page.locator(`.mark.${kind}`).count(), count, kind);
+      }
+      assert.match(await page.locator("main").innerText(), /proposed HTTPX, which D-1 rules out/);
+      assert.match(await page.locator("details").textContent(), /<b>client<\/b>/);
+    });
+    await editor.run("stilltrue.session.focus");
     await editor.page.locator(".pane-header", { hasText: "Decisions" }).click();
     for (const theme of ["Dark", "Light"]) {
       await editor.configure("workbench.colorTheme", `${theme} Modern`);
@@ -125,7 +132,7 @@ suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
       }
       await editor.page
         .locator(".part.statusbar")
-        .evaluate((bar) => Promise.all(bar.getAnimations().map((a) => a.finished)));
+        .evaluate((bar) => Promise.allSettled(bar.getAnimations().map((a) => a.finished)));
       await editor.screenshot(`session ${theme}`);
     }
   });

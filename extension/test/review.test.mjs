@@ -48,18 +48,15 @@ suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
     assert.deepEqual(await editor.findings("CLAUDE.md"), []);
   });
 
-  test("what the model finds becomes a warning", async () => {
+  test("what the model finds becomes a warning, and a check that it proposes is added on request", async () => {
     await model({ answer });
     await start("Fake Sage");
     await press(dialog("Fake Sage"), "Send");
-    await squiggle().waitFor();
-    assert.match((await model()).prompts[1], /needs a button press/);
-  });
-
-  test("a proposed check shows what it would flag, and is added on request", async () => {
     await press(editor.notifications("found 1 conflict"), "See Proposed Checks");
     await press(dialog("src/game.js:1"), "Add");
     await eventually(() => assert.match(editor.read("CLAUDE.md"), /stdout\. <!-- check: {forbid: "console.log"} -->/));
+    await squiggle().waitFor();
+    assert.match((await model()).prompts[1], /needs a button press/);
   });
 
   test("the warning survives a restart, with no model at hand", async () => {
@@ -74,7 +71,7 @@ suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
   test("any chat can give a second opinion through the clipboard", async () => {
     await start("Copy the question");
     const copied = editor.notifications("The question is copied");
-    await copied.waitFor();
+    await copied.hover(); // or it would go away after a while
     const [verdict] = (await editor.clipboard()).match(/v[0-9a-f]{6}(?=, contradiction)/);
     const opinions = [{ verdict, conflict: false, confidence: "high", reason: "Two kinds of gem." }];
     await editor.api(
@@ -83,7 +80,7 @@ suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
     );
     await press(copied, "Take the Answer");
     await eventually(async () => assert.equal((await editor.findings("CLAUDE.md"))[0].severity, "information"));
-    await editor.api((vscode) => vscode.commands.executeCommand("editor.action.hideHover"));
+    await editor.run("editor.action.hideHover");
     await (await editor.hover("CLAUDE.md", "picked up")).getByText("disputed by chat: Two kinds of gem.").waitFor();
   });
 

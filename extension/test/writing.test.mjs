@@ -34,7 +34,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
   const confirm = () => editor.page.locator(".quick-input-widget .monaco-button", { hasText: "OK" }).click();
   const photograph = async (name) => {
     await editor.screenshot(name);
-    await editor.api((vscode) => vscode.commands.executeCommand("notifications.clearAll"));
+    await editor.run("notifications.clearAll");
   };
 
   test("Create Checkpoint writes the facts that are picked", async () => {
@@ -71,7 +71,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await editor.pick("Replaces it");
     await editor.notifications(/Recorded ADR-003.*Checked: uses RabbitMQ/).waitFor();
     await photograph("decision recorded");
-    await eventually(() => assert.match(editor.read("DECISIONS.md"), /Superseded by ADR-003.*Supersedes ADR-001/s));
+    assert.match(editor.read("DECISIONS.md"), /Superseded by ADR-003.*Supersedes ADR-001/s);
   });
 
   test("Refresh Checkpoint swaps the old decision for the new, and Compare shows it", async () => {
@@ -79,7 +79,8 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await rows("ADR-001 is superseded").waitFor();
     await editor.screenshot("refresh checkpoint");
     await confirm();
-    await eventually(() => assert.match(editor.read(CHECKPOINT), /Use RabbitMQ/));
+    await editor.notifications(`Refreshed ${CHECKPOINT}`).waitFor();
+    assert.match(editor.read(CHECKPOINT), /Use RabbitMQ/);
     assert.doesNotMatch(editor.read(CHECKPOINT), /Redis/);
     await editor.palette("Stilltrue: Compare Checkpoints");
     await shown(/\+.Decision:.Use.RabbitMQ/);
@@ -91,7 +92,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await editor.quickFix("Checkpoint this name");
     await eventually(() => assert.equal(checkpoint().stilltrue.names[0].name, "basketTotal"));
     await editor.open("src/prices.ts", "// Totals");
-    await editor.api((vscode) => vscode.commands.executeCommand("cursorEndSelect"));
+    await editor.run("cursorEndSelect");
     await editor.quickFix("Record as decision");
     const input = editor.page.locator(".quick-input-box input");
     await eventually(async () => assert.equal(await input.inputValue(), "Totals are rounded once, at the end."));
@@ -103,6 +104,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await editor.palette("Stilltrue: New Plan");
     await editor.answer("What is the goal?", "Refund prices to the cent");
     await shown(/Decisions.already.made/);
+    await editor.open("PLAN.md");
     await editor.api(async (vscode) => {
       const { document, edit } = vscode.window.activeTextEditor;
       const { range } = document.lineAt(document.positionAt(document.getText().indexOf("- None yet")));
@@ -134,7 +136,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
   });
 
   test("Write Handoff opens a draft to correct, and saving it keeps the other text", async () => {
-    await editor.api((vscode) => vscode.commands.executeCommand("notifications.clearAll"));
+    await editor.run("notifications.clearAll");
     await editor.palette("Stilltrue: Write Handoff");
     const lens = editor.page.locator(".codelens-decoration a", { hasText: /Save.to.HANDOFF\.md.\(\d+.tokens\)/ });
     await lens.waitFor();
@@ -145,6 +147,9 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     );
     await editor.page.keyboard.press("Control+s");
     await eventually(() => assert.match(editor.read("HANDOFF.md"), /tax rules\.\n.*### State\n\n- Done: the tea/s));
+    await eventually(async () =>
+      assert.ok(!(await editor.api((vscode) => vscode.window.activeTextEditor.document.isDirty))),
+    );
     await lens.click();
     await shown(/Ask.Ana/);
     await photograph("handoff saved");

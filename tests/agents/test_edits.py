@@ -82,6 +82,7 @@ def test_a_file_outside_the_project_is_passed_over(agent):
 
 
 def test_many_long_findings_stay_under_the_cap(agent):
+    agent.send("SessionStart")  # all that is written from now on counts, however long it takes
     folder = "/".join(["文" * 80] * 8)
     for number in range(12):
         agent.put(f"{folder}/{number}.js", BANNED)

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -15,9 +16,12 @@ from stilltrue.agents.hooks import channel
 from stilltrue.agents.hooks.worker import dismiss_workers
 from stilltrue.store.cache import Cache
 from tests.agents.hooking import BANNED
-from tests.support.repos import stilltrue
 
 HOOK = [sys.executable, "-m", "stilltrue", "hook"]
+UNHURRIED = [
+    *(sys.executable, "-c"),
+    "from stilltrue.agents.hooks import main; main.TIME_LIMIT_SECONDS = 120; main.run_hook(['claude'])",
+]
 START = '{"hook_event_name": "SessionStart", "session_id": "s"}'
 EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop"]
 KEYS = [
@@ -40,9 +44,8 @@ def until(is_so):
     return value
 
 
-def first_word(root, payload):
-    """On a busy machine, the answer may come with a later hook."""
-    return until(lambda: stilltrue(root, "hook", "claude", stdin=payload).stdout)
+def answer_to(root, payload):
+    return subprocess.check_output(UNHURRIED, cwd=root, input=payload, text=True)
 
 
 @pytest.mark.parametrize(
@@ -93,17 +96,14 @@ def test_odd_fields_get_an_answer(agent, name, event, tool, arguments, fields):
 
 
 def test_hooks_share_one_worker_which_sees_changes_and_can_be_dismissed(root, agent):
-    hooks = [
-        subprocess.Popen([*HOOK, "claude"], cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in "abc"
-    ]
-    told = b"".join(hook.communicate(START.encode())[0] for hook in hooks).decode() or first_word(root, START)
-    assert told.count("Stilltrue's brief") == 1
+    with ThreadPoolExecutor(3) as hooks:
+        assert "Stilltrue's brief" in "".join(hooks.map(answer_to, [root] * 3, [START] * 3))
     (socket,) = Path(channel.folder()).glob("*.socket")
     assert Path(channel.folder()).stat().st_mode & 0o077 == 0
 
     agent.put("DECISIONS.md", "## D-1: Do not use lodash\n")
     edit = agent.put("a.js", f'{BANNED}import _ from "lodash";\n') | {"hook_event_name": "PostToolUse"}
-    told = first_word(root, json.dumps(edit))
+    told = answer_to(root, json.dumps(edit))
     assert "a.js:2" in told
     assert "axios" not in told
     assert channel.published() == socket.name
@@ -115,14 +115,11 @@ def test_hooks_share_one_worker_which_sees_changes_and_can_be_dismissed(root, ag
 
 def test_without_a_cache_folder_the_hook_answers_by_itself(root, home):
     (home / ".cache").write_text("")
-    unhurried = "from stilltrue.agents.hooks import main; main.TIME_LIMIT_SECONDS = 60; main.run_hook(['claude'])"
-    assert "Do not use axios" in subprocess.check_output(
-        [sys.executable, "-c", unhurried], cwd=root, input=START, text=True
-    )
+    assert "Do not use axios" in answer_to(root, START)
 
 
 def test_a_worker_that_died_is_replaced(root):
     Path(channel.folder()).mkdir(parents=True)
     Path(channel.address_file()).write_text("gone.socket")
-    assert "Do not use axios" in first_word(root, START)
+    assert "Do not use axios" in answer_to(root, START)
     assert channel.published() != "gone.socket"

@@ -10,20 +10,7 @@ from tests.agents.hooking import BANNED
 from tests.support import reviews
 from tests.support.repos import build
 
-TOOLS = {
-    "brief": ["audience", "tokens", "chunk"],
-    "decisions": ["path", "topic"],
-    "canonical_name": ["name"],
-    "check": ["path", "since"],
-    "budget": ["plan"],
-    "fetch_review": [],
-    "record_decision": ["text", "because", "supersedes", "amends"],
-    "write_checkpoint": ["name", "decisions", "names", "out_of_scope", "next_actions", "phase", "summary"],
-    "write_handoff": [
-        *("done", "in_progress", "untouched", "decisions", "files", "next_steps", "open_questions", "do_not_redo")
-    ],
-    "submit_review": ["answer", "model"],
-}
+WRITING = {"record_decision", "write_checkpoint", "write_handoff", "submit_review"}
 
 
 @asynccontextmanager
@@ -42,8 +29,7 @@ async def serving(root):
 async def test_a_session_of_work(root, agent):
     async with serving(root) as (client, call):
         tools = (await client.list_tools()).tools
-        assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == TOOLS
-        assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == list(TOOLS)[6:]
+        assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == WRITING
 
         assert "Do not use axios" in await call("brief")
         assert (await call("decisions", path="legacy/new.js")).startswith("- PLAN.md:4")

@@ -1,4 +1,5 @@
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -74,9 +75,10 @@ def test_lasting_trouble_is_explained_and_writes_nothing(game, monkeypatch, trou
 
 
 def test_a_server_that_is_down(game):
-    with endpoint(GOOD) as server:
-        pass
-    assert "Cannot reach" in str(run(*options(server)).exception)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))  # held, so that no other test's server gets the port
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
+        assert "Cannot reach" in str(run("review", "--endpoint", url, "--model", "sage").exception)
 
 
 @pytest.mark.parametrize("url", ["localhost:11434", "file:///notes", "http://127.0.0.1:port", "http://me:pw@127.0.0.1"])

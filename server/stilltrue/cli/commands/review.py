@@ -44,7 +44,7 @@ PLACES_SHOWN = 5
     metavar="SECONDS",
     help="How long to wait for one answer.",
 )
-@click.option("--yes", is_flag=True, help="Send without asking first. This accepts no proposed check.")
+@click.option("--yes", "-y", is_flag=True, help="Send without asking first. This accepts no proposed check.")
 @format_option()
 def command(
     agent: str | None,

@@ -43,13 +43,18 @@ def quote(entry: Entry, passage: Passage, said: Prose, *, alone: bool = False) -
     return _placed(entry, text)
 
 
+def title_of(entry: Entry) -> Prose:
+    """After a time stamp, a title has no full stop, and so runs on into the text below it."""
+    title = entry.title
+    is_stamped = entry.shape is Shape.PARAGRAPH and leading_date(entry.passages[0].prose.text)
+    return title.cut(0, title.text.index("\n")) if is_stamped and _SECOND_SENTENCE.search(title.text) else title
+
+
 def statement_of(entry: Entry) -> str:
     """What a decision decides. A title that only names a topic is followed by the decision's first sentence."""
-    document, head, title = entry.document, entry.passages[0], entry.title
+    document, head, title = entry.document, entry.passages[0], title_of(entry)
     if entry.shape in (Shape.ITEM, Shape.VALUE) and len(head.prose.plain) <= MAX_STATEMENT and not _reasons(head):
         title = head.prose.within(Span(title.start, head.prose.span.end))
-    elif entry.shape is Shape.PARAGRAPH and leading_date(head.prose.text):
-        title = title.cut(0, len(title.text.partition("\n")[0])) if _SECOND_SENTENCE.search(title.text) else title
     cells = [cell.prose for cell in head.cells if cell.prose and cell.prose.span.overlaps(title.span)]
     text = _STAMP.sub("", ": ".join(plain(document, each) for each in (cells if len(cells) > 1 else [title])))
     if len(bare_words(Prose(text))) <= _TOPIC_WORDS:

@@ -5,7 +5,8 @@ from enum import StrEnum, auto
 
 from stilltrue.claims.grammar import lays_down
 from stilltrue.claims.references import Reference
-from stilltrue.notes.model import Entry, Kind, Part, Status
+from stilltrue.compose.quoting import forbids, is_under
+from stilltrue.notes.model import Entry, Kind, Part, Shape, Status
 from stilltrue.project import outline
 from stilltrue.project.checking import Report
 from stilltrue.rules.model import Finding, Group, Severity
@@ -59,12 +60,11 @@ def decisions(snapshot: Snapshot, report: Report | None = None) -> list[Decision
 
 
 def _is_a_rule(entry: Entry) -> bool:
-    return (
-        entry.note.rulebook
-        and entry.kind is Kind.STATEMENT
-        and entry.passages[0].part is Part.BODY
-        and lays_down(entry)
-    )
+    passage = entry.passages[0]
+    if not (entry.note.rulebook and entry.kind is Kind.STATEMENT and passage.part is Part.BODY):
+        return False
+    opening = passage.prose.sentences[:1] if passage.shape not in (Shape.HEADING, Shape.CODE) else ()
+    return lays_down(entry) or is_under(passage, "invariants") or any(forbids(passage, said) for said in opening)
 
 
 def _state(entry: Entry, warnings: tuple[Finding, ...]) -> State:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from stilltrue.compose.quoting import title_of
 from stilltrue.notes.model import Entry, Kind
 from stilltrue.rules.snapshot import Snapshot
 
@@ -22,7 +23,7 @@ def outline(snapshot: Snapshot, path: str) -> list[Branch]:
 
 def title(entry: Entry) -> str:
     """A title that is struck through is blank as prose, and is given as it is written."""
-    return entry.title.plain or entry.document.line_text(entry.location.line).strip("#-*|~ ")
+    return title_of(entry).plain or entry.document.line_text(entry.location.line).strip("#-*|~ ")
 
 
 def standing(entry: Entry) -> str:

@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from stilltrue.project import checkpointing
-from stilltrue.project.checkpointing import Given, checkpoint_edits, draft_checkpoint
+from stilltrue.project.checkpointing import Given, checkpoint, checkpoint_edits, checkpoint_text, draft_checkpoint
+from stilltrue.project.project import Project
 from stilltrue.store.writer import write
 from stilltrue.text.edits import by_file
 from stilltrue.text.errors import StilltrueError
@@ -213,3 +214,11 @@ def test_compare_tells_added_dropped_and_changed(tmp_path):
         ("added", None, "dark theme"),
         ("dropped", "no login", None),
     ]
+
+
+def test_a_copy_gives_the_phase_of_a_markdown_checkpoint_and_none_that_was_made_up(tmp_path):
+    now(tmp_path, "--- CHECKPOINT.md\nStatus as of turn 3:\n\n- Decision: ship weekly\n")
+    checkpoint(Project(tmp_path), given=Given(phase="polish"))
+    checkpoint(Project(tmp_path), "other")
+    assert "- Phase: polish\n" in checkpoint_text(now(tmp_path), "CHECKPOINT.md")
+    assert "Phase" not in checkpoint_text(now(tmp_path), "other")

@@ -8,6 +8,7 @@ from stilltrue.compose.facts import Doubts, Fact, Topic
 from stilltrue.compose.wording import one_line, plain
 from stilltrue.notes.model import Checkpoint, CheckpointForm, Entry, Kind, Note, Part, Shape
 from stilltrue.rules.layouts import bullet_label, bullets_of
+from stilltrue.text.prose import Prose
 
 LABELS = {
     Topic.STACK: "Stack",
@@ -45,6 +46,12 @@ def held_by(note: Note) -> list[Fact]:
     return [fact for entry in bullets_of(note) if (fact := _held(entry))]
 
 
+def phase_bullet(note: Note) -> Prose | None:
+    """The phase of a Markdown checkpoint, less its label."""
+    passages = (entry.passages[0] for entry in bullets_of(note))
+    return next((passage.body for passage in passages if bullet_label(passage) == "Phase"), None)
+
+
 def name_text(fact: Fact) -> str:
     where = " in ".join(filter(None, [fact.kind, fact.path])) if fact.kind else fact.path and f"in {fact.path}"
     return f"{fact.text} ({where})" if where else fact.text
@@ -65,9 +72,7 @@ def as_bullets(note: Note, doubts: Doubts) -> str:
     facts = [doubts.marked(fact) for fact in held_by(note) if fact.entry and fact.entry.live]
     if not facts and note.checkpoint.form is CheckpointForm.MARKDOWN:
         return note.document.slice(note.checkpoint.span).strip()
-    # The protocol wants a phase, so where none is known it holds the checkpoint's name.
-    phase = note.checkpoint.phase
-    lines = [f"- Phase: {one_line(phase)}"] if phase and phase != note.checkpoint.name else []
+    lines = [f"- Phase: {phase}"] if (phase := _phase(note)) else []
     for topic, label in LABELS.items():
         texts = [name_text(fact) + flag(fact) for fact in facts if fact.topic is topic]
         lines += [f"- {label}: {text}" for text in ([", ".join(texts)] if topic is Topic.NAME and texts else texts)]
@@ -102,9 +107,17 @@ def _most_alike(label: str, text: str, candidates: Iterable[str]) -> str | None:
     return max((other for other in candidates if likeness(other) >= _SAME_FACT), key=likeness, default=None)
 
 
+def _phase(note: Note) -> str:
+    stamp = note.checkpoint
+    if stamp and stamp.form is CheckpointForm.MARKDOWN:
+        return one_line(bullet.plain) if (bullet := phase_bullet(note)) else ""
+    # The protocol wants a phase, so where none is known it holds the checkpoint's name.
+    return one_line(stamp.phase) if stamp and stamp.phase and stamp.phase != stamp.name else ""
+
+
 def _lines(note: Note) -> Iterator[tuple[str, str]]:
     stamp = note.checkpoint
-    for label, value in {"Phase": stamp.phase, "Status": stamp.status}.items() if stamp else ():
+    for label, value in {"Phase": _phase(note), "Status": stamp.status}.items() if stamp else ():
         if value:
             yield label, one_line(value)
     facts = held_by(note)

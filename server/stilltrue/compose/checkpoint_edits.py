@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
-from stilltrue.compose.checkpoint_content import label_of, name_text, stamp_line
+from stilltrue.compose.checkpoint_content import label_of, name_text, phase_bullet, stamp_line
 from stilltrue.compose.checkpoints import Draft, Item
 from stilltrue.compose.data_edits import edits_to
 from stilltrue.compose.facts import Topic
@@ -173,7 +173,7 @@ def _markdown_edits(draft: Draft, note: Note, stamp: Checkpoint) -> Iterator[Edi
     names = ", ".join(name_text(item.fact) for item in draft.added if item.fact.topic is Topic.NAME)
     added = [(label_of(item.fact.topic), item.text) for item in draft.added if item.fact.topic is not Topic.NAME]
     added += [("Names", names)] if names else []
-    phase = next((entry.passages[0].body for entry in bullets if bullet_label(entry.passages[0]) == "Phase"), None)
+    phase = phase_bullet(note)
     if draft.given.phase and phase:
         yield Edit(document, phase.span, one_line(draft.given.phase))
     elif draft.given.phase:

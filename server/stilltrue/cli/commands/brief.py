@@ -9,15 +9,20 @@ from stilltrue.project.briefing import DEFAULT_TOKENS, Audience, brief
 
 @click.command()
 @click.option(
-    "--tokens", type=click.IntRange(1), default=DEFAULT_TOKENS, show_default=True, help="The most it may take."
+    "--tokens",
+    type=click.IntRange(1),
+    metavar="N",
+    default=DEFAULT_TOKENS,
+    show_default=True,
+    help="The most it may take.",
 )
 @click.option(
     "--for", "audience", type=click.Choice([each.value for each in Audience]), default="start", help="Its reader."
 )
 @click.option("--plan", default="", metavar="FILE", help="For a worker: the plan, from the project's root.")
-@click.option("--chunk", type=click.IntRange(1), default=1, help="For a worker: which chunk of the plan.")
+@click.option("--chunk", type=click.IntRange(1), metavar="N", default=1, help="For a worker: which chunk of the plan.")
 @click.option("--since", metavar="REF", help="For a judge: where the change starts.")
-@click.option("--window", type=click.IntRange(1), help="The agent's context window, in tokens.")
+@click.option("--window", type=click.IntRange(1), metavar="N", help="The agent's context window, in tokens.")
 @format_option()
 def command(
     tokens: int, audience: str, plan: str, chunk: int, since: str | None, window: int | None, output_format: str

@@ -14,7 +14,7 @@ from stilltrue.text.errors import StilltrueError
 from stilltrue.text.plurals import counted
 
 
-@click.command()
+@click.command(short_help="Report what is no longer true, with the evidence.")
 @click.argument("path", type=click.Path(path_type=Path), default=".")
 @format_option("sarif", "github")
 @click.option("--all", "everything", is_flag=True, help="Also list hints, and the files that were left unread.")

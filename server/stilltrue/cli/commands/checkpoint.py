@@ -12,14 +12,14 @@ from stilltrue.project.drafting import save
 from stilltrue.project.metering import current_turn
 
 
-@click.command()
+@click.command(short_help="Create or refresh a checkpoint.")
 @click.option("--name", default="", help="Which checkpoint. By default, the branch's.")
 @click.option("--decision", "decisions", multiple=True, metavar="TEXT", help="Add a decision.")
 @click.option("--symbol", "names", multiple=True, metavar="NAME[=PATH]", help="Add a canonical name.")
 @click.option("--out-of-scope", multiple=True, metavar="TEXT", help="Add a path or topic to leave alone.")
 @click.option("--next", "next_actions", multiple=True, metavar="TEXT", help="Add a next action.")
 @click.option("--phase", default="", help="The phase that the work is in.")
-@click.option("--turn", type=click.IntRange(0), help="The session's turn. By default, the meter's.")
+@click.option("--turn", type=click.IntRange(0), metavar="N", help="The session's turn. By default, the meter's.")
 @click.option("--show", "only_show", is_flag=True, help="Print the checkpoint as plain bullets, for a chat.")
 @click.option("--compare", is_flag=False, flag_value="", metavar="[REF]", help="Compare it with an earlier version.")
 @yes_option

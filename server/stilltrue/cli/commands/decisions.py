@@ -18,7 +18,7 @@ from stilltrue.text.plurals import counted
 TITLE_WIDTH = 110
 
 
-@click.command()
+@click.command(short_help="List the live decisions, and how each is checked.")
 @click.argument("path", type=click.Path(path_type=Path), default=".")
 @format_option()
 @click.option("--all", "everything", is_flag=True, help="Also list those that are proposed, superseded or rejected.")
@@ -31,6 +31,9 @@ def command(path: Path, output_format: str, everything: bool) -> None:
     if output_format == "json":
         skipped = [each._asdict() for each in report.skipped]
         echo_json({"notes": report.notes, "skipped": skipped, "decisions": [_as_json(each) for each in listed]})
+        return
+    if not report.notes:
+        click.echo("No notes found. `stilltrue decide` records a first decision.")
         return
     for note, group in groupby(listed, lambda decision: decision.entry.note.path):
         click.echo(

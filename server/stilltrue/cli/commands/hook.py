@@ -6,7 +6,7 @@ from stilltrue.agents import AGENTS
 from stilltrue.agents.hooks.main import run_hook
 
 
-@click.command()
+@click.command(short_help="Answer an agent's hook event.")
 @click.argument("agent", type=click.Choice(AGENTS))
 def command(agent: str) -> None:
     """Answer one of an agent's hook events, which comes on standard input.

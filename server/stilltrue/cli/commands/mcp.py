@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 
-@click.command()
+@click.command(short_help="Run the MCP server on standard input and output.")
 @click.argument("path", type=click.Path(path_type=Path), default=".")
 def command(path: Path) -> None:
     """Serve the project that holds PATH to an agent, over MCP on standard input and output."""

@@ -9,12 +9,12 @@ from stilltrue.project.planning import draft_chunks, draft_plan, plan_cost
 from stilltrue.text.edits import by_file
 
 
-@click.command()
+@click.command(short_help="Start a plan, or split one.")
 @click.argument("goal", default="")
 @click.option("--touch", multiple=True, metavar="PATH", help="A file to touch, or lines of one: src/a.py:10-80.")
 @click.option("--split", is_flag=True, help="Cut the plan into chunks that each fit in half the window.")
 @click.option("--file", "path", default="", metavar="FILE", help="The plan's file, from the project's root.")
-@click.option("--window", type=click.IntRange(1), help="The agent's context window, in tokens.")
+@click.option("--window", type=click.IntRange(1), metavar="N", help="The agent's context window, in tokens.")
 @yes_option
 @format_option()
 def command(

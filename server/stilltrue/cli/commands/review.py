@@ -25,7 +25,7 @@ from stilltrue.text.plurals import counted
 PLACES_SHOWN = 5
 
 
-@click.command()
+@click.command(short_help="Ask your own large model for conflicts in the notes.")
 @click.option("--with", "agent", type=click.Choice(list(AGENTS)), help="Ask through this agent's command line.")
 @click.option(
     "--endpoint", metavar="URL", help=f"Ask an OpenAI-compatible server. Its key is read from {KEY_VARIABLE}."

@@ -7,7 +7,7 @@ import click
 from stilltrue.agents.status_line import status_line
 
 
-@click.command()
+@click.command(short_help="Print the meter for Claude Code's status line.")
 def command() -> None:
     """Print the meter for Claude Code's status line, from the JSON on standard input."""
     if line := status_line(sys.stdin.buffer.read()):

@@ -62,10 +62,11 @@ class Statement:
 
     def forbids_at(self, offset: int) -> bool:
         """Only the opening is ruled out. In "lodash (too big, use the built-ins)" the rest is advice."""
-        body = self.passage.body
-        before = body.cut(0, max(0, offset - body.start)).keys
+        if not self.forbids:
+            return False
+        before = self.passage.body.keys[: self.passage.body.index_at(offset)]
         before = before[bool(before) and before[0] in WORDS["crosses"] :]
-        return self.forbids and not WORDS["before_remedy"].within(before[WORDS["plain_use"].at(before) :])
+        return not WORDS["before_remedy"].within(before[WORDS["plain_use"].at(before) :])
 
 
 def statements(entry: Entry, parts: Collection[Part] = (Part.BODY,)) -> Iterator[Statement]:

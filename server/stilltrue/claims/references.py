@@ -179,8 +179,8 @@ def _without_condition(clause: Prose, span: Span) -> Prose:
 
 def _is_remarked_gone(statement: Statement, clause: Prose) -> bool:
     """True where the next clause or cell says it: "`old.js` — removed in May"."""
-    after = statement.passage.prose.cut(clause.span.end - statement.passage.prose.start)
-    words = tuple(key for key in after.keys[:6] if key.isalpha() and key not in WORDS["before_removal"])
+    after = statement.passage.prose.after(clause.span.end, 6)
+    words = tuple(key for key in after.keys if key.isalpha() and key not in WORDS["before_removal"])
     return WORDS["removals"].at(words) > 0 or not introduces_the_present(statement.passage)
 
 

@@ -1,5 +1,7 @@
 """Notices that turn a whole note, a section or all that follows into a record."""
 
+from bisect import bisect_left
+
 from stilltrue.notes.dates import date_in, find_date
 from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Part, Role, Shape
@@ -47,10 +49,8 @@ def mark_dated_sections(pieces: list[Piece], end: int) -> None:
     newest = max(filter(None, stamps.values()), default=None)
     for index in dated:
         if index not in stamps or stamps[index] != newest:
-            span = section_span(pieces, index, end)
-            for block, passage in pieces[index:]:
-                if block.span.start >= span.end:
-                    break
+            stop = bisect_left(pieces, section_span(pieces, index, end).end, key=lambda each: each.block.span.start)
+            for _, passage in pieces[index:stop]:
                 passage.part = nested(Part.HISTORY, passage.part)
 
 

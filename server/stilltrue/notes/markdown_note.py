@@ -1,7 +1,9 @@
 """A Markdown file into a note."""
 
 import datetime as dt
-from itertools import pairwise
+from bisect import bisect_right
+from collections.abc import Callable
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from stilltrue.notes.banners import historical_spans, mark_dated_sections
@@ -55,11 +57,19 @@ def read_markdown(note: Note, source: Source) -> None:
         if source.form is Form.CHECKPOINT:
             records += _read_stamps(note, pieces)
         note.historical = Span(0, end) in records or _is_over(note, [*front_matter, *pieces[:8]])
+        is_record = _covered_by(records)
         for entry in note.entries:
-            if entry.live and (note.historical or any(span.covers(entry.title.span) for span in records)):
+            if entry.live and (note.historical or is_record(entry.title.span)):
                 entry.status = Status.HISTORICAL
         _date_undated(note, [*front_matter, *pieces[:8]])
     _attach_comments(note, markdown.comments)
+
+
+def _covered_by(spans: list[Span]) -> Callable[[Span], bool]:
+    """Whether one of the spans covers another. Many of them may run to the end of the note."""
+    ordered = sorted(spans)
+    furthest_ends = [-1, *accumulate((span.end for span in ordered), max)]
+    return lambda inner: furthest_ends[bisect_right(ordered, inner.start, key=lambda span: span.start)] >= inner.end
 
 
 def _is_one_record(pieces: list[Piece]) -> bool:
@@ -131,8 +141,8 @@ def _read_stamps(note: Note, pieces: list[Piece]) -> list[Span]:
         first = entry.passages[0]
         if entry.kind is Kind.STATEMENT and first.shape is Shape.ITEM and first.label_in(WORDS["checkpoint_facts"]):
             entry.kind = Kind.DECISION
-        own = (stamp.date for stamp, span in zip(stamps, spans, strict=True) if span.covers(entry.title.span))
-        entry.date = entry.date or next(own, None)
+        if above := bisect_right(stamps, entry.title.start, key=lambda stamp: stamp.start):
+            entry.date = entry.date or stamps[above - 1].date
     return [span for span, rank in zip(spans, ranks, strict=True) if newest is not None and rank < ranks[newest]]
 
 
@@ -160,6 +170,5 @@ def _date_undated(note: Note, top: list[Piece]) -> None:
 def _attach_comments(note: Note, comments: list[Span]) -> None:
     """A comment belongs to the entry that it is in, or else to the one above it."""
     for comment in comments:
-        above = [entry for entry in note.entries if entry.span.start <= comment.start]
-        if above:
-            above[-1].comments.append(comment)
+        if above := bisect_right(note.entries, comment.start, key=lambda entry: entry.span.start):
+            note.entries[above - 1].comments.append(comment)

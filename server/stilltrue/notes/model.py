@@ -4,12 +4,14 @@ import datetime as dt
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from itertools import islice, takewhile
+from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Document, Location, Span
 from stilltrue.text.prose import Prose
+from stilltrue.text.span_index import SpanIndex
 from stilltrue.text.words import Phrases
 
 
@@ -146,7 +148,15 @@ class Entry:
 
     def passage_at(self, span: Span) -> Passage:
         """The passage that holds some of the span, or else the first."""
-        return next((each for each in self.passages if each.prose.span.overlaps(span)), self.passages[0])
+        if len(self.passages) == 1:
+            return self.passages[0]
+        return next(
+            (each for each in self._passages.touching(span) if each.prose.span.overlaps(span)), self.passages[0]
+        )
+
+    @cached_property
+    def _passages(self) -> SpanIndex[Passage]:
+        return SpanIndex(self.passages, lambda passage: passage.prose.span)
 
 
 class Problem(NamedTuple):
@@ -196,12 +206,18 @@ class Note:
 
     def under(self, heading: Entry) -> list[Entry]:
         """The entries of a heading's section."""
-        later = islice(
-            self.entries, bisect_right(self.entries, heading.span.start, key=lambda each: each.span.start), None
-        )
+        first = bisect_right(self.entries, heading.span.start, key=lambda each: each.span.start)
+        later = (self.entries[index] for index in range(first, len(self.entries)))
         return list(takewhile(lambda each: heading.passages[0].prose in each.passages[0].headings, later))
 
     def entry_at(self, offset: int) -> Entry | None:
         """The innermost entry there."""
-        holding = [each for each in self.entries if any(span.holds(offset) for span in (each.span, *each.comments))]
+        near = self._entries.touching(Span(offset, offset))
+        holding = [each for each in near if any(span.holds(offset) for span in (each.span, *each.comments))]
         return min(holding, key=lambda entry: entry.span.end - entry.span.start, default=None)
+
+    @cached_property
+    def _entries(self) -> SpanIndex[Entry]:
+        return SpanIndex(
+            self.entries, lambda entry: Span(entry.span.start, max(span.end for span in (entry.span, *entry.comments)))
+        )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.notes.dates import find_date, is_time_stamp, leading_date
@@ -13,6 +14,7 @@ from stilltrue.notes.parts import is_field, nested, part_named
 from stilltrue.notes.words import WORDS, bare_words
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.span_index import SpanIndex
 
 MAX_LABEL_TOKENS = 7
 _COLONS = (":", "：")
@@ -121,14 +123,18 @@ def _text(block: Block) -> Passage:
 
 
 def _row(block: Block) -> Passage:
-    header = block.header
-    columns = [header.prose.within(cell).plain.lower() for cell in header.cells] if header else []
+    columns = _columns(block.header) if block.header else []
     cells = tuple(Cell(column, block.prose.within(cell)) for column, cell in zip(columns, block.cells, strict=False))
     passage = Passage(block.shape, block.prose, block.prose, cells=cells, links=tuple(block.links))
     passage.emphases = tuple(block.emphases)
     if len(cells) > 1:
         passage.label, passage.body = cells[0].prose, cells[1].prose
     return passage
+
+
+@lru_cache(maxsize=1)  # every row asks
+def _columns(header: Block) -> list[str]:
+    return [header.prose.within(cell).plain.lower() for cell in header.cells]
 
 
 def _label_stop(prose: Prose, emphases: tuple[Span, ...]) -> tuple[int, int] | None:
@@ -166,16 +172,18 @@ def _split_at_labels(block: Block) -> Iterator[Block]:
     if block.shape is not Shape.PARAGRAPH or "\n" not in text:
         yield block
         return
-    starts, offset, previous = [0], 0, ""
+    starts, offset, previous, ticks = [0], 0, "", 0
     for line in text.split("\n"):
         in_short_field = offset - len(previous) - 1 == starts[-1] and _is_short_field(previous)
         stopped = previous.rstrip().endswith((".", ")", "。")) or _LABELLED_LINE.match(text, starts[-1])
-        if offset and (in_short_field or (stopped and _opens_field(line))) and text.count("`", 0, offset) % 2 == 0:
+        if offset and (in_short_field or (stopped and _opens_field(line))) and ticks % 2 == 0:
             starts.append(offset)
-        offset, previous = offset + len(line) + 1, line
+        offset, previous, ticks = offset + len(line) + 1, line, ticks + line.count("`")
     if len(starts) == 1:
         yield block
         return
+    emphases, struck = (SpanIndex(spans, lambda span: span) for spans in (block.emphases, block.struck))
+    links = SpanIndex(block.links, lambda link: link.label)
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         prose = block.prose.cut(start, end)
         span = Span(block.prose.start + start if start else block.span.start, block.prose.start + end - 1)
@@ -184,9 +192,9 @@ def _split_at_labels(block: Block) -> Iterator[Block]:
             block,
             span=span,
             prose=prose,
-            emphases=[emphasis for emphasis in block.emphases if emphasis.overlaps(span)],
-            struck=[strike for strike in block.struck if strike.overlaps(span)],
-            links=[link for link in block.links if link.label.overlaps(span)],
+            emphases=[emphasis for emphasis in emphases.touching(span) if emphasis.overlaps(span)],
+            struck=[strike for strike in struck.touching(span) if strike.overlaps(span)],
+            links=[link for link in links.touching(span) if link.label.overlaps(span)],
         )
 
 

@@ -56,11 +56,11 @@ def _empty(document: Document, source: Source) -> Note:
 
 def _conflict_marker(text: str) -> Span | None:
     """Markers inside a code block are taken for an example of a conflict."""
+    fences = done = 0
     for start in _CONFLICT_START.finditer(text):
-        if not _CONFLICT_END.search(text, start.end()):
-            break
-        if len(_FENCE.findall(text, 0, start.start())) % 2 == 0:
-            return Span(*start.span())
+        fences, done = fences + len(_FENCE.findall(text, done, start.start())), start.start()
+        if fences % 2 == 0:
+            return Span(*start.span()) if _CONFLICT_END.search(text, start.end()) else None
     return None
 
 

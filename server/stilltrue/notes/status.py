@@ -165,7 +165,7 @@ def _opening_mark(prose: Prose) -> tuple[Status, Span] | None:
 
 def _is_mark(prose: Prose, index: int, span: Span) -> bool:
     """False where the word starts an ordinary sentence: "Replaced the icon", "Dropped: Celery"."""
-    rest = prose.cut(span.end - prose.start)
+    rest = prose.after(span.end, 8)
     word = prose.within(span).keys
     if WORDS["unmistakable_marks"].exactly(word):
         return not rest or rest.keys[0] in _CLOSES_ASIDE or bool(leading_date(rest.text))

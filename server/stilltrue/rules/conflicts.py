@@ -1,7 +1,7 @@
 """The pairs of live claims that cannot both hold, by kind of claim."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeVar
 
@@ -19,6 +19,7 @@ from stilltrue.rules.usage import sign_of
 from stilltrue.text.prose import Prose
 
 C = TypeVar("C", bound=Claim)
+T = TypeVar("T")
 # More claims than this about one subject make it a field that every section has.
 MAX_CLAIMS_A_SUBJECT = 40
 
@@ -47,31 +48,44 @@ def rules_out(ban: Bans, use: Uses) -> bool:
     return not ban.purpose or ban.purpose == use.purpose
 
 
+def bans_with_uses(snapshot: Snapshot) -> Iterator[tuple[Bans, Uses]]:
+    """Each ban, with each use of its technology."""
+    uses = _grouped(_uses(snapshot), lambda use: use.technology)
+    bans = without_repeats(snapshot.ledger.claims(Bans), lambda ban: (ban.entry.note, ban.technology, ban.dropped))
+    return ((ban, use) for ban in bans for use in uses.get(ban.technology, []))
+
+
+def without_repeats(items: Sequence[T], key: Callable[[T], Hashable]) -> list[T]:
+    """Of very many that are alike, only the first and the last few, since pairing them costs the square."""
+    half = MAX_CLAIMS_A_SUBJECT // 2
+    groups = _grouped(range(len(items)), lambda index: key(items[index]))
+    repeats = {index for group in groups.values() for index in group[half:-half]}
+    return [item for index, item in enumerate(items) if index not in repeats]
+
+
+def _uses(snapshot: Snapshot) -> list[Uses]:
+    return without_repeats(snapshot.ledger.claims(Uses), lambda use: (use.entry.note, use.technology, use.chosen))
+
+
 def _use_and_ban(snapshot: Snapshot) -> Iterator[Conflict]:
-    uses = _grouped(snapshot.ledger.claims(Uses), lambda use: use.technology)
-    for ban in snapshot.ledger.claims(Bans):
-        for use in uses.get(ban.technology, []):
-            # A note that names both knows of both, and means the use as an exception.
-            is_exception = (
-                use.entry.note is ban.entry.note and ban.entry.note.role is not Role.LOG and bool(use.purpose)
-            )
-            if rules_out(ban, use):
-                # A list that names what the manifests lack may be a list of what to avoid.
-                is_doubtful = (
-                    use.listed
-                    and not use.job
-                    and bool(snapshot.repo.manifests.dependencies)
-                    and not sign_of(snapshot, use.technology)
-                )
-                is_exception = is_exception or is_doubtful
-                yield Conflict(
-                    use, ban, f"whether to use {ban.technology.name}", not is_exception and _same_topic(use, ban)
-                )
+    for ban, use in (pair for pair in bans_with_uses(snapshot) if rules_out(*pair)):
+        # A note that names both knows of both, and means the use as an exception.
+        is_exception = use.entry.note is ban.entry.note and ban.entry.note.role is not Role.LOG and bool(use.purpose)
+        # A list that names what the manifests lack may be a list of what to avoid.
+        is_doubtful = (
+            use.listed
+            and not use.job
+            and bool(snapshot.repo.manifests.dependencies)
+            and not sign_of(snapshot, use.technology)
+        )
+        sure = not (is_exception or is_doubtful) and _same_topic(use, ban)
+        yield Conflict(use, ban, f"whether to use {ban.technology.name}", sure)
 
 
 def _use_and_job_ban(snapshot: Snapshot) -> Iterator[Conflict]:
-    for ban in snapshot.ledger.claims(BansJob):
-        for use in snapshot.ledger.claims(Uses):
+    uses = _uses(snapshot)
+    for ban in without_repeats(snapshot.ledger.claims(BansJob), lambda ban: (ban.entry.note, ban.job)):
+        for use in uses:
             if use.chosen and ban.job == (use.job or use.technology.job):
                 yield Conflict(use, ban, f"whether there is any {ban.job}", _same_topic(use, ban))
 
@@ -199,10 +213,10 @@ def _topic(claim: Claim) -> frozenset[str]:
     return stems(key for key in named[-1] if key not in WORDS["general_topics"]) if named else frozenset()
 
 
-def _grouped(claims: Iterable[C], key: Callable[[C], Hashable]) -> dict[Hashable, list[C]]:
-    groups: dict[Hashable, list[C]] = {}
-    for claim in claims:
-        groups.setdefault(key(claim), []).append(claim)
+def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
+    groups: dict[Hashable, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
     return groups
 
 

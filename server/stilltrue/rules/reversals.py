@@ -1,7 +1,10 @@
 """Live entries that a newer one replaces: by citing them, or by dropping what they chose."""
 
+import datetime as dt
+import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from stilltrue.claims.citations import Relation, named_citations
@@ -9,7 +12,7 @@ from stilltrue.claims.cues import names_in_title
 from stilltrue.claims.model import Bans, Claim, Uses
 from stilltrue.notes.dates import date_in
 from stilltrue.notes.model import Entry, Kind, Role
-from stilltrue.rules.conflicts import rules_out
+from stilltrue.rules.conflicts import bans_with_uses, rules_out, without_repeats
 from stilltrue.rules.order import newer
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.usage import sign_of
@@ -46,18 +49,38 @@ def _by_name(snapshot: Snapshot) -> Iterator[Reversal]:
     """A log without ids cites by date or by title: "Supersedes the 2026-05-14 entry", "Amendment to RETRIES"."""
     for note in (note for note in snapshot.notes if note.role is Role.LOG):
         decisions = [entry for entry in note.entries if entry.kind is Kind.DECISION]
+        names = _Names(decisions)
         for entry in (entry for entry in decisions if entry.live and len(decisions) > 1):
             for relation, name in named_citations(entry):
-                named = [other for other in decisions if other is not entry and _answers_to(other, name)]
+                named = list(islice((other for other in names.answering_to(name) if other is not entry), 2))
                 if len(named) == 1 and named[0].live and newer(snapshot, named[0], entry) is not named[0]:
                     yield _cited(named[0], entry, name.span, relation)
 
 
-def _answers_to(entry: Entry, name: Prose) -> bool:
-    if date := date_in(name.text):
-        return entry.date is not None and entry.date.date() == date.date()
-    words = name.plain.strip('“”"')
-    return words in entry.title.plain or (words.lower() == entry.title.plain.lower().rstrip("."))
+class _Names:
+    """A log's decisions, by their dates and the words of their titles."""
+
+    def __init__(self, decisions: list[Entry]) -> None:
+        self._decisions = decisions
+
+    def answering_to(self, name: Prose) -> Iterator[Entry]:
+        if date := date_in(name.text):
+            return iter(self._index.get(date.date(), []))
+        words = name.plain.strip('“”"')
+        rarest = min((self._index.get(word, []) for word in re.findall(r"\w+", words.lower())), key=len, default=[])
+        return (
+            entry
+            for entry in rarest
+            if words in entry.title.plain or words.lower() == entry.title.plain.lower().rstrip(".")
+        )
+
+    @cached_property
+    def _index(self) -> dict[str | dt.date, list[Entry]]:
+        index: dict[str | dt.date, list[Entry]] = {}
+        for entry in self._decisions:
+            for key in {*re.findall(r"\w+", entry.title.plain.lower()), *([entry.date.date()] if entry.date else [])}:
+                index.setdefault(key, []).append(entry)
+        return index
 
 
 def _cited(old: Entry, new: Entry, at: Span, relation: Relation) -> Reversal:
@@ -71,11 +94,10 @@ def _cited(old: Entry, new: Entry, at: Span, relation: Relation) -> Reversal:
 
 
 def _by_dropping(snapshot: Snapshot) -> Iterator[Reversal]:
-    uses = snapshot.ledger.claims(Uses)
-    for ban in (ban for ban in snapshot.ledger.claims(Bans) if ban.dropped or ban.passed_over):
-        for use in (use for use in uses if use.technology == ban.technology and use.entry is not ban.entry):
-            if _drops(snapshot, ban, use) and newer(snapshot, use.entry, ban.entry) is ban.entry:
-                yield Reversal(use, ban, f"drops {ban.technology.name} from")
+    for ban, use in bans_with_uses(snapshot):
+        is_given_up = (ban.dropped or ban.passed_over) and use.entry is not ban.entry
+        if is_given_up and _drops(snapshot, ban, use) and newer(snapshot, use.entry, ban.entry) is ban.entry:
+            yield Reversal(use, ban, f"drops {ban.technology.name} from")
 
 
 def _by_title(snapshot: Snapshot) -> Iterator[Reversal]:
@@ -87,8 +109,12 @@ def _by_title(snapshot: Snapshot) -> Iterator[Reversal]:
             if entry.live and entry.kind is Kind.DECISION
             for name in names_in_title(entry)
         ]
+        titled = without_repeats(titled, lambda each: (each[1], each[3]))
+        holding: dict[str, list[tuple[Entry, Span]]] = {}
+        for entry, name, span, _ in (each for each in titled if not each[3]):
+            holding.setdefault(name, []).append((entry, span))
         for new, name, span, _ in (each for each in titled if each[3] and not snapshot.vocabulary.named(each[1])):
-            for old, _, at, _ in (each for each in titled if each[1] == name and not each[3] and each[0] is not new):
+            for old, at in (each for each in holding.get(name, []) if each[0] is not new):
                 is_gone = snapshot.repo.code.paths and snapshot.absent_names([name])
                 if is_gone and newer(snapshot, old, new) is new:
                     sides = (

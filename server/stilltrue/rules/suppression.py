@@ -17,6 +17,7 @@ from stilltrue.text.edits import Edit
 
 _DIRECTIVE = re.compile(r"stilltrue:\s*ignore(?P<file>-file)?(?:\[(?P<rules>[^\]\n]*)\])?(?![\w-])", re.IGNORECASE)
 _COMMENT_OPENER = re.compile(r"<!--|#|//|/\*|--")
+_WHOLE_FILE = -1
 _HASH_LANGUAGES = ("python", "ruby", "shell", "yaml", "make")
 _SLASH_LANGUAGES = ("javascript", "typescript", "go", "rust", "java", "kotlin", "csharp", "php", "swift", "c", "cpp")
 
@@ -24,7 +25,7 @@ _SLASH_LANGUAGES = ("javascript", "typescript", "go", "rust", "java", "kotlin", 
 class Suppressions:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._directives: dict[Document, list[re.Match[str]]] = {}
+        self._directives: dict[Document, dict[int, list[re.Match[str]]]] = {}
 
     @cached_property
     def baseline(self) -> Records:
@@ -77,12 +78,14 @@ class Suppressions:
     def _is_ignored(self, rule: str, at: Location) -> bool:
         document = at.document
         if document not in self._directives:
-            self._directives[document] = list(_DIRECTIVE.finditer(document.text))
-        if not self._directives[document]:
+            self._directives[document] = _directives_by_line(document)
+        by_line = self._directives[document]
+        if not by_line:
             return False
         note = self._snapshot.note(document.path)
         entry = note.entry_at(at.span.start) if note else None
-        for directive in self._directives[document]:
+        lines = {_WHOLE_FILE, at.line, at.line - 1, document.line_of(entry.span.start if entry else at.span.start) - 1}
+        for directive in (each for line in lines for each in by_line.get(line, [])):
             line = document.line_of(directive.start())
             before = document.text[document.line_span(line).start : directive.start()]
             rules = directive["rules"]
@@ -115,6 +118,13 @@ class Suppressions:
             return None  # the line ends inside a code span
         content = document.slice(line).rstrip(" \t\\" + "|" * (passages[0].shape is Shape.ROW))
         return Edit.insert(document, line.start + len(content), f" <!-- {text} -->")
+
+
+def _directives_by_line(document: Document) -> dict[int, list[re.Match[str]]]:
+    by_line: dict[int, list[re.Match[str]]] = {}
+    for each in _DIRECTIVE.finditer(document.text):
+        by_line.setdefault(_WHOLE_FILE if each["file"] else document.line_of(each.start()), []).append(each)
+    return by_line
 
 
 def _code_comment(document: Document, at: Location, text: str) -> Edit | None:

@@ -1,6 +1,7 @@
 """Running text with its markup blanked out, cut into tokens and sentences that keep their place in the file."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property, lru_cache
@@ -88,6 +89,15 @@ class Prose:
         """The part that `tokens[first:stop]` cover."""
         tokens = self.tokens[first:stop]
         return self.cut(tokens[0].start, tokens[-1].end) if tokens else Prose("", self.span.end)
+
+    def index_at(self, offset: int) -> int:
+        """The first token that ends after an offset of the document."""
+        return bisect_right(self.tokens, offset - self.start, key=lambda token: token.end)
+
+    def after(self, offset: int, tokens: int) -> "Prose":
+        """A few tokens from an offset of the document. Cutting off all the rest, again and again, costs the square."""
+        stop = self.index_at(offset) + tokens
+        return self.cut(offset - self.start, self.tokens[stop - 1].end if stop < len(self.tokens) else None)
 
     def span_of(self, first: Token, last: Token | None = None) -> Span:
         return Span(self.start + first.start, self.start + (last or first).end)

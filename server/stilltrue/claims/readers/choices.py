@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from stilltrue.claims.cues import Cue, Run, cue_for, runs_in
 from stilltrue.claims.grammar import Statement, assertions, clauses, is_conditional, segment_start, segment_stop, stems
@@ -11,7 +12,7 @@ from stilltrue.claims.scope import Scope
 from stilltrue.claims.scoping import is_path, scope_of
 from stilltrue.claims.vocabulary import Mention, Vocabulary
 from stilltrue.claims.words import WORDS
-from stilltrue.notes.model import Entry, Kind, Role
+from stilltrue.notes.model import Entry, Kind, Passage, Role
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose
 
@@ -128,9 +129,12 @@ def _is_exclusive(statement: Statement, run: Run) -> bool:
     keys = run.clause.keys
     around = keys[max(0, run.cue_start - 2) : run.mentions[0].first] + keys[run.stop : run.stop + 3]
     only_where = keys[run.stop : run.stop + 1] == ("only",) and run.stop + 1 < segment_stop(keys, run.stop)
-    return (WORDS["exclusive"].within(around) and not only_where) or WORDS["no_other"].within(
-        statement.passage.prose.keys
-    )
+    return (WORDS["exclusive"].within(around) and not only_where) or _allows_no_other(statement.passage)
+
+
+@lru_cache(maxsize=1)  # every choice in a passage asks
+def _allows_no_other(passage: Passage) -> bool:
+    return WORDS["no_other"].within(passage.prose.keys)
 
 
 def _ban_scope(statement: Statement, run: Run, cue: Cue, scope: Scope) -> Scope:

@@ -62,7 +62,7 @@ def _value(statement: Statement, index: int) -> Iterator[ValueReference]:
         value_at = Span(*(inner.start + edge for edge in assigned.span("value")))
     else:
         # In a table the value is in the next cell, so look past the sentence.
-        rest = statement.passage.prose.cut(sentence.start + token.end - statement.passage.prose.start)
+        rest = statement.passage.prose.after(sentence.start + token.end, 16)
         if rest.keys[:1] == ("in",) and rest.tokens[1:2] and is_path(rest.tokens[1]):
             rest = rest.between(2)
         length = WORDS["assignments"].at(rest.keys)

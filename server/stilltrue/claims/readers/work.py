@@ -190,7 +190,7 @@ def _state_after(rest: Prose) -> tuple[Progress, Span] | None:
     state = progress_at(rest, skipped) if skipped < len(rest.keys) else None
     if state is None or state[0] is Progress.DROPPED:
         return None
-    following = rest.cut(state[1].end - rest.start).keys[:1]
+    following = rest.after(state[1].end, 1).keys
     return state if not following or not following[0].isalnum() or following[0] in WORDS["after_state"] else None
 
 

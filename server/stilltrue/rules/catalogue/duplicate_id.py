@@ -17,7 +17,8 @@ addendum to the first.
 """
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from stilltrue.claims.citations import log_of
@@ -39,7 +40,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         repeated = [group for group in log.values() if len({entry.shape for entry, _ in group}) < len(group)]
         # Where most ids repeat, they name tickets or phases, and not entries.
         for group in repeated if len(repeated) <= max(2, len(log) // 3) else ():
-            shape = max((entry.shape for entry, _ in group), key=[entry.shape for entry, _ in group].count)
+            shape = Counter(entry.shape for entry, _ in group).most_common(1)[0][0]
             (first, first_id), *rest = [each for each in group if each[0].shape is shape]
             later, later_id = (first, first_id) if newer(snapshot, first, rest[-1][0]) is first else rest[-1]
             others = [each for each in ((first, first_id), *rest) if each[0] is not later]
@@ -51,7 +52,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
                 related=tuple(
                     Related(entry.document.at(own.span), "The same id.", other_side=True) for entry, own in others
                 ),
-                fixes=partial(_renumber, later, later_id, list(log)),
+                fixes=partial(_renumber, later, later_id, log.keys()),
             )
 
 
@@ -65,7 +66,7 @@ def _defines_it(entry: Entry) -> bool:
     return not (is_sequel or is_part) and (entry.note.role is Role.LOG or entry.shape is Shape.HEADING)
 
 
-def _renumber(entry: Entry, own: EntryId, taken: list[tuple[str, str]]) -> Iterator[Fix]:
+def _renumber(entry: Entry, own: EntryId, taken: Iterable[tuple[str, str]]) -> Iterator[Fix]:
     digits = list(re.finditer(r"\d+", own.text))
     if entry.shape is Shape.FILE or not digits:
         return

@@ -42,7 +42,8 @@ _OPEN_PARTS = (Part.BODY, Part.FUTURE, Part.FILES)
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     for note in snapshot.notes if snapshot.tree.head else ():
         tasks = [entry for entry in note.entries if _is_open(entry)]
-        finished = [(task, proof) for task in tasks if (proof := _proof(snapshot, task))]
+        unfinished = {entry.parent for entry in note.entries if entry.progress is Progress.OPEN}
+        finished = [(task, proof) for task in tasks if (proof := _proof(snapshot, task, task in unfinished))]
         # A plan that is never ticked is one fault, however many boxes it has.
         is_kept_up = any(entry.progress is Progress.DONE and entry.shape is not Shape.HEADING for entry in note.entries)
         for group in [[each] for each in finished] if is_kept_up or not finished else [finished]:
@@ -63,9 +64,8 @@ def _is_open(entry: Entry) -> bool:
     return is_task and entry.note.role is not Role.LOG and entry.passages[0].part in _OPEN_PARTS and bool(entry.title)
 
 
-def _proof(snapshot: Snapshot, task: Entry) -> str | None:
+def _proof(snapshot: Snapshot, task: Entry, has_open_steps: bool) -> str | None:
     sentence = task.title.sentences[0]
-    has_open_steps = any(other.parent is task and other.progress is Progress.OPEN for other in task.note.entries)
     return (
         _merged(snapshot, sentence)
         or _tagged(snapshot, sentence)

@@ -22,8 +22,9 @@ A ticked heading over tasks that are mostly open is reported too, once a file.
 - **Both hold** records the pair in `.stilltrue/dismissed.jsonl`.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
-from functools import partial
+from functools import cache, partial
 
 from stilltrue.claims.grammar import stem
 from stilltrue.claims.readers.work import WorkState
@@ -41,16 +42,29 @@ _Pair = tuple[WorkState, WorkState]
 _RECURRING = frozenset(map(stem, WORDS.raw("recurring")))
 
 
+class _Alike:
+    """The states that have one label or wording."""
+
+    def __init__(self, states: list[WorkState]) -> None:
+        self.done = [each for each in states if each.done]
+        self.open_in = Counter(each.entry.note for each in states if not each.done)
+        items = [each for each in states if each.entry.kind is Kind.TASK and each.entry.shape is Shape.ITEM]
+        items_in = Counter(each.entry.note for each in items)
+        # Several tasks that open with one label are steps of it.
+        self.steps = {each for each in items if items_in[each.entry.note] > 1}
+
+
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     states = snapshot.ledger.claims(WorkState)
     by_work: dict[Hashable, list[WorkState]] = {}
     for state in states:
         for key in {state.label or state.wording, *([state.name] if state.done and not state.label else [])}:
             by_work.setdefault(key, []).append(state)
+    alike = cache(lambda key: _Alike(by_work[key][:MAX_ALIKE]))
     by_notes: dict[tuple[Note, Note], list[_Pair]] = {}
     for state in (state for state in states if not state.done and (state.label or state.wording)):
-        same = by_work[state.label or state.wording][:MAX_ALIKE]
-        if done := next((other for other in same if other.done and _is_same_work(state, other, same)), None):
+        same = alike(state.label or state.wording)
+        if done := next((other for other in same.done if _is_same_work(state, other, same)), None):
             by_notes.setdefault((state.entry.note, done.entry.note), []).append((state, done))
     for pairs in by_notes.values():
         by_cause: dict[Hashable, list[_Pair]] = {}
@@ -79,23 +93,19 @@ def _finding(pairs: list[_Pair]) -> Finding:
     )
 
 
-def _is_same_work(a: WorkState, b: WorkState, all_alike: list[WorkState]) -> bool:
+def _is_same_work(a: WorkState, b: WorkState, alike: _Alike) -> bool:
     if a.entry is b.entry or a.entry.note.folder != b.entry.note.folder or b.entry is a.entry.parent:
         return False
     if a.label:
-        # Several tasks that open with one label are steps of it, and two plans each have a Phase 1.
-        steps = [each for each in all_alike if each.entry.kind is Kind.TASK and each.entry.shape is Shape.ITEM]
-        is_step = any(sum(each.entry.note is side.entry.note for each in steps) > 1 for side in (a, b) if side in steps)
-        shared = a.wording & b.wording
+        is_step = a in alike.steps or b in alike.steps
+        shared = a.wording & b.wording  # two plans each have a Phase 1
         is_alike = not (a.wording and b.wording) or len(shared) >= min(len(a.wording), len(b.wording), 6) / 2
         return is_alike and (not is_step or a.wording == b.wording)
-    is_distinct = len(a.wording - _RECURRING) >= 2
-    is_repeated = sum(not each.done for each in all_alike if each.entry.note is a.entry.note) > 1
+    if len(a.wording - _RECURRING) < 2 or alike.open_in[a.entry.note] > 1:
+        return False
     are_boxes = all(each.entry.progress_at for each in (a, b))
     is_per_section = a.entry.note is b.entry.note and are_boxes and not _has_own_state(a, b)
-    return (
-        is_distinct and not is_repeated and not is_per_section and (a.within == b.within or not (a.within and b.within))
-    )
+    return not is_per_section and (a.within == b.within or not (a.within and b.within))
 
 
 def _has_own_state(a: WorkState, b: WorkState) -> bool:

@@ -80,16 +80,11 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
 def _points_at_a_decision(citation: Citation, logged: Counter[str]) -> bool:
     """True for "see D-17" in a note about today. A log may cite another project's ids, and a plan ids to come."""
     entry = citation.entry
-    sentence = next(
-        (each for passage in entry.passages for each in passage.prose.sentences if each.span.covers(citation.id.span)),
-        None,
-    )
-    if (
-        sentence is None
-        or entry.note.role is not Role.STANDING
-        or entry.kind is Kind.TASK
-        or logged[citation.id.key[0]] < 2
-    ):
+    if entry.note.role is not Role.STANDING or entry.kind is Kind.TASK or logged[citation.id.key[0]] < 2:
+        return False
+    sentences = entry.passage_at(citation.id.span).prose.sentences
+    sentence = next((each for each in sentences if each.span.covers(citation.id.span)), None)
+    if sentence is None:
         return False
     before = sentence.cut(0, citation.id.span.start - sentence.start).keys
     is_written = tense(sentence) is not Tense.UNREAL and not WORDS["unwritten"].within(sentence.keys)

@@ -131,7 +131,8 @@ def _node_reach(snapshot: Snapshot, source: Source) -> Reach:
 def _pin_for(snapshot: Snapshot, claims: list[Version], path: str) -> Version | None:
     """The nearest pin. None where a manifest asks for more: then the code follows it, and the fault lies there."""
     holding = [claim for claim in claims if governs(claim, path)]
-    nearest = [claim for claim in holding if depth(claim) == max(map(depth, holding))]
+    deepest = max(map(depth, holding), default=None)
+    nearest = [claim for claim in holding if depth(claim) == deepest]
     floors = [claim for claim in nearest if claim.bound is Bound.AT_LEAST]
     claim = max(floors or nearest, key=_newest_allowed, default=None)
     if claim is None:

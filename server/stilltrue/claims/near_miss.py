@@ -64,6 +64,8 @@ class NameIndex:
                 self._by_word.setdefault(word, set()).add(name)
                 for key in _keys(word):
                     self._words_by_key.setdefault(key, set()).add(word)
+        self._lengths = {len(words_of(name)) for name in self._names}
+        self._initials = {word[0] for word in self._by_word}
         self._names_near = cache(self._with_a_word_like)
         self.missed_by = cache(self._missed_by)
 
@@ -71,7 +73,7 @@ class NameIndex:
         words = words_of(name)
         if name in self._names or not words:
             return None
-        candidates = self._names_near(words[0])
+        candidates = self._names_near(words[0]) if len(words) in self._lengths else frozenset()
         for word in words[1:]:
             candidates = candidates and candidates & self._names_near(word)
         candidates |= self._by_letters.get("".join(words), set())
@@ -79,6 +81,8 @@ class NameIndex:
         return min(misses, key=lambda found: (list(Miss).index(found[1]), found[0]), default=None)
 
     def _with_a_word_like(self, word: str) -> frozenset[str]:
+        if word[0] not in self._initials and not any(_synonym_keys(word)):
+            return frozenset()
         alike = {other for key in _keys(word) for other in self._words_by_key.get(key, ())}
         if _is_short_form(word):
             alike.update(other for other in self._by_word if other[0] == word[0])
@@ -94,11 +98,14 @@ class NameIndex:
 def _keys(word: str) -> Iterator[object]:
     """Two words share a key if they are synonyms, or one edit apart."""
     yield from (word[:at] + word[at + 1 :] for at in range(1, len(word) + 1))
-    yield from (
-        (kind, group) for kind in _SYNONYM_LISTS for form in (word, word[:-1]) for group in _groups(kind).get(form, ())
-    )
+    yield from _synonym_keys(word)
     if _is_short_form(word):
         yield "short", word[0]
+
+
+def _synonym_keys(word: str) -> Iterator[tuple[str, int]]:
+    forms = (word, word[:-1])
+    return ((kind, group) for kind in _SYNONYM_LISTS for form in forms for group in _groups(kind).get(form, ()))
 
 
 def _is_short_form(word: str) -> bool:

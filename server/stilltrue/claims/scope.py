@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from stilltrue.text.words import WordLists
@@ -53,8 +52,8 @@ def matches(patterns: tuple[str, ...], path: str) -> bool:
 
 
 def language_of(path: str) -> str | None:
-    name = PurePosixPath(path.lower())
-    return _languages_by_ending().get(name.suffix or name.name)
+    name = path.rstrip("/").rpartition("/")[2].lower()
+    return _languages_by_ending().get(name[max(name.rfind("."), 0) :])
 
 
 def is_test(path: str) -> bool:

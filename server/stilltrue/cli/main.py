@@ -1,9 +1,14 @@
 """The entry point. A hook goes round click, which is slow to import and answers a mistake with exit code 2."""
 
+import gc
 import sys
+
+# Nearly all that we make lives to the end, and a collection stops every thread. The default is 700.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         from stilltrue.agents.hooks.main import run_hook
@@ -12,4 +17,7 @@ def main() -> None:
     else:
         from stilltrue.cli.group import run
 
-        run()
+        try:
+            run()
+        finally:
+            gc.freeze()  # or the interpreter would go through every object before it exits

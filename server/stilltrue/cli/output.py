@@ -21,7 +21,11 @@ def format_option(*others: str) -> Callable[[F], F]:
 
 
 def echo_json(data: dict[str, Any]) -> None:
-    click.echo(json.dumps({"schema": SCHEMA, **data}, indent=2))
+    click.echo(as_json_text(data))
+
+
+def as_json_text(data: dict[str, Any]) -> str:
+    return json.dumps({"schema": SCHEMA, **data}, indent=2)
 
 
 def printable(text: str) -> str:

@@ -12,8 +12,6 @@ from stilltrue.lsp.server import Server
 
 # A hover waits this long for the interpreter each time that a running check holds it. The default is 5 ms.
 _THREAD_SWITCH_SECONDS = 0.0005
-# A collection stops every thread. The default, 700, makes hundreds of them in one check.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def serve() -> None:
@@ -30,7 +28,6 @@ def serve() -> None:
     for module in pkgutil.iter_modules(features.__path__):
         importlib.import_module(f"{features.__name__}.{module.name}").register(server)
     gc.freeze()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     server.start_io(incoming, outgoing)
     # An ordinary exit would wait for a check that nobody wants any more. Writes are atomic.
     os._exit(0)

@@ -9,7 +9,7 @@ from stilltrue.notes.discovery import Skipped
 from stilltrue.project.project import Project
 from stilltrue.rules import reviewed, verdicts
 from stilltrue.rules.identity import fingerprint, record_of
-from stilltrue.rules.model import Finding, Fix, Severity
+from stilltrue.rules.model import Finding, Fix, Rule, Severity
 from stilltrue.rules.registry import rule_named, rule_names
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.suppression import Suppressions
@@ -17,10 +17,12 @@ from stilltrue.store.lock import locked
 from stilltrue.store.writer import write
 from stilltrue.text.edits import Edit, by_file
 from stilltrue.text.errors import StilltrueError, reraise_if_debugging
+from stilltrue.text.stopping import stop_if_asked
 
 __all__ = ["Report", "check", "fingerprint", "fix_safely", "require_usable", "within", "write_baseline"]
 
 MAX_FIX_ROUNDS = 5
+OnStep = Callable[[str, float], None]  # takes the rule that is about to run, and the share that have run
 
 
 @dataclass
@@ -33,12 +35,12 @@ class Report:
     failures: dict[str, str] = field(default_factory=dict)  # the rules that crashed, and how
 
 
-def check(snapshot: Snapshot, rules: Collection[str] | None = None) -> Report:
+def check(snapshot: Snapshot, rules: Collection[str] | None = None, *, on_step: OnStep | None = None) -> Report:
     report = Report([note.path for note in snapshot.notes], snapshot.skipped)
     suppressions = Suppressions(snapshot)
     levels = snapshot.settings.rules
     names = [name for name in rule_names() if levels.get(name) != "off" and (rules is None or name in rules)]
-    by_rule = {name: _guarded(name, partial(rule_named(name).check, snapshot), report) for name in names}
+    by_rule = _run(snapshot, [rule_named(name) for name in names], report, on_step)
     # A pair that a rule already warns of is not reported again from a review.
     known = [finding for name in verdicts.RULES for finding in by_rule.get(name, ())]
     for name in names:
@@ -114,7 +116,26 @@ def _collide(a: Edit, b: Edit) -> bool:
     return a.document.path == b.document.path and a.span.start <= b.span.end and b.span.start <= a.span.end
 
 
+def _run(snapshot: Snapshot, rules: list[Rule], report: Report, on_step: OnStep | None) -> dict[str, list[Finding]]:
+    """The rules that wait for git go last, so that it works while the others do."""
+    for rule in rules:
+        _guarded(rule.name, partial(_ask_ahead, rule, snapshot), report)
+    found: dict[str, list[Finding]] = {}
+    for rule in sorted(rules, key=lambda rule: rule.ask_ahead is not None):
+        if on_step:
+            on_step(rule.name, len(found) / len(rules))
+        found[rule.name] = _guarded(rule.name, partial(rule.check, snapshot), report)
+    return found
+
+
+def _ask_ahead(rule: Rule, snapshot: Snapshot) -> Iterable[Finding]:
+    if rule.ask_ahead:
+        rule.ask_ahead(snapshot)
+    return ()
+
+
 def _guarded(name: str, find: Callable[[], Iterable[Finding]], report: Report) -> list[Finding]:
+    stop_if_asked()
     try:
         return list(find())
     except StilltrueError:

@@ -122,10 +122,10 @@ def symbol_at(snapshot: Snapshot, path: str, offset: int) -> Symbol | None:
     if source is None or span is None or not source.bare[span.start : span.end].strip():
         return None
     name = source.document.slice(span)
-    here = [item for item in source.definitions if item.name == name]
+    here = source.definitions_of(name)
     if (here and all(item.local for item in here)) or is_foreign_here(snapshot, source, name):
         return None
-    found = symbols(snapshot, name, path if here else None)
+    found = list(symbols(snapshot, name, path if here else None))
     if not found or (not here and len({symbol.source.path for symbol in found}) > 1):
         return None
     is_canonical = any(claim.name == name for claim in snapshot.ledger.claims(Name))

@@ -105,9 +105,10 @@ class Change:
 def _diff(git: Git, *commits: str) -> tuple[set[str], dict[str, str]]:
     """The paths that differ, and the old path of each file that moved."""
     # Finding renames needs every blob, which a partial clone may lack.
-    fields = git.fields("diff", *_DIFF, "-M", *commits, "--") or git.fields(
-        "diff", *_DIFF, "--no-renames", *commits, "--"
-    )
+    output = git.text("diff", *_DIFF, "-M", *commits, "--")
+    if output is None:
+        output = git.text("diff", *_DIFF, "--no-renames", *commits, "--")
+    fields = (output or "").split("\0")[:-1]
     paths, old_paths, rest = set(), {}, iter(fields)
     edited = _edited(git, *commits) if "M" in fields else None
     for status in rest:

@@ -6,8 +6,10 @@ import subprocess
 import sys
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.stopping import stop_if_asked
 
 TIME_LIMIT_SECONDS = 20
 _SETTINGS = {
@@ -31,6 +33,15 @@ _GUARDS = {
 }
 # Hooks inherit variables that point git at another repository or index.
 _KEPT_VARIABLES = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"}
+# We give these only commits, so they answer the same for as long as `History.state` holds.
+_ABOUT_THE_PAST = {"log", "show", "blame", "grep", "ls-tree", "cat-file", "merge-base", "rev-list"}
+
+
+class Question(NamedTuple):
+    command: str
+    args: tuple[str, ...]
+    stdin: bytes
+    ok: tuple[int, ...]
 
 
 class Git:
@@ -38,9 +49,12 @@ class Git:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.about_the_present: dict[Question, bytes | None] = {}  # what was asked, and the answer
+        self.was_cut_short = False  # then some evidence is missing, and no answer should be kept
 
     def run(self, command: str, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes | None:
         """Return the output, or None if git is absent, fails or runs out of time."""
+        stop_if_asked()
         reads_work_tree = command in ("diff", "status", "blame", "ls-files")
         settings = _SETTINGS | self._filters_off if reads_work_tree else _SETTINGS
         try:
@@ -54,8 +68,13 @@ class Git:
                 check=False,
             )
         except (OSError, ValueError, subprocess.TimeoutExpired):
+            self.was_cut_short = True
             return None
-        return done.stdout if done.returncode in ok else None
+        self.was_cut_short |= done.returncode < 0
+        answer = done.stdout if done.returncode in ok else None
+        if command not in _ABOUT_THE_PAST:
+            self.about_the_present[Question(command, args, stdin, ok)] = answer
+        return answer
 
     def text(self, command: str, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str | None:
         output = self.run(command, *args, stdin=stdin, ok=ok)
@@ -74,6 +93,12 @@ class Git:
         if commit := self.commit_of(ref):
             return commit
         raise StilltrueError(f"{ref!r} is not a commit, branch or tag of this repository.")
+
+    def fetched_so_far(self) -> str:
+        """Empty for a whole clone. For a shallow or partial one, it changes when more is fetched."""
+        is_shallow = (self.text("rev-parse", "--is-shallow-repository") or "").strip() == "true"
+        is_partial = self.run("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$")
+        return self.text("count-objects", "-v") or "" if is_shallow or is_partial else ""
 
     def files_at(self, versions: list[tuple[str, str]]) -> list[bytes | None]:
         """The content of each (commit, path), or None where there is no such file."""

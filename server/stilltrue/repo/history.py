@@ -3,11 +3,12 @@
 import datetime as dt
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from stilltrue.repo.answers import Answers, in_background
 from stilltrue.repo.code.languages import ENDINGS
 from stilltrue.repo.listing import PathIndex
 from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
@@ -53,7 +54,8 @@ class History:
         return self._tree.memo.get(("files at", commit), commit, list_files)
 
     def document_at(self, commit: str, path: str) -> Document | None:
-        found = self._tree.memo.get(("document at", commit, path), commit, lambda: self.documents_at([(commit, path)]))
+        slot = ("document at", commit, path)
+        found = self._tree.memo.get(slot, self.state, lambda: self.documents_at([(commit, path)]))
         return found[0] if found else None
 
     def documents_at(self, versions: list[tuple[str, str]]) -> list[Document]:
@@ -68,7 +70,7 @@ class History:
     @cached_property
     def departed(self) -> PathIndex:
         """Every path that was once deleted or moved. Some have come back since."""
-        return self._tree.memo.get("departed", self._tree.head, lambda: PathIndex(self._departures))
+        return self._tree.memo.get("departed", self.state, lambda: PathIndex(self._departures))
 
     def departure(self, path: str) -> Commit | None:
         """The commit that last took a file away, or the last file of a folder."""
@@ -123,37 +125,34 @@ class History:
             "tags", self._tree.generation, lambda: frozenset(((git and git.text("tag", "--list")) or "").split())
         )
 
+    @cached_property
+    def state(self) -> str | None:
+        """What all answers about the past depend on. None if there is no past."""
+        git, head = self._tree.git, self._tree.head
+        if git is None or head is None:
+            return None
+        return self._tree.memo.get("history state", self._tree.generation, lambda: head + git.fetched_so_far())
+
     def remembered(self, name: str, compute: Callable[[], Any]) -> Any:
         """A JSON value that depends on the history alone, kept in memory and on disk until HEAD moves."""
-        answers = self._answers
-        if name not in answers:
-            answers[name] = compute()
-            self._unsaved.append(name)
-        return answers[name]
+        return self._answers.get(name, compute)
 
     def save(self) -> None:
         """Write what was learnt since the last call to the cache."""
-        if self._unsaved and self._tree.head and self._is_whole:
-            self._unsaved.clear()
-            Cache(self._tree.root).put("history", {"head": self._tree.head, "answers": dict(self._answers)})
+        if self._tree.git and not self._tree.git.was_cut_short:
+            self._answers.save()
 
-    @property
-    def _unsaved(self) -> list[str]:
-        return self._tree.memo.get("history unsaved", self._tree.head, list)
+    def ask_ahead(self, name: Hashable, ask: Callable[[], object]) -> None:
+        """Run questions in the background, once for each name. Whoever asks them later gets the answers, or waits."""
+        if self.state:
+            self._tree.memo.get(("asked ahead", name), self.state, lambda: in_background(ask))
 
-    @cached_property
-    def _is_whole(self) -> bool:
-        """A shallow clone may be deepened while HEAD stays where it is."""
-        git = self._tree.git
-        return git is not None and (git.text("rev-parse", "--is-shallow-repository") or "").strip() == "false"
+    def ask_ahead_for_departures(self) -> None:
+        self.ask_ahead("departures", self._deletions)
 
     @cached_property
-    def _answers(self) -> dict[str, Any]:
-        def load() -> dict[str, Any]:
-            held = Cache(self._tree.root).get("history") if self._tree.head else None
-            return dict(held["answers"]) if held and held.get("head") == self._tree.head else {}
-
-        return self._tree.memo.get("history", self._tree.head, load)
+    def _answers(self) -> Answers:
+        return self._tree.memo.get("history", self.state, lambda: Answers(Cache(self._tree.root), self.state))
 
     def _ask(self, command: str, *args: str, ok: tuple[int, ...] = (0,)) -> str:
         git = self._tree.git
@@ -169,10 +168,12 @@ class History:
     @cached_property
     def _departures(self) -> dict[str, Commit]:
         def read() -> dict[str, Commit]:
-            log = self._log(f"-{MAX_COMMITS}", "--diff-filter=D", "HEAD", "--")
-            return {path: commit for commit, paths in reversed(log) for path in paths}
+            return {path: commit for commit, paths in reversed(self._deletions()) for path in paths}
 
-        return self._tree.memo.get("departures", self._tree.head, read)
+        return self._tree.memo.get("departures", self.state, read)
+
+    def _deletions(self) -> list[tuple[Commit, list[str]]]:
+        return self._log(f"-{MAX_COMMITS}", "--diff-filter=D", "HEAD", "--")
 
     def _next_name(self, path: str) -> str | None:
         head = self._tree.head

@@ -25,4 +25,4 @@ def manifests_at(tree: Tree, history: History, commit: str | None) -> list[Manif
         paths = sorted(filter(is_manifest, history.files_at(commit).files)) if commit else []
         return [parse_manifest(document) for document in history.documents_at([(commit or "", path) for path in paths])]
 
-    return tree.memo.get(("manifests at", commit), commit, read)
+    return tree.memo.get(("manifests at", commit), history.state, read)

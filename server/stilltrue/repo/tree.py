@@ -5,9 +5,10 @@ import stat
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from stilltrue.repo.git import Git
-from stilltrue.repo.listing import Listing, ignored_by, list_files
+from stilltrue.repo.listing import Listing, ignored_by, list_files, walk
 from stilltrue.text.document import Document
 from stilltrue.text.errors import UnreadableError
 from stilltrue.text.memo import Memo
@@ -15,6 +16,19 @@ from stilltrue.text.memo import Memo
 MAX_FILE_BYTES = 2 * 1024 * 1024
 # Git is asked about a file inside a folder, since a blank CRLF line in .gitignore matches every "folder/".
 _PROBE = "any"
+
+
+class Stamp(NamedTuple):
+    """It changes whenever the file does."""
+
+    modified: int
+    changed: int
+    size: int
+    inode: int
+
+    @classmethod
+    def of(cls, info: os.stat_result) -> "Stamp":
+        return cls(info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino)
 
 
 class Tree:
@@ -28,7 +42,11 @@ class Tree:
         self.unsaved = unsaved
         self.memo = memo
         self.generation = generation
+        # What this run saw of the disk besides the listing, for whoever wants to keep its answer.
+        self.looked_at: set[str] = set()
+        self.walked: dict[str, list[str]] = {}
         self._read: dict[str, Document] = {}
+        self._prefix = os.path.join(root, "")  # noqa: PTH118 - pathlib is too slow for thousands of files
 
     @cached_property
     def listing(self) -> Listing:
@@ -39,10 +57,27 @@ class Tree:
         """The commit that is checked out; None without git, or before the first commit."""
         return self.memo.get("head", self.generation, lambda: self.git.commit_of("HEAD") if self.git else None)
 
+    @cached_property
+    def stamps(self) -> dict[str, Stamp]:
+        """Those of the listed files that are regular files, reached through no link, in order."""
+        return self.memo.get("stamps", self.generation, self._stamp_all)
+
+    def content(self, path: str) -> bytes:
+        """The saved bytes of a file in `stamps`, which are not kept. Empty if it has gone."""
+        try:
+            with open(self._prefix + path, "rb", buffering=0, opener=_without_blocking) as file:
+                return file.readall() or b""
+        except OSError:
+            return b""
+
+    def walk(self, folder: str) -> list[str]:
+        """The files below a folder that is not listed."""
+        return self.walked.setdefault(folder, list(walk(self.root, folder)))
+
     def document(self, path: str) -> Document:
         """Raises UnreadableError. An unchanged file is the same object in every snapshot, so it can key a memo."""
         if path not in self._read:
-            self._read[path] = self._open(path)
+            self._read.setdefault(path, self._open(path))
         return self._read[path]
 
     def read(self, path: str) -> Document | None:
@@ -56,12 +91,14 @@ class Tree:
         return self.document(path) if path in self.unsaved or self.on_disk(path) else Document.absent(path)
 
     def on_disk(self, path: str) -> bool:
+        self.looked_at.add(path)
         return os.path.lexists(self.root / path)
 
     def real_path(self, path: str) -> str | None:
         """The path with its links resolved, or None if that leaves the root."""
-        real, root = os.path.realpath(self.root / path), os.path.join(self.root, "")  # noqa: PTH118
-        return real.removeprefix(root).replace(os.sep, "/") if real.startswith(root) else None
+        self.looked_at.add(path)
+        real = os.path.realpath(self.root / path)
+        return real.removeprefix(self._prefix).replace(os.sep, "/") if real.startswith(self._prefix) else None
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of the paths that git would ignore, as a file or as a folder, whether or not they exist."""
@@ -78,12 +115,25 @@ class Tree:
             found = self.git.fields("check-ignore", "--no-index", "-z", "--stdin", stdin=stdin, ok=(0, 1))
         return {path.removeprefix("./").removesuffix(f"/{_PROBE}") for path in found}
 
+    def _stamp_all(self) -> dict[str, Stamp]:
+        linked = tuple(f"{each}/" for each in self.listing.folders if os.path.islink(self._prefix + each))  # noqa: PTH114
+        stamps = {}
+        for path in self.listing.ordered:
+            try:
+                info = os.lstat(self._prefix + path)
+            except (OSError, ValueError):
+                continue
+            if stat.S_ISREG(info.st_mode) and not path.startswith(linked):
+                stamps[path] = Stamp.of(info)
+        return stamps
+
     def _open(self, path: str) -> Document:
         if path in self.unsaved:
             text = self.unsaved[path]
             if len(text) > MAX_FILE_BYTES:
                 raise _too_large()
             return self.memo.get(("unsaved", path), text, lambda: Document(path, text))
+        self.looked_at.add(path)
         try:
             info = (self.root / path).stat()
             # Opening a FIFO or a device would block.
@@ -91,8 +141,7 @@ class Tree:
                 raise UnreadableError("is not a regular file")
             if info.st_size > MAX_FILE_BYTES:
                 raise _too_large()
-            stamp = (info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino)
-            return self.memo.get(("saved", path), stamp, lambda: self._load(path))
+            return self.memo.get(("saved", path), Stamp.of(info), lambda: self._load(path))
         except (OSError, ValueError) as error:
             raise UnreadableError(f"cannot be opened ({getattr(error, 'strerror', error)})") from None
 
@@ -100,6 +149,11 @@ class Tree:
         if self.real_path(path) is None:
             raise UnreadableError("is a link that leads out of the project")
         return Document.from_bytes(path, (self.root / path).read_bytes())
+
+
+def _without_blocking(path: str, flags: int) -> int:
+    """The file may have become a FIFO since it was stamped."""
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
 
 
 def _too_large() -> UnreadableError:

@@ -67,3 +67,5 @@ class Rule:
     summary: str
     check: Callable[["Snapshot"], Iterable[Finding]]
     severity: Severity = Severity.WARNING  # its usual level, for the docs
+    # Starts, in the background, the slow questions to git that `check` will ask.
+    ask_ahead: Callable[["Snapshot"], None] | None = None

@@ -6,13 +6,13 @@ from functools import cached_property
 
 from stilltrue.claims.ledger import Ledger
 from stilltrue.claims.lexicon import load_lexicon
-from stilltrue.claims.scope import matches
+from stilltrue.claims.scope import is_test, matches
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.notes.collection import Found, find_notes, read_notes
 from stilltrue.notes.discovery import Skipped, may_hold_notes
 from stilltrue.notes.model import Note
 from stilltrue.repo.facts import Repo
-from stilltrue.repo.listing import is_vendored, walk
+from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.mentions import absent_names
 from stilltrue.repo.past_manifests import past_packages
 from stilltrue.repo.tree import Tree
@@ -55,10 +55,13 @@ class Snapshot:
     def note(self, path: str) -> Note | None:
         return next((note for note in self.notes if note.path == path), None)
 
-    def absent_names(self, names: Collection[str]) -> set[str]:
-        """Those that no file holds outside notes, prose and comments."""
-        notes = {note.path for note in self.notes} | {skipped.path for skipped in self.skipped}
-        return absent_names(self.tree, names, notes.__contains__)
+    def absent_names(self, names: Collection[str], *, test_data: bool = True) -> set[str]:
+        """Those that no file holds outside notes, prose and comments.
+
+        Recordings and snapshots can be ten times the size of the code, so a first pass may leave `test_data` out.
+        """
+        notes = frozenset([note.path for note in self.notes] + [skipped.path for skipped in self.skipped])
+        return absent_names(self.tree, self.repo.code, names, notes, None if test_data else is_test)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -97,7 +100,7 @@ class Snapshot:
             if not path.endswith("/"):
                 paths.add(path)
             elif may_hold_notes(path) or any(pattern.lstrip("/").startswith(path) for pattern in wanted.include):
-                paths.update(walk(tree.root, path))
+                paths.update(tree.walk(path))
         projects = tuple(path.removesuffix(FILE) for path in paths if path.endswith(f"/{FILE}"))
 
         def left_out(path: str) -> str | None:

@@ -17,7 +17,7 @@ class Cache:
     """One folder a worktree. A value that is damaged, or that another release wrote, counts as absent."""
 
     def __init__(self, root: Path) -> None:
-        self.folder = user_cache_path("stilltrue", appauthor=False) / _digest(os.path.realpath(root))
+        self.folder = user_cache_path("stilltrue", appauthor=False) / digest(os.path.realpath(root))
 
     def get(self, name: str) -> Any:
         """The JSON value that was put under the name, or None."""
@@ -42,12 +42,12 @@ class Cache:
 
     def _path(self, name: str) -> Path:
         # Names may hold session ids and paths, which must not choose where we write.
-        return self.folder / f"{_digest(name)}.jsonl"
+        return self.folder / f"{digest(name)}.jsonl"
 
 
 def _seal(body: str) -> str:
-    return json.dumps({"release": __version__, "digest": _digest(body)})
+    return json.dumps({"release": __version__, "digest": digest(body)})
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:24]

@@ -163,6 +163,10 @@ class ByteOffsets:
     def offset(self, byte: int) -> int:
         return byte - self._surplus[bisect_right(self._ends, byte)]
 
+    def byte(self, offset: int) -> int:
+        wide_before = bisect_right(range(len(self._ends)), offset, key=lambda index: self.offset(self._ends[index]))
+        return offset + self._surplus[wide_before]
+
     def span(self, start_byte: int, end_byte: int) -> Span:
         if not self._ends:
             return Span(start_byte, end_byte)

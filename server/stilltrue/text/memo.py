@@ -1,7 +1,10 @@
 """What one snapshot hands to the next."""
 
+import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
+
+from stilltrue.text.stopping import stop_if_asked
 
 T = TypeVar("T")
 
@@ -14,9 +17,16 @@ class Memo:
 
     def __init__(self) -> None:
         self._slots: dict[Hashable, tuple[object, Any]] = {}
+        self._storing = threading.Lock()
 
     def get(self, slot: Hashable, inputs: object, compute: Callable[[], T]) -> T:
         held = self._slots.get(slot)
-        if held is None or held[0] != inputs:
-            held = self._slots[slot] = (inputs, compute())
+        if held is None or (held[0] is not inputs and held[0] != inputs):
+            stop_if_asked()
+            value = compute()
+            # Values are compared by identity, so two threads that both computed one must end with the same.
+            with self._storing:
+                latest = self._slots.get(slot)
+                is_beaten = latest is not held and latest is not None and latest[0] == inputs
+                held = self._slots[slot] = latest if latest and is_beaten else (inputs, value)
         return cast(T, held[1])

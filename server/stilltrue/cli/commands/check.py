@@ -1,17 +1,15 @@
 """stilltrue check"""
 
-import json
+import datetime as dt
 from pathlib import Path
 
 import click
 
-from stilltrue.cli.output import echo_json, format_option, printable
-from stilltrue.cli.reports import data, text
-from stilltrue.project import checking
+from stilltrue.cli.output import format_option
+from stilltrue.project.last_run import LastRun
 from stilltrue.project.project import Project
 from stilltrue.rules.model import Severity
 from stilltrue.text.errors import StilltrueError
-from stilltrue.text.plurals import counted
 
 
 @click.command(short_help="Report what is no longer true, with the evidence.")
@@ -36,29 +34,22 @@ def command(
     The whole project is read, and the findings in PATH are reported. The exit code is 0 when it is clean,
     1 with warnings or errors, and 2 when the check could not run.
     """
-    project = Project.open(path)
-    part = project.relative(path)
-    snapshot = project.snapshot(since=since)
-    checking.require_usable(snapshot)
-    if fix:
-        for finding, applied in checking.fix_safely(project, part, since):
-            click.echo(printable(f"Fixed {finding.at}: {applied.title}"), err=True)
-    if write_baseline:
-        click.echo(f"The baseline holds {counted(checking.write_baseline(project, part, since), 'finding')}.", err=True)
-    report = checking.check(project.snapshot(since=since) if fix or write_baseline else snapshot)
-    report.findings = [finding for finding in report.findings if checking.within(finding, part)]
-    everything = everything or fail_on == Severity.HINT
-    shown = [finding for finding in report.findings if everything or finding.severity is not Severity.HINT]
-    if output_format == "json":
-        echo_json(data.as_json(report, shown))
-    elif output_format == "sarif":
-        click.echo(json.dumps(data.as_sarif(report, shown), indent=2))
-    elif output_format == "github":
-        click.echo(data.as_github(shown), nl=bool(shown))
-    else:
-        click.echo(text.render(report, shown, everything=everything))
-    if report.failures:
-        failed = "; ".join(f"{rule} ({error})" for rule, error in report.failures.items())
-        raise StilltrueError(f"the report is incomplete, because a rule failed: {failed}")
-    if fail_on != "never" and any(finding.severity.reaches(Severity(fail_on)) for finding in shown):
+    project, now = Project.open(path), dt.datetime.now(dt.UTC)
+    part, everything = project.relative(path), everything or fail_on == Severity.HINT
+    if fix or write_baseline:
+        from stilltrue.cli.checking import mend
+
+        mend(project, part, since, fix=fix, write_baseline=write_baseline)
+    tree = project.tree()
+    last_run = LastRun(tree, (part, output_format, everything, since), now)
+    if (outcome := last_run.outcome()) is None:
+        from stilltrue.cli.checking import run_check  # the rules take longer to import than the rest takes to run
+
+        outcome = run_check(tree, part, since, now, output_format, everything=everything)
+        if not outcome["failures"]:
+            last_run.keep(outcome)
+    click.echo(outcome["output"], nl=bool(outcome["output"]))
+    if outcome["failures"]:
+        raise StilltrueError(f"the report is incomplete, because a rule failed: {outcome['failures']}")
+    if fail_on != "never" and any(Severity(level).reaches(Severity(fail_on)) for level in outcome["levels"]):
         raise click.exceptions.Exit(1)

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 
 from stilltrue.repo.code.authorship import is_own_path, is_own_text
+from stilltrue.repo.code.corpus import Corpus
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
-from stilltrue.repo.code.source import Source
+from stilltrue.repo.code.source import Source, whole_word
 from stilltrue.repo.tree import Tree
 from stilltrue.text.document import Document, Location
 
-__all__ = ["Binding", "Code", "Definition", "Import", "Source", "SymbolKind"]
+__all__ = ["Binding", "Code", "Definition", "Import", "Source", "SymbolKind", "whole_word"]
 
 
 class Code:
@@ -29,7 +30,11 @@ class Code:
     @cached_property
     def paths(self) -> tuple[str, ...]:
         """Those of `own_paths` whose language is parsed."""
-        return tuple(filter(language_for, self.own_paths))
+        return self._tree.memo.get("source paths", self.own_paths, lambda: tuple(filter(language_for, self.own_paths)))
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus(self._tree, "own", self.paths)
 
     def own_document(self, path: str) -> Document | None:
         """None for a file that is generated, minified, vendored, too large or not text."""
@@ -39,9 +44,14 @@ class Code:
             self._own[path] = document if is_own else None
         return self._own[path]
 
-    def is_foreign(self, path: str) -> bool:
-        """True for code that is generated, minified or vendored."""
-        return language_for(path) is not None and self.own_document(path) is None
+    def is_in_foreign_code(self, word: str) -> bool:
+        """True if code that is generated, minified or vendored holds the word."""
+        tree = self._tree
+        if any(self.own_document(path) is None for path in self.corpus.holding([word])):
+            return True
+        others = (path for path in tree.listing.ordered if language_for(path) and not is_own_path(path))
+        paths = tree.memo.get("foreign paths", tree.listing, lambda: tuple(others))
+        return bool(Corpus(tree, "foreign", paths).holding([word]))
 
     def source(self, document: Document) -> Source | None:
         """The code of any document, such as a file's old version. None for a language that is not parsed."""
@@ -50,17 +60,18 @@ class Code:
 
     def mentioning(self, words: Iterable[str], where: Callable[[str], bool] | None = None) -> Iterator[Source]:
         """The project's own files whose text holds one of the words. No other file is parsed."""
-        words = tuple(words)
-        for path in filter(where, self.paths) if words else ():
-            document = self.own_document(path)
-            if document and any(word in document.text for word in words) and (source := self.source(document)):
+        return self.sources(filter(where, self.corpus.holding(words)))
+
+    def sources(self, paths: Iterable[str]) -> Iterator[Source]:
+        """Those of the files that are the project's own code."""
+        for path in paths:
+            if (document := self.own_document(path)) and (source := self.source(document)):
                 yield source
 
     def definitions_of(self, name: str) -> list[tuple[Location, Definition]]:
         """Every definition of a name, local ones too."""
         return [
             (source.document.at(definition.span), definition)
-            for source in self.mentioning([name])
-            for definition in source.definitions
-            if definition.name == name
+            for source in self.sources(self.corpus.matching(whole_word(name)))
+            for definition in source.definitions_of(name)
         ]

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 IDENTIFIER = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
 _JSX_SCRIPT = re.compile(r"""<script[^>]*\blang=["'][jt]sx""")
 _KINDS = {kind.value: kind for kind in SymbolKind}
+_MAX_NAMES_READ_SINGLY = 3
+_MAX_PLACES_READ_SINGLY = 40
 
 Captures = dict[str, list[Span]]
 
@@ -27,6 +29,7 @@ class Source:
         self.document = document
         self.language = language
         self._captured: dict[str, Captures] = {}
+        self._defined: dict[str, tuple[Definition, ...]] = {}
 
     @classmethod
     def of(cls, document: Document) -> "Source | None":
@@ -62,13 +65,16 @@ class Source:
 
     @cached_property
     def definitions(self) -> tuple[Definition, ...]:
-        found: dict[Span, Definition] = {}
-        for _, captures in sorted(self._matches("definitions"), key=lambda match: match[0]):
-            kind = next(_KINDS[name] for name in captures if name in _KINDS)
-            value = captures["value"][0] if "value" in captures else None
-            for span in captures["name"]:
-                found.setdefault(span, Definition(self.document.slice(span), kind, span, captures[kind][0], value))
-        return tuple(found[span] for span in sorted(found))
+        return self._read_definitions()
+
+    def definitions_of(self, name: str) -> tuple[Definition, ...]:
+        """Those of one name, which are much quicker to read than all."""
+        if name not in self._defined:
+            is_rare = self.document.text.count(name) <= _MAX_PLACES_READ_SINGLY
+            is_cheaper = is_rare and len(self._defined) < _MAX_NAMES_READ_SINGLY and "definitions" not in vars(self)
+            found = self._read_definitions(name) if is_cheaper else self.definitions
+            self._defined[name] = tuple(each for each in found if each.name == name)
+        return self._defined[name]
 
     def captures(self, section: str) -> Captures:
         """The places of each capture in a section of the language's query file, in order."""
@@ -108,18 +114,38 @@ class Source:
 
     def places_of(self, name: str) -> list[Span]:
         """Where an identifier stands in the code."""
-        return [Span(*found.span()) for found in re.finditer(rf"(?<![\w$]){re.escape(name)}(?![\w$])", self.bare)]
+        return [Span(*found.span()) for found in re.finditer(whole_word(name), self.bare)]
 
     def in_comment(self, offset: int) -> bool:
         index = bisect_right(self.comments, (offset + 1,))
         return index > 0 and offset < self.comments[index - 1].end
 
-    def _matches(self, section: str) -> Iterator[tuple[int, Captures]]:
+    def _read_definitions(self, name: str | None = None) -> tuple[Definition, ...]:
+        found: dict[Span, Definition] = {}
+        for _, captures in sorted(self._matches("definitions", name), key=lambda match: match[0]):
+            kind = next(_KINDS[capture] for capture in captures if capture in _KINDS)
+            value = captures["value"][0] if "value" in captures else None
+            for span in captures["name"]:
+                found.setdefault(span, Definition(self.document.slice(span), kind, span, captures[kind][0], value))
+        return tuple(found[span] for span in sorted(found))
+
+    def _matches(self, section: str, around: str | None = None) -> Iterator[tuple[int, Captures]]:
+        """With `around`, only those that touch a place of that word."""
         from tree_sitter import QueryCursor
 
-        root, offsets = _parse(self)
-        for pattern, captures in QueryCursor(query(self.language, section)).matches(root):
-            yield pattern, {name: [offsets.span(*n.byte_range) for n in nodes] for name, nodes in captures.items()}
+        places = [found.span() for found in re.finditer(whole_word(around), self.document.text)] if around else [None]
+        for place in places:
+            root, offsets = _parse(self)
+            cursor = QueryCursor(query(self.language, section))
+            if place:
+                cursor.set_byte_range(*map(offsets.byte, place))
+            for pattern, captures in cursor.matches(root):
+                yield pattern, {name: [offsets.span(*n.byte_range) for n in nodes] for name, nodes in captures.items()}
+
+
+def whole_word(word: str) -> str:
+    """A regular expression. It opens with the word and looks back afterwards, which is many times faster."""
+    return rf"{re.escape(word)}(?<![\w$]{re.escape(word)})(?![\w$])"
 
 
 # A syntax tree is many times the size of its text, so only the facts are kept for long.

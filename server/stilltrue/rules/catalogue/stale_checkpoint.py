@@ -55,9 +55,10 @@ def _check(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _age(snapshot: Snapshot, stamp: Checkpoint) -> Iterator[str]:
-    age = snapshot.now.replace(tzinfo=None) - stamp.date if stamp.date else dt.timedelta()
-    if age > dt.timedelta(MAX_DAYS.get(stamp.status or "", DEFAULT_MAX_DAYS)):
-        yield f"is {age.days} days old"
+    # In whole days of the calendar, so that a report holds until midnight.
+    days = (snapshot.now.date() - stamp.date.date()).days if stamp.date else 0
+    if days > MAX_DAYS.get(stamp.status or "", DEFAULT_MAX_DAYS):
+        yield f"is {days} days old"
 
 
 def _lag(snapshot: Snapshot, stamp: Checkpoint) -> Iterator[str]:

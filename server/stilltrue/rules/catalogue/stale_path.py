@@ -53,6 +53,11 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     )
 
 
+def _ask_ahead(snapshot: Snapshot) -> None:
+    if not all(_is_there(snapshot, claim) for claim in snapshot.ledger.claims(PathReference)):
+        snapshot.repo.history.ask_ahead_for_departures()
+
+
 def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:
     tree = snapshot.tree
     if resolve(claim, tree.listing):
@@ -140,5 +145,9 @@ def _follow(claim: PathReference, old: str, new: str) -> Edit | None:
 
 
 RULE = Rule(
-    name="stale-path", group=Group.REPO, summary="a file or folder that a live entry relies on is gone", check=check
+    name="stale-path",
+    group=Group.REPO,
+    summary="a file or folder that a live entry relies on is gone",
+    check=check,
+    ask_ahead=_ask_ahead,
 )

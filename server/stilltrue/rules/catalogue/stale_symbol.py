@@ -23,6 +23,7 @@ the rest are passed over.
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from stilltrue.claims.references import SymbolReference
 from stilltrue.claims.scope import is_test
@@ -41,10 +42,25 @@ _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
+    places = [stale for claim in _suspects(snapshot) if (stale := _stale(snapshot, claim))]
+    absent = snapshot.absent_names({place.cause for place in places})
+    return stale_findings(RULE.name, (place for place in places if place.cause in absent))
+
+
+def _suspects(snapshot: Snapshot) -> list[SymbolReference]:
     claims = snapshot.ledger.claims(SymbolReference)
-    absent = snapshot.absent_names({claim.name for claim in claims})
-    places = (_stale(snapshot, claim) for claim in claims if claim.name in absent)
-    return stale_findings(RULE.name, filter(None, places))
+    absent = snapshot.absent_names({claim.name for claim in claims}, test_data=False)
+    return [claim for claim in claims if claim.name in absent]
+
+
+def _ask_ahead(snapshot: Snapshot) -> None:
+    history = snapshot.repo.history
+
+    def ask(claim: SymbolReference) -> None:
+        any(history.files_with(claim.name, commit) for commit in witnesses(snapshot, claim))
+
+    for claim in _suspects(snapshot):
+        history.ask_ahead(("homes", claim.name, claim.entry.note.path), partial(ask, claim))
 
 
 def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
@@ -85,7 +101,7 @@ def _defines(document: Document | None, name: str) -> bool:
     if document and _VARIABLE.fullmatch(name) and re.search(is_read, document.text, re.IGNORECASE):
         return True
     source = _source(document)
-    return source is not None and any(each.name == name and not each.local for each in source.definitions)
+    return source is not None and any(not each.local for each in source.definitions_of(name))
 
 
 def _new_name(snapshot: Snapshot, name: str, path: str, commit: Commit | None) -> str | None:
@@ -116,4 +132,5 @@ RULE = Rule(
     group=Group.REPO,
     summary="a name that a live entry relies on is gone from the code",
     check=check,
+    ask_ahead=_ask_ahead,
 )

@@ -26,7 +26,7 @@ from itertools import chain
 from stilltrue.claims.references import ValueReference
 from stilltrue.claims.scope import is_test
 from stilltrue.notes.model import Kind, Role
-from stilltrue.repo.code import Source
+from stilltrue.repo.code import Source, whole_word
 from stilltrue.repo.literals import Literal, literal
 from stilltrue.rules.model import Finding, Fix, Group, Related, Rule
 from stilltrue.rules.snapshot import Snapshot
@@ -35,6 +35,8 @@ from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit
 
 MAX_FILES_READ = 8
+# What follows a name that is given a value, in any of the languages. A type or more names may come between.
+_BEING_SET = r"(?:\s*[?!]?:|[^\n;(]*\s*=)"
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -45,10 +47,11 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
-    said = literal(claim.value)
+    said, code = literal(claim.value), snapshot.repo.code
     now = []
     # One definition that agrees, or is worked out at run time, settles it without parsing the rest.
-    for at, value in _values(snapshot.repo.code.mentioning([claim.name], lambda path: not is_test(path)), claim.name):
+    setting = (path for path in code.corpus.matching(whole_word(claim.name) + _BEING_SET) if not is_test(path))
+    for at, value in _values(code.sources(setting), claim.name):
         if said is None or type(value) is not type(said) or value == said:
             return None
         now.append((at, value))
@@ -78,8 +81,8 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
 def _values(sources: Iterable[Source], name: str) -> Iterator[tuple[Location, Literal | None]]:
     """What the name is set to, wherever it is; None for a value that is worked out at run time."""
     for source in sources:
-        for definition in source.definitions:
-            at = source.document.at(definition.value) if definition.name == name and definition.value else None
+        for definition in source.definitions_of(name):
+            at = source.document.at(definition.value) if definition.value else None
             # `self.limit = limit` only passes a value on.
             if at and at.text.rpartition(".")[2].lstrip("_") != name.lstrip("_"):
                 yield at, literal(at.text)

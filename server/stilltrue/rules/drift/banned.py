@@ -88,6 +88,6 @@ def _provides_the_alternative(claim: CodeBan, source: Source) -> bool:
             head.rpartition("/")[2]
         ) == own_name:
             return True
-        if any(item.name == head and item.kind in ("function", "class") for item in source.definitions):
+        if any(item.kind in ("function", "class") for item in source.definitions_of(head)):
             return True
     return False

@@ -1,15 +1,18 @@
 """The canonical names, and where each is defined."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from stilltrue.claims.conventions import Name
 from stilltrue.claims.near_miss import Miss, NameIndex, words_of
 from stilltrue.claims.scope import is_test
-from stilltrue.repo.code import Definition, Source, SymbolKind
+from stilltrue.repo.code import Definition, Source, SymbolKind, whole_word
+from stilltrue.repo.code.corpus import names_in
+from stilltrue.rules.drift.ground import WORDS, governs
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.text.document import Document, Location
+from stilltrue.text.document import Location
 
 _IDENTIFIER = re.compile(r"(?<![\w$])(?:[^\W\d]|\$)[\w$]{2,63}(?![\w$])")
 
@@ -39,8 +42,8 @@ class Canon:
         self._ruled_out = {
             words_of(name): claim for claims in self.claims.values() for claim in claims for name in claim.ruled_out
         }
-        self._seen: set[str] = set()
-        self._alike: set[str] = set()
+        self._seen: set[bytes] = set()
+        self._alike: dict[bytes, list[str]] = {}
         self._homes: dict[Name, Symbol | None] = {}
 
     def likeness(self, name: str) -> Likeness | None:
@@ -51,25 +54,30 @@ class Canon:
         missed = self._index.missed_by(name)
         return Likeness(self.claims[missed[0]][0], missed[1]) if missed else None
 
-    def suspects_in(self, document: Document) -> list[str]:
-        """The words of a file that are like a canonical name. No parser is needed for this."""
-        memo = self._snapshot.tree.memo
-        words = memo.get(("words", document.path), document, lambda: frozenset(_IDENTIFIER.findall(document.text)))
-        inputs = (document, self._index, frozenset(self._ruled_out))
-        return memo.get(("suspects", document.path), inputs, lambda: self._suspects(words))
+    def suspects(self) -> dict[str, set[str]]:
+        """For each file that some name governs, its words that are like a canonical name. No parser is needed."""
+        by_scope = {claim.scope: claim for claims in self.claims.values() for claim in claims}
 
-    def _suspects(self, words: frozenset[str]) -> list[str]:
+        def read(path: str, data: bytes) -> set[str]:
+            return self._suspects(data) if any(governs(claim, path) for claim in by_scope.values()) else set()
+
+        name = ("suspects", frozenset(self.claims), frozenset(self._ruled_out), frozenset(by_scope))
+        return self._snapshot.repo.code.corpus.scan(name, read) if self.claims else {}
+
+    def _suspects(self, data: bytes) -> set[str]:
         """Files share most of their words, so each is compared once."""
-        self._alike.update(filter(self.likeness, words - self._seen))
-        self._seen.update(words)
-        return sorted(words & self._alike)
+        words = set(names_in(data, any_script=True))
+        for word in words - self._seen:
+            if alike := list(filter(self.likeness, _IDENTIFIER.findall(word.decode("utf-8", "replace")))):
+                self._alike[word] = alike
+        self._seen |= words
+        return {name for word in self._alike.keys() & words for name in self._alike[word]}
 
     def home(self, claim: Name) -> Symbol | None:
         """Its definition: in the file that the note gives, if it is still there."""
         if claim not in self._homes:
-            stated = symbols(self._snapshot, claim.name, claim.path) if claim.path else []
-            found = stated or symbols(self._snapshot, claim.name)
-            self._homes[claim] = min(found, key=_rank, default=None)
+            stated = _home_among(symbols(self._snapshot, claim.name, claim.path)) if claim.path else None
+            self._homes[claim] = stated or _home_among(symbols(self._snapshot, claim.name))
         return self._homes[claim]
 
     @cached_property
@@ -78,15 +86,26 @@ class Canon:
         return self._snapshot.tree.memo.get("name index", names, lambda: NameIndex(names))
 
 
-def symbols(snapshot: Snapshot, name: str, path: str | None = None) -> list[Symbol]:
-    """The definitions of a name that other code can reach, perhaps only in files whose path ends so."""
-    return [
-        Symbol(source, definition)
-        for source in snapshot.repo.code.mentioning([name], lambda each: not path or f"/{each}".endswith(f"/{path}"))
-        for definition in source.definitions
-        if definition.name == name and not definition.local
-    ]
+def symbols(snapshot: Snapshot, name: str, path: str | None = None) -> Iterator[Symbol]:
+    """The definitions of a name that other code can reach, perhaps only in files whose path ends so.
+
+    The likeliest home comes first, so that a caller who wants one has few files parsed.
+    """
+    code = snapshot.repo.code
+    paths = [each for each in code.corpus.matching(whole_word(name)) if not path or f"/{each}".endswith(f"/{path}")]
+    after_keyword = "|".join(f"(?<={keyword} {re.escape(name)})" for keyword in WORDS.raw("defining_keywords"))
+    announced = set(code.corpus.matching(f"{whole_word(name)}(?:{after_keyword})")) if len(paths) > 1 else ()
+    for source in code.sources(sorted(paths, key=lambda each: (is_test(each), each not in announced))):
+        yield from (Symbol(source, definition) for definition in source.definitions_of(name) if not definition.local)
 
 
-def _rank(symbol: Symbol) -> tuple[bool, bool]:
-    return is_test(symbol.source.path), symbol.definition.kind is SymbolKind.FIELD
+def _home_among(found: Iterator[Symbol]) -> Symbol | None:
+    """A field is the home only if nothing else is, and what is in a test only if nothing outside is."""
+    field = None
+    for symbol in found:
+        if field and is_test(symbol.source.path) and not is_test(field.source.path):
+            break
+        if symbol.definition.kind is not SymbolKind.FIELD:
+            return symbol
+        field = field or symbol
+    return field

@@ -8,8 +8,9 @@ from stilltrue.repo.code import Source, SymbolKind
 from stilltrue.text.document import Document, Span
 
 _PIECE = re.compile(r"[\w$]+|\S")
+_FREE = r"(?<![\w$])(?<![^.]\.)"
 # The one object through which every global is reached too.
-_GLOBAL_OBJECT = r"(?:(?:window|globalThis|self|builtins)\.)?"
+_AFTER_GLOBAL_OBJECT = "|".join(rf"(?<={_FREE}{name}\.)" for name in ("window", "globalThis", "self", "builtins"))
 _SHADOWING = frozenset(SymbolKind) - {SymbolKind.FIELD, SymbolKind.METHOD}
 
 
@@ -18,14 +19,15 @@ def code_places(code: str, literal: str, *, as_member: bool = False) -> list[Spa
 
     `exec` is not `pattern.exec` unless `as_member` is set.
     """
-    return [Span(*found.span("it")) for found in _pattern(literal, as_member).finditer(code)]
+    pattern, before = _patterns(literal, as_member)
+    return [Span(*found.span()) for found in pattern.finditer(code) if before.match(code, found.start())]
 
 
 def uses_of(source: Source, literal: str, *, as_member: bool = False) -> list[Span]:
     """The same, leaving out definitions, and all of a file that defines the name for itself."""
     places = code_places(source.bare, literal, as_member=as_member)
     name = re.sub(r"^\.|\(.*", "", literal)
-    defined = [item for item in source.definitions if item.name == name] if places else []
+    defined = source.definitions_of(name) if places else ()
     is_own = (SymbolKind.METHOD, SymbolKind.FUNCTION) if literal.startswith(".") else _SHADOWING
     if any(item.kind in is_own for item in defined):
         return []
@@ -47,19 +49,20 @@ def anchor(literal: str) -> str:
 
 
 @cache
-def _pattern(literal: str, as_member: bool) -> re.Pattern[str]:
+def _patterns(literal: str, as_member: bool) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """The code, and what may stand before it. As one pattern that opened by looking back, it would be slow."""
     called = re.search(r"\(\s*(?:\.\.\.|…)?\s*\)?$", literal)
     pieces = _PIECE.findall(literal[: called.start()] if called else literal) or ["("]
     body = ""
     for previous, piece in zip(["", *pieces], pieces, strict=False):
         apart = r"\s+" if _is_word(previous) and _is_word(piece) else r"\s*" if previous else ""
         body += apart + (r"\??\." if piece == "." else re.escape(piece))
-    before = r"(?<![\w$])" if as_member else rf"(?<![\w$])(?<![^.]\.){_GLOBAL_OBJECT}"
+    before = r"(?<![\w$])" if as_member else rf"{_FREE}|{_AFTER_GLOBAL_OBJECT}"
     after = r"(?![\w$])" if _is_word(pieces[-1]) else ""
     if pieces[0] in "=!" and pieces[-1] == "=":
         body = rf"(?<![=!<>]){body}(?!=)"
     call = r"(?=\s*(?:(?:::)?<[^\n()]*>)?\s*\()" if called else ""
-    return re.compile(f"{before if _is_word(pieces[0]) else ''}(?P<it>{body}){after}{call}")
+    return re.compile(f"{body}{after}{call}"), re.compile(before if _is_word(pieces[0]) else "")
 
 
 def _is_word(piece: str) -> bool:

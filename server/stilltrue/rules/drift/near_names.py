@@ -32,12 +32,11 @@ class NearName:
 
 
 def near_names(snapshot: Snapshot, canon: Canon) -> Iterator[NearName]:
-    code = snapshot.repo.code
+    suspects = canon.suspects()
     holders: dict[str, list[Source]] = {}
-    for document in filter(None, map(code.own_document, code.paths if canon.claims else ())):
-        for name in canon.suspects_in(document):
-            if source := code.source(document):
-                holders.setdefault(name, []).append(source)
+    for source in snapshot.repo.code.sources(sorted(suspects)):
+        for name in suspects[source.path]:
+            holders.setdefault(name, []).append(source)
     for name, found in sorted(holders.items()):
         likeness = canon.likeness(name)
         if likeness and (near := judge(snapshot, canon, name, likeness, found)):
@@ -54,7 +53,7 @@ def judge(snapshot: Snapshot, canon: Canon, name: str, likeness: Likeness, holde
     home = canon.home(claim)
     if home and likeness.miss:
         holders = [source for source in holders if source.language.family == home.source.language.family]
-    defined = [Symbol(source, item) for source in holders for item in source.definitions if item.name == name]
+    defined = [Symbol(source, item) for source in holders for item in source.definitions_of(name)]
     rivals = [symbol for symbol in defined if _is_rival(symbol, likeness, home)]
     if not rivals and (defined or _is_defined_elsewhere(snapshot, name)):
         return None
@@ -127,9 +126,7 @@ def _mentions(symbol: Symbol, name: str) -> bool:
 
 def _is_defined_elsewhere(snapshot: Snapshot, name: str) -> bool:
     """In code that is out of the name's scope, does not parse yet, or is generated or vendored."""
-    code, tree = snapshot.repo.code, snapshot.tree
-    others = (tree.read(path) for path in tree.listing.ordered if code.is_foreign(path))
-    return bool(symbols(snapshot, name)) or any(document and name in document.text for document in others)
+    return any(symbols(snapshot, name)) or snapshot.repo.code.is_in_foreign_code(name)
 
 
 def _places(
@@ -141,7 +138,7 @@ def _places(
         return []
     brought = _bringing(source, name)
     own = [symbol.definition.span for symbol in rivals if symbol.source is source]
-    if not own and any(item.name == name for item in source.definitions):
+    if not own and source.definitions_of(name):
         return []
     is_method = any(symbol.definition.kind in (SymbolKind.METHOD, SymbolKind.FIELD) for symbol in rivals)
     is_method = is_method or (home is not None and len(words_of(name)) > 1 and _holds_its_class(source, home))
@@ -171,7 +168,7 @@ def _is_own_receiver(snapshot: Snapshot, source: Source, receiver: str | None) -
     named = [item for item in source.imports if receiver and re.search(rf"\b{re.escape(receiver)}$", item.module)]
     if named:
         return is_own_module(source, named[0], snapshot.tree.listing)
-    return bool(receiver and receiver[0].isupper() and symbols(snapshot, receiver))
+    return bool(receiver and receiver[0].isupper() and any(symbols(snapshot, receiver)))
 
 
 def _is_a_stray(source: Source, span: Span, likeness: Likeness) -> bool:

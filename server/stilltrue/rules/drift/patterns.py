@@ -7,7 +7,7 @@ from functools import partial
 from stilltrue.claims.conventions import WORDS as CONVENTIONS
 from stilltrue.claims.conventions import BansCode, BansConstruct
 from stilltrue.claims.scope import language_of
-from stilltrue.repo.code import Source
+from stilltrue.repo.code import Source, whole_word
 from stilltrue.repo.code.blanking import blank
 from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.drift.banned import places_against
@@ -18,6 +18,7 @@ from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Location, Span
 
 _QUOTES_OR_COMMENT = re.compile(r"""["'`]|^(?://|#|/\*)""")
+_IMPORTING = re.compile(r"(?:import|from|require)\b")
 # Orders to a compiler or a linter, which stand in comments.
 _DIRECTIVE = re.compile(r"@ts-|eslint-|biome-ignore|prettier-ignore|noqa|type: ?ignore|nolint")
 # React has no other way to write an error boundary.
@@ -102,9 +103,7 @@ def _construct_places(construct: str, source: Source) -> list[Span]:
 def _code_places(claim: BansCode, source: Source) -> list[Span]:
     literal, document = claim.literal, source.document
     module, _, member = literal.removesuffix("()").rpartition(".")
-    is_importable = claim.exact or (
-        module and re.search(rf"(?:import|from|require)\b.*\b{re.escape(module)}\b", document.text)
-    )
+    is_importable = claim.exact or (module and _may_import(document, module))
     if not is_importable and not code_places(document.text, literal, as_member=True):
         return []  # without parsing the file
     if _DIRECTIVE.match(literal):
@@ -129,6 +128,12 @@ def _code_places(claim: BansCode, source: Source) -> list[Span]:
                     local = binding.local if binding.name == member else f"{binding.local}.{member}"
                     places += code_places(source.bare, local + literal.removeprefix(f"{module}.{member}"))
     return sorted(set(places))
+
+
+def _may_import(document: Document, module: str) -> bool:
+    text = document.text
+    places = (found.start() for found in re.finditer(whole_word(module), text))
+    return any(_IMPORTING.search(text, text.rfind("\n", 0, at) + 1, at) for at in places)
 
 
 def _in_other_languages(snapshot: Snapshot, claim: BansCode) -> Iterator[list[Location]]:

@@ -1,20 +1,30 @@
 """Where manifests and imports show a technology to be in use."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from stilltrue.claims.lexicon import Technology
 from stilltrue.repo.code import Import, Source
+from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.modules import is_own_module
 from stilltrue.repo.manifests import Dependency
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.text.document import Document, Location
+from stilltrue.text.document import Location
 
 _WORD = re.compile(r"[a-z0-9]+")
-# What may be an import in any of the languages: the last two are Rust's paths and a line of Go's import block.
-_IMPORTING = re.compile(r"""(?:import|require|using|from|use |extern )[^\n]*|::|\n[ \t]*[\w.]*[ \t]*"[^"\n]+"\s""")
-_CRATE = re.compile(r"(?<![\w:])(\w+)::")
+# What may be an import. Each pattern that can opens with fixed text, which is searched for many times faster.
+_IMPORTING = {
+    "python": (rb"import.*", rb"from.*"),
+    "javascript": (rb"import.*", rb"from\s*.*", rb"require\s*\(\s*.*"),
+    "go": (rb"import.*", rb'\n[ \t]*[\w.]*[ \t]*"[^"\n]+"'),
+    "rust": (rb"use .*", rb"extern .*", rb"(?<![\w:])\w+(?=::)"),
+    "java": (rb"import.*",),
+    "csharp": (rb"using.*",),
+    "ruby": (rb"require.*",),
+    "": (),
+}
 _HOSTS = frozenset({"github", "com", "org", "io", "microsoft", "node"})
 
 
@@ -64,20 +74,18 @@ def modules_of(source: Source, item: Import) -> list[str]:
 
 def _importing(snapshot: Snapshot, anchors: Iterable[str]) -> Iterator[tuple[Source, set[str]]]:
     code, wanted = snapshot.repo.code, set(anchors)
-    for path in code.paths if wanted else ():
-        if document := code.own_document(path):
-            held = wanted & _import_words(snapshot, document)
-            if held and (source := code.source(document)) and source.parses:
-                yield source, held
+    words = code.corpus.scan("import words", _import_words) if wanted else {}
+    for source in code.sources(sorted(path for path, held in words.items() if not wanted.isdisjoint(held))):
+        if source.parses:
+            yield source, wanted & words[source.path]
 
 
-def _import_words(snapshot: Snapshot, document: Document) -> frozenset[str]:
-    def read() -> frozenset[str]:
-        lines = _IMPORTING.findall(document.text)
-        crates = _CRATE.findall(document.text) if document.path.endswith(".rs") else []
-        return frozenset({"", *_WORD.findall(" ".join(lines + crates).lower())})
-
-    return snapshot.tree.memo.get(("import words", document.path), document, read)
+def _import_words(path: str, data: bytes) -> frozenset[str]:
+    language = language_for(path)
+    pieces = (
+        piece for pattern in _IMPORTING[language.family if language else ""] for piece in re.findall(pattern, data)
+    )
+    return frozenset({"", *map(sys.intern, _WORD.findall(b" ".join(pieces).decode("latin-1").lower()))})
 
 
 def _anchor(pattern: str) -> str:

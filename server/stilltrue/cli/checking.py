@@ -1,0 +1,55 @@
+"""The part of `stilltrue check` that needs the rules."""
+
+import datetime as dt
+import json
+from typing import TypedDict
+
+import click
+
+from stilltrue.cli.output import as_json_text, printable
+from stilltrue.cli.progress import progress_if_slow
+from stilltrue.cli.reports import data, text
+from stilltrue.project import checking
+from stilltrue.project.project import Project
+from stilltrue.repo.tree import Tree
+from stilltrue.rules.model import Severity
+from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.plurals import counted
+
+
+class Outcome(TypedDict):
+    output: str
+    levels: list[str]  # of the findings in the output
+    failures: str
+
+
+def mend(project: Project, part: str, since: str | None, *, fix: bool, write_baseline: bool) -> None:
+    checking.require_usable(project.snapshot(since=since))
+    for finding, applied in checking.fix_safely(project, part, since) if fix else ():
+        click.echo(printable(f"Fixed {finding.at}: {applied.title}"), err=True)
+    if write_baseline:
+        click.echo(f"The baseline holds {counted(checking.write_baseline(project, part, since), 'finding')}.", err=True)
+
+
+def run_check(
+    tree: Tree, part: str, since: str | None, now: dt.datetime, output_format: str, *, everything: bool
+) -> Outcome:
+    snapshot = Snapshot(tree, since=since, now=now)
+    checking.require_usable(snapshot)
+    with progress_if_slow("Checking") as show:
+        report = checking.check(snapshot, on_step=show)
+    report.findings = [finding for finding in report.findings if checking.within(finding, part)]
+    shown = [finding for finding in report.findings if everything or finding.severity is not Severity.HINT]
+    if output_format == "json":
+        output = as_json_text(data.as_json(report, shown))
+    elif output_format == "sarif":
+        output = json.dumps(data.as_sarif(report, shown), indent=2)
+    elif output_format == "github":
+        output = data.as_github(shown)
+    else:
+        output = text.render(report, shown, everything=everything)
+    return Outcome(
+        output=output,
+        levels=sorted({finding.severity.value for finding in shown}),
+        failures="; ".join(f"{rule} ({error})" for rule, error in report.failures.items()),
+    )

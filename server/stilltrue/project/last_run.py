@@ -1,0 +1,99 @@
+"""The outcome of the last check, kept for as long as nothing that it looked at has changed.
+
+Finding that out needs no rule and no reader, so none is imported.
+"""
+
+import datetime as dt
+import os
+import stat
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from stilltrue.repo.git import Git, Question
+from stilltrue.repo.tree import Stamp, Tree
+from stilltrue.store.cache import Cache, digest
+
+# A file that is written twice within one tick of the file system's clock may keep its stamp.
+_TICK_NS = 20_000_000
+_COARSE_TICK_NS = 2_000_000_000
+
+
+class LastRun:
+    """Make this before the check, on the tree that the check will use. `request` holds all that shapes the outcome."""
+
+    def __init__(self, tree: Tree, request: object, now: dt.datetime) -> None:
+        self._tree = tree
+        self._name = f"check {request!r}"
+        self._basis = f"{now.date()} {_build()}"
+        self._started = time.time_ns()
+
+    def outcome(self) -> Any:
+        """None unless a check now would give the same."""
+        tree = self._tree
+        kept = Cache(tree.root).get(self._name) if tree.git else None
+        if not kept or kept["basis"] != self._basis or digest(repr(self._stamps(kept["paths"]))) != kept["stamps"]:
+            return None
+        git = Git(tree.root)
+        for command, args, stdin, ok, answer in kept["git"]:
+            if _digest_of(git.run(command, *args, stdin=stdin.encode("latin-1"), ok=tuple(ok))) != answer:
+                return None
+        return kept["outcome"] if all(tree.walk(top) == files for top, files in kept["walked"].items()) else None
+
+    def keep(self, outcome: object) -> None:
+        """Does nothing if a file changed while the check ran, or git did not answer."""
+        tree, git = self._tree, self._tree.git
+        if git is None or git.was_cut_short:
+            return
+        paths = sorted(tree.looked_at | tree.listing.files)
+        stamps = self._stamps(paths)
+        # A file that went during the check shows in the folder that held it.
+        missing = (path for path, stamp in zip(paths, stamps, strict=True) if not stamp)
+        holders = self._stamps({folder for path in missing for folder in _above(path)})
+        if any(self._is_too_new(stamp) for each in (*stamps, *holders) for stamp in each):
+            return
+        questions = [_as_json(*asked) for asked in dict(git.about_the_present).items()]
+        seen = {"basis": self._basis, "paths": paths, "stamps": digest(repr(stamps)), "walked": tree.walked}
+        Cache(tree.root).put(self._name, {**seen, "git": questions, "outcome": outcome})
+
+    def _stamps(self, paths: Iterable[str]) -> list[tuple[Stamp, ...]]:
+        return [_stamps_of(f"{self._tree.root}/{path}") for path in paths]
+
+    def _is_too_new(self, stamp: Stamp) -> bool:
+        tick = _TICK_NS if stamp.changed % 1_000_000_000 else _COARSE_TICK_NS
+        return max(stamp.changed, stamp.modified) + tick > self._started
+
+
+def _build() -> str:
+    """Builds from a clone share one version number, so the program's own files count too."""
+    files = [sys.executable]
+    for parent, folders, names in () if getattr(sys, "frozen", False) else os.walk(Path(__file__).parents[1]):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        files += (f"{parent}/{name}" for name in sorted(names))
+    return digest(repr([_stamps_of(file) for file in files]))
+
+
+def _stamps_of(path: str) -> tuple[Stamp, ...]:
+    """Its own, and for a link that of its target too."""
+    found = []
+    with suppress(OSError, ValueError):
+        found.append(os.lstat(path))
+        if stat.S_ISLNK(found[0].st_mode):
+            found.append(os.stat(path))  # noqa: PTH116 - as the line above
+    return tuple(map(Stamp.of, found))
+
+
+def _above(path: str) -> Iterable[str]:
+    while path:
+        yield (path := path.rpartition("/")[0])
+
+
+def _as_json(question: Question, answer: bytes | None) -> list[object]:
+    return [question.command, question.args, question.stdin.decode("latin-1"), question.ok, _digest_of(answer)]
+
+
+def _digest_of(answer: bytes | None) -> str | None:
+    return None if answer is None else digest(answer.decode("latin-1"))

@@ -28,6 +28,10 @@ jobs:
         with:
           node-version: 20
           package-manager-cache: false
+      - name: Check that the tag names this version
+        if: github.ref_type == 'tag'
+        shell: bash
+        run: test "$GITHUB_REF_NAME" = "v$(node --print 'require("./package.json").version')"
       - name: Build the .vsix for this platform
         run: npm run package
       - name: Build the wheel and the platform-neutral .vsix

@@ -9,6 +9,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
+from stilltrue import __version__
 from stilltrue.cli.group import cli, run
 from stilltrue.rules.registry import rule_names
 from stilltrue.settings.loading import json_schema
@@ -18,7 +19,8 @@ from tests.support import reviews
 from tests.support.repos import build
 
 PUBLIC = tomllib.loads(Path(__file__).with_name("public.toml").read_text("utf-8"))
-MANIFEST = json.loads((Path(__file__).parents[2] / "package.json").read_text("utf-8"))["contributes"]
+PACKAGE = json.loads((Path(__file__).parents[2] / "package.json").read_text("utf-8"))
+MANIFEST = PACKAGE["contributes"]
 PROJECT = f"""
 === commit 2026-03-02
 {reviews.NOTES}
@@ -111,6 +113,10 @@ def test_names():
         "editor_views": (each["id"] for each in MANIFEST["views"]["stilltrue"]),
     }
     assert [name for kind, names in PUBLIC["names"].items() for name in missing(names, present[kind])] == []
+
+
+def test_the_extension_and_the_wheel_have_one_version():
+    assert PACKAGE["version"] == __version__
 
 
 async def test_mcp_tools(tmp_path):

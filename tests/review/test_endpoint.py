@@ -1,5 +1,7 @@
+import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import time
@@ -79,6 +81,20 @@ def test_a_server_that_is_down(game):
         deaf.bind(("127.0.0.1", 0))  # held, so that no other test's server gets the port
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
         assert "Cannot reach" in str(run("review", "--endpoint", url, "--model", "sage").exception)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("openssl"), reason="needs OpenSSL's own store")
+def test_an_https_server_is_sent_nothing_until_its_certificate_is_trusted(game, tmp_path, monkeypatch):
+    pem = tmp_path / "server.pem"
+    request = "req -x509 -nodes -newkey ed25519 -subj /CN=sage -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(["openssl", *request.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem)
+    with endpoint(GOOD, tls=tls) as server:
+        assert "certificate" in str(run(*options(server)).exception)
+        assert server.requests == []
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        assert len(report(*options(server))["findings"]) == 1
 
 
 @pytest.mark.parametrize("url", ["localhost:11434", "file:///notes", "http://127.0.0.1:port", "http://me:pw@127.0.0.1"])

@@ -80,7 +80,7 @@ HANG_UP = "hang up"
 
 
 @contextmanager
-def endpoint(*script):
+def endpoint(*script, tls=None):
     """A chat server on loopback. It gives the scripted replies in turn, and then the last one again."""
     released = threading.Event()
 
@@ -103,7 +103,9 @@ def endpoint(*script):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}/v1"
+        server.requests, server.url = [], f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/v1"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

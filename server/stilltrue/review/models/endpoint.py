@@ -3,11 +3,14 @@
 import http.client
 import json
 import socket
+import ssl
 import threading
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
+
+import truststore
 
 from stilltrue import __version__
 from stilltrue.review.models import BusyError, ModelError, Reply, TooMuchError, in_background, wait_for
@@ -60,11 +63,14 @@ class Endpoint:
     def _connection(self) -> http.client.HTTPConnection:
         if self._url.scheme == "http":
             return http.client.HTTPConnection(self._host, self._port)
-        proxy = getproxies().get("https")
+        # A frozen server's OpenSSL would look for certificates where the machine that built it keeps them.
+        context, proxy = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT), getproxies().get("https")
         if not proxy or proxy_bypass(self._host):
-            return http.client.HTTPSConnection(self._host, self._port)
+            return http.client.HTTPSConnection(self._host, self._port, context=context)
         through = urlsplit(proxy if "://" in proxy else f"//{proxy}")
-        connection = http.client.HTTPSConnection(through.hostname or "", through.port or http.client.HTTP_PORT)
+        connection = http.client.HTTPSConnection(
+            through.hostname or "", through.port or http.client.HTTP_PORT, context=context
+        )
         connection.set_tunnel(self._host, self._port)
         return connection
 

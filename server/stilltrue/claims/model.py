@@ -38,6 +38,19 @@ class Claim:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Observation(Claim):
+    """It tells how things stand, and lays nothing down."""
+
+    @property
+    def decides(self) -> bool:
+        return False
+
+    @property
+    def checked(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Uses(Claim):
     technology: Technology
     purpose: frozenset[str] = frozenset()  # the stems of what it is for, less the words that only name its job

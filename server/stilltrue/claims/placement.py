@@ -30,7 +30,7 @@ def is_tooling(path: str) -> bool:
 
 
 def is_specimen(path: str) -> bool:
-    """True for test data and records, which are not the project's work."""
+    """True for test data, records and agents' own tools, which are not the project's work."""
     return _is_in("specimens", path)
 
 

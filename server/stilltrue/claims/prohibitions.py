@@ -8,7 +8,7 @@ from stilltrue.claims.grammar import Statement, segment_start
 from stilltrue.claims.scope import Scope
 from stilltrue.claims.scoping import is_path, scope_of
 from stilltrue.claims.words import WORDS as GRAMMAR
-from stilltrue.notes.model import Kind, Role
+from stilltrue.notes.model import Kind, Note, Role
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.words import Phrases
@@ -132,9 +132,13 @@ def force_of(frame: Frame, *, could_be_local: bool) -> Force:
         return Force.PREFERRED
     if could_be_local and not is_general(frame.statement):
         return Force.VAGUE
-    # A survey of the code as it stood knows of that code's exceptions.
-    is_survey = ".planning/codebase/" in frame.statement.entry.note.path
-    return Force.SOFT if is_survey or WORDS["softeners"].within(frame.clause.keys) else Force.FIRM
+    is_soft = is_survey(frame.statement.entry.note) or WORDS["softeners"].within(frame.clause.keys)
+    return Force.SOFT if is_soft else Force.FIRM
+
+
+def is_survey(note: Note) -> bool:
+    """A survey describes the code as it stood, and knows of that code's exceptions."""
+    return ".planning/codebase/" in note.path
 
 
 def is_general(statement: Statement) -> bool:

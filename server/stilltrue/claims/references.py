@@ -14,7 +14,7 @@ from stilltrue.claims.grammar import (
     statements,
     tense,
 )
-from stilltrue.claims.model import Claim
+from stilltrue.claims.model import Observation
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.dates import find_date
 from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Progress, Role, Shape
@@ -31,16 +31,8 @@ _RELYING_PARTS = {
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Reference(Claim):
+class Reference(Observation):
     """Only the repository's history can tell whether it ever was a real one."""
-
-    @property
-    def decides(self) -> bool:
-        return False
-
-    @property
-    def checked(self) -> bool:
-        return False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

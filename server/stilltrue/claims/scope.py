@@ -62,6 +62,7 @@ def is_test(path: str) -> bool:
     parts = stem.lower().replace("_", ".").replace("-", ".").split(".")
     return (
         any(folder.lower().rpartition(".")[2] in _WORDS["test_folders"] for folder in folders)
+        or any(folder.endswith(("_tests", "-tests")) for folder in folders)
         or parts[0] in ("test", "tests", "conftest")
         or (len(parts) > 1 and parts[-1] in _WORDS["test_suffixes"])
         or stem.endswith(("Test", "Tests"))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from stilltrue.claims.model import Claim
 from stilltrue.notes.model import Kind, Role, Shape
+from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
 from stilltrue.rules.marking import strike, supersede
 from stilltrue.rules.model import Finding, Fix, Related, Severity
@@ -57,10 +58,33 @@ def since(commit: Commit | None) -> str:
     return f"in {commit}" if commit else "in the uncommitted changes"
 
 
+class Departure(NamedTuple):
+    commit: Commit | None  # None if it is not committed, or if no one commit shows it
+    in_merge: bool = False
+
+    def __str__(self) -> str:
+        return "in a merge" if self.in_merge else since(self.commit)
+
+
+def departure(snapshot: Snapshot, name: str, paths: list[str], *, in_head: bool, after: str | None = None) -> Departure:
+    """When a name left those files. Git's search for it passes over merges."""
+    commit = None if in_head else snapshot.repo.history.last_change_of(name, paths, after=after)
+    return Departure(commit, in_merge=commit is None and not in_head)
+
+
 def can_judge(claim: Claim) -> bool:
     """In another language only a rulebook or a drawing is known to describe today."""
     note = claim.entry.note
     return note.english or note.rulebook or claim.entry.shape is Shape.CODE
+
+
+def is_lasting(source: Source, definition: Definition) -> bool:
+    """False for a local name, and for a key of an object that a function builds, which is mostly a library's option."""
+    if definition.kind is not SymbolKind.FIELD or source.language.family != "javascript":
+        return not definition.local
+    is_key = source.document.slice(definition.whole).startswith(f"{definition.name}:")
+    callables = (each for each in source.definitions if each.kind in (SymbolKind.FUNCTION, SymbolKind.METHOD))
+    return not (is_key and any(each.whole.covers(definition.span) for each in callables))
 
 
 def witness(snapshot: Snapshot, claim: Claim) -> str | None:

@@ -38,7 +38,8 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         yield from _in_links(statement)
         for path, span in paths_in(statement.sentence):
             is_label = any(link.label.covers(span) and "://" in link.target for link in statement.passage.links)
-            if not is_label and relies_on(statement, span):
+            # discord.py and Chart.js are packages.
+            if not is_label and not vocabulary.named(path) and relies_on(statement, span):
                 yield PathReference(entry=entry, span=span, sentence=statement.sentence, path=path)
     for passage in relying_passages(entry):
         if passage.shape is Shape.CODE and entry.note.role is not Role.LOG and introduces_the_present(passage):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from stilltrue.claims.grammar import Tense, segment_start, stem, stems, tense
-from stilltrue.claims.model import Claim
+from stilltrue.claims.model import Claim, Observation
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Role, Shape
@@ -30,20 +30,12 @@ _PARTS = (Part.BODY, Part.HISTORY, Part.FUTURE, Part.META)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class WorkState(Claim):
+class WorkState(Observation):
     done: bool
     label: str = ""  # "phase 2"
     wording: frozenset[str] = frozenset()  # stems, less verbs such as "add"
     name: frozenset[str] = frozenset()  # the stems before its colon, if it has one
     within: str = ""  # the label of the section that it is in
-
-    @property
-    def decides(self) -> bool:
-        return False
-
-    @property
-    def checked(self) -> bool:
-        return False
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
@@ -62,6 +54,10 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         yield from (
             each for each in found if each.done or not (entry.note.role is Role.LOG or passage.part is Part.HISTORY)
         )
+
+
+def names_work(prose: Prose) -> bool:
+    return _LABEL.search(prose.text) is not None
 
 
 def _of_task(task: Entry, passage: Passage) -> Iterator[WorkState]:

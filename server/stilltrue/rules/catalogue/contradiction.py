@@ -36,6 +36,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.model import Bans, Claim, Uses, Version
+from stilltrue.claims.plainness import is_plain
+from stilltrue.claims.prohibitions import is_survey
 from stilltrue.notes.model import Role
 from stilltrue.rules.conflicts import Conflict, conflicts
 from stilltrue.rules.marking import cites
@@ -51,7 +53,7 @@ from stilltrue.text.document import Location
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     reversed_pairs = {frozenset((each.old.entry, each.new.entry)) for each in reversals(snapshot)}
     groups: dict[tuple[str, str, str], list[Conflict]] = {}
-    for conflict in conflicts(snapshot):
+    for conflict in map(_weighed, conflicts(snapshot)):
         if frozenset((conflict.a.entry, conflict.b.entry)) not in reversed_pairs and not _is_settled(
             snapshot, conflict
         ):
@@ -64,6 +66,12 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         if (key := pair_key(conflict.a, conflict.b)) not in seen:
             seen.add(key)
             yield _finding(snapshot, conflict, [each for each in group if each.sure == conflict.sure])
+
+
+def _weighed(conflict: Conflict) -> Conflict:
+    """Two readings are set against each other here, with no code to bear either out."""
+    are_plain = all(is_plain(claim) and not is_survey(claim.entry.note) for claim in conflict[:2])
+    return conflict._replace(sure=conflict.sure and are_plain)
 
 
 def _is_settled(snapshot: Snapshot, conflict: Conflict) -> bool:

@@ -31,13 +31,14 @@ from itertools import chain
 
 from stilltrue.rules.drift import choices, layers, newcomers
 from stilltrue.rules.drift.reporting import report
+from stilltrue.rules.drift.weighing import weighed
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.snapshot import Snapshot
 
 
 def check(snapshot: Snapshot) -> Iterable[Finding]:
     found = chain(choices.breaches(snapshot), layers.breaches(snapshot), newcomers.breaches(snapshot))
-    return report(snapshot, RULE.name, found)
+    return report(snapshot, RULE.name, weighed(snapshot, found))
 
 
 RULE = Rule(

@@ -25,12 +25,13 @@ from collections.abc import Iterable
 
 from stilltrue.rules.drift import patterns
 from stilltrue.rules.drift.reporting import report
+from stilltrue.rules.drift.weighing import weighed
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.snapshot import Snapshot
 
 
 def check(snapshot: Snapshot) -> Iterable[Finding]:
-    return report(snapshot, RULE.name, patterns.breaches(snapshot))
+    return report(snapshot, RULE.name, weighed(snapshot, patterns.breaches(snapshot)))
 
 
 RULE = Rule(name="pattern-drift", group=Group.CODE, summary="A banned construct or call", check=check)

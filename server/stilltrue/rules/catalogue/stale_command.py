@@ -28,7 +28,7 @@ from stilltrue.repo.manifests import Manifest, Script
 from stilltrue.repo.past_manifests import manifests_at
 from stilltrue.rules.model import Finding, Group, Related, Rule
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.rules.staleness import Stale, since, stale_findings, witness
+from stilltrue.rules.staleness import Stale, departure, stale_findings, witness
 from stilltrue.text.edits import Edit
 
 
@@ -58,9 +58,8 @@ def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
             return Stale(claim, claim.command, f"No package.json has the script `{name}`. Update the note.", False)
         return None
     path = old.name_at.path
-    is_uncommitted = _named(manifests_at(snapshot.tree, repo.history, snapshot.tree.head), claim)
-    left = None if is_uncommitted else repo.history.last_change_of(name, [path], after=commit)
-    when = since(left) if left or is_uncommitted else "in a merge"
+    in_head = _named(manifests_at(snapshot.tree, repo.history, snapshot.tree.head), claim) is not None
+    when = departure(snapshot, name, [path], in_head=in_head, after=commit)
     earlier = {script.name for manifest in then for script in manifest.scripts}
     same = [each for each in repo.manifests.scripts if each.name not in earlier and _body(each) == _body(old) != ""]
     if len(same) != 1 or same[0].name_at.path != path:

@@ -27,7 +27,7 @@ from stilltrue.notes.model import Role
 from stilltrue.repo.past_manifests import manifests_at, past_packages
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.rules.staleness import Stale, since, stale_findings, stood_before, witness
+from stilltrue.rules.staleness import Stale, departure, stale_findings, stood_before, witness
 from stilltrue.rules.usage import dependency_on, sign_of
 
 
@@ -68,14 +68,13 @@ def _stale(snapshot: Snapshot, claim: Uses) -> Stale | None:
     if sign_of(snapshot, technology) or (technology.kind is Kind.TOOL and _is_still_named(snapshot, name)):
         return None
     in_head = dependency_on(technology, manifests_at(snapshot.tree, repo.history, snapshot.tree.head))
-    left = None if in_head else repo.history.last_change_of(name, [*paths, *([then.name_at.path] if then else [])])
-    when = since(left) if left or in_head else "in a merge"
+    when = departure(snapshot, name, [*paths, *([then.name_at.path] if then else [])], in_head=in_head is not None)
     where = then.name_at.path if then else "the manifests"
     return Stale(
         claim,
         technology.name,
         f"The note says that {technology.name} is in use, but it left {where} {when}. Update the note.",
-        bool(then) or (left is not None and stood_before(snapshot, claim, left)),
+        bool(then) or (when.commit is not None and stood_before(snapshot, claim, when.commit)),
     )
 
 

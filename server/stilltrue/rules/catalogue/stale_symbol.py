@@ -28,12 +28,12 @@ from functools import partial
 from stilltrue.claims.references import SymbolReference
 from stilltrue.claims.scope import is_test
 from stilltrue.notes.model import Part
-from stilltrue.repo.code import Definition, Source
+from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
 from stilltrue.repo.listing import is_vendored
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.rules.staleness import Stale, can_judge, since, stale_findings, witnesses
+from stilltrue.rules.staleness import Stale, can_judge, departure, is_lasting, stale_findings, witnesses
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
 
@@ -64,7 +64,7 @@ def _ask_ahead(snapshot: Snapshot) -> None:
 
 
 def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
-    history, name = snapshot.repo.history, claim.name
+    name = claim.name
     homes = ((commit, _home(snapshot, name, commit)) for commit in witnesses(snapshot, claim))
     commit, home = next((pair for pair in homes if pair[1]), ("", None))
     if home is None:
@@ -72,17 +72,21 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
         return (
             Stale(claim, name, f"`{name}` is not in the code. Update the checkpoint.", False) if is_canonical else None
         )
-    if last_home := _home(snapshot, name, snapshot.tree.head or ""):
-        home, left = last_home, None
-    elif (left := history.last_change_of(name, [home], after=commit)) is None:  # it went in a merge
-        return Stale(
-            claim, name, f"`{name}` has left {home}, and is nowhere in the code. Update the note.", can_judge(claim)
-        )
-    if new := _new_name(snapshot, name, home, left):
-        message = f"`{name}` was renamed to `{new}` {since(left)}. Update the note."
+    # A settings class reads MAX_AGE into `max_age`.
+    if _VARIABLE.fullmatch(name) and _is_setting(snapshot, name):
+        return None
+    last_home = _home(snapshot, name, snapshot.tree.head or "")
+    home = last_home or home
+    when = departure(snapshot, name, [home], in_head=last_home is not None, after=commit)
+    if not when.in_merge and (new := _new_name(snapshot, name, home, when.commit)):
+        message = f"`{name}` was renamed to `{new}` {when}. Update the note."
         return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")
-    message = f"`{name}` left {home} {since(left)}, and is nowhere in the code. Update the note."
-    return Stale(claim, name, message, can_judge(claim), event=f"{home} {left}")
+    message = f"`{name}` left {home} {when}, and is nowhere in the code. Update the note."
+    return Stale(claim, name, message, can_judge(claim), event=f"{home} {when}")
+
+
+def _is_setting(snapshot: Snapshot, name: str) -> bool:
+    return any(each.kind is SymbolKind.FIELD for _, each in snapshot.repo.code.definitions_of(name.lower()))
 
 
 def _home(snapshot: Snapshot, name: str, commit: str) -> str | None:
@@ -101,7 +105,7 @@ def _defines(document: Document | None, name: str) -> bool:
     if document and _VARIABLE.fullmatch(name) and re.search(is_read, document.text, re.IGNORECASE):
         return True
     source = _source(document)
-    return source is not None and any(not each.local for each in source.definitions_of(name))
+    return source is not None and any(is_lasting(source, each) for each in source.definitions_of(name))
 
 
 def _new_name(snapshot: Snapshot, name: str, path: str, commit: Commit | None) -> str | None:

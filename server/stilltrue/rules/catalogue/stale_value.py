@@ -60,7 +60,10 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
     history, commit = snapshot.repo.history, witness(snapshot, claim)
     paths = [path for path in history.files_with(claim.name, commit) if not is_test(path)] if commit else []
     documents = history.documents_at([(commit or "", path) for path in paths[:MAX_FILES_READ]])
-    was_true = any(value == said for _, value in _values(filter(None, map(Source.of, documents)), claim.name))
+    then = [at.path for at, value in _values(filter(None, map(Source.of, documents)), claim.name) if value == said]
+    # Many files may have a `timeout` of their own.
+    homes = {at.path for at, _ in now}
+    was_true = any(claim.name.isupper() or history.successor(path) in homes for path in then)
     is_plain_fact = claim.defines and claim.name.isupper() and len(now) == 1 and claim.entry.note.role is Role.STANDING
     if not (was_true or claim.name.isupper()):
         return None

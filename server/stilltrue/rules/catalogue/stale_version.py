@@ -30,8 +30,10 @@ from dataclasses import replace
 
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Bound, Version
+from stilltrue.claims.plainness import is_plain
 from stilltrue.claims.references import relying_passages
 from stilltrue.notes.model import Role, Shape
+from stilltrue.repo.manifests.versions import Number
 from stilltrue.repo.past_manifests import manifests_at
 from stilltrue.rules.model import Finding, Group, Related, Rule
 from stilltrue.rules.snapshot import Snapshot
@@ -61,6 +63,7 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
         claim.entry.note.role is Role.STANDING
         and floor[:places] != claim.number[:places]
         and not claim.scope.qualifiers
+        and not _may_be_a_wish(claim, floor)
     )
     if not proven and floor[:2] != claim.number[:2]:
         then = manifests_at(snapshot.tree, snapshot.repo.history, witness(snapshot, claim))
@@ -78,6 +81,13 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
             Edit(claim.entry.document, each.number_at, new),
             f"Change to {claim.technology.name} {new}",
         )
+
+
+def _may_be_a_wish(claim: Version, floor: Number) -> bool:
+    """True for a version ahead of the manifest's, in running text and not in a line of the stack."""
+    return claim.number > floor and not (
+        is_plain(claim) and len(claim.entry.passage_at(claim.span).prose.sentences) == 1
+    )
 
 
 def _agrees(claim: Version, declared: Declared) -> bool:

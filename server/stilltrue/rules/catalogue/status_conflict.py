@@ -27,7 +27,7 @@ from collections.abc import Hashable, Iterator
 from functools import cache, partial
 
 from stilltrue.claims.grammar import stem
-from stilltrue.claims.readers.work import WorkState
+from stilltrue.claims.readers.work import WorkState, names_work
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Shape
 from stilltrue.rules.marking import set_progress, strike
@@ -143,7 +143,7 @@ def _ticked_headings(note: Note) -> Iterator[Finding]:
     found = []
     for heading in note.entries:
         if heading.live and heading.shape is Shape.HEADING and heading.progress is Progress.DONE:
-            tasks = list(filter(_is_box, note.under(heading)))
+            tasks = [task for task in filter(_is_box, note.under(heading)) if _is_a_step_of(task, heading)]
             still_open = [task for task in tasks if task.progress is Progress.OPEN]
             if len(still_open) * 2 > len(tasks):
                 found.append((heading, still_open))
@@ -161,6 +161,11 @@ def _ticked_headings(note: Note) -> Iterator[Finding]:
             ),
             fixes=partial(_tick_or_reopen, found),
         )
+
+
+def _is_a_step_of(task: Entry, heading: Entry) -> bool:
+    """A tick before a topic is often an ornament, so a subsection's tasks count only under "Phase 2" and the like."""
+    return task.passages[0].headings[-1] is heading.passages[0].prose or names_work(heading.title)
 
 
 def _is_box(entry: Entry) -> bool:

@@ -23,12 +23,14 @@ from itertools import chain
 
 from stilltrue.rules.drift import pins
 from stilltrue.rules.drift.reporting import report
+from stilltrue.rules.drift.weighing import weighed
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.snapshot import Snapshot
 
 
 def check(snapshot: Snapshot) -> Iterable[Finding]:
-    return report(snapshot, RULE.name, chain(pins.manifest_breaches(snapshot), pins.code_breaches(snapshot)))
+    found = chain(pins.manifest_breaches(snapshot), pins.code_breaches(snapshot))
+    return report(snapshot, RULE.name, weighed(snapshot, found))
 
 
 RULE = Rule(

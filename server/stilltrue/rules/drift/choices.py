@@ -8,7 +8,6 @@ from stilltrue.claims.lexicon import Kind, Technology
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses
 from stilltrue.claims.placement import ITS_OWN_SUBJECT, STAGES, is_tooling
 from stilltrue.repo.manifests import parse_manifest
-from stilltrue.rules.drift.banned import MAX_FILES_OF_A_SOFT_BAN
 from stilltrue.rules.drift.ground import WORDS, governs, is_narrower, outside_tests
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.removal import remove_dependency, remove_imports
@@ -29,12 +28,11 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
             against = [each for each in seen[technology] if _counts(snapshot, claim, each)]
             if against and _needs_arrival(claim, technology) and _was_there(snapshot, claim, seen[technology]):
                 continue
-            is_common = len({each.at.path for each in against}) > MAX_FILES_OF_A_SOFT_BAN
             # A rival that nothing imports is usually there for another package, as Emotion is for Material UI.
             is_peer = (
                 isinstance(claim, Uses) and technology.kind is Kind.LIBRARY and all(each.dependency for each in against)
             )
-            if against and _is_inferred(claim) and (is_common or is_peer):
+            if against and _is_inferred(claim) and is_peer:
                 against = [each for each in against if each.at.line in snapshot.repo.change.added_lines(each.at.path)]
             for _, in_file in groupby(against, key=lambda each: each.at.path):
                 yield _breach(claim, list(in_file))
@@ -147,5 +145,6 @@ def _breach(claim: Choice, seen: list[Sighting]) -> Breach:
         places=[each.at for each in seen],
         what=what,
         remedy=remedy,
+        inferred=_is_inferred(claim),
         code_fixes=fixes,
     )

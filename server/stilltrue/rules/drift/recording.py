@@ -9,9 +9,13 @@ from stilltrue.text.document import Document
 class Recording:
     """For a note that is not committed yet, that is the last commit. Without one, it is the files as saved."""
 
-    def __init__(self, snapshot: Snapshot, claim: Claim) -> None:
+    def __init__(self, snapshot: Snapshot, claim: Claim, *, last_edit: bool = False) -> None:
+        """With `last_edit`, when anything in the claim's note was last written."""
         self._snapshot = snapshot
-        written = snapshot.repo.history.written_in(claim.location)
+        history = snapshot.repo.history
+        written = history.written_in(claim.location)
+        if written and last_edit:
+            written = next((commit for commit, _ in history.commits_touching([claim.location.path], 1)), written)
         self.commit = written.sha if written else snapshot.tree.head
 
     def document(self, path: str) -> Document | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from stilltrue.claims.conventions import Name
 from stilltrue.claims.grammar import Statement
 from stilltrue.claims.model import Claim
+from stilltrue.claims.plainness import is_exact
 from stilltrue.rules.marking import retire, supersede
 from stilltrue.rules.model import Finding, Fix, Related, Severity
 from stilltrue.rules.snapshot import Snapshot
@@ -27,6 +28,7 @@ class Breach:
     remedy: str  # what to do to the code
     otherwise: str = "supersede the decision"
     severity: Severity = Severity.WARNING
+    inferred: bool = False  # no words rule it out: it only follows from them
     evidence: tuple[Related, ...] = ()
     code_fixes: Callable[[], Iterable[Fix]] = tuple
     note_fixes: Callable[[], Iterable[Fix]] | None = None  # in place of superseding
@@ -82,6 +84,5 @@ def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
 
 def _supersede(snapshot: Snapshot, claim: Claim, source: str) -> Fix:
     """A check comment has no words to strike, so its whole entry is retired."""
-    is_comment = any(comment.covers(claim.span) for comment in claim.entry.comments)
-    edits = supersede(claim.entry) if is_comment else retire(snapshot, claim)
+    edits = supersede(claim.entry) if is_exact(claim) else retire(snapshot, claim)
     return Fix(f"Supersede {source}" if claim.entry.id else f"Supersede the decision in {source}", edits)

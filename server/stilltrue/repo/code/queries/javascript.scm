@@ -44,7 +44,8 @@
 ["async" "await"] @async
 (export_statement "default" @default-export)
 (export_specifier alias: _ @default-export (#eq? @default-export "default"))
-(class_declaration "class" @class)
+; An error has to be a class.
+((class_declaration "class" @class) @_whole (#not-match? @_whole "^class \\w+ extends \\w*Error\\b"))
 ((class_declaration "class" @class-component (class_heritage) @_base) (#match? @_base "extends (React\\.)?(Pure)?Component\\b"))
 (program (variable_declaration "var" @var))
 [(statement_block (variable_declaration "var" @var)) (export_statement (variable_declaration "var" @var))]
@@ -60,6 +61,7 @@
 ;; versions
 (try_statement handler: (_)) @guard
 ([(if_statement condition: (_) @_test) (ternary_expression condition: (_) @_test)] @guard (#match? @_test "typeof|version| in |globalThis"))
+((if_statement consequence: (_) @_branch alternative: (_)) @guard (#match? @_branch "(require|import)\\(.node:"))
 (optional_chain) @optional-chain
 "??" @nullish
 ["??=" "||=" "&&="] @logical-assignment

@@ -2,7 +2,9 @@
 (jsx_text) @string
 
 ;; constructs
-((jsx_attribute (property_identifier) @inline-style) (#eq? @inline-style "style"))
+; No class could stand in for a value that is worked out at run time.
+((jsx_attribute (property_identifier) @inline-style (jsx_expression (object (pair value: [(string) (number)]))))
+  (#eq? @inline-style "style"))
 
 ;; style
 (jsx_attribute (string) @nested)

@@ -26,7 +26,7 @@ def fits(qualifier: str, path: str) -> bool:
 
 def is_tooling(path: str) -> bool:
     """True for code that only its developers run."""
-    return is_test(path) or _is_in("tooling", path) or ".config." in path
+    return is_test(path) or _is_in("tooling", path) or ".config." in path or f"/{path}".endswith("/build.rs")
 
 
 def is_specimen(path: str) -> bool:

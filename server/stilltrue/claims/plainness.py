@@ -1,4 +1,4 @@
-"""Whether a claim's words can be read in only one way. The tests look at a sentence's shape, so they hold for any wording."""
+"""Whether a claim's words can be read in only one way, judged by the shape of its sentence."""
 
 from stilltrue.claims.grammar import Statement
 from stilltrue.claims.model import Claim

@@ -88,6 +88,9 @@ def all_known(prose: Prose, *lists: Phrases) -> bool:
 
 def is_plain_tail(rest: Prose) -> bool:
     """True if what follows in the same breath only says where, or nothing at all."""
+    # A condition may go on after a remark in brackets.
+    if rest.keys[:1] == ("(",) and ")" in rest.keys:
+        rest = rest.between(rest.keys.index(")") + 1)
     keys = rest.keys
     ends = (*WORDS["tail_ends"].spans(keys), *GRAMMAR["exceptions"].spans(keys))
     stop = min((first for first, _ in ends), default=len(keys))

@@ -29,10 +29,13 @@ def quoted(claim: Claim) -> str:
 def keep_either(snapshot: Snapshot, a: Claim, b: Claim) -> Iterator[Fix]:
     """The titles name both sides, so that they read the same from either one. The engine adds "Both hold"."""
     for kept, other in ((a, b), (b, a)):
-        title = f"Keep {_short(kept)}, supersede {_short(other)}"
+        title = f"Keep {_short(kept, other)}, supersede {_short(other, kept)}"
         yield Fix(title, retire(snapshot, other, kept.entry))
 
 
-def _short(claim: Claim) -> str:
-    words = textwrap.shorten(claim.sentence.within(claim.span).plain, 32, placeholder=" …")
+def _short(claim: Claim, other: Claim) -> str:
+    """Its own words, or its sentence where both sides have the same words, as a use and a ban do."""
+    own, others = (each.sentence.within(each.span).plain for each in (claim, other))
+    words = claim.sentence.plain.rstrip(".") if own.lower() == others.lower() else own
+    words = textwrap.shorten(words, 32, placeholder=" …")
     return f"“{words}” ({name_of(claim)})"

@@ -40,7 +40,9 @@ def shorthand_for(path: str, index: PathIndex) -> str | None:
     """The one real path that has these parts in this order, with the same first and last."""
     parts = path.split("/")
     found = [real for real in index.named(parts[-1]) if real.startswith(f"{parts[0]}/") and _in_order(parts, real)]
-    return found[0] if len(found) == 1 else None
+    # Many packages have a `ui` or a `utils`, so a folder may lack only one part.
+    is_near = len(found) == 1 and (found[0] in index.files or found[0].count("/") <= len(parts))
+    return found[0] if is_near else None
 
 
 def _in_order(parts: list[str], path: str) -> bool:

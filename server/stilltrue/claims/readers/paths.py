@@ -20,7 +20,7 @@ from stilltrue.notes.model import Entry, Part, Passage, Role, Shape
 from stilltrue.text.document import Span
 from stilltrue.text.prose import CJK, Prose, TokenKind
 
-_SEGMENT = rf"(?:(?![{CJK}])[\w.@+$\[\]-]|\([\w-]+\)(?=/)|\{{[\w,.-]+\}})+"
+_SEGMENT = rf"(?:(?![{CJK}])[\w.@+$\[\]-]|\([\w-]+\)(?=/)|\{{[\w.-]*,[\w,.-]+\}})+"
 # What stands around a path rules out URLs, routes, home folders, globs and placeholders. `/src/a.ts` is from the root.
 _PATH = re.compile(
     rf"(?<![^\s`\"'(=,;|{CJK}，（：、])(?<!\S\()(?:@|(?<=`)/(?=[^`\s]+/[^`\s]*\.\w+`))?(?P<path>{_SEGMENT}(?:[/\\]{_SEGMENT})*[/\\]?)(?![\w*<{{/\\-]|://)",
@@ -122,7 +122,7 @@ def _in_drawing(entry: Entry, lines: list[Prose]) -> Iterator[PathReference]:
         above.append((column, f"{folder}{name.rstrip('/')}/".removeprefix("./")))
         if (
             is_name
-            and name != "."
+            and name.strip(".")
             and tense(Prose(match["remark"].strip(" #"))) is not Tense.UNREAL
             and not WORDS["removals"].within(line.keys)
         ):

@@ -17,6 +17,7 @@ from stilltrue.claims.grammar import (
 )
 from stilltrue.claims.model import Claim, Setting
 from stilltrue.claims.quantities import Quantity, amount_at
+from stilltrue.claims.readers.work import names_work
 from stilltrue.claims.scoping import is_path, scope_of
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
@@ -26,6 +27,7 @@ from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose, TokenKind
 
 MAX_VALUE_WORDS = 3
+MAX_CELLS = 2
 _SETTING_STEMS = frozenset(map(stem, WORDS.raw("setting_words")))
 _AMOUNT_STEMS = frozenset(map(stem, WORDS.raw("amount_words")))
 _IMPLIED_STEMS = frozenset(map(stem, WORDS.raw("implied_by_unit")))
@@ -101,7 +103,9 @@ def _setting(statement: Statement, vocabulary: Vocabulary) -> Iterator[Setting]:
     if not (label and body) or (statement.entry.kind is Kind.DECISION and not statement.in_title):
         return
     value = body.between(0, segment_stop(body.keys, 0))
-    if any(is_path(token) for token in value.tokens):
+    # The first of a list, a step of a flow, or one cell of a matrix is not the whole value.
+    is_whole = body.keys[len(value.tokens) :][:1] not in ((",",), (":",), ("→",), ("->",))
+    if not is_whole or len(statement.passage.cells) > MAX_CELLS or any(map(is_path, (*label.tokens, *value.tokens))):
         return
     key = bare_words(label)
     is_short = (
@@ -115,7 +119,8 @@ def _setting(statement: Statement, vocabulary: Vocabulary) -> Iterator[Setting]:
     ):
         return
     if (
-        key
+        stems(key)
+        and not names_work(label)
         and not vocabulary.mentions(value)
         and not vocabulary.mentions(label)
         and not WORDS["undecided"].within(body.keys)

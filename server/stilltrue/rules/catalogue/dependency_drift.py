@@ -44,6 +44,6 @@ def check(snapshot: Snapshot) -> Iterable[Finding]:
 RULE = Rule(
     name="dependency-drift",
     group=Group.CODE,
-    summary="A library that is banned, rivals the chosen one, or is new where the notes allow none",
+    summary="a library that is banned, rivals the chosen one, or is new where the notes allow none",
     check=check,
 )

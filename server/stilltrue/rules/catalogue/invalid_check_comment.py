@@ -27,4 +27,4 @@ def check(snapshot: Snapshot) -> Iterable[Finding]:
                 )
 
 
-RULE = Rule(name="invalid-check-comment", group=Group.FORM, summary="A check comment that cannot be read", check=check)
+RULE = Rule(name="invalid-check-comment", group=Group.FORM, summary="a check comment that cannot be read", check=check)

@@ -129,4 +129,4 @@ def _renamed(claim: Name, symbol: Symbol) -> Iterator[Edit]:
         yield Edit(claim.entry.document, claim.path_at, symbol.source.path)
 
 
-RULE = Rule(name="naming-drift", group=Group.CODE, summary="A near miss of a canonical name", check=check)
+RULE = Rule(name="naming-drift", group=Group.CODE, summary="a near miss of a canonical name", check=check)

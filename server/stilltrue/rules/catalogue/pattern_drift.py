@@ -34,4 +34,4 @@ def check(snapshot: Snapshot) -> Iterable[Finding]:
     return report(snapshot, RULE.name, weighed(snapshot, patterns.breaches(snapshot)))
 
 
-RULE = Rule(name="pattern-drift", group=Group.CODE, summary="A banned construct or call", check=check)
+RULE = Rule(name="pattern-drift", group=Group.CODE, summary="a banned construct or call", check=check)

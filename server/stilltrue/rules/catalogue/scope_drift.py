@@ -53,11 +53,12 @@ def _out_of_scope(snapshot: Snapshot) -> Iterator[Breach]:
             is_new, is_gone = change.before(path) is None, not _exists(snapshot, path)
             if (is_new and claim.edits_only) or _is_planned_by_name(snapshot, path):
                 continue
+            happened = "deleted" if is_gone else "added" if is_new else "changed"
             yield Breach(
                 claim=claim,
                 cause=path if is_gone else claim.pattern,
                 places=[claim.location if is_gone else _first_change(snapshot, path)],
-                what=f"`{path}` is {'deleted' if is_gone else 'added' if is_new else 'changed'}",
+                what=f"`{path}` is {happened} though it is out of scope",
                 remedy="Undo that",
                 otherwise="lift the limit",
                 code_fixes=partial(_undo, snapshot, path),
@@ -146,6 +147,6 @@ def _plan_or_undo(snapshot: Snapshot, last: PlannedFile, path: str) -> Iterator[
 RULE = Rule(
     name="scope-drift",
     group=Group.CODE,
-    summary="A change to a path that is out of scope; as info, to a file outside the plan's list",
+    summary="a change to a path that is out of scope; as info, to a file outside the plan's list",
     check=check,
 )

@@ -109,6 +109,6 @@ def _punctuation(style: Style, source: Source, added: frozenset[int]) -> Breach:
 RULE = Rule(
     name="style-drift",
     group=Group.CODE,
-    summary="Indentation, quotes or semicolons against the recorded style, in a change",
+    summary="indentation, quotes or semicolons against the recorded style, in a change",
     check=check,
 )

@@ -36,6 +36,6 @@ def check(snapshot: Snapshot) -> Iterable[Finding]:
 RULE = Rule(
     name="version-drift",
     group=Group.CODE,
-    summary="Syntax or a standard module newer than the pinned runtime, or a version that was ruled out",
+    summary="syntax or a standard module newer than the pinned runtime, or a version that was ruled out",
     check=check,
 )

@@ -35,7 +35,7 @@ def places_against(
             words, lambda path: among(path) and governs(claim, path) and where(path)
         ):
             places = snapshot.tree.memo.get((slot, source.path), source, partial(find, source))
-            places = [span for span in outside_tests(claim, source, places) if not _is_waived(source, span)]
+            places = [span for span in outside_tests(snapshot, claim, source, places) if not _is_waived(source, span)]
             if places and source.parses and not _provides_the_alternative(claim, source):
                 yield source, places
 
@@ -46,7 +46,7 @@ def places_against(
     found = []
     for source, places in holders(changed.__contains__ if is_common else bool):
         if claim.force is not Force.FIRM and (then := Recording(snapshot, claim).source(source.path)):
-            old = outside_tests(claim, then, find(then))
+            old = outside_tests(snapshot, claim, then, find(then))
             if old and claim.force >= Force.VAGUE:
                 return []
             places = list(_beyond(source, places, then, old))

@@ -8,10 +8,11 @@ from stilltrue.claims.lexicon import Kind, Technology
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses
 from stilltrue.claims.placement import ITS_OWN_SUBJECT, STAGES, is_tooling
 from stilltrue.repo.manifests import parse_manifest
+from stilltrue.rules.drift.banned import MAX_FILES_OF_A_SOFT_BAN
 from stilltrue.rules.drift.ground import WORDS, governs, is_narrower, outside_tests
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.removal import remove_dependency, remove_imports
-from stilltrue.rules.drift.reporting import Breach
+from stilltrue.rules.drift.reporting import Breach, Footing
 from stilltrue.rules.drift.sightings import Sighting, imports_of, sightings
 from stilltrue.rules.snapshot import Snapshot
 
@@ -34,8 +35,9 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
             )
             if against and _is_inferred(claim) and is_peer:
                 against = [each for each in against if each.at.line in snapshot.repo.change.added_lines(each.at.path)]
+            footing = _footing(claim, technology, against)
             for _, in_file in groupby(against, key=lambda each: each.at.path):
-                yield _breach(claim, list(in_file))
+                yield _breach(claim, list(in_file), footing)
 
 
 def ruled_out_by(snapshot: Snapshot, claim: Choice) -> list[Technology]:
@@ -54,7 +56,7 @@ def _counts(snapshot: Snapshot, claim: Choice, sighting: Sighting) -> bool:
         return False
     if claim.scope.qualifiers & STAGES and path not in snapshot.repo.change.paths:
         return False
-    if sighting.source and not outside_tests(claim, sighting.source, [sighting.at.span]):
+    if sighting.source and not outside_tests(snapshot, claim, sighting.source, [sighting.at.span]):
         return False
     if sighting.dependency and (claim.scope.excepted or (claim.scope.except_tests and sighting.dependency.dev)):
         return False
@@ -128,7 +130,16 @@ def _was_there(snapshot: Snapshot, claim: Claim, seen: list[Sighting]) -> bool:
     return False
 
 
-def _breach(claim: Choice, seen: list[Sighting]) -> Breach:
+def _footing(claim: Choice, technology: Technology, against: list[Sighting]) -> Footing:
+    if isinstance(claim, Bans) and claim.dropped and all(each.dependency for each in against):
+        return Footing.BORNE_OUT
+    is_a_plain_rival = isinstance(claim, Uses) and not _needs_arrival(claim, technology)
+    if is_a_plain_rival and len({each.at.path for each in against}) <= MAX_FILES_OF_A_SOFT_BAN:
+        return Footing.STATED
+    return Footing.INFERRED if _is_inferred(claim) else Footing.STATED
+
+
+def _breach(claim: Choice, seen: list[Sighting], footing: Footing) -> Breach:
     first = seen[0]
     technology = first.technology
     what = f"This {'depends on' if first.dependency else 'imports'} {technology.name}"
@@ -145,6 +156,6 @@ def _breach(claim: Choice, seen: list[Sighting]) -> Breach:
         places=[each.at for each in seen],
         what=what,
         remedy=remedy,
-        inferred=_is_inferred(claim),
+        footing=footing,
         code_fixes=fixes,
     )

@@ -1,5 +1,6 @@
 """The files that a claim can be held against."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -48,12 +49,27 @@ def sources(snapshot: Snapshot, words: Iterable[str], where: Callable[[str], boo
     return (source for source in snapshot.repo.code.mentioning(words, where) if source.parses)
 
 
-def outside_tests(claim: Claim, source: Source, places: list[Span]) -> list[Span]:
+def outside_tests(snapshot: Snapshot, claim: Claim, source: Source, places: list[Span]) -> list[Span]:
     """Where tests are excepted, those that share a file with the code are too."""
     if not (places and (claim.scope.except_tests or "production" in claim.scope.qualifiers)):
         return places
+    if source.language.name == "rust" and _is_a_test_module(snapshot, source.path):
+        return []
     tests = source.captures("constructs").get("test-code", ())
     return [span for span in places if not any(test.covers(span) for test in tests)]
+
+
+def _is_a_test_module(snapshot: Snapshot, path: str) -> bool:
+    """True for a Rust file that `#[cfg(test)] mod name;` brings in, and for the modules below it."""
+    folder, _, name = path.removesuffix(".rs").removesuffix("/mod").rpartition("/")
+    while folder:
+        declared = re.compile(rf"#\[cfg\(test\)\]\s*(?:pub\S*\s+)?mod {re.escape(name)};")
+        parents = (f"{folder}{ending}" for ending in (".rs", "/mod.rs", "/lib.rs", "/main.rs"))
+        documents = (snapshot.tree.read(each) for each in parents if each in snapshot.tree.listing)
+        if any(document and declared.search(document.text) for document in documents):
+            return True
+        folder, _, name = folder.rpartition("/")
+    return False
 
 
 def speaks_of(snapshot: Snapshot, claim: Claim, path: str) -> bool:

@@ -3,11 +3,13 @@
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from stilltrue.claims.conventions import Name
 from stilltrue.claims.grammar import Statement
 from stilltrue.claims.model import Claim
 from stilltrue.claims.plainness import is_exact
+from stilltrue.notes.model import Role
 from stilltrue.rules.marking import retire, supersede
 from stilltrue.rules.model import Finding, Fix, Related, Severity
 from stilltrue.rules.snapshot import Snapshot
@@ -15,6 +17,12 @@ from stilltrue.text.document import Location
 
 MAX_QUOTE_LENGTH = 160
 MAX_OTHER_PLACES = 50
+
+
+class Footing(Enum):
+    STATED = auto()  # the words rule it out
+    INFERRED = auto()  # it only follows from them, as a rival does from a choice
+    BORNE_OUT = auto()  # the rest of the code has done what they say
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,14 +36,14 @@ class Breach:
     remedy: str  # what to do to the code
     otherwise: str = "supersede the decision"
     severity: Severity = Severity.WARNING
-    inferred: bool = False  # no words rule it out: it only follows from them
+    footing: Footing = Footing.STATED
     evidence: tuple[Related, ...] = ()
     code_fixes: Callable[[], Iterable[Fix]] = tuple
     note_fixes: Callable[[], Iterable[Fix]] | None = None  # in place of superseding
 
 
 def report(snapshot: Snapshot, rule: str, breaches: Iterable[Breach]) -> Iterator[Finding]:
-    """Where several entries forbid one thing, the first is quoted and the others are linked."""
+    """Where several entries forbid one thing, the log's or else the first is quoted and the others are linked."""
     by_cause: dict[tuple[str, str], list[Breach]] = {}
     for breach in breaches:
         if breach.places:
@@ -56,11 +64,16 @@ def quote(claim: Claim) -> str:
 
 
 def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
-    breach = min(same, key=lambda each: list(Severity).index(each.severity))
+    # Checkpoints and handoffs repeat what a log has decided.
+    breach = min(
+        same, key=lambda each: (list(Severity).index(each.severity), each.claim.entry.note.role is not Role.LOG)
+    )
     claim = breach.claim
     source = claim.entry.id.text if claim.entry.id else claim.location.path
     claims = {each.claim.entry: each.claim for each in (*same, breach)}
-    citing = f"the name that {source} fixes in" if isinstance(claim, Name) else f"but {source} says"
+    citing = f"but {source} says “{quote(claim)}”"
+    if isinstance(claim, Name):
+        citing = f"the name that {source} fixes" + (f" in “{quote(claim)}”" if claim.sentence.tokens[1:] else "")
     first, *others = breach.places
 
     def fixes() -> Iterator[Fix]:
@@ -69,7 +82,7 @@ def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
 
     return Finding(
         rule=rule,
-        message=f"{breach.what}, {citing} “{quote(claim)}”. {breach.remedy}, or {breach.otherwise}.",
+        message=f"{breach.what}, {citing}. {breach.remedy}, or {breach.otherwise}.",
         at=first,
         key=(breach.cause,),
         severity=breach.severity,

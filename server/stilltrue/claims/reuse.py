@@ -57,7 +57,7 @@ def _signature(entry: Entry) -> Hashable:
 def _moved(value: Any, old: Entry, new: Entry) -> Any:
     by = new.span.start - old.span.start
     if isinstance(value, Span):
-        return Span(value.start + by, value.end + by)
+        return value.moved(by)
     if isinstance(value, Prose):
         return Prose(value.text, value.start + by) if by else value
     if isinstance(value, Entry | Document):

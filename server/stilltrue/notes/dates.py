@@ -4,6 +4,8 @@ import datetime as dt
 import re
 from typing import NamedTuple
 
+from stilltrue.text.recent import recent
+
 from stilltrue.notes.words import WORDS
 from stilltrue.text.prose import Prose
 
@@ -33,6 +35,7 @@ class DateMatch(NamedTuple):
     end: int
 
 
+@recent
 def find_date(text: str) -> DateMatch | None:
     """The first date in the text."""
     if not _ANY_YEAR.search(text):

@@ -1,6 +1,7 @@
 """Markdown as a flat list of blocks. The only module that knows pyromark, which is not yet 1.0."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +11,7 @@ from stilltrue.notes.model import Link, Shape
 from stilltrue.text.document import ByteOffsets, Span
 from stilltrue.text.errors import UnreadableError
 from stilltrue.text.prose import Prose
+from stilltrue.text.recent import recent
 
 MAX_NESTING = 64
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_TASKLISTS | pyromark.Options.ENABLE_STRIKETHROUGH
@@ -24,6 +26,9 @@ _STAND_INS = (
     (re.compile("[\ud800-\udfff]"), "\ufffd"),
 )
 _BULLET = re.compile(r"^([ \t]*)[•◦▪‣●](?=[ \t])", re.MULTILINE)
+_BULLET_SIGN = re.compile("[•◦▪‣●]")
+_BEFORE_HEADING = re.compile(r"\n\r?\n(?=#{1,6} )")
+_LINK_DEFINITION = re.compile(r"\]:")  # it may serve any section
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _STYLING_TAG = re.compile(r"</?(?:br|b|i|u|em|strong|sub|sup|code|kbd|span|a|img|small|mark)\b", re.IGNORECASE)
 _STRIKING_TAG = re.compile(r"<(/?)(?:s|del|strike)>", re.IGNORECASE)
@@ -55,6 +60,7 @@ class Markdown:
     blocks: list[Block] = field(default_factory=list)
     comments: list[Span] = field(default_factory=list)
     front_matter: Span | None = None
+    is_left_open: bool = False  # it ends inside a block of code or HTML, where a `#` opens no heading
 
 
 def parse_markdown(text: str) -> Markdown:
@@ -62,9 +68,50 @@ def parse_markdown(text: str) -> Markdown:
         text = pattern.sub(stand_in, text)
     front_matter = _FRONT_MATTER.match(text)
     end = front_matter.end() if front_matter else 0
-    markdown = _Reader("\n" * end + _BULLET.sub(r"\1-", text[end:])).read()
-    markdown.front_matter = Span(0, end) if end else None
+    markdown = Markdown(front_matter=Span(0, end) if end else None)
+    body = _BULLET.sub(r"\1-", text[end:]) if _BULLET_SIGN.search(text) else text[end:]
+    for start, section in _sections(body):
+        markdown.blocks += _moved(section.blocks, end + start)
+        markdown.comments += (comment.moved(end + start) for comment in section.comments)
     return markdown
+
+
+def _sections(text: str) -> Iterator[tuple[int, Markdown]]:
+    """Each is parsed by itself, so that typing in one costs nothing for the others."""
+    headings = () if _LINK_DEFINITION.search(text) else _BEFORE_HEADING.finditer(text)
+    cuts = [0, *(found.end() for found in headings), len(text)]
+    first, count = 0, 1
+    while first < len(cuts) - 1:
+        stop = min(first + count, len(cuts) - 1)
+        section = _parsed(text[cuts[first] : cuts[stop]])
+        if section.is_left_open and cuts[stop] < len(text):
+            count *= 2
+        else:
+            yield cuts[first], section
+            first, count = stop, 1
+
+
+@recent
+def _parsed(text: str) -> Markdown:
+    return _Reader(text).read()
+
+
+def _moved(blocks: list[Block], by: int) -> Iterator[Block]:
+    copies: dict[Block, Block] = {}
+
+    def copy(block: Block) -> Block:
+        if block not in copies:
+            moved = copies[block] = Block(**vars(block))
+            moved.span, moved.prose = block.span.moved(by), Prose(block.prose.text, block.prose.start + by)
+            moved.parent, moved.header = block.parent and copy(block.parent), block.header and copy(block.header)
+            moved.number, moved.checkbox = (span and span.moved(by) for span in (block.number, block.checkbox))
+            moved.emphases = [span.moved(by) for span in block.emphases]
+            moved.struck = [span.moved(by) for span in block.struck]
+            moved.cells = [span.moved(by) for span in block.cells]
+            moved.links = [Link(link.target, link.span.moved(by), link.label.moved(by)) for link in block.links]
+        return copies[block]
+
+    return map(copy, blocks)
 
 
 class _Reader:
@@ -80,16 +127,15 @@ class _Reader:
 
     def read(self) -> Markdown:
         offsets = ByteOffsets(self.text)
-        event: Any
-        for event, place in pyromark.events_with_range(self.text, options=_OPTIONS):
-            span = offsets.span(place["start"], place["end"])
-            kind, detail = _split(event)
-            if kind in ("Text", "Code", "SoftBreak", "HardBreak"):
+        for kind, detail, start, end in _events(self.text):
+            if kind == "End":
+                self._end(_split(detail)[0])
+                continue
+            span = offsets.span(start, end)
+            if kind in ("Text", "SoftBreak", "HardBreak"):
                 self._keep(span, kind)
             elif kind == "Start":
                 self._start(*_split(detail), span)
-            elif kind == "End":
-                self._end(_split(detail)[0])
             elif kind == "TaskListMarker":
                 self.items[-1].checkbox = span
             elif kind == "InlineHtml":
@@ -100,6 +146,8 @@ class _Reader:
     def _start(self, tag: str, detail: Any, span: Span) -> None:
         if len(self.items) + self.quotes > MAX_NESTING:
             raise UnreadableError(f"nests lists or quotes more than {MAX_NESTING} deep")
+        if tag in ("CodeBlock", "HtmlBlock") and span.end == len(self.text):
+            self.result.is_left_open = True
         if tag == "Paragraph":
             if not (self.block and self.block.shape is Shape.ITEM and not self.pieces):
                 self._open(Shape.PARAGRAPH, span)
@@ -197,6 +245,21 @@ class _Reader:
         end = self.block.span.start + len(self.text[self.block.span.start : self.block.span.end].rstrip())
         self.block.span = Span(self.block.span.start, max(end, self.block.prose.span.end))
         self.block, self.pieces, self.strikes = None, [], 0
+
+
+def _events(text: str) -> Iterator[tuple[str, Any, int, int]]:
+    """Each with its range in bytes. Most are text or code, and those that touch come as one."""
+    start = end = -1
+    event: Any
+    for event, place in pyromark.events_with_range(text, options=_OPTIONS):
+        is_text = event.__class__ is dict and ("Text" in event or "Code" in event)
+        if start >= 0 and not (is_text and place["start"] == end):
+            yield "Text", None, start, end
+            start = -1
+        if is_text:
+            start, end = place["start"] if start < 0 else start, place["end"]
+        else:
+            yield *_split(event), place["start"], place["end"]
 
 
 def _split(tagged: Any) -> tuple[str, Any]:

@@ -9,7 +9,8 @@ from stilltrue.notes.structured_note import read_structured
 from stilltrue.notes.words import WORDS
 from stilltrue.text.document import Document, Span
 from stilltrue.text.errors import UnreadableError, reraise_if_debugging
-from stilltrue.text.prose import TokenKind
+from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.recent import recent
 
 MAX_LINE_LENGTH = 50_000
 LANGUAGE_SAMPLE_WORDS = 1500
@@ -29,7 +30,7 @@ def read_note(document: Document, source: Source) -> Note:
     try:
         if document.path.lower().endswith((".json", ".yaml", ".yml")):
             read_structured(note)
-        elif long_line := _LONG_LINE.search(text):
+        elif max(map(len, text.split("\n"))) > MAX_LINE_LENGTH and (long_line := _LONG_LINE.search(text)):
             line = document.line_of(long_line.start())
             raise UnreadableError(f"has more than {MAX_LINE_LENGTH:,} characters on line {line}")
         else:
@@ -57,7 +58,7 @@ def _empty(document: Document, source: Source) -> Note:
 def _conflict_marker(text: str) -> Span | None:
     """Markers inside a code block are taken for an example of a conflict."""
     fences = done = 0
-    for start in _CONFLICT_START.finditer(text):
+    for start in _CONFLICT_START.finditer(text) if "<" * 7 in text else ():
         fences, done = fences + len(_FENCE.findall(text, done, start.start())), start.start()
         if fences % 2 == 0:
             return Span(*start.span()) if _CONFLICT_END.search(text, start.end()) else None
@@ -67,9 +68,20 @@ def _conflict_marker(text: str) -> Span | None:
 def _is_english(note: Note) -> bool:
     english = foreign = seen = 0
     for passage in (passage for entry in note.entries for passage in entry.passages if passage.shape is not Shape.CODE):
-        words = [token.key for token in passage.prose.tokens if token.kind is TokenKind.WORD]
-        english += sum(word in WORDS["english"] for word in words)
-        foreign += sum(word in WORDS["foreign"] or word[0] > "\u036f" for word in words)
-        if (seen := seen + len(words)) > LANGUAGE_SAMPLE_WORDS:
+        more_english, more_foreign, words = _word_counts(passage.prose.text)
+        english, foreign = english + more_english, foreign + more_foreign
+        if (seen := seen + words) > LANGUAGE_SAMPLE_WORDS:
             break
     return foreign <= max(english, 1)
+
+
+@recent
+def _word_counts(text: str) -> tuple[int, int, int]:
+    """How many are English, how many foreign, and how many there are."""
+    words = [token.key for token in Prose(text).tokens if token.kind is TokenKind.WORD]
+    english, foreign = WORDS["english"], WORDS["foreign"]
+    return (
+        sum(word in english for word in words),
+        sum(word in foreign or word[0] > "\u036f" for word in words),
+        len(words),
+    )

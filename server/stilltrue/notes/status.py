@@ -11,6 +11,7 @@ from stilltrue.notes.passages import Piece, cue_of
 from stilltrue.notes.words import WORDS, bare_words
 from stilltrue.text.document import Document, Span
 from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.recent import recent
 
 _BOX = re.compile(r"\[([ xX~/>!?P.✓✔-])\](?!\()")
 _CITED_ENTRY = re.compile(r"\b(?:by|por) ")
@@ -150,10 +151,14 @@ def _statuses(entry: Entry) -> Iterator[tuple[Status, Span]]:
 
 def marks_in(prose: Prose) -> Iterator[tuple[Status, Span]]:
     """Statuses that stand apart from the sentence: "(superseded by D-3)", "[REJECTED]", "— rejected, too slow"."""
-    for index in _aside_starts(prose, also=(".",)):
-        found = _status_at(prose, index)
-        if found and _is_mark(prose, index, found[1]):
-            yield found
+    return ((status, span.moved(prose.start)) for status, span in _marks_in(prose.text))
+
+
+@recent
+def _marks_in(text: str) -> list[tuple[Status, Span]]:
+    prose = Prose(text)
+    found = ((index, _status_at(prose, index)) for index in _aside_starts(prose, also=(".",)))
+    return [mark for index, mark in found if mark and _is_mark(prose, index, mark[1])]
 
 
 def _opening_mark(prose: Prose) -> tuple[Status, Span] | None:

@@ -92,7 +92,7 @@ class Tree:
 
     def on_disk(self, path: str) -> bool:
         self.looked_at.add(path)
-        return os.path.lexists(self.root / path)
+        return os.path.lexists(self._prefix + path)
 
     def real_path(self, path: str) -> str | None:
         """The path with its links resolved, or None if that leaves the root."""
@@ -135,7 +135,7 @@ class Tree:
             return self.memo.get(("unsaved", path), text, lambda: Document(path, text))
         self.looked_at.add(path)
         try:
-            info = (self.root / path).stat()
+            info = os.stat(self._prefix + path)  # noqa: PTH116
             # Opening a FIFO or a device would block.
             if not stat.S_ISREG(info.st_mode):
                 raise UnreadableError("is not a regular file")

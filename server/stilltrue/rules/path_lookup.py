@@ -1,18 +1,23 @@
 """Which file a note means by a path. Notes spell paths from the root, from their own folder, or from a package."""
 
 import posixpath
+from functools import lru_cache
 
 from stilltrue.claims.references import PathReference
 from stilltrue.repo.listing import PathIndex
 
 
-def candidates(claim: PathReference) -> list[str]:
+def candidates(claim: PathReference) -> tuple[str, ...]:
     """The whole paths that it could stand for, likeliest first."""
     note = claim.entry.note
-    beside = posixpath.dirname(note.path)
-    bases = (beside, "") if claim.is_link else (note.folder, "", beside)
-    paths = [posixpath.normpath(posixpath.join(base, claim.path.lstrip("/"))) for base in bases]
-    return [path for path in dict.fromkeys(paths) if not path.startswith("..") and path != "."]
+    beside = note.path.rpartition("/")[0]
+    return _joined((beside, "") if claim.is_link else (note.folder, "", beside), claim.path)
+
+
+@lru_cache(maxsize=8192)
+def _joined(bases: tuple[str, ...], written: str) -> tuple[str, ...]:
+    paths = [posixpath.normpath(posixpath.join(base, written.lstrip("/"))) for base in bases]
+    return tuple(path for path in dict.fromkeys(paths) if not path.startswith("..") and path != ".")
 
 
 def resolve(claim: PathReference, index: PathIndex) -> str | None:

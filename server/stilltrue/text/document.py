@@ -12,6 +12,7 @@ ColumnUnit = Literal["utf-8", "utf-16", "utf-32"]
 
 # Not str.splitlines, which also breaks at form feeds and U+2028 where editors do not.
 LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE_FEED = re.compile("\n")
 
 
 class Span(NamedTuple):
@@ -21,6 +22,9 @@ class Span(NamedTuple):
     def holds(self, offset: int) -> bool:
         """True at both edges too, as a cursor touches a word."""
         return self.start <= offset <= self.end
+
+    def moved(self, by: int) -> "Span":
+        return Span(self.start + by, self.end + by)
 
     def covers(self, other: "Span") -> bool:
         return self.start <= other.start and other.end <= self.end
@@ -64,7 +68,8 @@ class Document:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+        ends = LINE_END if "\r" in self.text else _LINE_FEED  # several times faster
+        return [0, *[end.end() for end in ends.finditer(self.text)]]
 
     @property
     def line_count(self) -> int:
@@ -157,7 +162,7 @@ class ByteOffsets:
         self._surplus = [0]
         if not text.isascii():
             for wide in re.finditer(r"[^\x00-\x7f]", text):
-                self._surplus.append(self._surplus[-1] + _width(wide.group(), "utf-8") - 1)
+                self._surplus.append(self._surplus[-1] + len(wide[0].encode("utf-8", "surrogatepass")) - 1)
                 self._ends.append(wide.end() + self._surplus[-1])
 
     def offset(self, byte: int) -> int:
@@ -170,4 +175,5 @@ class ByteOffsets:
     def span(self, start_byte: int, end_byte: int) -> Span:
         if not self._ends:
             return Span(start_byte, end_byte)
-        return Span(self.offset(start_byte), self.offset(end_byte))
+        ends, surplus = self._ends, self._surplus
+        return Span(start_byte - surplus[bisect_right(ends, start_byte)], end_byte - surplus[bisect_right(ends, end_byte)])

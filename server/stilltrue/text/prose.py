@@ -4,10 +4,11 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from stilltrue.text.document import Span
+from stilltrue.text.recent import recent
 
 
 class TokenKind(Enum):
@@ -69,7 +70,7 @@ class Prose:
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
-        return tuple(token.key for token in self.tokens)
+        return _keys(self.text)
 
     @cached_property
     def sentences(self) -> tuple["Prose", ...]:
@@ -108,20 +109,26 @@ class Prose:
         return Span(start, start + len(token.text))
 
 
-@lru_cache(maxsize=65536)
+@recent
+def _keys(text: str) -> tuple[str, ...]:
+    return tuple([token.key for token in _tokenise(text)])
+
+
+@recent
 def _tokenise(text: str) -> tuple[Token, ...]:
     tokens = []
+    new, word, code, mark = tuple.__new__, TokenKind.WORD, TokenKind.CODE, TokenKind.MARK  # the hottest loop of all
     for match in _TOKEN.finditer(text):
-        found = match.group()
-        if match.lastgroup == "code":
-            tokens.append(Token(TokenKind.CODE, match["code"].strip(), "", *match.span()))
+        found, group, (start, end) = match[0], match.lastgroup, match.span()
+        if group == "code":
+            tokens.append(new(Token, (code, match["code"].strip(), "", start, end)))
         else:
-            kind = TokenKind.WORD if match.lastgroup or found.isalpha() else TokenKind.MARK
-            tokens.append(Token(kind, found, found.lower().replace("’", "'"), *match.span()))
+            key = found if found.islower() and found.isascii() else found.lower().replace("’", "'")
+            tokens.append(new(Token, (word if group or found.isalpha() else mark, found, key, start, end)))
     return tuple(tokens)
 
 
-@lru_cache(maxsize=65536)
+@recent
 def _sentence_cuts(text: str) -> tuple[tuple[int, int], ...]:
     tokens = _tokenise(text)
     cuts, first = [], 0

@@ -16,6 +16,7 @@ class Lexicon:
         self.jobs = tuple(jobs)
         self.technologies = tuple(technologies)
         self._jobs = {job.name: job for job in self.jobs}
+        self._by_package: dict[tuple[str, str], tuple[Technology, ...]] = {}
 
     @cached_property
     def spellings(self) -> Mapping[str, Technology]:
@@ -54,7 +55,9 @@ class Lexicon:
 
     def all_for_package(self, ecosystem: str, name: str) -> tuple[Technology, ...]:
         """All that a package shows to be in use, closest first: `psycopg2` gives psycopg, then PostgreSQL."""
-        return self._packages.find(ecosystem, [package_key(ecosystem, name)])
+        if (ecosystem, name) not in self._by_package:
+            self._by_package[ecosystem, name] = self._packages.find(ecosystem, [package_key(ecosystem, name)])
+        return self._by_package[ecosystem, name]
 
     def all_for_import(self, language: str, module: str) -> tuple[Technology, ...]:
         ecosystem = ecosystem_of(language)

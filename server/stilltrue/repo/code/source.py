@@ -32,6 +32,7 @@ class Source:
         self._defined: dict[str, tuple[Definition, ...]] = {}
 
     @classmethod
+    @lru_cache(maxsize=128)  # old versions of files are asked about again at every keystroke
     def of(cls, document: Document) -> "Source | None":
         """None for a language that is not parsed."""
         language = language_for(document.path)

@@ -59,7 +59,7 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
         return None
     history, commit = snapshot.repo.history, witness(snapshot, claim)
     paths = [path for path in history.files_with(claim.name, commit) if not is_test(path)] if commit else []
-    documents = history.documents_at([(commit or "", path) for path in paths[:MAX_FILES_READ]])
+    documents = filter(None, (history.document_at(commit or "", path) for path in paths[:MAX_FILES_READ]))
     then = [at.path for at, value in _values(filter(None, map(Source.of, documents)), claim.name) if value == said]
     # Many files may have a `timeout` of their own.
     homes = {at.path for at, _ in now}

@@ -115,6 +115,11 @@ def _is_provided(snapshot: Snapshot, source: Source, feature: Feature) -> bool:
 
 
 def _node_reach(snapshot: Snapshot, source: Source) -> Reach:
+    inputs = (source, snapshot.vocabulary, snapshot.repo.manifests.all)
+    return snapshot.tree.memo.get(("reach", source.path), inputs, partial(_work_out_reach, snapshot, source))
+
+
+def _work_out_reach(snapshot: Snapshot, source: Source) -> Reach:
     lexicon = snapshot.vocabulary.lexicon
     around = [each for m in snapshot.repo.manifests.all if source.path.startswith(m.folder) for each in m.dependencies]
     jobs = {found.job for each in around if (found := lexicon.for_package(each.ecosystem, each.name))}
@@ -147,6 +152,11 @@ def _pin_for(snapshot: Snapshot, claims: list[Version], path: str) -> Version | 
 
 
 def _declarations(snapshot: Snapshot, claim: Version) -> list[Dependency | Runtime]:
+    inputs = (snapshot.vocabulary, snapshot.repo.manifests.all)
+    return snapshot.tree.memo.get(("declarations", claim.technology), inputs, partial(_declared, snapshot, claim))
+
+
+def _declared(snapshot: Snapshot, claim: Version) -> list[Dependency | Runtime]:
     manifests, technology = snapshot.repo.manifests, claim.technology
     return [
         *(each for each in manifests.runtimes if snapshot.vocabulary.lexicon.named(each.name) == technology),

@@ -1,36 +1,33 @@
-"""Times `stilltrue check` with an empty and a warm cache. Run: python scripts/bench/check.py PROJECT [PEER COMMAND ...]
+"""`stilltrue check` beside a peer, in turns, so that both meet the same machine."""
 
-A peer, such as `agnix .`, is timed in the same run. Nothing in the project is changed.
-"""
-
-import os
+import shlex
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
+from collections.abc import Iterator
+from pathlib import Path
 
-RUNS = 3
+from scripts.bench.measuring import STILLTRUE, Row, cost
 
-
-def seconds(command: list[str], project: str, home: str) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, cwd=project, env={"PATH": os.environ["PATH"], "HOME": home}, capture_output=True)
-    return time.perf_counter() - start
+RUNS = 7
 
 
-def main() -> None:
-    project, *peer = sys.argv[1:]
-    check = [sys.executable, "-m", "stilltrue", "check"]
-    commands = {"check, empty cache": check, "check, warm cache": check} | ({peer[0]: peer} if peer else {})
-    times: dict[str, list[float]] = {name: [] for name in commands}
+def rows(project: Path, peer: str) -> Iterator[Row]:
+    check = (*STILLTRUE, "check")
+    # Another flag is another request, so only git's answers are warm, as after an edit.
+    commands = (tuple(shlex.split(peer)), check, check, (*check, "--all"))
+    runs = []
     for _ in range(RUNS):
         with tempfile.TemporaryDirectory() as home:
-            for name, command in commands.items():
-                times[name].append(seconds(command, project, home))
-    for name, taken in times.items():
-        print(f"{name}: {statistics.median(taken):.2f} s, the median of {RUNS}")
+            runs.append([cost(command, project, home).seconds for command in commands])
+    theirs, cold, warm, history_only = map(statistics.median, zip(*runs, strict=True))
 
+    def row(work: str, seconds: float, limit: int | None = None) -> Row:
+        measured = f"{seconds:.2f} s, {seconds / theirs:.1f} times"
+        return (
+            Row(work, measured, f"{limit} times the peer", seconds <= limit * theirs) if limit else Row(work, measured)
+        )
 
-if __name__ == "__main__":
-    main()
+    yield Row("the peer", f"{theirs:.2f} s")
+    yield row("`check`, empty cache", cold, 5)
+    yield row("`check`, warm cache", warm, 2)
+    yield row("`check`, with only the history warm, as after an edit", history_only)

@@ -1,14 +1,11 @@
-"""Times the meter on large generated transcripts, and measures its memory. Run: python scripts/bench/meter.py"""
+"""Times the meter on large generated transcripts, and measures its memory."""
 
 import statistics
-import sys
 import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from tests.sessions.transcripts import Chat, Claude, Codex, Copilot, Gemini, figures, follow
 
@@ -71,7 +68,3 @@ def main() -> None:
     for agent, megabytes in ((Claude, 50), (Claude, 100), (Claude, 200), (Codex, 100), (Gemini, 100), (Copilot, 100)):
         with tempfile.TemporaryDirectory() as folder:
             print(measure(agent, megabytes, Path(folder)), flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,11 +1,8 @@
 """Runs the writing commands on a copy of each repository in a folder.
 
-    python scripts/bench/writing.py FOLDER_OF_CLONES [--keep FOLDER]
-
 Prints each command's CPU seconds, the lines that were removed or changed, and the warnings that are new.
 """
 
-import argparse
 import json
 import os
 import resource
@@ -58,19 +55,11 @@ def measure(original: Path, root: Path) -> dict[str, float]:
     return seconds
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clones", type=Path)
-    parser.add_argument("--keep", type=Path, help="leave the changed copies here")
-    options = parser.parse_args()
+def main(folder_of_clones: Path, keep: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        clones = sorted(path for path in options.clones.iterdir() if path.is_dir())
+        folder = keep or Path(scratch)
+        clones = sorted(path for path in folder_of_clones.iterdir() if path.is_dir())
         runs = [measure(clone, folder / clone.name) for clone in clones]
     for name in COMMANDS:
         seconds = [each[name] for each in runs]
         print(f"{name}: median {statistics.median(seconds):.1f} s, slowest {max(seconds):.1f} s")
-
-
-if __name__ == "__main__":
-    main()

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,9 +17,12 @@ from stilltrue.lsp.buffers import Buffer, Buffers, real_path
 from stilltrue.notes.discovery import classify
 from stilltrue.project.checking import Report, check
 from stilltrue.project.project import Project
+from stilltrue.rules.model import Group
+from stilltrue.rules.registry import rules_of
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import ColumnUnit, Document, Location, Position, Span
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.stopping import StoppedError, stopped_by
 
 T = TypeVar("T")
 
@@ -31,7 +35,18 @@ class Lane(Enum):
     QUICK = auto()
 
     async def run(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(_THREADS[self], work)
+        """If the caller is cancelled, the work stops at its next step."""
+        signal = threading.Event()
+
+        def until_stopped() -> T:
+            with stopped_by(signal):
+                return work()
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(_THREADS[self], until_stopped)
+        except asyncio.CancelledError:
+            signal.set()
+            raise
 
 
 # Not pygls's pool, which also reads standard input.
@@ -73,13 +88,28 @@ class Folder:
         state = (self.revision, self._disk_revision, self.buffers)
         return await lane.run(lambda: work(self._snapshot(*state)))
 
-    async def checked(self) -> tuple[Snapshot, Report]:
-        """The findings for the editor's text as it is now. All who ask share one run."""
-        if self._checking is None or self._checking[0] != self.revision:
-            self._checking = (self.revision, asyncio.ensure_future(self.run(self._check, Lane.CHECK)))
-        return await asyncio.shield(self._checking[1])
+    async def checked(self, early: Callable[[Report], object] | None = None) -> tuple[Snapshot, Report]:
+        """The findings for the editor's text as it is now. All who ask share one run.
 
-    def _check(self, snapshot: Snapshot) -> tuple[Snapshot, Report]:
+        `early` gets those that need only the notes, on the loop, before the code is read.
+        """
+        if self._checking is None or self._checking[0] != self.revision:
+            loop = asyncio.get_running_loop()
+            tell = None if early is None else lambda report: loop.call_soon_threadsafe(early, report)
+            self._checking = (self.revision, asyncio.ensure_future(self.run(partial(self._check, tell), Lane.CHECK)))
+        running = self._checking[1]
+        await asyncio.wait([running])  # which, unlike a plain await, never cancels it
+        if running.cancelled():
+            raise StoppedError("The check was cancelled. It runs again at the next change.")
+        return running.result()
+
+    def cancel_check(self) -> None:
+        if self._checking:
+            self._checking[1].cancel()
+
+    def _check(self, early: Callable[[Report], object] | None, snapshot: Snapshot) -> tuple[Snapshot, Report]:
+        if early:
+            early(check(snapshot, rules_of(Group.NOTES)))
         report = check(snapshot)
         self.last_checked = snapshot
         return snapshot, report

@@ -4,10 +4,9 @@ import datetime as dt
 import re
 from typing import NamedTuple
 
-from stilltrue.text.recent import recent
-
 from stilltrue.notes.words import WORDS
 from stilltrue.text.prose import Prose
+from stilltrue.text.recent import recent
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"

@@ -6,7 +6,7 @@ from functools import cache
 from types import ModuleType
 
 from stilltrue.rules import catalogue
-from stilltrue.rules.model import Rule
+from stilltrue.rules.model import Group, Rule
 
 
 @cache
@@ -21,3 +21,7 @@ def rule_module(name: str) -> ModuleType:
 def rule_named(name: str) -> Rule:
     rule: Rule = rule_module(name).RULE
     return rule
+
+
+def rules_of(*groups: Group) -> list[str]:
+    return [name for name in rule_names() if rule_named(name).group in groups]

@@ -122,7 +122,7 @@ class Suppressions:
 
 def _directives_by_line(document: Document) -> dict[int, list[re.Match[str]]]:
     by_line: dict[int, list[re.Match[str]]] = {}
-    for each in _DIRECTIVE.finditer(document.text):
+    for each in _DIRECTIVE.finditer(document.text) if "stilltrue:" in document.text.lower() else ():
         by_line.setdefault(_WHOLE_FILE if each["file"] else document.line_of(each.start()), []).append(each)
     return by_line
 

@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import io
 from binascii import a2b_base64
 from collections.abc import Iterator
 from functools import cache
@@ -61,6 +62,7 @@ def _encoding() -> "Encoding":
     data = gzip.decompress(_RANKS.read_bytes())
     if hashlib.sha256(data).hexdigest() != _RANKS_SHA256:
         raise StilltrueError("the token table that ships with Stilltrue is damaged. Install Stilltrue again.")
-    fields = data.split()
-    ranks = dict(zip(map(a2b_base64, fields[::2]), map(int, fields[1::2]), strict=True))
-    return Encoding("o200k_base", pat_str=_PATTERN, mergeable_ranks=ranks, special_tokens={})
+    ranks = {a2b_base64(token): int(rank) for token, rank in map(bytes.split, io.BytesIO(data))}
+    encoding = Encoding("o200k_base", pat_str=_PATTERN, mergeable_ranks=ranks, special_tokens={})
+    ranks.clear()  # the encoder has its own copy, and this one is a third of the memory
+    return encoding

@@ -176,4 +176,6 @@ class ByteOffsets:
         if not self._ends:
             return Span(start_byte, end_byte)
         ends, surplus = self._ends, self._surplus
-        return Span(start_byte - surplus[bisect_right(ends, start_byte)], end_byte - surplus[bisect_right(ends, end_byte)])
+        return Span(
+            start_byte - surplus[bisect_right(ends, start_byte)], end_byte - surplus[bisect_right(ends, end_byte)]
+        )

@@ -8,19 +8,20 @@ from pathlib import Path
 from stilltrue.text.prose import Prose
 
 
-class Phrases:
+class Phrases(frozenset[str]):
     """Words and phrases, matched whole and in any letter case against `Prose.keys`. The longest wins."""
 
-    def __init__(self, phrases: Iterable[str]) -> None:
-        self._spelt = frozenset(phrase.lower() for phrase in phrases)
+    def __new__(cls, phrases: Iterable[str]) -> "Phrases":
+        return super().__new__(cls, (phrase.lower() for phrase in phrases))
+
+    def __init__(self, _phrases: Iterable[str]) -> None:
         self._by_first: dict[str, list[tuple[str, ...]]] = {}
         self._by_last: dict[str, list[tuple[str, ...]]] = {}
-        for keys in sorted(map(_keys, self._spelt), key=len, reverse=True):
+        for keys in sorted(map(_keys, self), key=len, reverse=True):
             self._by_first.setdefault(keys[0], []).append(keys)
             self._by_last.setdefault(keys[-1], []).append(keys)
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._spelt
+        self._firsts = frozenset(self._by_first)
+        self._single_words = frozenset(first for first, phrases in self._by_first.items() if len(phrases[-1]) == 1)
 
     def at(self, keys: Sequence[str], index: int = 0) -> int:
         """How many tokens the phrase that starts at `index` takes, or 0."""
@@ -38,33 +39,32 @@ class Phrases:
 
     def spans(self, keys: Sequence[str]) -> Iterator[tuple[int, int]]:
         """The first token and the stop of each match."""
-        if self._by_first.keys().isdisjoint(keys):
+        if self._firsts.isdisjoint(keys):
             return
         for index, key in enumerate(keys):
             if key in self._by_first and (length := self.at(keys, index)):
                 yield index, index + length
 
     def within(self, keys: Sequence[str]) -> bool:
-        return not self._by_first.keys().isdisjoint(keys) and next(self.spans(keys), None) is not None
+        if self._firsts.isdisjoint(keys):
+            return False
+        return not self._single_words.isdisjoint(keys) or next(self.spans(keys), None) is not None
 
     def exactly(self, keys: Sequence[str]) -> bool:
         return bool(keys) and self.at(keys) == len(keys)
 
 
-class WordLists:
+class WordLists(dict[str, Phrases]):
     """The lists in a TOML file beside a module. A list is a string of phrases between commas or line ends."""
 
     def __init__(self, module_file: str, name: str) -> None:
         self._path = Path(module_file).with_name(name)
-        self._compiled: dict[str, Phrases] = {}
         self._split: dict[str, list[str]] = {}
         self._tables: dict[str, list[str]] = {}
         self._merged: dict[str, tuple[Phrases, dict[tuple[str, ...], str]]] = {}
 
-    def __getitem__(self, name: str) -> Phrases:
-        if name not in self._compiled:
-            self._compiled[name] = Phrases(self.raw(name))
-        return self._compiled[name]
+    def __missing__(self, name: str) -> Phrases:
+        return self.setdefault(name, Phrases(self.raw(name)))
 
     def raw(self, name: str) -> list[str]:
         if name not in self._split:

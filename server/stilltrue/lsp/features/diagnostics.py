@@ -3,22 +3,20 @@
 import asyncio
 import logging
 import time
-import uuid
 from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 from lsprotocol import types
 
 from stilltrue.lsp.findings import diagnostics
 from stilltrue.lsp.folder import Folder
+from stilltrue.lsp.progress import Progress
 from stilltrue.lsp.server import Event, Server
 from stilltrue.project.checking import Report
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.stopping import StoppedError
 
 QUIET_SECONDS = 0.2
 MAX_WAIT_SECONDS = 2.0  # a disk that never goes quiet must not put the check off for ever
-SLOW_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +31,7 @@ def register(server: Server) -> None:
 class _Checker:
     def __init__(self, server: Server) -> None:
         self._server = server
+        self._progress = Progress(server)
         self._busy: set[Folder] = set()
         self._found: dict[Folder, dict[str, list[types.Diagnostic]]] = {}
         self._published: dict[str, list[types.Diagnostic]] = {}
@@ -53,6 +52,7 @@ class _Checker:
             self._busy.discard(folder)
 
     async def forget(self, folder: Folder) -> None:
+        folder.cancel_check()
         self._found.pop(folder, None)
         self._troubles.pop(folder, None)
         self._publish()
@@ -60,19 +60,27 @@ class _Checker:
 
     async def _check(self, folder: Folder) -> None:
         buffers = folder.buffers
+
+        def show(report: Report) -> bool:
+            is_stale = any(buffers.get(path, now) != now for path, now in folder.buffers.items())
+            if is_stale or folder not in self._server.folders:
+                return False
+            self._found[folder] = diagnostics(folder, report.findings, self._server.options.get("rulePages"))
+            self._publish()
+            return True
+
         try:
-            async with _progress_if_slow(self._server, f"Checking the notes of {folder.root.name}"):
-                _, report = await folder.checked()
+            with self._progress.if_slow(f"Checking the notes of {folder.root.name}", folder.cancel_check):
+                _, report = await folder.checked(early=None if folder in self._found else show)
             troubles = {f"The rule {name} failed ({how}). The others ran." for name, how in report.failures.items()}
+        except StoppedError:
+            return
         except Exception as error:
             if not isinstance(error, StilltrueError):
                 log.exception("The check failed")
             report, troubles = Report([], []), {f"Stilltrue could not check {folder.root.name}: {error}"}
-        is_stale = any(buffers.get(path, now) != now for path, now in folder.buffers.items())
-        if is_stale or folder not in self._server.folders:
+        if not show(report):
             return
-        self._found[folder] = diagnostics(folder, report.findings, self._server.options.get("rulePages"))
-        self._publish()
         self._tell_once(folder, troubles)
         counts = Counter(finding.severity for finding in report.findings)
         self._server.notify("stilltrue/checked", folder, {"notes": len(report.notes), "findings": counts})
@@ -108,25 +116,3 @@ async def _quiet(folder: Folder) -> None:
     while seen != folder.revision and time.monotonic() < deadline:
         seen = folder.revision
         await asyncio.sleep(QUIET_SECONDS)
-
-
-@asynccontextmanager
-async def _progress_if_slow(server: Server, title: str) -> AsyncIterator[None]:
-    finished = asyncio.Event()
-
-    async def show() -> None:
-        try:
-            await asyncio.wait_for(finished.wait(), SLOW_SECONDS)
-        except TimeoutError:
-            token = str(uuid.uuid4())
-            await server.window_work_done_progress_create_async(types.WorkDoneProgressCreateParams(token))
-            server.progress(types.ProgressParams(token, types.WorkDoneProgressBegin(title)))
-            await finished.wait()
-            server.progress(types.ProgressParams(token, types.WorkDoneProgressEnd()))
-
-    if server.supports("window.work_done_progress"):
-        server.spawn(show())
-    try:
-        yield
-    finally:
-        finished.set()

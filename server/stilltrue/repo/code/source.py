@@ -1,6 +1,7 @@
 """One file's code. Each kind of fact is read when it is first asked for."""
 
 import re
+import threading
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -18,10 +19,16 @@ if TYPE_CHECKING:
 IDENTIFIER = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
 _JSX_SCRIPT = re.compile(r"""<script[^>]*\blang=["'][jt]sx""")
 _KINDS = {kind.value: kind for kind in SymbolKind}
+_MAX_TREES = 32
+_MAX_CHARACTERS_PARSED = 600_000
 _MAX_NAMES_READ_SINGLY = 3
 _MAX_PLACES_READ_SINGLY = 40
 
 Captures = dict[str, list[Span]]
+Parsed = tuple["tree_sitter.Node", ByteOffsets]
+
+_trees: dict["Source", Parsed] = {}
+_keeping = threading.Lock()
 
 
 class Source:
@@ -149,9 +156,22 @@ def whole_word(word: str) -> str:
     return rf"{re.escape(word)}(?<![\w$]{re.escape(word)})(?![\w$])"
 
 
-# A syntax tree is many times the size of its text, so only the facts are kept for long.
-@lru_cache(maxsize=16)
-def _parse(source: Source) -> tuple["tree_sitter.Node", ByteOffsets]:
+def _parse(source: Source) -> Parsed:
+    """A syntax tree is many times the size of its text, so only the latest are kept."""
+    if (parsed := _trees.get(source)) is None:
+        parsed = _parse_afresh(source)
+        with _keeping:
+            _trees[source] = parsed
+            while len(_trees) > 1 and _too_many_trees():
+                del _trees[next(iter(_trees))]
+    return parsed
+
+
+def _too_many_trees() -> bool:
+    return len(_trees) > _MAX_TREES or sum(len(each.document.text) for each in _trees) > _MAX_CHARACTERS_PARSED
+
+
+def _parse_afresh(source: Source) -> Parsed:
     from tree_sitter import Parser
 
     parser, text = Parser(grammar(source.language)), script_of(source.document)

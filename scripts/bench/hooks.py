@@ -1,16 +1,14 @@
-"""Times `stilltrue hook` as an agent runs it, on a copy of a repository. Run: python scripts/bench/agents.py REPO
+"""Times `stilltrue hook` as an agent runs it, on a copy of a repository.
 
-It adds a ban to the copy's notes, and checks that every edit which breaks the ban is told. Linux only.
+It adds a ban to the copy's notes, and checks that every edit which breaks the ban is told.
 """
 
-import argparse
 import json
 import os
 import resource
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -81,19 +79,15 @@ def measure(session: Session, title: str, work: Callable[[int], object], runs: i
     print(f"| {title} | {statistics.median(times):.0f} ms | {max(times):.0f} ms | {each:.0f} ms |", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repository", type=Path)
-    parser.add_argument("--program", type=Path, default=Path(sys.executable).with_name("stilltrue"))
-    options = parser.parse_args()
+def main(repository: Path, program: Path) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        root = Path(shutil.copytree(options.repository, Path(home).resolve() / "project", symlinks=True))
+        root = Path(shutil.copytree(repository, Path(home).resolve() / "project", symlinks=True))
         subprocess.run(["git", "status"], cwd=root, capture_output=True, check=True)  # copying made the index stale
         with (root / "CLAUDE.md").open("a", encoding="utf-8") as note:
             note.write(BAN)
-        session = Session(root, options.program)
+        session = Session(root, program)
         hook, append = session.hook, session.append
-        print(f"Load: {os.getloadavg()[0]:.1f}\n\n| hook | median | longest | mean CPU |\n|---|---|---|---|")
+        print("| hook | median | longest | mean CPU |\n|---|---|---|---|")
         try:
             measure(session, "the first brief, from cold", lambda _: session.start(), runs=1)
             time.sleep(5)  # the model's first reply
@@ -109,7 +103,3 @@ def main() -> None:
             measure(session, "nothing to do: after a shell command", lambda _: hook("PostToolUse", **shell))
         finally:
             session.end()
-
-
-if __name__ == "__main__":
-    main()

@@ -3,6 +3,7 @@
 import pytest
 
 from stilltrue.notes.dates import date_in
+from stilltrue.notes.discovery import classify
 from stilltrue.notes.model import Kind
 from tests.support.checking import snapshot_of
 
@@ -36,6 +37,10 @@ SHAPES = {
         "# Log\n\n## Since the rewrite\n\n| date | decision | why |\n|---|---|---|\n"
         "| 2026-07-15 | **Every task starts as HTTP.** More. | speed |\n",
         [(None, "Every task starts as HTTP.", "2026-07-15", "live")],
+    ),
+    "a month is no id": (
+        "# Log\n\n| date | decision |\n|---|---|\n| Dec 2024 | Sell online |\n| Dec 3, 2024 | Open late |\n",
+        [(None, "Sell online", None, "live"), (None, "Open late", "2024-12-03", "live")],
     ),
     "numbered items": (
         "# Log\n\n1. **Scores are never edited.** Add a row.\n2. Seasons are years. (superseded by D3)\n",
@@ -84,6 +89,29 @@ def test_which_files_are_notes(tmp_path):
     assert [note.path for note in snapshot.notes] == read
     assert [each.path for each in snapshot.skipped] == skipped
     assert [note.folder for note in snapshot.notes] == ["", "", "apps/web/", "", "", ""]
+
+
+@pytest.mark.parametrize(
+    ("path", "folder"),
+    [
+        (".claude/CLAUDE.md", ""),
+        ("docs/AGENTS.md", ""),
+        (".cursor/rules/api/a.mdc", ""),
+        (".github/workflows/AGENTS.md", ".github/workflows/"),
+        ("docs/realtime/AGENTS.md", "docs/realtime/"),
+        ("apps/web/docs/ops/HANDOFF.md", "apps/web/"),
+    ],
+)
+def test_what_a_note_governs(path, folder):
+    assert classify(path).folder == folder
+
+
+def test_reports_and_plans_that_were_carried_out_are_left_out(tmp_path):
+    read = [".planning/phases/04-x/04-03-PLAN.md", "memory-bank/progress.md"]
+    rest = [".planning/phases/04-x/04-02-SUMMARY.md", ".planning/phases/04-x/04-02-forms-PLAN.md"]
+    rest += [".planning/home-UI-REVIEW.md", "memory-bank/MARKET_ANALYSIS.md"]
+    snapshot = snapshot_of(tmp_path, "".join(f"--- {path}\nText.\n" for path in read + rest))
+    assert [note.path for note in snapshot.notes] == read
 
 
 def test_notes_that_git_ignores_are_read(tmp_path):

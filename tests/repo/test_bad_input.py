@@ -36,14 +36,22 @@ def rules_in(root, **options):
         pytest.param(lambda path: path.write_text("<<<<<<< HEAD\nUse Jest.\n=======\n>>>>>>> b\n"), id="conflict"),
         pytest.param(lambda path: os.mkfifo(path), id="fifo", marks=posix),
         pytest.param(lambda path: path.symlink_to(path.name), id="loop", marks=posix),
-        pytest.param(lambda path: path.symlink_to("../outside.md"), id="link out", marks=posix),
     ],
 )
 def test_a_bad_note_gets_one_finding(tmp_path, spoil):
     build(tmp_path / "p", DISPUTE)
-    (tmp_path / "outside.md").write_text("Never use lodash.")
     spoil(tmp_path / "p/DECISIONS.md")
     assert rules_in(tmp_path / "p") == ["contradiction", "unreadable-note"]
+
+
+@posix
+@pytest.mark.parametrize("target", ["../outside.md", "../absent.md"])
+def test_a_link_out_of_the_project_is_listed_and_not_read(tmp_path, target):
+    build(tmp_path / "p", "--- CLAUDE.md\nUse lodash.\n")
+    (tmp_path / "outside.md").write_text("Never use lodash.")
+    (tmp_path / "p/AGENTS.md").symlink_to(target)
+    report = check(Project(tmp_path / "p").snapshot())
+    assert (report.findings, report.skipped) == ([], [("AGENTS.md", "a link that leads out of the project")])
 
 
 def test_a_reader_that_crashes_costs_one_note(tmp_path, monkeypatch):

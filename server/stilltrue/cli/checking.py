@@ -36,6 +36,7 @@ def run_check(
 ) -> Outcome:
     snapshot = Snapshot(tree, since=since, now=now)
     checking.require_usable(snapshot)
+    checking.require_records(snapshot)
     with progress_if_slow("Checking") as show:
         report = checking.check(snapshot, on_step=show)
     report.findings = [finding for finding in report.findings if checking.within(finding, part)]

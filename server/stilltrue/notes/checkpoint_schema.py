@@ -13,6 +13,7 @@ from stilltrue.notes.model import Problem
 from stilltrue.text.document import Span
 from stilltrue.text.structured import Node
 
+MAX_ERRORS = 200
 _TIME = r"^\d{4}-\d{2}-\d{2}T\d{2}:\d{2}:\d{2}(\.\d+)?(Z|[+-]\d{2}:\d{2})$"
 _TIME_EXAMPLE = "a time such as 2026-03-02T10:15:00Z"
 _EXPECTED = {
@@ -147,7 +148,7 @@ def problems(tree: Node, path: str) -> list[Problem]:
     try:
         (OpchainCheckpoint if is_opchain(tree) else ShortCheckpoint).model_validate(data)
     except ValidationError as error:
-        found = dict(_explained(tree, error.errors()))
+        found = dict(_explained(tree, error.errors()[:MAX_ERRORS]))
     if is_opchain(tree):
         found = dict(_across_fields(tree, path)) | found
     return [Problem(message, span, in_checkpoint=True) for span, message in sorted(found.items())]

@@ -1,6 +1,7 @@
 """All the notes of a project, and the files that look like notes and are left out."""
 
 import datetime as dt
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -36,7 +37,9 @@ def find_notes(
             continue
         reason = None if wanted else left_out(path) or reason_to_skip(source) or _finished(source, known)
         target = real_path(path)
-        if not reason and target != path and target in known and (classify(target) or include(target)):
+        if not reason and target is None:
+            reason = "a link that leads out of the project"
+        elif not reason and target and target != path and target in known and (classify(target) or include(target)):
             reason = f"a link to {target}"
         if reason:
             skipped.append(Skipped(path, reason))
@@ -74,6 +77,8 @@ def _read(source: Source, open_document: Callable[[str], Document], memo: Memo) 
 
 def _finished(source: Source, paths: set[str]) -> str | None:
     """In .planning/, a plan gets a summary beside it once it has been carried out."""
-    summary = source.path.replace("PLAN.md", "SUMMARY.md")
-    is_done = source.role is Role.PLAN and ".planning/" in source.path and summary != source.path and summary in paths
-    return "a finished plan" if is_done else None
+    if source.role is not Role.PLAN or ".planning/" not in source.path or not source.path.endswith("PLAN.md"):
+        return None
+    # 04-02-forms-PLAN.md may be summed up in 04-02-SUMMARY.md.
+    stems = (source.path.removesuffix("PLAN.md"), re.sub(r"(/(?:\d[\d.]*-)+)[^/]*$", r"\1", source.path))
+    return "a finished plan" if any(f"{stem}SUMMARY.md" in paths for stem in stems) else None

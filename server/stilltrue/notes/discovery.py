@@ -66,6 +66,9 @@ def reason_to_skip(source: Source) -> str | None:
         return "part of a prompt or a skill"
     if _any_in((word for folder in folders for word in _NAME_WORDS.split(folder)), "archive_words"):
         return "archived"
+    in_bank = ".planning" in folders or _any_in(folders, "bank_folders")
+    if in_bank and source.role is Role.STANDING and len(name_words) > 1 and name_words[-1] in WORDS["report_words"]:
+        return "a report on one moment"
     if ".planning" in folders:
         below = folders[folders.index(".planning") + 1 :]
         is_current = not below or below[0] in WORDS["planning_today"] or source.role is not Role.STANDING
@@ -80,7 +83,9 @@ def _classify_markdown(path: str, folders: list[str], stem: str) -> Source | Non
     if any(f"/{rules}/" in within for rules in WORDS.raw("rulebook_folders")) and stem != "readme":
         return Source(path, Role.STANDING, Form.RULEBOOK, folder)
     if stem in WORDS["rulebooks"] and _is_ours(path):
-        return Source(path, Role.STANDING, Form.RULEBOOK, folder)
+        # An agent loads .github/workflows/AGENTS.md for that folder alone.
+        is_local = bool(folders) and not _only_holds_notes(folders[-1])
+        return Source(path, Role.STANDING, Form.RULEBOOK, path[: path.rfind("/") + 1] if is_local else folder)
     is_manual_page = "docs" in folders[:-2] and not _is_ours(path)  # docs/graph/builder/decisions.md
     if stem in WORDS["logs"] and not is_manual_page:
         return Source(path, Role.LOG, folder=folder)
@@ -105,10 +110,14 @@ def _governed(path: str) -> str:
     """A nested note governs its folder, unless that folder is only there to hold notes."""
     folders = path.split("/")[:-1]
     for depth, name in enumerate(folders):
-        if name.startswith(".") or any(name.lower() in WORDS[kind] for kind in _NOTE_FOLDERS):
+        if _only_holds_notes(name):
             folders = folders[:depth]
             break
     return "".join(f"{name}/" for name in folders)
+
+
+def _only_holds_notes(folder: str) -> bool:
+    return folder.startswith(".") or any(folder.lower() in WORDS[kind] for kind in _NOTE_FOLDERS)
 
 
 def _any_in(names: Iterable[str], words: str) -> bool:

@@ -6,7 +6,7 @@ from stilltrue.notes.markdown import Block
 from stilltrue.notes.model import Part, Passage, Shape
 from stilltrue.notes.passages import Piece
 from stilltrue.notes.words import WORDS
-from stilltrue.text.document import Document, Span
+from stilltrue.text.document import Document, Span, with_lf
 from stilltrue.text.prose import Prose
 
 _FIELD = re.compile(r"^(?P<key>[\w-][\w -]*):(?P<value>.*(?:\r?\n[ \t]*- .*)*)", re.MULTILINE)
@@ -17,9 +17,7 @@ MAX_EXPANSIONS = 64
 
 def read_front_matter(document: Document, span: Span | None) -> list[Piece]:
     pieces = []
-    text = (
-        Prose(re.sub("[\"']", " ", re.sub("\r(?!\n)", "\n", document.slice(span))), span.start) if span else Prose("")
-    )
+    text = Prose(re.sub("[\"'“”‘’\u00a0]", " ", with_lf(document.slice(span))), span.start) if span else Prose("")
     for field in _FIELD.finditer(text.text):
         prose, label, body = (text.cut(*field.span(group)) for group in (0, "key", "value"))
         passage = Passage(Shape.VALUE, prose, body, label, Part.META)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from stilltrue.notes.dates import leading_date
 from stilltrue.notes.model import EntryId
 from stilltrue.notes.words import WORDS
 from stilltrue.text.document import Span
@@ -49,6 +50,9 @@ def file_number(path: str) -> str | None:
 
 def _prefixed(match: re.Match[str], prose: Prose) -> EntryId | None:
     prefix = match["prefix"]
+    # "Dec 2024" and "Dec 3, 2024" are dates.
+    if match["gap"] == " " and leading_date(prose.text[match.start() : match.start() + 48]):
+        return None
     known = prefix.lower() in WORDS["ids.spaced"]
     if not known and (not prefix.isupper() or " " in match["gap"] or prefix.lower() in WORDS["ids.foreign"]):
         return None

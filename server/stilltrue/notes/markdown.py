@@ -8,12 +8,14 @@ from typing import Any
 import pyromark
 
 from stilltrue.notes.model import Link, Shape
-from stilltrue.text.document import ByteOffsets, Span
+from stilltrue.text.document import ByteOffsets, Span, with_lf
 from stilltrue.text.errors import UnreadableError
 from stilltrue.text.prose import Prose
 from stilltrue.text.recent import recent
 
 MAX_NESTING = 64
+MAX_BLOCKS = 50_000
+MAX_CELLS = 200_000
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_TASKLISTS | pyromark.Options.ENABLE_STRIKETHROUGH
 # pyromark's own option takes any text between two rules for front matter, wherever it stands.
 _FRONT_MATTER = re.compile(
@@ -21,7 +23,7 @@ _FRONT_MATTER = re.compile(
 )
 # Each stand-in is one character for one, so that offsets hold.
 _STAND_INS = (
-    (re.compile(r"\r(?!\n)"), "\n"),
+    (re.compile("[\u2010\u2011]"), "-"),
     (re.compile("[\u00a0\u2007\u202f\u200b\ufeff]"), " "),
     (re.compile("[\ud800-\udfff]"), "\ufffd"),
 )
@@ -64,8 +66,11 @@ class Markdown:
 
 
 def parse_markdown(text: str) -> Markdown:
+    text = with_lf(text)
     for pattern, stand_in in _STAND_INS:
         text = pattern.sub(stand_in, text)
+    if _most_cells(text) > MAX_CELLS:
+        raise UnreadableError(f"has more than {MAX_CELLS:,} table cells")
     front_matter = _FRONT_MATTER.match(text)
     end = front_matter.end() if front_matter else 0
     markdown = Markdown(front_matter=Span(0, end) if end else None)
@@ -73,6 +78,7 @@ def parse_markdown(text: str) -> Markdown:
     for start, section in _sections(body):
         markdown.blocks += _moved(section.blocks, end + start)
         markdown.comments += (comment.moved(end + start) for comment in section.comments)
+        _check_count(markdown.blocks)
     return markdown
 
 
@@ -112,6 +118,23 @@ def _moved(blocks: list[Block], by: int) -> Iterator[Block]:
         return copies[block]
 
     return map(copy, blocks)
+
+
+def _most_cells(text: str) -> int:
+    """Counted before parsing: the parser pads every short row, and ends the process if it runs out of memory."""
+    cells = columns = 0
+    for line in text.split("\n") if "|" in text else ():
+        if not line.strip(" \t\r"):
+            columns = 0
+        elif not line.strip("|:-> \t\r"):
+            columns = max(columns, line.strip("|> \t\r").count("|") + 1)
+        cells += columns
+    return cells
+
+
+def _check_count(blocks: list[Block]) -> None:
+    if len(blocks) > MAX_BLOCKS:
+        raise UnreadableError(f"has more than {MAX_BLOCKS:,} list items and paragraphs")
 
 
 class _Reader:
@@ -228,6 +251,7 @@ class _Reader:
 
     def _open(self, shape: Shape, span: Span) -> Block:
         self._close()
+        _check_count(self.result.blocks)
         self.block = Block(shape, span, parent=self.items[-1] if self.items else None, quoted=self.quotes > 0)
         self.result.blocks.append(self.block)
         return self.block

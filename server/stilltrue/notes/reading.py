@@ -13,27 +13,24 @@ from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.recent import recent
 
 MAX_LINE_LENGTH = 50_000
+MAX_LINES = 50_000
 LANGUAGE_SAMPLE_WORDS = 1500
 _CONFLICT_START = re.compile(r"^<{7}(?: [^\r\n]*)?(?=[\r\n])", re.MULTILINE)
 _CONFLICT_END = re.compile(r"^>{7}(?:\s|$)", re.MULTILINE)
 _FENCE = re.compile(r"^ *(?:```|~~~)", re.MULTILINE)
-_LONG_LINE = re.compile(rf"^[^\r\n]{{{MAX_LINE_LENGTH + 1}}}", re.MULTILINE)
 
 
 def read_note(document: Document, source: Source) -> Note:
     note = _empty(document, source)
-    text = document.text.replace("\r", "\n")  # so that ^ matches after any line end
-    if conflict := _conflict_marker(text):
+    if conflict := _conflict_marker(document.lf_text):
         message = "This note holds merge conflict markers, so it is not checked. Finish the merge."
         note.problems.append(Problem(message, conflict))
         return note
     try:
         if document.path.lower().endswith((".json", ".yaml", ".yml")):
             read_structured(note)
-        elif max(map(len, text.split("\n"))) > MAX_LINE_LENGTH and (long_line := _LONG_LINE.search(text)):
-            line = document.line_of(long_line.start())
-            raise UnreadableError(f"has more than {MAX_LINE_LENGTH:,} characters on line {line}")
         else:
+            _check_lines(document)
             read_markdown(note, source)
     except UnreadableError as error:
         return unreadable_note(source, error)
@@ -53,6 +50,15 @@ def unreadable_note(source: Source, error: UnreadableError) -> Note:
 
 def _empty(document: Document, source: Source) -> Note:
     return Note(document, source.role, source.folder, rulebook=source.form is Form.RULEBOOK)
+
+
+def _check_lines(document: Document) -> None:
+    lines = document.lf_text.removesuffix("\n").split("\n", MAX_LINES)
+    if len(lines) > MAX_LINES:
+        raise UnreadableError(f"has more than {MAX_LINES:,} lines")
+    for number, line in enumerate(lines, 1):
+        if len(line.removesuffix("\r")) > MAX_LINE_LENGTH:
+            raise UnreadableError(f"has more than {MAX_LINE_LENGTH:,} characters on line {number}")
 
 
 def _conflict_marker(text: str) -> Span | None:

@@ -19,7 +19,16 @@ from stilltrue.text.edits import Edit, by_file
 from stilltrue.text.errors import StilltrueError, reraise_if_debugging
 from stilltrue.text.stopping import stop_if_asked
 
-__all__ = ["Report", "check", "fingerprint", "fix_safely", "require_usable", "within", "write_baseline"]
+__all__ = [
+    "Report",
+    "check",
+    "fingerprint",
+    "fix_safely",
+    "require_records",
+    "require_usable",
+    "within",
+    "write_baseline",
+]
 
 MAX_FIX_ROUNDS = 5
 OnStep = Callable[[str, float], None]  # takes the rule that is about to run, and the share that have run
@@ -62,6 +71,13 @@ def require_usable(snapshot: Snapshot) -> None:
     if complaint := snapshot.settings_complaint:
         raise StilltrueError(f"{complaint.at} {complaint.message}")
     snapshot.repo.require_since()
+
+
+def require_records(snapshot: Snapshot) -> None:
+    """Without them, findings that were set aside would come back with no word of why."""
+    suppressions = Suppressions(snapshot)
+    if reason := suppressions.baseline.unreadable or suppressions.dismissed.unreadable:
+        raise StilltrueError(reason)
 
 
 def within(finding: Finding, path: str) -> bool:

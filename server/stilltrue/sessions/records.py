@@ -13,6 +13,7 @@ from typing import Any
 Record = dict[str, Any]
 
 LONGEST_RECORD = 64 << 20
+MOST_VALUES = 5_000_000
 _HEAD_LINES = 200
 _MOST_TOKENS = 10**9
 # Where clients wrap what they add to the user's own words.
@@ -21,8 +22,12 @@ _WRAPPED = re.compile(r"<(system-reminder|hook_context|session_context|ide_opene
 
 def parse(data: bytes | str) -> Any:
     """The JSON value, or None."""
+    text = data if isinstance(data, str) else data.decode("utf-8", "replace").removeprefix("\ufeff")
+    # Values take many times the room of their text.
+    if len(text) > MOST_VALUES and sum(map(text.count, ",[{")) > MOST_VALUES:
+        return None
     try:
-        return json.loads(data if isinstance(data, str) else data.decode("utf-8", "replace").removeprefix("\ufeff"))
+        return json.loads(text)
     except (ValueError, RecursionError):
         return None
 
@@ -37,7 +42,8 @@ def first_records(path: Path) -> Iterator[Record]:
 
 def json_file(path: Path) -> Record:
     with suppress(OSError):
-        return table(parse(path.read_bytes()))
+        if path.is_file() and path.stat().st_size <= LONGEST_RECORD:
+            return table(parse(path.read_bytes()))
     return {}
 
 

@@ -15,6 +15,7 @@ from stilltrue.sessions.records import LONGEST_RECORD, Record, first_records, pa
 from stilltrue.text.decoding import decode
 from stilltrue.text.errors import UnreadableError
 
+MOST_CHAT_LINES = 500_000
 _BUFFER = 1 << 18
 _ANCHOR = 4096
 
@@ -108,7 +109,12 @@ class Transcript:
             return
         document = table(parse(text))
         self.kind = self.kind or _reader_of(document)
-        yield from self.kind().read(document) if self.kind else read_export(text, self.path.suffix)
+        if self.kind:
+            yield from self.kind().read(document)
+        elif max(map(text.count, "\r\n")) > MOST_CHAT_LINES:
+            self.problem = f"The file has more than {MOST_CHAT_LINES:,} lines, and was not read."
+        else:
+            yield from read_export(text, self.path.suffix)
 
     def _read_anchors(self, file: BinaryIO) -> tuple[bytes, bytes]:
         """The first and the last of the bytes that have been read."""

@@ -1,13 +1,15 @@
 """Reads stilltrue.toml. A file with a mistake gives the defaults, and a complaint that points at the mistake."""
 
-import re
-import tomllib
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from stilltrue.settings import Settings
-from stilltrue.text.document import LINE_END, Document, Location, Span
+from stilltrue.text.document import Document, Location, Span
+from stilltrue.text.structured import StructureError
+from stilltrue.text.toml import parse_toml
+
+MAX_LIST_LENGTH = 1000
 
 
 class Complaint(NamedTuple):
@@ -22,11 +24,9 @@ class Loaded(NamedTuple):
 
 def load_settings(document: Document, rule_names: Collection[str]) -> Loaded:
     try:
-        data = tomllib.loads(LINE_END.sub("\n", document.text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"line (\d+)", str(error))
-        span = document.line_span(int(line[1]) if line else document.line_count)
-        return Loaded(Settings(), Complaint(f"is not valid TOML: {error}", document.at(span)))
+        data = parse_toml(document)
+    except StructureError as error:
+        return Loaded(Settings(), Complaint(str(error), document.at(error.span)))
     if not data:
         return Loaded(Settings())
     from pydantic import TypeAdapter, ValidationError
@@ -39,6 +39,14 @@ def load_settings(document: Document, rule_names: Collection[str]) -> Loaded:
         return _refused(document, first["loc"], "is not a setting" if is_unknown else f"is wrong: {first['msg']}")
     if settings.meter.window is not None and settings.meter.window <= 0:
         return _refused(document, ("meter", "window"), "must be above 0")
+    lists = {
+        ("lexicon",): settings.lexicon,
+        ("notes", "include"): settings.notes.include,
+        ("notes", "exclude"): settings.notes.exclude,
+    }
+    for path, items in lists.items():
+        if len(items) > MAX_LIST_LENGTH:
+            return _refused(document, path, f"has more than {MAX_LIST_LENGTH:,} items")
     for name in settings.rules:
         if name not in rule_names:
             near = "".join(f" (did you mean {each}?)" for each in get_close_matches(name, rule_names, 1))

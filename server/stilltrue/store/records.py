@@ -26,11 +26,12 @@ class Records:
         self._read = read
         self._by_line: dict[int, Record] = {}
         self._has_format = False
-        self.read_only = ""  # the reason, if it is
+        self.unreadable = ""  # the reason, if it is
         try:
             self._document = read(self.path)
         except UnreadableError as error:
-            self._document, self.read_only = Document.absent(self.path), f"{self.path} {error}."
+            self._document, self.unreadable = Document.absent(self.path), f"{self.path} {error}."
+        self.read_only = self.unreadable
         for line in range(1, self._document.line_count + 1):
             self._take(line)
 

@@ -67,6 +67,11 @@ class Document:
         return first.group() if first else "\n"
 
     @cached_property
+    def lf_text(self) -> str:
+        """The text with each lone CR as LF, at the same offsets, for patterns that know only LF."""
+        return with_lf(self.text)
+
+    @cached_property
     def _line_starts(self) -> list[int]:
         ends = LINE_END if "\r" in self.text else _LINE_FEED  # several times faster
         return [0, *[end.end() for end in ends.finditer(self.text)]]
@@ -84,7 +89,9 @@ class Document:
     def line_span(self, line: int, *, with_end: bool = False) -> Span:
         start = self._line_starts[line - 1]
         end = self._line_starts[line] if line < self.line_count else len(self.text)
-        return Span(start, end if with_end else start + len(self.text[start:end].rstrip("\r\n")))
+        while not with_end and end > start and self.text[end - 1] in "\r\n":
+            end -= 1
+        return Span(start, end)
 
     def line_text(self, line: int) -> str:
         return self.slice(self.line_span(line))
@@ -101,7 +108,9 @@ class Document:
 
     def position(self, offset: int, unit: ColumnUnit = "utf-32") -> Position:
         line = self.line_of(offset)
-        return Position(line, _width(self.text[self._line_starts[line - 1] : offset], unit) + 1)
+        start = self._line_starts[line - 1]
+        width = min(offset, len(self.text)) - start if unit == "utf-32" else _width(self.text[start:offset], unit)
+        return Position(line, width + 1)
 
     def offset(self, position: Position, unit: ColumnUnit = "utf-32") -> int:
         """A position past the end of its line, or of the text, is clamped."""
@@ -144,6 +153,10 @@ class Location(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}"
+
+
+def with_lf(text: str) -> str:
+    return re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text
 
 
 def _width(text: str, unit: ColumnUnit) -> int:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from stilltrue.text.document import Document, Span
@@ -11,6 +12,7 @@ from stilltrue.text.errors import StilltrueError
 from stilltrue.text.prose import Prose
 
 MAX_DEPTH = 64
+MAX_VALUES = 50_000  # keys count too
 
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}]|[^\s,:\[\]{}"]+')
 _ESCAPES = {
@@ -52,10 +54,14 @@ class Node:
         if not path:
             return self
         if isinstance(path[0], int):
-            found = self.items[path[0] : path[0] + 1]
+            found = next(iter(self.items[path[0] : path[0] + 1]), None)
         else:
-            found = [child for child in self.children if child.key and child.key.value == path[0]]
-        return found[-1].get(*path[1:]) if found else None
+            found = self._by_key.get(path[0])
+        return found.get(*path[1:]) if found else None
+
+    @cached_property
+    def _by_key(self) -> dict[str, "Node"]:
+        return {key.value: child for key, child in self.members}
 
     @property
     def items(self) -> list["Node"]:
@@ -108,6 +114,10 @@ def too_deep(document: Document, offset: int) -> StructureError:
     return error_at(document, offset, f"is nested more than {MAX_DEPTH} levels deep")
 
 
+def too_many(document: Document, offset: int) -> StructureError:
+    return error_at(document, offset, f"holds more than {MAX_VALUES:,} keys and values")
+
+
 def _parse_json(document: Document) -> Node:
     try:
         json.loads(document.text, parse_constant=int)  # NaN and Infinity are not JSON
@@ -118,8 +128,16 @@ def _parse_json(document: Document) -> Node:
         raise error_at(document, 0, "is not valid JSON: it holds a number that JSON cannot carry") from None
     except RecursionError:
         raise too_deep(document, 0) from None
-    tokens = _JSON_TOKEN.finditer(document.text)
+    tokens = _json_tokens(document)
     return _json_node(document, next(tokens), tokens, 0)
+
+
+def _json_tokens(document: Document) -> Iterator[re.Match[str]]:
+    values = 0
+    for token in _JSON_TOKEN.finditer(document.text):
+        if (values := values + (token[0] not in ("]", "}"))) > MAX_VALUES:
+            raise too_many(document, token.start())
+        yield token
 
 
 def _json_node(document: Document, first: re.Match[str], rest: Iterator[re.Match[str]], depth: int) -> Node:

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from stilltrue.text.document import Document, Span
-from stilltrue.text.structured import MAX_DEPTH, Node, collection, error_at, too_deep
+from stilltrue.text.structured import MAX_DEPTH, MAX_VALUES, Node, collection, error_at, too_deep, too_many
 
 MAX_ALIASED_VALUES = 10_000
 
@@ -56,6 +56,8 @@ class _Builder:
             start = properties.end()
         before = self._count
         self._count += 1
+        if self._count > MAX_VALUES:
+            raise too_many(self._document, start)
         if isinstance(event, events.ScalarEvent):
             source = self._document.text[start:end].rstrip()
             value = event.value if event.style or event.tag else _plain_value(event.value)

@@ -32,6 +32,8 @@ __all__ = [
 
 _Reader = Callable[[Document], Manifest]
 
+MAX_LINES = 50_000
+MAX_DEPENDENCIES = 10_000
 _WORDS = WordLists(__file__, "words.toml")
 _BY_NAME: dict[str, _Reader] = {
     **dict.fromkeys(version_files.RUNTIME_BY_FILE, version_files.read_version_file),
@@ -114,11 +116,13 @@ def is_manifest(path: str) -> bool:
 
 
 def parse_manifest(document: Document) -> Manifest:
-    """A manifest that is broken comes back empty, with `parsed` false."""
+    """A manifest that is broken, or past a limit, comes back empty, with `parsed` false."""
     reader = _reader_of(document.path)
     try:
-        if reader is not None and "\n<<<<<<< " not in f"\n{document.text}":
-            return reader(document)
+        if reader and document.text.count("\n") <= MAX_LINES and "\n<<<<<<< " not in f"\n{document.text}":
+            manifest = reader(document)
+            if len(manifest.dependencies) <= MAX_DEPENDENCIES:
+                return manifest
     except (BrokenManifestError, StructureError, RecursionError):
         pass
     return Manifest(document, scripts_complete=False, parsed=False)

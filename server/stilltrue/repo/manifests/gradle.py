@@ -9,10 +9,12 @@ from stilltrue.repo.manifests.versions import Requirement
 from stilltrue.text.document import Document, Location
 
 _STRING_OR_COMMENT = re.compile(r""""[^"\n]*"|'[^'\n]*'|(?P<comment>//.*|/\*[\s\S]*?(?:\*/|\Z))""")
-_CONFIGURATION = r"\b(?P<use>\w*(?:[iI]mplementation|[aA]pi|Only|[pP]rocessor|[cC]ompile)|kapt|ksp|classpath|mavenBom)"
+_CONFIGURATION = (
+    r"\b(?P<use>\w{0,60}(?:[iI]mplementation|[aA]pi|Only|[pP]rocessor|[cC]ompile)|kapt|ksp|classpath|mavenBom)"
+)
 _COORDINATES = r"(?P<name>(?P<group>[\w.-]+):(?P<artifact>[\w.-]+))(?::(?P<version>[^:@\"'\n]+))?"
 _DEPENDENCIES = (
-    re.compile(rf"""{_CONFIGURATION}[ \t(]*(?:\w*[pP]latform[ \t(]*)?["']{_COORDINATES}"""),
+    re.compile(rf"""{_CONFIGURATION}[ \t(]*(?:\w{{0,20}}[pP]latform[ \t(]*)?["']{_COORDINATES}"""),
     re.compile(
         rf"""{_CONFIGURATION}[ \t(]*group\s*[:=]\s*["'](?P<group>[\w.-]+)["'],\s*name\s*[:=]\s*["']
              (?P<name>(?P<artifact>[\w.-]+))["'](?:,\s*version\s*[:=]\s*["'](?P<version>[^"'\n]+))?""",

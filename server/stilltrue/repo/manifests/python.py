@@ -10,14 +10,14 @@ from stilltrue.repo.manifests.versions import Requirement
 from stilltrue.text.document import Document, Location
 
 _REQUIREMENT = re.compile(
-    r"""\s*(?P<name>[A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\]\s*)?
-        (?:\(?\s*(?P<version>[<>=!~][^;#)\\]*?)\)?)?\s*(?:$|[;#@\\]|--)""",
+    r"""\s*+(?P<name>[A-Za-z0-9][\w.-]*)\s*+(?:\[[^\]]*\]\s*+)?
+        (?:\(?\s*+(?P<version>[<>=!~][^;#)\\]{0,300}?)\)?)?\s*+(?:$|[;#@\\]|--)""",
     re.VERBOSE,
 )
 _LINE = re.compile(r"[^\r\n]+")
 _ARCHIVES = (".whl", ".zip", ".tar.gz", ".txt")
 # pip-compile and uv note under each pin what asked for it.
-_PIN_NOTES = re.compile(r"[^\r\n]*(?:\r?\n[ \t]+[^\r\n]*)*")
+_PIN_NOTES = re.compile(r"[^\r\n]*(?:\r?\n[ \t]+[#-][^\r\n]*)*")
 _ASKED_BY_PROJECT = re.compile(r"\s-r |\((?:\S*/)?(?:pyproject\.toml|setup\.py|setup\.cfg)\b")
 _DEV = re.compile(r"dev|test|lint|docs?\b|typing|\bci\b", re.IGNORECASE)
 _INI_OPTION = re.compile(

@@ -1,12 +1,11 @@
 """Where the keys and values of a TOML file stand, which neither tomllib nor tomlkit tells."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from stilltrue.repo.manifests.model import BrokenManifestError
 from stilltrue.text.document import Document, Location, Span
+from stilltrue.text.toml import parse_toml
 
 _TOKEN = re.compile(
     r'''\#.*|"""(?:\\[\s\S]|[^\\])*?"{3,5}|\'\'\'[\s\S]*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'
@@ -42,10 +41,8 @@ class Place:
 
 
 def read_toml(document: Document) -> Place:
-    try:
-        tomllib.loads(document.text)
-    except ValueError:
-        raise BrokenManifestError from None
+    """Raises StructureError."""
+    parse_toml(document)
     return _Reader(document).root()
 
 
@@ -54,7 +51,7 @@ class _Reader:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._tokens = [token for token in _TOKEN.finditer(document.text) if token[0][0] != "#"]
+        self._tokens = [token for token in _TOKEN.finditer(document.lf_text) if token[0][0] != "#"]
         self._next = 0
 
     def root(self) -> Place:

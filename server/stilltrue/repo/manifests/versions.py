@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 Number = tuple[int, ...]
 
 _PLACES = 6
+_LONGEST = 300
 _NUMBER = r"\d{1,18}(?:\.\d{1,18}){0,3}(?!\d)"
 _CONSTRAINT = re.compile(rf"(===?|~=|~>|!=|[<>]=?|[=^~])?\s*v?({_NUMBER})((?:\.[xX*+])*)(?:[-+.!_a-zA-Z][^\s,]*)?")
 _HYPHEN_RANGE = re.compile(r"(\S+)\s+-\s+(\S+)")
@@ -49,6 +50,8 @@ class Requirement:
     @cached_property
     def _ranges(self) -> list[_Range]:
         text = self.text.strip()
+        if len(text) > _LONGEST:
+            return [_Range()]
         if text.startswith(("[", "(")):
             return [_bracketed(*found) for found in _BRACKET_RANGE.findall(text)] or [_Range()]
         return [each for option in re.split(r"\|\|?", text) for each in self._all_of(option)]

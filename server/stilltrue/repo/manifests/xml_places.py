@@ -7,6 +7,7 @@ from xml.parsers import expat
 
 from stilltrue.repo.manifests.model import BrokenManifestError, group_at
 from stilltrue.text.document import ByteOffsets, Document, Location, Span
+from stilltrue.text.structured import MAX_DEPTH
 
 _START_TAG = re.compile(r"""<(?P<tag>[^\s/>]+)(?P<attributes>(?:"[^"]*"|'[^']*'|[^>"'])*+)>""")
 _ATTRIBUTE = re.compile(r"""(?P<name>[^\s=]+)\s*=\s*(["'])(?P<value>.*?)\2""", re.DOTALL)
@@ -40,7 +41,7 @@ def read_xml(document: Document) -> Element:
 
     def start(_name: str, _attributes: object) -> None:
         tag = _START_TAG.match(document.text, offsets.offset(parser.CurrentByteIndex))
-        if tag is None:
+        if tag is None or len(open_elements) > MAX_DEPTH:
             raise BrokenManifestError
         base = tag.start("attributes")
         attributes = {a["name"]: group_at(document, a, "value", base) for a in _ATTRIBUTE.finditer(tag["attributes"])}

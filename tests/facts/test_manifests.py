@@ -316,3 +316,8 @@ def test_a_member_of_the_workspace_is_local_under_any_version(tmp_path):
     """
     build(tmp_path, case)
     assert [each.local for each in Manifests(Tree(tmp_path, None, {}, Memo())).dependencies] == [True, False]
+
+
+def test_the_commands_of_a_python_project():
+    manifest = parse("pyproject.toml", '[project.scripts]\nbake = "a:b"\n[tool.pdm.scripts]\nlint = "ruff"\n')
+    assert [(each.runner, each.name) for each in manifest.scripts] == [("python", "bake"), ("python", "lint")]

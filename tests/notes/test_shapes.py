@@ -4,6 +4,7 @@ import pytest
 
 from stilltrue.notes.dates import date_in
 from stilltrue.notes.discovery import classify
+from stilltrue.notes.ids import file_number
 from stilltrue.notes.model import Kind
 from tests.support.checking import snapshot_of
 
@@ -107,11 +108,27 @@ def test_what_a_note_governs(path, folder):
 
 
 def test_reports_and_plans_that_were_carried_out_are_left_out(tmp_path):
-    read = [".planning/phases/04-x/04-03-PLAN.md", "memory-bank/progress.md"]
+    read = [".planning/phases/04-x/04-03-PLAN.md", "memory-bank/adr/2025-07-02-a.md", "memory-bank/progress.md"]
     rest = [".planning/phases/04-x/04-02-SUMMARY.md", ".planning/phases/04-x/04-02-forms-PLAN.md"]
     rest += [".planning/home-UI-REVIEW.md", "memory-bank/MARKET_ANALYSIS.md"]
+    rest += ["memory-bank/journal/setup.md", "memory-bank/tasks/2025_07_02_setup.md"]
     snapshot = snapshot_of(tmp_path, "".join(f"--- {path}\nText.\n" for path in read + rest))
     assert [note.path for note in snapshot.notes] == read
+
+
+@pytest.mark.parametrize(
+    ("name", "number"),
+    [
+        ("0007-a.md", "0007"),
+        ("adr7-a.md", "7"),
+        ("QX007.md", "007"),
+        ("qx-7.md", "7"),
+        ("nav2.md", None),
+        ("2026-01-02-a.md", None),
+    ],
+)
+def test_the_number_in_a_files_name(name, number):
+    assert file_number(name) == number
 
 
 def test_notes_that_git_ignores_are_read(tmp_path):

@@ -31,6 +31,7 @@ class Skipped(NamedTuple):
 _ENDINGS = (".md", ".mdc", ".markdown", ".json", ".yaml", ".yml", "rules")
 _NOTE_FOLDERS = ("docs_folders", "adr_folders", "bank_folders")
 _NAME_WORDS = re.compile(r"[-_. ]+")
+_DATED_NAME = re.compile(r"(?<!\d)20\d\d[-_.]?[01]\d[-_.]?[0-3]\d")
 
 
 def classify(path: str) -> Source | None:
@@ -66,9 +67,10 @@ def reason_to_skip(source: Source) -> str | None:
         return "part of a prompt or a skill"
     if _any_in((word for folder in folders for word in _NAME_WORDS.split(folder)), "archive_words"):
         return "archived"
-    in_bank = ".planning" in folders or _any_in(folders, "bank_folders")
-    if in_bank and source.role is Role.STANDING and len(name_words) > 1 and name_words[-1] in WORDS["report_words"]:
-        return "a report on one moment"
+    if _in_bank(folders) and source.role is not Role.LOG and source.form is Form.MARKDOWN:
+        is_report = len(name_words) > 1 and name_words[-1] in WORDS["report_words"]
+        if is_report or _any_in(folders, "journal_folders") or _DATED_NAME.search("/".join([*folders[-1:], name])):
+            return "a record of one moment"
     if ".planning" in folders:
         below = folders[folders.index(".planning") + 1 :]
         is_current = not below or below[0] in WORDS["planning_today"] or source.role is not Role.STANDING
@@ -91,13 +93,17 @@ def _classify_markdown(path: str, folders: list[str], stem: str) -> Source | Non
         return Source(path, Role.LOG, folder=folder)
     if _any_in(folders[-2:], "adr_folders"):
         return None if stem in WORDS["adr_indexes"] else Source(path, Role.LOG, Form.ADR, folder)
-    in_bank = ".planning" in folders or _any_in(folders, "bank_folders")
+    in_bank = _in_bank(folders)
     is_plan = stem in WORDS["plans"] or (in_bank and stem.rpartition("-")[2] in ("plan", "roadmap"))
     if is_plan and (in_bank or _is_ours(path) or folders[-1] == "docs"):
         return Source(path, Role.PLAN, folder=folder)
     if (in_bank and stem != "readme") or (stem in WORDS["handoffs"] and (_is_ours(path) or stem != "notes")):
         return Source(path, Role.STANDING, folder=folder)
     return None
+
+
+def _in_bank(folders: list[str]) -> bool:
+    return ".planning" in folders or _any_in(folders, "bank_folders")
 
 
 def _is_ours(path: str) -> bool:

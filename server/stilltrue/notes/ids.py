@@ -16,7 +16,7 @@ _PREFIXED = re.compile(
 _BARE = re.compile(r"#?(?P<number>\d{1,4})(?=[.):]\s|\s+[-–—]\s|$)")
 # Emoji, brackets, and a tag such as [DEPRECATED].
 _OPENING_MARKS = re.compile(r"[^\w\[]*(?:\[[A-Za-z ]+\])?[\W_]*")
-_FILE_NAME = re.compile(r"(?P<prefix>[A-Za-z]{1,8})?[-_ ]?(?P<number>\d{1,5})(?![\d.]\d|-\d\d-\d\d)(?=[-_ .])")
+_FILE_NAME = re.compile(r"(?P<prefix>[A-Za-z]{1,8})?(?P<gap>[-_ ]?)(?P<number>\d{1,5})(?![\d.]\d|-\d\d-\d\d)(?=[-_ .])")
 
 
 def id_key(prefix: str, number: str) -> tuple[str, str]:
@@ -45,7 +45,11 @@ def leading_id(prose: Prose, *, bare: bool = False) -> EntryId | None:
 def file_number(path: str) -> str | None:
     """The number in an ADR's file name. A name that starts with a date has none."""
     match = _FILE_NAME.match(path.rpartition("/")[2])
-    return match["number"] if match else None
+    if match is None:
+        return None
+    # nav2.md and ros2-topics.md are named after a thing.
+    is_word = match["prefix"] and not match["gap"] and match["prefix"].lower() not in WORDS["ids.in_file_names"]
+    return None if is_word and not match["number"].startswith("0") else match["number"]
 
 
 def _prefixed(match: re.Match[str], prose: Prose) -> EntryId | None:

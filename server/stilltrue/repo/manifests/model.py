@@ -8,7 +8,7 @@ from stilltrue.repo.manifests.ecosystems import Ecosystem, package_key
 from stilltrue.repo.manifests.versions import Requirement
 from stilltrue.text.document import Document, Location, Span
 
-Runner = Literal["npm", "make", "just"]  # "npm" stands for pnpm, Yarn and Bun too
+Runner = Literal["npm", "make", "just", "python"]  # "npm" stands for pnpm, Yarn and Bun too
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from stilltrue.repo.manifests.ecosystems import Ecosystem
-from stilltrue.repo.manifests.model import Dependency, Manifest, Runtime, group_at
+from stilltrue.repo.manifests.model import Dependency, Manifest, Runtime, Script, group_at
 from stilltrue.repo.manifests.toml_places import Place, read_toml
 from stilltrue.repo.manifests.versions import Requirement
 from stilltrue.text.document import Document, Location
@@ -48,6 +48,9 @@ def read_pyproject(document: Document) -> Manifest:
     for group in (poetry.get("dev-dependencies"), *(each.get("dependencies") for each in poetry.get("group").children)):
         manifest.dependencies += _tabled(group, dev=True)
     manifest.runtimes = _python(project.get("requires-python")) or _python(poetry.get("dependencies", "python"))
+    tables = (project.get("scripts"), project.get("gui-scripts"), poetry.get("scripts"), tool.get("pdm", "scripts"))
+    manifest.scripts = [Script("python", name, place.key) for table in tables for name, place in table.members.items()]
+    manifest.runner = "python"
     manifest.workspaces = [member.text for member in tool.get("uv", "workspace", "members").strings]
     return manifest
 

@@ -104,7 +104,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await editor.palette("Stilltrue: New Plan");
     await editor.answer("What is the goal?", "Refund prices to the cent");
     await shown(/Decisions.already.made/);
-    await editor.open("PLAN.md");
+    await editor.open("PLAN.md", "Goal");
     await editor.api(async (vscode) => {
       const { document, edit } = vscode.window.activeTextEditor;
       const { range } = document.lineAt(document.positionAt(document.getText().indexOf("- None yet")));

@@ -109,3 +109,8 @@ def test_a_read_only_handoff_is_one_clear_error(tmp_path):
     (tmp_path / "HANDOFF.md").chmod(0o444)
     done = stilltrue(tmp_path, "handoff", "--yes")
     assert (done.returncode, done.stderr) == (2, "stilltrue: HANDOFF.md is read-only. Nothing was written.\n")
+
+
+def test_on_the_trunk_the_last_commits_are_told_even_after_a_note_was_edited(tmp_path):
+    case = "=== commit 2026-03-02 Add the till\n--- till.py\n=== uncommitted\n--- DECISIONS.md\n## D1: Ship weekly\n"
+    assert "- Done: Add the till\n" in draft_handoff(now(tmp_path, case)).text

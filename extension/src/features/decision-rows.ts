@@ -85,7 +85,8 @@ function groupsOf(root: vscode.Uri, { decisions, notes, skipped, unreviewed }: L
 
 function reviewRow(count: number): Row {
   return {
-    label: `${count} ${count === 1 ? "entry" : "entries"} not yet reviewed`,
+    label: "Deep Review",
+    description: `${count} ${count === 1 ? "entry" : "entries"} not yet reviewed`,
     iconPath: new vscode.ThemeIcon("sparkle"),
     tooltip: "Deep Review asks your own model for the contradictions that rules cannot see. It asks before it sends.",
     command: { title: "Deep Review", command: "stilltrue.deepReview" },

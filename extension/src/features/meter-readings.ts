@@ -18,6 +18,7 @@ export interface Reading {
   zone: Zone;
   reason: string;
   turns: number;
+  notes: unknown[];
   signals: Signal[];
   checkpoint_prompts: Signal[];
   label: string;

@@ -20,7 +20,8 @@ export function register(client: Client): void {
   client.keep(
     readings.onChange(() => {
       const reading = readings.current;
-      if (reading) {
+      // A window with neither an agent nor notes has no use for a meter.
+      if (reading && (reading.session || reading.notes.length)) {
         show(item, reading);
         // A session that was left in the red long ago is not entering it.
         if (!reading.idle || (before?.session === reading.session && before.zone !== "red")) {

@@ -51,8 +51,8 @@ class Told:
 def drafted_sections(snapshot: Snapshot, findings: Sequence[Finding], told: Told) -> Sections:
     doubts, change = Doubts(findings), snapshot.repo.change
     own = work.commits(snapshot, change.base) if change.base else []
-    # On the trunk, committed work is no part of the change.
-    commits = own or ([] if change.paths else work.commits(snapshot, None, 3))
+    # On the trunk, committed work is no part of the change. Edits to notes, as by the last handoff, are no work.
+    commits = own or (work.commits(snapshot, None, 3) if all(map(snapshot.note, change.paths)) else [])
     facts = [fact for fact in governing(snapshot, findings) if fact.entry and fact.entry.kind is Kind.DECISION]
     facts = [fact for fact in facts if fact.span is None and fact.topic is not Topic.NAME and not fact.doubt]
     facts.sort(key=lambda fact: _recency(snapshot, fact))

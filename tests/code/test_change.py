@@ -55,3 +55,11 @@ def test_a_file_that_is_saved_again_unchanged_is_no_change(tmp_path):
     build(tmp_path, START)
     os.utime(tmp_path / "a.py", (0, 0))
     assert change(tmp_path).paths == ()
+
+
+def test_a_binary_file_that_was_only_touched_is_no_change(tmp_path):
+    build(tmp_path, "=== commit 2026-03-02\n--- touched.png\n\0a\n--- edited.png\n\0a\n--- staged.png\n\0a\n")
+    build(tmp_path, "--- edited.png\n\0b\n--- staged.png\n\0b\n")
+    git(tmp_path, "add", "staged.png")
+    os.utime(tmp_path / "touched.png", (0, 0))
+    assert Change(Tree(tmp_path, Git(tmp_path), {}, Memo())).paths == ("edited.png", "staged.png")

@@ -40,6 +40,14 @@ async def test_files_that_come_and_go_on_disk_are_followed_even_if_their_tab_sta
         await editor.warned("CLAUDE.md")
 
 
+async def test_what_no_watcher_saw_is_noticed_when_the_window_gets_the_focus(tmp_path):
+    async with editing(tmp_path, AGREED) as editor:
+        await editor.request("stilltrue/decisions")
+        (tmp_path / "CLAUDE.md").write_text(RIVAL)
+        editor.client.protocol.notify("stilltrue/refresh", {})
+        await editor.warned("CLAUDE.md", "contradiction")
+
+
 @pytest.mark.parametrize(("unit", "width"), [("utf-8", 7), ("utf-16", 3), ("utf-32", 2)])
 async def test_columns_are_in_the_clients_unit_and_only_line_ends_end_lines(tmp_path, unit, width):
     async with editing(tmp_path, AGREED, unit=unit) as editor:

@@ -126,7 +126,13 @@ def _edited(git: Git, *commits: str) -> set[str] | None:
     counted = git.text("diff", "-z", "--numstat", "--no-renames", "--relative", *commits, "--")
     if counted is None:
         return None
-    return {record.split("\t", 2)[2] for record in counted.split("\0") if record and not record.startswith("0\t0\t")}
+    records = [record.split("\t", 2) for record in counted.split("\0") if record]
+    edited = {path for added, removed, path in records if (added, removed) != ("0", "0")}
+    # A binary file has no lines to count. `ls-files` does compare its content, with the index.
+    if len(commits) == 1 and (binary := {path for added, _, path in records if added == "-"}):
+        staged = git.fields("diff", "-z", "--name-only", "--cached", "--no-renames", "--relative", *commits, "--")
+        edited -= binary.difference(staged, git.fields("ls-files", "-z", "--modified"))
+    return edited
 
 
 def _merge_base(git: Git, *commits: str) -> str | None:

@@ -87,7 +87,7 @@ def register(server: Server) -> None:
                 server.changed(folder, disk=True)
 
     @server.feature("stilltrue/refresh")
-    def refresh(_params: object) -> None:
+    def refresh(_params: dict[str, Any]) -> None:
         """For what no watcher sees: files above the workspace folder, or the .git of a worktree."""
         for folder in server.folders:
             server.changed(folder, disk=True)

@@ -4,7 +4,7 @@ import sys
 import pytest
 from lsprotocol import types
 
-from tests.support.lsp import editing, until
+from tests.support.lsp import editing, held_git, until
 from tests.support.repos import stilltrue
 
 LOG = "# Decisions\n\n## D-1: Use PostgreSQL as the database\n\nStatus: Accepted\n"
@@ -163,3 +163,24 @@ async def test_git_runs_only_in_a_trusted_workspace(tmp_path, monkeypatch, trust
     async with editing(tmp_path / "work", case, prepare=watch_git, trusted=trusted) as editor:
         await editor.warned("AGENTS.md", "contradiction")
     assert (tmp_path / "ran").exists() == trusted
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for git is a shell script")
+async def test_a_slow_first_check_shows_what_it_has_and_can_be_cancelled(tmp_path, monkeypatch):
+    renamed = "--- CLAUDE.md\n- See `src/a.py`.\n--- src/a.py\nx = 1\n=== commit 2026-01-02\n--- src/a.py -> src/b.py\n"
+    (tmp_path / "hold").touch()
+    hold = held_git(tmp_path, monkeypatch, "--diff-filter=D")
+    async with editing(tmp_path / "work", f"=== commit 2026-01-01\n{DISPUTED}{renamed}", prepare=hold) as editor:
+        try:
+            await editor.warned("AGENTS.md", "contradiction")
+            reports = editor.client.progress_reports
+            await until(lambda: any(reports.values()))
+            token = list(reports)[-1]
+            editor.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
+            await until(lambda: isinstance(reports[token][-1], types.WorkDoneProgressEnd))
+            assert editor.diagnostics("CLAUDE.md") == []
+        finally:
+            (tmp_path / "hold").unlink()
+        editor.changed_on_disk("CLAUDE.md")
+        await editor.warned("CLAUDE.md", "stale-path")
+        assert editor.client.messages == []

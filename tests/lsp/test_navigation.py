@@ -1,6 +1,5 @@
 import asyncio
 import re
-import shutil
 import sys
 from html import unescape
 
@@ -9,7 +8,7 @@ import pytest
 from lsprotocol import types
 
 from stilltrue.lsp import markdown
-from tests.support.lsp import editing, until
+from tests.support.lsp import editing, held_git, until
 
 CASE = """\
 --- DECISIONS.md
@@ -127,23 +126,20 @@ async def test_outline_lens_and_view(editor):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for git is a shell script")
 async def test_a_hover_is_answered_while_a_check_waits(tmp_path, monkeypatch):
-    def hold_git(_editor):
-        wait = f"while [ -e '{tmp_path}/hold' ]; do : > '{tmp_path}/held'; sleep 0.05; done"
-        (tmp_path / "git").write_text(f'#!/bin/sh\n{wait}\nexec {shutil.which("git")} "$@"\n')
-        (tmp_path / "git").chmod(0o755)
-        monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-
+    hold_git = held_git(tmp_path, monkeypatch)
     async with editing(tmp_path / "work", f"=== commit 2026-03-02\n{CASE}", prepare=hold_git) as editor:
         editor.open("PLAN.md")
         await editor.warned("src/money.ts", "dependency-drift")
         (tmp_path / "hold").touch()
         editor.changed_on_disk("PLAN.md")
         await until((tmp_path / "held").exists)
+        editor.change("PLAN.md", f"# Plan\n\n{editor.texts['PLAN.md']}")
         try:
             found = await asyncio.wait_for(editor.at(types.TEXT_DOCUMENT_HOVER, "PLAN.md", "D-1"), 15)
         finally:
             (tmp_path / "hold").unlink()
         assert "Send mail at night" in found.contents.value
+        assert found.range.start == editor.position("PLAN.md", "D-1")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ async with editing(tmp_path, "--- DECISIONS.md\\n...") as editor:
 
 import asyncio
 import json
+import shutil
 import sys
 from contextlib import asynccontextmanager
 from functools import cache
@@ -136,6 +137,19 @@ class Editor:
                 text = text[:start] + edit.new_text + text[end:]
             self.change(path, text)
         return types.ApplyWorkspaceEditResult(self.takes_edits)
+
+
+def held_git(folder, monkeypatch, argument=""):
+    """A `prepare` for `editing`. A git command with that argument waits while `folder` has a file named hold."""
+
+    def prepare(_editor):
+        wait = f"while [ -e '{folder}/hold' ]; do : > '{folder}/held'; sleep 0.05; done"
+        script = f'#!/bin/sh\ncase "$*" in *{argument}*) {wait};; esac\nexec {shutil.which("git")} "$@"\n'
+        (folder / "git").write_text(script)
+        (folder / "git").chmod(0o755)
+        monkeypatch.setenv("PATH", str(folder), prepend=":")
+
+    return prepare
 
 
 async def until(holds, seen=None):

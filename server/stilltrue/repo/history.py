@@ -18,6 +18,8 @@ from stilltrue.text.errors import UnreadableError
 
 MAX_COMMITS = 5000
 _CODE = (*(f"*{ending}" for ending in ENDINGS), ".github/*.yml", ".github/*.yaml")
+# Git takes any two empty files for one that moved.
+_OFTEN_EMPTY = ("/.gitkeep", "/.keep", "/__init__.py")
 _FORMAT = "--format=%x01%H %at %s"
 _BLAME_HEAD = re.compile(rb"([0-9a-f]{40,64}) \d+ \d+")
 _PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)\b|^Merged PR (\d+)\b|\(#(\d+)\)$")
@@ -186,7 +188,11 @@ class History:
         if path in renames:
             return renames[path]
         # A folder went where most of its files did.
-        inside = [(old.removeprefix(path), new) for old, new in renames.items() if old.startswith(f"{path}/")]
+        inside = [
+            (old.removeprefix(path), new)
+            for old, new in renames.items()
+            if old.startswith(f"{path}/") and not old.endswith(_OFTEN_EMPTY)
+        ]
         folders = Counter(new.removesuffix(rest) for rest, new in inside if new.endswith(rest))
         return next((folder for folder, count in folders.most_common(1) if count * 2 > len(inside)), None)
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -29,6 +28,8 @@ class Cache:
 
     def put(self, name: str, value: object) -> None:
         """Does nothing if the folder cannot be written."""
+        import tempfile  # slow to import, and a warm run writes nothing
+
         body = json.dumps(value, separators=(",", ":"))
         with suppress(OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)

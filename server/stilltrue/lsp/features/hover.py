@@ -8,36 +8,42 @@ from stilltrue.lsp.markdown import code, link, text
 from stilltrue.lsp.server import Server
 from stilltrue.project import ids, names
 from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.document import Document
 
 
 def register(server: Server) -> None:
     @server.document_request(types.TEXT_DOCUMENT_HOVER)
     async def hover(folder: Folder, path: str, params: types.HoverParams) -> types.Hover | None:
-        def find(snapshot: Snapshot) -> types.Hover | None:
+        line, column = params.position.line, params.position.character
+
+        def find(snapshot: Snapshot, line_there: int = line) -> types.Hover | None:
             document = snapshot.tree.document(path)
-            offset = folder.offset(document, params.position)
+            offset = folder.offset(document, types.Position(line_there, column))
             found = ids.hover(snapshot, path, offset) or names.hover(snapshot, path, offset)
             if found is None:
                 return None
-            content = types.MarkupContent(types.MarkupKind.Markdown, _rendered(folder, found))
-            return types.Hover(content, folder.range(document.at(found.span)))
+            place = folder.range(document.at(found.span))
+            for end in (place.start, place.end):
+                end.line += line - line_there
+            return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, _rendered(folder, found)), place)
 
         # Reading a long note again takes longer than a hover may, and a running check is already at it.
         earlier, buffer = folder.last_checked, folder.buffers.get(path)
-        if earlier is not None and buffer is not None:
-            will_do = await Lane.QUICK.run(lambda: _has_line(earlier, path, buffer, params.position.line))
-            if will_do:
-                return await Lane.QUICK.run(lambda: find(earlier))
+        if earlier and buffer and (line_there := _same_line(earlier, path, buffer, line)) is not None:
+            return await Lane.QUICK.run(lambda: find(earlier, line_there))
         return await folder.run(find, Lane.QUICK)
 
 
-def _has_line(snapshot: Snapshot, path: str, buffer: Buffer, line: int) -> bool:
-    """True if the snapshot has the file as the editor has it, down to this line, which counts from 0."""
+def _same_line(snapshot: Snapshot, path: str, buffer: Buffer, line: int) -> int | None:
+    """Where the snapshot has this line of the buffer, counting from 0. None if it was edited since."""
     document = snapshot.tree.read(path)
-    if document is None or line >= document.line_count:
-        return False
-    end = document.line_span(line + 1, with_end=True).end
-    return buffer.reads_as(document.text) or (end < len(document.text) and buffer.text.startswith(document.text[:end]))
+    if document is None:
+        return None
+    now = Document(path, buffer.text)
+    if line >= now.line_count:
+        return None
+    text, places = now.line_text(line + 1), (line, line + document.line_count - now.line_count)
+    return next((at for at in places if 0 <= at < document.line_count and document.line_text(at + 1) == text), None)
 
 
 def _rendered(folder: Folder, hover: names.Hover) -> str:

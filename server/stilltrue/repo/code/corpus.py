@@ -34,10 +34,9 @@ class Corpus:
         scans = (self.scan(("holds", word), partial(_holds, _utf8(word))) if word else self._paths for word in words)
         return sorted({path for found in scans for path in found})
 
-    def matching(self, pattern: str) -> list[str]:
-        """The files in which a regular expression matches, in order. It sees bytes, so `\\w` is ASCII."""
-        compiled = re.compile(_utf8(pattern))
-        return sorted(self.scan(compiled, lambda _, data: compiled.search(data) is not None))
+    def matching(self, *patterns: str) -> list[str]:
+        """The files in which all these regular expressions match, in order. They see bytes, so `\\w` is ASCII."""
+        return sorted(self.scan(patterns, partial(_matches, [re.compile(_utf8(each)) for each in patterns])))
 
     def scan(self, name: Hashable, read: Callable[[str, bytes], T]) -> dict[str, T]:
         """What `read` finds in each file's UTF-8, leaving out empty results.
@@ -106,6 +105,10 @@ def _load(tree: Tree, path: str) -> bytes:
 
 def _holds(word: bytes, _path: str, data: bytes) -> bool:
     return word in data
+
+
+def _matches(patterns: list[re.Pattern[bytes]], _path: str, data: bytes) -> bool:
+    return all(pattern.search(data) for pattern in patterns)
 
 
 def _utf8(text: str) -> bytes:

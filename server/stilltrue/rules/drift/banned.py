@@ -32,7 +32,7 @@ def places_against(
 
     def holders(among: Callable[[str], bool]) -> Iterator[tuple[Source, list[Span]]]:
         for source in snapshot.repo.code.mentioning(
-            words, lambda path: among(path) and governs(claim, path) and where(path)
+            words, lambda path: among(path) and where(path) and governs(claim, path)
         ):
             places = snapshot.tree.memo.get((slot, source.path), source, partial(find, source))
             places = [span for span in outside_tests(snapshot, claim, source, places) if not _is_waived(source, span)]

@@ -48,6 +48,11 @@ def anchor(literal: str) -> str:
     return max(_PIECE.findall(literal), key=len, default="")
 
 
+def words_in(literal: str) -> list[str]:
+    """Those that every file holding the literal has, the longest first."""
+    return sorted(filter(_is_word, _PIECE.findall(literal)), key=len, reverse=True)
+
+
 @cache
 def _patterns(literal: str, as_member: bool) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """The code, and what may stand before it. As one pattern that opened by looking back, it would be slow."""

@@ -39,8 +39,22 @@ def near_names(snapshot: Snapshot, canon: Canon) -> Iterator[NearName]:
             holders.setdefault(name, []).append(source)
     for name, found in sorted(holders.items()):
         likeness = canon.likeness(name)
-        if likeness and (near := judge(snapshot, canon, name, likeness, found)):
+        if (
+            likeness
+            and not _is_plainly_old(snapshot, name, likeness, found)
+            and (near := judge(snapshot, canon, name, likeness, found))
+        ):
             yield near
+
+
+def _is_plainly_old(snapshot: Snapshot, name: str, likeness: Likeness, holders: list[Source]) -> bool:
+    """Most near misses are older than the note, which one old file can show without parsing all that hold it now."""
+    if likeness.miss is None or snapshot.tree.head is None:
+        return False
+    governed = (source for source in holders if governs(likeness.claim, source.path))
+    smallest = min(governed, key=lambda source: len(source.document.text), default=None)
+    then = Recording(snapshot, likeness.claim).source(smallest.path) if smallest else None
+    return then is not None and name in then.document.text and name in then.identifiers
 
 
 def judge(snapshot: Snapshot, canon: Canon, name: str, likeness: Likeness, holders: list[Source]) -> NearName | None:

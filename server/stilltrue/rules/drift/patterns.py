@@ -12,7 +12,7 @@ from stilltrue.repo.code.blanking import blank
 from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.drift.banned import places_against
 from stilltrue.rules.drift.ground import WORDS, governs, speaks_of
-from stilltrue.rules.drift.literals import anchor, code_places, text_places, uses_of
+from stilltrue.rules.drift.literals import anchor, code_places, text_places, uses_of, words_in
 from stilltrue.rules.drift.reporting import Breach
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Location, Span
@@ -45,7 +45,8 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
                 remedy="Rewrite it",
             )
     for claim in snapshot.ledger.claims(BansCode):
-        found = places_against(snapshot, claim, [anchor(claim.literal)], partial(_code_places, claim))
+        likely = set(snapshot.repo.code.corpus.matching(*map(whole_word, words_in(claim.literal))))
+        found = places_against(snapshot, claim, [""], partial(_code_places, claim), likely.__contains__)
         for places in (*found, *(_in_other_languages(snapshot, claim) if claim.exact else ())):
             cause = claim.literal.removesuffix("()")
             yield Breach(

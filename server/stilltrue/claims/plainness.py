@@ -1,9 +1,12 @@
-"""Whether a claim's words can be read in only one way, judged by the shape of its sentence."""
+"""Whether a claim's words can be read in only one way, judged by the shape of its sentence and its note."""
 
 from stilltrue.claims.grammar import Statement
 from stilltrue.claims.model import Claim
 from stilltrue.claims.scoping import is_path
-from stilltrue.text.prose import TokenKind
+from stilltrue.claims.words import WORDS
+from stilltrue.notes.model import Note, Role
+from stilltrue.notes.words import WORDS as NOTE_WORDS
+from stilltrue.text.prose import Prose, TokenKind
 
 MAX_PLAIN_WORDS = 24
 
@@ -21,8 +24,30 @@ def is_plain(claim: Claim) -> bool:
     """False in a long sentence, in brackets, and in a remark on one file or name."""
     if is_exact(claim):
         return True
-    words = sum(token.kind is not TokenKind.MARK for token in claim.sentence.tokens)
-    return words <= MAX_PLAIN_WORDS and not _is_an_aside(claim) and not _is_a_remark(claim)
+    return is_short(claim.sentence) and not _is_an_aside(claim) and not _is_a_remark(claim)
+
+
+def is_short(sentence: Prose) -> bool:
+    return sum(token.kind is not TokenKind.MARK for token in sentence.tokens) <= MAX_PLAIN_WORDS
+
+
+def is_survey(note: Note) -> bool:
+    """A survey describes the code as it stood, and knows of that code's exceptions."""
+    return ".planning/codebase/" in note.path
+
+
+def is_side_page(note: Note) -> bool:
+    """True for a page of a memory bank or of .planning/ that is none of the usual ones: a report, a design, a diary."""
+    *folders, name = note.path.lower().split("/")
+    in_bank = any(folder == ".planning" or folder in NOTE_WORDS["bank_folders"] for folder in folders)
+    is_usual = "".join(filter(str.isalpha, name.rpartition(".")[0])) in WORDS["usual_pages"]
+    is_own_kind = note.role is not Role.STANDING or note.rulebook or note.checkpoint is not None or is_survey(note)
+    return in_bank and not (is_usual or is_own_kind)
+
+
+def is_background(note: Note) -> bool:
+    """True for a note that is there to inform, and not to lay anything down."""
+    return is_survey(note) or is_side_page(note)
 
 
 def _is_an_aside(claim: Claim) -> bool:

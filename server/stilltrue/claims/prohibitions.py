@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from stilltrue.claims.conventions import WORDS, Force
 from stilltrue.claims.grammar import Statement, segment_start
+from stilltrue.claims.plainness import is_survey
 from stilltrue.claims.scope import Scope
 from stilltrue.claims.scoping import is_path, scope_of
 from stilltrue.claims.words import WORDS as GRAMMAR
-from stilltrue.notes.model import Kind, Note, Role
+from stilltrue.notes.model import Kind, Role
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.words import Phrases
@@ -131,17 +132,14 @@ def has_unplaced_exception(frame: Frame, scope: Scope) -> bool:
 
 
 def force_of(frame: Frame, *, could_be_local: bool) -> Force:
-    if WORDS["preferences"].within(frame.clause.keys) or frame.statement.sentence.keys[0] in WORDS["preferences"]:
+    sentence, preferences = frame.statement.sentence, WORDS["preferences"]
+    after = sentence.cut(frame.clause.span.end - sentence.start)  # "where possible" is a clause of its own
+    if preferences.within(frame.clause.keys) or preferences.at(sentence.keys) or preferences.at(after.keys) > 1:
         return Force.PREFERRED
     if could_be_local and not is_general(frame.statement):
         return Force.VAGUE
     is_soft = is_survey(frame.statement.entry.note) or WORDS["softeners"].within(frame.clause.keys)
     return Force.SOFT if is_soft else Force.FIRM
-
-
-def is_survey(note: Note) -> bool:
-    """A survey describes the code as it stood, and knows of that code's exceptions."""
-    return ".planning/codebase/" in note.path
 
 
 def is_general(statement: Statement) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.claims.model import Claim
-from stilltrue.notes.model import Kind, Role, Shape
+from stilltrue.claims.plainness import is_short, is_side_page
+from stilltrue.claims.scope import is_test
+from stilltrue.notes.model import Kind, Note, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
 from stilltrue.rules.marking import strike, supersede
@@ -27,7 +29,7 @@ class Stale(NamedTuple):
     event: str = ""  # what took several things away at once, which makes them one finding too
 
 
-def stale_findings(rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
+def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
     groups: dict[Hashable, dict[Hashable, Stale]] = {}
     for place in places:
         groups.setdefault((place.claim.entry.note, place.event or place.cause), {}).setdefault(place.claim.span, place)
@@ -35,18 +37,25 @@ def stale_findings(rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
         found = sorted(group.values(), key=lambda place: place.claim.span)
         found = [place for place in found if place.proven] or found
         first, *rest = found
+        others = len({place.cause for place in found}) - 1
+        is_proven = first.proven and not _is_a_record(snapshot, first.claim.entry.note)
         yield Finding(
             rule=rule,
-            severity=Severity.WARNING if first.proven else Severity.HINT,
-            message=first.message,
+            severity=Severity.WARNING if is_proven else Severity.HINT,
+            message=first.message + (f" The same goes for {others} more." if others else ""),
             at=first.claim.location,
             key=(first.cause,),
             related=(
                 *first.evidence,
                 *(Related(place.claim.location, _also(first, place), again=True) for place in rest),
             ),
-            fixes=_fixes(found),
+            fixes=_fixes(found, is_proven=is_proven),
         )
+
+
+def _is_a_record(snapshot: Snapshot, note: Note) -> bool:
+    """A side page that was written once, and never edited, tells of that day."""
+    return is_side_page(note) and len(snapshot.repo.history.commits_touching([note.path], 2)) == 1
 
 
 def _also(first: Stale, place: Stale) -> str:
@@ -82,6 +91,8 @@ def is_lasting(source: Source, definition: Definition) -> bool:
     """False for a local name, and for a key of an object that a function builds, which is mostly a library's option."""
     if definition.kind is not SymbolKind.FIELD or source.language.family != "javascript":
         return not definition.local
+    if is_test(source.path):  # a mock's keys are the names of what it stands in for
+        return False
     is_key = source.document.slice(definition.whole).startswith(f"{definition.name}:")
     callables = (each for each in source.definitions if each.kind in (SymbolKind.FUNCTION, SymbolKind.METHOD))
     return not (is_key and any(each.whole.covers(definition.span) for each in callables))
@@ -97,7 +108,8 @@ def witnesses(snapshot: Snapshot, claim: Claim) -> Iterator[str]:
     """A note about today is rewritten often, and carries old names along: the commit that brought one in counts too."""
     latest = witness(snapshot, claim)
     yield from filter(None, [latest])
-    if claim.entry.note.role is Role.STANDING:
+    # A long sentence that was written after the name had gone is more likely to be about its going.
+    if claim.entry.note.role is Role.STANDING and is_short(claim.sentence):
         first = snapshot.repo.history.first_mention(claim.location.text, claim.entry.note.path)
         if first and first.sha != latest:
             yield first.sha
@@ -108,11 +120,13 @@ def stood_before(snapshot: Snapshot, claim: Claim, commit: Commit) -> bool:
     return written is not None and written.time < commit.time
 
 
-def _fixes(places: Sequence[Stale]) -> Callable[[], Iterator[Fix]]:
+def _fixes(places: Sequence[Stale], *, is_proven: bool) -> Callable[[], Iterator[Fix]]:
     def fixes() -> Iterator[Fix]:
         updates = tuple(place.update for place in places if place.update)
         if len(updates) == len(places):
-            yield Fix(places[0].title, updates, safe=all(place.safe and place.proven for place in places))
+            more = len({place.title for place in places}) - 1
+            title = places[0].title + (f", and follow {more} more" if more else "")
+            yield Fix(title, updates, safe=is_proven and all(place.safe for place in places))
         removals = {place.claim.sentence.span: _removal(place.claim) for place in places}
         if all(edits for _, edits in removals.values()):
             titles = {title for title, _ in removals.values()}

@@ -144,7 +144,8 @@ def _rejected(prose: Prose, start: int, *, anywhere: bool) -> tuple[str, ...]:
         names = []
         for index in range(stop, len(tokens)):
             token = tokens[index]
-            if (name := _name(token)) and (_is_code(token) or token.text[0].isupper() or keys[index - 1] in _QUOTES):
+            is_marked = _is_code(token) or token.text.istitle() or keys[index - 1] in _QUOTES
+            if (name := _name(token)) and is_marked:
                 names.append(name)
             elif token.key not in WORDS["between_names"] and token.key not in _QUOTES and token.key != ",":
                 break

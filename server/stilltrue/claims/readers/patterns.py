@@ -206,7 +206,9 @@ def _is_a_choice(frame: Frame, start: int, end: int) -> bool:
     """ "Use named exports", "Concurrency: synchronous". A bare "sync" is as often a verb or a feature."""
     keys, statement = frame.clause.keys, frame.statement
     if keys[frame.first] in ("sync", "blocking") and not (
-        statement.label and WORDS["general_topics"].within(statement.label.keys)
+        statement.label
+        and WORDS["general_topics"].within(statement.label.keys)
+        and not statement.label.span.overlaps(frame.clause.between(frame.first, frame.stop).span)
     ):
         return False
     is_fragment = start == frame.first and (statement.label is not None or statement.in_title or frame.first == 0)

@@ -73,6 +73,9 @@ def _of_task(task: Entry, passage: Passage) -> Iterator[WorkState]:
     # Under "Next steps", "Phase 2: write the migration notes for support" is one step, and gives the phase no state.
     if not task.progress_at and len(wording) > MAX_TITLE_STEMS:
         label = ""
+    # So is "Phase 2 tests pass".
+    if " " in label and not passage.cells and rest.text[:1].islower() and len(wording) > 1:
+        label = ""
     # "the editor (Phase 4) ← next" points at a phase. A plain box beside one is only a step of it.
     if not label and not done and status.start > title.start and not passage.cells:
         label = next((_label(each) for each in _LABEL.finditer(title.text) if f"({each[0]})" in title.text), "")

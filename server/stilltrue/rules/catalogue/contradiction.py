@@ -36,8 +36,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.model import Bans, Claim, Uses, Version
-from stilltrue.claims.plainness import is_plain
-from stilltrue.claims.prohibitions import is_survey
+from stilltrue.claims.plainness import is_background, is_plain
 from stilltrue.notes.model import Role
 from stilltrue.rules.conflicts import Conflict, conflicts
 from stilltrue.rules.marking import cites
@@ -70,7 +69,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _weighed(conflict: Conflict) -> Conflict:
     """Two readings are set against each other here, with no code to bear either out."""
-    are_plain = all(is_plain(claim) and not is_survey(claim.entry.note) for claim in conflict[:2])
+    are_plain = all(is_plain(claim) and not is_background(claim.entry.note) for claim in conflict[:2])
     return conflict._replace(sure=conflict.sure and are_plain)
 
 

@@ -28,6 +28,7 @@ from stilltrue.rules.drift.near_names import NearName, near_names, was_there
 from stilltrue.rules.drift.renaming import use_canonical
 from stilltrue.rules.drift.repeats import repeats
 from stilltrue.rules.drift.reporting import Breach, report
+from stilltrue.rules.drift.weighing import weighed
 from stilltrue.rules.identity import record_of
 from stilltrue.rules.model import Finding, Fix, Group, Related, Rule, Severity
 from stilltrue.rules.snapshot import Snapshot
@@ -40,7 +41,7 @@ def check(snapshot: Snapshot) -> Iterable[Finding]:
     suppressions = Suppressions(snapshot)
     reported = set()
     for near in near_names(snapshot, canon):
-        findings = list(report(snapshot, RULE.name, _breaches(snapshot, near)))
+        findings = list(report(snapshot, RULE.name, weighed(snapshot, _breaches(snapshot, near))))
         at_definitions = [each for each in findings if any(each.at == symbol.location for symbol in near.definitions)]
         # A name that is kept where it is defined may be used anywhere.
         is_kept = any(suppressions.what_remains(each) is None for each in at_definitions)

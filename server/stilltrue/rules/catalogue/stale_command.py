@@ -43,7 +43,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         for claim in snapshot.ledger.claims(CommandReference)
         if (claim.runner, claim.script) not in present and unknown.isdisjoint((claim.runner, None))
     ]
-    return stale_findings(RULE.name, filter(None, (_stale(snapshot, claim) for claim in claims)))
+    return stale_findings(snapshot, RULE.name, filter(None, (_stale(snapshot, claim) for claim in claims)))
 
 
 def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:

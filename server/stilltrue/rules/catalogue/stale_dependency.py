@@ -45,7 +45,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     ]
     if claims and all(manifest.parsed for manifest in manifests):
         unlisted = (claim for claim in claims if not dependency_on(claim.technology, manifests))
-        yield from stale_findings(RULE.name, filter(None, (_stale(snapshot, claim) for claim in unlisted)))
+        yield from stale_findings(snapshot, RULE.name, filter(None, (_stale(snapshot, claim) for claim in unlisted)))
 
 
 def _stale(snapshot: Snapshot, claim: Uses) -> Stale | None:

@@ -29,6 +29,7 @@ something out are passed over. A missing path with none of this evidence is a hi
 """
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator
 
 from stilltrue.claims.references import PathReference
@@ -39,17 +40,30 @@ from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.staleness import Stale, can_judge, since, stale_findings, stood_before, witnesses
 from stilltrue.text.edits import Edit
 
+MAX_APART = 3
+
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     tree = snapshot.tree
-    missing = [claim for claim in snapshot.ledger.claims(PathReference) if not _is_there(snapshot, claim)]
+    claims = snapshot.ledger.claims(PathReference)
+    missing = [claim for claim in claims if not _is_there(snapshot, claim)]
+    # A drawing may hang from the project's own name, which some folder once had too.
+    roots = {(claim.entry, claim.drawn_under) for claim in set(claims).difference(missing) if claim.drawn_root}
+    missing = [claim for claim in missing if claim.drawn_under or (claim.entry, claim.path) not in roots]
     found = [(claim, stale) for claim in missing if (stale := _gone(snapshot, claim) or _never_was(snapshot, claim))]
     ignored = tree.ignored(path for claim, stale in found for path in (stale.cause, *candidates(claim)))
     found = [(claim, stale) for claim, stale in found if ignored.isdisjoint((stale.cause, *candidates(claim)))]
     # In a drawing, what is under a missing folder is the same fault.
     folders = {(claim.entry, f"{claim.path.rstrip('/')}/") for claim, stale in found if stale.proven}
-    return stale_findings(
-        RULE.name, (stale for claim, stale in found if (claim.entry, claim.drawn_under) not in folders)
+    places = [stale for claim, stale in found if (claim.entry, claim.drawn_under) not in folders]
+    return stale_findings(snapshot, RULE.name, _apart_if_few(places))
+
+
+def _apart_if_few(places: list[Stale]) -> Iterator[Stale]:
+    """A commit that took many of a note's paths away is one fault."""
+    causes = Counter(key[:2] for key in {(each.claim.entry.note, each.event, each.cause) for each in places})
+    return (
+        each if causes[each.claim.entry.note, each.event] > MAX_APART else each._replace(event="") for each in places
     )
 
 
@@ -91,11 +105,12 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if new is None and (not can_judge(claim) or (note.role is Role.LOG and not is_spelt_out)):
         proven = False
     if new is None:
-        return Stale(
-            claim, old, f"`{_shown(claim)}` was deleted {since(commit)}. Update the note, or restore it.", proven
-        )
+        message = f"`{_shown(claim)}` was deleted {since(commit)}. Update the note, or restore it."
+        return Stale(claim, old, message, proven, event=f"deleted {since(commit)}")
     message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}. Update the note."
-    return Stale(claim, old, message, proven, (), _follow(claim, old, new), f"Change to {new}", safe=True)
+    edit = _follow(claim, old, new)
+    event = f"renamed {since(commit)}" if edit else ""
+    return Stale(claim, old, message, proven, (), edit, f"Change to {new}", safe=True, event=event)
 
 
 def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:

@@ -44,7 +44,7 @@ _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     places = [stale for claim in _suspects(snapshot) if (stale := _stale(snapshot, claim))]
     absent = snapshot.absent_names({place.cause for place in places})
-    return stale_findings(RULE.name, (place for place in places if place.cause in absent))
+    return stale_findings(snapshot, RULE.name, (place for place in places if place.cause in absent))
 
 
 def _suspects(snapshot: Snapshot) -> list[SymbolReference]:

@@ -42,7 +42,7 @@ _BEING_SET = r"(?:\s*[?!]?:|[^\n;(]*\s*=)"
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     claims = (claim for claim in snapshot.ledger.claims(ValueReference) if claim.entry.kind is not Kind.TASK)
     places = {claim.location: (claim, stale) for claim in claims if (stale := _stale(snapshot, claim))}
-    for finding in stale_findings(RULE.name, (stale for _, stale in places.values())):
+    for finding in stale_findings(snapshot, RULE.name, (stale for _, stale in places.values())):
         yield _with_code_fix(finding, places[finding.at][0])
 
 

@@ -46,7 +46,7 @@ from stilltrue.text.edits import Edit
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     claims = [claim for claim in snapshot.ledger.claims(Version) if not claim.held and claim.bound is not Bound.BELOW]
     if claims and all(manifest.parsed for manifest in snapshot.repo.manifests.all):
-        yield from stale_findings(RULE.name, (place for claim in claims for place in _stale(snapshot, claim)))
+        yield from stale_findings(snapshot, RULE.name, (place for claim in claims for place in _stale(snapshot, claim)))
 
 
 def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:

@@ -27,6 +27,7 @@ from collections.abc import Hashable, Iterator
 from functools import cache, partial
 
 from stilltrue.claims.grammar import stem
+from stilltrue.claims.plainness import is_side_page
 from stilltrue.claims.readers.work import WorkState, names_work
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Shape
@@ -95,6 +96,9 @@ def _finding(pairs: list[_Pair]) -> Finding:
 
 def _is_same_work(a: WorkState, b: WorkState, alike: _Alike) -> bool:
     if a.entry is b.entry or a.entry.note.folder != b.entry.note.folder or b.entry is a.entry.parent:
+        return False
+    # A side page ticks off the steps of its own subject, which often read like another's.
+    if is_side_page(b.entry.note) and a.entry.note is not b.entry.note:
         return False
     if a.label:
         is_step = a in alike.steps or b in alike.steps

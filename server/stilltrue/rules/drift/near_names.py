@@ -76,9 +76,9 @@ def judge(snapshot: Snapshot, canon: Canon, name: str, likeness: Likeness, holde
 
 
 def was_there(snapshot: Snapshot, near: NearName) -> bool:
-    """A name that the note rules out is new to each file that defines it afresh."""
+    """A name that the note rules out is new to each file that defines it afresh, unless only as a variable."""
     recording = Recording(snapshot, near.likeness.claim)
-    if near.likeness.miss or not near.definitions:
+    if near.likeness.miss or all(symbol.definition.local for symbol in near.definitions):
         return recording.had_identifier(near.name)
     earlier = (recording.source(symbol.source.path) for symbol in near.definitions)
     return any(source and near.name in source.identifiers for source in earlier)

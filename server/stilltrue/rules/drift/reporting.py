@@ -87,7 +87,11 @@ def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
         key=(breach.cause,),
         severity=breach.severity,
         related=(
-            *(Related(each.location, f"The decision: {quote(each)}") for each in claims.values()),
+            *(
+                Related(each.location, f"The decision: {quote(each)}")
+                for each in claims.values()
+                if each.location != first
+            ),
             *breach.evidence,
             *(Related(place, "Also here", again=True) for place in others[:MAX_OTHER_PLACES]),
         ),

@@ -4,91 +4,113 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from stilltrue.claims.conventions import BansCode, BansConstruct, BansImport, CodeBan
+from stilltrue.claims.conventions import BansCode, BansConstruct, BansImport, CodeBan, Force, Name
 from stilltrue.claims.model import Bans, BansJob, Claim
 from stilltrue.claims.placement import is_tooling
-from stilltrue.claims.plainness import is_exact, is_plain, statement_of
-from stilltrue.claims.prohibitions import is_general, is_survey
+from stilltrue.claims.plainness import is_background, is_exact, is_plain, statement_of
+from stilltrue.claims.prohibitions import is_general
 from stilltrue.claims.scope import is_test
-from stilltrue.notes.model import Kind, Role
+from stilltrue.notes.model import Kind, Part, Role
 from stilltrue.rules.drift.recording import Recording
-from stilltrue.rules.drift.reporting import Breach, Footing
-from stilltrue.rules.model import Severity
+from stilltrue.rules.drift.reporting import MAX_OTHER_PLACES, Breach, Footing
+from stilltrue.rules.model import Related, Severity
 from stilltrue.rules.snapshot import Snapshot
+from stilltrue.text.document import Location
 
 # If more files than this go against a doubtful reading, the reading is wrong.
 MAX_FILES_IN_DOUBT = 3
+# If more go against a clear one, nobody keeps to the decision, and that is one fault.
+MAX_FILES_APART = 10
 
 
 def weighed(snapshot: Snapshot, breaches: Iterable[Breach]) -> Iterator[Breach]:
-    by_cause: dict[tuple[Claim, str], list[Breach]] = {}
+    by_claim: dict[Claim, dict[str, list[Breach]]] = {}
     for breach in breaches:
         if breach.places:
-            by_cause.setdefault((breach.claim, breach.cause), []).append(breach)
-    for (claim, _), same in by_cause.items():
-        for breach in _trusted(snapshot, claim, same):
-            yield _as_hint(breach) if _is_a_tools_habit(snapshot, breach) else breach
+            by_claim.setdefault(breach.claim, {}).setdefault(breach.cause, []).append(breach)
+    for claim, by_cause in by_claim.items():
+        trusted = (each for same in by_cause.values() for each in _trusted(snapshot, claim, same))
+        yield from _gathered(snapshot, claim, [_sparing_tools(snapshot, each) for each in trusted])
 
 
 def _trusted(snapshot: Snapshot, claim: Claim, same: list[Breach]) -> Iterator[Breach]:
     """The breaches of one claim by one cause, each at the level that it has earned."""
-    footing, is_clear = same[0].footing, _is_beyond_doubt(claim)
+    footing, is_clear = same[0].footing, _is_clear(claim)
     if footing is Footing.BORNE_OUT or (footing is Footing.STATED and is_clear):
         yield from same
         return
-    old = [breach for breach in same if not _is_in_hand(snapshot, breach)]
+    old = [breach for breach in same if _is_old(snapshot, breach)]
     if len(old) <= MAX_FILES_IN_DOUBT and not any(_was_known(snapshot, breach) for breach in old):
         yield from same
         return
     for breach in same:
-        added = snapshot.repo.change.added_lines(breach.places[0].path)
-        if new := [place for place in breach.places if place.line in added]:
-            yield replace(breach, places=new) if is_clear else _as_hint(replace(breach, places=new))
+        if new := _new_places(snapshot, breach):
+            yield replace(breach, places=new, severity=breach.severity if is_clear else Severity.HINT)
         elif len(old) <= MAX_FILES_IN_DOUBT:
-            yield _as_hint(breach)
+            yield replace(breach, severity=Severity.HINT)
 
 
-def _as_hint(breach: Breach) -> Breach:
-    return replace(breach, severity=Severity.HINT)
+def _is_clear(claim: Claim) -> bool:
+    entry = claim.entry
+    if is_exact(claim) or (isinstance(claim, Name) and entry.passage_at(claim.span).part is Part.NAMES):
+        return True
+    # A plan tells how things are to be once its work is done.
+    is_planned = entry.note.role is Role.PLAN and entry.kind is not Kind.DECISION
+    if is_planned or is_background(entry.note) or not is_plain(claim):
+        return False
+    scope = claim.scope
+    # Only the names of folders say which code is "production".
+    if isinstance(claim, CodeBan) and (scope.qualifiers or claim.force >= Force.VAGUE):
+        return False
+    # A module that nothing at all may import would not be there.
+    if isinstance(claim, BansImport) and not (scope.paths or scope.excepted or scope.folder):
+        return False
+    may_be_local = isinstance(claim, Bans | BansJob | BansCode | BansImport) and not scope.paths
+    return not may_be_local or is_general(statement_of(claim))
 
 
-def _is_a_tools_habit(snapshot: Snapshot, breach: Breach) -> bool:
+def _sparing_tools(snapshot: Snapshot, breach: Breach) -> Breach:
     """A script prints and a build step panics, and few rules on code mean them. What is committed there may stay."""
     claim, path = breach.claim, breach.places[0].path
     is_general_ban = isinstance(claim, BansCode | BansConstruct) and not (claim.scope.paths or is_exact(claim))
     is_tool = is_tooling(path.removeprefix(claim.scope.folder)) and not is_test(path)
-    return is_general_ban and is_tool and snapshot.tree.head is not None and not _is_in_hand(snapshot, breach)
+    if not (is_general_ban and is_tool and snapshot.tree.head):
+        return breach
+    new = _new_places(snapshot, breach)
+    return replace(breach, places=new) if new else replace(breach, severity=Severity.HINT)
 
 
-def _is_beyond_doubt(claim: Claim) -> bool:
-    if is_exact(claim):
-        return True
-    entry = claim.entry
-    # A plan tells how things are to be once its work is done.
-    if (
-        not is_plain(claim)
-        or is_survey(entry.note)
-        or (entry.note.role is Role.PLAN and entry.kind is not Kind.DECISION)
-    ):
-        return False
-    if isinstance(claim, BansImport) and not (claim.scope.paths or claim.scope.excepted or claim.scope.folder):
-        return False
-    # Only the names of folders say which code is "production".
-    if isinstance(claim, CodeBan) and claim.scope.qualifiers:
-        return False
-    may_be_local = isinstance(claim, Bans | BansJob | CodeBan) and not isinstance(claim, BansConstruct)
-    return not may_be_local or bool(claim.scope.paths) or is_general(statement_of(claim))
+def _gathered(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> Iterator[Breach]:
+    """Where old code is full of it, the decision is reported once, and the code only where it is new."""
+    warned = [each for each in breaches if each.severity is Severity.WARNING]
+    old = {each.places[0].path: each for each in warned if _is_old(snapshot, each)} if warned[MAX_FILES_APART:] else {}
+    if len(old) <= MAX_FILES_APART or is_exact(claim) or isinstance(claim, Name):
+        yield from breaches
+        return
+    firsts = [each.places[0] for each in old.values()]
+    yield Breach(
+        claim=claim,
+        cause=claim.summary,
+        places=[claim.location],
+        what=f"{len(firsts)} files do otherwise, such as {firsts[0]}",
+        remedy="Bring them into line",
+        evidence=tuple(Related(place, "This goes against it") for place in firsts[:MAX_OTHER_PLACES]),
+    )
+    yield from (replace(each, places=new) for each in breaches if (new := _new_places(snapshot, each)))
 
 
-def _is_in_hand(snapshot: Snapshot, breach: Breach) -> bool:
+def _new_places(snapshot: Snapshot, breach: Breach) -> list[Location]:
     added = snapshot.repo.change.added_lines(breach.places[0].path)
-    return all(place.line in added for place in breach.places)
+    return [place for place in breach.places if place.line in added]
+
+
+def _is_old(snapshot: Snapshot, breach: Breach) -> bool:
+    """True if some of it is from before the change."""
+    return len(_new_places(snapshot, breach)) < len(breach.places)
 
 
 def _was_known(snapshot: Snapshot, breach: Breach) -> bool:
     """True if it was there when the note was last edited, and whoever did that let both stand."""
-    if snapshot.tree.head is None:
-        return False
     place = breach.places[0]
-    then = Recording(snapshot, breach.claim, last_edit=True).document(place.path)
+    then = Recording(snapshot, breach.claim, last_edit=True).document(place.path) if snapshot.tree.head else None
     return then is not None and re.search(rf"(?<!\w){re.escape(place.text)}(?!\w)", then.text) is not None

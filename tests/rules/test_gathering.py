@@ -1,0 +1,47 @@
+"""Many places with one cause make one warning."""
+
+from stilltrue.project.checking import check
+from stilltrue.rules.model import Severity
+from tests.support.checking import snapshot_of, warnings_in
+
+
+def any_in(count):
+    old = "".join(f"--- src/part{number:02}.ts\nexport let value: any;\n" for number in range(count))
+    return f"=== commit 2026-02-02\n--- CLAUDE.md\n- Never use `any`.\n{old}"
+
+
+def test_a_ban_that_a_few_files_break_is_reported_in_each(tmp_path):
+    found = warnings_in(snapshot_of(tmp_path, any_in(10)))
+    assert [each.at.path for each in found] == [f"src/part{number:02}.ts" for number in range(10)]
+
+
+def test_a_ban_that_old_code_is_full_of_is_reported_once_and_on_new_lines(tmp_path):
+    edit = "=== uncommitted\n--- src/part03.ts\nexport let value: any;\nexport let fresh: any;\n"
+    on_note, on_line = warnings_in(snapshot_of(tmp_path, any_in(11) + edit))
+    assert (str(on_note.at), str(on_line.at)) == ("CLAUDE.md:1", "src/part03.ts:2")
+    assert on_note.message.startswith("11 files do otherwise")
+    assert len({each.at.path for each in on_note.related}) == 11
+
+
+def test_a_doubtful_ban_that_the_code_broke_from_the_start_is_a_hint(tmp_path):
+    case = """
+        === commit 2026-02-02
+        --- CLAUDE.md
+        - The fare table is pure logic (no SQLAlchemy).
+        --- store.py
+        import sqlalchemy
+    """
+    found = check(snapshot_of(tmp_path, case)).findings
+    assert [(each.rule, each.severity) for each in found] == [("dependency-drift", Severity.HINT)]
+
+
+def test_paths_that_one_commit_moved_are_one_warning_with_one_fix(tmp_path):
+    names = ["tide", "wind", "swell", "fog"]
+    note = "".join(f"- See `src/{name}.py`.\n" for name in names)
+    files = "".join(f"--- src/{name}.py\n{name} = 1\n" for name in names)
+    moves = "".join(f"--- src/{name}.py -> sea/{name}.py\n" for name in names)
+    case = f"=== commit 2026-02-02\n--- CLAUDE.md\n{note}{files}=== commit 2026-03-02\n{moves}"
+    (finding,) = warnings_in(snapshot_of(tmp_path, case))
+    follow = next(iter(finding.fixes()))
+    assert finding.message.endswith("The same goes for 3 more.")
+    assert (follow.safe, [edit.text for edit in follow.edits]) == (True, [f"sea/{name}.py" for name in names])

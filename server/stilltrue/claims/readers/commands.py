@@ -17,8 +17,14 @@ from stilltrue.notes.model import Entry, Shape
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
 
+_RUNNERS = {
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "npm"),
+    **dict.fromkeys(("uv", "poetry", "pdm"), "python"),
+    "make": "make",
+    "just": "just",
+}
 _COMMAND = re.compile(
-    r"(?:^|&&|[;|$])[ \t]*(?:\w+=\S* +)*(?P<program>npm|pnpm|yarn|bun|make|just) +(?P<rest>[^#&;|\r\n]*)", re.MULTILINE
+    rf"(?:^|&&|[;|$])[ \t]*(?:\w+=\S* +)*(?P<program>{'|'.join(_RUNNERS)}) +(?P<rest>[^#&;|\r\n]*)", re.MULTILINE
 )
 _IN_PROSE = re.compile(r"\b(?:npm|pnpm|yarn|bun) run [\w:-]*\w")
 _SCRIPT = re.compile(r"\w[\w:-]*")
@@ -52,13 +58,16 @@ def _commands(entry: Entry, code: Prose, sentence: Prose | None) -> Iterator[Com
                 entry=entry,
                 span=Span(start, start + len(word[0])),
                 sentence=sentence or whole,
-                runner=program if program in ("make", "just") else "npm",
+                runner=_RUNNERS[program],
                 script=word[0],
                 command=whole.plain,
             )
 
 
 def _script_word(program: str, words: list[re.Match[str]]) -> re.Match[str] | None:
+    if _RUNNERS[program] == "python":
+        is_script = words[1:] and words[0][0] == "run" and _SCRIPT.fullmatch(words[1][0])
+        return words[1] if is_script and not words[1][0].startswith("python") else None
     options = WORDS["options_with_value"]
     plain = [
         word

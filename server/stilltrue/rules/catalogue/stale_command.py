@@ -6,13 +6,14 @@ Fill the database with `npm run seed:demo`.
 
 > The script `seed:demo` was renamed to `db:seed` in 51c0de2 on 2026-05-08. Update the note.
 
-It reads `npm`, `pnpm`, `yarn`, `bun`, `make` and `just` in code spans and shell blocks. Nothing is run.
+It reads `npm`, `pnpm`, `yarn`, `bun`, `make`, `just`, and the `run` of `uv`, `poetry` and `pdm`, in code spans and
+shell blocks. Nothing is run.
 
 ## Evidence
 
-A manifest had the script when the line was written, and now no package.json, Makefile or justfile of the project has
-it. An `npm run` script that no manifest is known to have had is a hint. The rule is quiet while a manifest does not
-parse, and where a Makefile's includes or patterns could supply the target.
+A manifest had the script when the line was written, and now no package.json, pyproject.toml, Makefile or justfile
+of the project has it. An `npm run` script that no manifest is known to have had is a hint. The rule is quiet while a
+manifest does not parse, and where a Makefile's includes or patterns could supply the target.
 
 ## Fixes
 
@@ -31,13 +32,15 @@ from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.staleness import Stale, departure, stale_findings, witness
 from stilltrue.text.edits import Edit
 
+_OF_PACKAGES = ("npm", "python")
+
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     manifests = snapshot.repo.manifests
     present = {(script.runner, script.name) for script in manifests.scripts}
     unknown = {manifest.runner for manifest in manifests.all if not manifest.scripts_complete}
-    # `pnpm vitest` runs a package's own program.
-    present |= {("npm", dependency.name) for dependency in manifests.dependencies}
+    # `pnpm vitest` and `uv run pytest` run a package's own program.
+    present |= {(runner, dependency.name) for dependency in manifests.dependencies for runner in _OF_PACKAGES}
     claims = [
         claim
         for claim in snapshot.ledger.claims(CommandReference)
@@ -48,13 +51,14 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
     repo, name = snapshot.repo, claim.script
-    noun = "script" if claim.runner == "npm" else "target"
+    noun = "script" if claim.runner in _OF_PACKAGES else "target"
     commit = witness(snapshot, claim)
     then = manifests_at(snapshot.tree, repo.history, commit)
     old = _named(then, claim)
     if old is None:
         is_today = claim.entry.note.role is Role.STANDING and claim.entry.kind is not Kind.TASK
-        if is_today and " run " in claim.command and any(each.runner == claim.runner for each in repo.manifests.all):
+        is_npm_run = claim.runner == "npm" and " run " in claim.command
+        if is_today and is_npm_run and any(each.runner == "npm" for each in repo.manifests.all):
             return Stale(claim, claim.command, f"No package.json has the script `{name}`. Update the note.", False)
         return None
     path = old.name_at.path
@@ -86,10 +90,10 @@ def _named(manifests: list[Manifest], claim: CommandReference) -> Script | None:
 
 
 def _body(script: Script) -> str:
-    """What it runs: the rest of its line in package.json, or the first line of a recipe."""
+    """What it runs: the rest of its line in a manifest, or the first line of a recipe."""
     document, line = script.name_at.document, script.name_at.line
-    if script.runner == "npm":
-        return document.text[script.name_at.span.end : document.line_span(line).end].strip(' ":,')
+    if script.runner in _OF_PACKAGES:
+        return document.text[script.name_at.span.end : document.line_span(line).end].strip(' ":,=')
     return document.line_text(line + 1).strip() if line < document.line_count else ""
 
 

@@ -29,8 +29,9 @@ export class Client {
           return await run(...args);
         } catch (error) {
           if (!isCancellation(error)) {
-            this.log.error(error as Error);
-            void vscode.window.showErrorMessage(asText((error as Error).message));
+            this.log.error(error instanceof ResponseError ? error.message : (error as Error));
+            // A message without a button is cut to one line.
+            void vscode.window.showErrorMessage(asText((error as Error).message), "OK");
           }
           return undefined;
         }

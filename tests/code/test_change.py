@@ -62,4 +62,4 @@ def test_a_binary_file_that_was_only_touched_is_no_change(tmp_path):
     build(tmp_path, "--- edited.png\n\0b\n--- staged.png\n\0b\n")
     git(tmp_path, "add", "staged.png")
     os.utime(tmp_path / "touched.png", (0, 0))
-    assert Change(Tree(tmp_path, Git(tmp_path), {}, Memo())).paths == ("edited.png", "staged.png")
+    assert change(tmp_path).paths == ("edited.png", "staged.png")

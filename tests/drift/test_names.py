@@ -125,3 +125,9 @@ def test_completions(snapshot, typed, offered):
 )
 def test_the_symbol_to_checkpoint(snapshot, word, symbol):
     assert names.symbol_at(*at(snapshot, "src/a.ts", word)) == symbol
+
+
+def test_references_list_the_files_of_a_decision_that_is_reported_on_itself(tmp_path):
+    files = "".join(f'--- src/{number}.ts\nimport axios from "axios";\n' for number in range(12))
+    snapshot = snapshot_of(tmp_path, f"=== commit 2026-03-01\n{files}--- DECISIONS.md\n## D-1: Never use axios\n")
+    assert "src/0.ts:1" in map(str, names.references(*at(snapshot, "DECISIONS.md", "Never")))

@@ -11,9 +11,12 @@ interface Checked {
 /** One calm message, the first time that a project with notes is opened, and only if something is wrong. */
 export function register(client: Client): void {
   let said = false; // once for a window, however many folders it has
+  const opened = new Set<string>();
   client.onNotification<Checked>("stilltrue/checked", async ({ notes, findings }, root) => {
     const key = `summarised ${root}`;
-    if (!notes || client.context.workspaceState.get(key)) {
+    const isOpening = !opened.has(key); // not when the user writes a first note
+    opened.add(key);
+    if (!isOpening || !notes || client.context.workspaceState.get(key)) {
       return;
     }
     void client.context.workspaceState.update(key, true);

@@ -1,5 +1,6 @@
 """The places where pygls's defaults do not suit us."""
 
+import logging
 from typing import Any
 
 from cattrs import Converter
@@ -14,6 +15,7 @@ class Protocol(LanguageServerProtocol):
     def __init__(self, server: Any, converter: Converter) -> None:
         super().__init__(server, converter)
         self.fm.add_builtin_feature(_MALFORMED, _refuse)
+        logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexplained)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         """pygls leaves a request with malformed parameters unanswered, and its client waiting."""
@@ -36,6 +38,12 @@ def make_converter() -> Converter:
 
 def request_failed(message: str) -> JsonRpcException:
     return JsonRpcException(message, types.LSPErrorCodes.RequestFailed.value)
+
+
+def _is_unexplained(record: logging.LogRecord) -> bool:
+    """pygls would log a traceback for each refusal that the user has been shown."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not (isinstance(error, JsonRpcException) and error.code == types.LSPErrorCodes.RequestFailed.value)
 
 
 def _refuse(method: str) -> None:

@@ -87,7 +87,9 @@ def references(snapshot: Snapshot, path: str, offset: int) -> list[Location]:
     if entry := note.entry_at(offset) if note else None:
         code_rules = [name for name in rule_names() if rule_named(name).group is Group.CODE]
         for finding in check(snapshot, code_rules).findings:
-            if any(each.at.path == path and entry.span.covers(each.at.span) for each in finding.related):
+            if finding.at.path == path and entry.span.covers(finding.at.span):  # so many break it that it is doubted
+                found += [each.at for each in finding.related]
+            elif any(each.at.path == path and entry.span.covers(each.at.span) for each in finding.related):
                 found += [finding.at, *(each.at for each in finding.related if each.again)]
     return list(dict.fromkeys(found))
 

@@ -3,11 +3,17 @@
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 STILLTRUE = (sys.executable, "-m", "stilltrue")
+# A child's peak memory starts at its parent's size, so a small process starts the command.
+_TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(code, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Row(NamedTuple):
@@ -28,10 +34,9 @@ class Cost(NamedTuple):
 
 def cost(command: tuple[str, ...], folder: Path, home: str) -> Cost:
     """Wall time, and the peak memory of the largest process. Exit code 1 only says that something was found."""
-    environment, start = {"PATH": os.environ["PATH"], "HOME": home}, time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode not in (0, 1):
-        raise SystemExit(f"{' '.join(command)} ended with code {child.returncode}.")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    environment = {"PATH": os.environ["PATH"], "HOME": home}
+    said = subprocess.check_output([sys.executable, "-c", _TIMER, *command], cwd=folder, env=environment)
+    code, seconds, kilobytes = map(float, said.split())
+    if code not in (0, 1):
+        raise SystemExit(f"{' '.join(command)} ended with code {code:.0f}.")
+    return Cost(seconds, kilobytes / 1024)

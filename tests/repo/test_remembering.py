@@ -3,6 +3,7 @@
 import datetime as dt
 import os
 import random
+import subprocess
 import threading
 import time
 
@@ -238,3 +239,17 @@ def test_a_cancelled_check_leaves_nothing_half_done(tmp_path, stop_at):
     with stopped_by(signal), pytest.raises(StoppedError):
         check(project.snapshot(), on_step=lambda _, done: signal.set() if done >= stop_at else None)
     assert answer(project, {}) == answer(Project(tmp_path), {}) != []
+
+
+def test_nothing_is_kept_of_a_run_in_which_git_ran_out_of_time(tmp_path, runs, monkeypatch):
+    def slow_log(command, **options):
+        if "log" in command:
+            raise subprocess.TimeoutExpired(command, 1)
+        return run(command, **options)
+
+    build(tmp_path, f"{START}=== commit 2026-01-02\n--- src/a.py -> src/b.py\n")
+    run = subprocess.run
+    with monkeypatch.context() as patch:
+        patch.setattr(subprocess, "run", slow_log)
+        assert "renamed" not in printed(tmp_path)[1]
+    assert "renamed" in printed(tmp_path)[1]

@@ -37,6 +37,10 @@ class Answers:
                     self._known[name] = compute()
         return self._known[name]
 
+    def keep_off_the_disk(self) -> None:
+        """An answer is missing only because git ran out of time. The next run may get it."""
+        self._state = None
+
     def save(self) -> None:
         if self._state and len(known := dict(self._known)) > self._saved:
             self._saved = len(known)

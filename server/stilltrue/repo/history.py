@@ -137,12 +137,14 @@ class History:
 
     def remembered(self, name: str, compute: Callable[[], Any]) -> Any:
         """A JSON value that depends on the history alone, kept in memory and on disk until HEAD moves."""
-        return self._answers.get(name, compute)
+        answer = self._answers.get(name, compute)
+        if self._tree.git and self._tree.git.was_cut_short:
+            self._answers.keep_off_the_disk()
+        return answer
 
     def save(self) -> None:
         """Write what was learnt since the last call to the cache."""
-        if self._tree.git and not self._tree.git.was_cut_short:
-            self._answers.save()
+        self._answers.save()
 
     def ask_ahead(self, name: Hashable, ask: Callable[[], object]) -> None:
         """Run questions in the background, once for each name. Whoever asks them later gets the answers, or waits."""

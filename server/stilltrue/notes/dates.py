@@ -9,20 +9,26 @@ from stilltrue.text.prose import Prose
 from stilltrue.text.recent import recent
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_MONTH_NAME = r"(?P<name>[A-Za-z]{3,9})\.?"
-_TIME = r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d| UTC)?)?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
+_WEEKDAY = r"(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs?)?|Fri|Sat(?:ur)?|Sun)(?:day|\.)?,? )?"
+_MONTH_NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
+_TIME = (
+    r"(?:(?:T|,? +(?:at )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?"
+    r"(?: ?(?P<half>[AaPp])[Mm]\b)?(?:Z|[+-]\d\d:?\d\d| UTC)?)?"
+)
 _SPELLINGS = [
-    re.compile(rf"(?<![\w./-]){spelling}{_TIME}(?![\d/]|-\w|\.\w)")
+    re.compile(rf"(?<![\w./-]){_WEEKDAY}{spelling}{_TIME}(?![\d/]|-\w|\.\w)")
     for spelling in (
-        rf"{_YEAR}[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?",
-        rf"{_DAY}[ -]{_MONTH_NAME},?[ -]{_YEAR}",
+        rf"{_YEAR}(?:[-–/.]|[年년] ?)(?P<month>\d\d?)(?:[-–/.]|[月월] ?)(?P<day>\d\d?)[日일]?",
+        rf"{_DAY}(?:-|\.? (?:of |de )?){_MONTH_NAME},?(?:-| (?:de )?){_YEAR}",
+        rf"{_YEAR}[ -]{_MONTH_NAME}[ -]{_DAY}",
         rf"{_MONTH_NAME} {_DAY},? {_YEAR}",
         rf"(?P<either>\d\d?)[-/.](?P<other>\d\d?)[-/.]{_YEAR}",
         rf"{_YEAR}-(?P<month>\d\d)",
         rf"{_MONTH_NAME} {_YEAR}",
     )
 ]
+_SLASHED = r"(?<![\w`/.-])(?:20\d\d/\d\d?/\d\d?|\d\d?/\d\d?/20\d\d)(?![\w/`-]|\.\w)"
 _ANY_YEAR = re.compile(_YEAR)
 
 
@@ -59,6 +65,11 @@ def is_time_stamp(prose: Prose) -> bool:
     return found is not None and prose.text[found.end :].lstrip().startswith(("]", "-", "—", "–", ":"))
 
 
+def with_dashed_dates(text: str) -> str:
+    """2026/03/04 would otherwise be taken for a path."""
+    return re.sub(_SLASHED, lambda date: date[0].replace("/", "-"), text) if "/" in text else text
+
+
 def _read(match: re.Match[str]) -> DateMatch | None:
     parts = match.groupdict()
     month, day = parts.get("month"), parts.get("day")
@@ -71,6 +82,8 @@ def _read(match: re.Match[str]) -> DateMatch | None:
             day = None
     try:
         time = [int(parts[unit] or 0) for unit in ("hour", "minute", "second")]
+        if parts["half"]:
+            time[0] = time[0] % 12 + 12 * (parts["half"] in "Pp")
         value = dt.datetime(int(parts["year"]), int(month or 0), int(day or 1), time[0], time[1], time[2])
     except ValueError:
         return None

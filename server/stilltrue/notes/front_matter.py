@@ -8,6 +8,7 @@ from stilltrue.notes.passages import Piece
 from stilltrue.notes.words import WORDS
 from stilltrue.text.document import Document, Span, with_lf
 from stilltrue.text.prose import Prose
+from stilltrue.text.spelling import with_plain_spaces, with_straight_quotes
 
 _FIELD = re.compile(r"^(?P<key>[\w-][\w -]*):(?P<value>.*(?:\r?\n[ \t]*- .*)*)", re.MULTILINE)
 _GLOB = re.compile(r"(?:[^\s,\[\]{}]|\{[^{}]*\})+")
@@ -17,7 +18,8 @@ MAX_EXPANSIONS = 64
 
 def read_front_matter(document: Document, span: Span | None) -> list[Piece]:
     pieces = []
-    text = Prose(re.sub("[\"'“”‘’\u00a0]", " ", with_lf(document.slice(span))), span.start) if span else Prose("")
+    plain = with_straight_quotes(with_plain_spaces(with_lf(document.slice(span)))) if span else ""
+    text = Prose(re.sub("[\"']", " ", plain), span.start if span else 0)
     for field in _FIELD.finditer(text.text):
         prose, label, body = (text.cut(*field.span(group)) for group in (0, "key", "value"))
         passage = Passage(Shape.VALUE, prose, body, label, Part.META)

@@ -7,11 +7,13 @@ from typing import Any
 
 import pyromark
 
+from stilltrue.notes.dates import with_dashed_dates
 from stilltrue.notes.model import Link, Shape
 from stilltrue.text.document import ByteOffsets, Span, with_lf
 from stilltrue.text.errors import UnreadableError
 from stilltrue.text.prose import Prose
 from stilltrue.text.recent import recent
+from stilltrue.text.spelling import with_plain_spaces, with_slashes
 
 MAX_NESTING = 64
 MAX_BLOCKS = 50_000
@@ -21,14 +23,9 @@ _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_TASKLISTS | 
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\r?\n(?=(?:#[^\n]*\n)*[\w-][\w -]*:).*?\n(?:---|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.DOTALL
 )
-# Each stand-in is one character for one, so that offsets hold.
-_STAND_INS = (
-    (re.compile("[\u2010\u2011]"), "-"),
-    (re.compile("[\u00a0\u2007\u202f\u200b\ufeff]"), " "),
-    (re.compile("[\ud800-\udfff]"), "\ufffd"),
-)
-_BULLET = re.compile(r"^([ \t]*)[•◦▪‣●](?=[ \t])", re.MULTILINE)
-_BULLET_SIGN = re.compile("[•◦▪‣●]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BULLET_SIGN = re.compile("[•◦▪‣●○■⁃·\uf0b7]")  # the last is Word's own
+_BULLET = re.compile(rf"^([ \t]*){_BULLET_SIGN.pattern}(?=[ \t])", re.MULTILINE)
 _BEFORE_HEADING = re.compile(r"\n\r?\n(?=#{1,6} )")
 _LINK_DEFINITION = re.compile(r"\]:")  # it may serve any section
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -66,9 +63,8 @@ class Markdown:
 
 
 def parse_markdown(text: str) -> Markdown:
-    text = with_lf(text)
-    for pattern, stand_in in _STAND_INS:
-        text = pattern.sub(stand_in, text)
+    # Each stand-in is one character for one, so that offsets hold.
+    text = _SURROGATE.sub("\ufffd", with_plain_spaces(with_lf(text)))
     if _most_cells(text) > MAX_CELLS:
         raise UnreadableError(f"has more than {MAX_CELLS:,} table cells")
     front_matter = _FRONT_MATTER.match(text)
@@ -264,8 +260,9 @@ class _Reader:
         for piece in self.pieces:
             kept += [" " * (piece.start - done), self.text[max(piece.start, done) : piece.end]]
             done = max(piece.end, done)
-        prose = Prose("".join(kept), start)
-        self.block.prose = prose if self.block.shape is Shape.CODE else prose.cut(0)
+        text = "".join(kept)
+        is_code = self.block.shape is Shape.CODE
+        self.block.prose = Prose(text, start) if is_code else Prose(with_dashed_dates(with_slashes(text)), start).cut(0)
         end = self.block.span.start + len(self.text[self.block.span.start : self.block.span.end].rstrip())
         self.block.span = Span(self.block.span.start, max(end, self.block.prose.span.end))
         self.block, self.pieces, self.strikes = None, [], 0

@@ -19,7 +19,7 @@ from stilltrue.text.span_index import SpanIndex
 MAX_LABEL_TOKENS = 7
 _COLONS = (":", "：")
 _DASHES = ("—", "–", "-")
-_LABELLED_LINE = re.compile(r"\s*(?:[^\W\d][\w/'-]*(?: [\w/'()-]+){0,3} *[:：](?:\s|$)|\[?\d{4}-\d\d-\d\d)")
+_LABELLED_LINE = re.compile(r"\s*(?:[^\W\d][\w/'’-]*(?: [\w/'’()-]+){0,3} *[:：](?:\s|$)|\[?\d{4}-\d\d-\d\d)")
 
 
 class Piece(NamedTuple):
@@ -175,7 +175,7 @@ def _split_at_labels(block: Block) -> Iterator[Block]:
     starts, offset, previous, ticks = [0], 0, "", 0
     for line in text.split("\n"):
         in_short_field = offset - len(previous) - 1 == starts[-1] and _is_short_field(previous)
-        stopped = previous.rstrip().endswith((".", ")", "。")) or _LABELLED_LINE.match(text, starts[-1])
+        stopped = previous.rstrip().endswith((".", ")", "。")) or _is_labelled(text[starts[-1] : starts[-1] + 200])
         if offset and (in_short_field or (stopped and _opens_field(line))) and ticks % 2 == 0:
             starts.append(offset)
         offset, previous, ticks = offset + len(line) + 1, line, ticks + line.count("`")
@@ -199,7 +199,11 @@ def _split_at_labels(block: Block) -> Iterator[Block]:
 
 
 def _opens_field(line: str) -> bool:
-    return bool(_LABELLED_LINE.match(line)) and not line.lstrip()[0].islower()
+    return _is_labelled(line) and (not line.lstrip()[0].islower() or part_named(_label_words(line)) is Part.META)
+
+
+def _is_labelled(line: str) -> bool:
+    return bool(_LABELLED_LINE.match(line)) or is_time_stamp(Prose(line[:60]))
 
 
 def _is_short_field(line: str) -> bool:

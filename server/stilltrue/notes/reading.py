@@ -88,6 +88,6 @@ def _word_counts(text: str) -> tuple[int, int, int]:
     english, foreign = WORDS["english"], WORDS["foreign"]
     return (
         sum(word in english for word in words),
-        sum(word in foreign or word[0] > "\u036f" for word in words),
+        sum(word in foreign or (word[0] > "\u036f" and word not in "年月日") for word in words),
         len(words),
     )

@@ -72,7 +72,7 @@ def progress_of(piece: Piece, document: Document, *, rulebook: bool) -> tuple[Pr
     block, passage = piece
     prose = passage.prose
     if block.checkbox:
-        return _BOXES[document.text[block.checkbox.start + 1]], block.checkbox
+        return _BOXES.get(document.text[block.checkbox.start + 1], Progress.OPEN), block.checkbox
     if block.shape in (Shape.ITEM, Shape.HEADING):
         box = _BOX.search(prose.text) if block.shape is Shape.HEADING else _BOX.match(prose.text)
         if box:

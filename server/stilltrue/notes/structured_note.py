@@ -1,6 +1,7 @@
 """A JSON or YAML checkpoint into a note."""
 
 import datetime as dt
+import re
 from collections.abc import Iterator
 from typing import TypeVar
 
@@ -63,8 +64,15 @@ def read_structured(note: Note) -> None:
     note.entries = sorted(entries, key=lambda entry: entry.span)
 
 
+def _field(tree: Node, key: str, *path: str) -> Node | None:
+    """One that is written by hand may be spelt "Decisions" or "Next actions"."""
+    spelt = (value for own, value in tree.members if re.sub("[ -]", "_", own.value.lower()) == key)
+    field = tree.get(key) or next(spelt, None)
+    return field.get(*path) if field else None
+
+
 def _value(tree: Node, kind: type[T], *path: str) -> T | None:
-    node = tree.get(*path)
+    node = _field(tree, *path)
     return node.value if node and isinstance(node.value, kind) else None
 
 
@@ -75,7 +83,7 @@ def _date(tree: Node) -> dt.datetime | None:
 
 def _facts(note: Note, tree: Node) -> Iterator[Entry]:
     for path, (kind, part) in _FIELDS.items():
-        field = tree.get(*path)
+        field = _field(tree, *path)
         for item in [] if field is None else field.children or [field]:
             if passage := _passage(item, keyed=item is not field):
                 passage.part = part
@@ -102,7 +110,7 @@ def _passage(item: Node, *, keyed: bool) -> Passage | None:
 
 
 def _names(note: Note, tree: Node) -> Iterator[Entry]:
-    for field in filter(None, (tree.get("names"), tree.get(OUR_KEY, "names"))):
+    for field in filter(None, (_field(tree, "names"), tree.get(OUR_KEY, "names"))):
         for item in field.children:
             pair = item if item.key or item.get("name") or not item.members else item.children[0]
             name = pair.get("name") or pair.key or pair

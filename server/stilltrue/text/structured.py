@@ -10,6 +10,7 @@ from typing import Any
 from stilltrue.text.document import Document, Span
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.prose import Prose
+from stilltrue.text.spelling import with_plain_spaces, with_slashes
 
 MAX_DEPTH = 64
 MAX_VALUES = 50_000  # keys count too
@@ -81,7 +82,10 @@ class Node:
         elif source[:1] in ("|", ">"):
             skipped = len(re.split(r"[\r\n]", source, maxsplit=1)[0])
             source = source[skipped:]
-        return Prose(re.sub(r"[\r\n\t]", " ", source), self.span.start + skipped).cut(0)
+        elif re.fullmatch("“[^“”]*”|‘[^‘’]*’", source):
+            source, skipped = source[1:-1], 1
+        text = with_slashes(with_plain_spaces(re.sub(r"[\r\n\t]", " ", source)))
+        return Prose(text, self.span.start + skipped).cut(0)
 
     def walk(self) -> Iterator["Node"]:
         yield self
@@ -110,6 +114,16 @@ def error_at(document: Document, offset: int, message: str) -> StructureError:
     return StructureError(message, span)
 
 
+def syntax_error(document: Document, offset: int, message: str) -> StructureError:
+    """It names what a word processor left on the line, since that is hard to see."""
+    line = document.line_text(document.line_of(offset))
+    if "\u00a0" in line:
+        message += " (the line holds a no-break space)"
+    elif re.search(r"(?:^|[:,\[{])\s*[“”]|[“”]\s*[:,\]}]", line):
+        message += " (the line holds curly quotes)"
+    return error_at(document, offset, message)
+
+
 def too_deep(document: Document, offset: int) -> StructureError:
     return error_at(document, offset, f"is nested more than {MAX_DEPTH} levels deep")
 
@@ -123,7 +137,7 @@ def _parse_json(document: Document) -> Node:
         json.loads(document.text, parse_constant=int)  # NaN and Infinity are not JSON
     except json.JSONDecodeError as error:
         complaint = _JSON_COMPLAINTS.get(error.msg, error.msg.lower().removesuffix(" at"))
-        raise error_at(document, error.pos, f"is not valid JSON: {complaint}") from None
+        raise syntax_error(document, error.pos, f"is not valid JSON: {complaint}") from None
     except ValueError:
         raise error_at(document, 0, "is not valid JSON: it holds a number that JSON cannot carry") from None
     except RecursionError:
@@ -164,23 +178,24 @@ def collection(nodes: list[Node], span: Span, *, is_map: bool, flow: bool) -> No
 
 def _unescaped(source: str, escape: re.Pattern[str]) -> str:
     """The same length as `source`. A word stays whole: the room that its escapes took is left blank after it."""
-    pieces, owed = [], 0
+    pieces, owed, in_path = [], 0, False
     for index, part in enumerate(escape.split(source)):
         if index % 2 == 0:
-            word = re.split(r"\W", part, maxsplit=1)[0]
+            word = re.split(r"[^\w./*-]" if in_path else r"\W", part, maxsplit=1)[0]
             if word == part:
                 pieces.append(part)
             else:
                 pieces += [word, " " * owed, part[len(word) :]]
-                owed = 0
+                owed, in_path = 0, False
             continue
         letter = _escaped_letter(part)
-        if letter.isalnum() or (letter in "'’" and pieces[-1][-1:].isalpha()):
+        in_path = in_path or letter in "/\\"
+        if letter.isalnum() or letter in "/\\" or (letter in "'’" and pieces[-1][-1:].isalpha()):
             pieces.append(letter)
             owed += len(part) - 1
         else:
             pieces.append(letter.rjust(len(part) + owed))
-            owed = 0
+            owed, in_path = 0, False
     return "".join(pieces).ljust(len(source))
 
 

@@ -9,7 +9,16 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from stilltrue.text.document import Document, Span
-from stilltrue.text.structured import MAX_DEPTH, MAX_VALUES, Node, collection, error_at, too_deep, too_many
+from stilltrue.text.structured import (
+    MAX_DEPTH,
+    MAX_VALUES,
+    Node,
+    collection,
+    error_at,
+    syntax_error,
+    too_deep,
+    too_many,
+)
 
 MAX_ALIASED_VALUES = 10_000
 
@@ -27,7 +36,7 @@ def parse_yaml(document: Document) -> Node:
         unclosed = error.context_mark and any(word in (error.context or "") for word in ("flow", "quoted", "key"))
         mark = error.context_mark if unclosed else error.problem_mark
         complaint = " ".join(", ".join(filter(None, [error.context, error.problem])).split())
-        raise error_at(document, mark.index if mark else 0, f"is not valid YAML: {complaint}") from None
+        raise syntax_error(document, mark.index if mark else 0, f"is not valid YAML: {complaint}") from None
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         message = "is not valid YAML: it holds a character or a directive that YAML does not allow"
         raise error_at(document, getattr(error, "position", 0), message) from None

@@ -19,7 +19,7 @@ def test_a_ban_that_old_code_is_full_of_is_reported_once_and_on_new_lines(tmp_pa
     edit = "=== uncommitted\n--- src/part03.ts\nexport let value: any;\nexport let fresh: any;\n"
     on_note, on_line = warnings_in(snapshot_of(tmp_path, any_in(11) + edit))
     assert (str(on_note.at), str(on_line.at)) == ("CLAUDE.md:1", "src/part03.ts:2")
-    assert on_note.message.startswith("11 files do otherwise")
+    assert on_note.message.startswith("11 files go against “Never use `any`”")
     assert len({each.at.path for each in on_note.related}) == 11
 
 
@@ -36,12 +36,12 @@ def test_a_doubtful_ban_that_the_code_broke_from_the_start_is_a_hint(tmp_path):
 
 
 def test_paths_that_one_commit_moved_are_one_warning_with_one_fix(tmp_path):
-    names = ["tide", "wind", "swell", "fog"]
+    names = ["tide", "wind", "swell", "fog", "ice", "rain"]
     note = "".join(f"- See `src/{name}.py`.\n" for name in names)
     files = "".join(f"--- src/{name}.py\n{name} = 1\n" for name in names)
     moves = "".join(f"--- src/{name}.py -> sea/{name}.py\n" for name in names)
     case = f"=== commit 2026-02-02\n--- CLAUDE.md\n{note}{files}=== commit 2026-03-02\n{moves}"
     (finding,) = warnings_in(snapshot_of(tmp_path, case))
     follow = next(iter(finding.fixes()))
-    assert finding.message.endswith("The same goes for 3 more.")
+    assert finding.message.endswith("The same goes for 5 more.")
     assert (follow.safe, [edit.text for edit in follow.edits]) == (True, [f"sea/{name}.py" for name in names])

@@ -28,7 +28,7 @@ def is_plain(claim: Claim) -> bool:
 
 
 def is_short(sentence: Prose) -> bool:
-    return sum(token.kind is not TokenKind.MARK for token in sentence.tokens) <= MAX_PLAIN_WORDS
+    return len(sentence.text.split()) <= MAX_PLAIN_WORDS
 
 
 def is_survey(note: Note) -> bool:

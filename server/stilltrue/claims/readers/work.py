@@ -74,7 +74,7 @@ def _of_task(task: Entry, passage: Passage) -> Iterator[WorkState]:
     if not task.progress_at and len(wording) > MAX_TITLE_STEMS:
         label = ""
     # So is "Phase 2 tests pass".
-    if " " in label and not passage.cells and rest.text[:1].islower() and len(wording) > 1:
+    if " " in label and not (done or passage.cells) and rest.text[:1].islower() and len(wording) > 1:
         label = ""
     # "the editor (Phase 4) ← next" points at a phase. A plain box beside one is only a step of it.
     if not label and not done and status.start > title.start and not passage.cells:

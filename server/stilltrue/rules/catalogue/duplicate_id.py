@@ -57,8 +57,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _defines_it(entry: Entry) -> bool:
-    words = re.split(r"[-_.]", entry.note.path.lower().rpartition("/")[2])[:-1] if entry.shape is Shape.FILE else []
-    name_words = (*words[1:2], *words[-1:])
+    name_words = tuple(re.split(r"[-_./]", entry.note.path.lower())[-2:-1]) if entry.shape is Shape.FILE else ()
     is_sequel = WORDS["sequels"].within((*entry.title.keys[:3], *entry.title.keys[-3:], *name_words))
     # "Q2" under two ADRs numbers the questions of each.
     is_part = any(leading_id(heading) for heading in entry.passages[0].headings[1:]) and "." not in (

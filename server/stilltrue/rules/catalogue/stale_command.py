@@ -37,7 +37,7 @@ _OF_PACKAGES = ("npm", "python")
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     manifests = snapshot.repo.manifests
-    present = {(script.runner, script.name) for script in manifests.scripts}
+    present: set[tuple[str, str]] = {(script.runner, script.name) for script in manifests.scripts}
     unknown = {manifest.runner for manifest in manifests.all if not manifest.scripts_complete}
     # `pnpm vitest` and `uv run pytest` run a package's own program.
     present |= {(runner, dependency.name) for dependency in manifests.dependencies for runner in _OF_PACKAGES}

@@ -40,7 +40,7 @@ from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.staleness import Stale, can_judge, since, stale_findings, stood_before, witnesses
 from stilltrue.text.edits import Edit
 
-MAX_APART = 3
+MAX_APART = 5
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:

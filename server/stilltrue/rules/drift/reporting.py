@@ -33,6 +33,7 @@ class Breach:
     cause: str  # source text that tells it from other causes in the file
     places: Sequence[Location]
     what: str  # opens the message
+    cites: bool = True  # false where `what` quotes the decision itself
     remedy: str  # what to do to the code
     otherwise: str = "supersede the decision"
     severity: Severity = Severity.WARNING
@@ -71,9 +72,9 @@ def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
     claim = breach.claim
     source = claim.entry.id.text if claim.entry.id else claim.location.path
     claims = {each.claim.entry: each.claim for each in (*same, breach)}
-    citing = f"but {source} says “{quote(claim)}”"
+    citing = f", but {source} says “{quote(claim)}”" if breach.cites else ""
     if isinstance(claim, Name):
-        citing = f"the name that {source} fixes" + (f" in “{quote(claim)}”" if claim.sentence.tokens[1:] else "")
+        citing = f", the name that {source} fixes" + (f" in “{quote(claim)}”" if claim.sentence.tokens[1:] else "")
     first, *others = breach.places
 
     def fixes() -> Iterator[Fix]:
@@ -82,7 +83,7 @@ def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
 
     return Finding(
         rule=rule,
-        message=f"{breach.what}, {citing}. {breach.remedy}, or {breach.otherwise}.",
+        message=f"{breach.what}{citing}. {breach.remedy}, or {breach.otherwise}.",
         at=first,
         key=(breach.cause,),
         severity=breach.severity,

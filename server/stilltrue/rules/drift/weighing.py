@@ -12,7 +12,7 @@ from stilltrue.claims.prohibitions import is_general
 from stilltrue.claims.scope import is_test
 from stilltrue.notes.model import Kind, Part, Role
 from stilltrue.rules.drift.recording import Recording
-from stilltrue.rules.drift.reporting import MAX_OTHER_PLACES, Breach, Footing
+from stilltrue.rules.drift.reporting import MAX_OTHER_PLACES, Breach, Footing, quote
 from stilltrue.rules.model import Related, Severity
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location
@@ -92,7 +92,8 @@ def _gathered(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> Itera
         claim=claim,
         cause=claim.summary,
         places=[claim.location],
-        what=f"{len(firsts)} files do otherwise, such as {firsts[0]}",
+        what=f"{len(firsts)} files go against “{quote(claim)}”, such as {firsts[0]}",
+        cites=False,
         remedy="Bring them into line",
         evidence=tuple(Related(place, "This goes against it") for place in firsts[:MAX_OTHER_PLACES]),
     )

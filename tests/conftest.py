@@ -1,4 +1,5 @@
 import os
+import time
 
 import pytest
 from hypothesis import settings
@@ -21,6 +22,9 @@ def _empty_environment(tmp_path_factory):
             patch.setenv(name, str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("STILLTRUE_DEBUG", "1")
+        patch.setenv("TZ", "UTC")  # notes are dated by the local calendar
+        if hasattr(time, "tzset"):
+            time.tzset()
         yield
 
 

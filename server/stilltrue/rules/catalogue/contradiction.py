@@ -23,8 +23,9 @@ Both sides are marked. Where the manifests or imports side with one of them, the
 
 Both entries are live, in the present tense, and about the same ground. Another folder, language, environment or
 purpose makes an exception, not a conflict. Units are converted first. Like lines under two headings of one note, and
-rivals that the repository uses side by side, are hints. A contradiction in the project's own words is beyond these
-checks: [deep review](../review.md) finds those.
+rivals that the repository uses side by side, are hints. So is a side in brackets, in a sentence of more than 24 words,
+or in a note that only informs, such as `.planning/codebase/`. A contradiction in the project's own words is beyond
+these checks: [deep review](../review.md) finds those.
 
 ## Fixes
 

@@ -19,7 +19,8 @@ It reports:
   neither is one that a live decision chooses.
 
 Where the words leave room for both, as "PostgreSQL for orders" does for SQLite, a rival counts only if it arrived after
-they were written.
+they were written. A ban in an aside, a long sentence or a plan is a warning only if the project has kept to it: see
+[Warning or hint](../drift.md#warning-or-hint).
 
 **Fixes.** Remove the import or the dependency; supersede the decision; ignore it here.
 

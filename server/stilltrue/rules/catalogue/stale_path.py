@@ -20,7 +20,9 @@ Most things that look like a missing path are routes, packages, branches or plan
   (`src/core/models.py` for `src/shop/core/models.py`).
 
 A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
-something out are passed over. A missing path with none of this evidence is a hint.
+something out are passed over. A missing path with none of this evidence is a hint, and so is one on a side page of a
+memory bank that was written once and never edited. More than five paths that one commit took from a note make one
+finding.
 
 ## Fixes
 

@@ -12,7 +12,7 @@ The next session does it again, or builds on work that was never finished.
 Two places speak of the same work if they have the same label (Phase 2, Sprint 3, M4, ABC-12) or the same wording. The
 state comes only from a checkbox, a status cell, a mark, a section such as "Done", or a word next to the label. A log
 may say that work is done, never that it is open. Checklists that are open by design, and chores that recur ("run the
-tests"), are passed over.
+tests"), are passed over. A tick on a side page of a memory bank counts only on that page.
 
 A ticked heading over tasks that are mostly open is reported too, once a file.
 

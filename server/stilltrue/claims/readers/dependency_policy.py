@@ -67,6 +67,9 @@ def _refusal(statement: Statement, clause: Prose) -> Prose | None:
 def _binds(statement: Statement, words: Prose) -> bool:
     """In a log or a handoff, a bare "No new dependencies." reports on one piece of work."""
     entry = statement.entry
+    # A task's "Dependencies: none" is about other tasks.
+    if (words.keys[-1] == "none" and entry.note.role is Role.PLAN) or statement.sentence.keys[0] == "when":
+        return False
     is_fragment = words.keys[0] in ("no", "zero") or WORDS["standard_library_only"].within(words.keys)
     if (
         not is_fragment

@@ -48,7 +48,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[CodeBan]:
             continue
         read_already = set()
         for clause in clauses(statement.sentence):
-            if (
+            if _is_limited(statement.sentence, clause) or (
                 tense(clause) is not Tense.PRESENT
                 and not _is_only_a_ban(clause)
                 and not WORDS["decided"].at(clause.keys)
@@ -65,6 +65,12 @@ def _may_forbid(statement: Statement) -> bool:
     if GRAMMAR["conditions"].at(keys) or keys[:1] in (("when",), ("while",), ("during",)) or keys[-1:] == ("?",):
         return False
     return _cues().within(keys) or statement.forbids
+
+
+def _is_limited(sentence: Prose, clause: Prose) -> bool:
+    """True for the ban of "no classes where a function will do". "Where possible" only softens it."""
+    after = sentence.cut(clause.span.end - sentence.start).keys
+    return clause.keys[-1] != "," and WORDS["limiting_clauses"].at(after) > WORDS["preferences"].at(after)
 
 
 def _is_only_a_ban(clause: Prose) -> bool:

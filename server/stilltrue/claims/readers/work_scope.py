@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from stilltrue.claims.conventions import WORDS, OutOfScope, PlannedFile
 from stilltrue.claims.grammar import Statement, assertions, clauses, is_conditional, segment_start, statements, stems
@@ -49,7 +50,8 @@ def _may_limit(statement: Statement) -> bool:
 
 def _limits(statement: Statement, *, listed: bool) -> Iterator[OutOfScope]:
     passage = statement.passage
-    if WORDS["regenerated"].within(passage.prose.keys):
+    topics = islice(statement.context, 2)
+    if WORDS["regenerated"].within(passage.prose.keys) or any(WORDS["measuring"].within(each.keys) for each in topics):
         return
     for number, clause in enumerate(clauses(statement.sentence)):
         first, stop = next(GRAMMAR["exceptions"].spans(clause.keys), (len(clause.keys), 0))

@@ -13,7 +13,7 @@ whole pull request, or a worker agent's branch, to the notes. What was changed b
 
 Paths come from an "Out of scope" list or label, a checkpoint's `out_of_scope`, and sentences such as "don't touch
 `legacy/`". A finished plan and an older checkpoint no longer bind. Notes, tests and lock files need not be in a plan's
-list.
+list, and a change with more than ten other files is not held to it.
 
 **Fixes.** Undo the change to the file; add the file to the plan; lift the limit; ignore it here.
 
@@ -24,6 +24,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from stilltrue.claims.conventions import OutOfScope, PlannedFile
+from stilltrue.claims.plainness import is_background
 from stilltrue.claims.scope import is_test, matches
 from stilltrue.notes.model import Shape
 from stilltrue.repo.code.authorship import is_own_path
@@ -36,18 +37,21 @@ from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Location, Span
 from stilltrue.text.edits import Edit
 
+# A change with more files than this outside a plan is some other piece of work.
+MAX_UNPLANNED = 10
 _LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", "go.sum")
 
 
 def check(snapshot: Snapshot) -> Iterable[Finding]:
     excluded = list(report(snapshot, RULE.name, _out_of_scope(snapshot)))
-    return [*excluded, *_unplanned(snapshot, {finding.at.path for finding in excluded})]
+    unplanned = list(_unplanned(snapshot, {finding.at.path for finding in excluded}))
+    return [*excluded, *(unplanned if len(unplanned) <= MAX_UNPLANNED else ())]
 
 
 def _out_of_scope(snapshot: Snapshot) -> Iterator[Breach]:
     change = snapshot.repo.change
     for claim in snapshot.ledger.claims(OutOfScope):
-        for path in () if _has_ended(snapshot, claim) else _changed_work(snapshot):
+        for path in () if _has_ended(snapshot, claim) or is_background(claim.entry.note) else _changed_work(snapshot):
             if not (_names(claim, path) and governs(claim, path) and _came_after(snapshot, claim, path)):
                 continue
             is_new, is_gone = change.before(path) is None, not _exists(snapshot, path)

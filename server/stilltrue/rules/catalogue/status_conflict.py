@@ -80,9 +80,10 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 def _finding(pairs: list[_Pair]) -> Finding:
     (still_open, done), *rest = pairs
     more = f" The same goes for {len(rest)} more." if rest else ""
+    work = quoted(still_open) if any(map(str.isalpha, still_open.sentence.text)) else still_open.label.capitalize()
     return Finding(
         rule=RULE.name,
-        message=f"{quoted(still_open)} is open in {still_open.location} and done in {done.location}.{more} Update one.",
+        message=f"{work} is open in {still_open.location} and done in {done.location}.{more} Update one.",
         at=still_open.location,
         key=pair_key(still_open, done),
         related=(

@@ -5,7 +5,8 @@ Style: indent with tabs, single quotes, no semicolons.
 ```
 
 Each of the three is reported once a file. Old lines are left alone, and so are a string that would need an escape, a
-semicolon that the next line needs, and spaces that only align.
+semicolon that the next line needs, and spaces that only align. Where four of the six nearest old files of the same kind
+break the style too, it is a hint.
 
 A style that names no language holds for the one that most of the code is in. YAML, JSON, Markdown, Makefiles, Go, SQL
 and shell scripts follow a rule about indentation only where it names them.
@@ -17,7 +18,10 @@ here.
 JavaScript and TypeScript.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
+from heapq import nlargest
+from os.path import commonprefix
 
 from stilltrue.claims.model import Aspect, Style
 from stilltrue.claims.scope import language_of
@@ -26,11 +30,13 @@ from stilltrue.rules.drift.ground import WORDS, depth, governs, speaks_of
 from stilltrue.rules.drift.indentation import Indentation
 from stilltrue.rules.drift.punctuation import quotes_against, semicolons_against
 from stilltrue.rules.drift.reporting import Breach, report
-from stilltrue.rules.model import Finding, Fix, Group, Rule
+from stilltrue.rules.model import Finding, Fix, Group, Rule, Severity
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document
 
 MAX_PLACES = 10
+NEIGHBOURS = 6
+_EVERY_LINE = range(1 << 30)
 _OTHER_QUOTES = {"single": "double", "double": "single"}
 
 
@@ -39,18 +45,31 @@ def check(snapshot: Snapshot) -> Iterable[Finding]:
 
 
 def _breaches(snapshot: Snapshot) -> Iterator[Breach]:
-    code, change = snapshot.repo.code, snapshot.repo.change
+    change = snapshot.repo.change
     for path in change.paths if snapshot.ledger.claims(Style) else ():
-        styles = [style for aspect in Aspect if (style := _style_for(snapshot, aspect, path))]
-        document = code.own_document(path) if styles else None
-        source = code.source(document) if document else None
-        if document is None or (source and not source.parses):
-            continue
-        for style in styles:
-            if style.aspect is Aspect.INDENT:
-                yield _indentation(style, document, source, change.added_lines(path))
-            elif source:
-                yield _punctuation(style, source, change.added_lines(path))
+        for style in filter(None, (_style_for(snapshot, aspect, path) for aspect in Aspect)):
+            if breach := _breach(snapshot, style, path, change.added_lines(path)):
+                yield breach if _is_followed_near(snapshot, style, path) else replace(breach, severity=Severity.HINT)
+
+
+def _breach(snapshot: Snapshot, style: Style, path: str, lines: Container[int]) -> Breach | None:
+    document = snapshot.repo.code.own_document(path)
+    source = snapshot.repo.code.source(document) if document else None
+    if document is None or (source and not source.parses):
+        return None
+    if style.aspect is Aspect.INDENT:
+        breach = _indentation(style, document, source, lines)
+        return breach if breach.places else None
+    return breach if source and (breach := _punctuation(style, source, lines)).places else None
+
+
+def _is_followed_near(snapshot: Snapshot, style: Style, path: str) -> bool:
+    """Where the nearest old files of its kind do the same, the style is for some other part of the project."""
+    changed, ending = set(snapshot.repo.change.paths), path[path.rfind(".") :]
+    others = (each for each in snapshot.repo.code.own_paths if each.endswith(ending) and each not in changed)
+    nearest = nlargest(NEIGHBOURS, others, key=lambda each: len(commonprefix((each, path))))
+    against = (each for each in nearest if governs(style, each) and _breach(snapshot, style, each, _EVERY_LINE))
+    return sum(1 for _ in against) * 2 <= NEIGHBOURS
 
 
 def _style_for(snapshot: Snapshot, aspect: Aspect, path: str) -> Style | None:
@@ -73,7 +92,7 @@ def _covers_language(snapshot: Snapshot, style: Style, path: str) -> bool:
     return language in WORDS["companion_languages"] or speaks_of(snapshot, style, path)
 
 
-def _indentation(style: Style, document: Document, source: Source | None, added: frozenset[int]) -> Breach:
+def _indentation(style: Style, document: Document, source: Source | None, added: Container[int]) -> Breach:
     indentation = Indentation(document, source)
     used, indents = indentation.against(style.value, added)
     wanted = f"{style.value} spaces" if style.value.isdigit() else style.value
@@ -87,7 +106,7 @@ def _indentation(style: Style, document: Document, source: Source | None, added:
     )
 
 
-def _punctuation(style: Style, source: Source, added: frozenset[int]) -> Breach:
+def _punctuation(style: Style, source: Source, added: Container[int]) -> Breach:
     if style.aspect is Aspect.QUOTES:
         found = quotes_against(source, style.value)
         what, remedy = f"This has {_OTHER_QUOTES[style.value]} quotes", f"Use {style.value} quotes"

@@ -36,13 +36,15 @@ def places_against(
         ):
             places = snapshot.tree.memo.get((slot, source.path), source, partial(find, source))
             places = [span for span in outside_tests(snapshot, claim, source, places) if not _is_waived(source, span)]
-            if places and source.parses and not _provides_the_alternative(claim, source):
+            if places and source.parses and not _provides_the_alternative(claim, source, places):
                 yield source, places
 
     in_hand = claim.force is Force.PREFERRED or bool(claim.scope.qualifiers & STAGES)
     if in_hand and not any(holders(changed.__contains__)):
         return []
-    is_common = claim.force is Force.SOFT and any(islice(holders(bool), MAX_FILES_OF_A_SOFT_BAN, None))
+    is_common = claim.force is not Force.FIRM and any(islice(holders(bool), MAX_FILES_OF_A_SOFT_BAN, None))
+    if is_common and claim.force >= Force.VAGUE:
+        return []
     found = []
     for source, places in holders(changed.__contains__ if is_common else bool):
         if claim.force is not Force.FIRM and (then := Recording(snapshot, claim).source(source.path)):
@@ -78,7 +80,7 @@ def _line(source: Source, span: Span) -> str:
     return source.document.line_text(source.document.line_of(span.start)).strip()
 
 
-def _provides_the_alternative(claim: CodeBan, source: Source) -> bool:
+def _provides_the_alternative(claim: CodeBan, source: Source, places: list[Span]) -> bool:
     """The logger is where `console.log` belongs."""
     path = PurePosixPath(source.path)
     own_name = words_of(path.parent.name if path.stem in ("index", "__init__", "mod") else path.stem)
@@ -88,6 +90,8 @@ def _provides_the_alternative(claim: CodeBan, source: Source) -> bool:
             head.rpartition("/")[2]
         ) == own_name:
             return True
-        if any(item.kind in ("function", "class") for item in source.definitions_of(head)):
+        if any(
+            item.kind in ("function", "class") or item.whole.covers(places[0]) for item in source.definitions_of(head)
+        ):
             return True
     return False

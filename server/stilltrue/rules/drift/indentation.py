@@ -1,7 +1,7 @@
 """How a file is indented, in any language."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from stilltrue.repo.code import Source
@@ -29,9 +29,9 @@ class Indentation:
         self._lines = list(self._read())
         self._levels = {line.blanks for line in self._lines if line.step}
 
-    def against(self, style: str, among: frozenset[int]) -> tuple[str, list[Span]]:
+    def against(self, style: str, among: Container[int]) -> tuple[str, list[Span]]:
         """What some of the lines use in place of "tabs", "spaces" or a width, and the indents that show it."""
-        lines = [line for line in self._lines if line.number in among]
+        lines = [line for line in self._lines if line.number in among and not self._is_comment(line)]
         if style == "tabs":
             return "spaces", [line.indent for line in lines if line.blanks.startswith("  ") and self._is_level(line)]
         if tabbed := [line.indent for line in lines if line.blanks.startswith("\t")]:
@@ -53,10 +53,11 @@ class Indentation:
                 edits.append(Edit(self._document, line.indent, blanks))
         return edits
 
+    def _is_comment(self, line: _Line) -> bool:
+        return self._source is not None and self._source.in_comment(line.indent.end)
+
     def _is_level(self, line: _Line) -> bool:
         """False where spaces line up a comment, or continue a statement that itself is not indented."""
-        if self._source and self._source.in_comment(line.indent.end):
-            return False
         if self._document.text[line.indent.end] == "*":
             return False
         return line.is_free or line.blanks in self._levels

@@ -7,6 +7,8 @@ from functools import partial
 from stilltrue.claims.conventions import NoNewDependencies
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Uses
+from stilltrue.claims.plainness import is_background, statement_of
+from stilltrue.claims.prohibitions import is_general
 from stilltrue.claims.scope import is_test
 from stilltrue.repo.code import Import, Source
 from stilltrue.repo.code.modules import is_own_module
@@ -18,13 +20,22 @@ from stilltrue.rules.drift.removal import remove_dependency, remove_imports
 from stilltrue.rules.drift.reporting import Breach
 from stilltrue.rules.snapshot import Snapshot
 
+MAX_DEPENDENCIES_OF_FEW = 5
+
 
 def breaches(snapshot: Snapshot) -> Iterator[Breach]:
     for claim in snapshot.ledger.claims(NoNewDependencies):
         # Before the first commit everything is new, the note included.
-        if snapshot.tree.git is None or snapshot.repo.change.base:
+        if (snapshot.tree.git is None or snapshot.repo.change.base) and _is_about_the_project(snapshot, claim):
             yield from _declared(snapshot, claim)
             yield from _undeclared(snapshot, claim)
+
+
+def _is_about_the_project(snapshot: Snapshot, claim: NoNewDependencies) -> bool:
+    """ "Zero-dependency" under a topic, in a project that has many, is said of one feature."""
+    needed = [each for each in snapshot.repo.manifests.dependencies if not each.dev]
+    is_local = claim.runtime_only and not (claim.scope.paths or claim.scope.folder or is_general(statement_of(claim)))
+    return not is_background(claim.entry.note) and not (is_local and len(needed) > MAX_DEPENDENCIES_OF_FEW)
 
 
 def _declared(snapshot: Snapshot, claim: NoNewDependencies) -> Iterator[Breach]:

@@ -71,7 +71,12 @@ def _is_meant(snapshot: Snapshot, claim: BansConstruct, path: str) -> bool:
 
 def _is_read_by_a_tool(snapshot: Snapshot, path: str) -> bool:
     """A config file, a story or a framework's route has to export what its reader expects."""
-    if ".config." in path or "/." in f"/{path}" or ".stories." in path or path.endswith((".cjs", ".d.ts", ".vue")):
+    if (
+        ".config." in path.replace("-", ".")
+        or "/." in f"/{path}"
+        or ".stories." in path
+        or path.endswith((".cjs", ".d.ts", ".vue"))
+    ):
         return True
     *folders, name = path.split("/")
     is_route = (

@@ -57,6 +57,8 @@ def manifest_breaches(snapshot: Snapshot) -> Iterator[Breach]:
                 continue
             if isinstance(declared, Runtime) and declared.pinned and claim.bound is Bound.AT_LEAST:
                 continue
+            if claim.bound is Bound.BELOW and _is_a_ban_on_the_past(snapshot, claim, declared):
+                continue
             has_nearer_pin = any(depth(other) > depth(claim) and governs(other, at.path) for other in peers)
             if not (has_nearer_pin or _is_a_packages_own_pin(snapshot, claim, declared)):
                 yield Breach(
@@ -67,6 +69,13 @@ def manifest_breaches(snapshot: Snapshot) -> Iterator[Breach]:
                     remedy="Go back",
                     code_fixes=partial(_go_back, snapshot, claim, declared),
                 )
+
+
+def _is_a_ban_on_the_past(snapshot: Snapshot, claim: Version, declared: Dependency | Runtime) -> bool:
+    """True for "don't use Vue 2" in a project that is on a later one, and was on no earlier one then."""
+    then = _as_in(Recording(snapshot, claim).document(declared.name_at.path), declared)
+    was_below = any(not _rules_out(claim, old.requirement.floor or ()) for old in then)
+    return (declared.requirement.floor or ())[:1] > claim.number[:1] and not was_below
 
 
 def _is_a_packages_own_pin(snapshot: Snapshot, claim: Version, declared: Dependency | Runtime) -> bool:

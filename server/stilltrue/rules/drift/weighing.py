@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from stilltrue.claims.conventions import BansCode, BansConstruct, BansImport, CodeBan, Force, Name
-from stilltrue.claims.model import Bans, BansJob, Claim
+from stilltrue.claims.model import Bans, BansJob, Claim, Uses
 from stilltrue.claims.placement import is_tooling
 from stilltrue.claims.plainness import is_background, is_exact, is_plain, statement_of
 from stilltrue.claims.prohibitions import is_general
 from stilltrue.claims.scope import is_test
 from stilltrue.notes.model import Kind, Part, Role
+from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.reporting import MAX_OTHER_PLACES, Breach, Footing, quote
 from stilltrue.rules.model import Related, Severity
@@ -21,6 +22,8 @@ from stilltrue.text.document import Location
 MAX_FILES_IN_DOUBT = 3
 # If more go against a clear one, nobody keeps to the decision, and that is one fault.
 MAX_FILES_APART = 10
+# Up to here a project is still the one that its first notes were written for.
+MAX_FILES_OF_A_START = 20
 
 
 def weighed(snapshot: Snapshot, breaches: Iterable[Breach]) -> Iterator[Breach]:
@@ -40,12 +43,16 @@ def _trusted(snapshot: Snapshot, claim: Claim, same: list[Breach]) -> Iterator[B
         yield from same
         return
     old = [breach for breach in same if _is_old(snapshot, breach)]
-    if len(old) <= MAX_FILES_IN_DOUBT and not any(_was_known(snapshot, breach) for breach in old):
+    if len(old) <= MAX_FILES_IN_DOUBT and not any(_was_not_kept(snapshot, breach) for breach in old):
         yield from same
         return
+    # After a plain choice the project may be on its way from the rival.
+    is_leaving = is_clear and (
+        isinstance(claim, Uses) or statement_of(claim).in_title or len(old) <= MAX_FILES_IN_DOUBT
+    )
     for breach in same:
         if new := _new_places(snapshot, breach):
-            yield replace(breach, places=new, severity=breach.severity if is_clear else Severity.HINT)
+            yield replace(breach, places=new, severity=breach.severity if is_leaving else Severity.HINT)
         elif len(old) <= MAX_FILES_IN_DOUBT:
             yield replace(breach, severity=Severity.HINT)
 
@@ -65,7 +72,9 @@ def _is_clear(claim: Claim) -> bool:
     # A module that nothing at all may import would not be there.
     if isinstance(claim, BansImport) and not (scope.paths or scope.excepted or scope.folder):
         return False
-    may_be_local = isinstance(claim, Bans | BansJob | BansCode | BansImport) and not scope.paths
+    # A log's entry that bans a library has decided so, whatever its title.
+    is_logged = isinstance(claim, Bans | BansJob) and entry.note.role is Role.LOG
+    may_be_local = isinstance(claim, Bans | BansJob | BansCode | BansImport) and not (scope.paths or is_logged)
     return not may_be_local or is_general(statement_of(claim))
 
 
@@ -110,8 +119,13 @@ def _is_old(snapshot: Snapshot, breach: Breach) -> bool:
     return len(_new_places(snapshot, breach)) < len(breach.places)
 
 
-def _was_known(snapshot: Snapshot, breach: Breach) -> bool:
-    """True if it was there when the note was last edited, and whoever did that let both stand."""
-    place = breach.places[0]
-    then = Recording(snapshot, breach.claim, last_edit=True).document(place.path) if snapshot.tree.head else None
-    return then is not None and re.search(rf"(?<!\w){re.escape(place.text)}(?!\w)", then.text) is not None
+def _was_not_kept(snapshot: Snapshot, breach: Breach) -> bool:
+    """True if it was there when the note was last edited, or if there was hardly any code then to keep to the note."""
+    recording, place = Recording(snapshot, breach.claim, last_edit=True), breach.places[0]
+    if recording.commit is None:
+        return False
+    if then := recording.document(place.path):
+        return re.search(rf"(?<!\w){re.escape(place.text)}(?!\w)", then.text) is not None
+    now = len(snapshot.repo.code.paths)
+    earlier = snapshot.repo.history.files_at(recording.commit).files
+    return now > MAX_FILES_OF_A_START and sum(map(bool, map(language_for, earlier))) * 4 < now

@@ -1,4 +1,4 @@
-"""Many places with one cause make one warning."""
+"""Which findings are warnings, and which places make one finding."""
 
 from stilltrue.project.checking import check
 from stilltrue.rules.model import Severity
@@ -45,3 +45,18 @@ def test_paths_that_one_commit_moved_are_one_warning_with_one_fix(tmp_path):
     follow = next(iter(finding.fixes()))
     assert finding.message.endswith("The same goes for 5 more.")
     assert (follow.safe, [edit.text for edit in follow.edits]) == (True, [f"sea/{name}.py" for name in names])
+
+
+def test_a_style_that_the_files_around_do_not_follow_is_a_hint(tmp_path):
+    old = "".join(f"--- web/part{number}.js\nrun();\n" for number in range(4))
+    case = f"=== commit 2026-02-02\n--- CLAUDE.md\n- No semicolons.\n{old}=== uncommitted\n--- web/new.js\nrun();\n"
+    found = check(snapshot_of(tmp_path, case)).findings
+    assert [(each.rule, each.severity) for each in found] == [("style-drift", Severity.HINT)]
+
+
+def test_a_doubtful_ban_from_before_there_was_code_is_a_hint(tmp_path):
+    note = "--- CLAUDE.md\n- The fare table is pure logic (no SQLAlchemy).\n"
+    code = "".join(f"--- part{number}.py\nrows = 1\n" for number in range(20))
+    case = f"=== commit 2026-02-02\n{note}=== commit 2026-03-02\n{code}--- store.py\nimport sqlalchemy\n"
+    found = check(snapshot_of(tmp_path, case)).findings
+    assert [(each.rule, each.severity) for each in found] == [("dependency-drift", Severity.HINT)]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from stilltrue.notes.model import Problem
 from stilltrue.text.document import Document, Span
+from stilltrue.text.spelling import with_plain_spaces, with_straight_quotes
 from stilltrue.text.structured import Node, StructureError, parse
 
 KEYS = {
@@ -50,6 +51,8 @@ def read_check(document: Document, comment: Span) -> Check | None:
     if opening is None or not _STARTS_AS_MAP.match(document.text, opening.end(), comment.end):
         return None
     text = document.text[opening.end() : comment.end].removesuffix("-->").rstrip()
+    # Beside a straight quote, a curly one is meant.
+    text = with_plain_spaces(text if '"' in text or "'" in text else with_straight_quotes(text))
     check = Check(Span(opening.end(), opening.end() + len(text)))
     braced = text.startswith("{")
     try:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from stilltrue.claims.conventions import WORDS
 from stilltrue.claims.words import WORDS as GRAMMAR
 from stilltrue.text.document import Span
-from stilltrue.text.prose import Prose
+from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.spelling import is_spaced_path
 
 _CANDIDATE = re.compile(r"`(?P<code>[^`\s]+)`|(?<![\w`])(?P<bare>[\w.*@/\[\]-]*[\w*/\]])")
 _FILE_NAME = re.compile(r"[\w*@\[\]-]*(?:\.[\w*-]+)*\.[a-z][a-z0-9]{0,9}|[A-Z]\w*file")
@@ -26,7 +27,9 @@ class PathMention(NamedTuple):
 
 
 def paths_in(prose: Prose) -> list[PathMention]:
-    found = []
+    spaced = [each for each in prose.tokens if each.kind is TokenKind.CODE and is_spaced_path(each.text)]
+    found = [PathMention(token.text, prose.inner_span(token)) for token in spaced]
+    prose = without(prose, [each.span for each in found]) if found else prose
     for match in _CANDIDATE.finditer(prose.text):
         group = "code" if match["code"] else "bare"
         text, following = match[group], prose.text[match.end() :].lower().split()[:1]
@@ -34,7 +37,7 @@ def paths_in(prose: Prose) -> list[PathMention]:
         if _is_path(text, quoted=group == "code") or (is_called_a_folder and text.lower() not in WORDS["around_paths"]):
             span = Span(prose.start + match.start(group), prose.start + match.end(group))
             found.append(PathMention(text.removeprefix("./"), span))
-    return found
+    return sorted(found, key=lambda each: each.span)
 
 
 def without(prose: Prose, spans: list[Span]) -> Prose:

@@ -8,6 +8,7 @@ from stilltrue.claims.scope import Scope
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose, Token, TokenKind
+from stilltrue.text.spelling import is_spaced_path
 
 _PATH = re.compile(
     r"(?:\./)?[\w.*\[\]()-]+(?:/[\w.*\[\]()@+-]*)+|\*+\.\w+|[\w-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|cs)"
@@ -47,6 +48,8 @@ def scope_of(
 
 
 def is_path(token: Token) -> bool:
+    if token.kind is TokenKind.CODE and is_spaced_path(token.text):
+        return True
     if token.kind is TokenKind.MARK or not _PATH.fullmatch(token.text):
         return False
     if token.kind is TokenKind.CODE:

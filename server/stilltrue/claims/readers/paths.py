@@ -19,6 +19,7 @@ from stilltrue.notes.front_matter import expand_braces
 from stilltrue.notes.model import Entry, Part, Passage, Role, Shape
 from stilltrue.text.document import Span
 from stilltrue.text.prose import CJK, Prose, TokenKind
+from stilltrue.text.spelling import is_spaced_path
 
 _SEGMENT = rf"(?:(?![{CJK}])[\w.@+$\[\]-]|\([\w-]+\)(?=/)|\{{[\w.-]*,[\w,.-]+\}})+"
 # What stands around a path rules out URLs, routes, home folders, globs and placeholders. `/src/a.ts` is from the root.
@@ -54,7 +55,11 @@ def paths_in(prose: Prose) -> Iterator[tuple[str, Span]]:
     if "." not in prose.text and "/" not in prose.text:
         return
     code = [Span(token.start, token.end) for token in prose.tokens if token.kind is TokenKind.CODE]
+    spaced = [each for each in prose.tokens if each.kind is TokenKind.CODE and is_spaced_path(each.text)]
+    yield from ((token.text, prose.inner_span(token)) for token in spaced)
     for match in _PATH.finditer(prose.text):
+        if any(token.start <= match.start() < token.end for token in spaced):
+            continue
         written = match["path"].rstrip(".")
         if "/" not in written and "." not in written and "\\" not in written:
             continue

@@ -46,9 +46,11 @@ def _may_be_code(statement: Statement, token: Token) -> bool:
         return True
     if statement.entry.note.role is Role.LOG:  # without backticks, a log's names are mostly in a story
         return False
+    if statement.passage.label and statement.passage.label.text == token.text and token.key == "names":
+        return False
     if token.kind is TokenKind.MARK or (token.text.isalpha() and token.text[1:].islower()):
         label = statement.passage.label
-        return statement.passage.part is Part.NAMES and label is not None and label.text == token.text != "Names"
+        return statement.passage.part is Part.NAMES and label is not None and label.text == token.text
     return bool(_UNQUOTED.fullmatch(token.text)) or (statement.passage.part is Part.NAMES and token.text.isalpha())
 
 

@@ -24,7 +24,7 @@ def is_plain(claim: Claim) -> bool:
     """False in a long sentence, in brackets, and in a remark on one file or name."""
     if is_exact(claim):
         return True
-    return is_short(claim.sentence) and not _is_an_aside(claim) and not _is_a_remark(claim)
+    return is_short(claim.sentence) and not is_an_aside(claim) and not _is_a_remark(claim)
 
 
 def is_short(sentence: Prose) -> bool:
@@ -50,7 +50,7 @@ def is_background(note: Note) -> bool:
     return is_survey(note) or is_side_page(note)
 
 
-def _is_an_aside(claim: Claim) -> bool:
+def is_an_aside(claim: Claim) -> bool:
     before = claim.sentence.cut(0, max(0, claim.span.start - claim.sentence.start)).keys
     return before.count("(") > before.count(")")
 

@@ -12,8 +12,8 @@ Every price goes through `apply_concession()`.
 
 The project's own code defined the name when the line was written, and now no file has it outside prose and comments.
 So a library's function or option, an agent's tool and a name that is only planned are never reported. An environment
-variable counts as defined if code read it, and is still there if a settings class has it in lower case. Without git there
-is no such evidence: a checkpoint's missing name is a hint, and the rest are passed over.
+variable counts as defined if code read it, and is still there if a settings class has it in lower case. Without git
+there is no such evidence: a checkpoint's missing name is a hint, and the rest are passed over.
 
 ## Fixes
 

@@ -21,7 +21,7 @@ JavaScript and TypeScript.
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from heapq import nlargest
-from os.path import commonprefix
+from posixpath import commonpath
 
 from stilltrue.claims.model import Aspect, Style
 from stilltrue.claims.scope import language_of
@@ -67,7 +67,7 @@ def _is_followed_near(snapshot: Snapshot, style: Style, path: str) -> bool:
     """Where the nearest old files of its kind do the same, the style is for some other part of the project."""
     changed, ending = set(snapshot.repo.change.paths), path[path.rfind(".") :]
     others = (each for each in snapshot.repo.code.own_paths if each.endswith(ending) and each not in changed)
-    nearest = nlargest(NEIGHBOURS, others, key=lambda each: len(commonprefix((each, path))))
+    nearest = nlargest(NEIGHBOURS, others, key=lambda each: len(commonpath((each, path))))
     against = (each for each in nearest if governs(style, each) and _breach(snapshot, style, each, _EVERY_LINE))
     return sum(1 for _ in against) * 2 <= NEIGHBOURS
 

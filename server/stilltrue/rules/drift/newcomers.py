@@ -7,7 +7,7 @@ from functools import partial
 from stilltrue.claims.conventions import NoNewDependencies
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Uses
-from stilltrue.claims.plainness import is_background, statement_of
+from stilltrue.claims.plainness import is_an_aside, is_background, statement_of
 from stilltrue.claims.prohibitions import is_general
 from stilltrue.claims.scope import is_test
 from stilltrue.repo.code import Import, Source
@@ -35,7 +35,8 @@ def _is_about_the_project(snapshot: Snapshot, claim: NoNewDependencies) -> bool:
     """ "Zero-dependency" under a topic, in a project that has many, is said of one feature."""
     needed = [each for each in snapshot.repo.manifests.dependencies if not each.dev]
     is_local = claim.runtime_only and not (claim.scope.paths or claim.scope.folder or is_general(statement_of(claim)))
-    return not is_background(claim.entry.note) and not (is_local and len(needed) > MAX_DEPENDENCIES_OF_FEW)
+    is_remark = is_background(claim.entry.note) or (is_an_aside(claim) and claim.runtime_only)
+    return not is_remark and not (is_local and len(needed) > MAX_DEPENDENCIES_OF_FEW)
 
 
 def _declared(snapshot: Snapshot, claim: NoNewDependencies) -> Iterator[Breach]:

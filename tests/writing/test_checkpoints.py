@@ -222,3 +222,18 @@ def test_a_copy_gives_the_phase_of_a_markdown_checkpoint_and_none_that_was_made_
     checkpoint(Project(tmp_path), "other")
     assert "- Phase: polish\n" in checkpoint_text(now(tmp_path), "CHECKPOINT.md")
     assert "Phase" not in checkpoint_text(now(tmp_path), "other")
+
+
+def test_a_refresh_adds_to_the_keys_as_they_are_spelt(tmp_path):
+    path = ".checkpoints/main.checkpoint.yaml"
+    now(
+        tmp_path, f"--- {path}\nskill: main\nPhase: one\n7: odd\nDecisions:\n  - ship weekly\nNext actions:\n  - pack\n"
+    )
+    checkpoint(Project(tmp_path), given=Given(["bill monthly"], next_actions=["post"], phase="two"))
+    assert (
+        (tmp_path / path)
+        .read_text()
+        .startswith(
+            "skill: main\nPhase: two\n7: odd\nDecisions:\n  - ship weekly\n  - bill monthly\nNext actions:\n  - pack\n  - post\n"
+        )
+    )

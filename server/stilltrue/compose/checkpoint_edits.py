@@ -13,7 +13,7 @@ from stilltrue.compose.facts import Topic
 from stilltrue.compose.stamps import date_like
 from stilltrue.compose.wording import block_after, one_line, shortened
 from stilltrue.compose.work import NO_NEXT_ACTION
-from stilltrue.notes.checkpoint_format import FORMAT, OUR_KEY, is_newer
+from stilltrue.notes.checkpoint_format import FORMAT, OUR_KEY, is_newer, standard_key
 from stilltrue.notes.dates import find_date
 from stilltrue.notes.model import Checkpoint, CheckpointForm, Note
 from stilltrue.rules.layouts import bullet_label, bullets_of
@@ -38,6 +38,8 @@ def checkpoint_edits(draft: Draft) -> list[Edit]:
     if tree and not isinstance(tree.value.get(OUR_KEY) or {}, dict):
         _validate(draft.document)
     data = _without(tree, {item.fact.span for item in draft.dropped}) if tree else _blank(draft)
+    spellings = {standard_key(key): key for key in reversed(data) if standard_key(key) not in {*data, OUR_KEY}}
+    data = _renamed(data, {own: key for key, own in spellings.items()})
     data[OUR_KEY] = data.get(OUR_KEY) or {"format": FORMAT}
     if draft.restamp:
         _stamp(data, draft)
@@ -45,9 +47,13 @@ def checkpoint_edits(draft: Draft) -> list[Edit]:
         _add(data, item)
     if "protocol_version" in data:
         _keep_valid(data, tree.value if tree else {})
-    edits = edits_to(draft.document, data)
+    edits = edits_to(draft.document, _renamed(data, spellings))
     _validate(by_file(edits)[0].after if edits else draft.document)
     return edits
+
+
+def _renamed(data: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
+    return {names.get(key, key): value for key, value in data.items()}
 
 
 def _validate(document: Document) -> None:

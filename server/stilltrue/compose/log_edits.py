@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from stilltrue.compose.entry_text import NewDecision, accepted_word, entry_like, head_prefix
+from stilltrue.compose.opening import to_edit
 from stilltrue.compose.stamps import date_like, id_number, next_number, redated, renumbered
 from stilltrue.compose.wording import block_after, sentence, slug
 from stilltrue.notes.dates import find_date
@@ -55,9 +56,9 @@ def additions(snapshot: Snapshot, place: str, new: NewDecision, related: Sequenc
         return
     if notes and notes[0].problems:
         raise StilltrueError(f"{place} cannot be read as it is; `stilltrue check` says why. Nothing was written.")
-    if not notes and snapshot.tree.on_disk(place):
+    document = to_edit(snapshot, place)
+    if document.exists and not notes and place not in snapshot.tree.unsaved:
         raise StilltrueError(f"{place} is not read as a decision log. Name it under `include` in stilltrue.toml.")
-    document = snapshot.tree.document_or_absent(place)
     entries = _decisions(notes[0]) if notes else []
     newest_first = _is_newest_first(entries)
     for models in _families(entries if newest_first else entries[::-1]):
@@ -204,7 +205,7 @@ def _new_adr(snapshot: Snapshot, folder: str, notes: list[Note], new: NewDecisio
         opening = renumbered(numbered[0], new.number)
     else:
         opening = f"{new.now:%Y-%m-%d}-" if name[0].isdigit() else ""
-    document = snapshot.tree.document_or_absent(f"{folder}/{opening}{slug(new.title) or 'decision'}.md")
+    document = to_edit(snapshot, f"{folder}/{opening}{slug(new.title) or 'decision'}.md")
     if document.exists:
         raise StilltrueError(f"{document.path} is there already. Word the decision another way.")
     models = [entry for note in notes for entry in _decisions(note)[:1] if entry.passages[0].shape is Shape.HEADING]

@@ -15,3 +15,8 @@ def is_newer(tree: Node) -> bool:
     """True if a later release wrote it, which makes it read-only."""
     version = tree.get(OUR_KEY, "format")
     return version is not None and isinstance(version.value, int) and version.value > FORMAT
+
+
+def standard_key(key: str) -> str:
+    """One that is written by hand may be spelt "Decisions" or "Next actions"."""
+    return key.lower().replace(" ", "_").replace("-", "_")

@@ -1,11 +1,10 @@
 """A JSON or YAML checkpoint into a note."""
 
 import datetime as dt
-import re
 from collections.abc import Iterator
 from typing import TypeVar
 
-from stilltrue.notes.checkpoint_format import OUR_KEY, is_opchain
+from stilltrue.notes.checkpoint_format import OUR_KEY, is_opchain, standard_key
 from stilltrue.notes.dates import date_in
 from stilltrue.notes.model import (
     Checkpoint,
@@ -65,8 +64,7 @@ def read_structured(note: Note) -> None:
 
 
 def _field(tree: Node, key: str, *path: str) -> Node | None:
-    """One that is written by hand may be spelt "Decisions" or "Next actions"."""
-    spelt = (value for own, value in tree.members if re.sub("[ -]", "_", own.value.lower()) == key)
+    spelt = (value for own, value in tree.members if standard_key(own.value) == key)
     field = tree.get(key) or next(spelt, None)
     return field.get(*path) if field else None
 

@@ -11,6 +11,7 @@ from stilltrue.compose.checkpoint_content import Difference, as_bullets, differe
 from stilltrue.compose.checkpoint_edits import checkpoint_edits
 from stilltrue.compose.checkpoints import Draft, Given, Item, draft_items
 from stilltrue.compose.facts import Doubts, Fact, Topic
+from stilltrue.compose.opening import to_edit
 from stilltrue.compose.wording import gist, one_line
 from stilltrue.notes.discovery import included
 from stilltrue.notes.model import CheckpointForm, Note
@@ -151,9 +152,7 @@ def _empty_draft(snapshot: Snapshot, name: str, given: Given, turn: int | None) 
     if note:
         document = _readable(note).document
     elif _NAME.fullmatch(name):
-        document = snapshot.tree.document_or_absent(
-            f".checkpoints/{name}.checkpoint.{snapshot.settings.checkpoints.format}"
-        )
+        document = to_edit(snapshot, f".checkpoints/{name}.checkpoint.{snapshot.settings.checkpoints.format}")
         if document.exists:
             raise StilltrueError(f"{document.path} is there, but is not among the notes. Choose another name.")
     else:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from stilltrue.compose import work
 from stilltrue.compose.copies import handoff_span
 from stilltrue.compose.handoffs import DEFAULT_PATH, Told, drafted_sections, handoff_edit, section_text
+from stilltrue.compose.opening import to_edit
 from stilltrue.compose.wording import gist
 from stilltrue.project.drafting import blamed_lines, note_warnings, save
 from stilltrue.project.project import Project
@@ -15,7 +16,7 @@ from stilltrue.store.lock import locked
 from stilltrue.store.writer import ConflictError
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
-from stilltrue.text.errors import StilltrueError, UnreadableError
+from stilltrue.text.errors import StilltrueError
 
 __all__ = ["Told"]
 
@@ -72,7 +73,4 @@ def handoff_document(snapshot: Snapshot) -> Document:
     note = work.handoff_note(snapshot)
     if note and note.problems:
         raise StilltrueError(f"Mend {note.path} first. {note.problems[0].message}")
-    try:
-        return note.document if note else snapshot.tree.document_or_absent(DEFAULT_PATH)
-    except UnreadableError as error:
-        raise StilltrueError(f"{DEFAULT_PATH} {error}.") from None
+    return note.document if note else to_edit(snapshot, DEFAULT_PATH)

@@ -7,6 +7,7 @@ from stilltrue.claims.related import Related
 from stilltrue.compose import work
 from stilltrue.compose.chunks import PlanCost, cost_of
 from stilltrue.compose.facts import Topic, governing
+from stilltrue.compose.opening import to_edit
 from stilltrue.compose.plans import chunk_path, chunk_text, new_plan
 from stilltrue.compose.wording import gist, one_line, slug
 from stilltrue.notes.discovery import Source
@@ -77,7 +78,7 @@ def draft_plan(snapshot: Snapshot, goal: str, files: Sequence[str] = (), path: s
     )
     if snapshot.tree.on_disk(path):
         raise StilltrueError(f"{path} is there already. Give the plan another file.")
-    document = snapshot.tree.document_or_absent(path)
+    document = to_edit(snapshot, path)
     facts = [fact for fact in governing(snapshot, note_warnings(snapshot)) if not fact.doubt and fact.entry]
     rules = [fact for fact in facts if fact.topic not in (Topic.NAME, Topic.OUT_OF_SCOPE)]
     bearing = Related(rules, lambda fact: fact.reasoned).to(" ".join([goal, *files]), MAX_CHECKPOINT_FACTS // 2)
@@ -94,7 +95,7 @@ def draft_chunks(snapshot: Snapshot, cost: PlanCost) -> list[Edit]:
         raise StilltrueError(f"{cost.plan.path} takes {cost.total:,} of {cost.window:,} tokens. {cost.advice_text}")
     edits = []
     for number in range(1, len(cost.chunks) + 1):
-        document = snapshot.tree.document_or_absent(chunk_path(cost.plan.path, number))
+        document = to_edit(snapshot, chunk_path(cost.plan.path, number))
         text = chunk_text(snapshot, cost, number)
         if document.exists and document.text.split() != text.split():
             raise StilltrueError(f"{document.path} is there already, and may hold your notes. Move or delete it first.")

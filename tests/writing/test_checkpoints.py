@@ -226,14 +226,7 @@ def test_a_copy_gives_the_phase_of_a_markdown_checkpoint_and_none_that_was_made_
 
 def test_a_refresh_adds_to_the_keys_as_they_are_spelt(tmp_path):
     path = ".checkpoints/main.checkpoint.yaml"
-    now(
-        tmp_path, f"--- {path}\nskill: main\nPhase: one\n7: odd\nDecisions:\n  - ship weekly\nNext actions:\n  - pack\n"
-    )
+    text = "skill: main\nPhase: {}\n7: odd\nDecisions:\n  - ship weekly\n{}Next actions:\n  - pack\n{}"
+    now(tmp_path, f"--- {path}\n" + text.format("one", "", ""))
     checkpoint(Project(tmp_path), given=Given(["bill monthly"], next_actions=["post"], phase="two"))
-    assert (
-        (tmp_path / path)
-        .read_text()
-        .startswith(
-            "skill: main\nPhase: two\n7: odd\nDecisions:\n  - ship weekly\n  - bill monthly\nNext actions:\n  - pack\n  - post\n"
-        )
-    )
+    assert (tmp_path / path).read_text().startswith(text.format("two", "  - bill monthly\n", "  - post\n"))

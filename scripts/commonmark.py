@@ -24,7 +24,7 @@ OPENING = "Top line\n\n"
 
 def widened(text: str) -> str:
     """As many code points, but more bytes and more UTF-16 units."""
-    outside_tags = r"(?:(?<=f)oo|(?<=F)(?:oo|OO))(?![^<]*>)"
+    outside_tags = r"(?:(?<=f)oo|(?<=F)(?:oo|OO))(?![^<]*>|=)"
     return re.sub(outside_tags, "漢𠮷", text.replace("Top", "T😀p", 1))
 
 

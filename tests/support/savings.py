@@ -69,6 +69,7 @@ IN_PLACE = {
 MOVING = {
     "setext headings": _in_prose(r"^(##?) (?!\d+[.)] )(.+)$", _underlined),
     "front matter": lambda text: text if text.startswith("---") else f"---\ntitle: Notes\ntags: [a]\n---\n{text}",
+    "backslashes": lambda text: re.sub(r"`[\w./-]+`", lambda code: code[0].replace("/", "\\"), text),
     "emoji in headings": _in_prose(r"^(#+) ", r"\1 📌 "),
     "dates with slashes": _dates("{:%Y/%m/%d}"),
     "dates with the month first": _dates("{0:%B} {d}, {0:%Y}"),

@@ -59,6 +59,8 @@ def list_files(root: Path, git: Git | None) -> Listing:
     if git is None:
         return _walk_without_git(root)
     tagged = git.fields("ls-files", "-z", "-t", "--cached", "--deleted", "--others", "--exclude-standard")
+    if not tagged:
+        return _walk_without_git(root)  # git failed, as it does with a damaged index
     deleted = {field[2:] for field in tagged if field[0] == "R"}
     # A nested repository or worktree is listed as a folder, and is somebody else's.
     files = {field[2:] for field in tagged if not field.endswith("/")} - deleted

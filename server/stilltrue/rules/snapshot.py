@@ -108,6 +108,8 @@ class Snapshot:
                 return f"excluded in {FILE}"
             if path.startswith(projects):
                 return f"in a project with its own {FILE}"
+            if path not in tree.unsaved and not tree.on_disk(path):
+                return "not checked out"
             return "vendored" if is_vendored(path) else None
 
         return find_notes(

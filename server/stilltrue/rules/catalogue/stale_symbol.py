@@ -75,6 +75,10 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     # A settings class reads MAX_AGE into `max_age`.
     if _VARIABLE.fullmatch(name) and _is_setting(snapshot, name):
         return None
+    # A sparse checkout lists files that are not on the disk.
+    holders = [home, *snapshot.repo.history.files_with(name, snapshot.tree.head or "")]
+    if any(path in snapshot.tree.listing.files and snapshot.tree.read(path) is None for path in holders):
+        return None
     last_home = _home(snapshot, name, snapshot.tree.head or "")
     home = last_home or home
     when = departure(snapshot, name, [home], in_head=last_home is not None, after=commit)

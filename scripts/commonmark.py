@@ -38,9 +38,11 @@ FORMS: dict[str, Callable[[str], str]] = {
 
 
 def misplaced(text: str, prose: Prose) -> bool:
+    """Markup is blank in prose, and a path's backslash is a slash."""
     source = text[prose.start : prose.span.end]
     return len(source) != len(prose.text) or any(
-        kept != written and not kept.isspace() for kept, written in zip(prose.text, source, strict=True)
+        kept != written and not kept.isspace() and (kept, written) != ("/", "\\")
+        for kept, written in zip(prose.text, source, strict=True)
     )
 
 

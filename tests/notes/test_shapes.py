@@ -84,7 +84,13 @@ def test_which_files_are_notes(tmp_path):
         "handoff.md",
         "memory-bank/progress.md",
     ]
-    skipped = [".claude/commands/PLAN.md", "archive/HANDOFF.md", "tests/fixtures/a/CLAUDE.md", "vendor/x/AGENTS.md"]
+    skipped = [
+        ".claude/commands/PLAN.md",
+        "archive/HANDOFF.md",
+        "openspec/AGENTS.md",
+        "tests/fixtures/a/CLAUDE.md",
+        "vendor/x/AGENTS.md",
+    ]
     other = ["docs/graph/builder/decisions.md", "docs/agents.md", "docs/adr/README.md", "README.md"]
     snapshot = snapshot_of(tmp_path, "".join(f"--- {path}\nText.\n" for path in read + skipped + other))
     assert [note.path for note in snapshot.notes] == read

@@ -63,7 +63,8 @@ def reason_to_skip(source: Source) -> str | None:
         return "a template"
     if _any_in(folders, "fixture_folders") and not (source.form is Form.RULEBOOK and len(folders) == 1):
         return "a fixture or an example"
-    if _any_in(folders, "prompt_folders") and source.form is not Form.RULEBOOK:
+    is_a_tools_own = source.form is Form.RULEBOOK and _any_in(folders[-1:], "tool_folders")
+    if is_a_tools_own or (_any_in(folders, "prompt_folders") and source.form is not Form.RULEBOOK):
         return "part of a prompt or a skill"
     if _any_in((word for folder in folders for word in _NAME_WORDS.split(folder)), "archive_words"):
         return "archived"

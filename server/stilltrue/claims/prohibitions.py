@@ -92,6 +92,9 @@ def is_plain_tail(rest: Prose) -> bool:
     # A condition may go on after a remark in brackets.
     if rest.keys[:1] == ("(",) and ")" in rest.keys:
         rest = rest.between(rest.keys.index(")") + 1)
+    # The comma of "`a`, not `b`, for reports" only closes the "not".
+    if rest.keys[:2] == (",", "for"):
+        rest = rest.between(1)
     keys = rest.keys
     ends = (*WORDS["tail_ends"].spans(keys), *GRAMMAR["exceptions"].spans(keys))
     stop = min((first for first, _ in ends), default=len(keys))

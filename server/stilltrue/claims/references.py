@@ -137,6 +137,8 @@ def relies_on(statement: Statement, span: Span) -> bool:
     sentence, passage = statement.sentence, statement.passage
     if passage.part in (Part.FILES, Part.NAMES) and passage.shape is Shape.VALUE:
         return span.start <= passage.prose.start + 1 and not WORDS["removals"].within(sentence.keys)
+    if statement.entry.note.role is Role.PLAN and sentence.keys[:1] == ("create",):
+        return False
     clause = _without_condition(next((each for each in clauses(sentence) if each.span.overlaps(span)), sentence), span)
     index = next((i for i, token in enumerate(clause.tokens) if clause.start + token.end > span.start), 0)
     before = clause.keys[segment_start(clause.keys, index) : index]

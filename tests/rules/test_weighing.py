@@ -60,3 +60,20 @@ def test_a_doubtful_ban_from_before_there_was_code_is_a_hint(tmp_path):
     case = f"=== commit 2026-02-02\n{note}=== commit 2026-03-02\n{code}--- store.py\nimport sqlalchemy\n"
     found = check(snapshot_of(tmp_path, case)).findings
     assert [(each.rule, each.severity) for each in found] == [("dependency-drift", Severity.HINT)]
+
+
+def test_a_folder_did_not_go_where_only_one_of_its_files_went(tmp_path):
+    case = """
+        === commit 2026-02-02
+        --- CLAUDE.md
+        The stack is described in `deploy/`.
+        --- deploy/stack.tf
+        region = "north"
+        --- deploy/fares.json
+        {"adult": 4}
+        === commit 2026-03-02
+        --- deploy/stack.tf (delete)
+        --- deploy/fares.json -> till/fares.json
+    """
+    (finding,) = warnings_in(snapshot_of(tmp_path, case))
+    assert finding.message.startswith("`deploy/` was deleted")

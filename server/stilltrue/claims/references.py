@@ -145,6 +145,7 @@ def relies_on(statement: Statement, span: Span) -> bool:
     negated = WORDS["negations"].within(before[-4:]) and not WORDS["touches"].within(before)
     return not (
         negated
+        or (statement.entry.note.role is Role.PLAN and WORDS["deletions"].within(clause.keys[:index]))
         or WORDS["unrelied"].within(clause.keys[max(0, index - 5) : index])
         or WORDS["unrelied_after"].at(clause.keys, index + 1)
         or tense(clause, span) is not Tense.PRESENT

@@ -180,7 +180,7 @@ class History:
         return self._log(f"-{MAX_COMMITS}", "--diff-filter=D", "HEAD", "--")
 
     def _next_name(self, path: str) -> str | None:
-        head = self._tree.head
+        head, commit = self._tree.head, None
         if head and path in self.files_at(head):
             renames = self._uncommitted_renames
         elif commit := self.departure(path):
@@ -196,7 +196,9 @@ class History:
             if old.startswith(f"{path}/") and not old.endswith(_OFTEN_EMPTY)
         ]
         folders = Counter(new.removesuffix(rest) for rest, new in inside if new.endswith(rest))
-        return next((folder for folder, count in folders.most_common(1) if count * 2 > len(inside)), None)
+        gone = (old for old, when in self._departures.items() if when == commit and old.startswith(f"{path}/"))
+        total = sum(not old.endswith(_OFTEN_EMPTY) for old in gone) if commit else len(inside)
+        return next((folder for folder, count in folders.most_common(1) if count * 2 > total), None)
 
     @cached_property
     def _uncommitted_renames(self) -> dict[str, str]:

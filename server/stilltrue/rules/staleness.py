@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.claims.model import Claim
-from stilltrue.claims.plainness import is_short, is_side_page
+from stilltrue.claims.plainness import is_in_a_bank, is_short, is_side_page
 from stilltrue.claims.scope import is_test
 from stilltrue.notes.model import Kind, Note, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
@@ -13,6 +13,8 @@ from stilltrue.rules.marking import strike, supersede
 from stilltrue.rules.model import Finding, Fix, Related, Severity
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.edits import Edit
+
+MAX_EDITS_READ = 10
 
 
 class Stale(NamedTuple):
@@ -54,8 +56,13 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
 
 
 def _is_a_record(snapshot: Snapshot, note: Note) -> bool:
-    """A side page that was written once, and never edited, tells of that day."""
-    return is_side_page(note) and len(snapshot.repo.history.commits_touching([note.path], 2)) == 1
+    """A side page, a plan for one piece of work or a copied pack of rules tells of its day, unless it is kept up."""
+    is_one_plan = note.role is Role.PLAN and is_in_a_bank(note) and "roadmap" not in note.path.lower()
+    is_in_a_pack = note.rulebook and note.path.partition("/rules/")[2].count("/") > 1
+    if not (is_one_plan or is_in_a_pack or is_side_page(note)):
+        return False
+    edits = snapshot.repo.history.commits_touching([note.path], MAX_EDITS_READ)
+    return len({commit.date for commit, _ in edits}) == 1
 
 
 def _also(first: Stale, place: Stale) -> str:

@@ -139,7 +139,8 @@ def _rejected(prose: Prose, start: int, *, anywhere: bool) -> tuple[str, ...]:
     keys, tokens = prose.keys, prose.tokens
     for first, stop in WORDS["rejecting"].spans(keys):
         is_close = first - start <= 5 and not any(token.kind is TokenKind.CODE for token in tokens[start:first])
-        if first < start or not (anywhere or is_close):
+        is_quoted = keys[first - 1] in _QUOTES and not _QUOTES.isdisjoint(keys[stop : stop + 1])
+        if first < start or is_quoted or not (anywhere or is_close):
             continue
         names = []
         for index in range(stop, len(tokens)):

@@ -22,7 +22,7 @@ _SYMBOL = re.compile(
     rf"(?:new |await |[<@.])?(?P<path>{_NAME}(?:(?:\.|::|#){_NAME})*)(?:[(<\[].*|!| ?/?>| *[=:].*)?", re.DOTALL
 )
 _ASSIGNMENT = re.compile(rf"(?:const |{_NAME}\.)?(?P<name>{_NAME})(?P<sign> ?= ?|: )(?P<value>{_LITERAL});?")
-_DATA_FILE = re.compile(r"\.(?:json|ya?ml|toml|md|txt|csv|html|css|sql|sh)$")
+_FILE = re.compile(r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|vue|json|ya?ml|toml|md|txt|csv|html|css|sql|sh)$")
 _UNQUOTED = re.compile(r"_?[a-z]+[A-Z][A-Za-z0-9]*|_?[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
 
 
@@ -31,11 +31,11 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         sentence = statement.sentence
         for index, token in enumerate(sentence.tokens):
             symbol = _SYMBOL.fullmatch(token.text) if _may_be_code(statement, token) else None
-            if symbol is None or _DATA_FILE.search(token.text) or not relies_on(statement, sentence.span_of(token)):
+            if symbol is None or _FILE.search(token.text) or not relies_on(statement, sentence.span_of(token)):
                 continue
             start = sentence.inner_span(token).start
             for name in re.finditer(_NAME, symbol["path"]):
-                if len(name[0]) >= MIN_NAME_LENGTH:
+                if len(name[0]) >= MIN_NAME_LENGTH and name[0].lower() not in WORDS["runtime_variables"]:
                     span = Span(*(start + symbol.start("path") + edge for edge in name.span()))
                     yield SymbolReference(entry=entry, span=span, sentence=sentence, name=name[0])
             yield from _value(statement, index)

@@ -20,9 +20,9 @@ Most things that look like a missing path are routes, packages, branches or plan
   (`src/core/models.py` for `src/shop/core/models.py`).
 
 A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
-something out are passed over. A missing path with none of this evidence is a hint, and so is one on a side page of a
-memory bank that was written once and never edited. More than five paths that one commit took from a note make one
-finding.
+something out are passed over. A missing path with none of this evidence is a hint, and so is one in a tool's hidden
+folder, or on a side page or plan in a memory bank or `.planning/` that was written in one day and never edited. More
+than five paths that one commit took from a note make one finding.
 
 ## Fixes
 
@@ -76,7 +76,8 @@ def _ask_ahead(snapshot: Snapshot) -> None:
 
 def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:
     tree = snapshot.tree
-    if resolve(claim, tree.listing):
+    # A `.gitkeep` only stands for its folder.
+    if resolve(claim, tree.listing) or claim.path.endswith(".gitkeep"):
         return True
     # What lies below a submodule or a link is not listed.
     opaque = (parent for path in candidates(claim) for parent in _parents(path) if parent in tree.listing.files)
@@ -104,7 +105,7 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
         note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit))
     )
     proven = proven or (note.role is Role.STANDING and is_spelt_out and new is not None and _describes_today(claim))
-    if new is None and (not can_judge(claim) or (note.role is Role.LOG and not is_spelt_out)):
+    if new is None and (not can_judge(claim) or _is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out)):
         proven = False
     if new is None:
         message = f"`{_shown(claim)}` was deleted {since(commit)}. Update the note, or restore it."
@@ -113,6 +114,13 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     edit = _follow(claim, old, new)
     event = f"renamed {since(commit)}" if edit else ""
     return Stale(claim, old, message, proven, (), edit, f"Change to {new}", safe=True, event=event)
+
+
+def _is_a_tools_state(path: str) -> bool:
+    """What a tool keeps in its hidden folder comes and goes."""
+    return (
+        path.startswith(".") and "/" in path and not path.startswith(".github/") and not path.endswith((".md", ".mdc"))
+    )
 
 
 def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:

@@ -105,8 +105,8 @@ def _source(document: Document | None) -> Source | None:
 
 
 def _defines(document: Document | None, name: str) -> bool:
-    is_read = rf"(?:env\w*|secrets)\W{{1,8}}(?:get\W+|var\W+)?{name}\b"
-    if document and _VARIABLE.fullmatch(name) and re.search(is_read, document.text, re.IGNORECASE):
+    is_read = rf"^(?![ \t]*(?:#|//)).*?(?:env\w*|secrets)\W{{1,8}}(?:get\W+|var\W+)?{name}\b"
+    if document and _VARIABLE.fullmatch(name) and re.search(is_read, document.text, re.IGNORECASE | re.MULTILINE):
         return True
     source = _source(document)
     return source is not None and any(is_lasting(source, each) for each in source.definitions_of(name))

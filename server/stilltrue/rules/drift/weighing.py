@@ -79,11 +79,16 @@ def _is_clear(claim: Claim) -> bool:
 
 
 def _sparing_tools(snapshot: Snapshot, breach: Breach) -> Breach:
-    """A script prints and a build step panics, and few rules on code mean them. What is committed there may stay."""
+    """A script prints, a test reaches into any layer, and few rules mean them. What is committed there may stay."""
     claim, path = breach.claim, breach.places[0].path
-    is_general_ban = isinstance(claim, BansCode | BansConstruct) and not (claim.scope.paths or is_exact(claim))
-    is_tool = is_tooling(path.removeprefix(claim.scope.folder)) and not is_test(path)
-    if not (is_general_ban and is_tool and snapshot.tree.head):
+    inner = path.removeprefix(claim.scope.folder)
+    if is_test(inner):
+        is_named = "test" in claim.scope.qualifiers or any(is_test(f"{each}/") for each in claim.scope.paths)
+        is_spared = isinstance(claim, BansCode | BansImport) and not (is_named or "test" in claim.sentence.text.lower())
+    else:
+        is_tool = is_tooling(inner) or "/." in f"/{inner}"
+        is_spared = isinstance(claim, BansCode | BansConstruct) and is_tool and not claim.scope.paths
+    if not is_spared or is_exact(claim) or snapshot.tree.head is None:
         return breach
     new = _new_places(snapshot, breach)
     return replace(breach, places=new) if new else replace(breach, severity=Severity.HINT)

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 import click
 
-from stilltrue.cli.output import as_json_text, printable
+from stilltrue.cli.output import as_json_text
 from stilltrue.cli.progress import progress_if_slow
 from stilltrue.cli.reports import data, text
 from stilltrue.project import checking
@@ -15,6 +15,7 @@ from stilltrue.repo.tree import Tree
 from stilltrue.rules.model import Severity
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.plurals import counted
+from stilltrue.text.printing import printable
 
 
 class Outcome(TypedDict):

@@ -7,8 +7,9 @@ import click
 from stilltrue.agents import AGENTS
 from stilltrue.agents.connect import Plan
 from stilltrue.cli.drafts import confirmed, remark
-from stilltrue.cli.output import echo_json, printable
+from stilltrue.cli.output import echo_json
 from stilltrue.project.project import Project
+from stilltrue.text.printing import printable
 
 agent_argument = click.argument("agent", type=click.Choice(AGENTS))
 project_option = click.option(

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from stilltrue.cli.output import printable
 from stilltrue.project.checking import require_usable
 from stilltrue.project.project import Project
+from stilltrue.text.printing import printable
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Write without asking.")
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import click
 
-from stilltrue.cli.output import F, printable
+from stilltrue.cli.output import F
 from stilltrue.sessions import wording
 from stilltrue.sessions.reading import Reading
 from stilltrue.sessions.signals.model import Signal
 from stilltrue.sessions.timeline import Share
 from stilltrue.sessions.zones import Zone
+from stilltrue.text.printing import printable
 
 COLOURS = {Zone.GREEN: "green", Zone.AMBER: "yellow", Zone.RED: "red"}
 _LISTED_SHARES = 10

@@ -1,7 +1,6 @@
 """What every command's output shares."""
 
 import json
-import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -9,9 +8,6 @@ import click
 
 SCHEMA = 1
 F = TypeVar("F", bound=Callable[..., Any])
-
-# Escape sequences and direction overrides in a note must not drive the terminal.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def format_option(*others: str) -> Callable[[F], F]:
@@ -26,8 +22,3 @@ def echo_json(data: dict[str, Any]) -> None:
 
 def as_json_text(data: dict[str, Any]) -> str:
     return json.dumps({"schema": SCHEMA, **data}, indent=2)
-
-
-def printable(text: str) -> str:
-    """The same length, so that columns hold."""
-    return _UNPRINTABLE.sub("\ufffd", text)

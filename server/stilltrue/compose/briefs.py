@@ -11,7 +11,7 @@ from stilltrue.compose.chunks import PlanCost
 from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing, located
 from stilltrue.compose.log_edits import choose_log
 from stilltrue.compose.plans import file_lines, tasks_in
-from stilltrue.compose.wording import one_line, shortened
+from stilltrue.compose.wording import note_line, shortened
 from stilltrue.notes.model import Kind, Note, Role
 from stilltrue.rules.model import Finding, Severity
 from stilltrue.rules.plan_cost import open_tasks
@@ -95,7 +95,7 @@ class Briefs:
         opening += f"The checks found {counted(len(found), 'fault')} in it; they do not cover every limit."
         lines = [f"{finding.at} {finding.rule}: {finding.message}" for finding in found]
         return self._fitted(
-            _Section("", [one_line(opening)]),
+            _Section("", [note_line(opening)]),
             self._goal(self._plan),
             _Section("Findings", lines, 8),
             *self._limits(),
@@ -159,7 +159,7 @@ class Briefs:
         order: list[_Section] = []
         while waiting:
             section = min(waiting, key=lambda each: (each.spent / each.weight, -each.weight))
-            line = f"- {shortened(one_line(section.lines[len(section.taken)]), _MAX_LINE * 2)}"
+            line = f"- {shortened(note_line(section.lines[len(section.taken)]), _MAX_LINE * 2)}"
             cost = count_tokens(f"{line}\n") + (0 if section.taken else count_tokens(f"\n{section.title}:\n"))
             if cost <= room:
                 section.taken.append(line)

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from stilltrue.compose.facts import Doubts, Fact, Topic
-from stilltrue.compose.wording import one_line, plain
+from stilltrue.compose.wording import note_line, plain
 from stilltrue.notes.model import Checkpoint, CheckpointForm, Entry, Kind, Note, Part, Shape
 from stilltrue.rules.layouts import bullet_label, bullets_of
 from stilltrue.text.prose import Prose
@@ -110,20 +110,20 @@ def _most_alike(label: str, text: str, candidates: Iterable[str]) -> str | None:
 def _phase(note: Note) -> str:
     stamp = note.checkpoint
     if stamp and stamp.form is CheckpointForm.MARKDOWN:
-        return one_line(bullet.plain) if (bullet := phase_bullet(note)) else ""
+        return note_line(bullet.plain) if (bullet := phase_bullet(note)) else ""
     # The protocol wants a phase, so where none is known it holds the checkpoint's name.
-    return one_line(stamp.phase) if stamp and stamp.phase and stamp.phase != stamp.name else ""
+    return note_line(stamp.phase) if stamp and stamp.phase and stamp.phase != stamp.name else ""
 
 
 def _lines(note: Note) -> Iterator[tuple[str, str]]:
     stamp = note.checkpoint
     for label, value in {"Phase": _phase(note), "Status": stamp.status}.items() if stamp else ():
         if value:
-            yield label, one_line(value)
+            yield label, note_line(value)
     facts = held_by(note)
     yield from ((label_of(fact.topic), name_text(fact)) for fact in facts if fact.entry and fact.entry.live)
     if not facts:
-        yield from (("Text", one_line(entry.passages[0].prose.plain)) for entry in note.entries if entry.live)
+        yield from (("Text", note_line(entry.passages[0].prose.plain)) for entry in note.entries if entry.live)
 
 
 def _held(entry: Entry) -> Fact | None:
@@ -132,12 +132,12 @@ def _held(entry: Entry) -> Fact | None:
     if label == "Phase" or (entry.shape is Shape.VALUE and passage.part in (Part.HISTORY, Part.FILES)):
         return None
     if entry.shape is Shape.VALUE and passage.part is Part.NAMES:
-        return Fact(Topic.NAME, one_line(passage.prose.plain), entry=entry, span=entry.span, path=passage.body.plain)
+        return Fact(Topic.NAME, note_line(passage.prose.plain), entry=entry, span=entry.span, path=passage.body.plain)
     preference = entry.shape is Shape.VALUE and entry.kind is Kind.STATEMENT
     topic = _PARTS.get(passage.part) or _TOPICS.get(label or "") or (Topic.STYLE if preference else Topic.DECISION)
     topic = _TOPICS.get(label or "", topic) if entry.shape is Shape.ITEM else topic
     below = [each.passages[0].prose.plain for each in entry.note.entries if each.parent is entry]
     said = [plain(entry.document, passage.body if label and _TOPICS[label] is topic else passage.prose), *below]
     said += [more.prose.plain for more in entry.passages[1:]]
-    text = one_line("; ".join(filter(None, said)))
+    text = note_line("; ".join(filter(None, said)))
     return Fact(topic, text, entry=entry, span=entry.span) if text else None

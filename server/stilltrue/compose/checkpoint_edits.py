@@ -11,7 +11,7 @@ from stilltrue.compose.checkpoints import Draft, Item
 from stilltrue.compose.data_edits import edits_to
 from stilltrue.compose.facts import Topic
 from stilltrue.compose.stamps import date_like
-from stilltrue.compose.wording import block_after, one_line, shortened
+from stilltrue.compose.wording import block_after, note_line, shortened
 from stilltrue.compose.work import NO_NEXT_ACTION
 from stilltrue.notes.checkpoint_format import FORMAT, OUR_KEY, is_newer, standard_key
 from stilltrue.notes.dates import find_date
@@ -108,7 +108,7 @@ def _stamp(data: dict[str, Any], draft: Draft) -> None:
             ours[key] = value
     if draft.turn is not None and "turn" in data:
         data["turn"] = draft.turn
-    told = {"phase": one_line(draft.given.phase), "progress_summary": one_line(draft.given.summary)}
+    told = {"phase": note_line(draft.given.phase), "progress_summary": note_line(draft.given.summary)}
     data |= {key: text for key, text in told.items() if text}
 
 
@@ -181,9 +181,9 @@ def _markdown_edits(draft: Draft, note: Note, stamp: Checkpoint) -> Iterator[Edi
     added += [("Names", names)] if names else []
     phase = phase_bullet(note)
     if draft.given.phase and phase:
-        yield Edit(document, phase.span, one_line(draft.given.phase))
+        yield Edit(document, phase.span, note_line(draft.given.phase))
     elif draft.given.phase:
-        added.append(("Phase", one_line(draft.given.phase)))
+        added.append(("Phase", note_line(draft.given.phase)))
     model = next(entry for entry in bullets if bullet_label(entry.passages[0]))
     style = _BULLET.match(document.line_text(model.location.line))
     opening, close = (style["marker"] + (style["bold"] or ""), style["close"] or ":") if style else ("- ", ":")

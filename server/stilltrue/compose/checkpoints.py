@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from stilltrue.compose import copies, work
 from stilltrue.compose.checkpoint_content import held_by, label_of
 from stilltrue.compose.facts import Doubts, Fact, Topic, governing
-from stilltrue.compose.wording import gist, one_line
+from stilltrue.compose.wording import gist, note_line
 from stilltrue.notes.model import Entry, Kind, Note, Progress, Role
 from stilltrue.rules.layouts import MAX_CHECKPOINT_FACTS
 from stilltrue.rules.model import Finding
@@ -37,8 +37,8 @@ class Given:
     @property
     def facts(self) -> list[Fact]:
         lists = {Topic.DECISION: self.decisions, Topic.OUT_OF_SCOPE: self.out_of_scope, Topic.NEXT: self.next_actions}
-        facts = [Fact(topic, one_line(text)) for topic, texts in lists.items() for text in texts]
-        pairs = (one_line(text).partition("=") for text in self.names)
+        facts = [Fact(topic, note_line(text)) for topic, texts in lists.items() for text in texts]
+        pairs = (note_line(text).partition("=") for text in self.names)
         facts += [Fact(Topic.NAME, name.strip(), path=path.strip()) for name, _, path in pairs]
         return [fact for fact in facts if fact.text]
 
@@ -94,7 +94,7 @@ def draft_items(
     offers = [item for item in offers if not (item.fact.entry and item.fact.entry.note is note)]
     held = [_kept(snapshot, doubts.marked(fact), offers) for fact in (held_by(note) if note else ())]
     asked = [Item(fact, fact.text, picked=True, given=True) for fact in given.facts]
-    chat = [Item(Fact(Topic.DECISION, text), text, remark="said in the chat") for text in map(one_line, said)]
+    chat = [Item(Fact(Topic.DECISION, text), text, remark="said in the chat") for text in map(note_line, said)]
     fresh: dict[str, Item] = {}
     for item in (*asked, *offers, *chat):
         if not any(other.picked and _repeats(item, other) for other in held):

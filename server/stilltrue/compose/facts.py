@@ -12,7 +12,7 @@ from stilltrue.claims.scope import Scope
 from stilltrue.compose import copies
 from stilltrue.compose.quoting import forbids, is_emphatic, is_negative, is_under, quote, reason_of, statement_of
 from stilltrue.compose.stamps import id_number
-from stilltrue.compose.wording import gist, one_line
+from stilltrue.compose.wording import gist, note_line
 from stilltrue.notes.model import Entry, Kind, Part, Role, Shape
 from stilltrue.rules.layouts import says_nothing
 from stilltrue.rules.model import Finding, Severity
@@ -220,4 +220,4 @@ def _stack(snapshot: Snapshot, entries: Sequence[Entry], doubts: Doubts) -> list
             ):
                 named.setdefault(name, name)
     listed = sorted(named.values(), key=lambda text: text in named)[:MAX_STACK]
-    return [Fact(Topic.STACK, one_line(", ".join(listed)))] if listed else []
+    return [Fact(Topic.STACK, note_line(", ".join(listed)))] if listed else []

@@ -9,7 +9,7 @@ from stilltrue.compose import copies, work
 from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing, located
 from stilltrue.compose.quoting import statement_of
 from stilltrue.compose.stamps import id_number
-from stilltrue.compose.wording import block_after, one_line
+from stilltrue.compose.wording import block_after, note_line
 from stilltrue.notes.model import Kind, Progress, Role
 from stilltrue.rules.layouts import LAYOUTS
 from stilltrue.rules.model import Finding
@@ -101,12 +101,12 @@ def section_text(snapshot: Snapshot, document: Document, sections: Sections) -> 
         f"{snapshot.now.astimezone():%Y-%m-%d}" + (f", {name}" if name else "") + (f" at {head[:7]}" if head else "")
     )
     theirs = _written_by_hand(document)
-    drafted = [f"## Handoff ({one_line(stamp)})"]
+    drafted = [f"## Handoff ({note_line(stamp)})"]
     lines = [drafted[0], *(["", *theirs[""]] if theirs.get("") else [])]
     for heading, points in sections.items():
         kept = theirs.get(heading, [])
         subjects = {_subject(line) for line in kept}
-        ours = [f"- {text}" for point in dict.fromkeys(points) if (text := one_line(point).replace("<!--", "&lt;!--"))]
+        ours = [f"- {text}" for point in dict.fromkeys(points) if (text := note_line(point).replace("<!--", "&lt;!--"))]
         ours = [line for line in ours if _subject(line) not in subjects] or [f"- {_NOTHING}"] * (not kept)
         drafted += ours
         lines += ["", f"### {heading}", "", *ours, *kept]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from stilltrue.compose import work
 from stilltrue.compose.chunks import Chunk, PlanCost
 from stilltrue.compose.facts import Fact, Topic
-from stilltrue.compose.wording import one_line, sentence, shortened
+from stilltrue.compose.wording import note_line, sentence, shortened
 from stilltrue.notes.model import Entry
 from stilltrue.rules.layouts import sections_of
 from stilltrue.rules.plan_cost import named_by, open_tasks
@@ -23,7 +23,7 @@ def new_plan(goal: str, files: Sequence[str], facts: Sequence[Fact]) -> str:
     blocks = [
         f"# Plan: {shortened(goal.removesuffix('.'), 80)}",
         f"## Goal\n\n{sentence(goal)}",
-        section("## Files to touch", (f"`{one_line(path)}`" for path in files), "None yet"),
+        section("## Files to touch", (f"`{note_line(path)}`" for path in files), "None yet"),
         section("## Decisions already made", decided),
         section("## Out of scope", (fact.line for fact in facts if fact.topic is Topic.OUT_OF_SCOPE)),
         section("## Open questions", ()),
@@ -56,7 +56,7 @@ def chunk_text(snapshot: Snapshot, cost: PlanCost, number: int) -> str:
 
 def file_lines(cost: PlanCost, chunk: Chunk) -> list[str]:
     remarks = {path: each.remark for each in cost.listed for path in [each.name, *(p.path for p in each.pieces)]}
-    return [one_line(f"`{piece}` {remarks.get(piece.path, '')}") for piece in chunk.pieces]
+    return [note_line(f"`{piece}` {remarks.get(piece.path, '')}") for piece in chunk.pieces]
 
 
 def tasks_in(snapshot: Snapshot, cost: PlanCost, chunk: Chunk) -> list[Entry]:

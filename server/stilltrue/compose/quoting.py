@@ -2,7 +2,7 @@
 
 import re
 
-from stilltrue.compose.wording import WORDS, gist, one_line, plain, shortened
+from stilltrue.compose.wording import WORDS, gist, note_line, plain, shortened
 from stilltrue.notes.dates import leading_date
 from stilltrue.notes.model import Entry, Part, Passage, Shape
 from stilltrue.notes.passages import cue_of
@@ -134,5 +134,5 @@ def _under_prohibition(passage: Passage) -> bool:
 def _placed(entry: Entry, text: str) -> str:
     """A nested note's words hold only for its folder, which a copy must say."""
     ground = entry.note.globs or ((entry.note.folder,) if entry.note.folder else ())
-    text = shortened(one_line(text), MAX_STATEMENT)
+    text = shortened(note_line(text), MAX_STATEMENT)
     return f"In {', '.join(f'`{each}`' for each in ground)}: {text}" if ground else text

@@ -2,21 +2,20 @@
 
 import json
 import re
-import unicodedata
 from contextlib import suppress
 
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
+from stilltrue.text.printing import one_line
 from stilltrue.text.prose import Prose
 from stilltrue.text.words import WordLists
 
 WORDS = WordLists(__file__, "words.toml")
 
 
-def one_line(text: str) -> str:
+def note_line(text: str) -> str:
     """Safe to put in a note or a terminal: no line break, no control character, no comment that hides what follows."""
-    text = " ".join("".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text).split())
-    return re.sub(r"<!--(?!.*-->)", "&lt;!--", text)
+    return re.sub(r"<!--(?!.*-->)", "&lt;!--", one_line(text))
 
 
 def plain(document: Document, prose: Prose) -> str:
@@ -24,11 +23,11 @@ def plain(document: Document, prose: Prose) -> str:
     source, text = document.slice(prose.span), prose.text
     if "\\" in source and not document.path.lower().endswith((".md", ".mdc")):
         with suppress(ValueError):
-            return one_line(json.loads(f'"{source}"', strict=False))
+            return note_line(json.loads(f'"{source}"', strict=False))
     for name in re.finditer(r"\w*__\w*(?=\.\w|\()", source):
         text = text[: name.start()] + name[0] + text[name.end() :]
     opening = "__" if re.match(r"[^\W_]+__\.\w", source) else ""
-    return one_line(opening + Prose(text).plain)
+    return note_line(opening + Prose(text).plain)
 
 
 def sentence(text: str) -> str:

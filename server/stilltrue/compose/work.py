@@ -8,7 +8,7 @@ from stilltrue.claims.scope import is_test
 from stilltrue.compose.copies import handoff_span
 from stilltrue.compose.facts import Doubts, Fact, Topic
 from stilltrue.compose.quoting import quote
-from stilltrue.compose.wording import gist, one_line, plain, shortened, slug
+from stilltrue.compose.wording import gist, note_line, plain, shortened, slug
 from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Role, Shape, Status
 from stilltrue.repo.code import SymbolKind
 from stilltrue.rules.layouts import is_handoff, says_nothing, sections_of
@@ -115,7 +115,7 @@ def phase(steps: list[Fact]) -> str:
     """The heading of the plan under which the next step stands."""
     for entry in (step.entry for step in steps if step.entry and step.entry.note.role is Role.PLAN):
         numbered = [heading for heading in entry.passages[0].headings[1:] if any(c.isdigit() for c in heading.text)]
-        return shortened(one_line(numbered[0].plain), 80) if numbered else ""
+        return shortened(note_line(numbered[0].plain), 80) if numbered else ""
     return ""
 
 
@@ -123,7 +123,7 @@ def goal(plan: Note | None) -> str:
     if plan is None:
         return ""
     section = sections_of(plan.document, "plan").get("Goal")
-    return shortened(one_line(section.points[0].plain), 240) if section and section.points else ""
+    return shortened(note_line(section.points[0].plain), 240) if section and section.points else ""
 
 
 def open_questions(notes: list[Note]) -> list[str]:
@@ -131,7 +131,7 @@ def open_questions(notes: list[Note]) -> list[str]:
     for note in (note for note in notes if note.path.lower().endswith(".md")):
         section, drafted = sections_of(note.document, "plan").get("Open questions"), handoff_span(note.document)
         if section and not (drafted and drafted.covers(section.heading.span)):
-            found += [shortened(one_line(point.plain), 200) for point in section.points]
+            found += [shortened(note_line(point.plain), 200) for point in section.points]
     return list(dict.fromkeys(found))
 
 
@@ -172,4 +172,4 @@ def commits(snapshot: Snapshot, since: str | None, limit: int = MAX_COMMITS) -> 
     options = ("--format=%x01%s", "--name-only", "--relative", "--no-renames", "--no-merges", f"-{limit}")
     output = git.text("log", *options, f"{since}..{head}" if since else head, "--") or ""
     records = (record.split("\n") for record in output.split("\x01")[1:])
-    return [Commit(shortened(one_line(subject), 100), list(filter(None, paths))) for subject, *paths in records]
+    return [Commit(shortened(note_line(subject), 100), list(filter(None, paths))) for subject, *paths in records]

@@ -9,10 +9,10 @@ from stilltrue.rules.model import Finding, Group, Severity
 from stilltrue.rules.registry import rule_named, rule_names
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.sessions.events import Action, ToolUse
-from stilltrue.sessions.masking import one_line
 from stilltrue.sessions.reading import Reading
 from stilltrue.text.document import LINE_END, Document, Location
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.printing import one_line
 
 MOST_FINDINGS = 8
 _SCOPE, _DEPENDENCY = "scope-drift", "dependency-drift"

@@ -12,7 +12,7 @@ from stilltrue.compose.checkpoint_edits import checkpoint_edits
 from stilltrue.compose.checkpoints import Draft, Given, Item, draft_items
 from stilltrue.compose.facts import Doubts, Fact, Topic
 from stilltrue.compose.opening import to_edit
-from stilltrue.compose.wording import gist, one_line
+from stilltrue.compose.wording import gist, note_line
 from stilltrue.notes.discovery import included
 from stilltrue.notes.model import CheckpointForm, Note
 from stilltrue.notes.reading import read_note
@@ -100,7 +100,7 @@ def find_checkpoint(snapshot: Snapshot, name: str = "") -> Note:
     note = _existing(snapshot, name) if name else next(iter(checkpoints(snapshot)), None)
     if note is None:
         raise StilltrueError(
-            f"There is no checkpoint {'named ' + one_line(name) if name else 'yet'}. Create one first."
+            f"There is no checkpoint {'named ' + note_line(name) if name else 'yet'}. Create one first."
         )
     return _readable(note)
 
@@ -120,7 +120,7 @@ def versions(snapshot: Snapshot, name: str = "") -> list[Version]:
     note, git = find_checkpoint(snapshot, name), snapshot.tree.git
     options = ("-z", f"-{MAX_VERSIONS}", "--diff-filter=AMR", "--no-patch", "--format=%H %as %s")
     records = git.fields("log", *options, "--", f":(literal){note.path}") if git else []
-    found = [Version(*one_line(f"{record} .").removesuffix(".").split(" ", 2)) for record in records]
+    found = [Version(*note_line(f"{record} .").removesuffix(".").split(" ", 2)) for record in records]
     latest = snapshot.repo.change.at(found[0].commit, note.path) if found else None
     return found[1:] if latest and latest.text.split() == note.document.text.split() else found
 

@@ -8,7 +8,7 @@ from stilltrue.claims.references import PathReference
 from stilltrue.claims.related import Related
 from stilltrue.claims.scope import matches
 from stilltrue.compose.entry_text import MAX_TITLE
-from stilltrue.compose.wording import gist, one_line, shortened
+from stilltrue.compose.wording import gist, note_line, shortened
 from stilltrue.notes.model import Entry, Kind
 from stilltrue.project.advising import finding_line
 from stilltrue.project.checking import check, within
@@ -55,7 +55,7 @@ def canonical_name(snapshot: Snapshot, wanted: str) -> str:
     lines = [_name_line(canon, claim) for claim in near[:MOST_LISTED]]
     if not wanted:
         return "\n".join(lines + _more(len(near), "")) or "The notes fix no names."
-    return "\n".join([f"The notes fix no name like `{one_line(wanted)}`.{' Related:' * bool(near)}", *lines])
+    return "\n".join([f"The notes fix no name like `{note_line(wanted)}`.{' Related:' * bool(near)}", *lines])
 
 
 def findings_in(snapshot: Snapshot, path: str) -> str:
@@ -135,7 +135,7 @@ def _named_paths(claim: Claim) -> tuple[str, ...]:
 
 def _decision_line(decision: Decision) -> str:
     entry = decision.entry
-    text = shortened(one_line(entry.document.slice(entry.span).replace("**", "").lstrip("#-*| ")), _MAX_TEXT)
+    text = shortened(note_line(entry.document.slice(entry.span).replace("**", "").lstrip("#-*| ")), _MAX_TEXT)
     doubt = "" if decision.state is State.LIVE else f" {decision.state.title()}: {decision.findings[0].message}"
     return f"- {entry.location}: {text} [{decision.how_checked}]{doubt}"
 

@@ -8,7 +8,7 @@ from stilltrue.claims.related import Related
 from stilltrue.compose.copies import copies_of, is_derived
 from stilltrue.compose.entry_text import MAX_TITLE, NewDecision
 from stilltrue.compose.log_edits import additions, choose_log
-from stilltrue.compose.wording import block_after, gist, one_line, shortened
+from stilltrue.compose.wording import block_after, gist, note_line, shortened
 from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Entry, Kind, Note, Part, Shape, Status
 from stilltrue.project.drafting import after, local_now, new_warnings, save
@@ -64,7 +64,7 @@ def draft_decision(
     snapshot: Snapshot, text: str, because: str = "", *, supersedes: str = "", amends: str = "", log: str = ""
 ) -> Recorded:
     """`supersedes` and `amends` are an id or PATH:LINE."""
-    new = NewDecision(one_line(text), one_line(because), local_now(snapshot))
+    new = NewDecision(note_line(text), note_line(because), local_now(snapshot))
     if not gist(new.text):
         raise StilltrueError("Say what was decided.")
     if len(new.text + new.because) > MAX_LENGTH:
@@ -120,12 +120,12 @@ def related_entries(snapshot: Snapshot, text: str) -> list[Entry]:
 
 
 def headline(entry: Entry) -> str:
-    return shortened(one_line(entry.title.plain), MAX_TITLE)
+    return shortened(note_line(entry.title.plain), MAX_TITLE)
 
 
 def from_selection(text: str) -> str:
     """Selected prose or comment lines as one line. Nothing if it is too short or too long to be a decision."""
-    line = one_line(_LINE_MARKERS.sub("", text)) if len(text) <= MAX_LENGTH else ""
+    line = note_line(_LINE_MARKERS.sub("", text)) if len(text) <= MAX_LENGTH else ""
     return line if " " in line or not line.isascii() else ""
 
 
@@ -143,7 +143,7 @@ def find_entry(snapshot: Snapshot, reference: str) -> Entry:
         exact = [e for e in same_number if wanted and e.id and e.id.key == wanted.key]
         found = exact or [e for e in same_number if wanted and e.id and not (wanted.key[0] and e.id.key[0])]
     if not found:
-        raise StilltrueError(f"There is no entry {one_line(reference)}. `stilltrue decisions` lists them.")
+        raise StilltrueError(f"There is no entry {note_line(reference)}. `stilltrue decisions` lists them.")
     current = [entry for entry in found if entry.live or entry.status is Status.PROPOSED]
     if not current:
         raise StilltrueError(f"{found[0].name} is {found[0].status} already.")

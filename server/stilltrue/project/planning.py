@@ -9,7 +9,7 @@ from stilltrue.compose.chunks import PlanCost, cost_of
 from stilltrue.compose.facts import Topic, governing
 from stilltrue.compose.opening import to_edit
 from stilltrue.compose.plans import chunk_path, chunk_text, new_plan
-from stilltrue.compose.wording import gist, one_line, slug
+from stilltrue.compose.wording import gist, note_line, slug
 from stilltrue.notes.discovery import Source
 from stilltrue.notes.model import Note, Role
 from stilltrue.notes.reading import read_note
@@ -70,7 +70,7 @@ def cost_labels(snapshot: Snapshot, path: str) -> list[tuple[Location, str]]:
 
 def draft_plan(snapshot: Snapshot, goal: str, files: Sequence[str] = (), path: str = "") -> Edit:
     """The decisions filled in are the bans and pins, and those that bear on the goal. No file is ever replaced."""
-    goal = one_line(goal)
+    goal = note_line(goal)
     if not gist(goal):
         raise StilltrueError("Say what the plan is to achieve.")
     path = path or (

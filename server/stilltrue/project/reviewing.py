@@ -20,7 +20,7 @@ from stilltrue.rules.model import Finding
 from stilltrue.rules.reviewed import finding_of
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.suppression import Suppressions
-from stilltrue.rules.verdicts import EntryKey, Pair, Reviews, one_line
+from stilltrue.rules.verdicts import EntryKey, Pair, Reviews, capped_line
 from stilltrue.store.cache import Cache
 from stilltrue.store.lock import locked
 from stilltrue.store.writer import write
@@ -82,7 +82,7 @@ class Outcome:
         return " ".join(filter(None, sentences))
 
     def take(self, snapshot: Snapshot, answer: Answer, asked: _Asked, model: str | None) -> list[Edit]:
-        self.model = one_line(model or asked.asked_as, 80)
+        self.model = capped_line(model or asked.asked_as, 80)
         verified = Verifier(snapshot, self.model, asked.asked_as, asked.known).verify(answer)
         # A model that quotes nothing real has not shown that it read the notes.
         invented = verified.dropped[Drop.NOT_QUOTED] and not verified.findings and not verified.dropped[Drop.NOT_LIVE]
@@ -104,7 +104,7 @@ class Review:
     """Asks about the entries that are not yet reviewed, and the verdicts that this model has not spoken on."""
 
     def __init__(self, snapshot: Snapshot, asked_as: str, tokens: int, *, everything: bool = False) -> None:
-        self._snapshot, self._asked_as = snapshot, one_line(asked_as, 80)
+        self._snapshot, self._asked_as = snapshot, capped_line(asked_as, 80)
         reviews, suppressions = Reviews(snapshot), Suppressions(snapshot)
         if reason := reviews.opinion_records.read_only or reviews.coverage_records.read_only:
             raise StilltrueError(reason)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from stilltrue.review.sheet import INERT_AT
-from stilltrue.rules.verdicts import Confidence, one_line
+from stilltrue.rules.verdicts import Confidence, capped_line
 from stilltrue.text.errors import StilltrueError
 
 M = TypeVar("M", bound=BaseModel)
@@ -15,7 +15,7 @@ M = TypeVar("M", bound=BaseModel)
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 _OBJECT_START = re.compile(r'\{\s*"(?:question|findings|opinions|checks|model)"\s*:')
 _LOWER_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-_Text = Annotated[str, BeforeValidator(lambda value: one_line(value) if isinstance(value, str) else value)]
+_Text = Annotated[str, BeforeValidator(lambda value: capped_line(value) if isinstance(value, str) else value)]
 _Strings = Annotated[
     list[Annotated[str, Field(min_length=1, max_length=120)]],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value or []),
@@ -105,7 +105,7 @@ def read_answer(text: str) -> Answer:
 def _last_object(text: str) -> object:
     if not text.strip():
         raise NoReviewError("it is empty")
-    found: object = NoReviewError(f'it holds no JSON object with "findings" (it starts "{one_line(text, 60)}")')
+    found: object = NoReviewError(f'it holds no JSON object with "findings" (it starts "{capped_line(text, 60)}")')
     position = 0
     while start := _OBJECT_START.search(text, position):
         try:

@@ -14,6 +14,7 @@ from stilltrue.notes.model import Entry
 from stilltrue.rules.quotes import places_of
 from stilltrue.store.records import Record, Records
 from stilltrue.text.document import Location
+from stilltrue.text.printing import one_line
 
 if TYPE_CHECKING:
     from stilltrue.rules.snapshot import Snapshot
@@ -141,7 +142,7 @@ class Reviews:
         a, b = self._side(record.get("a")), self._side(record.get("b"))
         if not (a and b and record.get("rule") in RULES and record.get("confidence") in tuple(Confidence)):
             return None
-        reason, model, asked_as = (one_line(str(record.get(key, ""))) for key in ("reason", "model", "asked_as"))
+        reason, model, asked_as = (capped_line(str(record.get(key, ""))) for key in ("reason", "model", "asked_as"))
         return Opinion(
             rule=record["rule"],
             a=a,
@@ -159,9 +160,9 @@ class Reviews:
         return Side(entry, places[0]) if entry and places else None
 
 
-def one_line(text: str, limit: int = 400) -> str:
+def capped_line(text: str, limit: int = 400) -> str:
     """What a model or its server said, made fit to print and to store."""
-    text = " ".join("".join(each if each.isprintable() else " " for each in text[: 4 * limit]).split())
+    text = one_line(text[: 4 * limit])
     return text if len(text) <= limit else f"{text[: limit - 1].rstrip()}…"
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stilltrue.claims.lexicon import Lexicon
-from stilltrue.sessions.masking import mask, one_line
+from stilltrue.sessions.masking import mask
 from stilltrue.sessions.words import WORDS, content_words
+from stilltrue.text.printing import one_line
 from stilltrue.text.prose import Prose, Token, TokenKind
 
 # Beyond this a message is a paste, and a sentence is no decision.

@@ -2,6 +2,8 @@
 
 import re
 
+from stilltrue.text.printing import one_line
+
 MASK = "[secret]"
 _LOOKED_AT = 2000
 
@@ -29,7 +31,6 @@ _PATTERNS = [
 ]
 _LONG_WORD = re.compile(r"(?<![\w+/-])[\w+/-]{24,}={0,2}")
 _CLASS_CHANGE = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])")
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def mask(text: str) -> str:
@@ -45,10 +46,6 @@ def excerpt(text: str, width: int = 80, around: str = "") -> str:
     at = line.lower().find(around.lower())
     start = 0 if at + len(around) <= width else at - width // 3
     return f"{'…' if start else ''}{line[start : start + width].strip()}{'…' if start + width < len(line) else ''}"
-
-
-def one_line(text: str) -> str:
-    return " ".join(_UNPRINTABLE.sub(" ", text).split())
 
 
 def _hide(found: re.Match[str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from stilltrue.sessions.events import Action, Event, ToolUse
-from stilltrue.sessions.masking import one_line
+from stilltrue.text.printing import one_line
 
 
 class Paths:

@@ -3,11 +3,11 @@
 import datetime as dt
 import math
 
-from stilltrue.sessions.masking import one_line
 from stilltrue.sessions.reading import Reading
 from stilltrue.sessions.windows import Basis
 from stilltrue.sessions.zones import Zone
 from stilltrue.text.plurals import counted
+from stilltrue.text.printing import one_line
 
 IDLE_AFTER = dt.timedelta(minutes=30)
 _CELLS = 5

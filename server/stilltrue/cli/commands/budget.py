@@ -5,12 +5,13 @@ from pathlib import Path
 import click
 
 from stilltrue.cli.meter import echo_section, meter_lines, session_options, share_lines, signal_lines
-from stilltrue.cli.output import echo_json, format_option, printable
+from stilltrue.cli.output import echo_json, format_option
 from stilltrue.project.metering import meter_for
 from stilltrue.project.project import Project
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.sessions import wording
 from stilltrue.sessions.timeline import Share
+from stilltrue.text.printing import printable
 
 LISTED_SIGNALS = 5
 

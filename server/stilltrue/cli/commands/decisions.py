@@ -8,12 +8,13 @@ from typing import Any
 
 import click
 
-from stilltrue.cli.output import echo_json, format_option, printable
+from stilltrue.cli.output import echo_json, format_option
 from stilltrue.cli.reports.data import place_json
 from stilltrue.project.checking import check, require_usable
 from stilltrue.project.decisions import Decision, State, decisions
 from stilltrue.project.project import Project
 from stilltrue.text.plurals import counted
+from stilltrue.text.printing import printable
 
 TITLE_WIDTH = 110
 

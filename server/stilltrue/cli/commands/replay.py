@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from stilltrue.cli.meter import COLOURS, echo_section, meter_lines, session_options, signal_lines
-from stilltrue.cli.output import echo_json, format_option, printable
+from stilltrue.cli.output import echo_json, format_option
 from stilltrue.project.meter_views import timeline_json, trace_json
 from stilltrue.project.metering import meter_for
 from stilltrue.project.project import Project
@@ -18,6 +18,7 @@ from stilltrue.sessions.timeline import Point
 from stilltrue.sessions.zones import judge
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.plurals import counted
+from stilltrue.text.printing import printable
 
 CELLS = 10
 LISTED_TURNS = 10

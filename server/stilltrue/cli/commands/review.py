@@ -8,7 +8,7 @@ from typing import IO
 import click
 
 from stilltrue.cli.drafts import open_project, remark
-from stilltrue.cli.output import echo_json, format_option, printable
+from stilltrue.cli.output import echo_json, format_option
 from stilltrue.cli.reports.data import finding_json, place_json
 from stilltrue.project import reviewing
 from stilltrue.project.project import Project
@@ -21,6 +21,7 @@ from stilltrue.review.verifying import Drop
 from stilltrue.text.decoding import decode
 from stilltrue.text.errors import StilltrueError, UnreadableError
 from stilltrue.text.plurals import counted
+from stilltrue.text.printing import printable
 
 PLACES_SHOWN = 5
 

@@ -4,11 +4,11 @@ from typing import Any
 from urllib.parse import quote
 
 from stilltrue import __version__
-from stilltrue.cli.output import printable
 from stilltrue.project.checking import Report, fingerprint
 from stilltrue.rules.model import Finding, Severity
 from stilltrue.rules.registry import rule_named, rule_names
 from stilltrue.text.document import Location
+from stilltrue.text.printing import printable
 
 _SARIF_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note", Severity.HINT: "note"}
 _GITHUB_LEVELS = _SARIF_LEVELS | {Severity.INFO: "notice", Severity.HINT: "notice"}

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import click
 
-from stilltrue.cli.output import printable
 from stilltrue.project.checking import Report
 from stilltrue.rules.model import Finding, Severity
 from stilltrue.text.document import Location
 from stilltrue.text.plurals import counted
+from stilltrue.text.printing import printable
 
 EXCERPT_WIDTH = 110
 MAX_RELATED = 3

@@ -16,7 +16,7 @@ from typing import Any
 
 from stilltrue.repo.git import child_environment
 from stilltrue.review.models import BusyError, ModelError, Reply, in_background, wait_for
-from stilltrue.rules.verdicts import one_line
+from stilltrue.rules.verdicts import capped_line
 
 _BUSY = re.compile(r"\b(?:429|503|529)\b|rate.?limit|overloaded", re.IGNORECASE)
 
@@ -39,7 +39,7 @@ class Agent:
         raise NotImplementedError
 
     def _failure(self, said: object) -> ModelError:
-        message = f"{self.name} failed: {one_line(str(said)).rstrip('.') or 'it gave no answer'}."
+        message = f"{self.name} failed: {capped_line(str(said)).rstrip('.') or 'it gave no answer'}."
         return BusyError(message) if _BUSY.search(message) else ModelError(message)
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from stilltrue.review.models import BusyError, ModelError, Reply, wait_for
-from stilltrue.rules.verdicts import one_line
+from stilltrue.rules.verdicts import capped_line
 
 
 class EditorModel:
@@ -17,5 +17,5 @@ class EditorModel:
         reply = wait_for(self._send(prompt), cancelled, self._seconds)
         if "text" in reply:
             return Reply(reply["text"])
-        message = f"The model failed: {one_line(reply['error']).rstrip('.')}."
+        message = f"The model failed: {capped_line(reply['error']).rstrip('.')}."
         raise BusyError(message) if reply.get("busy") else ModelError(message)

@@ -14,7 +14,7 @@ import truststore
 
 from stilltrue import __version__
 from stilltrue.review.models import BusyError, ModelError, Reply, TooMuchError, in_background, wait_for
-from stilltrue.rules.verdicts import one_line
+from stilltrue.rules.verdicts import capped_line
 from stilltrue.sessions.tokens import count_tokens
 
 KEY_VARIABLE = "STILLTRUE_API_KEY"
@@ -85,7 +85,7 @@ class Endpoint:
 
     def _refusal(self, response: http.client.HTTPResponse, text: str) -> ModelError:
         said = _field(text, "error", "message") or _field(text, "error") or response.reason
-        said = one_line(str(said).replace(self._key, "…") if self._key else str(said)).rstrip(".")
+        said = capped_line(str(said).replace(self._key, "…") if self._key else str(said)).rstrip(".")
         message = f"{self.address} answered {response.status}: {said}."
         if response.status in _PASSING:
             delay = response.getheader("Retry-After", "")

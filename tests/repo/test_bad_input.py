@@ -153,6 +153,8 @@ PIECES = [
         "٣",
         "\\",
         "✅",
+        "- [\u00a0] ",
+        "src\\a.ts",
         "{a,b}",
         "&amp;",
     ),
@@ -203,6 +205,15 @@ def test_any_text_is_read_and_every_span_and_fix_lies_in_it(tmp_path_factory, te
         changes = (change for fix in finding.fixes() for change in by_file(fix.edits))
         spans += [edit.span for change in changes if change.before.path in PATHS for edit in change.edits]
     assert all(0 <= span.start <= span.end <= len(text) for span in spans)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Status as of turn {}:", "Runs on Node 20.{}.", "Export limit: 5 requests per {} minutes", "- [ ] Merge PR #{}"],
+)
+def test_a_number_with_thousands_of_digits(tmp_path, text):
+    build(tmp_path, f"=== commit 2026-01-01\n{DISPUTE}--- CHECKPOINT.md\n{text.format('9' * 5000)}\n")
+    assert rules_in(tmp_path) == ["contradiction"]
 
 
 def test_a_blank_line_in_a_crlf_gitignore_ignores_nothing(tmp_path):

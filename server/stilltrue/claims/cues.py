@@ -14,7 +14,7 @@ from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
 
-VERSION = re.compile(r"v?(\d{1,4}(?:\.\d+){0,2})(?:\.x)*")
+VERSION = re.compile(r"v?(\d{1,4}(?:\.\d{1,18}){0,2})(?:\.x)*")
 _NAME = re.compile(r"[a-z]{3,}\d+|[A-Za-z][a-z]+[A-Z][A-Za-z0-9]+")
 _VERSION_SIGNS = frozenset({">=", "≥", "^", "~", "==", "@", "<", "version", "v"})
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from stilltrue.claims.grammar import stem
 from stilltrue.claims.model import Claim
 from stilltrue.claims.words import WORDS
+from stilltrue.text.spelling import is_count
 from stilltrue.text.words import WordLists
 
 _UNITS = WordLists(__file__, "units.toml")
@@ -65,7 +66,7 @@ def amount_at(keys: tuple[str, ...], index: int) -> Amount | None:
     is_noun = first.isalpha() and first not in WORDS["small_words"]
     rest = [word for _, word in words[is_noun:]]
     if rest[:1] and rest[0] in WORDS["per"]:
-        every = rest[1:2] and rest[1].isdecimal() and int(rest[1])
+        every = rest[1:2] and is_count(rest[1]) and int(rest[1])
         period = _UNITS.which_exactly("time", tuple(rest[1 + bool(every) :][:1]))
         if period:
             stop = words[is_noun + 1 + bool(every)][0]

@@ -30,6 +30,7 @@ from stilltrue.notes.passages import Piece, read_passages
 from stilltrue.notes.status import progress_at, status_in
 from stilltrue.notes.words import WORDS, bare_words
 from stilltrue.text.document import Span
+from stilltrue.text.spelling import is_count
 
 MAX_STAMP_TOKENS = 24
 
@@ -154,7 +155,7 @@ def _stamp(piece: Piece) -> _Stamp | None:
     words = bare_words(prose)
     if words and not (WORDS["stamp_words"].within(words) if block.level else WORDS["stamp_words"].at(words)):
         return None
-    turns = (int(after) for key, after in pairwise(prose.keys) if key == "turn" and after.isdecimal())
+    turns = (int(after) for key, after in pairwise(prose.keys) if key == "turn" and is_count(after))
     stamp = _Stamp(block.span.start, next(turns, None), date_in(prose.text))
     return stamp if stamp.turn is not None or stamp.date else None
 

@@ -38,3 +38,8 @@ def with_slashes(text: str) -> str:
 def is_spaced_path(code: str) -> bool:
     """True for the content of a code span such as `docs/User Guide.md` or `Old Site/`."""
     return " " in code and "/" in code and re.fullmatch(_SPACED_PATH, code) is not None
+
+
+def is_count(word: str) -> bool:
+    """True for a whole number of a sensible length. `int` refuses one with thousands of digits."""
+    return word.isdecimal() and len(word) <= 18

@@ -35,6 +35,7 @@ from stilltrue.rules.model import Finding, Fix, Group, Related, Rule
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.plurals import counted
 from stilltrue.text.prose import Prose
+from stilltrue.text.spelling import is_count
 
 _OPEN_PARTS = (Part.BODY, Part.FUTURE, Part.FILES)
 
@@ -105,7 +106,7 @@ def _created(snapshot: Snapshot, task: Entry, sentence: Prose) -> str | None:
 def _merged(snapshot: Snapshot, sentence: Prose) -> str | None:
     keys = sentence.keys
     numbers = [
-        index for index, key in enumerate(keys) if key.isdecimal() and keys[index - 1 : index] in (("#",), ("pr",))
+        index for index, key in enumerate(keys) if is_count(key) and keys[index - 1 : index] in (("#",), ("pr",))
     ]
     if not numbers or not WORDS["pull_request_verbs"].at(keys):
         return None

@@ -89,6 +89,13 @@ def test_a_transcripts_record_with_too_many_values_is_not_parsed(monkeypatch):
     assert records.parse(str([1] * (LOW + 1))) is None
 
 
+def test_nor_is_a_transcript_that_is_one_such_document(tmp_path, monkeypatch):
+    monkeypatch.setattr(records, "MOST_VALUES", LOW)
+    (tmp_path / "chat.json").write_text('[{"role": "user", "content": "hello"}' + ", 1" * LOW + "]")
+    chat = transcript.Transcript(tmp_path / "chat.json")
+    assert (list(chat.events()), "values, and was not read" in chat.problem) == ([], True)
+
+
 @pytest.mark.parametrize(("lines", "problem"), [(LOW, ""), (LOW + 1, "The file has more than 20 lines")])
 def test_a_pasted_chat(tmp_path, monkeypatch, lines, problem):
     monkeypatch.setattr(transcript, "MOST_CHAT_LINES", LOW)

@@ -23,13 +23,17 @@ _WRAPPED = re.compile(r"<(system-reminder|hook_context|session_context|ide_opene
 def parse(data: bytes | str) -> Any:
     """The JSON value, or None."""
     text = data if isinstance(data, str) else data.decode("utf-8", "replace").removeprefix("\ufeff")
-    # Values take many times the room of their text.
-    if len(text) > MOST_VALUES and sum(map(text.count, ",[{")) > MOST_VALUES:
+    if has_too_many_values(text):
         return None
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
         return None
+
+
+def has_too_many_values(text: str) -> bool:
+    """Values take many times the room of their text."""
+    return len(text) > MOST_VALUES and sum(map(text.count, ",[{")) > MOST_VALUES
 
 
 def first_records(path: Path) -> Iterator[Record]:

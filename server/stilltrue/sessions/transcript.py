@@ -11,7 +11,15 @@ from stilltrue.sessions.events import Event
 from stilltrue.sessions.exports import read_export
 from stilltrue.sessions.reader import Reader
 from stilltrue.sessions.readers import all_readers
-from stilltrue.sessions.records import LONGEST_RECORD, Record, first_records, parse, table
+from stilltrue.sessions.records import (
+    LONGEST_RECORD,
+    MOST_VALUES,
+    Record,
+    first_records,
+    has_too_many_values,
+    parse,
+    table,
+)
 from stilltrue.text.decoding import decode
 from stilltrue.text.errors import UnreadableError
 
@@ -113,6 +121,8 @@ class Transcript:
             yield from self.kind().read(document)
         elif max(map(text.count, "\r\n")) > MOST_CHAT_LINES:
             self.problem = f"The file has more than {MOST_CHAT_LINES:,} lines, and was not read."
+        elif has_too_many_values(text):
+            self.problem = f"The file holds more than {MOST_VALUES:,} values, and was not read."
         else:
             yield from read_export(text, self.path.suffix)
 

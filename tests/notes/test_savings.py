@@ -138,7 +138,12 @@ def test_a_checkpoint_as_it_is_typed(root, name, text):
 
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
-    [("json", "{“phase”: 1}", "curly quotes"), ("yaml", "phase: a\n\u00a0\u00a0- b\nskill: c", "no-break space")],
+    [
+        ("json", "{“phase”: 1}", "curly quotes"),
+        ("json", "// a\n{}", "comment"),
+        ("yaml", "```yaml\nphase: a\n```", "code fence"),
+        ("yaml", "phase: a\n\u00a0\u00a0- b\nskill: c", "no-break space"),
+    ],
 )
 def test_what_breaks_a_checkpoints_syntax_is_named(root, name, text, cause):
     [finding] = found(root, {f".checkpoints/a.checkpoint.{name}": text})
@@ -148,6 +153,11 @@ def test_what_breaks_a_checkpoints_syntax_is_named(root, name, text, cause):
 def test_columns_count_code_points_after_emoji_and_cjk(root):
     [finding] = found(root, {"CLAUDE.md": "# 📌 店\r\n\r\n- 👩‍💻 The 𠮷 prices are in `src/old.ts` and it is so.\r\n"})
     assert (finding.at.start, finding.at.end) == ((3, 28), (3, 38))
+
+
+def test_a_few_names_in_another_script_leave_a_terse_note_english(root, clean):
+    notes = NOTES | {"CHECKPOINT.md": NOTES["CHECKPOINT.md"] + "- Customer: 星火商店\n"}
+    assert places(found(root, notes | OTHERS)) == places(clean)
 
 
 def test_a_drive_letter_leads_out_of_the_project(root):

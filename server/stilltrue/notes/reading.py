@@ -1,6 +1,8 @@
 """One file into a note. Reading never fails: what is wrong with a file is among the note's problems."""
 
 import re
+from operator import add
+from typing import NamedTuple
 
 from stilltrue.notes.discovery import Form, Source
 from stilltrue.notes.markdown_note import read_markdown
@@ -72,22 +74,30 @@ def _conflict_marker(text: str) -> Span | None:
 
 
 def _is_english(note: Note) -> bool:
-    english = foreign = seen = 0
+    totals = _Words()
     for passage in (passage for entry in note.entries for passage in entry.passages if passage.shape is not Shape.CODE):
-        more_english, more_foreign, words = _word_counts(passage.prose.text)
-        english, foreign = english + more_english, foreign + more_foreign
-        if (seen := seen + words) > LANGUAGE_SAMPLE_WORDS:
+        totals = _Words(*map(add, totals, _words_in(passage.prose.text)))
+        if totals.all > LANGUAGE_SAMPLE_WORDS:
             break
-    return foreign <= max(english, 1)
+    # A few names in another script leave a terse note English, though it has hardly any of the small words.
+    in_other_script = totals.in_other_script if totals.in_other_script * 4 > totals.all else 0
+    return totals.foreign + in_other_script <= max(totals.english, 1)
+
+
+class _Words(NamedTuple):
+    all: int = 0
+    english: int = 0
+    foreign: int = 0
+    in_other_script: int = 0
 
 
 @recent
-def _word_counts(text: str) -> tuple[int, int, int]:
-    """How many are English, how many foreign, and how many there are."""
+def _words_in(text: str) -> _Words:
     words = [token.key for token in Prose(text).tokens if token.kind is TokenKind.WORD]
     english, foreign = WORDS["english"], WORDS["foreign"]
-    return (
-        sum(word in english for word in words),
-        sum(word in foreign or (word[0] > "\u036f" and word not in "年月日") for word in words),
+    return _Words(
         len(words),
+        sum(word in english for word in words),
+        sum(word in foreign for word in words),
+        sum(word[0] > "\u036f" and word not in "年月日" for word in words),
     )

@@ -115,9 +115,13 @@ def error_at(document: Document, offset: int, message: str) -> StructureError:
 
 
 def syntax_error(document: Document, offset: int, message: str) -> StructureError:
-    """It names what a word processor left on the line, since that is hard to see."""
+    """It names what a word processor or a chat left on the line."""
     line = document.line_text(document.line_of(offset))
-    if "\u00a0" in line:
+    if line.startswith("```"):
+        message += " (the line is a Markdown code fence)"
+    elif line.lstrip().startswith(("//", "/*")):
+        message += " (the line is a comment in another language's style)"
+    elif "\u00a0" in line:
         message += " (the line holds a no-break space)"
     elif re.search(r"(?:^|[:,\[{])\s*[“”]|[“”]\s*[:,\]}]", line):
         message += " (the line holds curly quotes)"

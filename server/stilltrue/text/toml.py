@@ -5,7 +5,7 @@ import tomllib
 from typing import Any
 
 from stilltrue.text.document import LINE_END, Document
-from stilltrue.text.structured import MAX_DEPTH, StructureError, too_deep
+from stilltrue.text.structured import MAX_DEPTH, syntax_error, too_deep
 
 _KEY = r"""[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+"""
 # tomllib's memory grows with the square of the number of parts in a dotted key.
@@ -23,4 +23,4 @@ def parse_toml(document: Document) -> dict[str, Any]:
     except ValueError as error:
         line = re.search(r"line (\d+)", str(error))
         span = document.line_span(int(line[1]) if line else document.line_count)
-        raise StructureError(f"is not valid TOML: {error}", span) from None
+        raise syntax_error(document, span.start, f"is not valid TOML: {error}") from None

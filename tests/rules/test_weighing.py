@@ -77,3 +77,11 @@ def test_a_folder_did_not_go_where_only_one_of_its_files_went(tmp_path):
     """
     (finding,) = warnings_in(snapshot_of(tmp_path, case))
     assert finding.message.startswith("`deploy/` was deleted")
+
+
+def test_a_contradiction_that_has_stood_for_ten_commits_is_a_hint(tmp_path):
+    notes = "=== commit 2026-02-02\n--- CLAUDE.md\n- Use lodash.\n--- AGENTS.md\n- Never use lodash.\n"
+    work = "".join(f"=== commit 2026-03-{day:02}\n--- days.txt\n{day}\n" for day in range(1, 10))
+    assert len(warnings_in(snapshot_of(tmp_path, notes + work))) == 1
+    found = check(snapshot_of(tmp_path, "=== commit 2026-04-01\n--- days.txt\nlast\n")).findings
+    assert [(each.rule, each.severity) for each in found] == [("contradiction", Severity.HINT)]

@@ -27,6 +27,8 @@ rivals that the repository uses side by side, are hints. So is a side in bracket
 or in a note that only informs, such as `.planning/codebase/`. A contradiction in the project's own words is beyond
 these checks: [deep review](../review.md) finds those.
 
+A pair is a warning while either line is uncommitted or from the last ten commits, and a hint after that.
+
 ## Fixes
 
 - **Keep one, supersede the other.** This changes a status or strikes the words through. It deletes nothing.
@@ -37,7 +39,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.model import Bans, Claim, Uses, Version
-from stilltrue.claims.plainness import is_background, is_plain
+from stilltrue.claims.plainness import is_background, is_exact, is_plain
 from stilltrue.notes.model import Role
 from stilltrue.rules.conflicts import Conflict, conflicts
 from stilltrue.rules.marking import cites
@@ -48,6 +50,8 @@ from stilltrue.rules.reversals import reversals
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.usage import declared_versions, sign_of
 from stilltrue.text.document import Location
+
+RECENT_COMMITS = 10
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -97,10 +101,11 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
         evidence = [Related(backed[0][1], f"This agrees with {name_of(backed[0][0])}.")]
     # If the repository has both, they are likely for two things, unless each entry names the one job.
     side_by_side = len(backed) == 2 and not (isinstance(a, Uses) and isinstance(b, Uses) and a.job and b.job)
+    is_sure = conflict.sure and not side_by_side and not _has_long_stood(snapshot, a, b)
     others = {claim for each in alike for claim in each[:2]} - {a, b}
     return Finding(
         rule=RULE.name,
-        severity=Severity.WARNING if conflict.sure and not side_by_side else Severity.HINT,
+        severity=Severity.WARNING if is_sure else Severity.HINT,
         message=(
             f"{name_of(a)} and {name_of(b)} disagree about {conflict.subject}: {quoted(a)} against {quoted(b)}."
             f"{verdict} Supersede one of them."
@@ -117,6 +122,16 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
         ),
         fixes=partial(keep_either, snapshot, *((b, a) if [claim for claim, _ in backed] == [b] else (a, b))),
     )
+
+
+def _has_long_stood(snapshot: Snapshot, a: Claim, b: Claim) -> bool:
+    """Two lines that the project has lived with for many commits were most likely misread here."""
+    history = snapshot.repo.history
+    written = [history.written_in(claim.location) for claim in (a, b)]
+    if is_exact(a) and is_exact(b):
+        return False
+    recent = {commit.sha for commit, _ in history.commits_touching(["."], RECENT_COMMITS)} if all(written) else set()
+    return all(commit and commit.sha not in recent for commit in written)
 
 
 def _backing(snapshot: Snapshot, claim: Claim) -> Location | None:

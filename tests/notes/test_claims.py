@@ -2,6 +2,7 @@
 
 import pytest
 
+from stilltrue.rules.drift.ground import governs
 from tests.support.checking import snapshot_of
 
 CLAIMS = {
@@ -31,6 +32,8 @@ CLAIMS = {
     "Read it through the futures traits, not tokio::io.": [],
     "Switched from Radix compound components to data attributes.": [],
     "All ids are UUID v4.": [],
+    "No python -m tricks, please.": [],
+    "Style: spaces around operators": [],
 }
 
 
@@ -57,6 +60,12 @@ def test_scope(tmp_path, sentence, inside, outside):
     scopes = [claim.scope for claim in claims_in(tmp_path, sentence)]
     assert scopes
     assert all(scope.holds_for(inside) and not scope.holds_for(outside) for scope in scopes)
+
+
+@pytest.mark.parametrize("text", ["Never import `gorm` in `domain`.", "Domain is pure:\n  - No GORM"])
+def test_a_ban_for_one_layer_holds_in_that_layer(tmp_path, text):
+    (ban,) = claims_in(tmp_path, text)
+    assert [governs(ban, f"internal/{layer}/order.go") for layer in ("domain", "store")] == [True, False]
 
 
 def test_a_ban_with_a_subject_holds_for_that_subject(tmp_path):

@@ -85,3 +85,22 @@ def test_a_contradiction_that_has_stood_for_ten_commits_is_a_hint(tmp_path):
     assert len(warnings_in(snapshot_of(tmp_path, notes + work))) == 1
     found = check(snapshot_of(tmp_path, "=== commit 2026-04-01\n--- days.txt\nlast\n")).findings
     assert [(each.rule, each.severity) for each in found] == [("contradiction", Severity.HINT)]
+
+
+def test_two_decisions_that_contradict_by_their_titles_stay_a_warning(tmp_path):
+    log = "# Decisions\n\n## D-1: Use PostgreSQL as the database\n\n## D-2: Use SQLite as the database\n"
+    work = "".join(f"=== commit 2026-03-{day:02}\n--- days.txt\n{day}\n" for day in range(1, 12))
+    (finding,) = warnings_in(snapshot_of(tmp_path, f"=== commit 2026-02-02\n--- DECISIONS.md\n{log}{work}"))
+    assert finding.rule == "contradiction"
+
+
+def test_a_committed_test_may_panic(tmp_path):
+    code = 'package a\n\nfunc f() { panic("no") }\n'
+    case = f"=== commit 2026-02-02\n--- CLAUDE.md\n- Never panic.\n--- a.go\n{code}--- a_test.go\n{code}"
+    assert [each.at.path for each in warnings_in(snapshot_of(tmp_path, case))] == ["a.go"]
+
+
+def test_a_folder_of_a_go_module_is_not_its_name(tmp_path):
+    module = "--- go.mod\nmodule shop\n\nrequire example.com/cloud/sdk/config v1.0.0\n"
+    vocabulary = snapshot_of(tmp_path, module).vocabulary
+    assert (vocabulary.named("config"), bool(vocabulary.named("example.com/cloud/sdk/config"))) == (None, True)

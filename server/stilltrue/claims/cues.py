@@ -16,6 +16,7 @@ from stilltrue.text.prose import Prose, TokenKind
 
 VERSION = re.compile(r"v?(\d{1,4}(?:\.\d{1,18}){0,2})(?:\.x)*")
 _NAME = re.compile(r"[a-z]{3,}\d+|[A-Za-z][a-z]+[A-Z][A-Za-z0-9]+")
+_FLAG = re.compile(r" --?[a-z]")
 _VERSION_SIGNS = frozenset({">=", "≥", "^", "~", "==", "@", "<", "version", "v"})
 
 
@@ -82,6 +83,12 @@ class Run:
         return self.tail[1:] if self.tail and self.tail[0] in WORDS["limit_openers"] else ()
 
     @property
+    def limit_in_code(self) -> Iterator[str]:
+        """The `domain` of "in `domain`", for which `limit` has only an empty key."""
+        rest = self.clause.tokens[self.stop : segment_stop(self.clause.keys, self.stop)] if "" in self.limit else ()
+        return (token.text.lower() for token in rest if token.kind is TokenKind.CODE)
+
+    @property
     def is_conditional(self) -> bool:
         """True for "X without a timeout", which rules out a way of using it. "Without asking" rules X out."""
         rest = self.clause.keys[self.stop : segment_stop(self.clause.keys, self.stop)]
@@ -89,8 +96,9 @@ class Run:
 
     @property
     def ends_cleanly(self) -> bool:
-        """False for "React hooks" and "Redis directly", which speak of something narrower than the technology."""
-        return not self.tail or bool(self.purpose or self.limit)
+        """False for "React hooks" and "python -m", which speak of something narrower than the technology."""
+        has_flag = _FLAG.match(self.clause.text, self.clause.tokens[self.stop - 1].end)
+        return not has_flag and (not self.tail or bool(self.purpose or self.limit))
 
 
 def runs_in(clause: Prose, vocabulary: Vocabulary) -> list[Run]:

@@ -38,13 +38,13 @@ def scope_of(
     topics = [prose for prose in (statement.label, *statement.context) if prose and len(prose.tokens) < 16]
     # A file's title names the project, and a decision's title is a sentence.
     topics = [prose for prose in topics if not _is_title(statement, prose)]
-    paths = paths or next(filter(None, (tuple(_paths_in(prose.tokens)) for prose in topics)), ()) or note.globs
+    paths = paths or next(filter(None, (tuple(_paths_in(prose.tokens)) for prose in topics)), ())
     languages = _languages(own, anywhere=any_language)
     languages = languages or next(filter(None, (_topic_languages(prose) for prose in topics)), frozenset())
     qualifiers = {name for prose in (own, *topics) for name in _qualifiers(prose, is_topic=prose is not own)}
     qualifiers -= {"test"} if except_tests else set()
     qualifiers = set() if paths else {name for name in qualifiers if stem(name) not in ignoring}
-    return Scope(note.folder, paths, excepted, languages, except_tests, frozenset(qualifiers))
+    return Scope(note.folder, paths or note.globs, excepted, languages, except_tests, frozenset(qualifiers))
 
 
 def is_path(token: Token) -> bool:

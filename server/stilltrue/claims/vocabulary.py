@@ -31,12 +31,9 @@ class Vocabulary:
             technology = (
                 known if known and known.versioned_by(ecosystem, name) else Technology.from_package(ecosystem, name)
             )
-            # People call a Maven artifact or a Go module by its last part.
-            short = (
-                _VERSION_SUFFIX.sub("", name).replace(":", "/").rpartition("/")[2]
-                if ecosystem is not Ecosystem.NPM
-                else name
-            )
+            # People call a Maven artifact or a Go module by its last part, unless that is a folder such as `config`.
+            parts = _VERSION_SUFFIX.sub("", name).replace(":", "/").split("/")
+            short = name if ecosystem is Ecosystem.NPM or (len(parts) > 3 and parts[-1].isalpha()) else parts[-1]
             for spelling in (name, short):
                 self._taught.setdefault(spelling.lower(), technology)
         self._own = frozenset(self._taught.values())

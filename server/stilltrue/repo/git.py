@@ -51,10 +51,13 @@ class Git:
         self.root = root
         self.about_the_present: dict[Question, bytes | None] = {}  # what was asked, and the answer
         self.was_cut_short = False  # then some evidence is missing, and no answer should be kept
+        self._hanging: set[str] = set()  # the commands that ran out of time once, and would again
 
     def run(self, command: str, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes | None:
         """Return the output, or None if git is absent, fails or runs out of time."""
         stop_if_asked()
+        if command in self._hanging:
+            return None
         reads_work_tree = command in ("diff", "status", "blame", "ls-files")
         settings = _SETTINGS | self._filters_off if reads_work_tree else _SETTINGS
         try:
@@ -67,7 +70,9 @@ class Git:
                 timeout=TIME_LIMIT_SECONDS,
                 check=False,
             )
-        except (OSError, ValueError, subprocess.TimeoutExpired):
+        except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+            if isinstance(error, subprocess.TimeoutExpired):
+                self._hanging.add(command)
             self.was_cut_short = True
             return None
         self.was_cut_short |= done.returncode < 0

@@ -143,7 +143,9 @@ def _ban_scope(statement: Statement, run: Run, cue: Cue, scope: Scope) -> Scope:
     if not scope.paths and (paths := tuple(token.text.removeprefix("./") for token in subject if is_path(token))):
         return replace(scope, paths=paths)
     named = (token.key or token.text.lower() for token in subject if token.key not in WORDS["everybody"])
-    if (limits := stems((*run.limit, *named))) and not (scope.paths or scope.languages or scope.qualifiers):
+    if (limits := stems((*run.limit, *run.limit_in_code, *named))) and not (
+        scope.paths or scope.languages or scope.qualifiers
+    ):
         return replace(scope, qualifiers=limits)
     return _narrowed(statement, scope) if cue is Cue.ABSENT else scope
 

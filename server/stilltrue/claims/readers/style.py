@@ -61,6 +61,8 @@ def _styles(statement: Statement, clause: Prose) -> Iterator[Style]:
             or WORDS["style_refusals"].within(before[-3:])
             or WORDS["refused"].at(after) > 0
         )
+        if term["spaces"] and WORDS["after_other_spaces"].at(after):
+            continue
         if WORDS["optional"].within(after[:3]) or not (reading := _reading(term, refused=refused)):
             continue
         yield Style(

@@ -27,7 +27,8 @@ rivals that the repository uses side by side, are hints. So is a side in bracket
 or in a note that only informs, such as `.planning/codebase/`. A contradiction in the project's own words is beyond
 these checks: [deep review](../review.md) finds those.
 
-A pair is a warning while either line is uncommitted or from the last ten commits, and a hint after that.
+Two lines that have both stood for ten commits are more often misread than overlooked, so they are a hint, unless each
+is a decision's title or a check comment.
 
 ## Fixes
 
@@ -39,7 +40,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.model import Bans, Claim, Uses, Version
-from stilltrue.claims.plainness import is_background, is_exact, is_plain
+from stilltrue.claims.plainness import is_background, is_exact, is_plain, statement_of
 from stilltrue.notes.model import Role
 from stilltrue.rules.conflicts import Conflict, conflicts
 from stilltrue.rules.marking import cites
@@ -128,7 +129,7 @@ def _has_long_stood(snapshot: Snapshot, a: Claim, b: Claim) -> bool:
     """Two lines that the project has lived with for many commits were most likely misread here."""
     history = snapshot.repo.history
     written = [history.written_in(claim.location) for claim in (a, b)]
-    if is_exact(a) and is_exact(b):
+    if all(is_exact(claim) or statement_of(claim).in_title for claim in (a, b)):
         return False
     recent = {commit.sha for commit, _ in history.commits_touching(["."], RECENT_COMMITS)} if all(written) else set()
     return all(commit and commit.sha not in recent for commit in written)

@@ -78,13 +78,18 @@ def _is_clear(claim: Claim) -> bool:
     return not may_be_local or is_general(statement_of(claim))
 
 
+def _is_how_tests_fail(claim: Claim) -> bool:
+    return isinstance(claim, BansConstruct) and claim.construct == "panic"
+
+
 def _sparing_tools(snapshot: Snapshot, breach: Breach) -> Breach:
     """A script prints, a test reaches into any layer, and few rules mean them. What is committed there may stay."""
     claim, path = breach.claim, breach.places[0].path
     inner = path.removeprefix(claim.scope.folder)
     if is_test(inner):
         is_named = "test" in claim.scope.qualifiers or any(is_test(f"{each}/") for each in claim.scope.paths)
-        is_spared = isinstance(claim, BansCode | BansImport) and not (is_named or "test" in claim.sentence.text.lower())
+        is_a_call = isinstance(claim, BansCode | BansImport) or _is_how_tests_fail(claim)
+        is_spared = is_a_call and not (is_named or "test" in claim.sentence.text.lower())
     else:
         is_tool = is_tooling(inner) or "/." in f"/{inner}"
         is_spared = isinstance(claim, BansCode | BansConstruct) and is_tool and not claim.scope.paths

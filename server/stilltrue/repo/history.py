@@ -2,10 +2,11 @@
 
 import datetime as dt
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from stilltrue.repo.answers import Answers, in_background
@@ -44,9 +45,11 @@ class History:
 
     def written_in(self, at: Location) -> Commit | None:
         """The commit that last wrote a line, white space and moves aside. None if it is not committed."""
-        document = at.document
-        versions = self._blame(document.path).get(" ".join(document.line_text(at.line).split()), [])
-        return Commit(*min(versions, key=lambda each: abs(each[0] - at.line))[1:]) if versions else None
+        line = at.line
+        versions = self._blame(at.path).get(_words_on(at.document, line), [])
+        after = bisect_left(versions, line, key=lambda each: each[0])
+        nearest = versions[max(0, after - 1) : after + 1]
+        return Commit(*min(nearest, key=lambda each: abs(each[0] - line))[1:]) if nearest else None
 
     def files_at(self, commit: str) -> PathIndex:
         def list_files() -> PathIndex:
@@ -220,6 +223,11 @@ class History:
             f"blame {path}", lambda: _blamed_lines(git.run("blame", "--porcelain", "-w", "-M", head, "--", path) or b"")
         )
         return blamed
+
+
+@lru_cache(maxsize=4)  # a minified checkpoint has all its entries on one line
+def _words_on(document: Document, line: int) -> str:
+    return " ".join(document.line_text(line).split())
 
 
 def _commit(line: str) -> Commit:

@@ -97,10 +97,10 @@ class Transcript:
                 offset = file.tell()
                 continue
             offset += len(line)
-            if wanted is None or wanted(line):
+            if not line.isspace() and (wanted is None or wanted(line)):
                 if isinstance(record := parse(line), dict):
                     yield record
-                elif line.strip():
+                else:
                     self.skipped += 1
             if offset >= stop:
                 break

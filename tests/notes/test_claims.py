@@ -2,6 +2,7 @@
 
 import pytest
 
+from stilltrue.claims.model import Bans
 from stilltrue.rules.drift.ground import governs
 from tests.support.checking import snapshot_of
 
@@ -66,6 +67,14 @@ def test_scope(tmp_path, sentence, inside, outside):
 def test_a_ban_for_one_layer_holds_in_that_layer(tmp_path, text):
     (ban,) = claims_in(tmp_path, text)
     assert [governs(ban, f"internal/{layer}/order.go") for layer in ("domain", "store")] == [True, False]
+
+
+@pytest.mark.parametrize("text", ["- Never import `gorm` in `domain`.", "## Domain layer\n- No GORM"])
+def test_the_globs_of_a_rule_file_do_not_widen_a_ban(tmp_path, text):
+    rule = f'--- .cursor/rules/go.mdc\n---\nglobs: "internal/**"\n---\n# Go rules\n\n{text}\n'
+    (ban,) = snapshot_of(tmp_path, rule).ledger.claims(Bans)
+    paths = ("internal/domain/a.go", "internal/store/a.go", "cmd/domain/a.go")
+    assert [governs(ban, path) for path in paths] == [True, False, False]
 
 
 def test_a_ban_with_a_subject_holds_for_that_subject(tmp_path):

@@ -113,7 +113,11 @@ def placed(frame: Frame) -> Scope:
     qualifiers = scope.qualifiers - {"new"}
     if WORDS["product_code"].within(own.keys):
         qualifiers |= {"production"}
-    scope = replace(scope, paths=scope.paths or subject, qualifiers=frozenset() if subject else qualifiers)
+    scope = replace(
+        scope,
+        paths=subject if subject and scope.paths == frame.statement.entry.note.globs else scope.paths,
+        qualifiers=frozenset() if subject else qualifiers,
+    )
     for sentence in _exceptions(frame.statement):
         paths = tuple(token.text for token in sentence.tokens if is_path(token) and token.text not in scope.paths)
         for_tests = GRAMMAR["qualifiers.test"].within(sentence.keys)

@@ -140,11 +140,12 @@ def _allows_no_other(passage: Passage) -> bool:
 def _ban_scope(statement: Statement, run: Run, cue: Cue, scope: Scope) -> Scope:
     clause = run.clause
     subject = clause.tokens[segment_start(clause.keys, run.cue_start) : run.cue_start] if cue is Cue.BANNED else ()
-    if not scope.paths and (paths := tuple(token.text.removeprefix("./") for token in subject if is_path(token))):
+    is_placed = scope.paths != statement.entry.note.globs  # a rule file's globs are only the outer bound
+    if not is_placed and (paths := tuple(token.text.removeprefix("./") for token in subject if is_path(token))):
         return replace(scope, paths=paths)
     named = (token.key or token.text.lower() for token in subject if token.key not in WORDS["everybody"])
     if (limits := stems((*run.limit, *run.limit_in_code, *named))) and not (
-        scope.paths or scope.languages or scope.qualifiers
+        is_placed or scope.languages or scope.qualifiers
     ):
         return replace(scope, qualifiers=limits)
     return _narrowed(statement, scope) if cue is Cue.ABSENT else scope

@@ -10,8 +10,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from stilltrue.notes.blocks import Block
 from stilltrue.notes.discovery import included
-from stilltrue.notes.markdown import Block, parse_markdown
+from stilltrue.notes.markdown import parse_markdown
 from stilltrue.notes.model import Note
 from stilltrue.notes.reading import read_note
 from stilltrue.text.document import Document, Span

@@ -68,8 +68,17 @@ async def visit(root: Path, note: str) -> Visit:
 
     def prepare(editor: Editor) -> None:
         editor.client.feature("stilltrue/checked")(lambda _: checked.set())
-        moments.append(time.perf_counter())
+        start_io = editor.client.start_io
 
+        async def timed_start(*command: str) -> None:
+            moments.append(time.perf_counter())
+            await start_io(*command)
+
+        editor.client.start_io = timed_start
+
+    with tempfile.TemporaryDirectory() as empty:
+        async with editing(Path(empty)):
+            pass  # the client here is slow in its first session, as it builds its converters
     async with editing(root, prepare=prepare) as editor:
         await until(lambda: editor.client.diagnostics or checked.is_set())
         seen.first_diagnostics = time.perf_counter() - moments[0]

@@ -8,7 +8,16 @@ import pytest
 from stilltrue.notes import markdown
 from stilltrue.text import recent
 
+ROW = f"| **x** | {'word ' * 20}|"
 LINES = [
+    *(
+        ROW,
+        ROW,
+        "|" + " " * 90,
+        f"{ROW}\n|---|---|",
+        f"| a | b |\n|---|---|\n{ROW}\n{ROW}\n{ROW}",
+        f"> | a |\n> |---|\n> {ROW}",
+    ),
     *(
         "# Title",
         "## D-1: Use **Redis** 🙂",
@@ -27,7 +36,8 @@ def test_random_notes(monkeypatch, newline):
     texts = ["\n".join(pick.choices(LINES, k=16)).replace("\n", newline) for _ in range(600)]
     by_section = [repr(markdown.parse_markdown(text)) for text in texts]
     assert sum(len(list(markdown._sections(text))) > 1 for text in texts) > 30
-    monkeypatch.setattr(markdown, "_BEFORE_HEADING", re.compile("(?!)"))
+    assert sum(any(head for *_, head in markdown._sections(text)) for text in texts) > 30
+    monkeypatch.setattr(markdown, "_BEFORE_SECTION", re.compile("(?!)"))
     assert by_section == [repr(markdown.parse_markdown(text)) for text in texts]
 
 

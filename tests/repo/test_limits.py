@@ -2,7 +2,7 @@
 
 import pytest
 
-from stilltrue.notes import markdown, reading
+from stilltrue.notes import blocks, markdown, reading
 from stilltrue.notes.discovery import included
 from stilltrue.project.checking import require_records
 from stilltrue.repo import manifests
@@ -34,7 +34,7 @@ def problem_of(path, text):
     [
         (reading, "MAX_LINE_LENGTH", "CLAUDE.md", lambda n: f"a\r\n{'b' * n}\r\n", "20 characters on line 2"),
         (reading, "MAX_LINES", "CLAUDE.md", lambda n: "a\r" * n, "20 lines"),
-        (markdown, "MAX_BLOCKS", "CLAUDE.md", lambda n: "# a\n\n- - b\n\n" * 6 + "- c\n" * (n - 18), "20 list items"),
+        (blocks, "MAX_BLOCKS", "CLAUDE.md", lambda n: "# a\n\n- - b\n\n" * 6 + "- c\n" * (n - 18), "20 list items"),
         (markdown, "MAX_CELLS", "CLAUDE.md", lambda n: "a|b\n-|-\n" + "c\n" * ((n - 1) // 2), "20 table cells"),
         (structured, "MAX_VALUES", JSON, lambda n: f'{{"a": {[1] * (n - 3)}}}', "keys and values"),
         (yaml_tree, "MAX_VALUES", YAML, lambda n: f"a: {[1] * (n - 3)}", "keys and values"),
@@ -73,7 +73,7 @@ def test_settings_that_are_nested_too_deep(text):
 
 
 def test_padded_tables_are_refused_before_the_parser_runs_out_of_memory(monkeypatch):
-    monkeypatch.setattr(markdown, "pyromark", None)
+    monkeypatch.setattr(blocks, "pyromark", None)
     assert "table cells" in problem_of("CLAUDE.md", ("|a" * 500 + "\n" + "|-" * 500 + "\n" + "a\n" * 500 + "\n") * 90)
 
 

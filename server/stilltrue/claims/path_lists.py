@@ -32,7 +32,7 @@ def paths_in(prose: Prose) -> list[PathMention]:
     prose = without(prose, [each.span for each in found]) if found else prose
     for match in _CANDIDATE.finditer(prose.text):
         group = "code" if match["code"] else "bare"
-        text, following = match[group], prose.text[match.end() :].lower().split()[:1]
+        text, following = match[group], prose.text[match.end() : match.end() + 80].lower().split(None, 1)[:1]
         is_called_a_folder = bool(following) and following[0].strip(".,;") in WORDS["folder_words"]
         if _is_path(text, quoted=group == "code") or (is_called_a_folder and text.lower() not in WORDS["around_paths"]):
             span = Span(prose.start + match.start(group), prose.start + match.end(group))

@@ -9,7 +9,7 @@ from pygls.uris import to_fs_path
 
 from stilltrue.notes.discovery import classify
 from stilltrue.repo.tree import Tree
-from stilltrue.text.document import LINE_END
+from stilltrue.text.document import with_plain_ends
 
 
 class Buffer(NamedTuple):
@@ -20,7 +20,7 @@ class Buffer(NamedTuple):
 
     def reads_as(self, text: str) -> bool:
         """Editors give a file one kind of line end, and some add a last one. That moves no line or column."""
-        return self.text == text or _with_plain_ends(self.text) == _with_plain_ends(text)
+        return self.text == text or _comparable(self.text) == _comparable(text)
 
     def is_unsaved(self, tree: Tree, path: str) -> bool:
         """Merely opening a file is no change to it, even one that we cannot read. Nor is a tab left open."""
@@ -29,8 +29,8 @@ class Buffer(NamedTuple):
         return self.version > 1 if tree.on_disk(path) else not self.deleted
 
 
-def _with_plain_ends(text: str) -> str:
-    return LINE_END.sub("\n", text).removesuffix("\n")
+def _comparable(text: str) -> str:
+    return with_plain_ends(text).removesuffix("\n")
 
 
 def client_path(uri: str) -> Path | None:

@@ -8,10 +8,17 @@ import pkgutil
 import sys
 
 from stilltrue.lsp import features
-from stilltrue.lsp.server import Server
+from stilltrue.lsp.folder import Folder
+from stilltrue.lsp.server import Event, Server
 
 # A hover waits this long for the interpreter each time that a running check holds it. The default is 5 ms.
-_THREAD_SWITCH_SECONDS = 0.0005
+_THREAD_SWITCH_SECONDS = 0.0001
+_CHECKS_BETWEEN_FULL_COLLECTIONS = 40
+
+
+async def _collect_garbage(_folder: Folder) -> None:
+    """Right after a check, so that no collection falls into the next one."""
+    gc.collect(2 if gc.get_count()[2] >= _CHECKS_BETWEEN_FULL_COLLECTIONS else 1)
 
 
 def serve() -> None:
@@ -28,6 +35,7 @@ def serve() -> None:
     for module in pkgutil.iter_modules(features.__path__):
         importlib.import_module(f"{features.__name__}.{module.name}").register(server)
     gc.freeze()
+    server.on(Event.CHECKED)(_collect_garbage)
     server.start_io(incoming, outgoing)
     # An ordinary exit would wait for a check that nobody wants any more. Writes are atomic.
     os._exit(0)

@@ -2,7 +2,7 @@
 
 import re
 
-from stilltrue.notes.markdown import Block
+from stilltrue.notes.blocks import Block
 from stilltrue.notes.model import Part, Passage, Shape
 from stilltrue.notes.passages import Piece
 from stilltrue.notes.words import WORDS

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from stilltrue.notes.blocks import Block
 from stilltrue.notes.dates import find_date, is_time_stamp, leading_date
 from stilltrue.notes.ids import leading_id
-from stilltrue.notes.markdown import Block
 from stilltrue.notes.model import Cell, Part, Passage, Shape
 from stilltrue.notes.parts import is_field, nested, part_named
 from stilltrue.notes.words import WORDS, bare_words

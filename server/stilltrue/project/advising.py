@@ -10,7 +10,7 @@ from stilltrue.rules.registry import rule_named, rule_names
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.sessions.events import Action, ToolUse
 from stilltrue.sessions.reading import Reading
-from stilltrue.text.document import LINE_END, Document, Location
+from stilltrue.text.document import LINE_END, Document, Location, with_plain_ends
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.printing import one_line
 
@@ -48,7 +48,7 @@ def written_lines(project: Project, edits: Sequence[ToolUse]) -> dict[str, list[
     for edit in edits:
         lines = written.setdefault(edit.target, [])
         document = tree.read(edit.target)
-        text, new = _plain(document.text if document else ""), _plain(edit.new)
+        text, new = with_plain_ends(document.text if document else ""), with_plain_ends(edit.new)
         if new.strip() and (start := text.find(new)) >= 0:
             kept = {line.strip() for line in LINE_END.split(edit.old)}
             numbered = enumerate(new.split("\n"), text.count("\n", 0, start) + 1)
@@ -133,8 +133,8 @@ def _outcome(snapshot: Snapshot, edits: Sequence[ToolUse]) -> dict[str, str]:
     texts: dict[str, str] = {}
     for edit in edits:
         document = snapshot.tree.read(edit.target)
-        text = texts.get(edit.target, _plain(document.text if document else ""))
-        old, new = _plain(edit.old), _plain(edit.new)
+        text = texts.get(edit.target, with_plain_ends(document.text if document else ""))
+        old, new = with_plain_ends(edit.old), with_plain_ends(edit.new)
         if edit.action is Action.WRITE:
             texts[edit.target] = new
         elif old or new or document is None:
@@ -143,11 +143,7 @@ def _outcome(snapshot: Snapshot, edits: Sequence[ToolUse]) -> dict[str, str]:
 
 
 def _is_same(document: Document | None, text: str) -> bool:
-    return document is not None and _plain(document.text) == text
-
-
-def _plain(text: str) -> str:
-    return LINE_END.sub("\n", text)
+    return document is not None and with_plain_ends(document.text) == text
 
 
 def _places(finding: Finding) -> list[Location]:

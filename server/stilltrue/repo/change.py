@@ -6,7 +6,7 @@ from typing import NamedTuple
 from stilltrue.repo.git import Git
 from stilltrue.repo.history import History
 from stilltrue.repo.tree import Tree
-from stilltrue.text.document import LINE_END, Document
+from stilltrue.text.document import LINE_END, Document, with_plain_ends
 from stilltrue.text.errors import StilltrueError
 
 _TRUNKS = ("main", "master", "trunk", "develop")
@@ -155,7 +155,7 @@ def _own_paths(git: Git, base: str) -> set[str]:
 
 
 def _same_lines(document: Document | None, text: str) -> bool:
-    return document is not None and LINE_END.split(document.text) == LINE_END.split(text)
+    return document is not None and with_plain_ends(document.text) == with_plain_ends(text)
 
 
 def _added_lines(before: Document | None, now: Document) -> frozenset[int]:

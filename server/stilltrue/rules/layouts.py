@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from stilltrue.notes.markdown import Block, parse_markdown
+from stilltrue.notes.blocks import Block
+from stilltrue.notes.markdown import parse_markdown
 from stilltrue.notes.model import CheckpointForm, Entry, Note, Passage, Shape
 from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.notes.words import bare_words

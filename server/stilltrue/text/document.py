@@ -192,3 +192,8 @@ class ByteOffsets:
         return Span(
             start_byte - surplus[bisect_right(ends, start_byte)], end_byte - surplus[bisect_right(ends, end_byte)]
         )
+
+
+def with_plain_ends(text: str) -> str:
+    """Every line end as one line feed. Offsets do not hold."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -88,7 +88,11 @@ class _Follower:
         async with self._lock:
             if self._meter is None or self.notes_changed:
                 self.notes_changed = False
-                basis = await self._folder.run(MeterBasis, Lane.CHECK)
+                # The last check has read the notes. The text as it is now would have to be read in mid-typing.
+                checked = self._folder.last_checked
+                basis = await (
+                    asyncio.to_thread(MeterBasis, checked) if checked else self._folder.run(MeterBasis, Lane.CHECK)
+                )
                 basis.settings = replace(basis.settings, **self._overrides())
                 self._meter = self._meter or await asyncio.to_thread(Meter, basis, skim_above=_QUICK_FIRST_READING)
                 self._meter.basis = basis

@@ -13,6 +13,7 @@ from stilltrue.notes.model import Entry, Shape
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.recent import recent
 
 VERSION = re.compile(r"v?(\d{1,4}(?:\.\d{1,18}){0,2})(?:\.x)*")
 _NAME = re.compile(r"[a-z]{3,}\d+|[A-Za-z][a-z]+[A-Z][A-Za-z0-9]+")
@@ -157,13 +158,19 @@ def cue_for(statement: Statement, run: Run, vocabulary: Vocabulary) -> Cue | Non
 
 def names_in_title(entry: Entry) -> Iterator[tuple[str, Span, bool]]:
     """The words of a decision's title that can only be names, each with whether the title turns it down."""
-    title = entry.title
+    return ((name, span.moved(entry.title.start), refused) for name, span, refused in _names_in(entry.title.text))
+
+
+@recent
+def _names_in(text: str) -> list[tuple[str, Span, bool]]:
+    title, found = Prose(text), []
     for index, token in enumerate(title.tokens):
         if _NAME.fullmatch(token.text) or (token.kind is TokenKind.CODE and token.text.isidentifier()):
             is_refused = any(WORDS[f"cues.{cue}"].before(title.keys, index) for cue in (Cue.PASSED_OVER, Cue.DROPPED))
             is_doubtful = WORDS["negations"].within(title.keys[segment_start(title.keys, index) : max(0, index - 1)])
             if not is_doubtful and (is_refused or title.keys[index - 1 : index] != ("no",)):
-                yield token.text, title.span_of(token), is_refused
+                found.append((token.text, title.span_of(token), is_refused))
+    return found
 
 
 def stack_context(statement: Statement) -> bool:

@@ -49,7 +49,6 @@ class Lane(Enum):
             raise
 
 
-# Not pygls's pool, which also reads standard input.
 _THREADS = {lane: ThreadPoolExecutor(1, f"stilltrue-{lane.name.lower()}") for lane in Lane}
 
 

@@ -1,11 +1,16 @@
 """Starts the server on standard input and output."""
 
+import asyncio
 import gc
 import importlib
 import logging
 import os
 import pkgutil
 import sys
+import threading
+from contextlib import suppress
+
+from pygls.io_ import StdoutWriter, run_async
 
 from stilltrue.lsp import features
 from stilltrue.lsp.folder import Folder
@@ -13,17 +18,35 @@ from stilltrue.lsp.server import Event, Server
 
 # A hover waits this long for the interpreter each time that a running check holds it. The default is 5 ms.
 _THREAD_SWITCH_SECONDS = 0.0001
+_SECONDS_BEFORE_COLLECTING = 0.05
 _CHECKS_BETWEEN_FULL_COLLECTIONS = 40
 
 
 async def _collect_garbage(_folder: Folder) -> None:
-    """Right after a check, so that no collection falls into the next one."""
+    """Soon after a check, once the editor has asked what it asks then, so that none falls into the next check."""
+    await asyncio.sleep(_SECONDS_BEFORE_COLLECTING)
     gc.collect(2 if gc.get_count()[2] >= _CHECKS_BETWEEN_FULL_COLLECTIONS else 1)
+
+
+async def _listen(server: Server, descriptor: int) -> None:
+    """pygls would hand each line of a message to a thread and back, and each time wait for a running check."""
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader()
+
+    def feed() -> None:
+        with suppress(OSError, RuntimeError):  # the latter, once the loop has closed
+            try:
+                while data := os.read(descriptor, 1 << 20):
+                    loop.call_soon_threadsafe(reader.feed_data, data)
+            finally:
+                loop.call_soon_threadsafe(reader.feed_eof)
+
+    threading.Thread(target=feed, name="stilltrue-input", daemon=True).start()
+    await run_async(threading.Event(), reader, server.protocol, error_handler=server.report_server_error)
 
 
 def serve() -> None:
     # The wire gets descriptors of its own, so that a stray print lands in the log, and no child can read from it.
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    incoming, outgoing = os.dup(0), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
@@ -36,6 +59,8 @@ def serve() -> None:
         importlib.import_module(f"{features.__name__}.{module.name}").register(server)
     gc.freeze()
     server.on(Event.CHECKED)(_collect_garbage)
-    server.start_io(incoming, outgoing)
+    server.protocol.set_writer(StdoutWriter(outgoing))
+    with suppress(SystemExit, KeyboardInterrupt, BrokenPipeError, asyncio.IncompleteReadError):
+        asyncio.run(_listen(server, incoming))
     # An ordinary exit would wait for a check that nobody wants any more. Writes are atomic.
     os._exit(0)

@@ -17,8 +17,7 @@ _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\r?\n(?=(?:#[^\n]*\n)*[\w-][\w -]*:).*?\n(?:---|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.DOTALL
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_BULLET_SIGN = re.compile("[•◦▪‣●○■⁃·\uf0b7]")  # the last is Word's own
-_BULLET = re.compile(rf"^([ \t]*){_BULLET_SIGN.pattern}(?=[ \t])", re.MULTILINE)
+_BULLET = re.compile(r"^([ \t]*)[•◦▪‣●○■⁃·\uf0b7](?=[ \t])", re.MULTILINE)  # the last is Word's own
 # A heading, or a long row: some logs are one table.
 _BEFORE_SECTION = re.compile(r"\n(?:\r?\n(?=#{1,6} )|(?=\|[^\n]{80}))")
 _LINK_DEFINITION = re.compile(r"\]:")  # it may serve any section
@@ -26,15 +25,14 @@ _LINK_DEFINITION = re.compile(r"\]:")  # it may serve any section
 
 def parse_markdown(text: str) -> Markdown:
     # Each stand-in is one character for one, so that offsets hold.
-    text = _SURROGATE.sub("\ufffd", with_plain_spaces(with_lf(text)))
+    text = with_plain_spaces(with_lf(text))
     if _most_cells(text) > MAX_CELLS:
         raise UnreadableError(f"has more than {MAX_CELLS:,} table cells")
     front_matter = _FRONT_MATTER.match(text)
     end = front_matter.end() if front_matter else 0
     markdown = Markdown(front_matter=Span(0, end) if end else None)
-    body = _BULLET.sub(r"\1-", text[end:]) if _BULLET_SIGN.search(text) else text[end:]
     table = None
-    for start, section, head in _sections(body):
+    for start, section, head in _sections(text[end:]):
         blocks = list(_moved(section.blocks, end + start))
         if head and table:
             _go_on_with(table, markdown.blocks[-1].header, blocks)
@@ -83,7 +81,7 @@ def _head_of_open_table(source: str, section: Markdown) -> str:
 
 @recent
 def _parsed(text: str) -> Markdown:
-    return read_blocks(text)
+    return read_blocks(_BULLET.sub(r"\1-", _SURROGATE.sub("\ufffd", text)))
 
 
 def _moved(blocks: list[Block], by: int) -> Iterator[Block]:

@@ -1,6 +1,7 @@
 """The word lists for reading notes."""
 
 from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.recent import recent
 from stilltrue.text.words import WordLists
 
 WORDS = WordLists(__file__, "words.toml")
@@ -8,8 +9,13 @@ WORDS = WordLists(__file__, "words.toml")
 
 def bare_words(prose: Prose) -> tuple[str, ...]:
     """A heading's or label's words, without its numbering, emoji, punctuation and whatever is in brackets."""
+    return _bare_words(prose.text)
+
+
+@recent
+def _bare_words(text: str) -> tuple[str, ...]:
     words: list[str] = []
-    for token in prose.tokens:
+    for token in Prose(text).tokens:
         if token.key in ("(", "（", "[") and words:
             break
         if token.kind is TokenKind.CODE:

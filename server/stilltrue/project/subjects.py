@@ -16,6 +16,8 @@ from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Span
 from stilltrue.text.prose import Prose
 
+_CHARACTERS_AROUND = 160  # longer than a path
+
 
 class Subject(NamedTuple):
     span: Span
@@ -122,6 +124,9 @@ def _elsewhere(claims: list[Claim], document: Document, offset: int) -> list[Cla
 
 
 def _line(document: Document, offset: int) -> Prose:
-    line = document.line_span(document.line_of(offset))
-    start = max(line.start, offset - 2000)
-    return Prose(document.text[start : min(line.end, offset + 2000)], start)
+    """The part of it around the offset, starting outside any code span."""
+    text, line = document.text, document.line_span(document.line_of(offset))
+    start = max(line.start, offset - _CHARACTERS_AROUND)
+    if text.count("`", line.start, start) % 2:
+        start = max(text.rfind("`", line.start, start), start - _CHARACTERS_AROUND)
+    return Prose(text[start : min(line.end, offset + _CHARACTERS_AROUND)], start)

@@ -62,7 +62,7 @@ class Prose:
     @cached_property
     def plain(self) -> str:
         """The text on one line, as a message would quote it."""
-        return re.sub(r"(?<=[(\[“]) | (?=[,;:.!?)\]”](?:\s|$))", "", " ".join(self.text.split()))
+        return _plain(self.text)
 
     @cached_property
     def tokens(self) -> tuple[Token, ...]:
@@ -107,6 +107,11 @@ class Prose:
         """A token's span without its backticks."""
         start = self.start + self.text.index(token.text, token.start)
         return Span(start, start + len(token.text))
+
+
+@recent
+def _plain(text: str) -> str:
+    return re.sub(r"(?<=[(\[“]) | (?=[,;:.!?)\]”](?:\s|$))", "", " ".join(text.split()))
 
 
 @recent

@@ -2,7 +2,7 @@
 
 import re
 
-_ODD_SPACE_OR_HYPHEN = "[\u00a0\u2007\u202f\u200b\ufeff\u2010\u2011]"
+_ODD_SPACES_AND_HYPHENS = dict.fromkeys("\u00a0\u2007\u202f\u200b\ufeff", " ") | dict.fromkeys("\u2010\u2011", "-")
 _STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
 _NAME = r"[\w.@*+\[\]()-]"
 _EXTENSION = r"\.[A-Za-z]\w{0,9}"
@@ -21,9 +21,9 @@ _SPACED_PATH = (
 
 def with_plain_spaces(text: str) -> str:
     """With no-break spaces and hyphens as ordinary ones."""
-    if text.isascii():
-        return text
-    return re.sub(_ODD_SPACE_OR_HYPHEN, lambda odd: "-" if odd[0] in "\u2010\u2011" else " ", text)
+    for odd, plain in _ODD_SPACES_AND_HYPHENS.items():
+        text = text.replace(odd, plain)
+    return text
 
 
 def with_straight_quotes(text: str) -> str:

@@ -8,7 +8,6 @@ from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Server
 from stilltrue.project import checkpointing
 from stilltrue.project.checkpointing import Draft, Given
-from stilltrue.project.metering import chat_decisions, current_turn
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.edits import by_file
 
@@ -67,6 +66,8 @@ def register(server: Server) -> None:
     @server.request("stilltrue/checkpointName", Symbol)
     async def named(folder: Folder, symbol: Symbol) -> object:
         def draft(snapshot: Snapshot) -> Draft:
+            from stilltrue.project.metering import current_turn
+
             return checkpointing.draft_name(snapshot, symbol.name, symbol.path, symbol.kind, current_turn(snapshot))
 
         return await save(folder, await folder.run(draft))
@@ -85,6 +86,8 @@ def register(server: Server) -> None:
 
 
 def _draft(snapshot: Snapshot, params: Picks) -> Draft:
+    from stilltrue.project.metering import chat_decisions, current_turn  # the first check does not wait for these
+
     said = [decision.text for decision in chat_decisions(snapshot)]
     given = Given(next_actions=[params.next_action])
     draft = checkpointing.draft_checkpoint(snapshot, params.name, given, turn=current_turn(snapshot), said=said)

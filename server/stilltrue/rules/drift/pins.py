@@ -27,14 +27,13 @@ _BROWSER_GLOBALS = re.compile(r"\b(?:document|window|navigator|localStorage|chro
 def code_breaches(snapshot: Snapshot) -> Iterator[Breach]:
     for family, runtime in _RUNTIMES.items():
         claims = [claim for claim in snapshot.ledger.claims(Version) if claim.technology.name == runtime]
-        pins = {
-            path: claim
-            for path in (snapshot.repo.code.paths if claims else ())
-            if (language := language_for(path)) and language.family == family and not path.endswith((".pyi", ".d.ts"))
-            if (claim := _pin_for(snapshot, claims, path))
-        }
-        for source in snapshot.repo.code.mentioning([""], pins.__contains__):
-            claim = pins[source.path]
+        if not claims:
+            continue
+        said = [(claim.scope, claim.number, claim.bound, claim.held) for claim in claims]
+        inputs = (said, snapshot.repo.code.paths, snapshot.vocabulary, snapshot.repo.manifests.all)
+        pins = snapshot.tree.memo.get(("pins", family), inputs, partial(_pins, snapshot, claims, family))
+        for source in snapshot.repo.code.sources(pins):
+            claim = claims[pins[source.path]]
             for feature in _features(snapshot, source, _newest_allowed(claim)):
                 yield Breach(
                     claim=claim,
@@ -43,6 +42,16 @@ def code_breaches(snapshot: Snapshot) -> Iterator[Breach]:
                     what=f"{feature.what[0].upper()}{feature.what[1:]} needs {runtime} {_spelt(feature.since)}",
                     remedy=f"Write it for {runtime} {_spelt(_newest_allowed(claim))}",
                 )
+
+
+def _pins(snapshot: Snapshot, claims: list[Version], family: str) -> dict[str, int]:
+    """For each file of a language, which of the claims pins it."""
+    return {
+        path: claims.index(claim)
+        for path in snapshot.repo.code.paths
+        if (language := language_for(path)) and language.family == family and not path.endswith((".pyi", ".d.ts"))
+        if (claim := _pin_for(snapshot, claims, path))
+    }
 
 
 def manifest_breaches(snapshot: Snapshot) -> Iterator[Breach]:

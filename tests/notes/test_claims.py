@@ -33,6 +33,7 @@ CLAIMS = {
     "Read it through the futures traits, not tokio::io.": [],
     "Switched from Radix compound components to data attributes.": [],
     "All ids are UUID v4.": [],
+    "Use typed options (e.g., `MailOptions`, `QueueOptions`) with fields instead of `extra_args`.": [],
     "No python -m tricks, please.": [],
     "Style: spaces around operators": [],
 }

@@ -1,5 +1,7 @@
 """Which findings are warnings, and which places make one finding."""
 
+import pytest
+
 from stilltrue.project.checking import check
 from stilltrue.rules.model import Severity
 from tests.support.checking import snapshot_of, warnings_in
@@ -104,3 +106,9 @@ def test_a_folder_of_a_go_module_is_not_its_name(tmp_path):
     module = "--- go.mod\nmodule shop\n\nrequire example.com/cloud/sdk/config v1.0.0\n"
     vocabulary = snapshot_of(tmp_path, module).vocabulary
     assert (vocabulary.named("config"), bool(vocabulary.named("example.com/cloud/sdk/config"))) == (None, True)
+
+
+@pytest.mark.parametrize(("done", "count"), [("Sign-up and billing", 0), ("Archive old sessions", 1)])
+def test_a_title_after_a_tick_tells_two_phases_apart(tmp_path, done, count):
+    case = f"--- CLAUDE.md\n- Phase 1 ✅: {done}\n--- PLAN.md\n- [ ] **Phase 1: Archive old sessions**\n"
+    assert len(warnings_in(snapshot_of(tmp_path, case))) == count

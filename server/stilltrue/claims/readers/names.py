@@ -107,8 +107,9 @@ def _in_sentence(statement: Statement, vocabulary: Vocabulary) -> Iterator[Name]
 
 
 def _is_in_force(sentence: Prose, index: int) -> bool:
+    name = sentence.span_of(sentence.tokens[index])
     return not is_conditional(sentence) and (
-        WORDS["decided"].at(sentence.keys) > 0 or tense(sentence.between(0, index + 1)) is Tense.PRESENT
+        WORDS["decided"].at(sentence.keys) > 0 or tense(sentence.between(0, index + 1), name) is Tense.PRESENT
     )
 
 

@@ -32,9 +32,7 @@ class Ledger:
     def claims(self, kind: type[C]) -> list[C]:
         """The claims of one kind that live entries make, in the order of the notes."""
         if kind not in self._by_kind:
-            self._by_kind[kind] = [
-                each for found in self._by_entry.values() for each in found if isinstance(each, kind)
-            ]
+            self._by_kind[kind] = [each for each in self._all if isinstance(each, kind)]
         return cast(list[C], self._by_kind[kind])
 
     def claims_of(self, entry: Entry) -> list[Claim]:
@@ -44,6 +42,10 @@ class Ledger:
     @cached_property
     def ids(self) -> Ids:
         return Ids(self._notes, self._memo)
+
+    @cached_property
+    def _all(self) -> list[Claim]:
+        return [claim for found in self._by_entry.values() for claim in found]
 
     @cached_property
     def _by_entry(self) -> dict[Entry, list[Claim]]:

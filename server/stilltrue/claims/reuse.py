@@ -1,7 +1,8 @@
 """While a long note is being typed in, all its other entries only move. What was read from them is moved too."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any, TypeVar, cast
 
 from stilltrue.claims.references import is_in_a_report
@@ -11,6 +12,7 @@ from stilltrue.text.prose import Prose
 
 T = TypeVar("T")
 Earlier = dict[Hashable, tuple[Entry, list[Any]]]
+_PLACELESS = (str, int, frozenset)
 
 
 def read_each(entries: list[Entry], read: Callable[[Entry], list[T]], earlier: Earlier) -> dict[Entry, list[T]]:
@@ -55,6 +57,8 @@ def _signature(entry: Entry) -> Hashable:
 
 
 def _moved(value: Any, old: Entry, new: Entry) -> Any:
+    if value is None or isinstance(value, _PLACELESS):
+        return value
     by = new.span.start - old.span.start
     if isinstance(value, Span):
         return value.moved(by)
@@ -66,7 +70,11 @@ def _moved(value: Any, old: Entry, new: Entry) -> Any:
         items = [_moved(item, old, new) for item in value]
         return cast(Any, type(value))(*items) if hasattr(value, "_fields") else tuple(items)
     if is_dataclass(value) and hasattr(value, "entry"):
-        return replace(
-            cast(Any, value), **{each.name: _moved(getattr(value, each.name), old, new) for each in fields(value)}
-        )
+        kind: Any = type(value)
+        return kind(**{name: _moved(getattr(value, name), old, new) for name in _fields(kind)})
     return value
+
+
+@cache
+def _fields(kind: Any) -> list[str]:
+    return [each.name for each in fields(kind)]

@@ -18,6 +18,7 @@ from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.usage import sign_of
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
+from stilltrue.text.recent import recent
 
 
 class Reversal(NamedTuple):
@@ -67,7 +68,7 @@ class _Names:
         if date := date_in(name.text):
             return iter(self._index.get(date.date(), []))
         words = name.plain.strip('“”"')
-        rarest = min((self._index.get(word, []) for word in re.findall(r"\w+", words.lower())), key=len, default=[])
+        rarest = min((self._index.get(word, []) for word in _words(words)), key=len, default=[])
         return (
             entry
             for entry in rarest
@@ -78,9 +79,16 @@ class _Names:
     def _index(self) -> dict[str | dt.date, list[Entry]]:
         index: dict[str | dt.date, list[Entry]] = {}
         for entry in self._decisions:
-            for key in {*re.findall(r"\w+", entry.title.plain.lower()), *([entry.date.date()] if entry.date else [])}:
+            keys: list[str | dt.date] = [entry.date.date()] if entry.date else []
+            keys += _words(entry.title.text)
+            for key in keys:
                 index.setdefault(key, []).append(entry)
         return index
+
+
+@recent
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(re.findall(r"\w+", text.lower())))
 
 
 def _cited(old: Entry, new: Entry, at: Span, relation: Relation) -> Reversal:

@@ -59,7 +59,7 @@ class Prose:
     def span(self) -> Span:
         return Span(self.start, self.start + len(self.text))
 
-    @cached_property
+    @property
     def plain(self) -> str:
         """The text on one line, as a message would quote it."""
         return _plain(self.text)

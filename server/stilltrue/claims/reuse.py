@@ -60,10 +60,8 @@ def _moved(value: Any, old: Entry, new: Entry) -> Any:
     if value is None or isinstance(value, _PLACELESS):
         return value
     by = new.span.start - old.span.start
-    if isinstance(value, Span):
+    if isinstance(value, Span | Prose):
         return value.moved(by)
-    if isinstance(value, Prose):
-        return Prose(value.text, value.start + by) if by else value
     if isinstance(value, Entry | Document):
         return new if isinstance(value, Entry) else new.document
     if isinstance(value, tuple):

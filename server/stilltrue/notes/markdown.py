@@ -7,7 +7,6 @@ from stilltrue.notes.blocks import Block, Markdown, check_count, read_blocks
 from stilltrue.notes.model import Link, Shape
 from stilltrue.text.document import Span, with_lf
 from stilltrue.text.errors import UnreadableError
-from stilltrue.text.prose import Prose
 from stilltrue.text.recent import recent
 from stilltrue.text.spelling import with_plain_spaces
 
@@ -90,7 +89,7 @@ def _moved(blocks: list[Block], by: int) -> Iterator[Block]:
     def copy(block: Block) -> Block:
         if block not in copies:
             moved = copies[block] = Block(**vars(block))
-            moved.span, moved.prose = block.span.moved(by), Prose(block.prose.text, block.prose.start + by)
+            moved.span, moved.prose = block.span.moved(by), block.prose.moved(by)
             moved.parent, moved.header = block.parent and copy(block.parent), block.header and copy(block.header)
             moved.number, moved.checkbox = (span and span.moved(by) for span in (block.number, block.checkbox))
             moved.emphases = [span.moved(by) for span in block.emphases]

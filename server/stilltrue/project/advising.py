@@ -6,7 +6,7 @@ from contextlib import suppress
 from stilltrue.project.checking import check, fingerprint, require_usable
 from stilltrue.project.project import Project
 from stilltrue.rules.model import Finding, Group, Severity
-from stilltrue.rules.registry import rule_named, rule_names
+from stilltrue.rules.registry import rules_of
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.sessions.events import Action, ToolUse
 from stilltrue.sessions.reading import Reading
@@ -161,7 +161,7 @@ def _warnings(snapshot: Snapshot, rules: Collection[str]) -> list[Finding]:
 
 def _rules_for(*, notes: bool) -> list[str]:
     """Those that report in notes, or else in code."""
-    return [name for name in rule_names() if (rule_named(name).group is not Group.CODE) == notes]
+    return rules_of(*set(Group) - {Group.CODE}) if notes else rules_of(Group.CODE)
 
 
 def _with_notes(project: Project) -> Snapshot | None:

@@ -48,7 +48,7 @@ def check(snapshot: Snapshot, rules: Collection[str] | None = None, *, on_step: 
     report = Report([note.path for note in snapshot.notes], snapshot.skipped)
     suppressions = Suppressions(snapshot)
     levels = snapshot.settings.rules
-    names = [name for name in rule_names() if levels.get(name) != "off" and (rules is None or name in rules)]
+    names = [name for name in _switched_on(snapshot) if rules is None or name in rules]
     by_rule = _run(snapshot, [rule_named(name) for name in names], report, on_step)
     # A pair that a rule already warns of is not reported again from a review.
     known = [finding for name in verdicts.RULES for finding in by_rule.get(name, ())]
@@ -96,7 +96,7 @@ def write_baseline(project: Project, path: str = "", since: str | None = None) -
         accepted = [each for each in report.findings if each.severity is not Severity.HINT and within(each, path)]
         baseline = Suppressions(snapshot).baseline
         records = [record_of(finding) for finding in (*accepted, *report.baselined)]
-        ran = [name for name in rule_names() if snapshot.settings.rules.get(name) != "off"]
+        ran = _switched_on(snapshot)
         known = [record for record in baseline.all if record.get("rule") in ran]
         write(project.root, by_file(baseline.edits(add=records, remove=known)))
     project.refresh()
@@ -130,6 +130,10 @@ def _safe_fixes(report: Report, path: str) -> Iterator[tuple[Finding, Fix]]:
 
 def _collide(a: Edit, b: Edit) -> bool:
     return a.document.path == b.document.path and a.span.start <= b.span.end and b.span.start <= a.span.end
+
+
+def _switched_on(snapshot: Snapshot) -> list[str]:
+    return [name for name in rule_names() if snapshot.settings.rules.get(name) != "off"]
 
 
 def _run(snapshot: Snapshot, rules: list[Rule], report: Report, on_step: OnStep | None) -> dict[str, list[Finding]]:

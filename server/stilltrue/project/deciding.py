@@ -208,7 +208,7 @@ def _combined(addition: Edit, marks: Sequence[Edit]) -> list[Edit]:
     inserted = Document(addition.document.path, addition.new_text)
 
     def shifted(mark: Edit, document: Document, by: int) -> Edit:
-        return Edit(document, Span(mark.span.start - by, mark.span.end - by), mark.text)
+        return Edit(document, mark.span.moved(-by), mark.text)
 
     inside, outside = [], []
     for mark in marks:

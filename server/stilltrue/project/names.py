@@ -15,7 +15,7 @@ from stilltrue.rules.drift.canon import Canon, Likeness, symbols
 from stilltrue.rules.drift.near_names import is_foreign_here
 from stilltrue.rules.drift.reporting import quote
 from stilltrue.rules.model import Group
-from stilltrue.rules.registry import rule_named, rule_names
+from stilltrue.rules.registry import rules_of
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Location, Span
 
@@ -85,8 +85,7 @@ def references(snapshot: Snapshot, path: str, offset: int) -> list[Location]:
         sources = snapshot.repo.code.mentioning([name]) if note else ()
         found += [source.document.at(span) for source in sources for span in source.places_of(name)]
     if entry := note.entry_at(offset) if note else None:
-        code_rules = [name for name in rule_names() if rule_named(name).group is Group.CODE]
-        for finding in check(snapshot, code_rules).findings:
+        for finding in check(snapshot, rules_of(Group.CODE)).findings:
             if finding.at.path == path and entry.span.covers(finding.at.span):  # so many break it that it is doubted
                 found += [each.at for each in finding.related]
             elif any(each.at.path == path and entry.span.covers(each.at.span) for each in finding.related):

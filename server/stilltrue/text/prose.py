@@ -77,6 +77,9 @@ class Prose:
         cuts = _sentence_cuts(self.text)
         return (self,) if cuts == ((0, len(self.text)),) else tuple(self.cut(*cut) for cut in cuts)
 
+    def moved(self, by: int) -> "Prose":
+        return Prose(self.text, self.start + by) if by else self
+
     def cut(self, start: int, end: int | None = None) -> "Prose":
         """The part between two offsets of `text`, without the blanks around it."""
         text = self.text[start:end]

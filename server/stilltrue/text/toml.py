@@ -4,7 +4,7 @@ import re
 import tomllib
 from typing import Any
 
-from stilltrue.text.document import LINE_END, Document
+from stilltrue.text.document import Document, with_plain_ends
 from stilltrue.text.structured import MAX_DEPTH, syntax_error, too_deep
 
 _KEY = r"""[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+"""
@@ -17,7 +17,7 @@ def parse_toml(document: Document) -> dict[str, Any]:
     if document.text.count(".") >= MAX_DEPTH and (deep := re.search(_DEEP_KEY, document.lf_text)):
         raise too_deep(document, deep.start())
     try:
-        return tomllib.loads(LINE_END.sub("\n", document.text))
+        return tomllib.loads(with_plain_ends(document.text))
     except RecursionError:
         raise too_deep(document, 0) from None
     except ValueError as error:

@@ -127,10 +127,10 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
 
 def _has_long_stood(snapshot: Snapshot, a: Claim, b: Claim) -> bool:
     """Two lines that the project has lived with for many commits were most likely misread here."""
-    history = snapshot.repo.history
-    written = [history.written_in(claim.location) for claim in (a, b)]
     if all(is_exact(claim) or statement_of(claim).in_title for claim in (a, b)):
         return False
+    history = snapshot.repo.history
+    written = [history.written_in(claim.location) for claim in (a, b)]
     recent = {commit.sha for commit, _ in history.commits_touching(["."], RECENT_COMMITS)} if all(written) else set()
     return all(commit and commit.sha not in recent for commit in written)
 

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from stilltrue.project.checking import check, write_baseline
+from stilltrue.project.baselining import write_baseline
+from stilltrue.project.checking import check
 from stilltrue.project.project import Project
 from stilltrue.rules.registry import rule_module, rule_named, rule_names
 from tests.support.checking import snapshot_of, warnings_in

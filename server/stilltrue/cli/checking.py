@@ -9,7 +9,7 @@ import click
 from stilltrue.cli.output import as_json_text
 from stilltrue.cli.progress import progress_if_slow
 from stilltrue.cli.reports import data, text
-from stilltrue.project import checking
+from stilltrue.project import baselining, checking
 from stilltrue.project.project import Project
 from stilltrue.repo.tree import Tree
 from stilltrue.rules.model import Severity
@@ -29,7 +29,9 @@ def mend(project: Project, part: str, since: str | None, *, fix: bool, write_bas
     for finding, applied in checking.fix_safely(project, part, since) if fix else ():
         click.echo(printable(f"Fixed {finding.at}: {applied.title}"), err=True)
     if write_baseline:
-        click.echo(f"The baseline holds {counted(checking.write_baseline(project, part, since), 'finding')}.", err=True)
+        click.echo(
+            f"The baseline holds {counted(baselining.write_baseline(project, part, since), 'finding')}.", err=True
+        )
 
 
 def run_check(

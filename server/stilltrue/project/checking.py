@@ -8,7 +8,7 @@ from itertools import chain
 from stilltrue.notes.discovery import Skipped
 from stilltrue.project.project import Project
 from stilltrue.rules import reviewed, verdicts
-from stilltrue.rules.identity import fingerprint, record_of
+from stilltrue.rules.identity import fingerprint
 from stilltrue.rules.model import Finding, Fix, Rule, Severity
 from stilltrue.rules.registry import rule_named, rule_names
 from stilltrue.rules.snapshot import Snapshot
@@ -26,8 +26,8 @@ __all__ = [
     "fix_safely",
     "require_records",
     "require_usable",
+    "switched_on",
     "within",
-    "write_baseline",
 ]
 
 MAX_FIX_ROUNDS = 5
@@ -48,7 +48,7 @@ def check(snapshot: Snapshot, rules: Collection[str] | None = None, *, on_step: 
     report = Report([note.path for note in snapshot.notes], snapshot.skipped)
     suppressions = Suppressions(snapshot)
     levels = snapshot.settings.rules
-    names = [name for name in _switched_on(snapshot) if rules is None or name in rules]
+    names = [name for name in switched_on(snapshot) if rules is None or name in rules]
     by_rule = _run(snapshot, [rule_named(name) for name in names], report, on_step)
     # A pair that a rule already warns of is not reported again from a review.
     known = [finding for name in verdicts.RULES for finding in by_rule.get(name, ())]
@@ -86,23 +86,6 @@ def within(finding: Finding, path: str) -> bool:
     return not path or any(side == path or side.startswith(f"{path}/") for side in sides)
 
 
-def write_baseline(project: Project, path: str = "", since: str | None = None) -> int:
-    """Accept today's findings under a path, and drop the records that no longer match one. Returns how many stand."""
-    with locked(project.root):
-        snapshot = project.snapshot(since=since)
-        report = check(snapshot)
-        if report.failures:
-            raise StilltrueError(f"The baseline was not written, because {', '.join(report.failures)} failed.")
-        accepted = [each for each in report.findings if each.severity is not Severity.HINT and within(each, path)]
-        baseline = Suppressions(snapshot).baseline
-        records = [record_of(finding) for finding in (*accepted, *report.baselined)]
-        ran = _switched_on(snapshot)
-        known = [record for record in baseline.all if record.get("rule") in ran]
-        write(project.root, by_file(baseline.edits(add=records, remove=known)))
-    project.refresh()
-    return len(records)
-
-
 def fix_safely(project: Project, path: str = "", since: str | None = None) -> list[tuple[Finding, Fix]]:
     """Apply the fixes that are unambiguous and touch only notes, and return them."""
     applied: list[tuple[Finding, Fix]] = []
@@ -132,7 +115,7 @@ def _collide(a: Edit, b: Edit) -> bool:
     return a.document.path == b.document.path and a.span.start <= b.span.end and b.span.start <= a.span.end
 
 
-def _switched_on(snapshot: Snapshot) -> list[str]:
+def switched_on(snapshot: Snapshot) -> list[str]:
     return [name for name in rule_names() if snapshot.settings.rules.get(name) != "off"]
 
 

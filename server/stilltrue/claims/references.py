@@ -48,6 +48,20 @@ class PathReference(Reference):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class LinkReference(PathReference):
+    """Its span is the path in the link's target, which may stand in a definition far from the entry."""
+
+    link_at: Span
+    is_link: bool = True
+
+    def __post_init__(self) -> None:
+        # A definition does not move with the entry, so a claim that was moved looks its place up again.
+        links = self.entry.passage_at(self.sentence.span).links
+        start = next((link.span.start for link in links if link.label == self.link_at), self.span.start)
+        object.__setattr__(self, "span", self.span.moved(start - self.span.start))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class SymbolReference(Reference):
     name: str
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.notes.blocks import Block, Markdown, check_count, read_blocks
+from stilltrue.notes.links import place_targets
 from stilltrue.notes.model import Link, Shape
 from stilltrue.text.document import Span, with_lf
 from stilltrue.text.errors import UnreadableError
@@ -80,7 +81,10 @@ def _head_of_open_table(source: str, section: Markdown) -> str:
 
 @recent
 def _parsed(text: str) -> Markdown:
-    return read_blocks(_BULLET.sub(r"\1-", _SURROGATE.sub("\ufffd", text)))
+    text = _BULLET.sub(r"\1-", _SURROGATE.sub("\ufffd", text))
+    markdown = read_blocks(text)
+    place_targets(text, markdown.blocks)
+    return markdown
 
 
 def _moved(blocks: list[Block], by: int) -> Iterator[Block]:

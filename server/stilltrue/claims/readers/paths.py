@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from stilltrue.claims.grammar import Statement, Tense, tense
 from stilltrue.claims.model import Claim
 from stilltrue.claims.references import (
+    LinkReference,
     PathReference,
     introduces_the_present,
     relies_on,
@@ -16,6 +17,7 @@ from stilltrue.claims.references import (
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.front_matter import expand_braces
+from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Part, Passage, Role, Shape
 from stilltrue.text.document import Span
 from stilltrue.text.prose import CJK, Prose, TokenKind
@@ -31,6 +33,7 @@ _FILE_NAME = re.compile(r".*[\w\]}]\.[A-Za-z][A-Za-z0-9]{0,9}|\.[a-z][\w.-]+")
 _TREE_LINE = re.compile(
     r"(?P<lines>(?:[\s│├└─┬┃┣┗━|]|[+`\\](?=-)|-(?=[- ]))*)(?:[📁📂📄] ?)?(?P<name>[^\s#←→—]+)(?P<remark>.*)"
 )
+_BEFORE_ANCHOR = re.compile(r"(?:&#|[^#?])+")
 _BRANCH = re.compile(r"[├└┣┗]|[|+`\\]--")
 
 
@@ -38,9 +41,8 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in relying_statements(entry):
         yield from _in_links(statement)
         for path, span in paths_in(statement.sentence):
-            is_label = any(link.label.covers(span) and "://" in link.target for link in statement.passage.links)
             # discord.py and Chart.js are packages.
-            if not is_label and not vocabulary.named(path) and relies_on(statement, span):
+            if not _only_names_a_link(statement, span) and not vocabulary.named(path) and relies_on(statement, span):
                 yield PathReference(entry=entry, span=span, sentence=statement.sentence, path=path)
     for passage in relying_passages(entry):
         if passage.shape is Shape.CODE and entry.note.role is not Role.LOG and introduces_the_present(passage):
@@ -79,13 +81,25 @@ def _in_links(statement: Statement) -> Iterator[PathReference]:
             and ":" not in target
             and not target.startswith("//")
             and link.label.overlaps(statement.sentence.span)
+            and (written := _BEFORE_ANCHOR.match(statement.entry.document.text, *link.span))
+            and relies_on(statement, link.label)
         ):
-            is_spelt_out = statement.entry.document.slice(link.span) == link.target
-            span = Span(link.span.start, link.span.start + len(target)) if is_spelt_out else link.span
-            if relies_on(statement, link.label):
-                yield PathReference(
-                    entry=statement.entry, span=span, sentence=statement.sentence, path=unquote(target), is_link=True
-                )
+            yield LinkReference(
+                entry=statement.entry,
+                span=Span(*written.span()),
+                sentence=statement.sentence,
+                path=unquote(target),
+                link_at=link.label,
+            )
+
+
+def _only_names_a_link(statement: Statement, span: Span) -> bool:
+    """True in the text of a link to the web, and in text that is the key of its link's definition."""
+    return any(
+        "://" in link.target or is_keyed_by_its_text(statement.entry.document.slice(link.label))
+        for link in statement.passage.links
+        if link.label.covers(span)
+    )
 
 
 def _in_block(entry: Entry, block: Passage) -> Iterator[PathReference]:

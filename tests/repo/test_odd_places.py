@@ -79,9 +79,12 @@ def in_a_rebase(root):
         git(root, "rebase", "main", "side")
 
 
-def with_odd_source_files(root):
+def with_a_fifo(root):
     (root / "src/new.ts").unlink()
     os.mkfifo(root / "src/new.ts")
+
+
+def with_loops(root):
     (root / "src/loop.ts").symlink_to("loop.ts")
     (root / "src/up").symlink_to("..")
 
@@ -89,14 +92,13 @@ def with_odd_source_files(root):
 STATES = {
     "no git": (without_git, DRIFT),
     "no commit": (before_the_first_commit, DRIFT),
-    "damaged index": (with_a_damaged_index, BOTH),
     "shallow": (cloned("--depth=1"), DRIFT),
     "partial": (cloned("--filter=tree:0"), DRIFT),
     "sparse": (cloned("--sparse"), ["stale-path"]),
     "worktree": (in_a_worktree, BOTH),
     "submodule": (with_a_submodule, BOTH),
     "rebase": (in_a_rebase, BOTH),
-    "FIFO and loops": (with_odd_source_files, BOTH),
+    "loops": (with_loops, BOTH),
 }
 
 
@@ -118,6 +120,18 @@ def test_every_command_works(tmp_path, run, arrange, expected):
     for command, path in WRITING.items():
         assert run(root, command).exit_code == 0
         assert "moment" in (root / path).read_text()
+
+
+@pytest.mark.parametrize("arrange", [with_a_damaged_index, with_a_fifo])
+def test_where_git_fails_every_command_does_what_it_can_and_says_so(tmp_path, run, arrange):
+    build(tmp_path, SHOP)
+    arrange(tmp_path)
+    assert sorted(each.rule for each in warnings_in(Project(tmp_path).snapshot())) == BOTH
+    brief = run(tmp_path, "brief")
+    assert (brief.exit_code, "moment" in brief.stdout, "Incomplete: git" in brief.stderr) == (2, True, True)
+    for command, path in WRITING.items():
+        assert run(tmp_path, command).exit_code == 0
+        assert "moment" in (tmp_path / path).read_text()
 
 
 def test_an_empty_repository(tmp_path, run):

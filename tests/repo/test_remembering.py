@@ -16,6 +16,7 @@ from stilltrue.project import last_run
 from stilltrue.project.checking import check
 from stilltrue.project.project import Project
 from stilltrue.store.cache import Cache
+from stilltrue.text.errors import StilltrueError
 from stilltrue.text.stopping import StoppedError, stopped_by
 from tests.support.repos import build, git
 
@@ -251,5 +252,6 @@ def test_nothing_is_kept_of_a_run_in_which_git_ran_out_of_time(tmp_path, runs, m
     run = subprocess.run
     with monkeypatch.context() as patch:
         patch.setattr(subprocess, "run", slow_log)
-        assert "renamed" not in printed(tmp_path)[1]
+        with pytest.raises(StilltrueError, match="git log did not answer"):
+            printed(tmp_path)
     assert "renamed" in printed(tmp_path)[1]

@@ -17,7 +17,7 @@ from stilltrue.repo.git import TIME_LIMIT_SECONDS, Git
 from stilltrue.text.errors import StilltrueError
 from tests.agents.hooking import Agent
 from tests.sessions.transcripts import Claude
-from tests.support.checking import assert_marks, warnings_in
+from tests.support.checking import assert_marks
 from tests.support.lsp import editing
 from tests.support.repos import build, git
 
@@ -107,7 +107,8 @@ def test_git_is_the_only_program_and_runs_without_locks_or_input(shop, monkeypat
     started, start = [], subprocess.Popen.__init__
 
     def record(process, arguments, **options):
-        started.append((arguments[0], "--no-optional-locks" in arguments, options.get("stdin") is not None))
+        is_lockless = arguments[1:] == ["--version"] or "--no-optional-locks" in arguments
+        started.append((arguments[0], is_lockless, options.get("stdin") is not None))
         start(process, arguments, **options)
 
     monkeypatch.setattr(subprocess.Popen, "__init__", record)
@@ -121,7 +122,7 @@ def test_few_modules_can_start_a_program_or_reach_a_network():
     assert importing(r"socket|ssl|http|httpx2?|requests|urllib\.request") == {"review/models/endpoint.py", hook_worker}
 
 
-def test_git_that_runs_out_of_time_gives_no_evidence(shop, monkeypatch):
+def test_git_that_runs_out_of_time_is_given_up_on(shop, monkeypatch):
     def stall(process, _input=None, timeout=None):
         process.stdin.close(), process.stdout.close(), process.stderr.close()
         assert timeout == TIME_LIMIT_SECONDS
@@ -129,7 +130,8 @@ def test_git_that_runs_out_of_time_gives_no_evidence(shop, monkeypatch):
 
     monkeypatch.setattr(subprocess.Popen, "communicate", stall)
     snapshot = Project(shop).snapshot()
-    assert (warnings_in(snapshot), len(snapshot.notes)) == ([], 2)
+    assert len(snapshot.notes) == 2
+    assert [gap.message for gap in snapshot.gaps] == ["git rev-parse did not answer in 20 s."]
 
 
 @pytest.mark.parametrize("ref", ["--output=ran", "-h", "HEAD; touch ran", "HEAD:CLAUDE.md", ""])

@@ -49,11 +49,11 @@ def run_check(
     elif output_format == "sarif":
         output = json.dumps(data.as_sarif(report, shown), indent=2)
     elif output_format == "github":
-        output = data.as_github(shown)
+        output = data.as_github(report, shown)
     else:
         output = text.render(report, shown, everything=everything)
     return Outcome(
         output=output,
         levels=sorted({finding.severity.value for finding in shown}),
-        failures="; ".join(f"{rule} ({error})" for rule, error in report.failures.items()),
+        failures=" ".join(report.failure_lines),
     )

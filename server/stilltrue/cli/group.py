@@ -10,8 +10,12 @@ import click
 from stilltrue import __version__
 from stilltrue.cli import commands
 from stilltrue.text.errors import StilltrueError, reraise_if_debugging
+from stilltrue.text.gaps import collecting, gap_lines, git_failure
 
 COULD_NOT_RUN = 2
+_SHOW_THEIR_OWN_GAPS = ("check", "hook", "lsp", "mcp", "statusline")
+# A command that has written a file has done its job, and would do it twice if it were tried again.
+_FAIL_WITH_GIT = ("brief", "decisions")
 
 
 class _Commands(click.Group):
@@ -23,6 +27,19 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        """Whatever a command could not see follows its result, on standard error."""
+        with collecting() as gaps:
+            try:
+                result = super().invoke(ctx)
+            finally:
+                if ctx.invoked_subcommand not in _SHOW_THEIR_OWN_GAPS:
+                    for line in gap_lines(gaps):
+                        click.echo(line, err=True)
+        if git_failure(gaps) and ctx.invoked_subcommand in _FAIL_WITH_GIT:
+            ctx.exit(COULD_NOT_RUN)
+        return result
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

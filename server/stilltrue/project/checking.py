@@ -17,6 +17,7 @@ from stilltrue.store.lock import locked
 from stilltrue.store.writer import write
 from stilltrue.text.edits import Edit, by_file
 from stilltrue.text.errors import StilltrueError, reraise_if_debugging
+from stilltrue.text.gaps import Gap, collecting, git_failure, in_order
 from stilltrue.text.stopping import stop_if_asked
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "within",
 ]
 
+GIT = "git"  # among the failures
 MAX_FIX_ROUNDS = 5
 OnStep = Callable[[str, float], None]  # takes the rule that is about to run, and the share that have run
 
@@ -41,10 +43,25 @@ class Report:
     findings: list[Finding] = field(default_factory=list)  # hints too
     baselined: list[Finding] = field(default_factory=list)
     ignored: int = 0  # by a comment, or dismissed
-    failures: dict[str, str] = field(default_factory=dict)  # the rules that crashed, and how
+    failures: dict[str, str] = field(default_factory=dict)  # the rules that crashed, or "git", and how
+    gaps: list[Gap] = field(default_factory=list)  # with any, the check is incomplete
+
+    @property
+    def failure_lines(self) -> list[str]:
+        return [how if name == GIT else f"The rule {name} failed ({how})." for name, how in self.failures.items()]
 
 
 def check(snapshot: Snapshot, rules: Collection[str] | None = None, *, on_step: OnStep | None = None) -> Report:
+    with collecting() as gaps:
+        report = _check(snapshot, rules, on_step)
+    snapshot.tree.memo.record(*gaps)
+    report.gaps = in_order(snapshot.gaps)
+    if failure := git_failure(report.gaps):
+        report.failures[GIT] = failure
+    return report
+
+
+def _check(snapshot: Snapshot, rules: Collection[str] | None, on_step: OnStep | None) -> Report:
     report = Report([note.path for note in snapshot.notes], snapshot.skipped)
     suppressions = Suppressions(snapshot)
     levels = snapshot.settings.rules

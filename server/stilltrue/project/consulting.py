@@ -11,7 +11,7 @@ from stilltrue.compose.entry_text import MAX_TITLE
 from stilltrue.compose.wording import gist, note_line, shortened
 from stilltrue.notes.model import Entry, Kind
 from stilltrue.project.advising import finding_line
-from stilltrue.project.checking import check, within
+from stilltrue.project.checking import GIT, check, within
 from stilltrue.project.deciding import Recorded, decide, find_entry, headline, related_entries
 from stilltrue.project.decisions import Decision, State, decisions
 from stilltrue.project.drafting import save
@@ -22,6 +22,7 @@ from stilltrue.rules.drift.reporting import quote
 from stilltrue.rules.model import Severity
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.store.lock import locked
+from stilltrue.text.gaps import gap_lines
 from stilltrue.text.plurals import counted
 
 MOST_LISTED = 25
@@ -40,7 +41,7 @@ def decisions_about(snapshot: Snapshot, path: str = "", topic: str = "") -> str:
         ranked = [(rank, each) for each in found if (rank := _bearing(snapshot, each.entry, path))]
         found = [each for _, each in sorted(ranked, key=lambda pair: -pair[0])]
     nothing = "No live decision is about that." if path or topic else "The notes hold no live decision."
-    return _listed(list(map(_decision_line, found)), "A path or a topic narrows this.") or nothing
+    return _with_gaps(snapshot, _listed(list(map(_decision_line, found)), "A path or a topic narrows this.") or nothing)
 
 
 def canonical_name(snapshot: Snapshot, wanted: str) -> str:
@@ -61,15 +62,20 @@ def canonical_name(snapshot: Snapshot, wanted: str) -> str:
 def findings_in(snapshot: Snapshot, path: str) -> str:
     report = check(snapshot)
     if not report.notes:
-        return f"Nothing was checked. {NO_NOTES}"
+        return _with_gaps(snapshot, f"Nothing was checked. {NO_NOTES}")
     found = [each for each in report.findings if each.severity is not Severity.HINT and within(each, path)]
     found.sort(key=lambda finding: list(Severity).index(finding.severity))
     lines = [f"- {each.severity}: {finding_line(each).removeprefix('- ')}" for each in found]
     unchecked = sum(each.entry.live and not each.checks for each in decisions(snapshot))
     summary = f"{counted(len(found), 'finding')} in {path or 'the project'}, from {counted(len(report.notes), 'note')}."
     summary += f" Not checked, because no rule can: {counted(unchecked, 'decision')}." if unchecked else ""
-    summary += f" Incomplete, because these rules failed: {', '.join(report.failures)}." if report.failures else ""
-    return "\n".join(filter(None, [summary, _listed(lines, "A path narrows this.")]))
+    crashed = [name for name in report.failures if name != GIT]
+    summary += f" Incomplete, because these rules failed: {', '.join(crashed)}." if crashed else ""
+    return _with_gaps(snapshot, "\n".join(filter(None, [summary, _listed(lines, "A path narrows this.")])))
+
+
+def _with_gaps(snapshot: Snapshot, answer: str) -> str:
+    return "\n".join([answer, *gap_lines(snapshot.gaps)])
 
 
 def record(project: Project, text: str, because: str = "", *, supersedes: str = "", amends: str = "") -> str:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from stilltrue.repo.git import Git, Question
+from stilltrue.repo.git import Answer, Git, Question
 from stilltrue.repo.tree import Stamp, Tree
 from stilltrue.store.cache import Cache, digest
 
@@ -39,14 +39,17 @@ class LastRun:
             return None
         git = Git(tree.root)
         for command, args, stdin, ok, answer in kept["git"]:
-            if _digest_of(git.run(command, *args, stdin=stdin.encode("latin-1"), ok=tuple(ok))) != answer:
+            if _digest_of(git.ask(command, *args, stdin=stdin.encode("latin-1"), ok=tuple(ok))) != answer:
                 return None
-        return kept["outcome"] if all(tree.walk(top) == files for top, files in kept["walked"].items()) else None
+        for top in kept["walked"]:
+            tree.walk(top)
+        is_same = not git.failures and all(tree.walked[top] == seen for top, seen in kept["walked"].items())
+        return kept["outcome"] if is_same else None
 
     def keep(self, outcome: object) -> None:
         """Does nothing if a file changed while the check ran, or git did not answer."""
         tree, git = self._tree, self._tree.git
-        if git is None or git.was_cut_short:
+        if git is None or git.failures:
             return
         paths = sorted(tree.looked_at | tree.listing.files)
         stamps = self._stamps(paths)
@@ -91,9 +94,10 @@ def _above(path: str) -> Iterable[str]:
         yield (path := path.rpartition("/")[0])
 
 
-def _as_json(question: Question, answer: bytes | None) -> list[object]:
+def _as_json(question: Question, answer: Answer) -> list[object]:
     return [question.command, question.args, question.stdin.decode("latin-1"), question.ok, _digest_of(answer)]
 
 
-def _digest_of(answer: bytes | None) -> str | None:
-    return None if answer is None else digest(answer.decode("latin-1"))
+def _digest_of(answer: Answer) -> str:
+    """Git's complaints count: they name the folders that it could not read."""
+    return digest(repr(answer))

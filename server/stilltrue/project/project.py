@@ -10,10 +10,13 @@ from stilltrue.repo.git import Git
 from stilltrue.repo.tree import Tree
 from stilltrue.settings import FILE
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.gaps import Cause, Gap, collecting, record
 from stilltrue.text.memo import Memo
 
 if TYPE_CHECKING:
     from stilltrue.rules.snapshot import Snapshot
+
+_WITHOUT_HISTORY = "so stale references that only the history shows may be missed"
 
 
 class Project:
@@ -23,6 +26,7 @@ class Project:
         self.root = Path(os.path.realpath(root))
         self._trusted = trusted
         self._memo = Memo()
+        self._failures: set[Gap] = set()
         self._generation = 0
 
     @classmethod
@@ -44,11 +48,14 @@ class Project:
 
     def refresh(self) -> None:
         """Call this after files were added or removed, or git's state changed."""
+        if self._failures:  # what was worked out without git's answer must not outlast the failure
+            self._memo, self._failures = Memo(), set()
         self._generation += 1
 
     def tree(self, unsaved: Mapping[str, str] | None = None) -> Tree:
-        git = self._memo.get("git", self._generation, self._git)
-        return Tree(self.root, git, dict(unsaved or {}), self._memo, self._generation)
+        memo = Memo(self._memo)
+        git = memo.get("git", self._generation, self._git)
+        return Tree(self.root, git, dict(unsaved or {}), memo, self._generation)
 
     def snapshot(
         self, unsaved: Mapping[str, str] | None = None, *, since: str | None = None, now: dt.datetime | None = None
@@ -58,11 +65,26 @@ class Project:
         return Snapshot(self.tree(unsaved), since=since, now=now)
 
     def _git(self) -> Git | None:
+        if not any((folder / ".git").exists() for folder in (self.root, *self.root.parents)):
+            return None
         git = Git(self.root)
-        if not self._trusted or not any((folder / ".git").exists() for folder in (self.root, *self.root.parents)):
+        if not self._trusted or git.program is None:
+            why = "git is not installed" if self._trusted else "git is not run in a workspace that is not trusted"
+            record(Gap(Cause.NO_HISTORY, f"{why}, {_WITHOUT_HISTORY}."))
             return None
         below_top = git.text("rev-parse", "--show-prefix")
-        return None if below_top is None or (below_top.strip() and _is_ignored(self.root)) else git
+        if below_top is None and not git.failures:
+            git.fail("git rev-parse failed.")
+        if below_top is None or (below_top.strip() and _is_ignored(self.root)):
+            return None
+        if git.is_shallow:
+            advice = "Run `git fetch --unshallow`, or in GitHub Actions check out with `fetch-depth: 0`"
+            record(Gap(Cause.NO_HISTORY, f"This is a shallow clone, {_WITHOUT_HISTORY}. {advice}."))
+        elif git.is_partial:
+            record(Gap(Cause.NO_HISTORY, f"This is a partial clone, {_WITHOUT_HISTORY}. Clone without `--filter`."))
+        self._failures |= git.failures
+        git.failures = self._failures
+        return git
 
 
 def find_root(path: Path) -> Path | None:
@@ -74,4 +96,5 @@ def find_root(path: Path) -> Path | None:
 
 
 def _is_ignored(folder: Path) -> bool:
-    return Git(folder).run("check-ignore", "--quiet", ".") is not None
+    with collecting():  # if git fails here, it fails again where it matters
+        return Git(folder).run("check-ignore", "--quiet", ".") is not None

@@ -38,7 +38,7 @@ class Answers:
         return self._known[name]
 
     def keep_off_the_disk(self) -> None:
-        """An answer is missing only because git ran out of time. The next run may get it."""
+        """An answer is missing only because git failed. The next run may get it."""
         self._state = None
 
     def save(self) -> None:

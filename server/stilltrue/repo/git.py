@@ -2,21 +2,28 @@
 
 import io
 import os
+import re
+import shlex
 import subprocess
 import sys
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.gaps import Cause, Gap, git_failure, record
 from stilltrue.text.stopping import stop_if_asked
 
 TIME_LIMIT_SECONDS = 20
+# An older git ignores settings in the environment, and so would run what these switch off.
+MIN_VERSION = (2, 31)
 _SETTINGS = {
-    "core.fsmonitor": "false",
+    "core.fsmonitor": "",  # before 2.35.1, "false" is the name of a program
     "core.hooksPath": os.devnull,
     "core.quotePath": "false",
     "log.showSignature": "false",
+    "log.diffMerges": "separate",  # "remerge" runs merge drivers
     "blame.ignoreRevsFile": "",
     "color.ui": "false",
     "diff.autoRefreshIndex": "false",
@@ -35,6 +42,16 @@ _GUARDS = {
 _KEPT_VARIABLES = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"}
 # We give these only commits, so they answer the same for as long as `History.state` holds.
 _ABOUT_THE_PAST = {"log", "show", "blame", "grep", "ls-tree", "cat-file", "merge-base", "rev-list"}
+_NEVER_FILTERED = {"config", "rev-parse", "for-each-ref", "symbolic-ref", "count-objects", "check-ignore"}
+_NEVER_FILTERED |= _ABOUT_THE_PAST - {"blame"}
+# These say "no" with exit code 1. Others say it in these words, the last of a first commit's parent.
+_MAY_SAY_NO = {"config", "rev-parse", "symbolic-ref", "check-ignore", "merge-base", "grep"}
+_NO = re.compile(
+    r"""no\ such\ path\ .*\ in\ \w+$
+      | does\ not\ have\ any\ commits\ yet$
+      | (?:Not\ a\ valid\ object\ name|bad\ revision|unable\ to\ resolve\ revision:)\ '?\w+\^'?$""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 class Question(NamedTuple):
@@ -44,42 +61,72 @@ class Question(NamedTuple):
     ok: tuple[int, ...]
 
 
+class Answer(NamedTuple):
+    output: bytes | None  # None for "no", and for a failure
+    complaints: str = ""
+
+
+class _UnusableError(Exception):
+    """It would not be safe to run git."""
+
+
 class Git:
     """Runs in `root`, which may lie below the top of the work tree."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.about_the_present: dict[Question, bytes | None] = {}  # what was asked, and the answer
-        self.was_cut_short = False  # then some evidence is missing, and no answer should be kept
+        self.failures: set[Gap] = set()  # with any, no answer should be kept
+        self.about_the_present: dict[Question, Answer] = {}
         self._hanging: set[str] = set()  # the commands that ran out of time once, and would again
 
-    def run(self, command: str, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes | None:
-        """Return the output, or None if git is absent, fails or runs out of time."""
+    @cached_property
+    def program(self) -> str | None:
+        """Never one that came with the repository, as a bare `git` may be: Windows looks in the current folder."""
+        top = next((folder for folder in (self.root, *self.root.parents) if (folder / ".git").exists()), self.root)
+        is_the_users = Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(top)  # noqa: PTH111 - never raises
+        for folder in map(Path, os.get_exec_path()):
+            found = folder / ("git.exe" if sys.platform == "win32" else "git")
+            is_program = folder.is_absolute() and os.access(found, os.X_OK) and found.is_file()
+            if is_program and (is_the_users or not folder.resolve().is_relative_to(top)):
+                return str(found)
+        return None
+
+    def ask(self, command: str, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> Answer:
+        """A failure is recorded as a gap."""
         stop_if_asked()
-        if command in self._hanging:
-            return None
-        reads_work_tree = command in ("diff", "status", "blame", "ls-files")
-        settings = _SETTINGS | self._filters_off if reads_work_tree else _SETTINGS
+        if self.program is None or command in self._hanging:
+            return Answer(None)
         try:
+            _require_version(self.program)
             done = subprocess.run(
-                ["git", "--no-pager", "--no-optional-locks", command, *_GUARDS.get(command, ()), *args],
+                [self.program, "--no-pager", "--no-optional-locks", command, *_GUARDS.get(command, ()), *args],
                 cwd=self.root,
-                env=_environment(settings),
+                env=_environment(_SETTINGS if command in _NEVER_FILTERED else _SETTINGS | self._filters_off),
                 input=stdin,
                 capture_output=True,
                 timeout=TIME_LIMIT_SECONDS,
                 check=False,
             )
-        except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-            if isinstance(error, subprocess.TimeoutExpired):
-                self._hanging.add(command)
-            self.was_cut_short = True
-            return None
-        self.was_cut_short |= done.returncode < 0
-        answer = done.stdout if done.returncode in ok else None
+        except subprocess.TimeoutExpired:
+            self._hanging.add(command)
+            return self.fail(f"git {command} did not answer in {TIME_LIMIT_SECONDS} s.")
+        except (OSError, ValueError, _UnusableError) as error:
+            return self.fail(f"git was not run: {error}.")
+        answer = Answer(done.stdout if done.returncode in ok else None, done.stderr.decode("utf-8", "replace"))
+        if answer.output is None and not self._is_expected(command, done.returncode, answer.complaints):
+            return self.fail(_why_it_failed(command, done.returncode, answer.complaints))
         if command not in _ABOUT_THE_PAST:
             self.about_the_present[Question(command, args, stdin, ok)] = answer
         return answer
+
+    def fail(self, message: str) -> Answer:
+        self.failures.add(gap := Gap(Cause.GIT_FAILED, message))
+        record(gap)
+        return Answer(None)
+
+    def run(self, command: str, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes | None:
+        """Return the output, or None if git says no, is absent, fails or runs out of time."""
+        return self.ask(command, *args, stdin=stdin, ok=ok).output
 
     def text(self, command: str, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str | None:
         output = self.run(command, *args, stdin=stdin, ok=ok)
@@ -90,20 +137,36 @@ class Git:
         return [field for field in (self.text(command, *args, stdin=stdin, ok=ok) or "").split("\0") if field]
 
     def commit_of(self, ref: str) -> str | None:
-        found = self.text("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-        return found.strip() if found else None
+        # What is wrong with a ref, such as an upstream that is not set, is no failure of git's.
+        asked = ("--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        found = (self.text("rev-parse", *asked, ok=(0, 1, 128)) or "").strip()
+        return found if found.isalnum() else None
+
+    def head(self) -> str | None:
+        """None before the first commit."""
+        if (commit := self.commit_of("HEAD")) is None:
+            self.run("log", "-1", "--format=%H")  # which fails if HEAD is damaged instead
+        return commit
 
     def checked_commit(self, ref: str) -> str:
         """The commit for a ref that a user gave. Only this reaches other git commands."""
         if commit := self.commit_of(ref):
             return commit
-        raise StilltrueError(f"{ref!r} is not a commit, branch or tag of this repository.")
+        failure = git_failure(self.failures)
+        shallow = " It is a shallow clone, so that may not have been fetched." if self.is_shallow else ""
+        raise StilltrueError(failure or f"{ref!r} is not a commit, branch or tag of this repository.{shallow}")
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return (self.text("rev-parse", "--is-shallow-repository") or "").strip() == "true"
+
+    @cached_property
+    def is_partial(self) -> bool:
+        return bool(self.run("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"))
 
     def fetched_so_far(self) -> str:
         """Empty for a whole clone. For a shallow or partial one, it changes when more is fetched."""
-        is_shallow = (self.text("rev-parse", "--is-shallow-repository") or "").strip() == "true"
-        is_partial = self.run("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$")
-        return self.text("count-objects", "-v") or "" if is_shallow or is_partial else ""
+        return self.text("count-objects", "-v") or "" if self.is_shallow or self.is_partial else ""
 
     def files_at(self, versions: list[tuple[str, str]]) -> list[bytes | None]:
         """The content of each (commit, path), or None where there is no such file."""
@@ -115,10 +178,50 @@ class Git:
             contents.append(content if header[-2] == b"blob" else None)
         return contents
 
+    def _is_expected(self, command: str, code: int, complaints: str) -> bool:
+        if (code == 1 and command in _MAY_SAY_NO) or _NO.search(complaints):
+            return True
+        # A partial clone lacks old files, and is a gap of its own.
+        return code > 0 and (command in _ABOUT_THE_PAST or command == "diff") and self.is_partial
+
     @cached_property
     def _filters_off(self) -> dict[str, str]:
-        names = self.fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+        listed = self.run("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
+        if listed is None:
+            raise _UnusableError("its config could not be read")
+        # A name that is not UTF-8 must come back as the same bytes.
+        names = (os.fsdecode(name) for name in listed.split(b"\0") if name)
         return {name: "false" if name.endswith(".required") else "" for name in names}
+
+
+@lru_cache(maxsize=4)
+def _require_version(program: str) -> None:
+    """Asked outside the repository. A refusal is not cached, so an upgrade needs no restart."""
+    done = subprocess.run(
+        [program, "--version"],
+        cwd=Path(program).parent,
+        env=_environment({}),
+        input=b"",
+        capture_output=True,
+        timeout=TIME_LIMIT_SECONDS,
+        check=False,
+    )
+    found = re.search(r"git version (\d+)\.(\d+)", done.stdout.decode("latin-1"))
+    needed = "Stilltrue needs git {}.{} or later".format(*MIN_VERSION)
+    if found is None:
+        raise _UnusableError(f"{program} did not say its version, and {needed}")
+    if (int(found[1]), int(found[2])) < MIN_VERSION:
+        raise _UnusableError(f"{needed}, and {program} is {found[1]}.{found[2]}")
+
+
+def _why_it_failed(command: str, code: int, complaints: str) -> str:
+    if "safe.directory" in complaints:
+        advice = next((line.strip() for line in complaints.splitlines() if "safe.directory" in line), "")
+        return f"git refuses this repository, which is another user's. If you trust it, run: {advice}"
+    lines = [
+        line for line in complaints.splitlines() if line.startswith(("fatal:", "error:"))
+    ] or complaints.splitlines()
+    return f"git {command} failed ({lines[-1].strip()[:200] if lines else f'exit code {code}'})."
 
 
 def child_environment() -> dict[str, str]:
@@ -137,8 +240,20 @@ def _environment(settings: dict[str, str]) -> dict[str, str]:
         for name, value in child_environment().items()
         if not name.startswith("GIT_") or name in _KEPT_VARIABLES
     }
-    for index, (key, value) in enumerate(settings.items()):
+    pairs = [*(("safe.directory", folder) for folder in _safe_directories()), *settings.items()]
+    for index, (key, value) in enumerate(pairs):
         environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
     # A partial clone would otherwise fetch the blobs that it lacks.
     offline = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_TERMINAL_PROMPT": "0"}
-    return environment | offline | {"GIT_CONFIG_COUNT": str(len(settings)), "LC_ALL": "C"}
+    return environment | offline | {"GIT_CONFIG_COUNT": str(len(pairs)), "LC_ALL": "C"}
+
+
+def _safe_directories() -> list[str]:
+    """Those that the user gave in the environment, or to the `git -c` that runs us as a hook."""
+    given = os.environ
+    count = given.get("GIT_CONFIG_COUNT", "")
+    numbers = range(min(int(count), len(given)) if count.isdecimal() else 0)
+    settings = [f"{given.get(f'GIT_CONFIG_KEY_{n}')}={given.get(f'GIT_CONFIG_VALUE_{n}', '')}" for n in numbers]
+    with suppress(ValueError):
+        settings += shlex.split(given.get("GIT_CONFIG_PARAMETERS", ""))
+    return [value for key, _, value in (each.partition("=") for each in settings) if key.lower() == "safe.directory"]

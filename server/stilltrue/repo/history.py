@@ -16,6 +16,7 @@ from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
 from stilltrue.store.cache import Cache
 from stilltrue.text.document import LINE_END, Document, Location
 from stilltrue.text.errors import UnreadableError
+from stilltrue.text.gaps import Cause, Gap, record
 
 MAX_COMMITS = 5000
 _CODE = (*(f"*{ending}" for ending in ENDINGS), ".github/*.yml", ".github/*.yaml")
@@ -42,6 +43,11 @@ class Commit(NamedTuple):
 class History:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+
+    @property
+    def is_missing(self) -> bool:
+        """True in a repository whose past cannot be seen, or not all of it. A folder without git has none to miss."""
+        return any(gap.cause in (Cause.NO_HISTORY, Cause.GIT_FAILED) for gap in self._tree.gaps)
 
     def written_in(self, at: Location) -> Commit | None:
         """The commit that last wrote a line, white space and moves aside. None if it is not committed."""
@@ -118,16 +124,20 @@ class History:
     @cached_property
     def merged_pull_requests(self) -> dict[int, Commit]:
         merged: dict[int, Commit] = {}
-        for commit in _commits(self._ask("log", f"-{MAX_COMMITS}", _FORMAT, "HEAD", "--")):
+        commits = _commits(self._ask("log", f"-{MAX_COMMITS}", _FORMAT, "HEAD", "--"))
+        if len(commits) == MAX_COMMITS:
+            record(Gap(Cause.LIMIT, f"Only the newest {MAX_COMMITS:,} commits were searched for merged pull requests."))
+        for commit in commits:
             if number := _PULL_REQUEST.search(commit.subject):
                 merged[int(number[number.lastindex or 0])] = commit
         return merged
 
     @cached_property
     def tags(self) -> frozenset[str]:
-        git = self._tree.git
+        # `git tag` sorts as the config says, and sorting by signature runs a program.
+        git, listing = self._tree.git, ("for-each-ref", "--format=%(refname:lstrip=2)", "refs/tags")
         return self._tree.memo.get(
-            "tags", self._tree.generation, lambda: frozenset(((git and git.text("tag", "--list")) or "").split())
+            "tags", self._tree.generation, lambda: frozenset(((git and git.text(*listing)) or "").split())
         )
 
     @cached_property
@@ -141,7 +151,7 @@ class History:
     def remembered(self, name: str, compute: Callable[[], Any]) -> Any:
         """A JSON value that depends on the history alone, kept in memory and on disk until HEAD moves."""
         answer = self._answers.get(name, compute)
-        if self._tree.git and self._tree.git.was_cut_short:
+        if self._tree.git and self._tree.git.failures:
             self._answers.keep_off_the_disk()
         return answer
 
@@ -169,13 +179,15 @@ class History:
 
     def _log(self, *args: str) -> list[tuple[Commit, list[str]]]:
         output = self._ask("log", "-z", _FORMAT, "--name-only", "--no-renames", "--relative", *args)
-        records = (record.split("\0") for record in output.split("\x01")[1:])
+        records = (entry.split("\0") for entry in output.split("\x01")[1:])
         return [(_commit(head), [path.lstrip("\n") for path in paths if path]) for head, *paths in records]
 
     @cached_property
     def _departures(self) -> dict[str, Commit]:
         def read() -> dict[str, Commit]:
-            return {path: commit for commit, paths in reversed(self._deletions()) for path in paths}
+            if len(deletions := self._deletions()) == MAX_COMMITS:
+                record(Gap(Cause.LIMIT, f"Only the newest {MAX_COMMITS:,} commits that delete files were searched."))
+            return {path: commit for commit, paths in reversed(deletions) for path in paths}
 
         return self._tree.memo.get("departures", self.state, read)
 
@@ -236,7 +248,7 @@ def _commit(line: str) -> Commit:
 
 
 def _commits(output: str) -> list[Commit]:
-    return [_commit(record) for record in output.split("\x01")[1:]]
+    return [_commit(entry) for entry in output.split("\x01")[1:]]
 
 
 def _renames(name_status: str) -> dict[str, str]:

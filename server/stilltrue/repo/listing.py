@@ -1,14 +1,18 @@
 """Which files and folders there are."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
 from stilltrue.repo.git import Git
+from stilltrue.text.gaps import Cause, Gap, collecting, record, unread
+from stilltrue.text.plurals import counted
 from stilltrue.text.words import WordLists
 
 MAX_WALKED_FILES = 50_000
+_NOT_OPENED = re.compile(r"^warning: could not open directory '(.*?)/?': (.*)$", re.MULTILINE)
 _WORDS = WordLists(__file__, "words.toml")
 
 
@@ -58,10 +62,15 @@ class Listing(PathIndex):
 def list_files(root: Path, git: Git | None) -> Listing:
     if git is None:
         return _walk_without_git(root)
-    tagged = git.fields("ls-files", "-z", "-t", "--cached", "--deleted", "--others", "--exclude-standard")
-    if not tagged:
+    answer = git.ask("ls-files", "-z", "-t", "--cached", "--deleted", "--others", "--exclude-standard")
+    if not answer.output:
         return _walk_without_git(root)  # git failed, as it does with a damaged index
-    deleted = {field[2:] for field in tagged if field[0] == "R"}
+    tagged = answer.output.decode("utf-8", "replace").split("\0")[:-1]
+    record(*(_unread_folder(*found) for found in _NOT_OPENED.findall(answer.complaints)))
+    # Git takes a file that it may not look at for deleted.
+    deleted = {field[2:] for field in tagged if field[0] == "R" and not is_out_of_reach(root / field[2:])}
+    if absent := sum(field[0] == "S" and not os.path.lexists(f"{root}/{field[2:]}") for field in tagged):
+        record(Gap(Cause.NOT_READ, f"This is a sparse checkout, which leaves {counted(absent, 'file')} unread."))
     # A nested repository or worktree is listed as a folder, and is somebody else's.
     files = {field[2:] for field in tagged if not field.endswith("/")} - deleted
     return Listing(files, git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
@@ -70,7 +79,12 @@ def list_files(root: Path, git: Git | None) -> Listing:
 def walk(root: Path, folder: str = "") -> Iterator[str]:
     """The files below a folder, leaving out installed packages, links to folders and nested repositories."""
     count = 0
-    for parent, folders, files in os.walk(root / folder):
+
+    def on_error(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            record(_unread_folder(Path(error.filename).relative_to(root).as_posix(), error.strerror))
+
+    for parent, folders, files in os.walk(root / folder, onerror=on_error):
         here = Path(parent)
         folders[:] = sorted(
             name for name in folders if name not in _WORDS["installed"] and not os.path.lexists(here / name / ".git")
@@ -78,7 +92,24 @@ def walk(root: Path, folder: str = "") -> Iterator[str]:
         prefix = "" if here == root else f"{here.relative_to(root).as_posix()}/"
         yield from (prefix + name for name in sorted(files))
         if (count := count + len(files)) > MAX_WALKED_FILES:
+            where = folder or "This folder, which git does not list,"
+            record(
+                Gap(Cause.LIMIT, f"{where} has more than {MAX_WALKED_FILES:,} files. The rest were not read.", folder)
+            )
             return
+
+
+def is_out_of_reach(path: Path) -> bool:
+    """True if a folder above it may not be searched, so that it is not known whether it exists."""
+    try:
+        path.lstat()
+    except (OSError, ValueError) as error:
+        return isinstance(error, PermissionError)
+    return False
+
+
+def _unread_folder(folder: str, reason: str | None) -> Gap:
+    return unread(f"{folder}/", f"cannot be opened ({reason})")
 
 
 def is_vendored(path: str) -> bool:
@@ -87,12 +118,15 @@ def is_vendored(path: str) -> bool:
 
 
 def _walk_without_git(root: Path) -> Listing:
-    files = list(walk(root))
+    with collecting() as gaps:
+        files = list(walk(root))
     ignored: set[str] = set()
     for rules in (path for path in files if path.rpartition("/")[2] == ".gitignore"):
         folder = rules.removesuffix(".gitignore")
         inside = [path.removeprefix(folder) for path in files if path.startswith(folder)]
         ignored.update(folder + path for path in ignored_by(root / rules, inside))
+    unwanted = ignored_by(root / ".gitignore", (gap.path for gap in gaps)) if gaps else ()
+    record(*(gap for gap in gaps if gap.path not in unwanted))
     return Listing(set(files) - ignored, sorted(ignored))
 
 

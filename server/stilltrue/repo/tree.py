@@ -11,6 +11,7 @@ from stilltrue.repo.git import Git
 from stilltrue.repo.listing import Listing, ignored_by, list_files, walk
 from stilltrue.text.document import Document
 from stilltrue.text.errors import UnreadableError
+from stilltrue.text.gaps import Gap, collecting, record, unread
 from stilltrue.text.memo import Memo
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
@@ -44,9 +45,14 @@ class Tree:
         self.generation = generation
         # What this run saw of the disk besides the listing, for whoever wants to keep its answer.
         self.looked_at: set[str] = set()
-        self.walked: dict[str, list[str]] = {}
+        self.walked: dict[str, list[str]] = {}  # the files below each folder, and what kept the walk from others
         self._read: dict[str, Document] = {}
         self._prefix = os.path.join(root, "")  # noqa: PTH118 - pathlib is too slow for thousands of files
+
+    @property
+    def gaps(self) -> set[Gap]:
+        """What has been missed so far, in all that was asked of this tree."""
+        return self.memo.gaps | (self.git.failures if self.git else set())
 
     @cached_property
     def listing(self) -> Listing:
@@ -55,7 +61,7 @@ class Tree:
     @cached_property
     def head(self) -> str | None:
         """The commit that is checked out; None without git, or before the first commit."""
-        return self.memo.get("head", self.generation, lambda: self.git.commit_of("HEAD") if self.git else None)
+        return self.memo.get("head", self.generation, lambda: self.git.head() if self.git else None)
 
     @cached_property
     def stamps(self) -> dict[str, Stamp]:
@@ -63,16 +69,23 @@ class Tree:
         return self.memo.get("stamps", self.generation, self._stamp_all)
 
     def content(self, path: str) -> bytes:
-        """The saved bytes of a file in `stamps`, which are not kept. Empty if it has gone."""
+        """The saved bytes of a file in `stamps`, which are not kept. Empty if it has gone, or cannot be read."""
         try:
             with open(self._prefix + path, "rb", buffering=0, opener=_without_blocking) as file:
                 return file.readall() or b""
-        except OSError:
+        except FileNotFoundError:
+            return b""
+        except OSError as error:
+            record(unread(path, f"cannot be opened ({error.strerror})"))
             return b""
 
     def walk(self, folder: str) -> list[str]:
         """The files below a folder that is not listed."""
-        return self.walked.setdefault(folder, list(walk(self.root, folder)))
+        with collecting() as gaps:
+            files = list(walk(self.root, folder))
+        record(*gaps)
+        self.walked[folder] = [*files, *sorted(gap.message for gap in gaps)]
+        return files
 
     def document(self, path: str) -> Document:
         """Raises UnreadableError. An unchanged file is the same object in every snapshot, so it can key a memo."""

@@ -12,7 +12,7 @@ from stilltrue.notes.collection import Found, find_notes, read_notes
 from stilltrue.notes.discovery import Skipped, may_hold_notes
 from stilltrue.notes.model import Note
 from stilltrue.repo.facts import Repo
-from stilltrue.repo.listing import is_vendored
+from stilltrue.repo.listing import is_out_of_reach, is_vendored
 from stilltrue.repo.mentions import absent_names
 from stilltrue.repo.past_manifests import past_packages
 from stilltrue.repo.tree import Tree
@@ -21,6 +21,8 @@ from stilltrue.settings import FILE, Settings
 from stilltrue.settings.loading import Complaint, Loaded, load_settings
 from stilltrue.text.document import Document, Span
 from stilltrue.text.errors import UnreadableError
+from stilltrue.text.gaps import Cause, Gap
+from stilltrue.text.memo import Memo
 
 
 class Snapshot:
@@ -33,7 +35,8 @@ class Snapshot:
     def with_unsaved(self, texts: Mapping[str, str]) -> "Snapshot":
         """The project as it would be with these files changed."""
         tree = self.tree
-        changed = Tree(tree.root, tree.git, {**tree.unsaved, **texts}, tree.memo, tree.generation)
+        changed = Tree(tree.root, tree.git, {**tree.unsaved, **texts}, Memo(tree.memo), tree.generation)
+        changed.memo.gaps |= {gap for gap in tree.gaps if not gap.path}
         return Snapshot(changed, since=self._since, now=self.now)
 
     @property
@@ -51,6 +54,11 @@ class Snapshot:
     @property
     def skipped(self) -> list[Skipped]:
         return self._read[1]
+
+    @property
+    def gaps(self) -> set[Gap]:
+        """What was not read, not parsed, cut by a limit or not answered by git, in all that was asked so far."""
+        return self.tree.gaps
 
     def note(self, path: str) -> Note | None:
         return next((note for note in self.notes if note.path == path), None)
@@ -90,7 +98,9 @@ class Snapshot:
     def _read(self) -> tuple[list[Note], list[Skipped]]:
         tree = self.tree
         inputs = (tree.listing, frozenset(tree.unsaved), self.settings.notes)
-        return read_notes(tree.memo.get("found notes", inputs, self._find), tree.document, tree.memo)
+        notes, skipped = read_notes(tree.memo.get("found notes", inputs, self._find), tree.document, tree.memo)
+        tree.memo.record(*(_gap_in(note) for note in notes if note.problems and not note.entries))
+        return notes, skipped
 
     def _find(self) -> Found:
         tree, wanted = self.tree, self.settings.notes
@@ -108,7 +118,7 @@ class Snapshot:
                 return f"excluded in {FILE}"
             if path.startswith(projects):
                 return f"in a project with its own {FILE}"
-            if path not in tree.unsaved and not tree.on_disk(path):
+            if path not in tree.unsaved and not tree.on_disk(path) and not is_out_of_reach(tree.root / path):
                 return "not checked out"
             return "vendored" if is_vendored(path) else None
 
@@ -118,3 +128,7 @@ class Snapshot:
             left_out=left_out,
             real_path=tree.real_path,
         )
+
+
+def _gap_in(note: Note) -> Gap:
+    return Gap(Cause.NOT_READ, f"{note.path} was not read. {note.problems[0].message}", note.path)

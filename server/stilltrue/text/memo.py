@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
+from stilltrue.text.gaps import Gap, collecting, record
 from stilltrue.text.stopping import stop_if_asked
 
 T = TypeVar("T")
@@ -15,18 +16,28 @@ class Memo:
     Nothing is invalidated by hand, so a remembered answer equals a fresh one if `inputs` names all that it depends on.
     """
 
-    def __init__(self) -> None:
-        self._slots: dict[Hashable, tuple[object, Any]] = {}
-        self._storing = threading.Lock()
+    def __init__(self, shared: "Memo | None" = None) -> None:
+        """With `shared`, it holds the same values as that one, and only its `gaps` are its own."""
+        self.gaps: set[Gap] = set()  # of all the values that it has handed out
+        self._slots: dict[Hashable, tuple[object, Any, tuple[Gap, ...]]] = shared._slots if shared else {}
+        self._storing: threading.Lock = shared._storing if shared else threading.Lock()
 
     def get(self, slot: Hashable, inputs: object, compute: Callable[[], T]) -> T:
         held = self._slots.get(slot)
         if held is None or (held[0] is not inputs and held[0] != inputs):
             stop_if_asked()
-            value = compute()
+            with collecting() as gaps:
+                value = compute()
             # Values are compared by identity, so two threads that both computed one must end with the same.
             with self._storing:
                 latest = self._slots.get(slot)
                 is_beaten = latest is not held and latest is not None and latest[0] == inputs
-                held = self._slots[slot] = latest if latest and is_beaten else (inputs, value)
+                held = self._slots[slot] = latest if latest and is_beaten else (inputs, value, tuple(gaps))
+        if held[2]:
+            self.record(*held[2])
         return cast(T, held[1])
+
+    def record(self, *gaps: Gap) -> None:
+        """For a gap in something that the run keeps by itself, and so computes only once."""
+        self.gaps.update(gaps)
+        record(*gaps)

@@ -10,6 +10,7 @@ from stilltrue.project.last_run import LastRun
 from stilltrue.project.project import Project
 from stilltrue.rules.model import Severity
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.printing import one_line
 
 
 @click.command(short_help="Report what is no longer true, with the evidence.")
@@ -32,7 +33,7 @@ def command(
     """Check notes against notes, notes against the repository, and code against notes.
 
     The whole project is read, and the findings in PATH are reported. The exit code is 0 when it is clean,
-    1 with warnings or errors, and 2 when the check could not run.
+    1 with warnings or errors, and 2 when the check could not run, or git or a rule failed.
     """
     project, now = Project.open(path), dt.datetime.now(dt.UTC)
     part, everything = project.relative(path), everything or fail_on == Severity.HINT
@@ -50,6 +51,6 @@ def command(
             last_run.keep(outcome)
     click.echo(outcome["output"], nl=bool(outcome["output"]))
     if outcome["failures"]:
-        raise StilltrueError(f"the report is incomplete, because a rule failed: {outcome['failures']}")
+        raise StilltrueError(f"the report is incomplete. {one_line(outcome['failures'])}")
     if fail_on != "never" and any(Severity(level).reaches(Severity(fail_on)) for level in outcome["levels"]):
         raise click.exceptions.Exit(1)

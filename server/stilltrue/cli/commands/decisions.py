@@ -13,6 +13,7 @@ from stilltrue.cli.reports.data import place_json
 from stilltrue.project.checking import check, require_usable
 from stilltrue.project.decisions import Decision, State, decisions
 from stilltrue.project.project import Project
+from stilltrue.text.gaps import gap_json
 from stilltrue.text.plurals import counted
 from stilltrue.text.printing import printable
 
@@ -31,7 +32,8 @@ def command(path: Path, output_format: str, everything: bool) -> None:
     listed = [each for each in decisions(snapshot, report) if everything or each.entry.live]
     if output_format == "json":
         skipped = [each._asdict() for each in report.skipped]
-        echo_json({"notes": report.notes, "skipped": skipped, "decisions": [_as_json(each) for each in listed]})
+        found = {"notes": report.notes, "skipped": skipped, "decisions": [_as_json(each) for each in listed]}
+        echo_json({**found, "incomplete": [gap_json(gap) for gap in report.gaps]})
         return
     if not report.notes:
         click.echo("No notes found. `stilltrue decide` records a first decision.")

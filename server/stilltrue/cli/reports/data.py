@@ -8,6 +8,7 @@ from stilltrue.project.checking import Report, fingerprint
 from stilltrue.rules.model import Finding, Severity
 from stilltrue.rules.registry import rule_named, rule_names
 from stilltrue.text.document import Location
+from stilltrue.text.gaps import Cause, Gap, gap_json
 from stilltrue.text.printing import printable
 
 _SARIF_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note", Severity.HINT: "note"}
@@ -21,6 +22,7 @@ def as_json(report: Report, findings: list[Finding]) -> dict[str, Any]:
         "findings": [finding_json(finding) for finding in findings],
         "suppressed": len(report.baselined) + report.ignored,
         "failures": [{"rule": rule, "message": message} for rule, message in report.failures.items()],
+        "incomplete": [gap_json(gap) for gap in report.gaps],
     }
 
 
@@ -52,14 +54,38 @@ def as_sarif(report: Report, findings: list[Finding]) -> dict[str, Any]:
     run = {
         "tool": {"driver": {"name": "Stilltrue", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "invocations": [{"executionSuccessful": not report.failures}],
+        "invocations": [
+            {
+                "executionSuccessful": not report.failures,
+                "toolExecutionNotifications": list(map(_sarif_notification, report.gaps)),
+            }
+        ],
         "results": [_sarif_result(finding) for finding in findings],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def as_github(findings: list[Finding]) -> str:
-    return "\n".join(map(_workflow_command, findings))
+def as_github(report: Report, findings: list[Finding]) -> str:
+    """Gaps come first, because GitHub shows only the first ten annotations of a level."""
+    return "\n".join([*map(_gap_command, report.gaps), *map(_workflow_command, findings)])
+
+
+def _gap_level(gap: Gap) -> str:
+    return "error" if gap.cause is Cause.GIT_FAILED else "warning"
+
+
+def _sarif_notification(gap: Gap) -> dict[str, Any]:
+    place = {"artifactLocation": _sarif_file(gap.path)} | ({"region": {"startLine": gap.line}} if gap.line else {})
+    return {
+        "descriptor": {"id": gap.cause.value},
+        "level": _gap_level(gap),
+        "message": _sarif_message(f"Incomplete: {gap.message}"),
+        "locations": [{"physicalLocation": place}] if gap.path else [],
+    }
+
+
+def _sarif_file(path: str) -> dict[str, str]:
+    return {"uri": quote(path, errors="replace"), "uriBaseId": "%SRCROOT%"}
 
 
 def _sarif_result(finding: Finding) -> dict[str, Any]:
@@ -85,7 +111,7 @@ def _sarif_location(at: Location) -> dict[str, Any]:
     (line, column), (end_line, end_column) = at.start, at.end
     return {
         "physicalLocation": {
-            "artifactLocation": {"uri": quote(at.path, errors="replace"), "uriBaseId": "%SRCROOT%"},
+            "artifactLocation": _sarif_file(at.path),
             "region": {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column},
         }
     }
@@ -96,9 +122,19 @@ def _workflow_command(finding: Finding) -> str:
     properties = {"title": f"stilltrue: {finding.rule}", "file": finding.at.path, "line": line, "endLine": end_line}
     if line == end_line:
         properties |= {"col": column, "endColumn": end_column}
-    listed = ",".join(f"{name}={_escaped(str(value), ':,')}" for name, value in properties.items())
     message = "\n".join([finding.message, *(f"{related.at}: {related.message}" for related in finding.related)])
-    return f"::{_GITHUB_LEVELS[finding.severity]} {listed}::{_escaped(message)}"
+    return _command(_GITHUB_LEVELS[finding.severity], properties, message)
+
+
+def _gap_command(gap: Gap) -> str:
+    """One about a single file is a notice, so that many of them do not crowd out the findings."""
+    properties = {"title": "stilltrue: incomplete", "file": gap.path, "line": gap.line}
+    return _command("notice" if gap.path else _gap_level(gap), properties, gap.message)
+
+
+def _command(level: str, properties: dict[str, object], message: str) -> str:
+    listed = ",".join(f"{name}={_escaped(str(value), ':,')}" for name, value in properties.items() if value)
+    return f"::{level} {listed}::{_escaped(message)}"
 
 
 def _escaped(text: str, also: str = "") -> str:

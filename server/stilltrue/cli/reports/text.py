@@ -9,6 +9,7 @@ import click
 from stilltrue.project.checking import Report
 from stilltrue.rules.model import Finding, Severity
 from stilltrue.text.document import Location
+from stilltrue.text.gaps import MOST_LISTED, gap_lines
 from stilltrue.text.plurals import counted
 from stilltrue.text.printing import printable
 
@@ -64,7 +65,10 @@ def _summary(report: Report, findings: list[Finding], *, everything: bool) -> It
         tally = ", ".join(counted(counts[level], level).replace("infos", "info") for level in Severity if counts[level])
         named = report.notes if everything else report.notes[:MAX_NOTES_NAMED]
         more = f" and {len(report.notes) - len(named)} more" if len(named) < len(report.notes) else ""
-        yield click.style(f"{tally or 'No findings'}.", bold=True) + printable(f" Read {', '.join(named)}{more}.")
+        nothing = "Nothing found in what could be checked" if report.gaps or report.failures else "No findings"
+        yield click.style(f"{tally or nothing}.", bold=True) + printable(f" Read {', '.join(named)}{more}.")
+    for line in gap_lines(report.gaps, None if everything else MOST_LISTED):
+        yield click.style(line, fg="yellow")
     hints = 0 if everything else sum(finding.severity is Severity.HINT for finding in report.findings)
     hidden = [
         *([counted(hints, "hint")] if hints else []),

@@ -13,6 +13,7 @@ from stilltrue.lsp.progress import Progress
 from stilltrue.lsp.server import Event, Server
 from stilltrue.project.checking import Report
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.gaps import gap_json
 from stilltrue.text.stopping import StoppedError
 
 QUIET_SECONDS = 0.2
@@ -72,7 +73,7 @@ class _Checker:
         try:
             with self._progress.if_slow(f"Checking the notes of {folder.root.name}", folder.cancel_check):
                 _, report = await folder.checked(early=None if folder in self._found else show)
-            troubles = {f"The rule {name} failed ({how}). The others ran." for name, how in report.failures.items()}
+            troubles = {f"{line} The check is incomplete." for line in report.failure_lines}
         except StoppedError:
             return
         except Exception as error:
@@ -83,7 +84,8 @@ class _Checker:
             return
         self._tell_once(folder, troubles)
         counts = Counter(finding.severity for finding in report.findings)
-        self._server.notify("stilltrue/checked", folder, {"notes": len(report.notes), "findings": counts})
+        summary = {"notes": len(report.notes), "findings": counts, "incomplete": list(map(gap_json, report.gaps))}
+        self._server.notify("stilltrue/checked", folder, summary)
         self._server.emit(Event.CHECKED, folder)
 
     def _publish(self) -> None:

@@ -14,6 +14,8 @@ from stilltrue.repo.manifests.model import BrokenManifestError, Dependency, Mani
 from stilltrue.repo.manifests.versions import Requirement
 from stilltrue.repo.tree import Tree
 from stilltrue.text.document import Document
+from stilltrue.text.errors import UnreadableError
+from stilltrue.text.gaps import Cause, Gap, unread
 from stilltrue.text.structured import StructureError
 from stilltrue.text.words import WordLists
 
@@ -100,10 +102,18 @@ class Manifests:
         return tuple(script for manifest in self.all for script in manifest.scripts)
 
     def _read(self, path: str) -> Manifest:
-        document = self._tree.read(path)
-        if document is None:
-            return Manifest(Document(path, ""), scripts_complete=False, parsed=False)
-        return self._tree.memo.get(("manifest", path), document, partial(parse_manifest, document))
+        tree = self._tree
+        try:
+            document = tree.document(path)
+        except UnreadableError as error:
+            if tree.on_disk(path):  # otherwise its folder, or the sparse checkout, is the gap
+                tree.memo.record(unread(path, error))
+            return Manifest(Document(path, ""), scripts_complete=False, problem=str(error))
+        manifest = tree.memo.get(("manifest", path), document, partial(parse_manifest, document))
+        if manifest.problem:
+            message = f"{path} {manifest.problem}. What it declares was not checked."
+            tree.memo.record(Gap(Cause.NOT_PARSED, message, path))
+        return manifest
 
 
 def is_manifest(path: str) -> bool:
@@ -117,15 +127,25 @@ def is_manifest(path: str) -> bool:
 
 def parse_manifest(document: Document) -> Manifest:
     """A manifest that is broken, or past a limit, comes back empty, with `parsed` false."""
-    reader = _reader_of(document.path)
     try:
-        if reader and document.text.count("\n") <= MAX_LINES and "\n<<<<<<< " not in f"\n{document.text}":
-            manifest = reader(document)
-            if len(manifest.dependencies) <= MAX_DEPENDENCIES:
-                return manifest
-    except (BrokenManifestError, StructureError, RecursionError):
-        pass
-    return Manifest(document, scripts_complete=False, parsed=False)
+        return _parsed(document)
+    except StructureError as error:
+        problem = f"{str(error).rstrip('.')} (line {document.line_of(error.span.start)})"
+    except (BrokenManifestError, RecursionError) as error:
+        problem = (isinstance(error, BrokenManifestError) and str(error)) or "does not parse"
+    return Manifest(document, scripts_complete=False, problem=problem)
+
+
+def _parsed(document: Document) -> Manifest:
+    if (reader := _reader_of(document.path)) is None:
+        raise BrokenManifestError("is no manifest")
+    if document.text.count("\n") > MAX_LINES:
+        raise BrokenManifestError(f"has more than {MAX_LINES:,} lines")
+    if "\n<<<<<<< " in f"\n{document.text}":
+        raise BrokenManifestError("holds merge conflict markers")
+    if len((manifest := reader(document)).dependencies) > MAX_DEPENDENCIES:
+        raise BrokenManifestError(f"has more than {MAX_DEPENDENCIES:,} dependencies")
+    return manifest
 
 
 def _reader_of(path: str) -> _Reader | None:

@@ -57,7 +57,11 @@ class Manifest:
     runner: Runner | None = None  # set even if it has no scripts
     scripts_complete: bool = True  # false where includes, patterns or variables may add more
     workspaces: list[str] = field(default_factory=list)  # globs, from its folder
-    parsed: bool = True
+    problem: str = ""  # why it comes back empty, completing "This file …"
+
+    @property
+    def parsed(self) -> bool:
+        return not self.problem
 
     @property
     def path(self) -> str:

@@ -15,9 +15,9 @@ from stilltrue.review.evidence import Evidence
 from stilltrue.review.sheet import Sheet, inert
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.verdicts import EntryKey, Verdict
-from stilltrue.sessions.masking import mask
 from stilltrue.sessions.tokens import count_tokens
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.masking import mask
 
 LEAST_TOKENS = 3000
 

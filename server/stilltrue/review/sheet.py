@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from stilltrue.notes.model import Entry, Note, Role, Status
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.sessions.masking import mask
 from stilltrue.sessions.tokens import count_tokens
 from stilltrue.text.document import Document, Span
+from stilltrue.text.masking import mask
 
 _ROLES = {Role.STANDING: "describes today", Role.LOG: "a log of decisions", Role.PLAN: "a plan"}
 _MOST_LINES_ABOVE = 6

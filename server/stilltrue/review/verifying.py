@@ -13,7 +13,7 @@ from stilltrue.review.questions import verdict_id
 from stilltrue.rules.quotes import places_of
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.verdicts import Confidence, EntryKey, Opinion, Pair, Reviews, Side
-from stilltrue.sessions.masking import MASK
+from stilltrue.text.masking import MASK
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -142,6 +142,33 @@ def test_a_status_line_of_the_users_own_is_kept(home):
     assert json.loads(path.read_text())["statusLine"] == {"command": "mine"}
 
 
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize("changed_since", [False, True])
+@pytest.mark.parametrize(
+    "server", [{"command": "uvx", "args": ["stilltrue", "mcp"]}, {"command": "stilltrue", "args": ["mcp"], "env": {}}]
+)
+def test_a_server_of_the_users_own_under_our_name_is_kept(root, home, server, changed_since, shared):
+    folder, scope = (root, ["--project"]) if shared else (home, [])
+    theirs = {"mcpServers": {"stilltrue": server}}
+    path = put(folder / ".cursor/mcp.json", json.dumps(theirs))
+    connected = run("connect", "cursor", *scope, "--yes")
+    if changed_since:
+        put(path, path.read_text() + "\n")
+    run("disconnect", "cursor", *scope, "--yes")
+    assert json.loads(path.read_text()) == theirs
+    assert any("server of your own" in step for step in connected["left_to_do"])
+
+
+def test_calls_that_the_user_typed_are_kept_and_not_doubled(home):
+    stop = [{"hooks": [{"type": "command", "command": "/opt/stilltrue hook claude", "timeout": 99}]}]
+    theirs = {"hooks": {"Stop": stop}, "statusLine": {"type": "command", "command": "stilltrue statusline"}}
+    path = put(home / ".claude/settings.json", json.dumps(theirs))
+    run("connect", "claude", "--status-line", "--yes")
+    assert json.loads(path.read_text())["hooks"]["Stop"] == stop
+    run("disconnect", "claude", "--yes")
+    assert json.loads(path.read_text()) == theirs
+
+
 def test_links_into_dotfiles_stay_links_but_a_project_cannot_link_out(root, home):
     real = put(home / "dotfiles/gemini.json", "{}")
     for folder in (home, root):

@@ -126,7 +126,6 @@ def connected(tmp_path):
 
 def test_receipts_take_a_connection_back_byte_for_byte(tmp_path):
     root, before = connected(tmp_path)
-    for agent in ("claude", "codex"):
+    for agent in ("claude", "codex", "cursor"):
         run(root, "disconnect", agent, "--project", "--yes")
-    shutil.rmtree(root / ".cursor")
-    assert files_in(root) == {name: data for name, data in before.items() if name.parts[0] != ".cursor"}
+    assert files_in(root) == before

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stilltrue.agents.connect import launcher
-from stilltrue.agents.connect.entries import Program, added, removed
+from stilltrue.agents.connect.entries import Program, added, has_their_server, removed
 from stilltrue.agents.connect.files import Change, SettingsFile
 from stilltrue.agents.connect.targets import TARGETS, Part
 from stilltrue.agents.hooks.worker import dismiss_workers
+
+_THEIRS = "{} has a `stilltrue` server of your own, which is kept."
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,17 @@ class Plan:
 def plan_connect(agent: str, root: Path | None = None, *, status_line: bool = False) -> Plan:
     """For the user, in every project; or with `root`, for the team, in files that name no machine's path."""
     target = TARGETS[agent]
-    program = Program("stilltrue" if root else str(launcher.path()))
+    program = _program(root)
     is_on_path = bool(root and shutil.which("stilltrue"))
     changes, left_to_do = [None if is_on_path else launcher.change()], list(target.left_to_do)
     for file, parts in _files(agent, root):
         wanted = parts if status_line else parts - {Part.STATUS_LINE}
         data = added(file.data, agent, wanted, program, file.name)
         changes.append(file.change_to(data))
-        if Part.STATUS_LINE in wanted and removed(data, {Part.STATUS_LINE}) == data:
+        if Part.STATUS_LINE in wanted and removed(data, agent, {Part.STATUS_LINE}, program) == data:
             left_to_do.append(f"You have a status line already, which is kept. Call `{program.word} statusline` in it.")
+        if Part.MCP in parts and has_their_server(data, agent, program):
+            left_to_do.append(f"{_THEIRS.format(file.name)} To use ours, take it out and connect again.")
         if data.get("disableAllHooks") is True:
             left_to_do.append(f"{file.name} sets disableAllHooks, so no hook runs until you take that out.")
     if root:
@@ -46,12 +50,18 @@ def plan_connect(agent: str, root: Path | None = None, *, status_line: bool = Fa
 
 
 def plan_disconnect(agent: str, root: Path | None = None) -> Plan:
-    changes = []
+    program, changes, left_to_do = _program(root), [], []
     for file, parts in _files(agent, root):
         before = file.as_before()
-        changes.append(file.change_back(before, removed(before.data, parts)))
+        changes.append(file.change_back(before, removed(before.data, agent, parts, program)))
+        if Part.MCP in parts and has_their_server(before.data, agent, program):
+            left_to_do.append(_THEIRS.format(file.name))
     # Backwards, so that a folder is empty by the time that the file which brought it goes.
-    return Plan(TARGETS[agent].title, [change for change in reversed(changes) if change], [])
+    return Plan(TARGETS[agent].title, [change for change in reversed(changes) if change], left_to_do)
+
+
+def _program(root: Path | None) -> Program:
+    return Program("stilltrue" if root else str(launcher.path()))
 
 
 def _files(agent: str, root: Path | None) -> list[tuple[SettingsFile, set[Part]]]:

@@ -12,12 +12,11 @@ from stilltrue.text.errors import StilltrueError
 Data = dict[str, Any]
 
 _NAME = "stilltrue"
-_SERVER_KEYS = ("mcpServers", "mcp_servers")
 # The whole command, so that a user's own script that also calls us is not taken for ours.
-_OUR_COMMAND = re.compile(
-    r"(?:try \{ & )?(?:'.*/stilltrue(?:\.cmd)?'|(?:\S*/)?stilltrue(?:\.cmd)?)"
-    r" (?:hook \w+|statusline)(?: 2>/dev/null \|\| true| \} catch \{\}; exit 0)?"
-)
+_CALL = r"(?:'.*/stilltrue(?:\.cmd)?'|(?:\S*/)?stilltrue(?:\.cmd)?) (?:hook \w+|statusline)"
+_OUR_COMMAND = re.compile(rf"{_CALL} 2>/dev/null \|\| true|try \{{ & {_CALL} \}} catch \{{\}}; exit 0")
+_TYPED_COMMAND = re.compile(_CALL)
+_LAUNCHER = re.compile(r".*[/\\]stilltrue[/\\]bin[/\\]stilltrue(?:\.cmd)?")
 
 
 class Program(NamedTuple):
@@ -55,17 +54,18 @@ def added(data: Data, agent: str, parts: Collection[Part], program: Program, fil
         lists = {event: _with(held(hooks, event, list), _hook(agent, event, program)) for event in target.events}
         data["hooks"] = hooks | lists
     if Part.MCP in parts:
-        key = _SERVER_KEYS[agent == "codex"]
+        key = _server_key(agent)
         servers = held(data, key, dict)
-        # What the user added to our entry, such as a time limit, stays.
-        data[key] = servers | {_NAME: held(servers, _NAME, dict) | _server(agent, program)}
+        if not has_their_server(data, agent, program):
+            # What the user added to our entry, such as a time limit, stays.
+            data[key] = servers | {_NAME: servers.get(_NAME, {}) | _server(agent, program)}
     if Part.STATUS_LINE in parts and ("statusLine" not in data or _is_ours(data["statusLine"])):
         line = {"type": "command", "command": program.in_sh("statusline")}
         data["statusLine"] = data.get("statusLine", {}) | line
     return data
 
 
-def removed(data: Data, parts: Collection[Part]) -> Data:
+def removed(data: Data, agent: str, parts: Collection[Part], program: Program) -> Data:
     """A list or table that held nothing but our entries goes too."""
     data = dict(data)
     if Part.HOOKS in parts and isinstance(hooks := data.get("hooks"), dict):
@@ -74,12 +74,26 @@ def removed(data: Data, parts: Collection[Part]) -> Data:
             if isinstance(entries, list):
                 _shrink(hooks, event, _without(entries))
         _shrink(data, "hooks", hooks)
-    for key in _SERVER_KEYS if Part.MCP in parts else ():
-        if isinstance(servers := data.get(key), dict):
-            _shrink(data, key, {name: server for name, server in servers.items() if name != _NAME})
+    servers = data.get(_server_key(agent))
+    if Part.MCP in parts and isinstance(servers, dict) and not has_their_server(data, agent, program):
+        _shrink(data, _server_key(agent), {name: server for name, server in servers.items() if name != _NAME})
     if Part.STATUS_LINE in parts and _is_ours(data.get("statusLine")):
         del data["statusLine"]
     return data
+
+
+def has_their_server(data: Data, agent: str, program: Program) -> bool:
+    """True if the server under our name is one that the user set up."""
+    servers = data.get(_server_key(agent))
+    if not isinstance(servers, dict) or _NAME not in servers:
+        return False
+    server = servers[_NAME]
+    is_launched = isinstance(server, dict) and _LAUNCHER.fullmatch(str(server.get("command")))
+    return not (is_launched or server == _server(agent, program))
+
+
+def _server_key(agent: str) -> str:
+    return "mcp_servers" if agent == "codex" else "mcpServers"
 
 
 def _hook(agent: str, event: str, program: Program) -> Data:
@@ -102,26 +116,32 @@ def _server(agent: str, program: Program) -> Data:
 
 def _with(entries: list[Any], ours: Data) -> list[Any]:
     """Ours goes last and then stays put, because Codex ties its trust in a hook to the hook's place."""
+    if _without(entries, _TYPED_COMMAND) != entries:  # the user's own call does the job
+        return _without(entries)
     held = [entry for entry in entries if _without([entry]) != [entry]]
     if len(held) == 1 and isinstance(held[0].get("hooks"), list):  # the user may have added handlers to our group
         held = [held[0] | {"hooks": list(filter(_is_ours, held[0]["hooks"]))}]
     return entries if held == [ours] else [*_without(entries), ours]
 
 
-def _without(entries: list[Any]) -> list[Any]:
+def _without(entries: list[Any], command: re.Pattern[str] = _OUR_COMMAND) -> list[Any]:
     kept = []
     for entry in entries:
         handlers = entry.get("hooks") if isinstance(entry, dict) else None
-        if isinstance(handlers, list) and any(map(_is_ours, handlers)):
-            others = [handler for handler in handlers if not _is_ours(handler)]
+        if isinstance(handlers, list) and any(_runs(handler, command) for handler in handlers):
+            others = [handler for handler in handlers if not _runs(handler, command)]
             kept += [entry | {"hooks": others}] if others else []
-        elif not _is_ours(entry):
+        elif not _runs(entry, command):
             kept.append(entry)
     return kept
 
 
 def _is_ours(handler: object) -> bool:
-    return isinstance(handler, dict) and bool(_OUR_COMMAND.fullmatch(str(handler.get("command"))))
+    return _runs(handler, _OUR_COMMAND)
+
+
+def _runs(handler: object, command: re.Pattern[str]) -> bool:
+    return isinstance(handler, dict) and bool(command.fullmatch(str(handler.get("command"))))
 
 
 def _shrink(parent: Data, key: str, rest: Data | list[Any]) -> None:

@@ -4,7 +4,9 @@ import os
 import sys
 from contextlib import asynccontextmanager
 
+import pytest
 from mcp import Client, StdioServerParameters
+from mcp_types import ListRootsResult, Root
 
 from tests.agents.hooking import BANNED
 from tests.support import reviews
@@ -63,6 +65,41 @@ async def test_a_session_of_work(root, agent):
         assert "no entry D-9" in await call("record_decision", fails=True, text="Use Redis", supersedes="D-9")
         agent.put("stilltrue.toml", "[hook]\n")
         assert "stilltrue.toml" in await call("write_handoff", fails=True)
+
+
+async def record_from(start, roots, mode="auto"):
+    """With no PATH. A client whose `roots` is None has no such capability."""
+
+    async def list_roots(_context):
+        return ListRootsResult(roots=[Root(uri=root.as_uri()) for root in roots])
+
+    arguments = ["-m", "stilltrue", "mcp"]
+    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ), cwd=start)
+    async with Client(server, list_roots_callback=None if roots is None else list_roots, mode=mode) as client:
+        assert not any("roots" in tool.input_schema["properties"] for tool in (await client.list_tools()).tools)
+        return await client.call_tool("record_decision", {"text": "Use Redis for queues"})
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_started_at_home_it_serves_the_clients_root(home, mode):
+    build(home, "=== commit 2026-01-01\n--- .profile\n")
+    build(project := home / "my shop", "=== commit 2026-01-01\n--- a.txt\n")
+    await record_from(home, [project], mode)
+    assert list(home.rglob("DECISIONS.md")) == [project / "DECISIONS.md"]
+
+
+@pytest.mark.parametrize("roots", [None, [""], ["a", "b"]])
+async def test_started_at_home_it_does_not_guess(home, roots):
+    build(home, "--- a/a.txt\n--- b/b.txt\n")
+    result = await record_from(home, roots and [home / name for name in roots])
+    assert list(home.rglob("DECISIONS.md")) == []
+    assert result.is_error
+    assert "stilltrue mcp PATH" in result.content[0].text
+
+
+async def test_a_plain_folder_is_served_from_where_it_starts(tmp_path):
+    await record_from(tmp_path, None)
+    assert (tmp_path / "DECISIONS.md").exists()
 
 
 async def test_no_notes_and_then_a_review(tmp_path):

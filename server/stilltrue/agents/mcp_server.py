@@ -8,12 +8,13 @@ from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import MCPServer, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp_types import ToolAnnotations
+from mcp_types import ListRootsResult, ToolAnnotations
 from pydantic import Field
 
 from stilltrue import __version__
+from stilltrue.agents.mcp_roots import Projects
 from stilltrue.project import briefing, checkpointing, consulting, handing_off, metering, planning, reviewing
 from stilltrue.project.advising import finding_line
 from stilltrue.project.checking import require_usable
@@ -174,14 +175,14 @@ class _Tools:
             raise StilltrueError(f"{path!r} is not in the project, which is {self._project.root}.") from None
 
 
-def serve(path: Path) -> None:
-    tools, one_at_a_time = _Tools(Project.open(path)), threading.Lock()
+def serve(path: Path | None) -> None:
+    projects, one_at_a_time = Projects(path), threading.Lock()
     server: MCPServer[None] = MCPServer("stilltrue", instructions=INSTRUCTIONS, version=__version__, log_level="ERROR")
-    reading = (tools.brief, tools.decisions, tools.canonical_name, tools.check, tools.budget, tools.fetch_review)
-    writing = (tools.record_decision, tools.write_checkpoint, tools.write_handoff, tools.submit_review)
+    reading = (_Tools.brief, _Tools.decisions, _Tools.canonical_name, _Tools.check, _Tools.budget, _Tools.fetch_review)
+    writing = (_Tools.record_decision, _Tools.write_checkpoint, _Tools.write_handoff, _Tools.submit_review)
     for tool in (*reading, *writing):
         server.add_tool(
-            _explaining(tool, one_at_a_time),
+            _served(tool, projects, one_at_a_time),
             description=" ".join((inspect.getdoc(tool) or "").split()),
             annotations=ToolAnnotations(read_only_hint=tool in reading, destructive_hint=False, open_world_hint=False),
             structured_output=False,
@@ -189,13 +190,19 @@ def serve(path: Path) -> None:
     server.run("stdio")
 
 
-def _explaining(tool: Callable[..., str], lock: threading.Lock) -> Callable[..., str]:
+def _served(tool: Callable[..., str], projects: Projects, lock: threading.Lock) -> Callable[..., str]:
     @wraps(tool)
-    def run(**arguments: Any) -> str:
+    def run(roots: ListRootsResult, **arguments: Any) -> str:
         try:
             with lock:
-                return tool(**arguments).encode("utf-8", "replace").decode()
+                return tool(_Tools(projects.chosen(roots)), **arguments).encode("utf-8", "replace").decode()
         except StilltrueError as error:
             raise ToolError(str(error)) from None
 
+    # In place of `self` stands a parameter that the SDK fills in, and hides from the model.
+    signature, resolved = inspect.signature(tool), Annotated[ListRootsResult, Resolve(projects.ask)]
+    own, *others = signature.parameters.values()
+    parameters = [own.replace(name="roots", annotation=resolved), *others]
+    vars(run)["__signature__"] = signature.replace(parameters=parameters)
+    run.__annotations__ = tool.__annotations__ | {"roots": resolved}
     return run

@@ -6,9 +6,12 @@ import click
 
 
 @click.command(short_help="Run the MCP server on standard input and output.")
-@click.argument("path", type=click.Path(path_type=Path), default=".")
-def command(path: Path) -> None:
-    """Serve the project that holds PATH to an agent, over MCP on standard input and output."""
+@click.argument("path", type=click.Path(path_type=Path), required=False)
+def command(path: Path | None) -> None:
+    """Serve the project that holds PATH to an agent, over MCP on standard input and output.
+
+    Without PATH it is the current folder's repository, or else the client's root, and never a home folder.
+    """
     from stilltrue.agents.mcp_server import serve  # `stilltrue --help` loads this file, and the SDK takes a second
 
     serve(path)

@@ -68,12 +68,12 @@ def test_an_empty_repository_and_no_git_at_all(tmp_path, monkeypatch):
     assert rules_in(tmp_path) == ["contradiction"]
 
 
-def test_a_shallow_clone_has_only_hints_and_a_worktree_the_whole_history(tmp_path):
+def test_a_shallow_clone_warns_without_the_history_and_a_worktree_has_it(tmp_path):
     build(tmp_path / "full", MOVED)
     git(tmp_path, "clone", "--depth=1", (tmp_path / "full").as_uri(), "shallow")
     git(tmp_path / "full", "worktree", "add", "../side")
     assert [(each.rule, each.severity) for each in check(Project(tmp_path / "shallow").snapshot()).findings] == [
-        ("stale-path", "hint")
+        ("stale-path", "warning")
     ]
     assert rules_in(tmp_path / "side") == ["stale-path"]
     git(tmp_path / "shallow", "fetch", "--unshallow")

@@ -92,8 +92,8 @@ def with_loops(root):
 STATES = {
     "no git": (without_git, DRIFT),
     "no commit": (before_the_first_commit, DRIFT),
-    "shallow": (cloned("--depth=1"), DRIFT),
-    "partial": (cloned("--filter=tree:0"), DRIFT),
+    "shallow": (cloned("--depth=1"), BOTH),
+    "partial": (cloned("--filter=tree:0"), BOTH),
     "sparse": (cloned("--sparse"), ["stale-path"]),
     "worktree": (in_a_worktree, BOTH),
     "submodule": (with_a_submodule, BOTH),

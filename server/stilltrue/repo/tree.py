@@ -68,11 +68,11 @@ class Tree:
         """Those of the listed files that are regular files, reached through no link, in order."""
         return self.memo.get("stamps", self.generation, self._stamp_all)
 
-    def content(self, path: str) -> bytes:
+    def content(self, path: str, most: int = -1) -> bytes:
         """The saved bytes of a file in `stamps`, which are not kept. Empty if it has gone, or cannot be read."""
         try:
             with open(self._prefix + path, "rb", buffering=0, opener=_without_blocking) as file:
-                return file.readall() or b""
+                return file.read(most) or b""
         except FileNotFoundError:
             return b""
         except OSError as error:
@@ -144,7 +144,7 @@ class Tree:
         if path in self.unsaved:
             text = self.unsaved[path]
             if len(text) > MAX_FILE_BYTES:
-                raise _too_large()
+                raise too_large()
             return self.memo.get(("unsaved", path), text, lambda: Document(path, text))
         self.looked_at.add(path)
         try:
@@ -153,7 +153,7 @@ class Tree:
             if not stat.S_ISREG(info.st_mode):
                 raise UnreadableError("is not a regular file")
             if info.st_size > MAX_FILE_BYTES:
-                raise _too_large()
+                raise too_large()
             return self.memo.get(("saved", path), Stamp.of(info), lambda: self._load(path))
         except (OSError, ValueError) as error:
             raise UnreadableError(f"cannot be opened ({getattr(error, 'strerror', error)})") from None
@@ -169,5 +169,5 @@ def _without_blocking(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
 
 
-def _too_large() -> UnreadableError:
+def too_large() -> UnreadableError:
     return UnreadableError(f"is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 
 from stilltrue.repo.code.authorship import is_own_path, is_own_text
-from stilltrue.repo.code.corpus import Corpus
+from stilltrue.repo.code.corpus import Corpus, content_of
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
-from stilltrue.repo.code.source import Source, whole_word
+from stilltrue.repo.code.source import SoundPart, Source, whole_word
 from stilltrue.repo.tree import Tree
 from stilltrue.text.document import Document, Location
 
@@ -39,10 +39,16 @@ class Code:
     def own_document(self, path: str) -> Document | None:
         """None for a file that is generated, minified, vendored, too large or not text."""
         if path not in self._own:
-            document = self._tree.read(path) if is_own_path(path) else None
+            document = self._read(path) if is_own_path(path) else None
             is_own = document and self._tree.memo.get(("own text", path), document, partial(is_own_text, document.text))
             self._own[path] = document if is_own else None
         return self._own[path]
+
+    def _read(self, path: str) -> Document | None:
+        tree = self._tree
+        if (document := tree.read(path)) is None and language_for(path) and (stamp := tree.stamps.get(path)):
+            content_of(tree, path, stamp)  # which records the gap
+        return document
 
     def is_in_foreign_code(self, word: str) -> bool:
         """True if code that is generated, minified or vendored holds the word."""
@@ -54,9 +60,13 @@ class Code:
         return bool(Corpus(tree, "foreign", paths).holding([word]))
 
     def source(self, document: Document) -> Source | None:
-        """The code of any document, such as a file's old version. None for a language that is not parsed."""
-        slot = ("source", document.path, document is self._tree.read(document.path))
-        return self._tree.memo.get(slot, document, lambda: Source.of(document))
+        """The code of any document, such as a file's old version. None for a language that is not parsed.
+
+        Of a file as it is now, that is the part that parses.
+        """
+        is_current = document is self._tree.read(document.path)
+        kind = SoundPart if is_current else Source
+        return self._tree.memo.get(("source", document.path, is_current), document, lambda: kind.of(document))
 
     def mentioning(self, words: Iterable[str], where: Callable[[str], bool] | None = None) -> Iterator[Source]:
         """The project's own files whose text holds one of the words. No other file is parsed."""

@@ -28,5 +28,10 @@ def is_own_path(path: str) -> bool:
 
 def is_own_text(text: str) -> bool:
     minified = len(text) > _HEAD and len(text) / (text.count("\n") + text.count("\r") + 1) > _MINIFIED_LINE_LENGTH
+    return not (minified or is_generated(text))
+
+
+def is_generated(text: str) -> bool:
+    """True if it says so itself."""
     opening = _OPENING_COMMENTS.match(text[:_HEAD])
-    return not (minified or (opening and _GENERATED_NOTICE.search(opening.group())))
+    return bool(opening and _GENERATED_NOTICE.search(opening.group()))

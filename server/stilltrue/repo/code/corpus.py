@@ -4,13 +4,14 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
-from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
+from stilltrue.repo.code.authorship import is_generated, is_own_path
+from stilltrue.repo.tree import MAX_FILE_BYTES, Stamp, Tree, too_large
 from stilltrue.text.decoding import decode
 from stilltrue.text.errors import UnreadableError
+from stilltrue.text.gaps import record, unread
 from stilltrue.text.stopping import stop_if_asked
 
 T = TypeVar("T")
@@ -18,6 +19,7 @@ Files = dict[str, bytes]
 
 # Each name that is typed into a note, letter by letter, is a scan that nobody repeats.
 MAX_SCANS_KEPT = 4096
+_OPENING_BYTES = 4096
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 _NAMES_ONLY = bytes(byte if byte in _NAME_BYTES else 32 for byte in range(256))
 _NAMES_IN_ANY_SCRIPT = _NAMES_ONLY[:128] + bytes(range(128, 256))
@@ -55,11 +57,7 @@ class Corpus:
 
         def load() -> Files:
             stamps = ((path, tree.stamps.get(path)) for path in self._paths)
-            return {
-                path: tree.memo.get(("bytes", path), stamp, partial(_load, tree, path))
-                for path, stamp in stamps
-                if stamp and stamp.size <= MAX_FILE_BYTES
-            }
+            return {path: content_of(tree, path, stamp) for path, stamp in stamps if stamp}
 
         return tree.memo.get(("corpus", self._label), (tree.generation, self._paths), load)
 
@@ -96,11 +94,21 @@ class _Scans:
         return found
 
 
-def _load(tree: Tree, path: str) -> bytes:
-    with suppress(UnreadableError):
+def content_of(tree: Tree, path: str, stamp: Stamp) -> bytes:
+    return tree.memo.get(("bytes", path), stamp, partial(_load, tree, path, stamp))
+
+
+def _load(tree: Tree, path: str, stamp: Stamp) -> bytes:
+    """Empty for a file that cannot be read. That is a gap, unless a tool made the file."""
+    try:
+        if stamp.size > MAX_FILE_BYTES:
+            raise too_large()
         text, encoding = decode(data := tree.content(path))
-        return data if encoding.codec == "utf-8" else _utf8(text)
-    return b""
+    except UnreadableError as error:
+        if is_own_path(path) and not is_generated(tree.content(path, _OPENING_BYTES).decode("latin-1")):
+            record(unread(path, error))
+        return b""
+    return data if encoding.codec == "utf-8" else _utf8(text)
 
 
 def _holds(word: bytes, _path: str, data: bytes) -> bool:

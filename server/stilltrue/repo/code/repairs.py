@@ -10,7 +10,11 @@ _REPAIRS: dict[str, dict[str, Callable[[re.Match[str]], str]]] = {
     },
     "javascript": {
         # A bare ampersand in JSX. Anywhere else the bar parses the same.
-        r"(?<!&)&(?=[\w#])(?![\w#]+;)": lambda _: "|",
+        r"(?<!&)&(?![&=]|[\w#]+;)": lambda _: "|",
+        # The type arguments of a tagged template.
+        r"(?<=[\w)])<\{[^`]{0,2000}?\}>(?=`)": lambda found: re.sub(r"\S", " ", found.group()),
+        # An imported type, as a name.
+        r"""(?<=[=:<|,] )import\(["'][^"'\n]*["']\)(?=\.[A-Z])""": lambda found: "_" * len(found.group()),
         r"\bexport type \*": lambda _: "export      *",
         r"\babstract(?=\??:)": lambda _: "abstrac_",
         r"""<typeof import\(["'][^"'\n]*["']\)>(?=\()""": lambda found: " " * len(found.group()),

@@ -5,13 +5,15 @@ import threading
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.repo.code.blanking import blank, gaps, script_of
-from stilltrue.repo.code.languages import TSX, Language, grammar, language_for, query
+from stilltrue.repo.code.damage import damaged_lines
+from stilltrue.repo.code.languages import JAVASCRIPT, TSX, Language, grammar, language_for, query
 from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
 from stilltrue.repo.code.repairs import repaired
 from stilltrue.text.document import ByteOffsets, Document, Span
+from stilltrue.text.gaps import Cause, Gap, record
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -25,7 +27,14 @@ _MAX_NAMES_READ_SINGLY = 3
 _MAX_PLACES_READ_SINGLY = 40
 
 Captures = dict[str, list[Span]]
-Parsed = tuple["tree_sitter.Node", ByteOffsets]
+
+
+class Parsed(NamedTuple):
+    root: "tree_sitter.Node"
+    offsets: ByteOffsets
+    read_as: Language
+    damage: list[Span]
+
 
 _trees: dict["Source", Parsed] = {}
 _keeping = threading.Lock()
@@ -51,13 +60,22 @@ class Source:
     def path(self) -> str:
         return self.document.path
 
-    @cached_property
+    @property
     def parses(self) -> bool:
         """Where this is false, the other facts are the parser's best guess."""
-        return not _parse(self)[0].has_error
+        return not self.damage
 
     @cached_property
+    def damage(self) -> list[Span]:
+        """The lines that do not parse."""
+        return _parse(self).damage
+
+    @property
     def imports(self) -> tuple[Import, ...]:
+        return self._imports
+
+    @cached_property
+    def _imports(self) -> tuple[Import, ...]:
         found: dict[Span, tuple[Span, dict[Span, Binding]]] = {}
         for _, captures in self._matches("imports"):
             _, bindings = found.setdefault(captures["module"][0], (captures["import"][0], {}))
@@ -89,8 +107,8 @@ class Source:
         if section not in self._captured:
             from tree_sitter import QueryCursor
 
-            root, offsets = _parse(self)
-            found = QueryCursor(query(self.language, section)).captures(root)
+            root, offsets, read_as, _ = _parse(self)
+            found = QueryCursor(query(read_as, section)).captures(root)
             self._captured[section] = {
                 name: sorted({offsets.span(*node.byte_range) for node in nodes}) for name, nodes in found.items()
             }
@@ -105,9 +123,13 @@ class Source:
     def strings(self) -> list[Span]:
         return self.captures("text").get("string", [])
 
-    @cached_property
+    @property
     def bare(self) -> str:
         """The text with comments, strings and markup blanked out. Code inside a template string stays."""
+        return self._bare
+
+    @cached_property
+    def _bare(self) -> str:
         code = self.captures("text").get("code", [])
         hidden = list(self.comments)
         for string in self.strings:
@@ -143,12 +165,61 @@ class Source:
 
         places = [found.span() for found in re.finditer(whole_word(around), self.document.text)] if around else [None]
         for place in places:
-            root, offsets = _parse(self)
-            cursor = QueryCursor(query(self.language, section))
+            root, offsets, read_as, _ = _parse(self)
+            cursor = QueryCursor(query(read_as, section))
             if place:
                 cursor.set_byte_range(*map(offsets.byte, place))
             for pattern, captures in cursor.matches(root):
                 yield pattern, {name: [offsets.span(*n.byte_range) for n in nodes] for name, nodes in captures.items()}
+
+
+class SoundPart(Source):
+    """A file without the lines that do not parse, for rules that must not judge a guess. Asking records the gap.
+
+    Definitions, comments and strings stay the best guess: to lose one would raise a false warning.
+    """
+
+    @property
+    def parses(self) -> bool:
+        self._left_out()
+        return True
+
+    @property
+    def imports(self) -> tuple[Import, ...]:
+        damage = self._left_out()
+        return tuple(each for each in self._imports if _is_sound(each.span, damage)) if damage else self._imports
+
+    @property
+    def bare(self) -> str:
+        return self._sound_text if self._left_out() else self._bare
+
+    def captures(self, section: str) -> Captures:
+        found = super().captures(section)
+        if section == "text" or not (damage := self._left_out()):
+            return found
+        return {name: [span for span in spans if _is_sound(span, damage)] for name, spans in found.items()}
+
+    @cached_property
+    def _sound_text(self) -> str:
+        return blank(self._bare, self.damage)
+
+    def _left_out(self) -> list[Span]:
+        if self.damage:
+            record(self._gap)
+        return self.damage
+
+    @cached_property
+    def _gap(self) -> Gap:
+        line_of = self.document.line_of
+        first = line_of(self.damage[0].start)
+        count = sum(line_of(end) - line_of(start) + 1 for start, end in self.damage)
+        which = f"line {first}" if count == 1 else f"{count:,} lines, from line {first}"
+        return Gap(Cause.NOT_PARSED, f"{self.path} does not parse on {which}. The rest was checked.", self.path, first)
+
+
+def _is_sound(span: Span, damage: list[Span]) -> bool:
+    index = bisect_right(damage, (span.start + 1,))
+    return index == 0 or span.start > damage[index - 1].end
 
 
 def whole_word(word: str) -> str:
@@ -172,10 +243,19 @@ def _too_many_trees() -> bool:
 
 
 def _parse_afresh(source: Source) -> Parsed:
+    document, text = source.document, script_of(source.document)
+    if not (first := _parsed_as(source.language, document, text)).damage:
+        return first
+    respelt = repaired(text, source.language.family)
+    others = [source.language] if respelt != text else []
+    if source.language is JAVASCRIPT:  # most of Flow's types are TypeScript's too
+        others.append(TSX)
+    attempts = [first, *(_parsed_as(language, document, respelt) for language in others)]
+    return min(attempts, key=lambda attempt: sum(end - start + 1 for start, end in attempt.damage))
+
+
+def _parsed_as(language: Language, document: Document, text: str) -> Parsed:
     from tree_sitter import Parser
 
-    parser, text = Parser(grammar(source.language)), script_of(source.document)
-    root = parser.parse(text.encode("utf-8", "surrogatepass")).root_node
-    if root.has_error and (respelt := repaired(text, source.language.family)) != text:
-        text, root = respelt, parser.parse(respelt.encode("utf-8", "surrogatepass")).root_node
-    return root, ByteOffsets(text)
+    root, offsets = Parser(grammar(language)).parse(text.encode("utf-8", "surrogatepass")).root_node, ByteOffsets(text)
+    return Parsed(root, offsets, language, damaged_lines(document, root, offsets) if root.has_error else [])

@@ -19,6 +19,10 @@ Most things that look like a missing path are routes, packages, branches or plan
 - it never existed, its first folder does, and its parts lead to exactly one real file
   (`src/core/models.py` for `src/shop/core/models.py`).
 
+Where the history is missing, as in a shallow clone, it is enough that a note about today plainly relies on the path:
+a short sentence links to it, or names it as a source file below a folder that exists, or names it in backticks and in
+few other words. Placeholders such as `src/[name].ts` and `tests/path/to/file.py` do not count.
+
 A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
 something out are passed over. A missing path with none of this evidence is a hint, and so is one in a tool's hidden
 folder, or on a side page or plan in a memory bank or `.planning/` that was written in one day and never edited. More
@@ -31,11 +35,14 @@ than five paths that one commit took from a note make one finding.
 """
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator
 
+from stilltrue.claims.plainness import is_an_aside, is_background, is_short
 from stilltrue.claims.references import PathReference
-from stilltrue.notes.model import Kind, Part, Role
+from stilltrue.notes.model import Kind, Part, Role, Shape
+from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.path_lookup import candidates, resolve, shorthand_for
 from stilltrue.rules.snapshot import Snapshot
@@ -43,6 +50,10 @@ from stilltrue.rules.staleness import Stale, can_judge, since, stale_findings, s
 from stilltrue.text.edits import Edit
 
 MAX_APART = 5
+MAX_BARE_WORDS = 12
+_PLACEHOLDER = re.compile(
+    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|NNN|Name\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
+)
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -134,11 +145,30 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if is_ours and (real := shorthand_for(path, listing)) and not claim.drawn_under and not claim.is_link:
         message = f"`{claim.path}` does not exist. The nearest path is `{real}`. Update the note."
         return Stale(claim, path, message, True, (), _follow(claim, path, real), f"Change to {real}")
+    if snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim):
+        return Stale(claim, path, f"`{claim.path}` does not exist. Update the note, or restore it.")
     if "." in path.rpartition("/")[2]:
         return Stale(
             claim, path, f"`{claim.path}` does not exist. Update the note, unless it is yet to be made.", False
         )
     return None
+
+
+def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
+    """Without the history, only the wording tells a file that has gone from an example, or one in another project."""
+    entry = claim.entry
+    is_prose = not claim.drawn_under and entry.passage_at(claim.span).shape is not Shape.CODE
+    if not is_prose or _PLACEHOLDER.search(claim.path) or is_background(entry.note) or not can_judge(claim):
+        return False
+    if claim.is_link or (language_for(claim.path) and is_short(claim.sentence) and not is_an_aside(claim)):
+        return True
+    files = snapshot.tree.listing
+    ending = posixpath.splitext(claim.path)[1]
+    # `internal/logger.New` is a name in a package.
+    is_a_path = claim.path.endswith("/") or (ending.islower() and not _is_a_tools_state(claim.path))
+    is_quoted = entry.document.text.endswith("`", 0, claim.span.start)
+    is_bare = entry.note.english and len(claim.sentence.text.split()) <= MAX_BARE_WORDS
+    return is_a_path and is_quoted and is_bare and any(posixpath.dirname(each) in files for each in candidates(claim))
 
 
 def _describes_today(claim: PathReference) -> bool:

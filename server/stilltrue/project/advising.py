@@ -12,6 +12,7 @@ from stilltrue.sessions.events import Action, ToolUse
 from stilltrue.sessions.reading import Reading
 from stilltrue.text.document import LINE_END, Document, Location, with_plain_ends
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.gaps import Gap, gap_lines
 from stilltrue.text.printing import one_line
 
 MOST_FINDINGS = 8
@@ -101,6 +102,10 @@ def findings_text(findings: Sequence[Finding]) -> str:
     more = [f"There are {left_out} more, which `stilltrue check` lists."] if left_out > 0 else []
     opening = "Stilltrue checked the edit against this project's notes, and found:"
     return "\n".join([opening, *map(finding_line, findings[:MOST_FINDINGS]), *more])
+
+
+def gaps_text(gaps: Collection[Gap]) -> str:
+    return "\n".join(["Stilltrue could not check everything.", *gap_lines(gaps)]) if gaps else ""
 
 
 def finding_line(finding: Finding) -> str:

@@ -20,6 +20,8 @@ from stilltrue.sessions.events import ToolUse
 from stilltrue.sessions.zones import Zone
 from stilltrue.store.cache import Cache
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.gaps import Gap, collecting, git_failure, in_order
+from stilltrue.text.printing import one_line
 
 PROJECTS_KEPT = 6
 
@@ -68,15 +70,29 @@ class _Exchange:
         if call.moment is Moment.BEFORE_TOOL:
             deliver(rendered(call, Reply(refusal=advising.refusal(self._project, list(self._edits())))))
             return
-        is_new = self._take_note()
-        memory.save(self._cache, call)
         try:
-            reply = self._reply(is_new)
+            with collecting() as gaps:
+                is_new = self._take_note()
+                memory.save(self._cache, call)
+                about = None if memory.owes_brief else {"", *memory.unchecked}
+                reply = self._reply(is_new)
+            reply = self._with_gaps(reply, [gap for gap in gaps if about is None or gap.path in about])
         except StilltrueError as error:
             complaint = f"Stilltrue cannot check this project: {error}"
             reply = Reply(to_user=complaint if not steers_compaction(call) and memory.is_first(complaint) else "")
         deliver(rendered(call, reply))
         memory.save(self._cache, call)
+
+    def _with_gaps(self, reply: Reply, gaps: list[Gap]) -> Reply:
+        """Each is told once a session. Otherwise an agent would take silence for a pass."""
+        if not (gaps and reaches_agent(self._call) and self._project.snapshot().notes):
+            return reply
+        new = [gap for gap in in_order(gaps) if self._memory.is_first(f"{gap.cause} {gap.path or gap.message}")]
+        failure = git_failure(new)
+        return reply._replace(
+            to_agent="\n\n".join(filter(None, [reply.to_agent, advising.gaps_text(new)])),
+            to_user=reply.to_user or (failure and one_line(f"Stilltrue's checks are incomplete: {failure}")),
+        )
 
     def _take_note(self) -> bool:
         call, memory = self._call, self._memory

@@ -13,7 +13,7 @@ from stilltrue.lsp.progress import Progress
 from stilltrue.lsp.server import Event, Server
 from stilltrue.project.checking import Report
 from stilltrue.text.errors import StilltrueError
-from stilltrue.text.gaps import gap_json
+from stilltrue.text.gaps import Cause, Gap, gap_json, gap_lines
 from stilltrue.text.stopping import StoppedError
 
 QUIET_SECONDS = 0.2
@@ -37,6 +37,7 @@ class _Checker:
         self._found: dict[Folder, dict[str, list[types.Diagnostic]]] = {}
         self._published: dict[str, list[types.Diagnostic]] = {}
         self._troubles: dict[Folder, set[str]] = {}
+        self._logged: dict[Folder, set[Gap]] = {}
 
     async def keep_checked(self, folder: Folder) -> None:
         if folder in self._busy:
@@ -56,6 +57,7 @@ class _Checker:
         folder.cancel_check()
         self._found.pop(folder, None)
         self._troubles.pop(folder, None)
+        self._logged.pop(folder, None)
         self._publish()
         self._server.notify("stilltrue/closed", folder)
 
@@ -84,9 +86,19 @@ class _Checker:
             return
         self._tell_once(folder, troubles)
         counts = Counter(finding.severity for finding in report.findings)
-        summary = {"notes": len(report.notes), "findings": counts, "incomplete": list(map(gap_json, report.gaps))}
+        gaps = self._lasting_gaps(folder, report)
+        summary = {"notes": len(report.notes), "findings": counts, "incomplete": list(map(gap_json, gaps))}
         self._server.notify("stilltrue/checked", folder, summary)
         self._server.emit(Event.CHECKED, folder)
+
+    def _lasting_gaps(self, folder: Folder, report: Report) -> list[Gap]:
+        """Code that is being typed seldom parses. The others are logged too, for editors with no place for them."""
+        unsaved = folder.last_checked.tree.unsaved if folder.last_checked else {}
+        gaps = [gap for gap in report.gaps if gap.cause is not Cause.NOT_PARSED or gap.path not in unsaved]
+        for line in gap_lines(set(gaps) - self._logged.get(folder, set()), None):
+            self._server.window_log_message(types.LogMessageParams(types.MessageType.Warning, line))
+        self._logged[folder] = set(gaps)
+        return gaps
 
     def _publish(self) -> None:
         """A file in a nested project gets only that project's findings."""

@@ -12,7 +12,7 @@ _REPAIRS: dict[str, dict[str, Callable[[re.Match[str]], str]]] = {
         # A bare ampersand in JSX. Anywhere else the bar parses the same.
         r"(?<!&)&(?![&=]|[\w#]+;)": lambda _: "|",
         # The type arguments of a tagged template.
-        r"(?<=[\w)])<\{[^`]{0,2000}?\}>(?=`)": lambda found: re.sub(r"\S", " ", found.group()),
+        r"(?<=[\w)])<[{\[][^`]{0,2000}?[}\]]>(?=`)": lambda found: re.sub(r"\S", " ", found.group()),
         # An imported type, as a name.
         r"""(?<=[=:<|,] )import\(["'][^"'\n]*["']\)(?=\.[A-Z])""": lambda found: "_" * len(found.group()),
         r"\bexport type \*": lambda _: "export      *",

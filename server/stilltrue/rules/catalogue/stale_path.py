@@ -20,8 +20,8 @@ Most things that look like a missing path are routes, packages, branches or plan
   (`src/core/models.py` for `src/shop/core/models.py`).
 
 Where the history is missing, as in a shallow clone, it is enough that a note about today plainly relies on the path:
-a short sentence links to it, or names it as a source file below a folder that exists, or names it in backticks and in
-few other words. Placeholders such as `src/[name].ts` and `tests/path/to/file.py` do not count.
+it links to it, a short sentence names it as a source file below a folder that exists, or a line of a few words names
+it as a file in backticks. Plans, drawings and placeholders such as `src/[name].ts` do not count.
 
 A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
 something out are passed over. A missing path with none of this evidence is a hint, and so is one in a tool's hidden
@@ -47,10 +47,12 @@ from stilltrue.rules.model import Finding, Group, Rule
 from stilltrue.rules.path_lookup import candidates, resolve, shorthand_for
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.staleness import Stale, can_judge, since, stale_findings, stood_before, witnesses
+from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
 MAX_APART = 5
 MAX_BARE_WORDS = 12
+_NOT_YET = frozenset({"will", "shall", "should", "would", "may", "might", "could", "planned", "create"})
 _PLACEHOLDER = re.compile(
     r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|NNN|Name\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
 )
@@ -156,19 +158,22 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
 
 def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
     """Without the history, only the wording tells a file that has gone from an example, or one in another project."""
-    entry = claim.entry
-    is_prose = not claim.drawn_under and entry.passage_at(claim.span).shape is not Shape.CODE
+    entry, passage = claim.entry, claim.entry.passage_at(claim.span)
+    is_prose = not claim.drawn_under and passage.shape is not Shape.CODE
     if not is_prose or _PLACEHOLDER.search(claim.path) or is_background(entry.note) or not can_judge(claim):
         return False
-    if claim.is_link or (language_for(claim.path) and is_short(claim.sentence) and not is_an_aside(claim)):
-        return True
-    files = snapshot.tree.listing
-    ending = posixpath.splitext(claim.path)[1]
-    # `internal/logger.New` is a name in a package.
-    is_a_path = claim.path.endswith("/") or (ending.islower() and not _is_a_tools_state(claim.path))
-    is_quoted = entry.document.text.endswith("`", 0, claim.span.start)
-    is_bare = entry.note.english and len(claim.sentence.text.split()) <= MAX_BARE_WORDS
-    return is_a_path and is_quoted and is_bare and any(posixpath.dirname(each) in files for each in candidates(claim))
+    if claim.is_link:
+        return not claim.path.startswith("~")
+    if not _NOT_YET.isdisjoint(claim.sentence.keys):
+        return False
+    if language_for(claim.path):
+        return is_short(claim.sentence) and not is_an_aside(claim)
+    # Git keeps no empty folder, and `internal/logger.New` is a name in a package.
+    is_a_file = posixpath.splitext(claim.path)[1].islower() and not _is_a_tools_state(claim.path)
+    is_quoted = entry.document.slice(Span(claim.span.start - 1, claim.span.end + 1)) == f"`{claim.location.text}`"
+    is_bare = entry.note.english and len(passage.prose.text.split()) <= MAX_BARE_WORDS
+    has_a_folder = any(posixpath.dirname(path) in snapshot.tree.listing for path in candidates(claim))
+    return is_a_file and is_quoted and is_bare and has_a_folder
 
 
 def _describes_today(claim: PathReference) -> bool:

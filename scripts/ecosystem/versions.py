@@ -58,8 +58,11 @@ def _check(version: Path, root: Path) -> Any:
             done = subprocess.run(command, cwd=root, env=environment, capture_output=True, timeout=TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
             raise EcosystemError(f"the check took more than {TIMEOUT_SECONDS} seconds") from None
-    if done.returncode:
-        raise EcosystemError(f"the check failed: {done.stderr.decode(errors='replace').strip()[-600:]}")
+    complaint = done.stderr.decode(errors="replace").strip()[-600:]
+    if not done.stdout.startswith(b"{"):
+        raise EcosystemError(f"the check failed: {complaint}")
+    if done.returncode:  # a clone that lacks some of its history still gives a report
+        print(f"{root.name}: {complaint}", file=sys.stderr)
     return json.loads(done.stdout)["findings"]
 
 

@@ -96,6 +96,13 @@ def test_a_check_that_fails_is_no_result(ours):
         assert "Compared 0 of 1" in done.stdout
 
 
+def test_an_incomplete_report_is_compared_and_named(ours):
+    with (ours.root / "server/stilltrue/__main__.py").open("a") as check:
+        check.write("raise SystemExit('the report is incomplete')\n")
+    done = ours.run()
+    assert (done.returncode, done.stderr) == (0, "acme+shop: the report is incomplete\n")
+
+
 @pytest.mark.parametrize(("commit", "complaint"), [("main", "row 1 needs"), ("1" * 40, "git checkout failed")])
 def test_a_wrong_pin_is_named(ours, commit, complaint):
     ours.pin(commit)

@@ -37,7 +37,7 @@ def test_budget_draws_the_meter_and_what_fills_the_window(chat, root):
     chat.prompt("Go").read("a\x1b[2J.py", "x" * 40_000).run("make", output="y" * 8000).reply("Done.", 108_000)
     lines = stilltrue(root, "budget").stdout.splitlines()
     assert lines[0].startswith("▰▰▰▱▱ 54% · 108k/200k")
-    assert lines[1] == "Amber: 54% of the window. Create a checkpoint."
+    assert lines[1] == "Amber: 54% of a guessed window. Create a checkpoint."
     assert [line.split(None, 1) for line in lines[-4:-2]] == [["10,002", "files"], ["2,001", "tool output"]]
 
 

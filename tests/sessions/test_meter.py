@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from stilltrue.project.advising import handoff_reminder
 from stilltrue.project.glancing import glance, record_window
 from stilltrue.project.metering import chat_decisions, current_turn, meter_for
 from stilltrue.project.project import Project
@@ -45,13 +46,13 @@ def more_turns(chat, turns):
 @pytest.mark.parametrize(
     ("used", "compactions", "zone", "reason"),
     [
-        (99_999, 0, "green", "below 50% of the window"),
-        (100_000, 0, "amber", "50% of the window"),
-        (139_999, 0, "amber", "69% of the window"),
-        (140_000, 0, "red", "70% of the window"),
+        (99_999, 0, "green", "below 50% of a guessed window"),
+        (100_000, 0, "amber", "50% of a guessed window"),
+        (139_999, 0, "amber", "69% of a guessed window"),
+        (140_000, 0, "red", "70% of a guessed window"),
         (20_000, 1, "amber", "1 compaction"),
         (20_000, 2, "red", "2 compactions"),
-        (150_000, 1, "red", "75% of the window"),
+        (150_000, 1, "red", "75% of a guessed window"),
     ],
 )
 def test_zones(used, compactions, zone, reason, chat, root):
@@ -66,12 +67,12 @@ def test_no_count_is_never_a_green_zero(chat, root):
     chat.prompt("Hello")
     assert (reading(root).zone, label(reading(root), START)) == ("unknown", "▱▱▱▱▱ no count yet · –/1M?")
     chat.reply("Hi", 190_000).compact()
-    assert (reading(root).zone, label(reading(root), START)) == ("amber", "▱▱▱▱▱ compacted · –/200k")
+    assert (reading(root).zone, label(reading(root), START)) == ("amber", "▱▱▱▱▱ compacted · –/200k?")
 
 
 def test_the_label_and_an_idle_sessions_age(chat, root):
     chat.turn(used=108_000)
-    assert label(reading(root), chat.now) == "▰▰▰▱▱ 54% · 108k/200k"
+    assert label(reading(root), chat.now) == "▰▰▰▱▱ 54% · 108k/200k?"
     later = chat.now + dt.timedelta(days=3)
     assert label(reading(root), later).endswith(" · idle 3 days")
     assert details(reading(root), later)[3] == "Claude Code (s1, claude-sonnet-4-6), active 3 days ago."
@@ -214,3 +215,37 @@ def test_what_the_notes_rule_out(kind, script, chat, root):
     build(root, NOTES)
     script(chat.prompt("Go"))
     assert [signal.kind for signal in reading(root).signals] == ([kind] if kind else [])
+
+
+def test_a_hooks_window_does_not_outlive_its_model(root, home):
+    chat = Claude(home, root)
+    chat.model = "claude-opus-4-7"
+    chat.turn(used=140_000)
+    record_window(root, "s1", 1_000_000)
+    assert (reading(root).percent, reading(root).window.is_guess) == (14, False)
+    chat.model = "claude-sonnet-4-6"
+    chat.turn(used=150_000)
+    for found in (reading(root), glance(root, chat.path)):
+        assert (found.percent, found.zone, found.window.is_guess) == (75, "red", True)
+    record_window(root, "s1", 200_000)
+    assert reading(root).reason == "75% of the window"
+
+
+def test_a_count_without_the_cache_is_no_drop(root, home):
+    def reply(tokens):
+        chat.add({"type": "assistant", "message": {"model": chat.model, "usage": {"input_tokens": tokens}}})
+        return reading(root).used, reading(root).estimated
+
+    chat = Claude(home, root).turn(used=100_000)
+    assert reply(150) == (100_000, True)
+    assert "leaves out the cache" in reading(root).caveats[0]
+    assert reply(110_000) == (110_000, False)
+    chat.compact()
+    assert reply(9000) == (9000, False)
+
+
+def test_a_guess_is_said_wherever_the_figure_is(root, home):
+    chat = Claude(home, root).turn(used=184_000)
+    assert "red zone (92% of a guessed window)" in handoff_reminder(reading(root))
+    assert label(reading(root), chat.now).endswith("184k/200k?")
+    assert label(reading(root, window=200_000), chat.now).endswith("184k/200k")

@@ -34,6 +34,7 @@ class Usage:
     model: str = ""
     at: dt.datetime | None = None
     estimated: bool = False
+    carried: bool = False  # the reply's own count was incomplete, so this is the one before it
 
 
 @dataclass(slots=True)

@@ -20,7 +20,9 @@ class Gauge:
     def __init__(self) -> None:
         self.used: int | None = None  # None before the first reply, and from a compaction until the next
         self.estimated = False
+        self.carried = False
         self.model = ""
+        self.changed_model = False
         self.peak = 0  # the most that this model has held
         self.stated_window: int | None = None
         self.turns = 0
@@ -32,14 +34,16 @@ class Gauge:
     def see(self, event: Event) -> None:
         if isinstance(event, Usage):
             self.peak = max(event.tokens, self.peak if event.model == self.model else 0)
-            self.used, self.estimated, self.model = event.tokens, event.estimated, event.model
+            self.changed_model |= self.model not in ("", event.model)
+            self.used, self.estimated, self.carried = event.tokens, event.estimated, event.carried
+            self.model = event.model
             self.last_active = event.at
         elif isinstance(event, Prompt):
             self._starts.append(_TurnStart(event.at, self.used, self.compactions))
             self.turns += 1
             self.last_active = event.at
         elif isinstance(event, Compaction):
-            self.used = None
+            self.used, self.carried = None, False
             self.compactions += 1
             self.last_active = event.at
         elif isinstance(event, ToolUse):

@@ -99,13 +99,19 @@ def reading_of(session: Session, stamps: Iterable[Stamp], setting: int | None, h
         as_of=session.as_of,
         model=gauge.model,
         used=gauge.used,
-        estimated=gauge.estimated,
+        estimated=gauge.estimated or gauge.carried,
         turns=gauge.turns,
         compactions=gauge.compactions,
         checkpoints=sorted(turn for turn in turns if 0 < turn <= gauge.turns),
         caveats=_caveats(session),
     )
-    reading.zone, reading.reason = judge(reading.percent, reading.compactions, reading.turns_since_checkpoint)
+    reading.zone, reading.reason = judge(
+        reading.percent,
+        reading.compactions,
+        reading.turns_since_checkpoint,
+        estimated=reading.estimated,
+        guessed=reading.window.is_guess,
+    )
     return reading
 
 
@@ -124,6 +130,8 @@ def _caveats(session: Session) -> list[str]:
     caveats = [transcript.problem] if transcript.problem else []
     if session.gauge.estimated:
         caveats.append("The transcript has no counts. This is an estimate of its text, and the agent holds more.")
+    if session.gauge.carried:
+        caveats.append("The last count leaves out the cache, so this is the one before it.")
     if transcript.skipped:
         caveats.append(f"Skipped {counted(transcript.skipped, 'damaged or oversized record')}, so the figures may lag.")
     if session.analysis and session.skimmed_turns:

@@ -33,9 +33,12 @@ def window_for(source: str | None, gauge: Gauge, setting: int | None = None, hoo
     for tokens, basis in ((setting, Basis.SETTING), (gauge.stated_window, Basis.TRANSCRIPT)):
         if tokens:
             return Window(tokens, basis) if used <= tokens else Window(used, Basis.USAGE)
-    if hook and used <= hook:
-        return Window(hook, Basis.HOOK)
     guess = _guess(source, gauge.model)
+    if hook and used <= hook:
+        if not gauge.changed_model or hook == guess.tokens:
+            return Window(hook, Basis.HOOK)
+        # The hook may have spoken of the model before this one. The smaller window is the safer guess.
+        return guess if gauge.peak <= guess.tokens < hook else Window(hook, Basis.DEFAULT)
     if gauge.estimated:
         # A long chat does not prove a large window: its client may have dropped the start.
         return guess if used <= guess.tokens else Window(used, Basis.USAGE)

@@ -28,7 +28,7 @@ def label(reading: Reading, now: dt.datetime) -> str:
     if reading.source is None:
         notes, plan = _note_totals(reading)
         return f"Session unknown · notes {short(notes)}" + (f" · plan {short(plan)}" if plan else "")
-    doubt = "?" if reading.window.basis in (Basis.DEFAULT, Basis.USAGE) else ""
+    doubt = "?" if reading.window.is_guess else ""
     window = short(reading.window.tokens) + doubt
     if reading.used is None:
         text = f"{bar(0)} {'compacted' if reading.compactions else 'no count yet'} · –/{window}"

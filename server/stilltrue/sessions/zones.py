@@ -22,8 +22,17 @@ class Verdict(NamedTuple):
     reason: str
 
 
-def judge(percent: int | None, compactions: int, turns_since_checkpoint: int) -> Verdict:
-    full, compacted = f"{percent}% of the window", counted(compactions, "compaction")
+def judge(
+    percent: int | None,
+    compactions: int,
+    turns_since_checkpoint: int,
+    *,
+    estimated: bool = False,
+    guessed: bool = False,
+) -> Verdict:
+    """`estimated` is said of the tokens in use, and `guessed` of the window."""
+    window = "a guessed window" if guessed else "the window"
+    full, compacted = f"{'about ' * estimated}{percent}% of {window}", counted(compactions, "compaction")
     causes = {
         Zone.RED: {full: (percent or 0) >= RED_PERCENT, compacted: compactions >= RED_COMPACTIONS},
         Zone.AMBER: {
@@ -37,4 +46,4 @@ def judge(percent: int | None, compactions: int, turns_since_checkpoint: int) ->
             return Verdict(zone, ", ".join(reasons))
     if percent is None:
         return Verdict(Zone.UNKNOWN, "no token count yet")
-    return Verdict(Zone.GREEN, f"below {AMBER_PERCENT}% of the window")
+    return Verdict(Zone.GREEN, f"below {AMBER_PERCENT}% of {window}")

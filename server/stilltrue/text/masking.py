@@ -114,7 +114,7 @@ def _by_label(text: str) -> Iterator[Span]:
 
 
 def _is_secret_variable(name: str) -> bool:
-    return name.endswith(("TOKEN", "_token", "PASS", "PIN"))
+    return name.lower().endswith(("token", "pass", "pin")) or name.endswith("_KEY")
 
 
 def _setting(text: str, start: int, kind: _Label) -> Iterator[Span]:
@@ -156,7 +156,7 @@ def _is_secret(value: str, kind: _Label, *, quoted: bool, alone: bool) -> bool:
         return quoted or alone or is_mixed or (value.isdigit() and len(value) > 3)
     if kind is _Label.KEY:
         return is_mixed or (quoted and len(value) > 5) or (alone and len(value) > 11 and " " not in value)
-    return is_mixed and len(value) > 7 and not _pattern(r"[A-Za-z_-]+[-_]v?\d{1,3}|.*[:/{=].*[^=]").fullmatch(value)
+    return is_mixed and not _pattern(r"[A-Za-z_-]+[-_]v?\d{1,3}|.*[:/{=].*[^=]").fullmatch(value)
 
 
 def _is_reference(value: str) -> bool:

@@ -10,7 +10,9 @@ from stilltrue.project.metering import meter_for
 from stilltrue.project.project import Project
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.sessions import wording
+from stilltrue.sessions.gauge import Gauge
 from stilltrue.sessions.timeline import Share
+from stilltrue.sessions.windows import Window, window_for
 from stilltrue.text.printing import printable
 
 LISTED_SIGNALS = 5
@@ -29,8 +31,10 @@ def command(
     meter = meter_for(snapshot, session, transcript, window)
     if plan:
         # A plan is for a session that has not begun, unless one is named.
-        window = meter.reading().window.tokens if session or transcript else window
-        _echo_plan(snapshot, project.relative(plan) or ".", window, output_format)
+        assumed = (
+            meter.reading().window if session or transcript else window_for(None, Gauge(), meter.basis.settings.window)
+        )
+        _echo_plan(snapshot, project.relative(plan) or ".", assumed, output_format)
         return
     reading = meter.reading()
     if output_format == "json":
@@ -50,15 +54,16 @@ def command(
     )
 
 
-def _echo_plan(snapshot: Snapshot, path: str, window: int | None, output_format: str) -> None:
+def _echo_plan(snapshot: Snapshot, path: str, window: Window, output_format: str) -> None:
     from stilltrue.project.planning import cost_json, plan_cost
 
-    cost = plan_cost(snapshot, path, window)
+    cost = plan_cost(snapshot, path, window.tokens)
     if output_format == "json":
-        echo_json(cost_json(cost))
+        echo_json(cost_json(cost) | {"window_is_guess": window.is_guess})
         return
     share = cost.total / cost.window
     figures = f"{wording.bar(share)} {share:.0%} · {wording.short(cost.total)}/{wording.short(cost.window)}"
+    figures += " (the window is a guess; set it with --window)" if window.is_guess else ""
     click.echo(f"{click.style(figures, bold=True)}\n{printable(cost.advice_text)}")
     shares = [Share(path, cost.own_tokens), *(Share(str(piece), tokens) for piece, tokens in cost.files.items())]
     echo_section("What the plan costs (estimated tokens)", share_lines(sorted(shares, key=lambda each: -each.tokens)))

@@ -24,6 +24,7 @@ class Claude(Reader):
 
     def __init__(self) -> None:
         self._calls: Recent[str, list[ToolUse]] = Recent(100)
+        self._used = 0
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -62,6 +63,7 @@ class Claude(Reader):
             case "attachment":
                 yield from _attachment(table(record, "attachment"))
             case "system" if record.get("subtype") == "compact_boundary":
+                self._used = 0
                 yield Compaction(moment(record.get("timestamp")))
 
     def _assistant(self, record: Record) -> Iterator[Event]:
@@ -73,7 +75,10 @@ class Claude(Reader):
         if tokens := sum(count(usage.get(key)) for key in _INPUT_TOKENS):
             # Only the requested model carries the `[1m]` that widens the window.
             model = string(record.get("requestedModel")) or string(message.get("model"))
-            yield Usage(tokens, model, moment(record.get("timestamp")))
+            # Some gateways leave the cache out of their counts, and that is most of the context.
+            carried = tokens < self._used and usage.get("cache_read_input_tokens") is None
+            self._used = self._used if carried else tokens
+            yield Usage(self._used, model, moment(record.get("timestamp")), carried=carried)
         if text := content(message.get("content")):
             yield Reply(text)
         for block in tables(message.get("content")):

@@ -9,6 +9,7 @@ import time
 import pytest
 
 from stilltrue.review import asking
+from stilltrue.sessions.tokens import count_tokens
 from tests.support.repos import build
 from tests.support.reviews import (
     CONTACT,
@@ -169,3 +170,45 @@ def test_a_terminal_is_asked_before_sending_and_before_a_check_is_added(game, mo
         assert run(*options(server), stdin=typed).exit_code == 0
     assert len(server.requests) == requests
     assert ("check:" in (game / "CLAUDE.md").read_text()) == added
+
+
+@pytest.mark.parametrize("subjects", [70, 130])
+def test_a_question_that_was_read_in_part_is_asked_again_in_parts_that_fit(root, subjects):
+    build(root, many_notes(subjects))
+    with endpoint(completion(answer(), usage={"prompt_tokens": 4096}), EMPTY) as server:
+        assert report(*options(server))["unreviewed"] == 0
+    first, *rest = (count_tokens(request["messages"][0]["content"]) for request in server.requests)
+    assert 4096 < first < 8192
+    assert len(rest) > 1
+    assert max(rest) <= 3072
+
+
+def test_a_question_that_was_read_in_part_counts_for_nothing(root):
+    build(root, many_notes(130))
+    with endpoint(completion(answer(), usage={"prompt_tokens": 4096}), (403, {}, {})) as server:
+        assert report(*options(server))["unreviewed"] == 260
+
+
+@pytest.mark.parametrize("share", [0.9, 1.2])
+def test_another_tokenizers_count_is_no_cut(game, share):
+    read = int(report("review")["tokens"] * share)
+    with endpoint(completion(answer(), usage={"prompt_tokens": read})) as server:
+        assert report(*options(server))["unreviewed"] == 0
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("text", [f"So far {answer()} but wait.</think>\n", f"<think>So far {answer()} but wait"])
+def test_reasoning_is_no_answer(game, text):
+    with endpoint(completion(text)) as server:
+        outcome = report(*options(server))
+    assert (outcome["answers"], outcome["unreviewed"] > 0, len(server.requests) > 1) == (0, True, True)
+
+
+def test_the_answer_after_reasoning_counts_even_if_it_quotes_a_tag(game):
+    with endpoint(completion(f"{answer()}</think>{answer(conflict(reason='One says </think>.'))}")) as server:
+        assert len(report(*options(server))["findings"]) == 1
+
+
+def test_the_question_is_no_answer(game):
+    question = run("review", "--prompt").stdout
+    assert "it is the question" in str(run("review", "--answer", "-", stdin=question).exception)

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -28,7 +29,7 @@ def test_the_draft_comes_from_the_notes_and_git(tmp_path):
         "### Decisions made",
         "- Prices are kept as whole cents — why: Floats lost pennies (from ADR-002)",
         "### Files changed",
-        "- `shop/mail.py`: a start (new, not committed)",
+        "- `shop/mail.py`: a start",
         "- `shop/refunds.py`: Add the refund rules",
         "### Next steps",
         "- Work out partial refunds",
@@ -57,7 +58,7 @@ def test_somebody_elses_handoff_keeps_every_byte(tmp_path):
     assert warnings_in(now(tmp_path)) == []
 
 
-def test_corrections_outlive_the_next_handoff_and_drafted_lines_do_not(tmp_path):
+def test_corrections_outlive_the_next_handoff(tmp_path):
     shop(tmp_path)
     handoff(Project(tmp_path), Told(in_progress=["Reading the tax rules"]))
     path = tmp_path / "HANDOFF.md"
@@ -67,7 +68,7 @@ def test_corrections_outlive_the_next_handoff_and_drafted_lines_do_not(tmp_path)
     )
     handoff(Project(tmp_path))
     text = handoff(Project(tmp_path)).text
-    assert "Reading the tax rules" not in text
+    assert text.count("Reading the tax rules") == text.count("Done: Add the refund rules") == 1
     assert [line for line in text.splitlines() if "refunds.py" in line] == [
         "- `shop/refunds.py`: only full refunds so far"
     ]
@@ -114,3 +115,36 @@ def test_a_read_only_handoff_is_one_clear_error(tmp_path):
 def test_on_the_trunk_the_last_commits_are_told_even_after_a_note_was_edited(tmp_path):
     case = "=== commit 2026-03-02 Add the till\n--- till.py\n=== uncommitted\n--- DECISIONS.md\n## D1: Ship weekly\n"
     assert "- Done: Add the till\n" in draft_handoff(now(tmp_path, case)).text
+
+
+def test_what_was_told_outlives_the_next_handoffs_once(tmp_path):
+    shop(tmp_path)
+    words = ["Tax table", "Vat report", "Label printer", "Never round twice", "Ring the bank", "Is tea taxed?", "Coins"]
+    done, started, untouched, decision, step, question, settled = ([word] for word in words)
+    told = Told(done, started, untouched, decision, {"shop/refunds.py": "halves too"}, step, question, settled)
+    first = handoff(Project(tmp_path), told).text
+    handoff(Project(tmp_path))
+    assert handoff(Project(tmp_path), told).text.count("Coins") == 1
+    text = handoff(Project(tmp_path)).text
+    assert [text.count(word) for word in (*words, "halves too")] == [1] * 8
+    assert text.partition("### Next steps")[2].split("\n")[2] == "- Ring the bank"
+    assert first.count("Coins") == 1
+
+
+def test_a_task_that_is_told_in_a_new_state_moves(tmp_path):
+    now(tmp_path)
+    handoff(Project(tmp_path), Told(in_progress=["Tax table"], next_steps=["Ring the bank"]))
+    handoff(Project(tmp_path), Told(done=["Tax table", "Ring the bank."]))
+    text = handoff(Project(tmp_path)).text
+    assert [line for line in text.splitlines() if "Tax" in line or "Ring" in line or "as done" in line] == [
+        "- Done: Tax table",
+        "- Done: Ring the bank.",
+    ]
+
+
+def test_handoffs_at_once_all_count(tmp_path):
+    shop(tmp_path)
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda n: stilltrue(tmp_path, "handoff", "--yes", "--done", f"Part {n}"), range(6)))
+    text = (tmp_path / "HANDOFF.md").read_text(encoding="utf-8")
+    assert [text.count(f"- Done: Part {n}\n") for n in range(6)] == [1] * 6

@@ -11,6 +11,13 @@ interface Item {
   remark: string;
 }
 
+interface Draft {
+  path: string;
+  exists: boolean;
+  items: Item[];
+  caveats: string[];
+}
+
 interface Listed {
   path: string;
   uri: string;
@@ -66,10 +73,10 @@ export function register(client: Client): void {
 async function write(client: Client, uri: vscode.Uri, name: string): Promise<void> {
   const draft = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: "Drafting the checkpoint" },
-    () => client.request<{ path: string; exists: boolean; items: Item[] }>("stilltrue/draftCheckpoint", uri, { name }),
+    () => client.request<Draft>("stilltrue/draftCheckpoint", uri, { name }),
   );
   const title = `${draft.exists ? "Refresh" : "Create"} ${draft.path}`;
-  const chosen = draft.items.length ? await pickFacts(title, draft.items) : [];
+  const chosen = draft.items.length ? await pickFacts(title, draft) : [];
   const picks = Object.fromEntries(draft.items.map(({ id }) => [id, chosen.some((item) => item.id === id)]));
   const needsNext = !draft.exists && !chosen.some(({ label }) => label === "Next");
   const next = needsNext ? answered(await vscode.window.showInputBox({ title, prompt: "What comes next?" })) : "";
@@ -83,7 +90,7 @@ async function write(client: Client, uri: vscode.Uri, name: string): Promise<voi
     .then((answer) => answer && vscode.commands.executeCommand("stilltrue.copyCheckpoint"));
 }
 
-async function pickFacts(title: string, items: Item[]): Promise<Item[]> {
+async function pickFacts(title: string, { items, caveats }: Draft): Promise<Item[]> {
   const rows = LABELS.flatMap((label): (vscode.QuickPickItem & { item?: Item })[] => [
     { label, kind: vscode.QuickPickItemKind.Separator },
     ...items
@@ -97,7 +104,7 @@ async function pickFacts(title: string, items: Item[]): Promise<Item[]> {
         item,
       })),
   ]);
-  const placeHolder = "Tick the ten or so facts that still govern the work";
+  const placeHolder = ["Tick the ten or so facts that still govern the work", ...caveats].join(". ");
   const chosen = await vscode.window.showQuickPick(rows, {
     title,
     placeHolder,

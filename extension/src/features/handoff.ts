@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Client } from "../client";
+import { asText, type Client } from "../client";
 
 const SCHEME = "stilltrue-draft";
 
@@ -8,6 +8,7 @@ interface Draft {
   text: string;
   /** What the server must still find in the handoff for this draft to replace it. */
   base: string;
+  caveats: string[];
 }
 
 export function register(client: Client): void {
@@ -16,8 +17,10 @@ export function register(client: Client): void {
   client.keep(vscode.languages.registerCodeLensProvider({ scheme: SCHEME }, drafts));
 
   client.command("writeHandoff", async () => {
-    await vscode.window.showTextDocument(await drafts.make(await client.choose()), { preview: false });
-    void vscode.window.showInformationMessage("This is a draft. Correct it, then save it to write the handoff.");
+    const { uri, caveats } = await drafts.make(await client.choose());
+    await vscode.window.showTextDocument(uri, { preview: false });
+    const advice = "This is a draft. Correct it, then save it to write the handoff.";
+    void vscode.window.showInformationMessage(asText([advice, ...caveats].join(" ")));
   });
 
   client.command("saveHandoff", async (draft: vscode.Uri) => {
@@ -35,7 +38,7 @@ class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
 
   constructor(private readonly client: Client) {}
 
-  async make(project: vscode.Uri): Promise<vscode.Uri> {
+  async make(project: vscode.Uri): Promise<{ uri: vscode.Uri; caveats: string[] }> {
     const draft = await this.client.request<Draft>("stilltrue/draftHandoff", project);
     const uri = vscode.Uri.from({
       scheme: SCHEME,
@@ -44,7 +47,7 @@ class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
       fragment: String(Date.now()),
     });
     await this.keep(uri, draft);
-    return uri;
+    return { uri, caveats: draft.caveats };
   }
 
   async save(uri: vscode.Uri, text: string): Promise<vscode.Uri> {

@@ -9,6 +9,8 @@ export interface Choice {
   endpoint?: string;
   key?: string;
   window?: number;
+  /** The private notes to send. Absent until the user has been asked. */
+  include?: string[];
 }
 
 export interface Way extends vscode.QuickPickItem {

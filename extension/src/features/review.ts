@@ -1,10 +1,12 @@
 import * as vscode from "vscode";
 import { asText, type Client, type Location } from "../client";
+import { answered, literal } from "../prompts";
 import { askModel, type Choice, pickWay, setUpEndpoint, type Way } from "./review-models";
 
 interface Plan {
   description: string[];
   questions: string[];
+  withheld: string[];
 }
 
 interface Proposal {
@@ -72,6 +74,9 @@ class DeepReview {
       { location: vscode.ProgressLocation.Window, title: "Deep Review: reading the notes" },
       () => this.client.request<Plan>("stilltrue/planReview", uri, { ...choice, tokens, everything }),
     );
+    if (plan.withheld.length && !choice.include) {
+      return this.plan(uri, { ...choice, include: await pickPrivate(plan.withheld) }, everything);
+    }
     if (plan.questions.length) {
       return plan;
     }
@@ -142,6 +147,13 @@ class DeepReview {
       }
     }
   }
+}
+
+async function pickPrivate(paths: string[]): Promise<string[]> {
+  const rows = paths.map((path) => ({ label: literal(path), path }));
+  const placeHolder = "These notes are private, and are left out. Tick any that may be sent.";
+  const options = { title: "Deep Review", placeHolder, canPickMany: true } as const;
+  return answered(await vscode.window.showQuickPick(rows, options)).map(({ path }) => path);
 }
 
 async function confirm(way: Way, { description, questions }: Plan): Promise<boolean> {

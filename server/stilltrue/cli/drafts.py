@@ -28,7 +28,8 @@ def show(text: str) -> None:
 
 
 def remark(*lines: str) -> None:
-    click.echo(printable("\n".join(lines)), err=True)
+    if lines:
+        click.echo(printable("\n".join(lines)), err=True)
 
 
 def confirmed(path: str, output_format: str) -> bool:

@@ -12,11 +12,12 @@ from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing, lo
 from stilltrue.compose.log_edits import choose_log
 from stilltrue.compose.plans import file_lines, tasks_in
 from stilltrue.compose.wording import note_line, shortened
-from stilltrue.notes.model import Kind, Note, Role
+from stilltrue.notes.model import Kind, Note, Role, Shape
 from stilltrue.rules.model import Finding, Severity
 from stilltrue.rules.plan_cost import open_tasks
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.sessions.tokens import count_tokens
+from stilltrue.text.masking import mask, mask_quote
 from stilltrue.text.plurals import counted
 
 DEFAULT_TOKENS = 500
@@ -35,6 +36,7 @@ class Brief(NamedTuple):
     text: str
     tokens: int
     omitted: int
+    caveats: Sequence[str] = ()
 
 
 @dataclass
@@ -49,8 +51,10 @@ class _Section:
 
 
 class Briefs:
-    def __init__(self, snapshot: Snapshot, findings: Sequence[Finding], tokens: int) -> None:
-        self._snapshot = snapshot
+    def __init__(
+        self, snapshot: Snapshot, findings: Sequence[Finding], tokens: int, caveats: Sequence[str] = ()
+    ) -> None:
+        self._snapshot, self._caveats = snapshot, caveats
         self._findings = [finding for finding in findings if finding.severity.reaches(Severity.WARNING)]
         self._tokens = tokens
         self._facts = [fact for fact in governing(snapshot, findings) if not fact.disputed]
@@ -103,7 +107,7 @@ class Briefs:
         )
 
     def _goal(self, plan: Note | None) -> _Section:
-        return _Section("", [f"Goal: {goal}"] if (goal := work.goal(plan)) else [])
+        return _Section("", [f"Goal: {mask(goal, random_words=False)}"] if (goal := work.goal(plan)) else [])
 
     def _limits(self) -> list[_Section]:
         def lines(*topics: Topic) -> list[str]:
@@ -149,6 +153,7 @@ class Briefs:
         return f"{note.path}:{document.line_of(first)}-{max(document.line_of(last - 1), document.line_of(first) + 1)}"
 
     def _fitted(self, *sections: _Section) -> Brief:
+        sections = (*(_Section("", [note_line(caveat)]) for caveat in self._caveats), *sections)
         total = sum(len(section.lines) for section in sections)
         room = self._tokens - count_tokens(_footer(total))
         # A fixed line may not crowd out every fact.
@@ -159,7 +164,8 @@ class Briefs:
         order: list[_Section] = []
         while waiting:
             section = min(waiting, key=lambda each: (each.spent / each.weight, -each.weight))
-            line = f"- {shortened(note_line(section.lines[len(section.taken)]), _MAX_LINE * 2)}"
+            said = mask(section.lines[len(section.taken)], random_words=False)
+            line = f"- {shortened(note_line(said), _MAX_LINE * 2)}"
             cost = count_tokens(f"{line}\n") + (0 if section.taken else count_tokens(f"\n{section.title}:\n"))
             if cost <= room:
                 section.taken.append(line)
@@ -171,7 +177,7 @@ class Briefs:
         # Tokens can merge across lines, so only a count of the whole text is sure.
         while (brief := _brief(sections, total)).tokens > self._tokens and order:
             order.pop().taken.pop()
-        return brief if brief.tokens <= self._tokens else Brief("", 0, total)
+        return (brief if brief.tokens <= self._tokens else Brief("", 0, total))._replace(caveats=self._caveats)
 
 
 def _brief(sections: Sequence[_Section], total: int) -> Brief:
@@ -187,6 +193,8 @@ def _footer(omitted: int) -> str:
 
 def _line(fact: Fact) -> str:
     text = fact.reasoned if len(fact.reasoned) <= _MAX_LINE else fact.text
+    if fact.entry and fact.entry.shape is Shape.ROW:
+        text = mask_quote(text, fact.entry.document.at(fact.entry.span))
     return (
         text
         + (f" ({fact.entry.id.text})" if fact.entry and fact.entry.id and fact.entry.id.key[0] else "")

@@ -3,7 +3,7 @@
 import datetime as dt
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from stilltrue.compose import copies, work
@@ -13,8 +13,10 @@ from stilltrue.compose.wording import gist, note_line
 from stilltrue.notes.model import Entry, Kind, Note, Progress, Role
 from stilltrue.rules.layouts import MAX_CHECKPOINT_FACTS
 from stilltrue.rules.model import Finding
+from stilltrue.rules.privacy import hidden_from, is_private
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document
+from stilltrue.text.masking import mask_quote
 
 MAX_OFFERED = 15
 # So that a rulebook full of bans leaves room for what was decided lately.
@@ -42,6 +44,11 @@ class Given:
         facts += [Fact(Topic.NAME, name.strip(), path=path.strip()) for name, _, path in pairs]
         return [fact for fact in facts if fact.text]
 
+    def through(self, change: Callable[[str], str]) -> "Given":
+        lists = (self.decisions, self.names, self.out_of_scope, self.next_actions)
+        decisions, names, out_of_scope, next_actions = (list(map(change, texts)) for texts in lists)
+        return Given(decisions, names, out_of_scope, next_actions, change(self.phase), change(self.summary))
+
 
 @dataclass(frozen=True, eq=False)
 class Item:
@@ -50,6 +57,7 @@ class Item:
     picked: bool = False
     held: bool = False  # in the checkpoint already
     given: bool = False
+    private: bool = False  # from a private note, so only the user can pick it
     remark: str = ""  # why it is left out, or what is wrong with it
 
     @property
@@ -70,6 +78,7 @@ class Draft:
     phase: str  # only for a new checkpoint
     given: Given = field(default_factory=Given)
     restamp: bool = True
+    caveats: Sequence[str] = ()
 
     @property
     def added(self) -> list[Item]:
@@ -85,21 +94,34 @@ class Draft:
 
 
 def draft_items(
-    snapshot: Snapshot, note: Note | None, findings: Sequence[Finding], given: Given, said: Iterable[str] = ()
+    snapshot: Snapshot,
+    view: Snapshot,
+    note: Note | None,
+    findings: Sequence[Finding],
+    given: Given,
+    said: Iterable[str] = (),
 ) -> list[Item]:
-    """`said` are lines from a chat. They are offered, and never picked by default."""
+    """Lines from a chat (`said`), and from notes that are not in `view`, are offered and never picked by default."""
     doubts = Doubts(findings)
-    facts = [*governing(snapshot, findings), *work.added_names(snapshot), *work.next_steps(snapshot, doubts, but=note)]
+    facts = [*governing(view, findings), *work.added_names(view), *work.next_steps(view, doubts, but=note)]
     offers = [Item(fact, fact.line + copies.GATHERED * (fact.topic is Topic.STACK)) for fact in facts]
     offers = [item for item in offers if not (item.fact.entry and item.fact.entry.note is note)]
     held = [_kept(snapshot, doubts.marked(fact), offers) for fact in (held_by(note) if note else ())]
     asked = [Item(fact, fact.text, picked=True, given=True) for fact in given.facts]
     chat = [Item(Fact(Topic.DECISION, text), text, remark="said in the chat") for text in map(note_line, said)]
     fresh: dict[str, Item] = {}
-    for item in (*asked, *offers, *chat):
+    for item in (*asked, *offers, *_private_offers(snapshot, hidden_from(view), findings), *chat):
         if not any(other.picked and _repeats(item, other) for other in held):
             fresh.setdefault(item.text, item)
     return _offered(_picked(snapshot, note, [*held, *fresh.values()]))
+
+
+def _private_offers(snapshot: Snapshot, hidden: Sequence[str], findings: Sequence[Finding]) -> Iterator[Item]:
+    for fact in (*governing(snapshot, findings), *work.next_steps(snapshot, Doubts(findings))) if hidden else ():
+        if fact.entry and fact.entry.note.path in hidden:
+            source = fact.entry.document.at(fact.entry.span)
+            masked = replace(fact, text=mask_quote(fact.text, source), reason=mask_quote(fact.reason, source))
+            yield Item(masked, masked.line, private=True, remark="from a private note: ticking it shares it")
 
 
 def _repeats(item: Item, held: Item) -> bool:
@@ -116,6 +138,8 @@ def _kept(snapshot: Snapshot, fact: Fact, offers: list[Item]) -> Item:
     item = Item(fact, fact.text, picked=True, held=True, remark=fact.doubt.message if fact.doubt else "")
     if (source := copies.origin(snapshot, fact.text, fact.entry.note)) and not source.live:
         return replace(item, picked=False, remark=f"{source.name} is {source.status}")
+    if source and is_private(snapshot, source.note.path) and not is_private(snapshot, fact.entry.note.path):
+        return replace(item, remark=item.remark or f"copied from {source.note.path}, which is private")
     if _GATHERED_STACK.fullmatch(fact.text) and all(offer.text != fact.text for offer in offers):
         return replace(item, picked=False, remark="the notes now give another stack")
     if fact.topic in (Topic.NEXT, Topic.OUT_OF_SCOPE):
@@ -176,7 +200,7 @@ def _offered(items: Iterable[Item]) -> list[Item]:
     """All that is picked, held or in doubt, and the best of the rest of each topic."""
     kept: list[Item] = []
     for item in items:
-        alike = sum(other.fact.topic is item.fact.topic for other in kept)
-        if item.picked or item.held or item.remark or alike < MAX_OFFERED:
+        alike = sum(other.fact.topic is item.fact.topic and other.private is item.private for other in kept)
+        if item.picked or item.held or (item.remark and not item.private) or alike < MAX_OFFERED:
             kept.append(item)
     return kept

@@ -2,14 +2,15 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from stilltrue.compose import copies, work
 from stilltrue.compose.facts import DISPUTES, Doubts, Fact, Topic, governing, located
 from stilltrue.compose.quoting import statement_of
 from stilltrue.compose.stamps import id_number
-from stilltrue.compose.wording import block_after, note_line
+from stilltrue.compose.wording import block_after, gist, note_line
 from stilltrue.notes.model import Kind, Progress, Role
 from stilltrue.rules.layouts import LAYOUTS
 from stilltrue.rules.model import Finding
@@ -26,13 +27,16 @@ _NOTHING = "None recorded."
 _DRAFTED = re.compile(r"/stilltrue:handoff drafted:(\d*)")
 _MARKER = re.compile(r"<!-- /?stilltrue:handoff[^>]*-->")
 _DIGEST = 6
+_TASKS = ("State", "Next steps")
+_STATES = ("Done", "In progress", "Untouched")
+_STATE = re.compile(rf"- (?:({'|'.join(_STATES)}): )?(.*)")
 
 Sections = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
 class Told:
-    """What the caller adds in its own words. It comes before what is drafted. `files` maps a path to why it changed."""
+    """What the caller adds in its own words. It is kept like a typed line. `files` maps a path to why it changed."""
 
     done: Sequence[str] = ()
     in_progress: Sequence[str] = ()
@@ -43,31 +47,41 @@ class Told:
     open_questions: Sequence[str] = ()
     do_not_redo: Sequence[str] = ()
 
-    def says(self, line: str) -> bool:
-        lists = (self.done, self.in_progress, self.untouched, self.decisions, self.next_steps, self.open_questions)
-        return any(text in line for texts in (*lists, self.do_not_redo, (self.files or {}).values()) for text in texts)
+    def sections(self, change: Callable[[str], str]) -> Sections:
+        def said(texts: Sequence[str], label: str = "") -> list[str]:
+            return [label + change(text) for text in texts if text.strip()]
+
+        states = zip(_STATES, (self.done, self.in_progress, self.untouched), strict=True)
+        return {
+            "State": [line for state, texts in states for line in said(texts, f"{state}: ")],
+            "Decisions made": said(self.decisions),
+            "Files changed": [line for path, why in (self.files or {}).items() for line in said([why], f"`{path}`: ")],
+            "Next steps": said(self.next_steps),
+            "Open questions": said(self.open_questions),
+            "Do not redo": said(self.do_not_redo),
+        }
 
 
-def drafted_sections(snapshot: Snapshot, findings: Sequence[Finding], told: Told) -> Sections:
+def drafted_sections(snapshot: Snapshot, findings: Sequence[Finding]) -> Sections:
     doubts, change = Doubts(findings), snapshot.repo.change
     own = work.commits(snapshot, change.base) if change.base else []
     # On the trunk, committed work is no part of the change. Edits to notes, as by the last handoff, are no work.
     commits = own or (work.commits(snapshot, None, 3) if all(map(snapshot.note, change.paths)) else [])
     facts = [fact for fact in governing(snapshot, findings) if fact.entry and fact.entry.kind is Kind.DECISION]
     facts = [fact for fact in facts if fact.span is None and fact.topic is not Topic.NAME and not fact.doubt]
+    facts = [fact for fact in facts if not work.is_handed(fact)]
     facts.sort(key=lambda fact: _recency(snapshot, fact))
     decided = facts[:_FEW]
 
     def tasks(state: Progress) -> list[str]:
         return [fact.text for fact in work.tasks(snapshot, doubts, state) if not (fact.doubt or work.is_handed(fact))]
 
-    steps = [*told.next_steps, *(step.text for step in work.next_steps(snapshot, doubts) if not work.is_handed(step))]
-    steps = list(dict.fromkeys(steps))[: max(3, len(told.next_steps))]
+    steps = [step.text for step in work.next_steps(snapshot, doubts) if not work.is_handed(step)][:3]
     uncommitted = [f"uncommitted edits to {counted(len(change.uncommitted), 'file')}"] if change.uncommitted else []
     state = {
-        "Done": [*told.done, *([commit.subject for commit in commits][:_FEW]), *tasks(Progress.DONE)[-3:]],
-        "In progress": [*told.in_progress, *tasks(Progress.STARTED)[:_FEW], *uncommitted],
-        "Untouched": [*told.untouched, *_few([task for task in tasks(Progress.OPEN) if task not in steps], 3)],
+        "Done": [*([commit.subject for commit in commits][:_FEW]), *tasks(Progress.DONE)[-3:]],
+        "In progress": [*tasks(Progress.STARTED)[:_FEW], *uncommitted],
+        "Untouched": _few([task for task in tasks(Progress.OPEN) if task not in steps], 3),
     }
     disputes = [f"Disputed: {located(finding)}" for finding in findings if finding.rule in DISPUTES]
     retired = [f"{e.status.capitalize()}: {copies.cited(statement_of(e), e)}" for e in work.retired_decisions(snapshot)]
@@ -81,36 +95,67 @@ def drafted_sections(snapshot: Snapshot, findings: Sequence[Finding], told: Told
         "State": [
             line
             for label, points in state.items()
-            for line in [f"{label}: {point}" for point in points] or [f"Nothing is recorded as {label.lower()}."]
+            for line in [f"{label}: {point}" for point in points] or [_nothing_as(label)]
         ],
-        "Decisions made": [*told.decisions, *(fact.line for fact in decided)],
-        "Files changed": _few(list(_files(snapshot, commits, told.files or {})), MAX_FILES + len(told.files or {})),
+        "Decisions made": [fact.line for fact in decided],
+        "Files changed": _few(list(_files(snapshot, commits)), MAX_FILES),
         "Next steps": steps,
-        "Open questions": [
-            *told.open_questions,
-            *_few([*work.open_questions(work.working_notes(snapshot)), *disputes]),
-        ],
-        "Do not redo": [*told.do_not_redo, *retired[-3:], *options[:_FEW]],
+        "Open questions": _few([*work.open_questions(work.working_notes(snapshot)), *disputes]),
+        "Do not redo": [*retired[-3:], *options[:_FEW]],
     }
 
 
-def section_text(snapshot: Snapshot, document: Document, sections: Sections) -> str:
-    """The marked section. Lines that somebody wrote or corrected in the last one are carried over."""
+def section_text(snapshot: Snapshot, document: Document, sections: Sections, told: Sections) -> str:
+    """The marked section. Only what is drafted gets a digest, so what is told, typed or corrected is carried over."""
     head, name = snapshot.tree.head, work.branch(snapshot)
     stamp = (
         f"{snapshot.now.astimezone():%Y-%m-%d}" + (f", {name}" if name else "") + (f" at {head[:7]}" if head else "")
     )
-    theirs = _written_by_hand(document)
+    given = {heading: _bullets(points) for heading, points in told.items()}
+    theirs = _without_moved(_written_by_hand(document), given)
+    tasks = {_task(line)[1] for heading in _TASKS for line in (*given[heading], *theirs.get(heading, []))}
     drafted = [f"## Handoff ({note_line(stamp)})"]
     lines = [drafted[0], *(["", *theirs[""]] if theirs.get("") else [])]
     for heading, points in sections.items():
         kept = theirs.get(heading, [])
-        subjects = {_subject(line) for line in kept}
-        ours = [f"- {text}" for point in dict.fromkeys(points) if (text := note_line(point).replace("<!--", "&lt;!--"))]
-        ours = [line for line in ours if _subject(line) not in subjects] or [f"- {_NOTHING}"] * (not kept)
+        new = [line for line in given[heading] if line not in kept]
+        subjects = {*map(_subject, (*new, *kept)), *(f"- {_nothing_as(_task(line)[0])}" for line in (*new, *kept))}
+        ours = [line for line in _bullets(points) if _subject(line) not in subjects]
+        ours = [line for line in ours if heading not in _TASKS or _task(line)[1] not in tasks]
+        ours = ours or [f"- {_NOTHING}"] * (not kept and not new)
         drafted += ours
-        lines += ["", f"### {heading}", "", *ours, *kept]
+        # A list of theirs goes first. Anything else, such as a paragraph or a sub-bullet, follows ours.
+        is_list = all(line.startswith("- ") for line in kept[:1]) and all(line[:1] in ("-", " ") for line in kept)
+        lines += ["", f"### {heading}", "", *new, *([*kept, *ours] if is_list else [*ours, *kept])]
     return _marked("\n".join(lines), "".join(dict.fromkeys(map(_digest, drafted))))
+
+
+def _bullets(points: Sequence[str]) -> list[str]:
+    return [f"- {text}" for point in dict.fromkeys(points) if (text := note_line(point).replace("<!--", "&lt;!--"))]
+
+
+def _nothing_as(state: str) -> str:
+    return f"Nothing is recorded as {state.lower()}."
+
+
+def _task(line: str) -> tuple[str, str]:
+    """The state that a line gives, if any, and what it gives it for."""
+    found = _STATE.fullmatch(line)
+    return (found[1] or "", gist(found[2])) if found else ("", line)
+
+
+def _without_moved(theirs: Sections, given: Sections) -> Sections:
+    """A task that is now told in another state leaves its old place, unless something is written under it."""
+    now = [line for heading in _TASKS for line in given[heading]]
+    moved = {_task(line)[1] for line in now}
+    return {
+        heading: [
+            line
+            for line, below in pairwise([*lines, ""])
+            if heading not in _TASKS or line in now or _task(line)[1] not in moved or below.startswith((" ", "\t"))
+        ]
+        for heading, lines in theirs.items()
+    }
 
 
 def handoff_edit(document: Document, text: str) -> Edit:
@@ -166,15 +211,15 @@ def _recency(snapshot: Snapshot, fact: Fact) -> tuple[object, ...]:
     )
 
 
-def _files(snapshot: Snapshot, commits: Sequence[work.Commit], told: Mapping[str, str]) -> Iterator[str]:
+def _files(snapshot: Snapshot, commits: Sequence[work.Commit]) -> Iterator[str]:
     """A line a file, unless many changed for one reason."""
     change, plan = snapshot.repo.change, work.active_plan(snapshot)
     listed = listed_in(snapshot.tree, plan) if plan else []
     planned = {piece.path: each.remark.strip(" ():—–-") for each in listed for piece in each.pieces}
     handoff = work.handoff_note(snapshot)
     by_reason: dict[str, list[str]] = {}
-    for path in dict.fromkeys([*told, *change.paths, *(path for commit in commits for path in commit.paths)]):
-        why = told.get(path) or next((commit.subject for commit in commits if path in commit.paths), planned.get(path))
+    for path in dict.fromkeys([*change.paths, *(path for commit in commits for path in commit.paths)]):
+        why = next((commit.subject for commit in commits if path in commit.paths), planned.get(path))
         is_there = path in snapshot.tree.listing.files or path in snapshot.tree.unsaved
         state = "deleted" if not is_there else _uncommitted(snapshot, path) if path in change.uncommitted else ""
         if path != (handoff.path if handoff else DEFAULT_PATH):

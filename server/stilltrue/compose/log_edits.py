@@ -15,6 +15,7 @@ from stilltrue.notes.discovery import Form, classify
 from stilltrue.notes.ids import file_number
 from stilltrue.notes.markdown import parse_markdown
 from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
+from stilltrue.rules.privacy import hidden_from, view_for
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Span
 from stilltrue.text.edits import Edit
@@ -195,9 +196,8 @@ def _under_new_heading(neighbour: Entry, text: str, *, at_top: bool) -> Edit:
 
 
 def _new_adr(snapshot: Snapshot, folder: str, notes: list[Note], new: NewDecision) -> Iterator[Edit]:
-    in_folder = [
-        path for path in {*snapshot.tree.listing.files, *snapshot.tree.unsaved} if path.startswith(f"{folder}/")
-    ]
+    paths = {*snapshot.tree.listing.files, *snapshot.tree.unsaved, *(note.path for note in notes)}
+    in_folder = [path for path in paths if path.startswith(f"{folder}/")]
     new = new._replace(number=next_number(filter(None, map(file_number, in_folder))))
     notes = sorted(notes, key=lambda note: (int(file_number(note.path) or -1), note.path), reverse=True)
     name = notes[0].path.rpartition("/")[2]
@@ -208,6 +208,8 @@ def _new_adr(snapshot: Snapshot, folder: str, notes: list[Note], new: NewDecisio
     document = to_edit(snapshot, f"{folder}/{opening}{slug(new.title) or 'decision'}.md")
     if document.exists:
         raise StilltrueError(f"{document.path} is there already. Word the decision another way.")
+    hidden = hidden_from(view_for(snapshot, document.path))
+    notes = [note for note in notes if note.path not in hidden]
     models = [entry for note in notes for entry in _decisions(note)[:1] if entry.passages[0].shape is Shape.HEADING]
     if models := [model for model in models if model.live] or models:
         yield Edit.insert(document, 0, f"{_front_matter(models, new)}{entry_like(models, new)}\n")

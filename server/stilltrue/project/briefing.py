@@ -2,7 +2,7 @@
 
 from stilltrue.compose.briefs import DEFAULT_TOKENS, Audience, Brief, Briefs
 from stilltrue.project.checking import check, require_usable
-from stilltrue.project.drafting import note_warnings
+from stilltrue.project.drafting import caveats, note_warnings
 from stilltrue.project.planning import plan_cost, window_of
 from stilltrue.rules.snapshot import Snapshot
 
@@ -22,7 +22,7 @@ def brief(
     """`plan` and `chunk` are for a worker. `since` is for a judge: the ref that the snapshot was taken with."""
     require_usable(snapshot)
     findings = check(snapshot).findings if audience is Audience.JUDGE else note_warnings(snapshot)
-    briefs = Briefs(snapshot, findings, tokens)
+    briefs = Briefs(snapshot, findings, tokens, caveats(snapshot))
     match audience:
         case Audience.START:
             return briefs.start(window_of(snapshot, window))

@@ -16,9 +16,10 @@ from stilltrue.compose.wording import gist, note_line
 from stilltrue.notes.discovery import included
 from stilltrue.notes.model import CheckpointForm, Note
 from stilltrue.notes.reading import read_note
-from stilltrue.project.drafting import after, blamed_lines, local_now, note_warnings, save
+from stilltrue.project.drafting import after, blamed_lines, caveats, local_now, masker_for, note_warnings, save
 from stilltrue.project.project import Project
 from stilltrue.rules.layouts import bullets_of
+from stilltrue.rules.privacy import view_for
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.store.lock import locked
 from stilltrue.text.errors import StilltrueError
@@ -68,9 +69,13 @@ def draft_checkpoint(
 ) -> Draft:
     """`name` may also be an existing checkpoint's path. A fact that would raise a warning here is not picked."""
     draft = _empty_draft(snapshot, name, given or Given(), turn)
-    items = draft_items(snapshot, draft.note, note_warnings(snapshot), draft.given, said)
+    view, given = (
+        view_for(snapshot, draft.document.path),
+        draft.given.through(masker_for(snapshot, draft.document.path)),
+    )
+    items = draft_items(snapshot, view, draft.note, note_warnings(snapshot), given, said)
     phase = work.phase([item.fact for item in items if item.picked and item.fact.topic is Topic.NEXT])
-    draft = replace(draft, items=items, phase=phase)
+    draft = replace(draft, items=items, phase=phase, given=given, caveats=caveats(view))
     _as_read(snapshot, draft)
     blamed = [(gist(line), why) for line, why in blamed_lines(snapshot, checkpoint_edits(draft), draft.document.path)]
 

@@ -11,7 +11,7 @@ from stilltrue.compose.log_edits import additions, choose_log
 from stilltrue.compose.wording import block_after, gist, note_line, shortened
 from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Entry, Kind, Note, Part, Shape, Status
-from stilltrue.project.drafting import after, local_now, new_warnings, save
+from stilltrue.project.drafting import after, local_now, masker_for, new_warnings, save
 from stilltrue.project.project import Project
 from stilltrue.rules import marking
 from stilltrue.rules.model import Finding
@@ -21,6 +21,7 @@ from stilltrue.store.lock import locked
 from stilltrue.text.document import Document, Span
 from stilltrue.text.edits import Edit, by_file
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.masking import MASK
 from stilltrue.text.prose import Prose
 
 MAX_RELATED = 5
@@ -46,7 +47,8 @@ class Recorded:
         marked = f" Marked {self.replaced.name}." if self.replaced else ""
         unchecked = "Not checked: nothing in it can be tested, unless you add a check comment"
         how = f"Checked: {'; '.join(self.checks)}" if self.checks else unchecked
-        return f"Recorded {name}at {self.entry.location}.{marked} {how}."
+        masked = " What looks like a secret is masked." if any(MASK in edit.text for edit in self.edits) else ""
+        return f"Recorded {name}at {self.entry.location}.{marked}{masked} {how}."
 
 
 def decide(
@@ -74,6 +76,8 @@ def draft_decision(
     old = find_entry(snapshot, supersedes or amends) if supersedes or amends else None
     related = related_entries(snapshot, f"{new.text} {new.because}")
     place = log.rstrip("/") or choose_log(snapshot, old)
+    masked = masker_for(snapshot, place)
+    new = new._replace(text=masked(new.text), because=masked(new.because))
     for addition in additions(snapshot, place, new, [old, *related] if old else related):
         trial = after(snapshot, [addition])
         if entry := _added(trial, addition):

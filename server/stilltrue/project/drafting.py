@@ -1,21 +1,27 @@
 """What every writing command does: learn what is in doubt, try its draft before it is written, and save it."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from stilltrue.compose.copies import is_outdated
 from stilltrue.compose.facts import DISPUTES, sides
+from stilltrue.notes.discovery import may_hold_notes
+from stilltrue.notes.model import Note
 from stilltrue.project.checking import check, fingerprint
 from stilltrue.project.project import Project
 from stilltrue.rules.model import Finding, Group, Severity
+from stilltrue.rules.privacy import hidden_from, is_private
 from stilltrue.rules.registry import rule_named, rule_names
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.store.writer import write
 from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit, by_file
+from stilltrue.text.masking import mask
 
 # A wrong id casts no doubt on what its entry says.
 _ABOUT_IDS = {"duplicate-id", "unknown-id"}
+_LISTED = 5
 
 
 def local_now(snapshot: Snapshot) -> dt.datetime:
@@ -33,6 +39,30 @@ def note_warnings(snapshot: Snapshot) -> list[Finding]:
         if each.severity.reaches(Severity.WARNING)
         if each.rule not in DISPUTES or not any(is_outdated(snapshot, at) for at in sides(each))
     ]
+
+
+def unread_notes(snapshot: Snapshot) -> list[Note]:
+    """Those of which some or all could not be read. A checkpoint that only breaks its schema was read."""
+    return [note for note in snapshot.notes if any(not (each.in_checkpoint and note.entries) for each in note.problems)]
+
+
+def caveats(view: Snapshot) -> list[str]:
+    """Sentences on the notes that are missing from whatever is made of this view."""
+    unread = [note.path for note in unread_notes(view)]
+    unread += sorted({gap.path for gap in view.gaps if gap.path.endswith("/") and may_hold_notes(gap.path)})
+    return [
+        *([f"Left out as private: {_listed(private)}."] if (private := hidden_from(view)) else []),
+        *([f"Left out as unreadable: {_listed(unread)}. `stilltrue check` says why."] if unread else []),
+    ]
+
+
+def _listed(paths: Sequence[str]) -> str:
+    return ", ".join(paths[:_LISTED]) + (f" and {len(paths) - _LISTED:,} more" if paths[_LISTED:] else "")
+
+
+def masker_for(snapshot: Snapshot, path: str) -> Callable[[str], str]:
+    """For the caller's own words, which an agent may have taken from a private note or the chat."""
+    return str if is_private(snapshot, path) else partial(mask, random_words=False)
 
 
 def after(snapshot: Snapshot, edits: Sequence[Edit]) -> Snapshot:

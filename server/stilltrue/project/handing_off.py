@@ -8,8 +8,9 @@ from stilltrue.compose.copies import handoff_span
 from stilltrue.compose.handoffs import DEFAULT_PATH, Told, drafted_sections, handoff_edit, section_text
 from stilltrue.compose.opening import to_edit
 from stilltrue.compose.wording import gist
-from stilltrue.project.drafting import blamed_lines, note_warnings, save
+from stilltrue.project.drafting import blamed_lines, caveats, masker_for, note_warnings, save
 from stilltrue.project.project import Project
+from stilltrue.rules.privacy import view_for
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.sessions.tokens import count_tokens
 from stilltrue.store.lock import locked
@@ -25,6 +26,7 @@ class Handoff(NamedTuple):
     document: Document  # as it was read
     text: str  # our section, with its markers
     left_out: list[str]  # drafted lines that would have raised a warning
+    caveats: list[str]
 
     @property
     def tokens(self) -> int:
@@ -46,12 +48,13 @@ def handoff(project: Project, told: Told | None = None) -> Handoff:
 
 def draft_handoff(snapshot: Snapshot, told: Told | None = None) -> Handoff:
     document, told = handoff_document(snapshot), told or Told()
-    sections = drafted_sections(snapshot, note_warnings(snapshot), told)
-    draft = Handoff(document, section_text(snapshot, document, sections), [])
+    view, given = view_for(snapshot, document.path), told.sections(masker_for(snapshot, document.path))
+    sections = drafted_sections(view, note_warnings(view))
+    draft = Handoff(document, section_text(snapshot, document, sections, given), [], [])
     blamed = {gist(line) for line, _ in blamed_lines(snapshot, draft.edits, document.path)}
-    left_out = [line for lines in sections.values() for line in lines if gist(line) in blamed and not told.says(line)]
+    left_out = [line for lines in sections.values() for line in lines if gist(line) in blamed]
     sections = {heading: [line for line in lines if line not in left_out] for heading, lines in sections.items()}
-    return Handoff(document, section_text(snapshot, document, sections), left_out)
+    return Handoff(document, section_text(snapshot, document, sections, given), left_out, caveats(view))
 
 
 def section_in(document: Document) -> str:

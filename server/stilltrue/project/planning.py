@@ -13,13 +13,15 @@ from stilltrue.compose.wording import gist, note_line, slug
 from stilltrue.notes.discovery import Source
 from stilltrue.notes.model import Note, Role
 from stilltrue.notes.reading import read_note
-from stilltrue.project.drafting import blamed_lines, note_warnings
+from stilltrue.project.drafting import blamed_lines, caveats, masker_for, note_warnings
 from stilltrue.rules.layouts import MAX_CHECKPOINT_FACTS, sections_of
 from stilltrue.rules.plan_cost import listed_in, tokens_of, window_of
+from stilltrue.rules.privacy import is_private, view_for
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit
 from stilltrue.text.errors import StilltrueError, UnreadableError
+from stilltrue.text.masking import mask
 
 __all__ = ["PlanCost", "window_of"]
 
@@ -59,7 +61,8 @@ def cost_labels(snapshot: Snapshot, path: str) -> list[tuple[Location, str]]:
         return []
     cost, labels = plan_cost(snapshot, path), []
     if section := sections_of(note.document, "plan").get("Files to touch"):
-        total = f"{cost.total:,} of {cost.window:,} tokens in all ({cost.total / cost.window:.0%})"
+        guess = "" if snapshot.settings.meter.window else " of a guessed window"
+        total = f"{cost.total:,} of {cost.window:,} tokens in all ({cost.total / cost.window:.0%}{guess})"
         labels.append((note.document.at(section.heading.prose.span), total))
     for each in cost.listed:
         tokens = f"{sum(tokens_of(snapshot.tree, piece) for piece in each.pieces):,} tokens"
@@ -73,13 +76,12 @@ def draft_plan(snapshot: Snapshot, goal: str, files: Sequence[str] = (), path: s
     goal = note_line(goal)
     if not gist(goal):
         raise StilltrueError("Say what the plan is to achieve.")
-    path = path or (
-        f"docs/plans/{slug(goal, 40)}/{DEFAULT_PATH}" if snapshot.tree.on_disk(DEFAULT_PATH) else DEFAULT_PATH
-    )
+    elsewhere = f"docs/plans/{slug(mask(goal), 40)}/{DEFAULT_PATH}"
+    path = path or (elsewhere if snapshot.tree.on_disk(DEFAULT_PATH) else DEFAULT_PATH)
     if snapshot.tree.on_disk(path):
         raise StilltrueError(f"{path} is there already. Give the plan another file.")
-    document = to_edit(snapshot, path)
-    facts = [fact for fact in governing(snapshot, note_warnings(snapshot)) if not fact.doubt and fact.entry]
+    document, view, goal = to_edit(snapshot, path), view_for(snapshot, path), masker_for(snapshot, path)(goal)
+    facts = [fact for fact in governing(view, note_warnings(snapshot)) if not fact.doubt and fact.entry]
     rules = [fact for fact in facts if fact.topic not in (Topic.NAME, Topic.OUT_OF_SCOPE)]
     bearing = Related(rules, lambda fact: fact.reasoned).to(" ".join([goal, *files]), MAX_CHECKPOINT_FACTS // 2)
     picked = list(dict.fromkeys([*bearing, *rules]))[:MAX_CHECKPOINT_FACTS]
@@ -89,6 +91,11 @@ def draft_plan(snapshot: Snapshot, goal: str, files: Sequence[str] = (), path: s
     return first._replace(text=new_plan(goal, files, [fact for fact in picked if gist(fact.line) not in blamed]))
 
 
+def plan_caveats(snapshot: Snapshot, path: str) -> list[str]:
+    """What a new plan in that file lacks."""
+    return caveats(view_for(snapshot, path))
+
+
 def draft_chunks(snapshot: Snapshot, cost: PlanCost) -> list[Edit]:
     """One new file a chunk, beside the plan, which stays as it is."""
     if len(cost.chunks) == 1:
@@ -96,6 +103,11 @@ def draft_chunks(snapshot: Snapshot, cost: PlanCost) -> list[Edit]:
     edits = []
     for number in range(1, len(cost.chunks) + 1):
         document = to_edit(snapshot, chunk_path(cost.plan.path, number))
+        if is_private(snapshot, cost.plan.path) and not is_private(snapshot, document.path):
+            pattern = chunk_path(cost.plan.path, 0).replace("chunk-0", "chunk-*")
+            raise StilltrueError(
+                f"{cost.plan.path} is private, and its chunks would not be. Have git ignore {pattern} first."
+            )
         text = chunk_text(snapshot, cost, number)
         if document.exists and document.text.split() != text.split():
             raise StilltrueError(f"{document.path} is there already, and may hold your notes. Move or delete it first.")

@@ -2,21 +2,22 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
+from stilltrue.project.drafting import caveats
 from stilltrue.project.project import Project
 from stilltrue.review import proposals
 from stilltrue.review.answer import Answer, read_answer
 from stilltrue.review.asking import Asking, Progress
 from stilltrue.review.models import CancelledError, Model
 from stilltrue.review.proposals import Proposal
-from stilltrue.review.questions import Question, Questions
+from stilltrue.review.questions import WINDOW_SHARE, Question, Questions
 from stilltrue.review.storing import store
 from stilltrue.review.verifying import Drop, Verified, Verifier
 from stilltrue.rules.model import Finding
+from stilltrue.rules.privacy import hidden_from, private_notes, shared_view
 from stilltrue.rules.reviewed import finding_of
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.suppression import Suppressions
@@ -30,7 +31,6 @@ from stilltrue.text.plurals import counted
 
 TOKENS = 100_000
 ENDPOINT_TOKENS = 24_000  # local models have small windows
-WINDOW_SHARE = 0.75  # other vendors' models count more tokens in the same text
 SECONDS = 600
 CHAT = "chat"  # the name of a model that the user does not name
 
@@ -70,6 +70,7 @@ class Outcome:
         }
         dropped = ", ".join(f"{self.dropped[why]} {reason}" for why, reason in reasons.items() if self.dropped[why])
         left, found = unreviewed(snapshot), len(self.findings(snapshot))
+        missing = left_out(snapshot)
         did = [f"found {counted(found, 'conflict')}"] if found or not (self.confirmed or self.disputed) else []
         for verb, count in (("confirmed", self.confirmed), ("disputed", self.disputed)):
             did += [f"{verb} {counted(count, 'earlier verdict')}"] if count else []
@@ -77,7 +78,10 @@ class Outcome:
             "Cancelled." if self.cancelled else "",
             f"{self.model} {' and '.join(did)}." if self.answers else "",
             f"Dropped: {dropped}." if dropped else "",
-            f"{_entries(left)} not yet reviewed." if left else "Every live entry is reviewed.",
+            *missing,
+            f"{_entries(left)} not yet reviewed."
+            if left
+            else f"Every {'other ' * bool(missing)}live entry is reviewed.",
         ]
         return " ".join(filter(None, sentences))
 
@@ -101,22 +105,46 @@ class Outcome:
 
 
 class Review:
-    """Asks about the entries that are not yet reviewed, and the verdicts that this model has not spoken on."""
+    """Asks about the entries that are not yet reviewed, and the verdicts that this model has not spoken on.
 
-    def __init__(self, snapshot: Snapshot, asked_as: str, tokens: int, *, everything: bool = False) -> None:
+    Of the private notes it sends only those in `include`, and in questions of their own.
+    """
+
+    def __init__(
+        self, snapshot: Snapshot, asked_as: str, tokens: int, *, everything: bool = False, include: Sequence[str] = ()
+    ) -> None:
         self._snapshot, self._asked_as = snapshot, capped_line(asked_as, 80)
-        reviews, suppressions = Reviews(snapshot), Suppressions(snapshot)
+        if unknown := [path for path in include if snapshot.note(path) is None]:
+            raise StilltrueError(f"{unknown[0]} is not one of the notes. Give its path from the project's root.")
+        self._view, private = shared_view(snapshot, include), set(private_notes(snapshot))
+        reviews, suppressions = Reviews(self._view), Suppressions(snapshot)
         if reason := reviews.opinion_records.read_only or reviews.coverage_records.read_only:
             raise StilltrueError(reason)
-        self._focus = snapshot.ledger.live if everything else reviews.unreviewed
+        self._focus = self._view.ledger.live if everything else reviews.unreviewed
         verdicts = [
             verdict
             for verdict in reviews.verdicts
             if (everything or not verdict.heard(self._asked_as))
             and suppressions.what_remains(finding_of(snapshot, verdict))
         ]
-        self._questions = Questions(snapshot, tokens)
-        self.questions = self._questions.about(self._focus, verdicts)
+        views = {False: shared_view(snapshot)} | ({True: self._view} if private.intersection(include) else {})
+        self.questions = [
+            question
+            for is_private, view in views.items()
+            for question in Questions(view, tokens).about(
+                [entry for entry in self._focus if (entry.note.path in private) is is_private],
+                [each for each in verdicts if any(key.path in private for key in each.lead.pair) is is_private],
+            )
+        ]
+
+    @property
+    def withheld(self) -> list[str]:
+        """The private notes that are not sent."""
+        return hidden_from(self._view)
+
+    @property
+    def caveats(self) -> list[str]:
+        return caveats(self._view)
 
     @property
     def notes(self) -> list[str]:
@@ -141,9 +169,10 @@ class Review:
             ]
         if too_large := len(self._focus) - entries:
             lines.append(f"Too long for the token limit, and left out: {_entries(too_large)}.")
-        if not self._snapshot.ledger.live:
-            return ["There is nothing to review: no note with a live entry was found."]
-        return lines or ["There is nothing new to review."]
+        if not self._view.ledger.live:
+            lines = [f"There is nothing to review: no {'other ' * bool(self.caveats)}note with a live entry was found."]
+            return [*self.caveats, *lines]
+        return [*(lines or ["There is nothing new to review."]), *self.caveats]
 
     def ask(self, model: Model, commit: Commit, tell: Callable[[Progress], None], stop: threading.Event) -> Outcome:
         """Blocks. Each answer is stored as it arrives, so a failure or a cancellation loses none."""
@@ -152,7 +181,7 @@ class Review:
         def take(question: Question, answer: Answer, name: str | None) -> None:
             commit(lambda snapshot: outcome.take(snapshot, answer, self._asked(question), name))
 
-        asking = Asking(model, halves=self._questions.halves, take=take, tell=tell, cancelled=stop)
+        asking = Asking(model, take=take, tell=tell, cancelled=stop)
         try:
             asking.run(self.questions)
         except (CancelledError, KeyboardInterrupt):
@@ -164,20 +193,23 @@ class Review:
         """The questions, for any chat. What each covers is remembered until its answer comes."""
         for question in self.questions:
             Cache(self._snapshot.tree.root).put(
-                f"question {question.id}", [self._asked_as, self._asked(question).focus, sorted(self._known)]
+                f"question {question.id}", [self._asked_as, self._asked(question).focus, sorted(question.source.known)]
             )
         return self.questions
 
     def _asked(self, question: Question) -> _Asked:
-        return _Asked(self._asked_as, list(map(EntryKey.of, question.batch.focus)), self._known)
-
-    @cached_property
-    def _known(self) -> set[EntryKey]:
-        return set(map(EntryKey.of, self._snapshot.ledger.live))
+        return _Asked(self._asked_as, list(map(EntryKey.of, question.batch.focus)), question.source.known)
 
 
 def unreviewed(snapshot: Snapshot) -> int:
-    return len(Reviews(snapshot).unreviewed)
+    """Of the shared entries."""
+    return len(Reviews(shared_view(snapshot)).unreviewed)
+
+
+def left_out(snapshot: Snapshot) -> list[str]:
+    """Sentences on the notes that `unreviewed` does not count, and that are not reviewed."""
+    waiting = {entry.note.path for entry in Reviews(snapshot).unreviewed}
+    return caveats(shared_view(snapshot, set(private_notes(snapshot)) - waiting))
 
 
 def token_limit(wanted: int | None, window: int | None = None, *, endpoint: bool = False) -> int:

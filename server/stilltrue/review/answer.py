@@ -12,7 +12,10 @@ from stilltrue.text.errors import StilltrueError
 
 M = TypeVar("M", bound=BaseModel)
 
-_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
+# A server may leave out the opening tag, which is part of its prompt's template.
+_THINKING_START = re.compile(r"\s*(?:<(?:think|thinking|reasoning|thought)>|\[THINK\])")
+_THINKING_END = re.compile(r"</(?:think|thinking|reasoning|thought)>|\[/THINK\]")
+_QUESTION_END = re.compile(r"^END [0-9a-f]{12}\r?$", re.MULTILINE)
 _OBJECT_START = re.compile(r'\{\s*"(?:question|findings|opinions|checks|model)"\s*:')
 _LOWER_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Text = Annotated[str, BeforeValidator(lambda value: capped_line(value) if isinstance(value, str) else value)]
@@ -91,7 +94,7 @@ class Answer(NamedTuple):
 def read_answer(text: str) -> Answer:
     """Raises NoReviewError. The object may stand in a code fence or among prose; the last one counts."""
     try:
-        envelope = _Envelope.model_validate(_last_object(_THINKING.sub("", text).replace(INERT_AT, "@")))
+        envelope = _Envelope.model_validate(_last_object(text.replace(INERT_AT, "@")))
     except ValidationError as error:
         raise NoReviewError(_first_problem(error)) from None
     findings = _Items(Conflict, envelope.findings)
@@ -116,6 +119,11 @@ def _last_object(text: str) -> object:
             found, position = CutOffError("it was cut off") if ends_early else broken, max(error.pos, start.end())
         except (ValueError, RecursionError):
             raise NoReviewError("its JSON cannot be read") from None
+    # An object in the reasoning is a draft, and one in the question is an example.
+    if _THINKING_END.search(text, position) or (_THINKING_START.match(text) and not _THINKING_END.search(text)):
+        raise CutOffError("it ends with its reasoning")
+    if _QUESTION_END.search(text, position):
+        raise NoReviewError("it is the question")
     if isinstance(found, NoReviewError):
         raise found
     return found

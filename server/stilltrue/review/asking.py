@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from stilltrue.review.answer import Answer, CutOffError, NoReviewError, read_answer
-from stilltrue.review.models import BusyError, CancelledError, Model, ModelError, Reply, TooMuchError
-from stilltrue.review.questions import Question
+from stilltrue.review.models import BusyError, CancelledError, Model, ModelError, Reply, TooMuchError, WindowError
+from stilltrue.review.questions import LEAST_TOKENS, WINDOW_SHARE, Question, refitted
 
 _WAITS = (2, 8, 30)  # seconds, where the server does not say
 _LONGEST_WAIT = 120
@@ -21,18 +21,17 @@ class Progress(NamedTuple):
 
 
 class Asking:
-    """`halves` gives smaller questions for one that was too much, and `take` stores an answer at once."""
+    """`take` stores an answer at once."""
 
     def __init__(
         self,
         model: Model,
         *,
-        halves: Callable[[Question], list[Question]],
         take: Callable[[Question, Answer, str | None], None],
         tell: Callable[[Progress], None],
         cancelled: threading.Event,
     ) -> None:
-        self._model, self._halves, self._take, self._tell, self._cancelled = model, halves, take, tell, cancelled
+        self._model, self._take, self._tell, self._cancelled = model, take, tell, cancelled
         self._waiting: deque[Question] = deque()
         self.problems: list[str] = []
         self._done = 0
@@ -52,10 +51,19 @@ class Asking:
                     may_split.remove(question.id)
                     self._say(f"{error} Asking again in smaller parts.")
                     self._waiting.popleft()
-                    self._waiting.extendleft(reversed(self._halves(question)))
+                    self._waiting.extendleft(reversed(question.source.halves(question)))
                     continue
                 self.problems.append(str(error))
                 failures += 1
+            except WindowError as error:
+                limit = int(error.window * WINDOW_SHARE)
+                if not LEAST_TOKENS <= limit < question.source.limit:
+                    self.problems.append(f"{error} Raise its context length.")
+                    return
+                self._say(f"{error} Asking again in parts of {limit:,} tokens.")
+                self._waiting = deque(refitted(self._waiting, limit))
+                may_split = {question.id for question in self._waiting}
+                continue
             except ModelError as error:
                 self.problems.append(str(error))
                 return

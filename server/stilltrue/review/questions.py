@@ -3,9 +3,10 @@
 import hashlib
 import json
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from string import Template
 
@@ -17,9 +18,10 @@ from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.verdicts import EntryKey, Verdict
 from stilltrue.sessions.tokens import count_tokens
 from stilltrue.text.errors import StilltrueError
-from stilltrue.text.masking import mask
+from stilltrue.text.masking import mask, mask_quote
 
 LEAST_TOKENS = 3000
+WINDOW_SHARE = 0.75  # other vendors' models count more tokens in the same text
 
 _INSTRUCTIONS = Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
 _SECTIONS = tomllib.loads(Path(__file__).with_name("sections.toml").read_text(encoding="utf-8"))
@@ -32,10 +34,21 @@ class Question:
     id: str
     text: str
     batch: Batch
+    source: "Questions"
 
     @cached_property
     def tokens(self) -> int:
         return count_tokens(self.text)
+
+
+def refitted(questions: Iterable[Question], limit: int) -> list[Question]:
+    """Questions on the same entries, for a window that has turned out to be smaller."""
+    fitting = []
+    for source, group in groupby(questions, lambda question: question.source):
+        batches = [question.batch for question in group]
+        focus = [entry for batch in batches for entry in batch.focus]
+        fitting += source.within(limit).about(focus, [verdict for batch in batches for verdict in batch.verdicts])
+    return fitting
 
 
 class Questions:
@@ -44,7 +57,7 @@ class Questions:
     def __init__(self, snapshot: Snapshot, limit: int) -> None:
         if limit < LEAST_TOKENS:
             raise StilltrueError(f"A review needs at least {LEAST_TOKENS:,} tokens a question.")
-        self._snapshot = snapshot
+        self._snapshot, self.limit = snapshot, limit
         self._sheet, self._evidence = Sheet(snapshot), Evidence(snapshot)
         spare = limit - count_tokens("".join([_INSTRUCTIONS, *_SECTIONS.values()]))
         self._evidence_room = int(spare * _EVIDENCE_SHARE)
@@ -52,6 +65,14 @@ class Questions:
 
     def about(self, focus: Sequence[Entry], verdicts: Sequence[Verdict]) -> list[Question]:
         return [self._question(batch) for batch in self._batcher.batches(focus, verdicts)]
+
+    def within(self, limit: int) -> "Questions":
+        return Questions(self._snapshot, limit)
+
+    @cached_property
+    def known(self) -> set[EntryKey]:
+        """The entries that these questions may show."""
+        return set(map(EntryKey.of, self._snapshot.ledger.live))
 
     def halves(self, question: Question) -> list[Question]:
         """Smaller questions on the same entries, which show only the entries most related to them."""
@@ -69,7 +90,7 @@ class Questions:
         id_ = _digest(keys, 12)
         opening = Template(_INSTRUCTIONS).substitute(id=id_)
         closing = Template(_SECTIONS["notes"]).substitute(id=id_, notes=notes)
-        return Question(id_, f"{opening}\n{sections}\n{closing}", batch)
+        return Question(id_, f"{opening}\n{sections}\n{closing}", batch, self)
 
     def _sections(self, batch: Batch, partial: bool) -> Iterator[str]:
         if partial:
@@ -86,7 +107,7 @@ class Questions:
         for fact in self._evidence.about(batch.shown):
             if (room := room - count_tokens(fact) - 2) < 0:
                 return
-            yield inert(f"- {fact}")
+            yield inert(f"- {mask(fact)}")
 
 
 def verdict_id(verdict: Verdict) -> str:
@@ -95,7 +116,7 @@ def verdict_id(verdict: Verdict) -> str:
 
 def _verdict_line(verdict: Verdict) -> str:
     lead = verdict.lead
-    a, b = (f'{side.at} "{mask(side.quote)[:200]}"' for side in (lead.a, lead.b))
+    a, b = (f'{side.at} "{mask(mask_quote(side.quote, side.at))[:200]}"' for side in (lead.a, lead.b))
     return inert(f"- {verdict_id(verdict)}, {lead.rule}: {a} against {b}")
 
 

@@ -75,9 +75,11 @@ class Sheet:
         path, document = note.path, note.document
         scope = f"; governs {' '.join([note.folder, *note.globs]).strip()}" if note.folder or note.globs else ""
         self._texts[Line(path, 0)] = inert(f"=== {path} ({_ROLES[note.role]}{scope})")
-        for number in range(1, document.line_count + 1):
-            if text := document.line_text(number).rstrip():
-                self._texts[Line(path, number)] = inert(mask(_PADDING.sub(lambda run: run[0][0].strip("-"), text)))
+        # As a whole, since a table's header or a key's first line says what the lines below it are.
+        masked = mask("\n".join(map(document.line_text, range(1, document.line_count + 1))), keep_lines=True)
+        for number, text in enumerate(map(str.rstrip, masked.split("\n")), 1):
+            if text:
+                self._texts[Line(path, number)] = inert(_PADDING.sub(lambda run: run[0][0].strip("-"), text))
         owned = {line for entry in note.entries for line in _own_lines(entry)}
         retired: list[Line] = []
         for entry in note.entries:

@@ -1,9 +1,11 @@
 """The edits that put a verified answer into `.stilltrue/`, and clear out what has lapsed."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import filterfalse
 
+from stilltrue.rules.privacy import private_notes
 from stilltrue.rules.snapshot import Snapshot
-from stilltrue.rules.verdicts import EntryKey, Opinion, Reviews
+from stilltrue.rules.verdicts import EntryKey, Files, Opinion, Reviews
 from stilltrue.store.records import Record
 from stilltrue.text.edits import Edit
 
@@ -23,10 +25,23 @@ def store(snapshot: Snapshot, opinions: list[Opinion], reviewed: Iterable[EntryK
         held = reviews.opinion_of(record)
         return (held.pair, held.model) in renewed if held else lapsed(record.get("a")) or lapsed(record.get("b"))
 
-    verdicts, coverage = reviews.opinion_records, reviews.coverage_records
-    return [
-        *verdicts.edits(add=[opinion.record for opinion in opinions], remove=filter(outdated, verdicts.all)),
-        *coverage.edits(
-            add=[key._asdict() for key in reviewed if reviews.live_entry(key)], remove=filter(lapsed, coverage.all)
-        ),
+    private = set(private_notes(snapshot))
+
+    def is_private(record: Record) -> bool:
+        return any(EntryKey.read(part).path in private for part in (record, record.get("a"), record.get("b")))
+
+    def edits(files: Files, new: list[Record], is_over: Callable[[Record], bool]) -> list[Edit]:
+        """A record in the shared file moves out once its note is private."""
+        over = list(filter(is_over, files.all))
+        moved = [record for record in files.shared.all if is_private(record) and not is_over(record)]
+        return [
+            *files.shared.edits(add=filterfalse(is_private, new), remove=[*over, *moved]),
+            *files.private.edits(add=[*filter(is_private, new), *moved], remove=over),
+        ]
+
+    covered: list[Record] = [key._asdict() for key in reviewed if reviews.live_entry(key)]
+    both = [
+        *edits(reviews.opinion_records, [opinion.record for opinion in opinions], outdated),
+        *edits(reviews.coverage_records, covered, lapsed),
     ]
+    return list({(edit.document.path, edit.span, edit.text): edit for edit in both}.values())

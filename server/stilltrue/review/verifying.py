@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import partial
@@ -10,10 +10,11 @@ from typing import TypeVar
 
 from stilltrue.review.answer import Answer, Check, Citation, Conflict, SecondOpinion
 from stilltrue.review.questions import verdict_id
+from stilltrue.rules.privacy import private_notes
 from stilltrue.rules.quotes import places_of
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.verdicts import Confidence, EntryKey, Opinion, Pair, Reviews, Side
-from stilltrue.text.masking import MASK
+from stilltrue.text.masking import MASK, mask
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -45,8 +46,10 @@ class Verified:
 class Verifier:
     """`known` holds the entries that were live when the question was asked, if that is on record."""
 
-    def __init__(self, snapshot: Snapshot, model: str, asked_as: str, known: Container[EntryKey] | None) -> None:
+    def __init__(self, snapshot: Snapshot, model: str, asked_as: str, known: Collection[EntryKey] | None) -> None:
         self._known = known
+        self._private = set(private_notes(snapshot))
+        self._showed_private = any(key.path in self._private for key in known or ())
         self._notes = {note.path: note for note in snapshot.notes}
         self._verdicts = {verdict_id(verdict): verdict for verdict in Reviews(snapshot).verdicts}
         self._model, self._asked_as = model, asked_as
@@ -60,7 +63,12 @@ class Verifier:
             if finding.pair not in opinions:
                 findings.setdefault(finding.pair, finding)
         checks = kept(lambda check: (self._side(check.decision), check), answer.checks)
-        return Verified(list(findings.values()), list(opinions.values()), checks, dropped)
+        found, said = (list(filter(self._may_keep, each.values())) for each in (findings, opinions))
+        return Verified(found, said, checks, dropped)
+
+    def _may_keep(self, opinion: Opinion) -> bool:
+        """A verdict on two shared entries is shared, so its reason may not come from a model that saw private ones."""
+        return not self._showed_private or any(key.path in self._private for key in opinion.pair)
 
     def _finding(self, found: Conflict) -> Opinion:
         a, b = self._side(found.a), self._side(found.b)
@@ -72,7 +80,7 @@ class Verifier:
             b=b,
             conflict=True,
             confidence=found.confidence,
-            reason=found.reason,
+            reason=mask(found.reason, random_words=False),
             model=self._model,
             asked_as=self._asked_as,
         )
@@ -81,7 +89,9 @@ class Verifier:
         if given.verdict not in self._verdicts:
             raise _DroppedError(Drop.NOT_LIVE)
         said = replace(self._verdicts[given.verdict].lead, model=self._model, asked_as=self._asked_as)
-        return replace(said, conflict=given.conflict, confidence=given.confidence, reason=given.reason)
+        return replace(
+            said, conflict=given.conflict, confidence=given.confidence, reason=mask(given.reason, random_words=False)
+        )
 
     def _side(self, cited: Citation) -> Side:
         note = self._notes.get(cited.path.removeprefix("./"))

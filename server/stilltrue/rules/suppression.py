@@ -1,5 +1,6 @@
 """Findings that the user has set aside: by a comment, in the baseline, or as a pair that both hold."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -9,7 +10,9 @@ from functools import cached_property
 from stilltrue.claims.scope import language_of
 from stilltrue.notes.model import Shape
 from stilltrue.rules.identity import record_of
-from stilltrue.rules.model import Finding, Fix
+from stilltrue.rules.model import Finding, Fix, Severity
+from stilltrue.rules.privacy import private_notes
+from stilltrue.rules.registry import rule_named
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.store.records import Record, Records
 from stilltrue.text.document import Document, Location
@@ -53,18 +56,29 @@ class Suppressions:
         )
 
     def in_baseline(self, finding: Finding) -> bool:
-        return bool(self._baseline) and _key(record_of(finding)) in self._baseline
+        return bool(self._baseline) and can_be_accepted(finding) and _key(record_of(finding)) in self._baseline
+
+    def record(self, finding: Finding) -> Record:
+        """What to store of a finding. Of one that involves a private note, that is its rule and a digest."""
+        record = record_of(finding)
+        if self._private.isdisjoint([finding.at.path, *(related.at.path for related in finding.related)]):
+            return record
+        return {"rule": finding.rule, "digest": _digest(record)}
 
     def fixes(self, finding: Finding) -> Iterator[Fix]:
         if any(related.other_side for related in finding.related):
             if not self.dismissed.read_only:
-                yield Fix("Both hold", tuple(self.dismissed.edits(add=[record_of(finding)])))
+                yield Fix("Both hold", tuple(self.dismissed.edits(add=[self.record(finding)])))
         elif edits := self._comments(finding):
             yield Fix(f"Ignore {finding.rule} here", edits)
         elif not self.baseline.read_only:
             yield Fix(
-                f"Ignore {finding.rule} here, in the baseline", tuple(self.baseline.edits(add=[record_of(finding)]))
+                f"Ignore {finding.rule} here, in the baseline", tuple(self.baseline.edits(add=[self.record(finding)]))
             )
+
+    @cached_property
+    def _private(self) -> set[str]:
+        return set(private_notes(self._snapshot))
 
     @cached_property
     def _baseline(self) -> set[str]:
@@ -120,6 +134,11 @@ class Suppressions:
         return Edit.insert(document, line.start + len(content), f" <!-- {text} -->")
 
 
+def can_be_accepted(finding: Finding) -> bool:
+    """An error in a note's form keeps the note from being checked. Accepting it would hide all that the note says."""
+    return rule_named(finding.rule).severity is not Severity.ERROR
+
+
 def _directives_by_line(document: Document) -> dict[int, list[re.Match[str]]]:
     by_line: dict[int, list[re.Match[str]]] = {}
     for each in _DIRECTIVE.finditer(document.text) if "stilltrue:" in document.text.lower() else ():
@@ -138,4 +157,9 @@ def _code_comment(document: Document, at: Location, text: str) -> Edit | None:
 
 
 def _key(record: Record, *, with_rule: bool = True) -> str:
-    return json.dumps([record.get("rule") if with_rule else None, record.get("path"), record.get("text")])
+    return json.dumps([record.get("rule") if with_rule else None, record.get("digest") or _digest(record)])
+
+
+def _digest(record: Record) -> str:
+    """Stored records depend on this, so it must not change."""
+    return hashlib.sha256(json.dumps([record.get("path"), record.get("text")]).encode()).hexdigest()[:16]

@@ -106,16 +106,36 @@ class Verdict:
         return any(name in (opinion.model, opinion.asked_as) for opinion in self.opinions)
 
 
+class Files(NamedTuple):
+    """One kind of record. Those about a private note are kept apart, out of git."""
+
+    shared: Records
+    private: Records
+
+    @classmethod
+    def named(cls, name: str, snapshot: "Snapshot") -> "Files":
+        read = snapshot.tree.document_or_absent
+        return cls(Records(name, read), Records(name, read, private=True))
+
+    @property
+    def all(self) -> list[Record]:
+        return [*self.shared.all, *self.private.all]
+
+    @property
+    def read_only(self) -> str:
+        return self.shared.read_only or self.private.read_only
+
+
 class Reviews:
     def __init__(self, snapshot: "Snapshot") -> None:
         self._snapshot = snapshot
         self._live: dict[str, dict[EntryKey, Entry]] = {}
-        self.opinion_records = Records("verdicts", snapshot.tree.document_or_absent)
+        self.opinion_records = Files.named("verdicts", snapshot)
 
     @cached_property
-    def coverage_records(self) -> Records:
+    def coverage_records(self) -> Files:
         """One for each entry that a model has been asked about."""
-        return Records("reviewed", self._snapshot.tree.document_or_absent)
+        return Files.named("reviewed", self._snapshot)
 
     @cached_property
     def unreviewed(self) -> list[Entry]:

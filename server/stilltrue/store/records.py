@@ -10,6 +10,7 @@ from stilltrue.text.edits import Edit
 from stilltrue.text.errors import StilltrueError, UnreadableError
 
 FOLDER = ".stilltrue"
+PRIVATE_FOLDER = f"{FOLDER}/private"  # ignores itself
 FORMAT = 1
 
 Record = Mapping[str, Any]
@@ -21,9 +22,9 @@ class Records:
     A line that is not a JSON object, such as a comment or a conflict marker, is passed over and kept.
     """
 
-    def __init__(self, name: str, read: Callable[[str], Document]) -> None:
-        self.path = f"{FOLDER}/{name}.jsonl"
-        self._read = read
+    def __init__(self, name: str, read: Callable[[str], Document], *, private: bool = False) -> None:
+        self.path = f"{PRIVATE_FOLDER if private else FOLDER}/{name}.jsonl"
+        self._read, self._private = read, private
         self._by_line: dict[int, Record] = {}
         self._has_format = False
         self.unreadable = ""  # the reason, if it is
@@ -57,7 +58,9 @@ class Records:
             inserted[places[-1]] = "\n" + inserted[places[-1]]
         if inserted and not self._has_format:
             inserted[0] = f"{_line({'format': FORMAT})}\n{inserted.get(0, '')}"
-            edits += self._merge_setting()
+            edits += [] if self._private else self._merge_setting()
+        if inserted and self._private:
+            edits += self._ignore_setting()
         return [*(Edit.insert(document, place, text) for place, text in inserted.items()), *edits]
 
     def _take(self, line: int) -> None:
@@ -76,6 +79,14 @@ class Records:
         """Has git keep both sides when two branches add neighbouring lines."""
         attributes = self._read(f"{FOLDER}/.gitattributes")
         return [] if attributes.exists else [Edit.insert(attributes, 0, "*.jsonl merge=union\n")]
+
+    def _ignore_setting(self) -> list[Edit]:
+        rules = self._read(f"{PRIVATE_FOLDER}/.gitignore")
+        return (
+            []
+            if rules.text.split()[-1:] == ["*"]
+            else [Edit.insert(rules, len(rules.text), "\n" * bool(rules.text) + "*\n")]
+        )
 
 
 def _line(record: Record) -> str:

@@ -2,7 +2,7 @@
 
 import click
 
-from stilltrue.cli.drafts import open_project, show
+from stilltrue.cli.drafts import open_project, remark, show
 from stilltrue.cli.output import echo_json, format_option
 from stilltrue.project.briefing import DEFAULT_TOKENS, Audience, brief
 
@@ -32,5 +32,7 @@ def command(
     made = brief(snapshot, Audience(audience), tokens, plan=plan, chunk=chunk, since=since, window=window)
     if output_format == "json":
         echo_json({"for": audience, **made._asdict()})
-    elif made.text:
+        return
+    if made.text:
         show(made.text)
+    remark(*(caveat for caveat in made.caveats if caveat not in made.text))

@@ -44,10 +44,11 @@ def command(
         draft = checkpointing.draft_checkpoint(snapshot, name, Given(**own), turn=turn)
     path, text = draft.document.path, checkpointing.draft_text(snapshot, draft)
     if output_format == "json":
-        echo_json({"path": path, "written": yes, "text": text, **_changes(draft)})
+        echo_json({"path": path, "written": yes, "text": text, **_changes(draft), "caveats": draft.caveats})
         return
     show(text)
-    for item in (item for item in draft.items if item.remark):
+    remark(*draft.caveats)
+    for item in (item for item in draft.items if item.remark and not item.private):
         remark(f"{'Kept, but check it' if item.picked else 'Left out'}: {item.text}\n  {item.remark}")
     if not yes and confirmed(path, output_format):
         save(project, checkpointing.checkpoint_edits(draft))
@@ -60,7 +61,7 @@ def _changes(draft: Draft) -> dict[str, Any]:
     def listed(items: list[Item]) -> list[dict[str, Any]]:
         return [{"topic": item.fact.topic.value, "text": item.text, "remark": item.remark or None} for item in items]
 
-    left_out = [item for item in draft.items if item.remark and not (item.picked or item.held)]
+    left_out = [item for item in draft.items if item.remark and not (item.picked or item.held or item.private)]
     return {"added": listed(draft.added), "dropped": listed(draft.dropped), "left_out": listed(left_out)}
 
 

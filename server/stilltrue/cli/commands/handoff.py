@@ -24,14 +24,13 @@ def command(yes: bool, output_format: str, **told: Any) -> None:
     draft = handoff(project, Told(**told)) if yes else draft_handoff(project.snapshot(), Told(**told))
     path = draft.document.path
     if output_format == "json":
-        echo_json(
-            {"path": path, "written": yes, "text": draft.text, "tokens": draft.tokens, "left_out": draft.left_out}
-        )
+        missing = {"left_out": draft.left_out, "caveats": draft.caveats}
+        echo_json({"path": path, "written": yes, "text": draft.text, "tokens": draft.tokens, **missing})
         return
     show(draft.text)
     for line in draft.left_out:
         remark(f"Left out, because it would raise a warning: {line}")
-    remark(f"{draft.tokens:,} tokens.")
+    remark(*draft.caveats, f"{draft.tokens:,} tokens.")
     if not yes and can_ask(output_format) and click.confirm("Correct it in your editor first?"):
         draft = draft._replace(text=click.edit(draft.text, extension=".md") or draft.text)
     if not yes and confirmed(path, output_format):

@@ -5,7 +5,7 @@ import click
 from stilltrue.cli.drafts import confirmed, open_project, remark, show, yes_option
 from stilltrue.cli.output import echo_json, format_option
 from stilltrue.project.drafting import save
-from stilltrue.project.planning import draft_chunks, draft_plan, plan_cost
+from stilltrue.project.planning import draft_chunks, draft_plan, plan_caveats, plan_cost
 from stilltrue.text.edits import by_file
 
 
@@ -31,11 +31,14 @@ def command(
         else [draft_plan(snapshot, goal, touch, path)]
     )
     files = {change.before.path: change.after.text for change in by_file(edits)}
+    caveats = [] if split else plan_caveats(snapshot, edits[0].document.path)
     if output_format == "text":
         show("\n".join(files.values()))
+        remark(*caveats)
     if written := yes or confirmed(", ".join(files), output_format):
         save(project, edits)
     if output_format == "json":
-        echo_json({"written": written, "files": [{"path": name, "text": text} for name, text in files.items()]})
+        listed = [{"path": name, "text": text} for name, text in files.items()]
+        echo_json({"written": written, "files": listed, "caveats": caveats})
     elif written:
         remark(f"Wrote {', '.join(files)}.")

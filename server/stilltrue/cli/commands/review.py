@@ -36,6 +36,7 @@ PLACES_SHOWN = 5
 @click.option("--accept", metavar="ID", help="Add a check comment that a review proposed.")
 @click.option("--model", metavar="NAME", help="The model to ask, or the name to store for a chat.")
 @click.option("--all", "everything", is_flag=True, help="Also ask about what is reviewed already.")
+@click.option("--include", multiple=True, metavar="NOTE", help="Also send this private note, which git ignores.")
 @click.option("--tokens", type=click.IntRange(min=1), metavar="N", help="The most tokens in one question.")
 @click.option(
     "--timeout",
@@ -55,6 +56,7 @@ def command(
     accept: str | None,
     model: str | None,
     everything: bool,
+    include: tuple[str, ...],
     tokens: int | None,
     timeout: float,
     yes: bool,
@@ -83,7 +85,7 @@ def command(
     if endpoint and model:
         asked = Endpoint(endpoint, model, os.environ.get(KEY_VARIABLE), timeout)
     limit = reviewing.token_limit(tokens, endpoint=bool(endpoint))
-    review = Review(snapshot, model or agent or reviewing.CHAT, limit, everything=everything)
+    review = Review(snapshot, model or agent or reviewing.CHAT, limit, everything=everything, include=include)
     if asked is None:
         return _describe(review, with_text=prompt, as_json=as_json)
     remark(*review.description())
@@ -99,9 +101,10 @@ def _describe(review: Review, *, with_text: bool, as_json: bool) -> None:
     questions = review.hand_out() if with_text else review.questions
     if as_json:
         listed = [{"id": q.id, "tokens": q.tokens, **({"text": q.text} if with_text else {})} for q in questions]
-        echo_json({"notes": review.notes, "tokens": review.tokens, "questions": listed})
+        echo_json({"notes": review.notes, "tokens": review.tokens, "questions": listed, "caveats": review.caveats})
     elif not with_text:
         ways = ["Start it with --with AGENT, --endpoint URL --model NAME, or --prompt."] if questions else []
+        ways += ["To send a private note too, name it with --include."] if review.withheld else []
         click.echo(printable("\n".join(review.description() + ways)))
     else:
         remark(*review.description())
@@ -124,6 +127,7 @@ def _report(project: Project, outcome: Outcome, *, as_json: bool, interactive: b
                 "disputed": outcome.disputed,
                 "dropped": {why.value: outcome.dropped[why] for why in Drop},
                 "unreviewed": reviewing.unreviewed(snapshot),
+                "caveats": reviewing.left_out(snapshot),
                 "proposals": [_proposal_json(proposal) for proposal in outcome.proposals],
                 "problems": outcome.problems,
                 "cancelled": outcome.cancelled,

@@ -50,14 +50,14 @@ def register(server: Server) -> None:
             {
                 "id": item.id,
                 "label": label_of(item.fact.topic),
-                "text": item.fact.text,
+                "text": item.fact.reasoned if item.private else item.fact.text,
                 "source": "in the checkpoint" if item.held else str(item.fact.at or item.fact.path),
                 "picked": item.picked,
                 "remark": item.remark,
             }
             for item in draft.items
         ]
-        return {"path": draft.document.path, "exists": draft.document.exists, "items": items}
+        return {"path": draft.document.path, "exists": draft.document.exists, "items": items, "caveats": draft.caveats}
 
     @server.request("stilltrue/writeCheckpoint", Picks)
     async def written(folder: Folder, params: Picks) -> object:

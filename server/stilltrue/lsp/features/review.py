@@ -28,6 +28,7 @@ class Choice:
     tokens: int | None = None
     window: int | None = None  # the most input that the model takes
     everything: bool = False
+    include: list[str] = field(default_factory=list)  # the private notes that the user has ticked
 
 
 @dataclass
@@ -59,10 +60,13 @@ def register(server: Server) -> None:
             from stilltrue.project import reviewing
 
             tokens = reviewing.token_limit(choice.tokens, choice.window, endpoint=choice.through == "endpoint")
-            review = reviewing.Review(snapshot, choice.name or reviewing.CHAT, tokens, everything=choice.everything)
+            review = reviewing.Review(
+                snapshot, choice.name or reviewing.CHAT, tokens, everything=choice.everything, include=choice.include
+            )
             planned[folder] = review, choice
             questions = review.hand_out() if choice.through == "chat" else review.questions
-            return {"description": review.description(), "questions": [question.text for question in questions]}
+            texts = [question.text for question in questions]
+            return {"description": review.description(), "questions": texts, "withheld": review.withheld}
 
         return await folder.run(make)
 

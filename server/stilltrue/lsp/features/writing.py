@@ -74,7 +74,8 @@ def _register_handoffs(server: Server) -> None:
     @server.request("stilltrue/draftHandoff", Text)
     async def draft(folder: Folder, _: Text) -> object:
         made = await folder.run(handing_off.draft_handoff)
-        return {"path": made.document.path, "text": made.text, "base": handing_off.section_in(made.document)}
+        base = handing_off.section_in(made.document)
+        return {"path": made.document.path, "text": made.text, "base": base, "caveats": made.caveats}
 
     @server.request("stilltrue/saveHandoff", Text)
     async def save(folder: Folder, params: Text) -> object:
@@ -96,6 +97,9 @@ def _register_plans(server: Server) -> None:
     async def new(folder: Folder, params: Text) -> object:
         edit = await folder.run(lambda snapshot: planning.draft_plan(snapshot, params.text))
         await apply(server, folder, by_file([edit]))
+        if missing := await folder.run(lambda snapshot: planning.plan_caveats(snapshot, edit.document.path)):
+            message = " ".join(missing).replace("](", "] (")  # a notification would make a link of a file's name
+            server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
         return folder.uri(edit.document.path)
 
     @server.request("stilltrue/planCost", Plan)

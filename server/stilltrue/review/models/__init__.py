@@ -43,6 +43,14 @@ class TooMuchError(ModelError):
     """A time-out or a cut-off answer: a smaller question may work."""
 
 
+class WindowError(ModelError):
+    """The model read only `window` tokens of the question."""
+
+    def __init__(self, message: str, window: int) -> None:
+        super().__init__(message)
+        self.window = window
+
+
 def wait_for(work: "Future[T]", cancelled: threading.Event, seconds: float) -> T:
     deadline = time.monotonic() + seconds
     while not work.done():

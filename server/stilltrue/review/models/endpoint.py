@@ -13,7 +13,7 @@ from urllib.request import getproxies, proxy_bypass
 import truststore
 
 from stilltrue import __version__
-from stilltrue.review.models import BusyError, ModelError, Reply, TooMuchError, in_background, wait_for
+from stilltrue.review.models import BusyError, ModelError, Reply, TooMuchError, WindowError, in_background, wait_for
 from stilltrue.rules.verdicts import capped_line
 from stilltrue.sessions.tokens import count_tokens
 
@@ -21,7 +21,9 @@ KEY_VARIABLE = "STILLTRUE_API_KEY"
 
 _MAX_ANSWER_BYTES = 8 * 2**20
 _PASSING = frozenset({408, 429, 500, 502, 503, 504, 529})
-_TOO_LONG = ("context length", "context_length", "context size", "context window")
+_TOO_LONG = ("context length", "context_length", "context size", "context window", "prompt is too long")
+_FEWEST_TOKENS, _MOST_TOKENS = 0.85, 1.3  # in another model's count, for each one in ours
+_SMALLEST_WINDOW, _WINDOW_STEP, _WINDOW_SLACK = 500, 2048, 8
 
 
 class Endpoint:
@@ -103,12 +105,16 @@ class Endpoint:
         if not isinstance(content, str):
             raise ModelError(f"{self.address} sent no chat completion. Check the endpoint's address.")
         # Ollama drops what does not fit its window, and says so only through this count.
-        if isinstance(read, int) and 1000 < read < count_tokens(prompt) / 2:
-            raise ModelError(
-                f"{self.address} read only {read:,} tokens of the question. "
-                "Raise its context length, or lower the token limit."
-            )
+        if isinstance(read, int) and _was_cut(read, count_tokens(prompt)):
+            raise WindowError(f"{self.address} read only {read:,} tokens of the question.", read)
         return Reply(content)
+
+
+def _was_cut(read: int, sent: int) -> bool:
+    """Tokenizers differ, so a count near ours shows a cut only if it stops at the size of a window."""
+    if read < _SMALLEST_WINDOW:
+        return False  # a server that does not count
+    return read < sent * _FEWEST_TOKENS or (read < sent * _MOST_TOKENS and -read % _WINDOW_STEP <= _WINDOW_SLACK)
 
 
 def _field(text: str, *path: str | int) -> Any:

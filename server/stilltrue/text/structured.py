@@ -1,4 +1,4 @@
-"""JSON and YAML as a tree whose keys and values know their place in the file."""
+"""JSON, YAML, TOML and XML as a tree whose keys and values know their place in the file. JSON is read here."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from stilltrue.text.document import Document, Span
+from stilltrue.text.document import Document, Location, Span
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.prose import Prose
 from stilltrue.text.spelling import with_plain_spaces, with_slashes
@@ -32,7 +32,7 @@ _JSON_COMPLAINTS = {
 
 
 class StructureError(StilltrueError):
-    """Text that is not JSON or YAML. The message completes "This file …"."""
+    """Text that does not parse. The message completes "This file …"."""
 
     def __init__(self, message: str, span: Span) -> None:
         super().__init__(message)
@@ -43,6 +43,7 @@ class StructureError(StilltrueError):
 class Node:
     """A map, a list or a scalar. `value` is the plain data, in which keys and dates are strings."""
 
+    document: Document = field(repr=False)
     value: Any
     span: Span
     children: list["Node"] = field(default_factory=list, repr=False)  # a list's items, or a map's values
@@ -59,6 +60,45 @@ class Node:
         else:
             found = self._by_key.get(path[0])
         return found.get(*path[1:]) if found else None
+
+    def under(self, *path: str) -> "Node":
+        """The same, but an empty node if they lead nowhere."""
+        return self.get(*path) or Node(self.document, None, self.span)
+
+    def find(self, *path: str) -> list["Node"]:
+        """All that the keys lead to, since XML repeats them."""
+        if not path:
+            return [self]
+        return [found for key, child in self.members if key.value == path[0] for found in child.find(*path[1:])]
+
+    @property
+    def at(self) -> Location:
+        """Without its quotes."""
+        quoted = self.source.startswith(('"', "'"))
+        return self.document.at(Span(self.span.start + quoted, self.span.end - quoted))
+
+    @property
+    def key_at(self) -> Location:
+        return (self.key or self).at
+
+    @property
+    def string(self) -> Location | None:
+        """None unless it is a string."""
+        return self.at if isinstance(self.value, str) else None
+
+    @property
+    def text(self) -> str | None:
+        return self.value if isinstance(self.value, str) else None
+
+    @property
+    def strings(self) -> list[Location]:
+        """Those among a list's items."""
+        return [at for item in self.items if (at := item.string)]
+
+    @property
+    def values(self) -> list["Node"]:
+        """A map's."""
+        return [child for child in self.children if child.key]
 
     @cached_property
     def _by_key(self) -> dict[str, "Node"]:
@@ -160,24 +200,24 @@ def _json_tokens(document: Document) -> Iterator[re.Match[str]]:
 
 def _json_node(document: Document, first: re.Match[str], rest: Iterator[re.Match[str]], depth: int) -> Node:
     if first[0] not in ("[", "{"):
-        return Node(json.loads(first[0]), Span(*first.span()), source=first[0])
+        return Node(document, json.loads(first[0]), Span(*first.span()), source=first[0])
     if depth >= MAX_DEPTH:
         raise too_deep(document, first.start())
     nodes = []
     while (token := next(rest))[0] not in ("]", "}"):
         nodes.append(_json_node(document, token, rest, depth + 1))
-    return collection(nodes, Span(first.start(), token.end()), is_map=first[0] == "{", flow=True)
+    return collection(document, nodes, Span(first.start(), token.end()), is_map=first[0] == "{", flow=True)
 
 
-def collection(nodes: list[Node], span: Span, *, is_map: bool, flow: bool) -> Node:
+def collection(document: Document, nodes: list[Node], span: Span, *, is_map: bool, flow: bool) -> Node:
     """A list of the nodes, or a map in which they are keys and values by turns."""
     if not is_map:
-        return Node([node.value for node in nodes], span, nodes, flow=flow)
+        return Node(document, [node.value for node in nodes], span, nodes, flow=flow)
     pairs = list(zip(nodes[::2], nodes[1::2], strict=True))
     for key, node in pairs:
         key.value = key.value if isinstance(key.value, str) else key.source
         node.key = key
-    return Node({key.value: node.value for key, node in pairs}, span, nodes[1::2], flow=flow)
+    return Node(document, {key.value: node.value for key, node in pairs}, span, nodes[1::2], flow=flow)
 
 
 def _unescaped(source: str, escape: re.Pattern[str]) -> str:

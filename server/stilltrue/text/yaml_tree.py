@@ -55,7 +55,7 @@ class _Builder:
         filled = [root for root in roots if root.value is not None]
         if len(filled) > 1:
             raise error_at(self._document, filled[1].span.start, "holds more than one YAML document")
-        return filled[0] if filled else Node(None, Span(0, 0))
+        return filled[0] if filled else Node(self._document, None, Span(0, 0))
 
     def _node(self, event: Any, depth: int) -> Node:
         start, end = event.start_mark.index, event.end_mark.index
@@ -70,7 +70,7 @@ class _Builder:
         if isinstance(event, events.ScalarEvent):
             source = self._document.text[start:end].rstrip()
             value = event.value if event.style or event.tag else _plain_value(event.value)
-            node = Node(value, Span(start, start + len(source)), source=source)
+            node = Node(self._document, value, Span(start, start + len(source)), source=source)
         else:
             node = self._collection(event, start, depth)
         if event.anchor:
@@ -91,7 +91,11 @@ class _Builder:
         if not flow and not is_map and self._document.text[start : start + 1] != "-":
             start = self._document.text.rfind("-", 0, nodes[0].span.start)
         node = collection(
-            nodes, Span(start, event.end_mark.index if flow else nodes[-1].span.end), is_map=is_map, flow=flow
+            self._document,
+            nodes,
+            Span(start, event.end_mark.index if flow else nodes[-1].span.end),
+            is_map=is_map,
+            flow=flow,
         )
         if is_map and isinstance(node.value.get("<<"), dict):
             node.value = node.value.pop("<<") | node.value
@@ -106,7 +110,7 @@ class _Builder:
         self._aliased += size
         if self._aliased > MAX_ALIASED_VALUES:
             raise error_at(self._document, span.start, f"repeats more than {MAX_ALIASED_VALUES:,} values by aliases")
-        return Node(node.value, span)
+        return Node(self._document, node.value, span)
 
 
 def _plain_value(text: str) -> object:

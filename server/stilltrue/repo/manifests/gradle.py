@@ -4,9 +4,10 @@ import re
 
 from stilltrue.repo.manifests.ecosystems import Ecosystem
 from stilltrue.repo.manifests.model import Dependency, Manifest, Runtime, group_at, java_requirement
-from stilltrue.repo.manifests.toml_places import Place, read_toml
 from stilltrue.repo.manifests.versions import Requirement
 from stilltrue.text.document import Document, Location
+from stilltrue.text.structured import Node
+from stilltrue.text.toml_tree import read_toml
 
 _STRING_OR_COMMENT = re.compile(r""""[^"\n]*"|'[^'\n]*'|(?P<comment>//.*|/\*[\s\S]*?(?:\*/|\Z))""")
 _CONFIGURATION = (
@@ -51,8 +52,11 @@ def read_gradle(document: Document) -> Manifest:
 def read_version_catalog(document: Document) -> Manifest:
     root = read_toml(document)
     manifest = Manifest(document, Ecosystem.MAVEN)
-    for library in root.get("libraries").children:
-        written, group, artifact = library.string or library.get("module").string, *map(library.get, ("group", "name"))
+    for library in root.under("libraries").values:
+        written, group, artifact = (
+            library.string or library.under("module").string,
+            *map(library.under, ("group", "name")),
+        )
         version = _catalog_version(root, library)
         if written and (found := re.match(_COORDINATES, written.text)):
             if found["version"]:
@@ -61,17 +65,17 @@ def read_version_catalog(document: Document) -> Manifest:
             manifest.dependencies.append(_dependency(found["name"], name_at, version))
         elif group.string and artifact.string:
             manifest.dependencies.append(_dependency(f"{group.text}:{artifact.text}", artifact.string, version))
-    for plugin in root.get("plugins").children:
-        if name := plugin.get("id").string:
+    for plugin in root.under("plugins").values:
+        if name := plugin.under("id").string:
             manifest.dependencies.append(_plugin(name, _catalog_version(root, plugin)))
     return manifest
 
 
-def _catalog_version(root: Place, entry: Place) -> Location | None:
-    version = entry.get("version")
-    if reference := version.get("ref").text:
-        version = root.get("versions", reference)
-    return version.string or version.get("strictly").string or version.get("require").string
+def _catalog_version(root: Node, entry: Node) -> Location | None:
+    version = entry.under("version")
+    if reference := version.under("ref").text:
+        version = root.under("versions", reference)
+    return version.string or version.under("strictly").string or version.under("require").string
 
 
 def _version(document: Document, code: str, found: re.Match[str]) -> Location | None:

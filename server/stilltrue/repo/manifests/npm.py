@@ -18,27 +18,25 @@ _LOCAL = ("workspace:", "file:", "link:", "portal:", "./", "../")
 def read_package_json(document: Document) -> Manifest:
     root = parse(document)
     if not isinstance(root.value, dict):
-        raise BrokenManifestError
-    name = root.value.get("name")
-    manifest = Manifest(document, Ecosystem.NPM, name if isinstance(name, str) else None, runner="npm")
+        raise BrokenManifestError("holds no JSON object")
+    manifest = Manifest(document, Ecosystem.NPM, root.under("name").text, runner="npm")
     for section, dev in _DEV_BY_SECTION.items():
-        manifest.dependencies += [_dependency(*pair, dev) for pair in _strings(document, root.get(section))]
+        manifest.dependencies += [_dependency(*pair, dev) for pair in _strings(root.under(section))]
     for section in ("engines", "volta"):
         manifest.runtimes += [
             Runtime(key.text, key, Requirement(value.text), value, pinned=section == "volta")
-            for key, value in _strings(document, root.get(section))
+            for key, value in _strings(root.under(section))
         ]
-    manifest.runtimes += [_package_manager(at) for key, at in _strings(document, root) if key.text == "packageManager"]
-    manifest.scripts = [Script("npm", key.text, key) for key, _ in _strings(document, root.get("scripts"))]
+    manifest.runtimes += [_package_manager(at) for key, at in _strings(root) if key.text == "packageManager"]
+    manifest.scripts = [Script("npm", key.text, key) for key, _ in _strings(root.under("scripts"))]
     manifest.workspaces = _globs(root.get("workspaces", "packages") or root.get("workspaces"))
     return manifest
 
 
 def read_pnpm_workspace(document: Document) -> Manifest:
     root = parse(document)
-    named = root.get("catalogs")
-    catalogs = [root.get("catalog"), *(named.children if named else ())]
-    dependencies = [_dependency(*pair, dev=False) for catalog in catalogs for pair in _strings(document, catalog)]
+    catalogs = [root.under("catalog"), *root.under("catalogs").values]
+    dependencies = [_dependency(*pair, dev=False) for catalog in catalogs for pair in _strings(catalog)]
     return Manifest(document, Ecosystem.NPM, dependencies=dependencies, workspaces=_globs(root.get("packages")))
 
 
@@ -54,16 +52,10 @@ def _package_manager(at: Location) -> Runtime:
     return Runtime(name, at.document.at(Span(start, start + len(name))), Requirement(version), version_at, pinned=True)
 
 
-def _strings(document: Document, node: Node | None) -> list[tuple[Location, Location]]:
-    """The keys and values, without their quotes, of a map's members that are strings."""
-    members = node.members if node else []
-    return [(_inside(document, key), _inside(document, value)) for key, value in members if type(value.value) is str]
-
-
-def _inside(document: Document, node: Node) -> Location:
-    quoted = node.source.startswith(('"', "'"))
-    return document.at(Span(node.span.start + quoted, node.span.end - quoted))
+def _strings(node: Node) -> list[tuple[Location, Location]]:
+    """The keys and values of a map's members that are strings."""
+    return [(key.at, value.at) for key, value in node.members if value.string]
 
 
 def _globs(node: Node | None) -> list[str]:
-    return [item.value for item in node.items if isinstance(item.value, str)] if node else []
+    return [at.text for at in node.strings] if node else []

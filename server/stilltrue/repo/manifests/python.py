@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from stilltrue.repo.manifests.ecosystems import Ecosystem
 from stilltrue.repo.manifests.model import Dependency, Manifest, Runtime, Script, group_at
-from stilltrue.repo.manifests.toml_places import Place, read_toml
 from stilltrue.repo.manifests.versions import Requirement
 from stilltrue.text.document import Document, Location
+from stilltrue.text.structured import Node
+from stilltrue.text.toml_tree import read_toml
 
 _REQUIREMENT = re.compile(
     r"""\s*+(?P<name>[A-Za-z0-9][\w.-]*)\s*+(?:\[[^\]]*\]\s*+)?
@@ -30,35 +31,43 @@ _SETUP_PYTHON = re.compile(r"""\b(?P<key>python_requires)\s*=\s*["'](?P<version>
 
 def read_pyproject(document: Document) -> Manifest:
     root = read_toml(document)
-    project, tool = root.get("project"), root.get("tool")
-    poetry = tool.get("poetry")
-    manifest = Manifest(document, Ecosystem.PYPI, project.get("name").text or poetry.get("name").text)
-    manifest.dependencies += _listed(project.get("dependencies").strings, dev=False)
-    for extra in project.get("optional-dependencies").children:
-        manifest.dependencies += _listed(extra.strings, dev=bool(_DEV.search(extra.key.text)))
+    project, tool = root.under("project"), root.under("tool")
+    poetry = tool.under("poetry")
+    manifest = Manifest(document, Ecosystem.PYPI, project.under("name").text or poetry.under("name").text)
+    manifest.dependencies += _listed(project.under("dependencies").strings, dev=False)
+    for extra in project.under("optional-dependencies").values:
+        manifest.dependencies += _listed(extra.strings, dev=bool(_DEV.search(extra.key_at.text)))
     for group in (
-        *root.get("dependency-groups").children,
-        *tool.get("pdm", "dev-dependencies").children,
-        *(environment.get("dependencies") for environment in tool.get("hatch", "envs").children),
-        tool.get("uv", "dev-dependencies"),
-        root.get("build-system", "requires"),
+        *root.under("dependency-groups").values,
+        *tool.under("pdm", "dev-dependencies").values,
+        *(environment.under("dependencies") for environment in tool.under("hatch", "envs").values),
+        tool.under("uv", "dev-dependencies"),
+        root.under("build-system", "requires"),
     ):
         manifest.dependencies += _listed(group.strings, dev=True)
-    manifest.dependencies += _tabled(poetry.get("dependencies"), dev=False)
-    for group in (poetry.get("dev-dependencies"), *(each.get("dependencies") for each in poetry.get("group").children)):
+    manifest.dependencies += _tabled(poetry.under("dependencies"), dev=False)
+    for group in (
+        poetry.under("dev-dependencies"),
+        *(each.under("dependencies") for each in poetry.under("group").values),
+    ):
         manifest.dependencies += _tabled(group, dev=True)
-    manifest.runtimes = _python(project.get("requires-python")) or _python(poetry.get("dependencies", "python"))
-    tables = (project.get("scripts"), project.get("gui-scripts"), poetry.get("scripts"), tool.get("pdm", "scripts"))
-    manifest.scripts = [Script("python", name, place.key) for table in tables for name, place in table.members.items()]
+    manifest.runtimes = _python(project.under("requires-python")) or _python(poetry.under("dependencies", "python"))
+    tables = (
+        project.under("scripts"),
+        project.under("gui-scripts"),
+        poetry.under("scripts"),
+        tool.under("pdm", "scripts"),
+    )
+    manifest.scripts = [Script("python", key.value, key.at) for table in tables for key, _ in table.members]
     manifest.runner = "python"
-    manifest.workspaces = [member.text for member in tool.get("uv", "workspace", "members").strings]
+    manifest.workspaces = [member.text for member in tool.under("uv", "workspace", "members").strings]
     return manifest
 
 
 def read_pipfile(document: Document) -> Manifest:
     root = read_toml(document)
-    dependencies = [*_tabled(root.get("packages"), dev=False), *_tabled(root.get("dev-packages"), dev=True)]
-    runtimes = _python(root.get("requires", "python_version"), pinned=True)
+    dependencies = [*_tabled(root.under("packages"), dev=False), *_tabled(root.under("dev-packages"), dev=True)]
+    runtimes = _python(root.under("requires", "python_version"), pinned=True)
     return Manifest(document, Ecosystem.PYPI, dependencies=dependencies, runtimes=runtimes)
 
 
@@ -115,13 +124,17 @@ def _listed(requirements: Iterable[Location], *, dev: bool) -> Iterator[Dependen
             )
 
 
-def _tabled(table: Place, *, dev: bool) -> Iterator[Dependency]:
-    for name, place in table.members.items():
-        if name != "python":
-            version = place.string or place.get("version").string
+def _tabled(table: Node, *, dev: bool) -> Iterator[Dependency]:
+    for place in table.values:
+        if (name := place.key_at.text) != "python":
+            version = place.string or place.under("version").string
             requirement = Requirement(version.text if version else "")
-            yield Dependency(Ecosystem.PYPI, name, place.key, requirement, version, dev, "path" in place.members)
+            yield Dependency(
+                Ecosystem.PYPI, name, place.key_at, requirement, version, dev, place.get("path") is not None
+            )
 
 
-def _python(place: Place, *, pinned: bool = False) -> list[Runtime]:
-    return [Runtime("python", place.key, Requirement(place.string.text), place.string, pinned)] if place.string else []
+def _python(place: Node, *, pinned: bool = False) -> list[Runtime]:
+    return (
+        [Runtime("python", place.key_at, Requirement(place.string.text), place.string, pinned)] if place.string else []
+    )

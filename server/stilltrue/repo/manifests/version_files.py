@@ -3,9 +3,9 @@
 import re
 
 from stilltrue.repo.manifests.model import Manifest, Runtime, group_at, java_requirement
-from stilltrue.repo.manifests.toml_places import read_toml
 from stilltrue.repo.manifests.versions import Requirement
 from stilltrue.text.document import Document, Location
+from stilltrue.text.toml_tree import read_toml
 
 RUNTIME_BY_FILE = {
     ".nvmrc": "node",
@@ -41,10 +41,10 @@ def read_tool_versions(document: Document) -> Manifest:
 
 def read_mise(document: Document) -> Manifest:
     manifest = Manifest(document)
-    for name, tool in read_toml(document).get("tools").members.items():
-        written = tool.string or tool.get("version").string
+    for key, tool in read_toml(document).under("tools").members:
+        written = tool.string or tool.under("version").string
         if written and (found := _ALONE.match(written.text)):
-            manifest.runtimes.append(_pin(name, tool.key, group_at(document, found, "version", written.span.start)))
+            manifest.runtimes.append(_pin(key.value, key.at, group_at(document, found, "version", written.span.start)))
     return manifest
 
 

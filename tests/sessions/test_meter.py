@@ -249,3 +249,15 @@ def test_a_guess_is_said_wherever_the_figure_is(root, home):
     assert "red zone (92% of a guessed window)" in handoff_reminder(reading(root))
     assert label(reading(root), chat.now).endswith("184k/200k?")
     assert label(reading(root, window=200_000), chat.now).endswith("184k/200k")
+
+
+@pytest.mark.parametrize(
+    "command", ["mysql -u root -pswordfish shop", "DB_PASS=swordfish make", "curl -u bob:swordfish x"]
+)
+def test_a_signal_quotes_no_secret(root, home, command):
+    chat = Claude(home, root).turn().run(command, failed=True, output="**Password**: swordfish")
+    for number in range(4):
+        chat.edit(f"src/{number}.py", "a", "b")
+    chat.turn()
+    shown = json.dumps(reading(root).to_json())
+    assert ("[secret]" in shown, "swordfish" in shown) == (True, False)

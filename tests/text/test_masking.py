@@ -42,3 +42,9 @@ def test_a_secret_is_masked_and_nothing_else(form, line_end):
 )
 def test_ordinary_notes_are_left_alone(text):
     assert mask(text) == text
+
+
+@pytest.mark.parametrize("secret", ["wickedspeed", "my.own.words", "yourself99", "$ecret123"])
+@pytest.mark.parametrize("label", ["Password: ", "**API key**: ", "DB_PASS=", "token="])
+def test_a_secret_that_looks_like_a_word_or_a_name(label, secret):
+    assert mask(label + secret) == f"{label}[secret]"

@@ -129,7 +129,9 @@ def _caveats(session: Session) -> list[str]:
     transcript = session.transcript
     caveats = [transcript.problem] if transcript.problem else []
     if session.gauge.estimated:
-        caveats.append("The transcript has no counts. This is an estimate of its text, and the agent holds more.")
+        caveats.append(
+            "The transcript has no counts. This estimate of its text misses the system prompt and compactions."
+        )
     if session.gauge.carried:
         caveats.append("The last count leaves out the cache, so this is the one before it.")
     if transcript.skipped:

@@ -17,8 +17,10 @@ MASK = "[secret]"
 _QUOTED = r"""`(?P<code>[^`\n]+)`|"(?P<double>[^"\n]+)"|'(?P<single>[^'\n]+)'|“(?P<curly>[^”\n]+)”"""
 _QUOTES = ("code", "double", "single", "curly")
 _ARGUMENT = rf"""(?:{_QUOTED}|(?P<bare>[^\s"'`]+))"""
-_VALUE = rf"""(?:{_QUOTED}|\*\*(?P<bold>[^\s*]+)\*\*|(?!\*)(?P<bare>(?:(?!\*\*)[^\s"'`|])*[^\s"'`|*?.,;)，。]))"""
-_SETTING = rf"""(?:{_QUOTED})(?!\w)|(?P<bare>[^\s"'`]+?)(?=[&;]\w+=|[.,;)]*(?<!\.\.)(?:[\s"'`]|$))"""
+_VALUE = (
+    rf"""(?:{_QUOTED}|\*\*(?P<bold>[^\s*]+)\*\*|(?!\*)(?P<bare>(?:(?!\*\*)[^\s"'`|]){{0,4000}}[^\s"'`|*?.,;)，。]))"""
+)
+_SETTING = rf"""(?:{_QUOTED})(?!\w)|(?P<bare>[^\s"'`]{{1,4000}}?)(?=[&;]\w+=|[.,;)]*(?<!\.\.)(?:[\s"'`]|$))"""
 # After a label: a remark on which one is meant, then a sign or a verb. The value may stand on the next line.
 _LINK = (
     r"""["'`*_]{0,3}(?: \([^()\n]{1,40}\)| (?:for|of|on|in|to)(?: [\w.@-]{1,30}){1,3}?(?=[*_]*:| is ))?[*_]{0,2}"""
@@ -27,11 +29,13 @@ _LINK = (
     r"|(?P<said>[ \t]+(?:is|was)(?: now| still| set to)?:?[ \t]+)|[ \t]+(?:to[ \t]+)?)"
 )
 _REFERENCE = (
-    r"\$[({]|\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*$|\$env:|[<{[(]|%\w+%|(?i:your|example|x{3})|\W+$|.*(?:\.\.\.|…|:)$"
-    r"|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?:=|$)|[A-Za-z_][\w.]*[([]|[A-Za-z_]+(?:\.[A-Za-z_]+)+!?$"
+    r"\$[({]|\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*$|\$env:|[<{[(]|%\w+%|(?i:(?:your|example)(?:[-_ ]|$|pass|api|key|token|secret)|x{3})|\W+$|.*(?:\.\.\.|…|:)$"
+    r"|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?:=|$)|[A-Za-z_][\w.]*[([]"
+    r"|(?:[A-Za-z_]+\.)*(?:env|environ|config|settings|secrets|self|this|body|var)\.\w"
+    r"|[A-Za-z_.]+\.\w*(?i:password|key|token|secret)$"
     r"|[\w+]+://|[~.]{0,2}/[\w.-]+/|\.\w|--|[\w./-]+/[\w.-]*\.[a-z]{1,5}(?::\d+)?$"
 )
-_TABLE = r"(?m)^(?P<head>.*\|.*)\n[ \t>|:]*-[- \t|:]*\r?$(?P<rows>(?:\n.*\|.*)+)"
+_TABLE = r"(?m)^(?P<head>(?=.*\|).*+)\n[ \t>|:]*-[- \t|:]*+\r?$(?P<rows>(?:\n(?=.*\|).*)+)"
 
 
 class _Label(Enum):
@@ -102,15 +106,19 @@ def _labels() -> re.Pattern[str]:
 
 
 def _by_label(text: str) -> Iterator[Span]:
+    done = 0
     for label in _labels().finditer(text):
-        if link := _pattern(_LINK).match(text, label.end()):
+        if label.start() >= done and (link := _pattern(_LINK).match(text, label.end())):
             kind = _Label[label.lastgroup or ""]
             name = text[max(0, label.start() - 40) : label.end()].rpartition(" ")[2]
             is_setting = link["assigned"] == "=" and (kind is not _Label.VAGUE or _is_secret_variable(name))
             if is_setting or (kind is not _Label.VAGUE and name.lstrip("`").startswith("--")):
-                yield from _setting(text, link.end(), kind)
-            elif value := _pattern(_VALUE).match(text, link.end()):
-                yield from _labelled(value, kind, link)
+                found = list(_setting(text, link.end(), kind))
+            else:
+                value = _pattern(_VALUE).match(text, link.end())
+                found = list(_labelled(value, kind, link)) if value else []
+            done = found[0].end if found else done
+            yield from found
 
 
 def _is_secret_variable(name: str) -> bool:
@@ -131,19 +139,20 @@ def _setting(text: str, start: int, kind: _Label) -> Iterator[Span]:
 def _labelled(value: re.Match[str], kind: _Label, link: re.Match[str]) -> Iterator[Span]:
     group, text = value.lastgroup or 0, value.string
     said, span = value[group], Span(*value.span(group))
-    clause = _pattern(r"(?: [^\W\d_]+(?![^\s.,;]))*").match(text, value.end())
+    clause = _pattern(r"(?: [^\W\d_]+(?![^\s.,;])){0,8}").match(text, value.end())
     more = clause[0].split() if clause and group == "bare" else []
     is_linked = bool(link["assigned"] or link["labelled"] or link["said"])
     if _is_reference(said) or (link["below"] and text[value.end() : value.end() + 1] == " "):
         return
     if _is_secret(said, kind, quoted=group != "bare" and (is_linked or kind is _Label.PASSWORD), alone=False):
         yield span
-    elif kind is _Label.PASSWORD and _is_secret(said, kind, quoted=False, alone=is_linked):
-        if not more:
+    elif is_linked and not more:
+        if (kind is _Label.PASSWORD or not link["said"]) and _is_secret(said, kind, quoted=False, alone=True):
             yield span
-        elif link["labelled"] and len(more) > 1 and not any(map(_is_ordinary, more)):
+    elif kind is _Label.PASSWORD and link["labelled"] and not _is_ordinary(said) and not said.endswith(("s", "ed")):
+        if len(more) > 1 and not any(map(_is_ordinary, more)):
             yield Span(span.start, span.end + len(" ".join(["", *more])))  # a passphrase
-        elif link["labelled"] and more[0] in _lists()["remarks"] and not said.endswith("s"):
+        elif more[0] in _lists()["remarks"]:
             yield span
 
 
@@ -155,7 +164,9 @@ def _is_secret(value: str, kind: _Label, *, quoted: bool, alone: bool) -> bool:
     if kind is _Label.PASSWORD:
         return quoted or alone or is_mixed or (value.isdigit() and len(value) > 3)
     if kind is _Label.KEY:
-        return is_mixed or (quoted and len(value) > 5) or (alone and len(value) > 11 and " " not in value)
+        return is_mixed or (quoted and len(value) > 5) or (alone and len(value) > 7 and value.islower())
+    if quoted and len(value) > 11 and value.isalpha() and value.islower():
+        return True
     return is_mixed and not _pattern(r"[A-Za-z_-]+[-_]v?\d{1,3}|.*[:/{=].*[^=]").fullmatch(value)
 
 

@@ -30,7 +30,7 @@ def command(yes: bool, output_format: str, **told: Any) -> None:
     show(draft.text)
     for line in draft.left_out:
         remark(f"Left out, because it would raise a warning: {line}")
-    remark(*draft.caveats, f"{draft.tokens:,} tokens.")
+    remark(*draft.caveats, f"About {draft.tokens:,} tokens.")
     if not yes and can_ask(output_format) and click.confirm("Correct it in your editor first?"):
         draft = draft._replace(text=click.edit(draft.text, extension=".md") or draft.text)
     if not yes and confirmed(path, output_format):

@@ -73,6 +73,12 @@ def test_what_a_tool_made_is_no_gap(tmp_path):
     assert gaps_in(tmp_path) == []
 
 
+@pytest.mark.parametrize(("note", "gaps"), [("Do not use axios.", [("not-parsed", None)]), ("Be brief.", [])])
+def test_a_language_with_no_parser_is_a_gap_if_a_note_speaks_of_code(tmp_path, note, gaps):
+    build(tmp_path, f"--- CLAUDE.md\n{note}\n--- a.js\n--- index.php\n--- run.sh\n")
+    assert gaps_in(tmp_path) == gaps
+
+
 def test_each_format_shows_a_gap(tmp_path):
     build(tmp_path, SHOP + BROKEN_MANIFEST)
     text = stilltrue(tmp_path, "check")

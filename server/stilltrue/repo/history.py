@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from stilltrue.repo.answers import Answers, in_background
-from stilltrue.repo.code.languages import ENDINGS
+from stilltrue.repo.code.languages import PARSED_ENDINGS
 from stilltrue.repo.listing import PathIndex
 from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
 from stilltrue.store.cache import Cache
@@ -19,7 +19,7 @@ from stilltrue.text.errors import UnreadableError
 from stilltrue.text.gaps import Cause, Gap, record
 
 MAX_COMMITS = 5000
-_CODE = (*(f"*{ending}" for ending in ENDINGS), ".github/*.yml", ".github/*.yaml")
+_CODE = (*(f"*{ending}" for ending in PARSED_ENDINGS), ".github/*.yml", ".github/*.yaml")
 # Git takes any two empty files for one that moved.
 _OFTEN_EMPTY = ("/.gitkeep", "/.keep", "/__init__.py")
 _FORMAT = "--format=%x01%H %at %s"

@@ -13,7 +13,6 @@ from stilltrue.notes.discovery import Skipped, may_hold_notes
 from stilltrue.notes.model import Note
 from stilltrue.repo.facts import Repo
 from stilltrue.repo.listing import is_out_of_reach, is_vendored
-from stilltrue.repo.mentions import absent_names
 from stilltrue.repo.past_manifests import past_packages
 from stilltrue.repo.tree import Tree
 from stilltrue.rules.registry import rule_names
@@ -69,7 +68,7 @@ class Snapshot:
         Recordings and snapshots can be ten times the size of the code, so a first pass may leave `test_data` out.
         """
         notes = frozenset([note.path for note in self.notes] + [skipped.path for skipped in self.skipped])
-        return absent_names(self.tree, self.repo.code, names, notes, None if test_data else is_test)
+        return self.repo.code.absent_names(names, notes, None if test_data else is_test)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

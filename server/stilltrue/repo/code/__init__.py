@@ -1,17 +1,24 @@
 """The repository's source code: imports, definitions and constructs, read with tree-sitter."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, partial
 
-from stilltrue.repo.code.authorship import is_own_path, is_own_text
+from stilltrue.repo.code.authorship import is_own_path, is_own_text, may_hold_names
 from stilltrue.repo.code.corpus import Corpus, content_of
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
 from stilltrue.repo.code.source import SoundPart, Source, whole_word
 from stilltrue.repo.tree import Tree
 from stilltrue.text.document import Document, Location
+from stilltrue.text.gaps import Cause, Gap, record
+from stilltrue.text.languages import NOT_PROGRAMS, language_of
+from stilltrue.text.plurals import counted
 
 __all__ = ["Binding", "Code", "Definition", "Import", "Source", "SymbolKind", "whole_word"]
+
+# Below this share of the code, a language is a stub or a binding.
+_MIN_SHARE_OF_A_LANGUAGE = 0.2
 
 
 class Code:
@@ -34,6 +41,7 @@ class Code:
 
     @cached_property
     def corpus(self) -> Corpus:
+        self._tree.memo.get("languages not parsed", self.own_paths, partial(_record_unparsed, self.own_paths))
         return Corpus(self._tree, "own", self.paths)
 
     def own_document(self, path: str) -> Document | None:
@@ -49,6 +57,26 @@ class Code:
         if (document := tree.read(path)) is None and language_for(path) and (stamp := tree.stamps.get(path)):
             content_of(tree, path, stamp)  # which records the gap
         return document
+
+    def absent_names(
+        self, names: Collection[str], notes: frozenset[str], passed_over: Callable[[str], bool] | None
+    ) -> set[str]:
+        """Those that no file holds outside notes, prose and comments. Source files are never `passed_over`."""
+        if not names:
+            return set()
+        tree, _ = self._tree, self.corpus.saved  # the gaps in source files count, however little is searched again
+
+        def choose() -> tuple[str, ...]:
+            # Source files hold most names, and small files are quick to rule out.
+            source = set(self.paths)
+            sizes = {path: stamp.size for path, stamp in tree.stamps.items()} | dict.fromkeys(tree.unsaved, 0)
+            others = (path for path in sizes if may_hold_names(path) and not (passed_over and passed_over(path)))
+            chosen = source.union(others).intersection(sizes) - notes
+            return tuple(sorted(chosen, key=lambda path: (path not in source, sizes[path], path)))
+
+        inputs = (tree.generation, notes, frozenset(tree.unsaved))
+        paths = tree.memo.get(("searched paths", passed_over), inputs, choose)
+        return Corpus(tree, ("names", passed_over), paths).lacking(names)
 
     def is_in_foreign_code(self, word: str) -> bool:
         """True if code that is generated, minified or vendored holds the word."""
@@ -85,3 +113,11 @@ class Code:
             for source in self.sources(self.corpus.matching(whole_word(name)))
             for definition in source.definitions_of(name)
         ]
+
+
+def _record_unparsed(paths: Iterable[str]) -> None:
+    programs = {path: name for path in paths if (name := language_of(path)) and name not in NOT_PROGRAMS}
+    for name, count in Counter(name for path, name in programs.items() if not language_for(path)).items():
+        if count >= len(programs) * _MIN_SHARE_OF_A_LANGUAGE:
+            files = counted(count, "file")
+            record(Gap(Cause.NOT_PARSED, f"There is no parser for {name}, so the code in {files} was not checked."))

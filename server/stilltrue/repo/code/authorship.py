@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from stilltrue.repo.listing import is_vendored
 
+_PROSE_ENDINGS = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc", ".log", ".jsonl", ".patch", ".diff")
+_NOT_TEXT_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".zip", ".gz", ".woff", ".woff2", ".ttf")
 _HEAD = 1000
 _MINIFIED_LINE_LENGTH = 300
 _GENERATED_PATH = re.compile(
@@ -24,6 +26,11 @@ _GENERATED_NOTICE = re.compile(
 @lru_cache(maxsize=65536)
 def is_own_path(path: str) -> bool:
     return not (is_vendored(path) or _GENERATED_PATH.search(path.lower()))
+
+
+def may_hold_names(path: str) -> bool:
+    """True for code in any language, settings and data."""
+    return not path.lower().endswith(_PROSE_ENDINGS + _NOT_TEXT_ENDINGS) and not is_vendored(path)
 
 
 def is_own_text(text: str) -> bool:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from stilltrue.repo.code.languages import COMPONENT_ENDINGS
 from stilltrue.text.document import Document, Span
 
-_COMPONENTS = (".vue", ".svelte", ".astro")
 _SCRIPT = re.compile(
     r"""<!--.*?(?:-->|\Z)
       | <script(?P<attributes>(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?)(?<!/)>(?P<code>.*?)(?:</script\s*>|\Z)""",
@@ -40,7 +40,7 @@ def gaps(whole: Span, holes: Iterable[Span]) -> list[Span]:
 def script_of(document: Document) -> str:
     """A file's code: for a Vue, Svelte or Astro component, only its script blocks."""
     text = document.text
-    if not document.path.endswith(_COMPONENTS):
+    if not document.path.endswith(COMPONENT_ENDINGS):
         return text
     front = _FRONT_MATTER.match(text) if document.path.endswith(".astro") else None
     blocks = [Span(*front.span(1))] if front else []

@@ -1,13 +1,14 @@
-"""Searches the project's source files as bytes, so that only those that matter are decoded and parsed."""
+"""Searches the project's files as bytes, so that only those that matter are decoded and parsed."""
 
 import re
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from stilltrue.repo.code.authorship import is_generated, is_own_path
+from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.tree import MAX_FILE_BYTES, Stamp, Tree, too_large
 from stilltrue.text.decoding import decode
 from stilltrue.text.errors import UnreadableError
@@ -16,6 +17,7 @@ from stilltrue.text.stopping import stop_if_asked
 
 T = TypeVar("T")
 Files = dict[str, bytes]
+Stamps = dict[str, Stamp]
 
 # Each name that is typed into a note, letter by letter, is a scan that nobody repeats.
 MAX_SCANS_KEPT = 4096
@@ -23,10 +25,24 @@ _OPENING_BYTES = 4096
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 _NAMES_ONLY = bytes(byte if byte in _NAME_BYTES else 32 for byte in range(256))
 _NAMES_IN_ANY_SCRIPT = _NAMES_ONLY[:128] + bytes(range(128, 256))
+_NAME_BYTE = re.compile(rb"[\w$]")
+# Only what is plainly a comment. A name that is left in a string or a docstring counts as still there.
+_COMMENT_BEFORE = re.compile(rb"^\s*(?:#(?![\[!a-z])|//|/?\*|--\s|<!--)|^[^\"'`]*\s(?:#|//)\s")
+# Cutting a file into words costs as much as about this many searches.
+_SEARCHES_PER_CUT = 16
+
+
+class _Search(NamedTuple):
+    """The files that were searched for a name, and the first that held it."""
+
+    files: Stamps
+    holder: str | None = None
 
 
 class Corpus:
-    def __init__(self, tree: Tree, label: str, paths: tuple[str, ...]) -> None:
+    """Some files, with unsaved text on top. A saved one is searched for a thing once, until it changes."""
+
+    def __init__(self, tree: Tree, label: Hashable, paths: tuple[str, ...]) -> None:
         self._tree = tree
         self._label = label
         self._paths = paths
@@ -51,15 +67,43 @@ class Corpus:
         edited = {path: result for path, data in self._unsaved.items() if (result := read(path, data))}
         return {path: result for path, result in found.items() if path not in self._unsaved} | edited
 
+    def lacking(self, names: Collection[str]) -> set[str]:
+        """Those that no file holds outside a comment. Files are read in order, and only until all are found."""
+        searches: dict[str, _Search] = self._tree.memo.get(("name searches", self._label), None, dict)
+        files, absent, nothing = self._unedited, set(), Stamps()
+        unsettled: dict[int, tuple[Stamps, set[str]]] = {}  # by the files that are known to lack them
+        for name in names:
+            searched, holder = searches.get(name, _Search(nothing))
+            if holder is None and searched is files:
+                absent.add(name)
+            elif holder is None or searched[holder] != files.get(holder):
+                lacking = nothing if holder else searched
+                unsettled.setdefault(id(lacking), (lacking, set()))[1].add(name)
+        for lacking, wanted in unsettled.values():
+            paths = (path for path, stamp in files.items() if lacking.get(path) != stamp)
+            holders = _holders(wanted, ((path, content_of(self._tree, path, files[path])) for path in paths))
+            searches.update({name: _Search(files, holders.get(name)) for name in wanted})
+            absent |= wanted - holders.keys()
+        return absent - _holders(absent, self._unsaved.items()).keys()
+
     @cached_property
     def saved(self) -> Files:
-        tree = self._tree
-
         def load() -> Files:
-            stamps = ((path, tree.stamps.get(path)) for path in self._paths)
-            return {path: content_of(tree, path, stamp) for path, stamp in stamps if stamp}
+            return {path: content_of(self._tree, path, stamp) for path, stamp in self._stamps().items()}
 
-        return tree.memo.get(("corpus", self._label), (tree.generation, self._paths), load)
+        return self._tree.memo.get(("corpus", self._label), (self._tree.generation, self._paths), load)
+
+    def _stamps(self) -> Stamps:
+        stamps = self._tree.stamps
+        return {path: stamps[path] for path in self._paths if path in stamps}
+
+    @property
+    def _unedited(self) -> Stamps:
+        def choose() -> Stamps:
+            return {path: stamp for path, stamp in self._stamps().items() if path not in self._unsaved}
+
+        inputs = (self._tree.generation, self._paths, frozenset(self._unsaved))
+        return self._tree.memo.get(("unedited", self._label), inputs, choose)
 
     @cached_property
     def _unsaved(self) -> Files:
@@ -95,7 +139,10 @@ class _Scans:
 
 
 def content_of(tree: Tree, path: str, stamp: Stamp) -> bytes:
-    return tree.memo.get(("bytes", path), stamp, partial(_load, tree, path, stamp))
+    """Source files are kept, as UTF-8. Data can be ten times their size, and is not."""
+    if language_for(path):
+        return tree.memo.get(("bytes", path), stamp, partial(_load, tree, path, stamp))
+    return tree.content(path) if stamp.size <= MAX_FILE_BYTES else b""
 
 
 def _load(tree: Tree, path: str, stamp: Stamp) -> bytes:
@@ -109,6 +156,33 @@ def _load(tree: Tree, path: str, stamp: Stamp) -> bytes:
             record(unread(path, error))
         return b""
     return data if encoding.codec == "utf-8" else _utf8(text)
+
+
+def _holders(names: set[str], contents: Iterable[tuple[str, bytes]]) -> dict[str, str]:
+    wanted, holders = {name.encode() for name in names}, {}
+    uncut = [name for name in wanted if names_in(name) != [name]]
+    for path, content in contents if wanted else ():
+        stop_if_asked()
+        is_many = len(wanted) > _SEARCHES_PER_CUT
+        likely = wanted.intersection(names_in(content) + uncut) if is_many else wanted
+        if held := {name for name in likely if _is_in_code(name, content)}:
+            holders.update({name.decode(): path for name in held})
+            if not (wanted := wanted - held):
+                break
+    return holders
+
+
+def _is_in_code(name: bytes, content: bytes) -> bool:
+    start = content.find(name)
+    while start >= 0:
+        end = start + len(name)
+        is_whole = not _NAME_BYTE.search(content[max(0, start - 1) : start] + content[end : end + 1])
+        if is_whole and not _COMMENT_BEFORE.match(
+            content[max(start - 400, content.rfind(b"\n", max(0, start - 400), start) + 1) : start]
+        ):
+            return True
+        start = content.find(name, end)
+    return False
 
 
 def _holds(word: bytes, _path: str, data: bytes) -> bool:

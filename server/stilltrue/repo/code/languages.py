@@ -1,4 +1,4 @@
-"""The languages that are parsed. Each is a row here and a file in `queries/`.
+"""The languages that are parsed. Each is a row here, its endings in `text/languages.py`, and a file in `queries/`.
 
 A query file has sections, each opened by a line `;; name`, and compiled only when it is first needed:
 
@@ -16,15 +16,20 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from stilltrue.text.languages import ENDINGS
+
 if TYPE_CHECKING:
     import tree_sitter
 
 
 class Language(NamedTuple):
     name: str
-    endings: tuple[str, ...]
     grammar: str  # the module, and after a colon its function
     queries: tuple[str, ...]
+
+    @property
+    def endings(self) -> tuple[str, ...]:
+        return ENDINGS[self.name]
 
     @property
     def family(self) -> str:
@@ -32,29 +37,25 @@ class Language(NamedTuple):
         return "javascript" if self.name == "typescript" else self.name
 
 
-JAVASCRIPT = Language(
-    "javascript", (".js", ".jsx", ".mjs", ".cjs"), "tree_sitter_javascript:language", ("javascript", "jsx")
-)
-TYPESCRIPT = Language(
-    "typescript",
-    (".ts", ".mts", ".cts", ".vue", ".svelte", ".astro"),
-    "tree_sitter_typescript:language_typescript",
-    ("javascript", "typescript"),
-)
-TSX = Language("typescript", (".tsx",), "tree_sitter_typescript:language_tsx", ("javascript", "typescript", "jsx"))
+JAVASCRIPT = Language("javascript", "tree_sitter_javascript:language", ("javascript", "jsx"))
+TYPESCRIPT = Language("typescript", "tree_sitter_typescript:language_typescript", ("javascript", "typescript"))
+TSX = Language("typescript", "tree_sitter_typescript:language_tsx", ("javascript", "typescript", "jsx"))
 LANGUAGES = (
-    Language("python", (".py", ".pyi"), "tree_sitter_python:language", ("python",)),
+    Language("python", "tree_sitter_python:language", ("python",)),
     JAVASCRIPT,
     TYPESCRIPT,
     TSX,
-    Language("go", (".go",), "tree_sitter_go:language", ("go",)),
-    Language("rust", (".rs",), "tree_sitter_rust:language", ("rust",)),
-    Language("java", (".java",), "tree_sitter_java:language", ("java",)),
-    Language("csharp", (".cs",), "tree_sitter_c_sharp:language", ("csharp",)),
-    Language("ruby", (".rb", ".rake"), "tree_sitter_ruby:language", ("ruby",)),
+    Language("go", "tree_sitter_go:language", ("go",)),
+    Language("rust", "tree_sitter_rust:language", ("rust",)),
+    Language("java", "tree_sitter_java:language", ("java",)),
+    Language("csharp", "tree_sitter_c_sharp:language", ("csharp",)),
+    Language("ruby", "tree_sitter_ruby:language", ("ruby",)),
 )
-_BY_ENDING = {ending: language for language in LANGUAGES for ending in language.endings}
-ENDINGS = tuple(_BY_ENDING)
+# Components, whose scripts are read as TypeScript.
+COMPONENT_ENDINGS = (*ENDINGS["vue"], *ENDINGS["svelte"], *ENDINGS["astro"])
+_BY_ENDING = {ending: language for language in LANGUAGES if language is not TSX for ending in language.endings}
+_BY_ENDING |= {".tsx": TSX} | dict.fromkeys(COMPONENT_ENDINGS, TYPESCRIPT)
+PARSED_ENDINGS = tuple(_BY_ENDING)
 
 
 def language_for(path: str) -> Language | None:

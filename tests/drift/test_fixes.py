@@ -69,7 +69,7 @@ def fixed(root, case, title, path):
         ),
         (
             "src/a.ts",
-            "export function formatMoney(p: number) {\n  return p;\n}\n\nexport const a = formatMoney(1);\n",
+            "export const formatMoney = (pence: number) => pence;\n\nexport const a = formatMoney(1);\n",
             'import { formatCurrency } from "./lib/money";\n\nexport const a = formatCurrency(1);\n',
         ),
         (
@@ -86,6 +86,88 @@ def fixed(root, case, title, path):
 )
 def test_the_canonical_name_comes_with_its_import(tmp_path, path, before, after):
     assert fixed(tmp_path, f"{NAMES}--- {path}\n{before}", "Use ", path) == after
+
+
+def code_fixes(root, case):
+    """The titles of the fixes that change code, by more than a comment."""
+    snapshot_of(root, case)
+    found = drift_in(root)
+    assert found
+    fixes = (fix for finding in found for fix in finding.fixes() if not fix.title.startswith("Ignore"))
+    return {fix.title for fix in fixes if fix.edits[0].document.path.startswith(("src/", "pay/"))}
+
+
+def twins(original, copy, more=""):
+    names = "Status as of turn 3:\n\n- Names: formatPrice (src/money.ts)\n"
+    caller = "import { formatMoney } from './a'\nformatMoney(1)\n"
+    return (
+        f"=== commit 2026-01-01\n--- CHECKPOINT.md\n{names}--- src/money.ts\n{original}\n"
+        f"=== uncommitted\n--- src/a.ts\n{copy}\n--- src/b.ts\n{caller}{more}"
+    )
+
+
+PRICE = "export function formatPrice(pence) { return pence / 100 }"
+MONEY = PRICE.replace("Price", "Money")
+
+
+def test_a_copy_goes_with_all_its_uses(tmp_path):
+    after = fixed(tmp_path, twins(PRICE, MONEY), "Use formatPrice and remove", "src/b.ts")
+    assert after == "import { formatPrice } from './money'\nformatPrice(1)\n"
+    assert drift_in(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("original", "copy"),
+    [
+        (PRICE, MONEY.replace("(pence)", "(currency, pence)")),
+        (PRICE, MONEY.replace("100", "10")),
+        (PRICE, MONEY.replace("function", "async function")),
+        (PRICE.removeprefix("export "), MONEY),
+        (f"const UNIT = 100\n{PRICE.replace('100', 'UNIT')}", f"const UNIT = 10\n{MONEY.replace('100', 'UNIT')}"),
+        (PRICE.replace("100", "UNIT"), f"import {{ UNIT }} from './yen'\n{MONEY.replace('100', 'UNIT')}"),
+    ],
+)
+def test_another_function_never_takes_its_place(tmp_path, original, copy):
+    assert code_fixes(tmp_path, twins(original, copy)) == set()
+
+
+@pytest.mark.parametrize("original", [PRICE, ""])
+@pytest.mark.parametrize(
+    "use", ["--- src/c.ts\nimport * as a from './a'\na['formatMoney'](1)\n", "--- src/c.ts\nformatMoney(1) )(\n"]
+)
+def test_a_definition_stays_while_a_use_would_be_left_behind(tmp_path, original, use):
+    assert code_fixes(tmp_path, twins(original, MONEY, use)) <= ({"Use formatPrice"} if original else set())
+
+
+def test_a_rename_is_the_same_from_a_use_as_from_the_definition(tmp_path):
+    assert code_fixes(tmp_path, twins("", MONEY)) == {"Rename formatMoney to formatPrice"}
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [("src/a.js", 'import http from "axios";\nhttp.get(a);\n'), ("pay/a.py", "import requests\nrequests.get(a)\n")],
+)
+def test_an_import_that_is_in_use_is_not_removed(tmp_path, path, code):
+    assert code_fixes(tmp_path, rulebook("Don't use axios or `requests`.", path, "", code)) == set()
+
+
+@pytest.mark.parametrize(
+    ("rule", "code", "after"),
+    [
+        ("no semicolons, tabs", "a();\n", "~~no semicolons, tabs~~"),
+        ("no semicolons, double quotes", "a();\n", "~~no semicolons,~~ double quotes"),
+        ("Style: tabs, no semicolons.", "a();\n", "Style: tabs, ~~no semicolons~~."),
+        (
+            "Never use axios, and don't touch `old/`.",
+            "import 'axios'\n",
+            "~~Never use axios,~~ and don't touch `old/`.",
+        ),
+        ("Never use axios, lodash or moment.", "import 'axios'\n", "Never use ~~axios,~~ lodash or moment."),
+        ("Never use lodash or axios.", "import 'axios'\n", "Never use lodash or ~~axios~~."),
+    ],
+)
+def test_a_strike_takes_the_whole_rule_and_leaves_its_neighbours(tmp_path, rule, code, after):
+    assert fixed(tmp_path, rulebook(rule, "src/a.js", "", code), "Supersede", "CLAUDE.md") == f"- {after}\n"
 
 
 def test_keeping_a_name_where_it_is_defined_keeps_its_uses(tmp_path):

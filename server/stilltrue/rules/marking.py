@@ -1,6 +1,7 @@
 """Edits that mark an entry in its note's own style. They add a mark or change a status word, and delete no text."""
 
 import re
+from collections.abc import Iterable
 
 from stilltrue.claims.model import Claim
 from stilltrue.notes.dates import find_date
@@ -9,12 +10,13 @@ from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Role, Sh
 from stilltrue.notes.status import fields, title_cell
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Span
-from stilltrue.text.edits import Edit
+from stilltrue.text.edits import Edit, by_file
 from stilltrue.text.prose import Prose
 from stilltrue.text.words import WordLists
 
 _WORDS = WordLists(__file__, "marking.toml")
 _CLOSING_MARKUP = re.compile(r"(?:[*_]+|\]\([^()\s]*\))*")
+_JOINTS = frozenset({*",;:.()—–", "and", "or", "but", "nor"})
 _EMPHASIS = re.compile(r"\*\*|__")
 
 
@@ -29,19 +31,46 @@ def amend(entry: Entry, by: Entry) -> tuple[Edit, ...]:
 
 
 def retire(snapshot: Snapshot, claim: Claim, by: Entry | None = None) -> tuple[Edit, ...]:
-    """Retire one claim and as little else as can be: its entry, its sentence, or only its words."""
+    """Retire one claim and as little else as can be: its entry, its sentence, or only its part of that."""
     entry = claim.entry
-    sentence = claim.sentence.span
-    shares_sentence = any(
-        sentence.covers(other.span) and not other.span.overlaps(claim.span) and type(other) is type(claim)
+    sentence, part = claim.sentence.span, _part_around(claim)
+    others = [
+        other
         for other in snapshot.ledger.claims_of(entry)
-    )
+        if sentence.covers(other.span) and not other.span.overlaps(claim.span)
+        if type(other) is type(claim) or (other.decides and not other.span.overlaps(part))
+    ]
     is_title = entry.kind is Kind.DECISION and sentence.overlaps(entry.title.span)
-    if entry.shape is Shape.VALUE or (is_title and (entry.shape in (Shape.HEADING, Shape.FILE) or not shares_sentence)):
+    if entry.shape is Shape.VALUE or (is_title and (entry.shape in (Shape.HEADING, Shape.FILE) or not others)):
         return supersede(entry, by)
-    if shares_sentence:
-        return strike(entry, claim.span)
+    # "No" belongs to its own part in "no semicolons, tabs", and to the whole list in "no axios, lodash or moment".
+    for span in dict.fromkeys((part, claim.span)) if others else ():
+        edits = strike(entry, Span(span.start, span.end + entry.document.text.startswith(",", span.end)))
+        if _leaves_as_they_were(snapshot, edits, sentence, others):
+            return edits
     return strike(entry, sentence, f" (superseded by {reference(by, entry)})" if by else "")
+
+
+def _part_around(claim: Claim) -> Span:
+    """From the mark or the conjunction before its words to the one after them."""
+    sentence = claim.sentence
+    joints = [sentence.span_of(token) for token in sentence.tokens if token.key in _JOINTS]
+    start = max((joint.end for joint in joints if joint.end <= claim.span.start), default=sentence.start)
+    end = min((joint.start for joint in joints if joint.start >= claim.span.end), default=sentence.span.end)
+    return sentence.within(Span(start, end)).span
+
+
+def _leaves_as_they_were(snapshot: Snapshot, edits: tuple[Edit, ...], sentence: Span, others: list[Claim]) -> bool:
+    """Reads the struck sentence again: the other claims must still be there, and none that is new."""
+
+    def said(claims: Iterable[Claim]) -> set[tuple[type[Claim], str]]:
+        return {(type(each), each.summary) for each in claims}
+
+    [change] = by_file(edits)
+    path, grown = change.before.path, Span(sentence.start, sentence.end + sum(len(edit.text) for edit in edits))
+    claims = snapshot.with_unsaved({path: change.after.text}).ledger.claims(Claim)
+    after = said(each for each in claims if each.entry.document.path == path and grown.covers(each.span))
+    return said(others) <= after <= said(snapshot.ledger.claims_of(others[0].entry))
 
 
 def strike(entry: Entry, span: Span, remark: str = "") -> tuple[Edit, ...]:

@@ -13,6 +13,9 @@ As info, it reports a new function that closely repeats a canonical one under an
 no longer in the file that the note gives.
 
 **Fixes.** Use the canonical name, with its import mended; keep both; update the note after a rename or a move.
+The first is offered only where the code is sure to do the same afterwards: the near miss is defined nowhere, or it is a
+copy of the canonical function, letter for letter, that takes nothing from its own file. A definition is renamed or
+removed only if every use goes with it, strings included, and a field or a method never is.
 
 **Limits.** Synonyms and abbreviations come from a list of English words. Without git nothing shows which name came
 first, so a saved definition is only info.
@@ -77,7 +80,7 @@ def _breaches(snapshot: Snapshot, near: NearName) -> Iterator[Breach]:
             otherwise="keep both",
             severity=Severity.INFO if is_doubtful else Severity.WARNING,
             evidence=_defined(near.home),
-            code_fixes=partial(use_canonical, near, source, snapshot.tree.listing),
+            code_fixes=partial(use_canonical, snapshot, near, source),
             note_fixes=partial(_follow_rename, near),
         )
 

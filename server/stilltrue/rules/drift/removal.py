@@ -1,5 +1,6 @@
 """Edits that take an import or a dependency out, and leave the file well formed."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from stilltrue.repo.code import Import, Source
@@ -10,9 +11,18 @@ from stilltrue.text.edits import Edit, by_file
 
 
 def remove_imports(source: Source, items: Sequence[Import]) -> Iterator[Fix]:
+    """Only while nothing in the file uses what they bring in."""
     edits = [edit for item in items if (edit := import_removal(source, item))]
-    if len(edits) == len(items) and still_parses(edits):
+    uses = (span for item in items for name in _names_from(source, item) for span in source.places_of(name))
+    is_unused = all(any(edit.span.covers(span) for edit in edits) for span in uses)
+    if len(edits) == len(items) and is_unused and still_parses(edits):
         yield Fix(f"Remove the import of {items[0].module}", tuple(edits))
+
+
+def _names_from(source: Source, item: Import) -> list[str]:
+    """With no binding, as in Go or in Python's `import a.b`, the code calls it by a word of the statement."""
+    words = re.findall(r"[\w$]+", source.document.slice(item.statement))
+    return [binding.local for binding in item.bindings] or words
 
 
 def import_removal(source: Source, item: Import) -> Edit | None:

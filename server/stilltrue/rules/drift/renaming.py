@@ -7,9 +7,11 @@ from stilltrue.repo.code import Binding, Import, Source, SymbolKind
 from stilltrue.repo.code.modules import import_line, leads_to
 from stilltrue.repo.listing import PathIndex
 from stilltrue.rules.drift.canon import Symbol
+from stilltrue.rules.drift.equivalence import is_copy, is_decorated, is_exported, leaves_no_use
 from stilltrue.rules.drift.near_names import NearName
 from stilltrue.rules.drift.removal import import_removal, still_parses
 from stilltrue.rules.model import Fix
+from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
@@ -17,18 +19,32 @@ _DECLARING = {"export", "const", "let", "var", "type", "pub"}
 _PREAMBLE = re.compile(r"""(?:\s*["']use \w+["'];?[ \t]*(?:\r\n|\r|\n))*""")
 
 
-def use_canonical(near: NearName, source: Source, files: PathIndex) -> Iterator[Fix]:
-    """At a use, this mends one file. At a definition it mends them all, and the duplicate goes."""
+def use_canonical(snapshot: Snapshot, near: NearName, source: Source) -> Iterator[Fix]:
+    """At a use, this mends one file. At a definition it mends them all, and the duplicate goes. A rename is whole."""
     canonical = near.likeness.claim.name
+    is_whole = any(symbol.source is source or near.home is None for symbol in near.definitions)
     title = f"Use {canonical}"
-    sources = [source]
-    if any(symbol.source is source for symbol in near.definitions):
-        sources = list(near.places)
+    if is_whole:
         title = f"Use {canonical} and remove this {near.name}" if near.home else f"Rename {near.name} to {canonical}"
-    per_file = [_edits(near, each, files) for each in sources]
+    sources = list(near.places) if is_whole else [source]
+    if not _means_the_same(near, sources):
+        return
+    per_file = [_edits(near, each, snapshot.tree.listing) for each in sources]
     edits = tuple(edit for listed in per_file for edit in listed or ())
-    if None not in per_file and edits and still_parses(edits):
+    is_sound = None not in per_file and edits and still_parses(edits)
+    if is_sound and (not is_whole or leaves_no_use(snapshot, near.name, edits)):
         yield Fix(title, edits)
+
+
+def _means_the_same(near: NearName, sources: list[Source]) -> bool:
+    """A name that nothing defines has no meaning to keep."""
+    canonical, home = near.likeness.claim.name, near.home
+    if home is None:
+        # A member's name may be a key in stored data, or belong to a library's object too.
+        is_member = any(each.definition.kind in (SymbolKind.FIELD, SymbolKind.METHOD) for each in near.definitions)
+        return not (is_member or (near.definitions and any(canonical in each.identifiers for each in sources)))
+    is_shadowed = any(each != home.definition for source in sources for each in source.definitions_of(canonical))
+    return not is_shadowed and all(is_copy(symbol, home) for symbol in near.definitions)
 
 
 def _edits(near: NearName, source: Source, files: PathIndex) -> list[Edit] | None:
@@ -56,6 +72,8 @@ def _edits(near: NearName, source: Source, files: PathIndex) -> list[Edit] | Non
         else:
             return None
     if is_bare and not has_canonical and home.definition.kind not in (SymbolKind.METHOD, SymbolKind.FIELD):
+        if not is_exported(home):
+            return None
         edits = [*_import(source, home, files), *edits]
     return [*edits, *(Edit(document, span, canonical) for span in _kept(places, edits))]
 
@@ -70,11 +88,10 @@ def _definition_removal(symbol: Symbol) -> Edit | None:
     document = source.document
     lines = document.whole_lines(whole)
     around = source.bare[lines.start : whole.start] + source.bare[whole.end : lines.end]
-    above = source.bare[: lines.start].rstrip().rpartition("\n")[2].lstrip()
     if (
         symbol.definition.kind in (SymbolKind.METHOD, SymbolKind.FIELD)
         or symbol.definition.local
-        or above.startswith(("@", "#["))
+        or is_decorated(symbol)
     ):
         return None
     if not set(around.replace(";", " ").split()) <= _DECLARING:

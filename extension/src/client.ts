@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { type LanguageClient, type Location, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+import { type Preview, Previews } from "./preview";
 import type { Server } from "./server";
 
 export type { Location };
@@ -19,7 +20,10 @@ export class Client {
     readonly context: vscode.ExtensionContext,
     readonly log: vscode.LogOutputChannel,
     readonly server: Server,
-  ) {}
+  ) {
+    const previews = this.keep(new Previews());
+    this.onRequest<Preview>("stilltrue/preview", (preview) => previews.accepted(preview));
+  }
 
   /** Adds the command `stilltrue.<name>`. An error that it throws is shown as one message. */
   command<Args extends unknown[]>(name: string, run: (...args: Args) => unknown): void {

@@ -35,9 +35,11 @@ suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) =
   test("a quick fix supersedes one side, and both warnings clear", async () => {
     await editor.open("DECISIONS.md", "PostgreSQL");
     await editor.quickFix("Keep “PostgreSQL”");
+    await editor.pick("Apply");
     await editor.warned("AGENTS.md", "stale-version");
     await editor.warned("DECISIONS.md", ...REVERSAL);
     assert.match(await editor.text("AGENTS.md"), /~~Use SQLite as the database\.?~~/);
+    await editor.run("workbench.action.files.save");
   });
 
   test("a contradiction is marked on both sides as it is typed", async () => {

@@ -21,17 +21,41 @@ async def test_an_open_file_changes_in_the_editor_only(tmp_path):
         await editor.warned("AGENTS.md")
 
 
-async def test_a_closed_file_is_written_in_its_own_form(tmp_path):
+async def test_a_closed_file_is_shown_and_changes_in_the_editor_with_its_own_line_ends(tmp_path):
     def save_as_windows_does(_editor):
         (tmp_path / "DECISIONS.md").write_text(LOG, encoding="utf-16", newline="\r\n")
 
     async with editing(tmp_path, DISPUTED, prepare=save_as_windows_does) as editor:
         editor.open("AGENTS.md")
         await editor.take(await fix_that_supersedes_the_log(editor, "AGENTS.md"))
-        text = (tmp_path / "DECISIONS.md").read_bytes().decode("utf-16")
+        assert (tmp_path / "DECISIONS.md").read_text("utf-16") == LOG
+        [shown], text = editor.previews[0]["files"], editor.texts["DECISIONS.md"]
+        assert shown["after"] == text
+        assert [each.uri for each in editor.client.shown_documents] == [editor.uri("DECISIONS.md")]
         assert "Superseded" in text
         assert text.count("\n") == text.count("\r\n")
         await editor.warned("AGENTS.md")
+
+
+async def test_a_fix_that_is_turned_down_changes_nothing(tmp_path):
+    async with editing(tmp_path, DISPUTED) as editor:
+        editor.open("AGENTS.md")
+        editor.takes_previews = False
+        await editor.take(await fix_that_supersedes_the_log(editor, "AGENTS.md"))
+        assert ((tmp_path / "DECISIONS.md").read_text(), editor.last_edit) == (LOG, None)
+
+
+async def test_another_editor_is_asked_to_confirm_one_edit_for_all_files(tmp_path):
+    names = "--- CHECKPOINT.md\n- Names: formatPrice\n"
+    code = "--- a.ts\nexport function formatMoney() {}\n--- b.ts\nimport { formatMoney } from './a'\n"
+    async with editing(tmp_path, f"=== commit 2026-01-01\n{names}=== uncommitted\n{code}", extension=False) as editor:
+        editor.open("a.ts")
+        [warning] = await editor.warned("a.ts", "naming-drift")
+        await editor.take((await editor.fixes("a.ts", warning))[0])
+        assert "formatMoney" in (tmp_path / "b.ts").read_text()
+        assert len(editor.last_edit.document_changes) == 2
+        assert [each.needs_confirmation for each in editor.last_edit.change_annotations.values()] == [True]
+        assert editor.texts["b.ts"] == "import { formatPrice } from './a'\n"
 
 
 async def test_a_fix_is_refused_once_its_file_has_changed(tmp_path):
@@ -67,4 +91,4 @@ async def test_both_hold_creates_the_record_and_clears_both_sides(tmp_path):
         await editor.take(fix)
         await editor.warned("AGENTS.md")
         await editor.warned("DECISIONS.md")
-        assert any((tmp_path / ".stilltrue").iterdir())
+        assert "contradiction" in editor.texts[".stilltrue/dismissed.jsonl"]

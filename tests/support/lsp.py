@@ -11,8 +11,10 @@ import shutil
 import sys
 from contextlib import asynccontextmanager
 from functools import cache
+from pathlib import Path
 
 from lsprotocol import types
+from pygls.uris import to_fs_path
 from pytest_lsp import LanguageClient, client_capabilities
 from pytest_lsp.client import register_lsp_features
 
@@ -40,9 +42,13 @@ class Editor:
         self.texts = {}
         self.versions = {}
         self.takes_edits = True
+        self.last_edit = None
+        self.previews = []
+        self.takes_previews = True
         self.unit = "utf-16"
         register_lsp_features(self.client)
         self.client.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: self._apply(params))
+        self.client.feature("stilltrue/preview")(lambda params: self._preview(params["value"]))
         for method in (
             types.CLIENT_REGISTER_CAPABILITY,
             types.WORKSPACE_CODE_LENS_REFRESH,
@@ -124,10 +130,23 @@ class Editor:
         await until(lambda: sorted(each.code for each in warnings()) == sorted(rules), self.client.diagnostics)
         return warnings()
 
+    def _preview(self, preview):
+        self.previews.append(preview)
+        return self.takes_previews
+
+    def _path(self, uri):
+        return Path(to_fs_path(uri)).relative_to(self.root).as_posix()
+
     def _apply(self, params):
+        self.last_edit = params.edit
         for change in params.edit.document_changes if self.takes_edits else ():
-            path = next(path for path in self.texts if self.uri(path) == change.text_document.uri)
-            assert change.text_document.version == self.versions[path]
+            if isinstance(change, types.CreateFile):
+                build(self.root, f"--- {self._path(change.uri)}\n")
+                continue
+            path = self._path(change.text_document.uri)
+            assert change.text_document.version == self.versions.get(path)
+            if path not in self.texts:
+                self.open(path, Document.from_bytes(path, (self.root / path).read_bytes()).text)
             before = Document(path, text := self.texts[path])
             for edit in reversed(change.edits):
                 start, end = (

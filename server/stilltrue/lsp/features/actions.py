@@ -5,25 +5,24 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
-from stilltrue.lsp.applying import apply
+from stilltrue.lsp.applying import apply_fix
 from stilltrue.lsp.findings import SOURCE, marked_places
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Server, without_tracebacks
 from stilltrue.rules.model import Finding, Fix
-from stilltrue.text.edits import by_file
 from stilltrue.text.errors import StilltrueError
 
-# A fix is a command, not an edit, so that a closed file goes through the one writer.
+# A fix is a command, not an edit, so that it can be shown first, and refused if a file has changed.
 APPLY_FIX = "stilltrue.applyFix"
 MAX_OFFERS = 100
 _KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor]
 
 
 def register(server: Server) -> None:
-    offers: dict[str, tuple[Folder, Fix]] = {}
+    offers: dict[str, tuple[Folder, Fix, str]] = {}
 
-    def offer(folder: Folder, fix: Fix, diagnostics: list[types.Diagnostic]) -> types.CodeAction:
-        offers[key := str(uuid.uuid4())] = (folder, fix)
+    def offer(folder: Folder, path: str, fix: Fix, diagnostics: list[types.Diagnostic]) -> types.CodeAction:
+        offers[key := str(uuid.uuid4())] = (folder, fix, path)
         if len(offers) > MAX_OFFERS:
             del offers[next(iter(offers))]
         return types.CodeAction(
@@ -42,7 +41,7 @@ def register(server: Server) -> None:
         _, report = await folder.checked()
         meant = [(finding, shown) for finding in report.findings if (shown := _shown_as(folder, path, finding, ours))]
         found = await folder.run(lambda _: [(fix, shown) for finding, shown in meant for fix in finding.fixes()])
-        return [offer(folder, fix, shown) for fix, shown in dict(found).items()]
+        return [offer(folder, path, fix, shown) for fix, shown in dict(found).items()]
 
     @server.document_request(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(_KINDS))
     async def actions(folder: Folder, path: str, params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -50,11 +49,10 @@ def register(server: Server) -> None:
 
     @server.command(APPLY_FIX)
     @without_tracebacks
-    async def apply_fix(key: str) -> None:
+    async def take(key: str) -> None:
         if key not in offers:
             raise StilltrueError("This fix is out of date. Open the menu again.")
-        folder, fix = offers.pop(key)
-        await apply(server, folder, by_file(fix.edits), save=False)
+        await apply_fix(server, *offers.pop(key))
 
 
 def _shown_as(

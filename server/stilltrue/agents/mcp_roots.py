@@ -1,11 +1,10 @@
 """Which project an MCP server is for. Some clients start it in a home folder, or in their own."""
 
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from mcp.server.mcpserver import Context, ListRoots
 from mcp_types import ListRootsResult
+from pygls.uris import to_fs_path
 
 from stilltrue.project.project import Project, find_root
 from stilltrue.text.errors import StilltrueError
@@ -28,8 +27,7 @@ class Projects:
         """Raises StilltrueError rather than guess."""
         if self._is_settled:
             return self._start
-        addresses = (urlsplit(str(root.uri)) for root in answer.roots)
-        folders = [Path(url2pathname(each.path)).resolve() for each in addresses if each.netloc in ("", "localhost")]
+        folders = [Path(path).resolve() for root in answer.roots if (path := to_fs_path(str(root.uri)))]
         folders = [folder for folder in folders if Path.cwd().resolve().is_relative_to(folder)] or folders
         projects = [Project.open(folder) for folder in folders] if answer.roots else [self._start]
         by_root = {project.root: project for project in projects if not _is_home(project)}

@@ -29,7 +29,9 @@ _LINK = (
     r"|(?P<said>[ \t]+(?:is|was)(?: now| still| set to)?:?[ \t]+)|[ \t]+(?:to[ \t]+)?)"
 )
 _REFERENCE = (
-    r"\$[({]|\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*$|\$env:|[<{[(]|%\w+%|(?i:(?:your|example)(?:[-_ ]|$|pass|api|key|token|secret)|x{3})|\W+$|.*(?:\.\.\.|…|:)$"
+    r"\$[({]|\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*$|\$env:|[<{[(]|%\w+%"
+    r"|(?i:(?:your|example)(?:[-_ ]|$|pass|api|key|token|secret)|x{3})"
+    r"|\W+$|.*(?:\.\.\.|…|:)$"
     r"|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?:=|$)|[A-Za-z_][\w.]*[([]"
     r"|(?:[A-Za-z_]+\.)*(?:env|environ|config|settings|secrets|self|this|body|var)\.\w"
     r"|[A-Za-z_.]+\.\w*(?i:password|key|token|secret)$"

@@ -59,8 +59,19 @@ def read_notes(found: Found, document: Callable[[str], Document], memo: Memo) ->
         for note in notes
         if note.checkpoint and _age(latest := newest[note.folder, note.checkpoint.name]) > _age(note) > _UNDATED
     }
-    skipped = sorted([*found.skipped, *(Skipped(*each) for each in older.items())])
-    return [note for note in notes if note.path not in older], skipped
+    replaced = older | _overridden(notes)
+    skipped = sorted([*found.skipped, *(Skipped(*each) for each in replaced.items())])
+    return [note for note in notes if note.path not in replaced], skipped
+
+
+def _overridden(notes: list[Note]) -> dict[str, str]:
+    """An agent loads AGENTS.override.md in place of the AGENTS.md beside it, unless it is empty."""
+    overrides = {
+        note.path.lower().removesuffix("override.md") + "md": note.path
+        for note in notes
+        if note.rulebook and note.entries and note.path.lower().endswith(".override.md")
+    }
+    return {note.path: f"replaced by {by}" for note in notes if (by := overrides.get(note.path.lower()))}
 
 
 def _age(note: Note) -> dt.datetime:

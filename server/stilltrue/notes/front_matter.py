@@ -10,7 +10,8 @@ from stilltrue.text.document import Document, Span, with_lf
 from stilltrue.text.prose import Prose
 from stilltrue.text.spelling import with_plain_spaces, with_straight_quotes
 
-_FIELD = re.compile(r"^(?P<key>[\w-][\w -]*):(?P<value>.*(?:\r?\n[ \t]*- .*)*)", re.MULTILINE)
+_FIELD = re.compile(r"^(?P<key>[\w-][\w -]*):(?P<value>.*(?:\n(?:[ \t\r]|- |(?=\n)).*)*)", re.MULTILINE)
+_COMMENT = re.compile(r"""(?P<quoted>"[^"\n]*")|(?<!\S)#(?!\d).*""")
 _GLOB = re.compile(r"(?:[^\s,\[\]{}]|\{[^{}]*\})+")
 _CHOICES = re.compile(r"\{([^{}]*)\}")
 MAX_EXPANSIONS = 64
@@ -19,6 +20,7 @@ MAX_EXPANSIONS = 64
 def read_front_matter(document: Document, span: Span | None) -> list[Piece]:
     pieces = []
     plain = with_straight_quotes(with_plain_spaces(with_lf(document.slice(span)))) if span else ""
+    plain = _COMMENT.sub(lambda found: found["quoted"] or " " * len(found[0]), plain)
     text = Prose(re.sub("[\"']", " ", plain), span.start if span else 0)
     for field in _FIELD.finditer(text.text):
         prose, label, body = (text.cut(*field.span(group)) for group in (0, "key", "value"))
@@ -32,8 +34,8 @@ def globs_in(front_matter: list[Piece]) -> tuple[str, ...]:
     fields = {passage.label.text.lower(): passage.body.text for _, passage in front_matter if passage.label}
     if fields.get("alwaysapply", "").lower() == "true":
         return ()
-    listed = [glob for key in WORDS.raw("glob_keys") for glob in _GLOB.findall(fields.get(key, "")) if glob != "-"]
-    globs = tuple(each for glob in listed for each in expand_braces(glob))
+    listed = [glob for key in WORDS.raw("glob_keys") for glob in _GLOB.findall(fields.get(key, ""))]
+    globs = tuple(each for glob in listed if glob.strip("-|>") for each in expand_braces(glob))
     return () if {"**", "**/*", "*"} & set(globs) else globs
 
 

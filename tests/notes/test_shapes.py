@@ -55,6 +55,32 @@ SHAPES = {
             ("D-3", None, None, "superseded"),
         ],
     ),
+    "a table of ids": (
+        "# Log\n\n| ID | Decision | Status |\n|---|---|---|\n| D-1 | Use PostgreSQL | Accepted |\n"
+        "| D-2 | Use MySQL | Proposed |\n",
+        [("D-1", "Use PostgreSQL", None, "live"), ("D-2", "Use MySQL", None, "proposed")],
+    ),
+    "bullets with bold ids, and one that opens with a name": (
+        "# Log\n\n- **D-1:** Use PostgreSQL\n- **D-2** Cap fines\n- R2 holds the covers\n",
+        [
+            ("D-1", "Use PostgreSQL", None, "live"),
+            ("D-2", "Cap fines", None, "live"),
+            (None, "R2 holds the covers", None, "live"),
+        ],
+    ),
+    "bullets under dates": (
+        "# Log\n\n## 2026-03-02\n- SQLite.\n- Count from 1.\n\n## 2026-04-06\n- Moving to Postgres.\n",
+        [
+            (None, "SQLite.", "2026-03-02", "live"),
+            (None, "Count from 1.", "2026-03-02", "live"),
+            (None, "Moving to Postgres.", "2026-04-06", "live"),
+        ],
+    ),
+    "a table of contents over dated sections": (
+        "# Log\n\n1. [Getting started](#a)\n2. [A week on](#b)\n\n## 2026-03-02: Getting started\n\n"
+        "We use Postgres.\n\n## 2026-04-06: A week on\n\nWe use MongoDB.\n",
+        [(None, "Getting started", "2026-03-02", "live"), (None, "A week on", "2026-04-06", "live")],
+    ),
     "Spanish": (
         "# Registro\n\n## D-1 — Usar colas\nFecha: 2026-08-04  \nEstado: sustituida por D-2\n",
         [("D-1", "Usar colas", "2026-08-04", "superseded")],

@@ -14,21 +14,24 @@ from stilltrue.text.prose import Prose, TokenKind
 TOP_BLOCKS = 6
 
 
-def historical_spans(pieces: list[Piece], role: Role, end: int) -> list[Span]:
+def historical_spans(pieces: list[Piece], opening: int, role: Role, end: int) -> list[Span]:
+    """The first `opening` pieces speak of the whole note."""
     spans = []
     for index, (block, passage) in enumerate(pieces):
         if block.parent or block.shape not in (Shape.PARAGRAPH, Shape.HEADING, Shape.ITEM):
             continue
-        at_top = index < TOP_BLOCKS and not any(piece.block.level for piece in pieces[1:index])
+        at_top = index < min(opening, TOP_BLOCKS)
         if block.shape is Shape.HEADING:
-            if index == 0 and _titled_as_record(passage.prose):
+            if at_top and _titled_as_record(passage.prose):
                 spans.append(Span(0, end))
-            elif WORDS["dividers"].within(passage.prose.keys) and WORDS["banners"].within(passage.prose.keys):
+            elif _speaks_of_the_rest(passage.prose.keys) and WORDS["banners"].within(passage.prose.keys):
                 spans.append(Span(block.span.start, end))
             elif role is not Role.LOG and _heads_a_record(passage.prose):
                 spans.append(section_span(pieces, index, end))
-        elif (block.shape is Shape.PARAGRAPH or (at_top and passage.part is Part.META)) and _is_banner(passage.prose):
-            if WORDS["dividers"].within(passage.prose.sentences[0].keys) and not _opens_section(pieces, index):
+        elif block.shape is Shape.PARAGRAPH or (at_top and passage.part is Part.META):
+            if (banner := _banner_in(passage.prose)) is None:
+                continue
+            if _speaks_of_the_rest(banner.keys) and not _opens_section(pieces, index):
                 spans.append(Span(block.span.start, end))
             elif at_top:
                 spans.append(Span(0, end))
@@ -84,22 +87,44 @@ def _heads_a_record(heading: Prose) -> bool:
     return _titled_as_record(heading) or (len(words := bare_words(heading)) <= 4 and WORDS["bygone"].at(words) > 0)
 
 
-def _is_banner(prose: Prose) -> bool:
-    if not WORDS["banners"].within(prose.keys):
-        return False
-    for position, sentence in enumerate(prose.sentences[:3]):
+def _speaks_of_the_rest(keys: tuple[str, ...]) -> bool:
+    """True for "everything below" and "the following notes". Not for "see below" or "the colours below"."""
+    whole = WORDS["wholes"]
+    return WORDS["dividers"].within(keys) or any(
+        not any(map(str.isalpha, keys[:first]))
+        or whole.before(keys, first)
+        or whole.at(keys, stop)
+        or WORDS["banners"].before(keys, first)
+        for first, stop in WORDS["pointers"].spans(keys)
+    )
+
+
+def _banner_in(prose: Prose) -> Prose | None:
+    """The sentence that calls the text a record."""
+    for position, sentence in enumerate(prose.sentences[:3] if WORDS["banners"].within(prose.keys) else ()):
         words = tuple(token.key for token in sentence.tokens if token.kind is TokenKind.WORD)
         while words and words[0] in WORDS["banner_prefixes"]:
             words = words[1:]
         if WORDS["banner_doubts"].within(words):
             continue
-        if position == 0 and _opens_with_banner(sentence, words):
-            return True
-        subject = WORDS["banner_subjects"].at(words)
-        about_itself = subject and (words[0] not in ("this", "these") or WORDS["banner_nouns"].within(words[1:4]))
-        if about_itself and WORDS["banners"].within(words[:14]):
-            return True
-    return False
+        if (position == 0 and _opens_with_banner(sentence, words)) or _calls_itself_a_record(words):
+            return sentence
+    return None
+
+
+def _calls_itself_a_record(words: tuple[str, ...]) -> bool:
+    """True for "This plan is historical" and "Treat all that follows as outdated"."""
+    order = WORDS["banner_orders"].at(words)
+    words = words[order:]
+    first = next((first for first, _ in WORDS["banners"].spans(words[:14])), None)
+    if first is None or words[first - 1] in ("not", "isn't", "aren't"):
+        return False
+    subject = words[:first]
+    if order and "as" not in subject and not _speaks_of_the_rest(subject):
+        return False
+    if WORDS["banner_subjects"].at(words):
+        return words[0] not in ("this", "these") or WORDS["banner_nouns"].within(words[1:4])
+    return WORDS["wholes"].within(subject[:2]) and _speaks_of_the_rest(subject)
 
 
 def _opens_with_banner(sentence: Prose, words: tuple[str, ...]) -> bool:

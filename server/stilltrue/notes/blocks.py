@@ -20,6 +20,12 @@ _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_TASKLISTS | 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _STYLING_TAG = re.compile(r"</?(?:br|b|i|u|em|strong|sub|sup|code|kbd|span|a|img|small|mark)\b", re.IGNORECASE)
 _STRIKING_TAG = re.compile(r"<(/?)(?:s|del|strike)>", re.IGNORECASE)
+# Markdown takes the lines under <rules> for HTML, up to a blank one. What <example> or <del> holds is no rule.
+_LONE_TAG = re.compile(
+    r"^[ \t]*</?(?![\w-]*example|(?:script|style|pre|code|textarea|s|del|strike)[ >])"
+    r"[a-z][\w-]*(?: [ -;=?-~]*)?>(?=[ \t\r]*$)",
+    re.MULTILINE | re.IGNORECASE | re.ASCII,
+)
 _ITEM_NUMBER = re.compile(r"\s*(\d+)[.)]")
 
 
@@ -73,7 +79,7 @@ class _Reader:
 
     def read(self) -> Markdown:
         offsets = ByteOffsets(self.text)
-        for kind, detail, start, end in _events(self.text):
+        for kind, detail, start, end in _events(_LONE_TAG.sub(lambda tag: " " * len(tag[0]), self.text)):
             if kind == "End":
                 self._end(_split(detail)[0])
                 continue

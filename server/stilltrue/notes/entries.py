@@ -3,12 +3,13 @@
 import datetime as dt
 
 from stilltrue.notes.dates import date_in, leading_date
+from stilltrue.notes.fields import fields
 from stilltrue.notes.grouping import decision_at
 from stilltrue.notes.ids import id_key, leading_id
 from stilltrue.notes.model import Entry, EntryId, Kind, Note, Part, Passage, Progress, Shape, Status
 from stilltrue.notes.parts import nested
-from stilltrue.notes.passages import Piece
-from stilltrue.notes.status import fields, marks_in, progress_of, read_date, read_status
+from stilltrue.notes.passages import Piece, read_passages
+from stilltrue.notes.status import marks_in, progress_of, read_date, read_status, retiring_mark
 from stilltrue.notes.titles import title_of
 from stilltrue.notes.words import WORDS, bare_words
 from stilltrue.text.document import Span
@@ -52,11 +53,21 @@ def decision(note: Note, group: list[Piece]) -> Entry:
     entry.date = read_date(entry)
     _mark_options(group)
     read_status(entry)
+    if entry.live and entry.status_at and passages[0].part is Part.FUTURE and head.level:
+        _settle(group)
     if _is_struck(group[0], entry):
         entry.status, entry.title = Status.SUPERSEDED, entry.title or passages[0].prose
     elif entry.live and passages[0].part in _STATUS_OF_SECTION:
         entry.status = _STATUS_OF_SECTION[passages[0].part]
     return entry
+
+
+def _settle(group: list[Piece]) -> None:
+    """An entry that was accepted is often left under "Open decisions". Read it as if it stood alone."""
+    alone = {passage.prose.start: passage.part for _, passage in read_passages([piece.block for piece in group])}
+    for _, passage in group:
+        passage.part = alone.get(passage.prose.start, passage.part)
+    _mark_options(group)
 
 
 def _id_of(entry: Entry, head: Piece) -> EntryId | None:
@@ -72,6 +83,8 @@ def _id_of(entry: Entry, head: Piece) -> EntryId | None:
     if block.struck and block.struck[0].start <= max(title.start, block.span.start + 8):
         title = Prose(entry.document.slice(block.struck[0]), block.struck[0].start)
     found = leading_id(title, bare=block.shape is Shape.HEADING and not stamp)
+    if found and block.shape is not Shape.HEADING and _is_a_name(found, passage):
+        found = None
     # After a date, "RX-003 FIX" names the work that the entry is about.
     if found and not (stamp and not title.cut(found.span.end - title.start).text.startswith((":", "—", "-", "]"))):
         return found
@@ -81,10 +94,17 @@ def _id_of(entry: Entry, head: Piece) -> EntryId | None:
     return None
 
 
+def _is_a_name(found: EntryId, passage: Passage) -> bool:
+    """True for the R2 of "R2 holds the uploads", which runs on into its sentence."""
+    following = passage.prose.after(found.span.end, 1)
+    is_apart = any(span.end == found.span.end for span in passage.emphases) or not following.text[:1].islower()
+    return found.text.isalnum() and not is_apart and found.key[0].lower() not in WORDS["ids.in_file_names"]
+
+
 def _mark_options(group: list[Piece]) -> None:
     """In one list of options, the chosen one is decided and the ones marked as rejected are not."""
     for block, passage in group[1:]:
-        if block.shape not in (Shape.ITEM, Shape.ROW, Shape.PARAGRAPH):
+        if block.shape not in (Shape.ITEM, Shape.ROW, Shape.PARAGRAPH) or passage.label_in(WORDS["status_labels"]):
             continue
         keys = passage.prose.keys
         rejected = WORDS["rejections"].within(keys)
@@ -122,8 +142,7 @@ def _single(note: Note, piece: Piece) -> Entry | None:
         if _is_struck(piece, entry):
             entry.status = Status.SUPERSEDED
         elif not block.level and entry.kind is not Kind.TASK:
-            retired = (mark for mark in marks_in(passage.prose) if mark[0] in (Status.SUPERSEDED, Status.REJECTED))
-            entry.status, entry.status_at = next(retired, (Status.LIVE, None))
+            entry.status, entry.status_at = retiring_mark(passage.prose)
     return entry
 
 

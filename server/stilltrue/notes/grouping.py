@@ -24,7 +24,8 @@ def decision_at(note: Note, pieces: list[Piece], index: int) -> list[Piece]:
         return _section(pieces, index, note.role) if _opens_paragraph(pieces[index]) else []
     is_empty = not passage.prose and not block.struck
     is_task = block.checkbox and note.role is not Role.LOG
-    return [] if block.shape is Shape.CODE or is_empty or is_task else _with_nested(pieces, index)
+    is_contents = any(link.target.startswith("#") and link.label.covers(passage.prose.span) for link in passage.links)
+    return [] if block.shape is Shape.CODE or is_empty or is_task or is_contents else _with_nested(pieces, index)
 
 
 def _among_decisions(passage: Passage) -> bool:
@@ -88,8 +89,11 @@ def _is_stamped(piece: Piece) -> bool:
 
 
 def _has_fields(body: list[Piece]) -> bool:
-    labels = (passage.label for _, passage in body[:4] if passage.label and not passage.cells)
-    return any(is_field(bare_words(label)) for label in labels)
+    return any(
+        passage.label_in(WORDS["status_labels"]) if passage.cells else is_field(bare_words(passage.label))
+        for _, passage in body[:4]
+        if passage.label
+    )
 
 
 def _body(pieces: list[Piece], index: int) -> list[Piece]:
@@ -103,7 +107,7 @@ def _section(pieces: list[Piece], index: int, role: Role) -> list[Piece]:
     is_bare = _is_decision_heading(head)
     if role is Role.LOG and (is_bare or (not head.block.level and is_time_stamp(head.passage.prose))):
         return _until_next_stamp(pieces, index)
-    for stop in range(index + 1, len(pieces)):
+    for stop in range(_last_flat_field(pieces, index) + 1, len(pieces)):
         block, passage = pieces[stop]
         if block.level:
             if block.level <= (head.block.level or _BELOW_ALL_HEADINGS) or leading_id(passage.prose):
@@ -113,6 +117,25 @@ def _section(pieces: list[Piece], index: int, role: Role) -> list[Piece]:
             if role is not Role.LOG or (_opens_paragraph(pieces[stop]) and not is_own_field):
                 return pieces[index:stop]
     return pieces[index:]
+
+
+def _last_flat_field(pieces: list[Piece], index: int) -> int:
+    """Under "## ADR-7: …", the "## Status" and "## Decision" of a pasted record are still its own."""
+    head, last = pieces[index], index
+    if not (head.block.level and leading_id(head.passage.prose)):
+        return index
+    seen: set[tuple[str, ...]] = set()
+    for later in (later for later in range(index + 1, len(pieces)) if pieces[later].block.level):
+        block, passage = pieces[later]
+        words = bare_words(passage.prose)
+        if leading_id(passage.prose) or (block.level <= head.block.level and (words in seen or not is_field(words))):
+            break
+        seen.add(words)
+        is_core = WORDS["status_labels"].exactly(words) or _is_decision_heading(pieces[later])
+        is_reason = last > index and WORDS["titled.reason"].exactly(words)
+        if block.level == head.block.level and (is_core or is_reason):
+            last = later
+    return last
 
 
 def _until_next_stamp(pieces: list[Piece], index: int) -> list[Piece]:

@@ -1,15 +1,18 @@
 """A Markdown file into a note."""
 
 import datetime as dt
+import re
 from bisect import bisect_right
 from collections.abc import Callable
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
 from stilltrue.notes.banners import historical_spans, mark_dated_sections
 from stilltrue.notes.dates import date_in
 from stilltrue.notes.discovery import Form, Source
 from stilltrue.notes.entries import decision, read_entries
+from stilltrue.notes.fences import left_open
+from stilltrue.notes.fields import fields_in
 from stilltrue.notes.front_matter import globs_in, read_front_matter
 from stilltrue.notes.ids import file_number, id_key, leading_id
 from stilltrue.notes.markdown import parse_markdown
@@ -27,12 +30,13 @@ from stilltrue.notes.model import (
     Status,
 )
 from stilltrue.notes.passages import Piece, read_passages
-from stilltrue.notes.status import progress_at, status_in
+from stilltrue.notes.status import is_put_aside, progress_at, status_in
 from stilltrue.notes.words import WORDS, bare_words
 from stilltrue.text.document import Span
 from stilltrue.text.spelling import is_count
 
 MAX_STAMP_TOKENS = 24
+_COMPACT_DATE = re.compile(r"^(20\d\d)(\d\d)(?=\d\d)")
 
 
 class _Stamp(NamedTuple):
@@ -47,6 +51,7 @@ def read_markdown(note: Note, source: Source) -> None:
     markdown = parse_markdown(document.text)
     front_matter = read_front_matter(document, markdown.front_matter)
     pieces = read_passages(markdown.blocks)
+    note.problems += left_open(document.lf_text, markdown)
     note.globs = globs_in(front_matter) if note.rulebook else ()
     if source.form is Form.ADR and _is_one_record(pieces):
         note.entries = [_record(note, pieces, front_matter)]
@@ -54,10 +59,11 @@ def read_markdown(note: Note, source: Source) -> None:
         if note.role is Role.STANDING and source.form is not Form.CHECKPOINT:
             mark_dated_sections(pieces, end)
         note.entries = read_entries(note, pieces)
-        records = historical_spans(pieces, note.role, end)
+        opening = _opening(note, pieces)
+        records = historical_spans(pieces, len(opening), note.role, end)
         if source.form is Form.CHECKPOINT:
             records += _read_stamps(note, pieces)
-        note.historical = Span(0, end) in records or _is_over(note, [*front_matter, *pieces[:8]])
+        note.historical = Span(0, end) in records or _is_over(note, [*front_matter, *opening])
         is_record = _covered_by(records)
         for entry in note.entries:
             if entry.live and (note.historical or is_record(entry.title.span)):
@@ -86,7 +92,7 @@ def _record(note: Note, pieces: list[Piece], front_matter: list[Piece]) -> Entry
     entry = decision(note, [pieces[first], *pieces[:first], *pieces[first + 1 :], *front_matter])
     entry.shape, entry.span = Shape.FILE, Span(0, len(note.document.text))
     name = note.path.rpartition("/")[2]
-    entry.date = entry.date or date_in(name[:10])
+    entry.date = entry.date or date_in(_COMPACT_DATE.sub(r"\1-\2-", name)[:10])
     number = file_number(name)
     if entry.id and entry.id.key[0]:
         return entry
@@ -96,21 +102,37 @@ def _record(note: Note, pieces: list[Piece], front_matter: list[Piece]) -> Entry
     return entry
 
 
+def _opening(note: Note, pieces: list[Piece]) -> list[Piece]:
+    """The title and the lines under it, which speak of the whole note. A log's first entry speaks of itself."""
+    decisions = (entry for entry in note.entries if entry.kind is Kind.DECISION and note.role is Role.LOG)
+    stop = next((entry.span.start for entry in decisions), len(note.document.text))
+    top = [*pieces[:1], *takewhile(lambda piece: not piece.block.level, pieces[1:8])]
+    return [piece for piece in top if piece.block.span.start < stop]
+
+
 def _is_over(note: Note, top: list[Piece]) -> bool:
-    """True if a status line at the top retires the note, or if it is a plan with nothing left to do."""
+    """True if a status at the top retires the note, or if it is a plan that is shelved or has nothing left to do."""
+    passages = [passage for _, passage in takewhile(lambda piece: piece.block.level < 2, top)]
+    values = [
+        value
+        for value, passage in fields_in(passages, "status_labels")
+        # The status in an item or a row is its own.
+        if value and (passage.shape is Shape.PARAGRAPH or passage.label_in(WORDS["status_labels"]))
+    ]
+    if any((found := status_in(value)) and found[0] in (Status.SUPERSEDED, Status.REJECTED) for value in values):
+        return True
+    if note.role is not Role.PLAN:
+        return False
+    notices = [passage.prose for passage in passages if passage.shape is Shape.PARAGRAPH and not passage.label]
+    if any(map(is_put_aside, [*values, *notices])):
+        return True
+    if any((progress := progress_at(value, 0)) and progress[0] is Progress.DONE for value in values):
+        return True
     tasks = [entry for entry in note.entries if entry.progress_at and entry.passages[0].part is not Part.CHECKLIST]
-    for block, passage in top:
-        if block.level > 1:
-            break
-        if passage.label_in(WORDS["status_labels"]) and passage.body:
-            status, progress = status_in(passage.body), progress_at(passage.body, 0)
-            if status and status[0] in (Status.SUPERSEDED, Status.REJECTED):
-                return True
-            if note.role is Role.PLAN and progress and progress[0] is Progress.DONE:
-                return True
+    # One "(shipped)" in a plan says nothing of the rest of it.
+    is_tracked = len(tasks) > 1 or any(note.document.slice(task.progress_at or task.span)[0] == "[" for task in tasks)
     finished = (Progress.DONE, Progress.DROPPED)
-    is_ticked = bool(tasks) and all(task.progress in finished for task in tasks)
-    return note.role is Role.PLAN and is_ticked and not _has_unmarked_phase(note)
+    return is_tracked and all(task.progress in finished for task in tasks) and not _has_unmarked_phase(note)
 
 
 def _has_unmarked_phase(note: Note) -> bool:

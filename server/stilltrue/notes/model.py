@@ -124,6 +124,7 @@ class Entry:
     date: dt.datetime | None = None  # naive; midnight where the note gives no time
     status: Status = Status.LIVE
     status_at: Span | None = None  # the word that gives the status
+    other_status_at: Span | None = None  # the word in a second status field, which says that it is live
     progress: Progress | None = None
     progress_at: Span | None = None  # the checkbox, emoji or word that gives it
     parent: "Entry | None" = field(default=None, repr=False)  # the task that a subtask belongs to

@@ -7,6 +7,7 @@ from stilltrue.notes.words import WORDS
 
 # A longer heading is a statement of its own, and a cue in it is only one of its words.
 MAX_CUE_WORDS = 9
+_PART_OF_STATUS = {"proposed": Part.FUTURE, "superseded": Part.HISTORY, "rejected": Part.REJECTED}
 
 
 @lru_cache(maxsize=4096)
@@ -16,9 +17,17 @@ def part_named(words: tuple[str, ...]) -> Part | None:
         return None
     if titled := WORDS.which_exactly("titled", words):
         return Part(titled)
+    if WORDS["shelved"].exactly(words):
+        return Part.FUTURE
+    if words[-1] in WORDS["decision_lists"] and (part := _PART_OF_STATUS.get(_status_named(words[:-1]))):
+        return part
     if len(words) > MAX_CUE_WORDS:
         return None
     return next((Part(name) for name in WORDS.table("mentioned") if WORDS[f"mentioned.{name}"].within(words)), None)
+
+
+def _status_named(words: tuple[str, ...]) -> str:
+    return "proposed" if WORDS["shelved"].exactly(words) else WORDS.which_exactly("status", words)
 
 
 def nested(outer: Part, inner: Part | None) -> Part:

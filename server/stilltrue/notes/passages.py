@@ -1,7 +1,5 @@
 """Blocks into passages: each with its label, the headings above it, and the part that it plays."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,17 +7,16 @@ from typing import NamedTuple
 from stilltrue.notes.blocks import Block
 from stilltrue.notes.dates import find_date, is_time_stamp, leading_date
 from stilltrue.notes.ids import leading_id
+from stilltrue.notes.lines import as_meant
 from stilltrue.notes.model import Cell, Part, Passage, Shape
 from stilltrue.notes.parts import is_field, nested, part_named
 from stilltrue.notes.words import WORDS, bare_words
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
-from stilltrue.text.span_index import SpanIndex
 
 MAX_LABEL_TOKENS = 7
 _COLONS = (":", "：")
 _DASHES = ("—", "–", "-")
-_LABELLED_LINE = re.compile(r"\s*(?:[^\W\d][\w/'’-]*(?: [\w/'’()-]+){0,3} *[:：](?:\s|$)|\[?\d{4}-\d\d-\d\d)")
 
 
 class Piece(NamedTuple):
@@ -40,7 +37,7 @@ def read_passages(blocks: list[Block]) -> list[Piece]:
     sections: list[_Section] = []
     by_block: dict[Block, Passage] = {}
     introduction: Passage | None = None
-    for block in (line for whole in blocks for line in _split_at_labels(_unless_ruled_off(whole))):
+    for block in as_meant(blocks):
         if block.shape is Shape.HEADING and block.parent is None:
             sections = [section for section in sections if section.level < block.level]
             passage = Passage(block.shape, block.prose, block.prose, links=tuple(block.links))
@@ -154,61 +151,3 @@ def _label_stop(prose: Prose, emphases: tuple[Span, ...]) -> tuple[int, int] | N
         if token.kind is TokenKind.MARK and token.key in ".;!?":
             break
     return None
-
-
-def _unless_ruled_off(block: Block) -> Block:
-    """A rule straight under a sentence makes it a heading in Markdown. Its writer meant a rule."""
-    is_underlined = (
-        block.level == 2 and block.span.start >= block.prose.start - 2 and block.span.end > block.prose.span.end + 3
-    )
-    if is_underlined and ("\n" in block.prose.text or block.prose.text.endswith(".")):
-        return replace(block, shape=Shape.PARAGRAPH, level=0)
-    return block
-
-
-def _split_at_labels(block: Block) -> Iterator[Block]:
-    """Markdown joins "Status: accepted" and "Date: …" on two lines into one paragraph. A reader does not."""
-    text = block.prose.text
-    if block.shape is not Shape.PARAGRAPH or "\n" not in text:
-        yield block
-        return
-    starts, offset, previous, ticks = [0], 0, "", 0
-    for line in text.split("\n"):
-        in_short_field = offset - len(previous) - 1 == starts[-1] and _is_short_field(previous)
-        stopped = previous.rstrip().endswith((".", ")", "。")) or _is_labelled(text[starts[-1] : starts[-1] + 200])
-        if offset and (in_short_field or (stopped and _opens_field(line))) and ticks % 2 == 0:
-            starts.append(offset)
-        offset, previous, ticks = offset + len(line) + 1, line, ticks + line.count("`")
-    if len(starts) == 1:
-        yield block
-        return
-    emphases, struck = (SpanIndex(spans, lambda span: span) for spans in (block.emphases, block.struck))
-    links = SpanIndex(block.links, lambda link: link.label)
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        prose = block.prose.cut(start, end)
-        span = Span(block.prose.start + start if start else block.span.start, block.prose.start + end - 1)
-        span = Span(span.start, block.span.end if end == len(text) else span.end)
-        yield replace(
-            block,
-            span=span,
-            prose=prose,
-            emphases=[emphasis for emphasis in emphases.touching(span) if emphasis.overlaps(span)],
-            struck=[strike for strike in struck.touching(span) if strike.overlaps(span)],
-            links=[link for link in links.touching(span) if link.label.overlaps(span)],
-        )
-
-
-def _opens_field(line: str) -> bool:
-    return _is_labelled(line) and (not line.lstrip()[0].islower() or part_named(_label_words(line)) is Part.META)
-
-
-def _is_labelled(line: str) -> bool:
-    return bool(_LABELLED_LINE.match(line)) or is_time_stamp(Prose(line[:60]))
-
-
-def _is_short_field(line: str) -> bool:
-    return len(line) < 60 and bool(_LABELLED_LINE.match(line)) and part_named(_label_words(line)) is Part.META
-
-
-def _label_words(line: str) -> tuple[str, ...]:
-    return bare_words(Prose(line.replace("：", ":").partition(":")[0]))

@@ -4,7 +4,9 @@ import datetime as dt
 import re
 from collections.abc import Iterator
 
-from stilltrue.notes.dates import date_in, leading_date
+from stilltrue.notes.dates import date_in, find_date, leading_date
+from stilltrue.notes.fields import Field, fields_in, without_ticks
+from stilltrue.notes.fields import fields as fields
 from stilltrue.notes.model import Entry, Part, Passage, Progress, Shape, Status
 from stilltrue.notes.parts import tasks_under
 from stilltrue.notes.passages import Piece, cue_of
@@ -13,19 +15,30 @@ from stilltrue.text.document import Document, Span
 from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.recent import recent
 
+MAX_STAMP_TOKENS = 12
 _BOX = re.compile(r"\[([ xX~/>!?P.✓✔-])\](?!\()")
 _CITED_ENTRY = re.compile(r"\b(?:by|por) ")
 _BOXES = {" ": Progress.OPEN, "-": Progress.DROPPED} | dict.fromkeys("xX✓✔", Progress.DONE)
 _OPENS_ASIDE = frozenset({"(", "[", "（", "—", "–", "-", "←", "→", ":", "|", "·"})
 _CLOSES_ASIDE = frozenset({")", "]", "）", ",", ";", ":", ".", "(", "—", "–", "-", "!", "by", "por", "on", "in", "see"})
+_RETIRED = (Status.SUPERSEDED, Status.REJECTED)
+_Mark = tuple[Status, Span]
 
 
 def read_status(entry: Entry) -> None:
     """A mark that retires an entry counts even beside a status that still says accepted."""
-    found = list(_statuses(entry))
-    retiring = [status for status in found if status[0] in (Status.SUPERSEDED, Status.REJECTED)]
+    stated = [(field, mark) for field in fields_in(entry.passages, "status_labels") if (mark := status_in(field.value))]
+    # A title may only look like a field: "Status: pending means unpaid".
+    own_words = None if entry.shape is Shape.ROW else entry.passages[0]
+    stated = [
+        (field, mark) for field, mark in stated if field.passage is not own_words or _stands_alone(field.value, mark[1])
+    ]
+    found = [*(mark for _, mark in stated), *_marks_of(entry)]
     if found:
-        entry.status, entry.status_at = (retiring or found)[0]
+        entry.status, entry.status_at = next((mark for mark in found if mark[0] in _RETIRED), found[0])
+    own = [mark for field, mark in stated if _is_the_entrys_own(field, entry)]
+    if any(status in _RETIRED and span == entry.status_at for status, span in own):
+        entry.other_status_at = next((span for status, span in own if status is Status.LIVE), None)
 
 
 def read_date(entry: Entry) -> dt.datetime | None:
@@ -36,24 +49,10 @@ def read_date(entry: Entry) -> dt.datetime | None:
     for passage in entry.passages[:3]:
         opening = passage.prose.text[:48]
         opening = _CITED_ENTRY.split(opening)[0]
-        is_dated = passage is entry.passages[0] or leading_date(opening) or status_in(passage.prose)
+        is_dated = passage is entry.passages[0] or leading_date(opening) or _opening_status(passage.prose)
         if is_dated and (date := date_in(passage.prose.text if passage.shape is Shape.HEADING else opening)):
             return date
     return None
-
-
-def fields(entry: Entry, labels: str) -> Iterator[Prose]:
-    """The values of an entry's fields with one of these labels: a labelled line, a section or a cell."""
-    wanted = WORDS[labels]
-    for index, passage in enumerate(entry.passages):
-        if passage.cells:
-            yield from (cell.prose for cell in passage.cells if cell.column in wanted)
-        if passage.label_in(wanted) and passage.body and passage.part is not Part.REJECTED:
-            yield passage.body
-        elif index + 1 < len(entry.passages) and entry.passages[index + 1].shape is not Shape.HEADING:
-            bare_label = passage.shape is Shape.HEADING or (passage.label and not passage.body)
-            if bare_label and wanted.exactly(bare_words(passage.prose)):
-                yield entry.passages[index + 1].prose
 
 
 def title_cell(entry: Entry) -> Prose | None:
@@ -62,10 +61,36 @@ def title_cell(entry: Entry) -> Prose | None:
     return cells[-1] if cells else None
 
 
-def status_in(prose: Prose) -> tuple[Status, Span] | None:
-    """The status that the text opens with."""
-    start = next((i for i, token in enumerate(prose.tokens) if token.kind is TokenKind.WORD), 0)
-    return _status_at(prose, start)
+def status_in(value: Prose) -> _Mark | None:
+    """What a status field says today: "Proposed → Accepted", "Accepted, later replaced by D-3"."""
+    found = _opening_status(value)
+    for index in _aside_starts(value, also=(",", ";", ".", "->", "=>", "then", "now", "later")):
+        later = _status_at(value, index)
+        if later is None or (found and (found[0] in _RETIRED or later[0] is found[0])):
+            continue
+        # In "Accepted; dropped the cache" and "Accepted (rejected Redis)" the second word is about something else.
+        is_next = found is None or (later[0] is not Status.PROPOSED and later[1].start > found[1].start)
+        is_awaited = later[0] is Status.LIVE and WORDS["awaiting"].at(value.after(later[1].end, 2).keys)
+        if is_next and not is_awaited and _stands_alone(value, later[1]):
+            found = later
+    return found
+
+
+def retiring_mark(prose: Prose) -> tuple[Status, Span | None]:
+    """The status of a statement. "(draft)" or "(open)" more likely describes the thing that it follows."""
+    for status, span in marks_in(prose):
+        is_at_an_end = not bare_words(prose.after(span.end, 8)) or prose.index_at(span.start) < 2
+        if status in _RETIRED or (status is Status.PROPOSED and is_at_an_end and _is_unmistakable(prose, span)):
+            return status, span
+    return Status.LIVE, None
+
+
+def is_put_aside(prose: Prose) -> bool:
+    """True for "Shelved", "On hold until May" and "This plan was cancelled"."""
+    start = _first_word(prose) + WORDS["plan_openers"].at(prose.keys, _first_word(prose))
+    found = _status_at(prose, start)
+    is_over = found is not None and (found[0] in _RETIRED or WORDS["shelved"].at(prose.keys, start) > 0)
+    return found is not None and is_over and _stands_alone(prose, found[1])
 
 
 def progress_of(piece: Piece, document: Document, *, rulebook: bool) -> tuple[Progress, Span | None] | None:
@@ -132,20 +157,39 @@ def progress_aside(prose: Prose) -> tuple[Progress, Span] | None:
     return None
 
 
-def _statuses(entry: Entry) -> Iterator[tuple[Status, Span]]:
-    for prose in fields(entry, "status_labels"):
-        for index in _aside_starts(prose, also=(",", ";", ".", "then", "now", "later")):
-            if found := _status_at(prose, index):
-                yield found
+def _is_the_entrys_own(field: Field, entry: Entry) -> bool:
+    """False for the status of one of its parts, and for a dated update."""
+    passage, head = field.passage, entry.passages[0]
+    is_nested = passage.lead is not None and passage.lead is not head and passage.lead.shape is Shape.ITEM
+    is_update = passage.label is not None and find_date(passage.label.text) is not None
+    return len(passage.headings) <= len(head.headings) + 1 and not (is_nested or is_update)
+
+
+def _marks_of(entry: Entry) -> Iterator[_Mark]:
     for prose in fields(entry, "replaced_by_labels"):
         if any(token.kind is not TokenKind.MARK for token in prose.tokens) and not WORDS["none"].at(prose.keys):
             yield Status.SUPERSEDED, prose.span
     first = entry.passages[0]
     yield from marks_in(title_cell(entry) or first.prose)
+    if first.shape is Shape.HEADING:
+        yield from _tags_in(without_ticks(first.prose))
+    opening = next((passage for passage in entry.passages[1:] if passage.prose), None)
+    if opening and (opening.label_in(WORDS["date_labels"]) or leading_date(opening.prose.text)):
+        yield from _tags_in(opening.prose) if len(opening.prose.tokens) <= MAX_STAMP_TOKENS else ()
     for passage in entry.passages[1:]:
-        if passage.part in (Part.BODY, Part.META, Part.HISTORY) and passage.lead is None:
+        if passage.part in (Part.BODY, Part.META, Part.HISTORY) and passage.lead is None and not passage.cells:
             found = _opening_mark(passage.prose)
-            if found and (passage is entry.passages[1] or found[0] is Status.SUPERSEDED):
+            if found and (passage is opening or found[0] is Status.SUPERSEDED):
+                yield found
+
+
+def _tags_in(title: Prose) -> Iterator[_Mark]:
+    """A title is a few words, so any status apart from them is its own: "· OPEN", "(deferred until May)"."""
+    for index in _aside_starts(title, also=()):
+        found, before = _status_at(title, index), title.keys[index - 1] if index else ""
+        if found and found[0] is not Status.LIVE and index and before != ":" and _stands_alone(title, found[1]):
+            is_last = not bare_words(title.cut(found[1].end - title.start))
+            if is_last or before in ("(", "[") or title.keys[title.index_at(found[1].end)] == "by":
                 yield found
 
 
@@ -161,8 +205,16 @@ def _marks_in(text: str) -> list[tuple[Status, Span]]:
     return [mark for index, mark in found if mark and _is_mark(prose, index, mark[1])]
 
 
-def _opening_mark(prose: Prose) -> tuple[Status, Span] | None:
-    start = next((i for i, token in enumerate(prose.tokens[:8]) if token.kind is TokenKind.WORD), 0)
+def _first_word(prose: Prose) -> int:
+    return next((index for index, token in enumerate(prose.tokens[:8]) if token.kind is TokenKind.WORD), 0)
+
+
+def _opening_status(prose: Prose) -> _Mark | None:
+    return _status_at(prose, _first_word(prose))
+
+
+def _opening_mark(prose: Prose) -> _Mark | None:
+    start = _first_word(prose)
     start += WORDS["mark_openers"].at(prose.keys, start)
     found = _status_at(prose, start)
     return found if found and _is_mark(prose, start, found[1]) else None
@@ -171,11 +223,33 @@ def _opening_mark(prose: Prose) -> tuple[Status, Span] | None:
 def _is_mark(prose: Prose, index: int, span: Span) -> bool:
     """False where the word starts an ordinary sentence: "Replaced the icon", "Dropped: Celery"."""
     rest = prose.after(span.end, 8)
-    word = prose.within(span).keys
-    if WORDS["unmistakable_marks"].exactly(word):
+    if _is_unmistakable(prose, span):
+        if index and prose.keys[index - 1] == "." and _lists_alternatives(prose, span):
+            return False
         return not rest or rest.keys[0] in _CLOSES_ASIDE or bool(leading_date(rest.text))
     bracketed = index > 0 and prose.keys[index - 1] in ("(", "[") and rest.keys[:1] in ((")",), ("]",))
     return bracketed or (rest.keys[:1] in (("by",), ("por",)) and (index == 0 or prose.keys[index - 1] in "([."))
+
+
+def _is_unmistakable(prose: Prose, span: Span) -> bool:
+    return WORDS["unmistakable_marks"].exactly(prose.within(span).keys)
+
+
+def _lists_alternatives(prose: Prose, span: Span) -> bool:
+    """True for "Use Redis. Rejected: RabbitMQ." Not for "Use Redis. Rejected: too costly."."""
+    rest = prose.after(span.end, 2).tokens
+    if len(rest) < 2 or rest[0].key != ":" or not WORDS["rejections"].exactly(prose.within(span).keys):
+        return False
+    is_name = rest[1].kind is TokenKind.CODE or (rest[1].text[0].isupper() and rest[1].key not in WORDS["english"])
+    return is_name or (len(prose.sentences) > 2 and span.start >= prose.sentences[2].start)
+
+
+def _stands_alone(prose: Prose, span: Span) -> bool:
+    """False where the status word has an object, or describes the next word."""
+    rest = prose.after(span.end, 8)
+    if not rest or rest.tokens[0].kind is TokenKind.MARK:
+        return True
+    return WORDS["after_status"].at(rest.keys) > 0 or leading_date(rest.text) is not None
 
 
 def _aside_starts(prose: Prose, also: tuple[str, ...]) -> Iterator[int]:
@@ -189,6 +263,8 @@ def _aside_starts(prose: Prose, also: tuple[str, ...]) -> Iterator[int]:
 
 def _status_at(prose: Prose, index: int) -> tuple[Status, Span] | None:
     status, length = WORDS.which("status", prose.keys, index)
+    if not status and (length := WORDS["shelved"].at(prose.keys, index)):
+        status = Status.PROPOSED
     if not status:
         return None
     if WORDS["in_part"].within(prose.keys[index + length : index + length + 6]):

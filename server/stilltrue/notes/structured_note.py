@@ -17,10 +17,9 @@ from stilltrue.notes.model import (
     Problem,
     Progress,
     Shape,
-    Status,
 )
 from stilltrue.notes.passages import labelled
-from stilltrue.notes.status import marks_in, progress_aside
+from stilltrue.notes.status import progress_aside, retiring_mark
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
 from stilltrue.text.structured import Node, StructureError, parse
@@ -133,6 +132,5 @@ def _entry(note: Note, kind: Kind, item: Node, passage: Passage, *, keyed: bool 
     span = Span(item.key.span.start if keyed and item.key else item.span.start, item.span.end)
     entry = Entry(note, kind, Shape.VALUE, span, passage.prose, [passage])
     entry.date = note.checkpoint.date if note.checkpoint else None
-    retired = (mark for mark in marks_in(passage.prose) if mark[0] in (Status.SUPERSEDED, Status.REJECTED))
-    entry.status, entry.status_at = next(retired, (Status.LIVE, None))
+    entry.status, entry.status_at = retiring_mark(passage.prose)
     return entry

@@ -3,9 +3,9 @@
 import re
 
 from stilltrue.notes.dates import find_date, leading_date
+from stilltrue.notes.fields import fields
 from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Entry, Part, Passage, Shape
-from stilltrue.notes.status import fields
 from stilltrue.notes.words import WORDS, bare_words
 from stilltrue.text.prose import Prose
 

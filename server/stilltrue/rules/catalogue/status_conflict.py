@@ -14,11 +14,13 @@ state comes only from a checkbox, a status cell, a mark, a section such as "Done
 may say that work is done, never that it is open. Checklists that are open by design, and chores that recur ("run the
 tests"), are passed over. A tick on a side page of a memory bank counts only on that page.
 
-A ticked heading over tasks that are mostly open is reported too, once a file.
+A ticked heading over tasks that are mostly open is reported too, once a file. So is a decision with two status fields,
+of which one retires it and the other says that it is accepted.
 
 ## Fixes
 
 - **Tick** the open one, or **reopen** the one that is done.
+- **Change** the status that says accepted to the other one.
 - **Both hold** records the pair in `.stilltrue/dismissed.jsonl`.
 """
 
@@ -75,6 +77,22 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         yield from map(_finding, by_cause.values() if len(by_cause) <= MAX_APART else [pairs])
     for note in snapshot.notes:
         yield from _ticked_headings(note)
+        yield from filter(None, map(_two_statuses, note.entries))
+
+
+def _two_statuses(entry: Entry) -> Finding | None:
+    if not (entry.status_at and entry.other_status_at):
+        return None
+    document, live_at = entry.document, entry.other_status_at
+    live, retired = document.slice(live_at), document.slice(entry.status_at)
+    return Finding(
+        rule=RULE.name,
+        message=f"{entry.name} is “{live}” here and “{retired}” in {document.at(entry.status_at)}. Update one.",
+        at=document.at(live_at),
+        key=(entry.title.plain, "status"),
+        related=(Related(document.at(entry.status_at), "The other status."),),
+        fixes=lambda: [Fix(f"Change to “{retired}”", (Edit(document, live_at, retired),))],
+    )
 
 
 def _finding(pairs: list[_Pair]) -> Finding:

@@ -4,6 +4,9 @@ That is a file that is not text, is past a [limit](../limits.md), leads out of t
 markers. Its claims and its fixes are suspended, and every other note is checked as usual. A `stilltrue.toml` with a
 mistake is reported in the same way in the editor, and stops the command line.
 
+A code fence or a comment that is never closed is reported too, if it hides what looks like entries. The text above it
+is still checked.
+
 ```markdown
 <<<<<<< HEAD
 - Queue: Redis

@@ -27,7 +27,7 @@ def offer(plan: Plan, agent: str, state: str, *, yes: bool, output_format: str) 
     """`state` is what the agent is once the plan is carried out."""
     if output_format == "text":
         for change in plan.changes:
-            lines = printable(change.diff).split("\n")
+            lines = map(printable, change.diff.split("\n"))
             click.echo("\n".join(click.style(line, fg=_COLOURS.get(line[:1])) for line in lines) + "\n")
     writes = bool(plan.changes) and (yes or confirmed("these changes", output_format))
     if writes:

@@ -7,7 +7,7 @@ import click
 
 from stilltrue.project.checking import require_usable
 from stilltrue.project.project import Project
-from stilltrue.text.printing import printable
+from stilltrue.text.printing import printable, printable_lines
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Write without asking.")
 
@@ -24,12 +24,12 @@ def can_ask(output_format: str) -> bool:
 
 def show(text: str) -> None:
     """The draft goes to standard output, so that it can be piped."""
-    click.echo(printable(text.replace("\r\n", "\n").rstrip("\n")))
+    click.echo(printable_lines(text.replace("\r\n", "\n").rstrip("\n")))
 
 
 def remark(*lines: str) -> None:
     if lines:
-        click.echo(printable("\n".join(lines)), err=True)
+        click.echo("\n".join(map(printable, lines)), err=True)
 
 
 def confirmed(path: str, output_format: str) -> bool:

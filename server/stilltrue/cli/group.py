@@ -11,6 +11,7 @@ from stilltrue import __version__
 from stilltrue.cli import commands
 from stilltrue.text.errors import StilltrueError, reraise_if_debugging
 from stilltrue.text.gaps import collecting, gap_lines, git_failure
+from stilltrue.text.printing import printable
 
 COULD_NOT_RUN = 2
 _SHOW_THEIR_OWN_GAPS = ("check", "hook", "lsp", "mcp", "statusline")
@@ -63,5 +64,5 @@ def run() -> None:
 
 
 def _fail(message: str) -> None:
-    click.echo(f"stilltrue: {message}", err=True)
+    click.echo(f"stilltrue: {printable(message)}", err=True)
     sys.exit(COULD_NOT_RUN)

@@ -49,7 +49,7 @@ def command(
     show(text)
     remark(*draft.caveats)
     for item in (item for item in draft.items if item.remark and not item.private):
-        remark(f"{'Kept, but check it' if item.picked else 'Left out'}: {item.text}\n  {item.remark}")
+        remark(f"{'Kept, but check it' if item.picked else 'Left out'}: {item.text}", f"  {item.remark}")
     if not yes and confirmed(path, output_format):
         save(project, checkpointing.checkpoint_edits(draft))
         yes = True

@@ -21,7 +21,7 @@ from stilltrue.review.verifying import Drop
 from stilltrue.text.decoding import decode
 from stilltrue.text.errors import StilltrueError, UnreadableError
 from stilltrue.text.plurals import counted
-from stilltrue.text.printing import printable
+from stilltrue.text.printing import printable, printable_lines
 
 PLACES_SHOWN = 5
 
@@ -105,11 +105,11 @@ def _describe(review: Review, *, with_text: bool, as_json: bool) -> None:
     elif not with_text:
         ways = ["Start it with --with AGENT, --endpoint URL --model NAME, or --prompt."] if questions else []
         ways += ["To send a private note too, name it with --include."] if review.withheld else []
-        click.echo(printable("\n".join(review.description() + ways)))
+        click.echo("\n".join(map(printable, review.description() + ways)))
     else:
         remark(*review.description())
         if questions:
-            click.echo(printable(questions[0].text))
+            click.echo(printable_lines(questions[0].text))
             more = ", then --prompt again for the next question" if questions[1:] else ""
             remark(f"Save the chat's answer and run `stilltrue review --answer FILE`{more}.")
 
@@ -141,18 +141,19 @@ def _report(project: Project, outcome: Outcome, *, as_json: bool, interactive: b
             _offer(project, proposal, interactive=interactive and not outcome.cancelled)
     if outcome.problems or outcome.cancelled:
         kept = f" {counted(outcome.answers, 'answer')} kept; run it again for the rest." if outcome.answers else ""
-        raise StilltrueError(printable(" ".join(outcome.problems or ["The review was cancelled."]) + kept))
+        raise StilltrueError(" ".join(outcome.problems or ["The review was cancelled."]) + kept)
 
 
 def _offer(project: Project, proposal: Proposal, *, interactive: bool) -> None:
     flagged = proposal.would_flag
     lines = [
-        f"\nProposed check for “{proposal.decision}” ({proposal.at}):",
+        "",
+        f"Proposed check for “{proposal.decision}” ({proposal.at}):",
         f"  {proposal.comment}",
         f"  Today it would flag {counted(len(flagged), 'place')}{':' if flagged else '.'}",
         *(f"    {at}: {at.document.line_text(at.line).strip()[:80]}" for at in flagged[:PLACES_SHOWN]),
     ]
-    click.echo(printable("\n".join(lines)))
+    click.echo("\n".join(map(printable, lines)))
     if not interactive:
         click.echo(f"  To add it: stilltrue review --accept {proposal.id}")
     elif click.confirm("  Add it?", default=False):

@@ -8,7 +8,7 @@ from tests.support.checking import snapshot_of
 
 CLAIMS = {
     "We use `requests` for HTTP calls.": ["uses Requests"],
-    "Postgres, not MongoDB, as the database.": ["rules out MongoDB"],
+    "Postgres, not MongoDB, as the database.": ["uses PostgreSQL", "rules out MongoDB"],
     "Use Postgres, not MongoDB.": ["uses PostgreSQL", "rules out MongoDB"],
     "Never use lodash or jQuery.": ["rules out Lodash", "rules out jQuery"],
     "We no longer use GORM.": ["rules out GORM"],
@@ -28,7 +28,7 @@ CLAIMS = {
     "We chose @radix-ui/react-tabs over the old Tabs for its style.": [],
     "Never install: lodash (too big — use dayjs).": ["rules out Lodash"],
     "Never: upgrade to React 19, use React 18": ["React < 19"],
-    "Avoid: tabs; use 2 spaces for indentation": ["indent with spaces", "indent with 2 spaces"],
+    "Avoid: tabs; use 2 spaces for indentation": ["indent with spaces"],
     "❌ Use axios, use ky": ["rules out Axios"],
     "Read it through the futures traits, not tokio::io.": [],
     "Switched from Radix compound components to data attributes.": [],

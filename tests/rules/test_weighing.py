@@ -93,7 +93,7 @@ def test_two_decisions_that_contradict_by_their_titles_stay_a_warning(tmp_path):
     log = "# Decisions\n\n## D-1: Use PostgreSQL as the database\n\n## D-2: Use SQLite as the database\n"
     work = "".join(f"=== commit 2026-03-{day:02}\n--- days.txt\n{day}\n" for day in range(1, 12))
     (finding,) = warnings_in(snapshot_of(tmp_path, f"=== commit 2026-02-02\n--- DECISIONS.md\n{log}{work}"))
-    assert finding.rule == "contradiction"
+    assert finding.rule == "unmarked-reversal"
 
 
 def test_a_committed_test_may_panic(tmp_path):

@@ -2,7 +2,8 @@ import pytest
 
 from stilltrue.claims.lexicon import load_lexicon
 from stilltrue.sessions.chat import decisions_in
-from stilltrue.sessions.masking import excerpt, mask
+from stilltrue.sessions.masking import excerpt
+from stilltrue.text.masking import mask
 
 
 def decisions(prompt):

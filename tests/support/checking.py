@@ -21,7 +21,7 @@ def assert_marks(root, case):
     found = warnings_in(Project(root).snapshot())
     missed = [mark for mark in marks if mark.mode != "?" and not any(_touches(each, mark) for each in found)]
     false = [f"{each.at} {each.rule}: {each.message}" for each in found if not any(_touches(each, m) for m in marks)]
-    assert (missed, false) == ([], [])
+    assert (missed, false) == ([], []), (missed, false)
     return found
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from stilltrue.sessions.masking import mask
+from stilltrue.text.masking import mask
 from tests.support.secrets import FORMS, clear, hidden
 
 

@@ -121,7 +121,9 @@ class _Tools:
         draft = checkpointing.checkpoint(self._project, name, given, turn=metering.current_turn(self._snapshot()))
         path = draft.document.path
         remarks = [f"Check this: {item.text} ({item.remark})" for item in draft.items if item.picked and item.remark]
-        return "\n".join([f"Wrote {path}.", checkpointing.checkpoint_text(self._snapshot(), path), *remarks])
+        return "\n".join(
+            [f"Wrote {path}.", checkpointing.checkpoint_text(self._snapshot(), path), *remarks, *draft.caveats]
+        )
 
     def write_handoff(
         self,
@@ -139,7 +141,7 @@ class _Tools:
         self._snapshot()
         told = handing_off.Told(done, in_progress, untouched, decisions, files, next_steps, open_questions, do_not_redo)
         written = handing_off.handoff(self._project, told)
-        return f"Wrote {written.document.path}.\n\n{written.text}"
+        return "\n\n".join([f"Wrote {written.document.path}.", written.text, *written.caveats])
 
     def fetch_review(self) -> str:
         """The next question of a deep review, for conflicts in the notes that rules cannot see. It takes up to 16,000

@@ -7,9 +7,13 @@ from enum import StrEnum, auto
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from stilltrue.claims.grammar import Statement, Tense, tense
 from stilltrue.claims.reuse import Earlier, read_each
+from stilltrue.claims.statements import Statement
 from stilltrue.claims.words import WORDS
+from stilltrue.language.clause import Stance, Tense
+from stilltrue.language.grammar import GRAMMAR
+from stilltrue.language.narration import tense
+from stilltrue.language.reader import read
 from stilltrue.notes.dates import leading_date
 from stilltrue.notes.ids import file_number, id_key, ids_in
 from stilltrue.notes.model import Entry, EntryId, Note, Part, Role, Shape
@@ -23,6 +27,7 @@ MAX_WORDS_TO_ID = 5
 MAX_ENTRIES_A_NUMBER = 50
 _CITING_PARTS = (Part.BODY, Part.META, Part.REASON, Part.HISTORY)
 _NAME = re.compile(r'["“][^"”]{8,120}["”]|[A-Z]{4,}(?: [A-Z]{2,})*(?=\s*(?:[—–:.,(]|$))')
+_COINED = re.compile(r"[a-z]{3,}\d+|[A-Za-z][a-z]+[A-Z][A-Za-z0-9]+")
 _ANY_LOG = ("", "D", "ADR", "DEC")
 
 
@@ -42,6 +47,15 @@ class Citation(NamedTuple):
     @property
     def location(self) -> Location:
         return self.entry.document.at(self.id.span)
+
+    @property
+    def is_a_pointer(self) -> bool:
+        """True for "see D-17", which takes the entry to be written."""
+        sentences = self.entry.passage_at(self.id.span).prose.sentences
+        sentence = next((each for each in sentences if each.span.covers(self.id.span)), None)
+        if sentence is None or tense(sentence) is Tense.UNREAL or WORDS["unwritten"].within(sentence.keys):
+            return False
+        return WORDS["pointers"].before(sentence.keys, sentence.index_at(self.id.span.start)) > 0
 
 
 class Ids:
@@ -92,6 +106,33 @@ class Ids:
 def log_of(entry: Entry) -> str:
     """Ids are unique within a file, or within a folder of ADRs."""
     return posixpath.dirname(entry.note.path) if entry.shape is Shape.FILE else entry.note.path
+
+
+def says_it_is_replaced(entry: Entry) -> bool:
+    said = [passage.prose.keys for passage in entry.passages]
+    return any("superseded" in keys or WORDS["citations.replaced_by"].within(keys) for keys in said)
+
+
+def is_a_sequel(entry: Entry) -> bool:
+    """True for an update to an entry, or a translation of it, which has the same id by right."""
+    name_words = tuple(re.split(r"[-_./]", entry.note.path.lower())[-2:-1]) if entry.shape is Shape.FILE else ()
+    return WORDS["sequels"].within((*entry.title.keys[:3], *entry.title.keys[-3:], *name_words))
+
+
+def names_in_title(entry: Entry) -> Iterator[tuple[str, Span, bool]]:
+    """The words of a decision's title that can only be names, each with whether the title turns it down."""
+    title = entry.title
+    names = [
+        (index, token)
+        for index, token in enumerate(title.tokens)
+        if _COINED.fullmatch(token.text) or (token.kind is TokenKind.CODE and token.text.isidentifier())
+    ]
+    for clause in read(title) if names else ():
+        for index, token in names:
+            phrase = clause.phrase_at(index)
+            if phrase and not (clause.negated or phrase.absent):
+                is_refused = phrase.stance in (Stance.PASSED_OVER, Stance.DROPPED) and phrase.first == index
+                yield token.text, title.span_of(token), is_refused
 
 
 def _is_loose(entry: Entry, prefix: str) -> bool:
@@ -153,7 +194,7 @@ def _heads_clause(statement: Statement, first: int) -> bool:
     while first and sentence.keys[first - 1] in WORDS["before_citing"]:
         first -= 1
         if sentence.keys[first] in ("and", "which"):
-            return not WORDS["negations"].within(sentence.keys[:first])
+            return not GRAMMAR["words.negation"].within(sentence.keys[:first])
     return first == 0 or sentence.tokens[first - 1].kind is TokenKind.MARK
 
 

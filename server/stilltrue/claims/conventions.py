@@ -1,7 +1,7 @@
 """Claims about how the code is written and where work may happen."""
 
+import re
 from dataclasses import dataclass
-from enum import IntEnum, auto
 
 from stilltrue.claims.model import Claim
 from stilltrue.claims.placement import can_place
@@ -55,26 +55,25 @@ class PlannedFile(Claim):
         return f"plans a change to {self.pattern}"
 
 
-class Force(IntEnum):
-    """What a ban means for the code that was there when it was written."""
-
-    FIRM = auto()  # that code breaks it too
-    SOFT = auto()  # "avoid", "not directly", "in new code": that code may stay
-    VAGUE = auto()  # it may be about one part of the project, and is if that code did not keep to it
-    PREFERRED = auto()  # the same, and it only speaks up about the work in hand
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CodeBan(Claim):
     """Something that code must not hold."""
 
-    force: Force = Force.FIRM
     # What the note offers instead. The file that provides it has to use the banned thing.
     providers: tuple[str, ...] = ()
 
     @property
     def checked(self) -> bool:
         return can_place(self.scope)
+
+    @property
+    def is_well_known(self) -> bool:
+        """True if whoever bans it means the language's own, under whatever heading."""
+        return False
+
+    @property
+    def _may_be_local(self) -> bool:
+        return True
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -86,15 +85,32 @@ class BansConstruct(CodeBan):
     def summary(self) -> str:
         return f"forbids {self.called}"
 
+    @property
+    def _may_be_local(self) -> bool:
+        return self.is_widespread
+
+    @property
+    def is_widespread(self) -> bool:
+        """True if many languages have it, so that a note which names none means its project's own."""
+        return self.construct in WORDS["kinds_of_construct.widespread"]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BansCode(CodeBan):
     literal: str
-    exact: bool = False  # from a check comment, so it holds in any language
 
     @property
     def summary(self) -> str:
         return f"forbids {self.literal}"
+
+    @property
+    def is_well_known(self) -> bool:
+        return any(word in WORDS["well_known"] for word in re.findall(r"[\w-]+", self.literal.lower())[:1])
+
+    @property
+    def is_free_function(self) -> bool:
+        """True if it is called by its bare name, so that a method of the same name is another thing."""
+        return self.literal.removesuffix("()") in WORDS["free_functions"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -119,3 +135,7 @@ class NoNewDependencies(Claim):
     @property
     def summary(self) -> str:
         return f"allows no new {'runtime ' if self.runtime_only else ''}dependencies"
+
+    @property
+    def _may_be_local(self) -> bool:
+        return self.runtime_only and not self.scope.folder

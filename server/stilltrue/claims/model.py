@@ -3,11 +3,18 @@
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.scope import Scope
-from stilltrue.notes.model import Entry, Kind
+from stilltrue.claims.scoping import is_path
+from stilltrue.claims.statements import Statement
+from stilltrue.language.reader import is_prohibition
+from stilltrue.notes.background import is_background
+from stilltrue.notes.model import Entry, Kind, Role
 from stilltrue.text.document import Location, Span
-from stilltrue.text.prose import Prose
+from stilltrue.text.prose import Prose, TokenKind
+
+MAX_PLAIN_WORDS = 24
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -16,6 +23,44 @@ class Claim:
     span: Span  # the exact words
     sentence: Prose  # what a message quotes
     scope: Scope = field(default_factory=Scope)
+    hedges: frozenset[Doubt] = frozenset()  # the doubts that its own words raise
+
+    @property
+    def doubts(self) -> frozenset[Doubt]:
+        """Why it may not mean what it was read as, whatever the rest of the project holds."""
+        if self.is_exact:
+            return frozenset()
+        note, before = self.entry.note, self.sentence.cut(0, max(0, self.span.start - self.sentence.start)).keys
+        found = {
+            Doubt.LONG: len(self.sentence.text.split()) > MAX_PLAIN_WORDS,
+            Doubt.ASIDE: before.count("(") > before.count(")"),
+            Doubt.REMARK: self._is_a_remark,
+            Doubt.BACKGROUND: is_background(note),
+            Doubt.PLANNED: note.role is Role.PLAN and self.entry.kind is not Kind.DECISION,
+            Doubt.LOCAL: self._may_be_local and not self.scope.paths and not self.statement.is_general,
+        }
+        return self.hedges.union(doubt for doubt, holds in found.items() if holds)
+
+    @property
+    def is_exact(self) -> bool:
+        """True for what a check comment says."""
+        return any(comment.covers(self.span) for comment in self.entry.comments)
+
+    @property
+    def in_title(self) -> bool:
+        return self.statement.in_title
+
+    @property
+    def statement(self) -> Statement:
+        return Statement(self.entry, self.entry.passage_at(self.span), self.sentence)
+
+    @property
+    def quote(self) -> str:
+        """Its sentence, with the heading above it where that is what turns "use X" into a ban."""
+        text, statement = self.sentence.plain.rstrip(".,;:"), self.statement
+        above = next(statement.context, None)
+        is_turned = above and not statement.label and statement.is_under_a_ban and is_prohibition(above.text)
+        return f"{above.plain.rstrip(':')}: {text}" if above and is_turned else text
 
     @property
     def decides(self) -> bool:
@@ -35,6 +80,20 @@ class Claim:
     def summary(self) -> str:
         """How the claim is checked, in a few words, for the lens and for `stilltrue decisions`."""
         raise NotImplementedError
+
+    @property
+    def _may_be_local(self) -> bool:
+        """True for a kind of claim that is often about its heading's subject, and not about the project."""
+        return False
+
+    @property
+    def _is_a_remark(self) -> bool:
+        """ "`/health`: public, no auth" is about what its line opens with."""
+        prose = self.entry.passage_at(self.span).prose
+        subject = next((token for token in prose.tokens if token.kind is not TokenKind.MARK), None)
+        if subject is None or not (subject.kind is TokenKind.CODE or is_path(subject)):
+            return False
+        return prose.span_of(subject).end <= self.span.start and not (self.scope.paths or self.scope.excepted)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,6 +138,10 @@ class Bans(Claim):
     def summary(self) -> str:
         return f"rules out {self.technology.name}"
 
+    @property
+    def _may_be_local(self) -> bool:
+        return self.entry.note.role is not Role.LOG  # a log's entry that bans it has decided so, whatever its title
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BansJob(Claim):
@@ -89,6 +152,10 @@ class BansJob(Claim):
     @property
     def summary(self) -> str:
         return f"rules out any {self.job}"
+
+    @property
+    def _may_be_local(self) -> bool:
+        return self.entry.note.role is not Role.LOG  # a log's entry that bans it has decided so, whatever its title
 
 
 class Bound(StrEnum):
@@ -133,19 +200,10 @@ class Style(Claim):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Setting(Claim):
-    """A key with one value: "page size: A4", or a check comment's subject and value."""
+    """A check comment's subject and value. Any other value conflicts."""
 
     subject: str
     value: str
-    exact: bool = False  # from a check comment, so any other value conflicts
-
-    @property
-    def decides(self) -> bool:
-        return self.exact
-
-    @property
-    def checked(self) -> bool:
-        return self.exact or self.entry.kind is Kind.DECISION
 
     @property
     def summary(self) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from stilltrue.claims.conventions import WORDS
 from stilltrue.claims.words import WORDS as GRAMMAR
+from stilltrue.language.stems import stems
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.spelling import is_spaced_path
@@ -34,7 +35,9 @@ def paths_in(prose: Prose) -> list[PathMention]:
         group = "code" if match["code"] else "bare"
         text, following = match[group], prose.text[match.end() : match.end() + 80].lower().split(None, 1)[:1]
         is_called_a_folder = bool(following) and following[0].strip(".,;") in WORDS["folder_words"]
-        if _is_path(text, quoted=group == "code") or (is_called_a_folder and text.lower() not in WORDS["around_paths"]):
+        if _is_path(text, quoted=group == "code") or (
+            is_called_a_folder and text.lower() not in WORDS["around_paths"] and bool(stems([text.lower()]))
+        ):
             span = Span(prose.start + match.start(group), prose.start + match.end(group))
             found.append(PathMention(text.removeprefix("./"), span))
     return sorted(found, key=lambda each: each.span)

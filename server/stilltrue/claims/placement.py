@@ -1,6 +1,7 @@
 """The files that a limit without a path means: "in production code", "in the frontend"."""
 
 from stilltrue.claims.scope import Scope, is_test
+from stilltrue.language.stems import stem
 from stilltrue.text.words import WordLists
 
 _WORDS = WordLists(__file__, "placement.toml")
@@ -12,16 +13,18 @@ _EVERYWHERE = ITS_OWN_SUBJECT | STAGES | {"development"}
 
 
 def can_place(scope: Scope) -> bool:
-    return scope.qualifiers <= {*_EVERYWHERE, "production", "test", *_WORDS.table("sides")}
+    return scope.qualifiers <= {*_EVERYWHERE, "production", "test", "domain", *_WORDS.table("sides")}
 
 
 def fits(qualifier: str, path: str) -> bool:
-    """False for every file if the limit cannot be placed, as "on the hot path" cannot."""
+    """Any other limit, such as "in services", means the folders of that name."""
     if qualifier == "production":
         return not is_tooling(path)
     if qualifier in _WORDS.table("sides"):
         return _is_in(f"sides.{qualifier}", path)
-    return is_test(path) if qualifier == "test" else qualifier in _EVERYWHERE
+    if qualifier == "test":
+        return is_test(path)
+    return qualifier in _EVERYWHERE or qualifier in map(stem, path.lower().split("/")[:-1])
 
 
 def is_tooling(path: str) -> bool:

@@ -4,18 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from stilltrue.claims.grammar import (
-    Statement,
-    Tense,
-    clauses,
-    opens_in_past,
-    segment_start,
-    segment_stop,
-    statements,
-    tense,
-)
 from stilltrue.claims.model import Observation
+from stilltrue.claims.statements import Statement, statements
 from stilltrue.claims.words import WORDS
+from stilltrue.language import narration
+from stilltrue.language.clause import Tense
+from stilltrue.language.grammar import GRAMMAR
+from stilltrue.language.narration import opens_in_past, tense
+from stilltrue.language.reader import is_prohibition
+from stilltrue.language.words import words_of
 from stilltrue.notes.dates import find_date
 from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Progress, Role, Shape
 from stilltrue.notes.parts import tasks_under
@@ -41,6 +38,12 @@ class PathReference(Reference):
     is_link: bool = False  # so it is relative to the note
     drawn_root: bool = False  # the drawing hangs from one folder, which may be the project's own
     drawn_under: str = ""  # in a tree drawing, the folders above it; `path` starts with them
+
+    @property
+    def may_be_to_come(self) -> bool:
+        """True in "the report will be in `x`" and "create `x`"."""
+        words = words_of(self.sentence.text)
+        return any(word.has("will", "unreal") or word.key in ("may", "shall", "create") for word in words)
 
     @property
     def summary(self) -> str:
@@ -150,22 +153,12 @@ def relies_on(statement: Statement, span: Span) -> bool:
     """False where the words around a name narrate, imagine or rule it out."""
     sentence, passage = statement.sentence, statement.passage
     if passage.part in (Part.FILES, Part.NAMES) and passage.shape is Shape.VALUE:
-        return span.start <= passage.prose.start + 1 and not WORDS["removals"].within(sentence.keys)
-    if statement.entry.note.role is Role.PLAN and sentence.keys[:1] == ("create",):
+        return span.start <= passage.prose.start + 1 and not GRAMMAR["reference.removal"].within(sentence.keys)
+    if _is_in_a_past_column(passage, span) or not introduces_the_present(passage):
         return False
-    clause = _without_condition(next((each for each in clauses(sentence) if each.span.overlaps(span)), sentence), span)
-    index = next((i for i, token in enumerate(clause.tokens) if clause.start + token.end > span.start), 0)
-    before = clause.keys[segment_start(clause.keys, index) : index]
-    negated = WORDS["negations"].within(before[-4:]) and not WORDS["touches"].within(before)
-    return not (
-        negated
-        or (statement.entry.note.role is Role.PLAN and WORDS["deletions"].within(clause.keys[:index]))
-        or WORDS["unrelied"].within(clause.keys[max(0, index - 5) : index])
-        or WORDS["unrelied_after"].at(clause.keys, index + 1)
-        or tense(clause, span) is not Tense.PRESENT
-        or opens_in_past(sentence)
-        or _is_remarked_gone(statement, clause)
-    )
+    remark = passage.prose.after(narration.part_at(sentence, span).span.end, 6)  # the next clause or cell
+    in_a_plan = statement.entry.note.role is Role.PLAN
+    return narration.relies_on(sentence, span, in_a_plan=in_a_plan) and not narration.says_it_is_gone(remark)
 
 
 def introduces_the_present(passage: Passage) -> bool:
@@ -176,21 +169,16 @@ def introduces_the_present(passage: Passage) -> bool:
     )
 
 
-def _without_condition(clause: Prose, span: Span) -> Prose:
-    """ "If you touched a translation, run X" relies on X as much as "Run X" does."""
-    for first, _ in WORDS["conditions"].spans(clause.keys):
-        stop = segment_stop(clause.keys, first)
-        condition = clause.between(first, stop).span
-        if not condition.overlaps(span):
-            return clause.between(stop) if condition.end <= span.start else clause.between(0, first)
-    return clause
-
-
-def _is_remarked_gone(statement: Statement, clause: Prose) -> bool:
-    """True where the next clause or cell says it: "`old.js` — removed in May"."""
-    after = statement.passage.prose.after(clause.span.end, 6)
-    words = tuple(key for key in after.keys if key.isalpha() and key not in WORDS["before_removal"])
-    return WORDS["removals"].at(words) > 0 or not introduces_the_present(statement.passage)
+def _is_in_a_past_column(passage: Passage, span: Span) -> bool:
+    """True under "Old", "Before" or "Avoid" in a table."""
+    columns = [Prose(cell.column) for cell in passage.cells if cell.prose.span.overlaps(span)]
+    has_successor = any(cell.column.split()[:1] in (["to"], ["after"]) for cell in passage.cells)
+    return any(
+        tense(each) is Tense.PAST
+        or is_prohibition(each.text)
+        or (has_successor and each.keys[:1] in (("from",), ("before",)))
+        for each in columns
+    )
 
 
 def _reports_work(prose: Prose) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Generic, TypeVar
 
+from stilltrue.language.stems import stem
 from stilltrue.text.prose import CJK
 
 T = TypeVar("T")
@@ -16,7 +17,6 @@ _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75
 _WORD = re.compile(rf"[{CJK}]+|[^\W{CJK}]+(?:[-./][^\W{CJK}]+)*")
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_A-Za-z]+")
 _UNSPACED = re.compile(f"[{CJK}]{{2}}")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
 
 
 class Related(Generic[T]):
@@ -51,5 +51,5 @@ def terms(text: str) -> list[str]:
 def _terms_of(word: str) -> tuple[str, ...]:
     if _UNSPACED.match(word):
         return tuple(word[start : start + 2] for start in range(len(word) - 1))
-    parts = [_ENDING.sub("", part.lower()) for part in _PART.findall(word)]
+    parts = [stem(part.lower()) for part in _PART.findall(word)]
     return (word.lower(), *parts) if len(parts) > 1 else tuple(parts)

@@ -1,9 +1,11 @@
 """Where a claim holds."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
+from stilltrue.text.languages import language_of
 from stilltrue.text.words import WordLists
 
 if TYPE_CHECKING:
@@ -19,7 +21,7 @@ class Scope:
     folder: str = ""  # that of a nested note, ending in "/"
     paths: tuple[str, ...] = ()
     excepted: tuple[str, ...] = ()
-    languages: frozenset[str] = frozenset()  # keys of `extensions` in scope.toml
+    languages: frozenset[str] = frozenset()  # as `language_of` names them
     except_tests: bool = False
     # Limits that name no path: "production", "frontend", "new code". Code rules cannot place them, and stay quiet.
     qualifiers: frozenset[str] = frozenset()
@@ -36,11 +38,12 @@ class Scope:
     def same_ground(self, other: "Scope") -> bool:
         """True if two claims speak of the same code. The narrower of two is an exception, not a conflict."""
         languages_meet = self.languages & other.languages or not (self.languages or other.languages)
-        return bool(languages_meet) and self._limits == other._limits
+        return bool(languages_meet) and self.limits == other.limits
 
     @property
-    def _limits(self) -> tuple[object, ...]:
-        return self.folder, set(self.paths), set(self.excepted), self.except_tests, self.qualifiers
+    def limits(self) -> Hashable:
+        """All of it but the languages."""
+        return self.folder, frozenset(self.paths), frozenset(self.excepted), self.except_tests, self.qualifiers
 
     def _matches(self, patterns: tuple[str, ...], path: str) -> bool:
         # A nested note may spell a path from its own folder or from the root.
@@ -49,11 +52,6 @@ class Scope:
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:
     return _spec(patterns).match_file(path)
-
-
-def language_of(path: str) -> str | None:
-    name = path.rstrip("/").rpartition("/")[2].lower()
-    return _languages_by_ending().get(name[max(name.rfind("."), 0) :])
 
 
 def is_test(path: str) -> bool:
@@ -67,11 +65,6 @@ def is_test(path: str) -> bool:
         or (len(parts) > 1 and parts[-1] in _WORDS["test_suffixes"])
         or stem.endswith(("Test", "Tests"))
     )
-
-
-@cache
-def _languages_by_ending() -> dict[str, str]:
-    return {ending: name for name in _WORDS.table("extensions") for ending in _WORDS.raw(f"extensions.{name}")}
 
 
 @cache

@@ -1,11 +1,15 @@
-"""Reads where a statement holds, from its own words and from what stands above it."""
+"""Where a clause holds: by its own phrases, by its label, row and headings, and by an exception that follows."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
-from stilltrue.claims.grammar import Statement, stem
 from stilltrue.claims.scope import Scope
+from stilltrue.claims.statements import Statement
 from stilltrue.claims.words import WORDS
+from stilltrue.language.clause import Clause, Modality, Phrase, Role
+from stilltrue.language.reader import read
+from stilltrue.language.stems import stem, stems
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose, Token, TokenKind
 from stilltrue.text.spelling import is_spaced_path
@@ -13,38 +17,109 @@ from stilltrue.text.spelling import is_spaced_path
 _PATH = re.compile(
     r"(?:\./)?[\w.*\[\]()-]+(?:/[\w.*\[\]()@+-]*)+|\*+\.\w+|[\w-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|cs)"
 )
-MAX_TOPIC_WORDS = 6
+MAX_TOPIC_WORDS, MAX_WORDS_OF_A_DATED_TOPIC = 6, 3
+_PLACES = (Role.SUBJECT, Role.PLACE, Role.SOURCE, Role.PURPOSE)
 
 
 def scope_of(
-    statement: Statement, clause: Prose | None = None, *, ignoring: Collection[str] = (), any_language: bool = False
+    statement: Statement,
+    clause: Clause,
+    *,
+    ignoring: Collection[str] = (),
+    any_language: bool = False,
+    own_places: bool = True,
 ) -> Scope:
-    """The scope of one clause, or of the whole sentence.
+    """`ignoring` holds stems that are no limit here, as "test" is none on a test runner.
 
-    `ignoring` holds stems that are no limit here, as "test" is none on a test runner. With `any_language` a language
-    limits wherever it is named; otherwise only in "in Python", "Python files", a label or a heading.
+    With `any_language` a language limits wherever it is named; otherwise only in "in Python", "Python files", a label
+    or a heading. Without `own_places`, the clause's own phrases are left to the claim.
     """
     note, sentence = statement.entry.note, statement.sentence
-    own = clause or sentence
-    paths, excepted, except_tests = _places(own)
-    if own is not sentence:
-        _, excepted, except_tests = _places(sentence)
-        opening = sentence.cut(0, max(0, own.start - sentence.start))
-        # "In `a/`; …" and "All game logic in `a/` — …" set the ground. "The logger lives in `a/`; …" does not.
-        is_topic = opening.text.endswith(("—", "–", "-")) and not WORDS["placing_verbs"].within(opening.keys)
-        paths = paths or (
-            _places(opening)[0] if is_topic or opening.keys[:1] in (("in",), ("for",), ("under",)) else ()
-        )
-    topics = [prose for prose in (statement.label, *statement.context) if prose and len(prose.tokens) < 16]
+    remarks = _remarks_on(statement, clause)
+    phrases = [
+        each
+        for each in (*(clause.phrases if own_places else ()), *(p for remark in remarks for p in remark.phrases))
+        if each.role is not Role.EXCEPTION
+    ]
+    own = [sentence.between(each.link.first if each.link else each.first, each.stop) for each in phrases]
     # A file's title names the project, and a decision's title is a sentence.
-    topics = [prose for prose in topics if not _is_title(statement, prose)]
-    paths = paths or next(filter(None, (tuple(_paths_in(prose.tokens)) for prose in topics)), ())
-    languages = _languages(own, anywhere=any_language)
-    languages = languages or next(filter(None, (_topic_languages(prose) for prose in topics)), frozenset())
-    qualifiers = {name for prose in (own, *topics) for name in _qualifiers(prose, is_topic=prose is not own)}
+    topics = [each for each in (statement.label, *statement.context) if each and len(each.tokens) < 16]
+    topics = [
+        each
+        for each in topics
+        if not _is_title(statement, each) and not each.span.covers(statement.span(clause.first, clause.stop))
+    ]
+    topics = [each for each in topics if own_places or each is not statement.label]
+    paths = paths_of(sentence, (each for each in phrases if each.role in _PLACES and not is_governed(each)))
+    paths = paths or _paths_in_row(statement) or _opening_paths(statement, clause)
+    paths = paths or next(filter(None, (_paths_in(each.tokens) for each in topics)), ())
+    languages = frozenset(name for each in own for name in _languages(each, anywhere=any_language))
+    languages = languages or next(filter(None, map(_topic_languages, topics)), frozenset())
+    exceptions = list(exceptions_to(statement, clause))
+    except_tests = any(WORDS["qualifiers.test"].within(each.keys) for each in exceptions)
+    qualifiers = {name for each in own for name in _qualifiers(each.keys, "qualifiers")}
+    # The heading of a day's work tells of that day.
+    longest = MAX_WORDS_OF_A_DATED_TOPIC if statement.entry.date else MAX_TOPIC_WORDS
+    for words in (words for words in map(bare_words, topics) if len(words) <= longest):
+        qualifiers |= {*_qualifiers(words, "qualifiers"), *_qualifiers(words, "topic_qualifiers")}
     qualifiers -= {"test"} if except_tests else set()
-    qualifiers = set() if paths else {name for name in qualifiers if stem(name) not in ignoring}
-    return Scope(note.folder, paths or note.globs, excepted, languages, except_tests, frozenset(qualifiers))
+    return Scope(
+        note.folder,
+        paths or note.globs,
+        tuple(dict.fromkeys(path for each in exceptions for path in _paths_in(each.tokens) if path not in paths)),
+        languages,
+        except_tests,
+        frozenset(() if paths else (name for name in qualifiers if stem(name) not in ignoring)),
+    )
+
+
+def scope_of_ban(
+    statement: Statement, clause: Clause, thing: Phrase, *, ignoring: Collection[str] = ()
+) -> Scope | None:
+    """None if there is an exception that no check can honour. Any other limit becomes a qualifier."""
+    scope = scope_of(statement, clause, ignoring=ignoring)
+    if not all(
+        _paths_in(each.tokens) or WORDS["qualifiers.test"].within(each.keys)
+        for each in exceptions_to(statement, clause)
+    ):
+        return None
+    limits = (key for each in clause.phrases if each is not thing for key in _limits(statement, each))
+    return replace(scope, qualifiers=scope.qualifiers | stems(limits))
+
+
+def exceptions_to(statement: Statement, clause: Clause) -> Iterator[Prose]:
+    """The words of each exception: in its sentence, and in the next."""
+    sentence = statement.sentence
+    for each in statement.clauses:
+        if each.stop > clause.first:
+            yield from (sentence.between(phrase.first, phrase.stop) for phrase in each.having(Role.EXCEPTION))
+            if each.first >= clause.stop and clause.is_refusal and _allows(each, sentence, sentence):
+                yield sentence.between(each.first, each.stop)
+    following = next((each for each in statement.passage.prose.sentences if each.start >= sentence.span.end), None)
+    if following and any(
+        _allows(each, following, sentence) for each in read(following) if clause.is_refusal or each.is_label
+    ):
+        yield following
+
+
+def package_of(statement: Statement) -> tuple[str, ...]:
+    """The folder of the package that a row or an item is about: "`@shop/core`: no dependencies"."""
+    label = statement.passage.label
+    if label is None or len(label.tokens) != 1 or label.tokens[0].kind is not TokenKind.CODE:
+        return ()
+    if label.span.overlaps(statement.sentence.span) and not statement.clauses[0].is_label:
+        return ()
+    name = label.tokens[0].text
+    return (name,) if is_path(label.tokens[0]) else (f"**/{name.rpartition('/')[2]}/",)
+
+
+def paths_of(sentence: Prose, phrases: Iterable[Phrase]) -> tuple[str, ...]:
+    return tuple(path for each in phrases for path in _paths_in(sentence.tokens[each.first : each.stop]))
+
+
+def is_governed(phrase: Phrase) -> bool:
+    """True for the thing that a clause bans, as against the place where it does."""
+    return phrase.stance is not None and not phrase.stance.uses
 
 
 def is_path(token: Token) -> bool:
@@ -58,6 +133,75 @@ def is_path(token: Token) -> bool:
     return bool(slash) and (not rest or "." in rest or "/" in rest or first in WORDS["source_folders"])
 
 
+def _limits(statement: Statement, phrase: Phrase) -> list[str]:
+    """The words by which a phrase narrows a ban in a way that `scope_of` does not know."""
+    keys = phrase.keys
+    is_apart = phrase.role in (Role.OBJECT, Role.EXCEPTION, Role.PURPOSE, Role.AIM, Role.REASON)
+    if phrase.stance or is_apart or WORDS["any_code"].exactly(keys) or (phrase.link and phrase.link.key == "until"):
+        return []
+    if phrase.role is Role.WITHOUT:
+        return [] if WORDS["permission"].within(keys) else list(keys)
+    if phrase.role in _PLACES and paths_of(statement.sentence, [phrase]):
+        return []
+    known = {
+        index + step
+        for index in range(len(keys))
+        for table in ("qualifiers", "languages")
+        for step in range(WORDS.which(table, keys, index)[1])
+    }
+    broad = {word.key for word in phrase.words if word.has("everybody", "speaker", "pronoun")}
+    return [
+        key for index, key in enumerate(keys) if key not in broad and (index not in known or phrase.role not in _PLACES)
+    ]
+
+
+def _allows(clause: Clause, sentence: Prose, banning: Prose) -> bool:
+    """True for "tests may use it" and "Exception: …". Not for "`fetch` is fine", which offers something else."""
+    if any(
+        key.startswith("exception")
+        for phrase in clause.phrases[:1]
+        if not phrase.absent and clause.first == 0
+        for key in phrase.keys
+    ):
+        return True
+    if clause.modality is not Modality.MAY or clause.negated or clause.has("instead") or clause.reason:
+        return False
+    named = (word for phrase in clause.having(Role.OBJECT) for word in phrase.words if word.is_literal)
+    others = [
+        word
+        for word in named
+        if word.text not in banning.text or (banning is sentence and banning.text.count(word.text) == 1)
+    ]
+    is_about_using = clause.does("use", "write", "allow", "hold")
+    return is_about_using and all(is_path(sentence.tokens[word.first]) for word in others)
+
+
+def _remarks_on(statement: Statement, clause: Clause) -> list[Clause]:
+    """The fragments after a clause that only say where: "(backend only)", "| in `src/`"."""
+    clauses = statement.clauses
+    stop = min(
+        (each.first for each in clauses if each.first >= clause.stop and each.verb and not each.aside), default=1 << 30
+    )
+    return [
+        each
+        for each in clauses
+        if each.verb is None and each is not clause and each.phrases and clause.first < each.first < stop
+        if (each.aside and each.first <= clause.stop + 1) or all(phrase.role is Role.PLACE for phrase in each.phrases)
+    ]
+
+
+def _opening_paths(statement: Statement, clause: Clause) -> tuple[str, ...]:
+    """ "All game logic in `a/` — …" sets the ground. "The logger lives in `a/`; …" does not."""
+    first = statement.clauses[0]
+    is_ground = first is not clause and first.verb is None and not first.is_refusal
+    return paths_of(statement.sentence, first.having(Role.PLACE)) if is_ground else ()
+
+
+def _paths_in_row(statement: Statement) -> tuple[str, ...]:
+    cells = (cell.prose for cell in statement.passage.cells if cell.column in WORDS["place_columns"])
+    return tuple(path for cell in cells for path in _paths_in(cell.tokens))
+
+
 def _is_title(statement: Statement, prose: Prose) -> bool:
     headings = statement.passage.headings
     is_first_line = (
@@ -66,26 +210,8 @@ def _is_title(statement: Statement, prose: Prose) -> bool:
     return is_first_line and len(bare_words(prose)) > 1
 
 
-def _places(prose: Prose) -> tuple[tuple[str, ...], tuple[str, ...], bool]:
-    """The paths that it is limited to, those that it excepts, and whether it excepts tests."""
-    keys = prose.keys
-    first, stop = next(WORDS["exceptions"].spans(keys), (len(keys), len(keys)))
-    starts = [index + 1 for index, key in enumerate(keys[:first]) if key in WORDS["places"]]
-    paths = [path for start in starts for path in _listed_paths(prose.tokens[start:first])]
-    excepted = prose.tokens[stop:]
-    return tuple(paths), tuple(_paths_in(excepted)), WORDS["qualifiers.test"].within(keys[stop : stop + 5])
-
-
-def _listed_paths(tokens: tuple[Token, ...]) -> Iterator[str]:
-    for token in tokens:
-        if is_path(token):
-            yield token.text.removeprefix("./")
-        elif token.key not in WORDS["between_places"] and token.key != ",":
-            return
-
-
-def _paths_in(tokens: tuple[Token, ...]) -> Iterator[str]:
-    return (token.text.removeprefix("./") for token in tokens if is_path(token))
+def _paths_in(tokens: tuple[Token, ...]) -> tuple[str, ...]:
+    return tuple(token.text.removeprefix("./") for token in tokens if is_path(token))
 
 
 def _languages(prose: Prose, *, anywhere: bool) -> frozenset[str]:
@@ -104,10 +230,5 @@ def _topic_languages(prose: Prose) -> frozenset[str]:
     return _languages(prose, anywhere=True) if len(bare_words(prose)) <= 4 else frozenset()
 
 
-def _qualifiers(prose: Prose, *, is_topic: bool) -> Iterator[str]:
-    keys = prose.keys
-    if is_topic and len(bare_words(prose)) > MAX_TOPIC_WORDS:
-        return
-    yield from (name for name in WORDS.table("qualifiers") if WORDS[f"qualifiers.{name}"].within(keys))
-    if is_topic:
-        yield from (name for name in WORDS.table("topic_qualifiers") if WORDS[f"topic_qualifiers.{name}"].within(keys))
+def _qualifiers(keys: tuple[str, ...], table: str) -> Iterator[str]:
+    return (name for index in range(len(keys)) if (name := WORDS.which(table, keys, index)[0]))

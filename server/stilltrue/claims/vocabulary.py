@@ -4,13 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from stilltrue.claims.grammar import stems
 from stilltrue.claims.lexicon import Ecosystem, Job, Lexicon, Technology
+from stilltrue.language.grammar import GRAMMAR
+from stilltrue.language.stems import stems
 from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.recent import recent
 from stilltrue.text.words import Phrases
 
 MIN_TAUGHT_LENGTH = 4
 _VERSION_SUFFIX = re.compile(r"/v\d+$")
+VERSION = re.compile(r"v?(\d{1,4}(?:\.\d{1,18}){0,2})(?:\.x)*")
+_VERSION_SIGNS = frozenset({">=", "≥", "^", "~", "==", "@", "<", "version", "v"})
+
+
+class VersionAt(NamedTuple):
+    number: int  # its token
+    stop: int  # past "+" or "or later"
 
 
 class Mention(NamedTuple):
@@ -20,6 +29,27 @@ class Mention(NamedTuple):
     first: int
     stop: int
     sure: bool
+    version: VersionAt | None = None
+
+    @property
+    def end(self) -> int:
+        return self.version.stop if self.version else self.stop
+
+
+def version_at(keys: tuple[str, ...], index: int) -> VersionAt | None:
+    """Reads ">= 3.11", "v4" or "20+"."""
+    number = index + (index < len(keys) and keys[index] in _VERSION_SIGNS)
+    if number >= len(keys) or not VERSION.fullmatch(keys[number]):
+        return None
+    after = keys[number + 1 : number + 2]
+    or_later = (
+        1
+        if after in (("+",), ("minimum",))
+        else GRAMMAR["words.floor"].at(keys, number + 1)
+        if after in (("or",), ("and",))
+        else 0
+    )
+    return VersionAt(number, number + 1 + or_later)
 
 
 class Vocabulary:
@@ -36,6 +66,7 @@ class Vocabulary:
             short = name if ecosystem is Ecosystem.NPM or (len(parts) > 3 and parts[-1].isalpha()) else parts[-1]
             for spelling in (name, short):
                 self._taught.setdefault(spelling.lower(), technology)
+        self._mentions = recent(self._find_mentions)
         self._own = frozenset(self._taught.values())
         self._long_names = Phrases(name for name in lexicon.spellings if " " in name)
         self._job_words = Phrases(form for job in lexicon.jobs for word in job.words for form in (word, f"{word}s"))
@@ -48,6 +79,10 @@ class Vocabulary:
         return technology in self._own
 
     def mentions(self, prose: Prose) -> list[Mention]:
+        return self._mentions(prose.text)
+
+    def _find_mentions(self, text: str) -> list[Mention]:
+        prose = Prose(text)
         found: list[Mention] = []
         spellings, keys = self.lexicon.spellings, prose.keys
         long_names = dict(self._long_names.spans(keys))
@@ -58,7 +93,8 @@ class Vocabulary:
             is_long = len(name) >= MIN_TAUGHT_LENGTH or token.kind is TokenKind.CODE
             technology = spellings.get(name) or (self._taught.get(name) if is_long else None)
             if technology and not (found and found[-1].stop > index):
-                found.append(Mention(technology, index, stop, self._is_sure(prose, index, name, technology)))
+                is_sure = self._is_sure(prose, index, name, technology)
+                found.append(Mention(technology, index, stop, is_sure, version_at(keys, stop)))
         return found
 
     def jobs_in(self, keys: tuple[str, ...]) -> Iterator[tuple[Job, int, int]]:

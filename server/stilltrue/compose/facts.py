@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 from stilltrue.claims.conventions import CodeBan, Name, NoNewDependencies, OutOfScope
-from stilltrue.claims.grammar import lays_down
 from stilltrue.claims.model import Bans, BansJob, Bound, Claim, Style, Uses, Version
 from stilltrue.claims.scope import Scope
+from stilltrue.claims.statements import is_a_rule
 from stilltrue.compose import copies
-from stilltrue.compose.quoting import forbids, is_emphatic, is_negative, is_under, quote, reason_of, statement_of
+from stilltrue.compose.quoting import forbids, is_emphatic, is_under, quote, reason_of, statement_of
 from stilltrue.compose.stamps import id_number
 from stilltrue.compose.wording import gist, note_line
+from stilltrue.language import rules
 from stilltrue.notes.model import Entry, Kind, Part, Role, Shape
 from stilltrue.rules.layouts import says_nothing
 from stilltrue.rules.model import Finding, Severity
@@ -142,7 +143,7 @@ def _facts_of(snapshot: Snapshot, entry: Entry) -> Iterator[Fact]:
     stated = ""
     if entry.kind is Kind.DECISION and (stated := statement_of(entry)):
         own = [c for c in claims if c.span.overlaps(entry.title.span) or gist(c.sentence.plain) in gist(stated)]
-        topic = _topic(own) or (Topic.BAN if forbids(first, entry.title) else None)
+        topic = _topic(own) or (Topic.BAN if forbids(entry, first, entry.title) else None)
         yield Fact(
             topic if topic in (Topic.BAN, Topic.PIN, Topic.STYLE) else Topic.DECISION, stated, reason_of(entry), entry
         )
@@ -151,7 +152,7 @@ def _facts_of(snapshot: Snapshot, entry: Entry) -> Iterator[Fact]:
             topic = _topic([claim for claim in claims if said.span.overlaps(claim.span)])
             # Plain prohibitions in a log or a plan mostly bound one past piece of work.
             standing = entry.note.role is Role.STANDING or (entry.note.role is Role.PLAN and is_emphatic(passage))
-            if topic is None and standing and passage.shape is not Shape.HEADING and forbids(passage, said):
+            if topic is None and standing and passage.shape is not Shape.HEADING and forbids(entry, passage, said):
                 topic = Topic.BAN
             if topic is None and entry.note.rulebook and said.start == passage.prose.start:
                 topic = _rule_topic(entry, claims)
@@ -168,7 +169,7 @@ def _rule_topic(entry: Entry, claims: Sequence[Claim]) -> Topic | None:
     if is_under(passage, "style_headings"):
         return Topic.STYLE
     settled = any(claim.decides and not isinstance(claim, Uses | Version | Name) for claim in claims)
-    return Topic.DECISION if (settled or lays_down(entry)) and not passage.prose.text.endswith(":") else None
+    return Topic.DECISION if (settled or is_a_rule(entry)) and not passage.prose.text.endswith(":") else None
 
 
 def _topic(claims: Sequence[Claim]) -> Topic | None:
@@ -184,7 +185,7 @@ def _is_indirect(snapshot: Snapshot, fact: Fact) -> bool:
     assert fact.entry
     if len(fact.text) > _SHORT_BAN or (fact.span and fact.entry.note.role is Role.LOG):
         return True
-    return not is_negative(Prose(fact.text)) and _topic(snapshot.ledger.claims_of(fact.entry)) is not Topic.BAN
+    return not rules.forbids(Prose(fact.text)) and _topic(snapshot.ledger.claims_of(fact.entry)) is not Topic.BAN
 
 
 def _rank(entry: Entry, changed: Sequence[str]) -> tuple[bool, bool, bool, float, int, int]:

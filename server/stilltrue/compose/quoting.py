@@ -2,15 +2,16 @@
 
 import re
 
+from stilltrue.claims.statements import Statement
 from stilltrue.compose.wording import WORDS, gist, note_line, plain, shortened
+from stilltrue.language import rules
+from stilltrue.language.grammar import GRAMMAR
 from stilltrue.notes.dates import leading_date
+from stilltrue.notes.fields import fields
 from stilltrue.notes.model import Entry, Part, Passage, Shape
-from stilltrue.notes.passages import cue_of
-from stilltrue.notes.status import fields
-from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
-from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.prose import Prose
 
 MAX_STATEMENT, MAX_REASON = 240, 160
 _SHORT_PASSAGE = 140
@@ -18,13 +19,12 @@ _TOPIC_WORDS = 4
 _LEANING_WORDS = 5
 _STAMP = re.compile(r"^(?:\[[\d :/-]+\]|\([^()]*\)(?= [-–—]))[ –—-]*")
 _SECOND_SENTENCE = re.compile(r"\n\s*[A-Z]")
-_CROSSES = ("❌", "🚫", "⛔", "✗", "✘")
 
 
 def quote(entry: Entry, passage: Passage, said: Prose, *, alone: bool = False) -> str:
     """A sentence; or its whole passage if that is short; or with the sentence before, if it leans on that."""
     whole, words = passage.prose, bare_words(said)
-    leans = any(word in WORDS["pronouns"] for word in words[:1]) or len(words) < _LEANING_WORDS
+    leans = rules.leans_on_the_last(said) or len(words) < _LEANING_WORDS
     if not alone and len(whole.plain) <= _SHORT_PASSAGE:
         said = whole
     elif not alone and leans and said.start == whole.start:
@@ -38,8 +38,8 @@ def quote(entry: Entry, passage: Passage, said: Prose, *, alone: bool = False) -
         text = ": ".join(plain(entry.document, cell) for cell in cells)
     else:
         text = plain(entry.document, said)
-    if not alone and _under_prohibition(passage) and not is_negative(Prose(text)):
-        text = f"Don't: {text.lstrip(''.join(_CROSSES) + ' ')}"
+    if not alone and Statement(entry, passage, said).is_under_a_ban and not rules.forbids(Prose(text)):
+        text = f"Don't: {text.lstrip(''.join(GRAMMAR['rules.crosses']) + ' ')}"
     return _placed(entry, text)
 
 
@@ -77,11 +77,15 @@ def reason_of(entry: Entry) -> str:
     return shortened(plain(entry.document, reason.sentences[0]).rstrip(".:"), MAX_REASON) if reason else ""
 
 
-def forbids(passage: Passage, said: Prose) -> bool:
+def forbids(entry: Entry, passage: Passage, said: Prose) -> bool:
     """True for a sentence that tells its reader what not to do."""
     if said.text.endswith(("?", ":")) or len(said.tokens) < 3 or len(said.plain) > 2 * MAX_STATEMENT:
         return False
-    return is_negative(said) or (_under_prohibition(passage) and said.start == passage.prose.start)
+    is_listed = said.start == passage.prose.start and passage.shape is Shape.ITEM
+    # What comes later would be cut off in a quotation.
+    return rules.forbids(said.cut(0, MAX_STATEMENT - 40)) or (
+        is_listed and Statement(entry, passage, said).is_under_a_ban
+    )
 
 
 def is_emphatic(passage: Passage) -> bool:
@@ -106,29 +110,6 @@ def _reasons(passage: Passage, labels: str = "reason_labels") -> list[Prose]:
     found += [passage.body] if passage.label_in(wanted) else [passage.prose] if wanted.exactly(heading) else []
     found += [said.between(1) for said in passage.prose.sentences if said.keys[0] == "because"]
     return list(filter(None, found))
-
-
-def is_negative(said: Prose) -> bool:
-    # What comes later would be cut off in a quotation.
-    keys, early = said.keys, said.cut(0, MAX_STATEMENT - 40).keys
-    start = next((index for index, token in enumerate(said.tokens) if token.kind is not TokenKind.MARK), 0)
-    return bool(
-        WORDS["prohibitions"].at(keys, start)
-        or (keys[start : start + 1] == ("no",) and keys[start + 1 : start + 2] not in (("longer",), ("need",)))
-        or WORDS["inner_prohibitions"].within(early)
-        or any(keys[first - 1] in tuple(":;,—–-(") for first, _ in WORDS["later_prohibitions"].spans(early) if first)
-    )
-
-
-def _under_prohibition(passage: Passage) -> bool:
-    if passage.prose.text.startswith(_CROSSES):
-        return True
-    lead = cue_of(passage.lead) if passage.lead else bare_words(passage.headings[-1]) if passage.headings else ()
-    closes = (
-        WORDS["prohibition_leads"].before(lead, len(lead)) or WORDS["prohibition_leads"].at(lead) >= len(lead) - 1 > 0
-    )
-    both = WORDS["mixed_leads"].within(lead) or any(word in ("and", "or", "vs", "always") for word in lead)
-    return passage.shape is Shape.ITEM and bool(closes) and not both and not NOTE_WORDS["none"].exactly(lead)
 
 
 def _placed(entry: Entry, text: str) -> str:

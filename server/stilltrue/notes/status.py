@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.notes.dates import date_in, find_date, leading_date
-from stilltrue.notes.fields import Field, fields_in, without_ticks
-from stilltrue.notes.fields import fields as fields
+from stilltrue.notes.fields import Field, fields, fields_in, without_ticks
 from stilltrue.notes.model import Entry, Part, Passage, Progress, Shape, Status
 from stilltrue.notes.parts import tasks_under
 from stilltrue.notes.passages import Piece, cue_of

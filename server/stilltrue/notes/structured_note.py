@@ -107,7 +107,7 @@ def _passage(item: Node, *, keyed: bool) -> Passage | None:
 
 
 def _names(note: Note, tree: Node) -> Iterator[Entry]:
-    for field in filter(None, (_field(tree, "names"), tree.get(OUR_KEY, "names"))):
+    for field in filter(None, (*(_field(tree, key) for key in ("names", "helpers")), tree.get(OUR_KEY, "names"))):
         for item in field.children:
             pair = item if item.key or item.get("name") or not item.members else item.children[0]
             name = pair.get("name") or pair.key or pair

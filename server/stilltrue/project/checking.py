@@ -8,6 +8,7 @@ from itertools import chain
 from stilltrue.notes.discovery import Skipped
 from stilltrue.project.project import Project
 from stilltrue.rules import reviewed, verdicts
+from stilltrue.rules.confidence import weighed
 from stilltrue.rules.identity import fingerprint
 from stilltrue.rules.model import Finding, Fix, Rule, Severity
 from stilltrue.rules.registry import rule_named, rule_names
@@ -157,7 +158,7 @@ def _ask_ahead(rule: Rule, snapshot: Snapshot) -> Iterable[Finding]:
 def _guarded(name: str, find: Callable[[], Iterable[Finding]], report: Report) -> list[Finding]:
     stop_if_asked()
     try:
-        return list(find())
+        return list(filter(None, map(weighed, find())))
     except StilltrueError:
         raise
     except Exception as error:

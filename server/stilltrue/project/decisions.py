@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from stilltrue.claims.grammar import lays_down
 from stilltrue.claims.references import Reference
+from stilltrue.claims.statements import is_a_rule
 from stilltrue.compose.quoting import forbids, is_under
 from stilltrue.notes.model import Entry, Kind, Part, Shape, Status
 from stilltrue.project import outline
@@ -64,7 +64,7 @@ def _is_a_rule(entry: Entry) -> bool:
     if not (entry.note.rulebook and entry.kind is Kind.STATEMENT and passage.part is Part.BODY):
         return False
     opening = passage.prose.sentences[:1] if passage.shape not in (Shape.HEADING, Shape.CODE) else ()
-    return lays_down(entry) or is_under(passage, "invariants") or any(forbids(passage, said) for said in opening)
+    return is_a_rule(entry) or is_under(passage, "invariants") or any(forbids(entry, passage, said) for said in opening)
 
 
 def _state(entry: Entry, warnings: tuple[Finding, ...]) -> State:

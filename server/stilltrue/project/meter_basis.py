@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial
 
-from stilltrue.claims.conventions import BansCode, BansConstruct, Force, Name
+from stilltrue.claims.conventions import BansCode, BansConstruct, Name
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses
+from stilltrue.language.rules import forbids
 from stilltrue.notes.model import Note, Role
 from stilltrue.project.glancing import written_at
 from stilltrue.rules.drift.patterns import places_in
@@ -17,7 +19,7 @@ from stilltrue.sessions.analysis import Analysis
 from stilltrue.sessions.reading import NoteCost, Stamp
 from stilltrue.sessions.signals.decisions import Agreed, Ban, BannedCode, Breaches, CanonicalName, Ground
 from stilltrue.sessions.tokens import count_tokens
-from stilltrue.sessions.words import WORDS, content_words
+from stilltrue.sessions.words import content_words
 from stilltrue.text.prose import Prose
 
 _RECORDED_SHARE = 0.75
@@ -88,7 +90,7 @@ class MeterBasis:
         ]
         for claim in claims:
             # The others hold or not by the code around them, which a fragment does not show.
-            if claim.force is not Force.VAGUE and not claim.providers:
+            if (Doubt.LOCAL not in claim.doubts or claim.is_well_known) and not claim.providers:
                 called = f"`{claim.literal}`" if isinstance(claim, BansCode) else claim.called
                 yield BannedCode(called, _ground(claim), partial(places_in, self.snapshot, claim))
 
@@ -118,4 +120,4 @@ def _ground(claim: Claim) -> Ground:
 
 
 def _gist(sentence: Prose) -> tuple[frozenset[str], bool]:
-    return content_words(sentence), WORDS["decision.negation"].within(sentence.keys)
+    return content_words(sentence), forbids(sentence)

@@ -8,6 +8,8 @@ from stilltrue.claims.check_comments import KEYS, OPENING
 from stilltrue.claims.conventions import Name
 from stilltrue.claims.model import Claim
 from stilltrue.claims.near_miss import words_of
+from stilltrue.claims.references import SymbolReference
+from stilltrue.notes.model import Kind
 from stilltrue.project.checking import check
 from stilltrue.project.subjects import claims_about_import, claims_about_package, claims_about_path
 from stilltrue.repo.code.source import IDENTIFIER
@@ -149,9 +151,19 @@ def _named_at(snapshot: Snapshot, document: Document, offset: int) -> _Named | N
     claims = canon.claims.get(likeness.claim.name if likeness else word, [])
     is_note = snapshot.note(document.path) is not None
     claims = claims if is_note else [claim for claim in claims if claim.scope.holds_for(document.path)]
-    if not claims or (likeness and not _could_be_meant(snapshot, document, span, likeness)):
-        return None
-    return _Named(span, canon, claims, likeness)
+    if claims and (not likeness or _could_be_meant(snapshot, document, span, likeness)):
+        return _Named(span, canon, claims, likeness)
+    claims = _mentions(snapshot, word)
+    return _Named(span, canon, claims, None) if claims and canon.home(claims[0]) else None
+
+
+def _mentions(snapshot: Snapshot, name: str) -> list[Name]:
+    """Where a checkpoint or a decision names it, in words that do not fix the name."""
+    return [
+        Name(entry=each.entry, span=each.span, sentence=each.sentence, name=name)
+        for each in snapshot.ledger.claims(SymbolReference)
+        if each.name == name and (each.entry.note.checkpoint or each.entry.kind is Kind.DECISION)
+    ]
 
 
 def _could_be_meant(snapshot: Snapshot, document: Document, span: Span, likeness: Likeness) -> bool:

@@ -51,7 +51,7 @@ def claims_about_package(snapshot: Snapshot, document: Document, offset: int) ->
     """A line of a manifest, or a technology that a note names."""
     if snapshot.note(document.path):
         prose = _line(document, offset)
-        for technology, first, stop, sure in snapshot.vocabulary.mentions(prose):
+        for technology, first, stop, sure, _ in snapshot.vocabulary.mentions(prose):
             span = prose.span_of(prose.tokens[first], prose.tokens[stop - 1])
             if sure and span.holds(offset):
                 claims = _elsewhere(_about_technologies(snapshot, {technology}), document, offset)

@@ -2,42 +2,49 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import combinations
+from functools import lru_cache
+from itertools import product
 from typing import NamedTuple, TypeVar
 
-from stilltrue.claims.grammar import stems
+from stilltrue.claims.answers import Answer
+from stilltrue.claims.doubts import UNCLEAR, Doubt, Doubts
 from stilltrue.claims.lexicon import Kind as TechnologyKind
 from stilltrue.claims.model import Aspect, Bans, BansJob, Bound, Claim, Setting, Style, Uses, Version
-from stilltrue.claims.quantities import Quantity
-from stilltrue.claims.readers.values import Prescribes
-from stilltrue.claims.words import WORDS
+from stilltrue.claims.topics import topic_of
 from stilltrue.notes.model import Kind, Role, Shape
-from stilltrue.notes.parts import holds_decisions, is_field
-from stilltrue.notes.words import bare_words
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.usage import sign_of
-from stilltrue.text.prose import Prose
 
 C = TypeVar("C", bound=Claim)
 T = TypeVar("T")
-# More claims than this about one subject make it a field that every section has.
-MAX_CLAIMS_A_SUBJECT = 40
+# Pairing costs the square. So of claims that say the same, only the first and the last few are paired, and of the
+# different things said about one subject, each with so many of the next.
+MAX_REPEATS = 8
+MAX_NEIGHBOURS = 40
+# An answer says what it is about in so many words; a shorter one leans on its surroundings.
+WORDS_OF_A_SUBJECT = 2
 
 
 class Conflict(NamedTuple):
     a: Claim
     b: Claim
     subject: str  # completes "These disagree about …"
-    sure: bool = True
+    doubts: Doubts = frozenset()
 
 
-def conflicts(snapshot: Snapshot) -> Iterator[Conflict]:
-    for find in (_use_and_ban, _use_and_job_ban, _rivals, _versions, _quantities, _settings, _styles, _terms):
-        yield from (
-            each
-            for each in find(snapshot)
-            if each.a.entry is not each.b.entry and each.a.scope.same_ground(each.b.scope)
-        )
+@lru_cache(maxsize=1)  # two rules ask
+def conflicts(snapshot: Snapshot) -> list[Conflict]:
+    """One for each pair of sentences."""
+    found: dict[Hashable, Conflict] = {}
+    for find in (_use_and_ban, _use_and_job_ban, _rivals, _versions, _settings, _styles, _answers):
+        for each in find(snapshot):
+            if each.a.entry is not each.b.entry and each.a.scope.same_ground(each.b.scope):
+                # Two readings are set against each other here, with no code to bear either out.
+                doubts = each.doubts | ((each.a.doubts | each.b.doubts) & {*UNCLEAR, Doubt.BACKGROUND})
+                key = frozenset((claim.entry, claim.sentence.start) for claim in each[:2])
+                if key not in found or len(doubts) < len(found[key].doubts):
+                    found[key] = each._replace(doubts=doubts)
+    return list(found.values())
 
 
 def rules_out(ban: Bans, use: Uses) -> bool:
@@ -51,20 +58,23 @@ def rules_out(ban: Bans, use: Uses) -> bool:
 def bans_with_uses(snapshot: Snapshot) -> Iterator[tuple[Bans, Uses]]:
     """Each ban, with each use of its technology."""
     uses = _grouped(_uses(snapshot), lambda use: use.technology)
-    bans = without_repeats(snapshot.ledger.claims(Bans), lambda ban: (ban.entry.note, ban.technology, ban.dropped))
+    bans = without_repeats(
+        snapshot.ledger.claims(Bans), lambda ban: (ban.scope, ban.technology, ban.purpose, ban.dropped)
+    )
     return ((ban, use) for ban in bans for use in uses.get(ban.technology, []))
 
 
 def without_repeats(items: Sequence[T], key: Callable[[T], Hashable]) -> list[T]:
-    """Of very many that are alike, only the first and the last few, since pairing them costs the square."""
-    half = MAX_CLAIMS_A_SUBJECT // 2
+    half = MAX_REPEATS // 2
     groups = _grouped(range(len(items)), lambda index: key(items[index]))
     repeats = {index for group in groups.values() for index in group[half:-half]}
     return [item for index, item in enumerate(items) if index not in repeats]
 
 
 def _uses(snapshot: Snapshot) -> list[Uses]:
-    return without_repeats(snapshot.ledger.claims(Uses), lambda use: (use.entry.note, use.technology, use.chosen))
+    return without_repeats(
+        snapshot.ledger.claims(Uses), lambda use: (use.scope, use.technology, use.job, use.chosen, bool(use.purpose))
+    )
 
 
 def _use_and_ban(snapshot: Snapshot) -> Iterator[Conflict]:
@@ -72,22 +82,22 @@ def _use_and_ban(snapshot: Snapshot) -> Iterator[Conflict]:
         # A note that names both knows of both, and means the use as an exception.
         is_exception = use.entry.note is ban.entry.note and ban.entry.note.role is not Role.LOG and bool(use.purpose)
         # A list that names what the manifests lack may be a list of what to avoid.
-        is_doubtful = (
+        is_unseen = (
             use.listed
             and not use.job
             and bool(snapshot.repo.manifests.dependencies)
             and not sign_of(snapshot, use.technology)
         )
-        sure = not (is_exception or is_doubtful) and _same_topic(use, ban)
-        yield Conflict(use, ban, f"whether to use {ban.technology.name}", sure)
+        doubts = Doubt.OTHER_TOPIC.when(is_exception) | Doubt.NEVER_SEEN.when(is_unseen) | _topics(use, ban)
+        yield Conflict(use, ban, f"whether to use {ban.technology.name}", doubts)
 
 
 def _use_and_job_ban(snapshot: Snapshot) -> Iterator[Conflict]:
     uses = _uses(snapshot)
-    for ban in without_repeats(snapshot.ledger.claims(BansJob), lambda ban: (ban.entry.note, ban.job)):
+    for ban in without_repeats(snapshot.ledger.claims(BansJob), lambda ban: (ban.scope, ban.job)):
         for use in uses:
             if use.chosen and ban.job == (use.job or use.technology.job):
-                yield Conflict(use, ban, f"whether there is any {ban.job}", _same_topic(use, ban))
+                yield Conflict(use, ban, f"whether there is any {ban.job}", _topics(use, ban))
 
 
 def _rivals(snapshot: Snapshot) -> Iterator[Conflict]:
@@ -95,7 +105,7 @@ def _rivals(snapshot: Snapshot) -> Iterator[Conflict]:
     by_sentence = _grouped(uses, lambda use: (use.entry, use.sentence.start))
     together = {(a.technology, b.technology) for group in by_sentence.values() for a in group for b in group}
     chosen = (use for use in uses if use.chosen and use.technology.job)
-    for a, b in _pairs(chosen, lambda use: (use.job or use.technology.job, use.purpose)):
+    for a, b in _pairs(chosen, lambda use: [(use.job or use.technology.job, use.purpose)], lambda use: use.technology):
         # One list of what the project is built with may well hold two databases.
         is_one_list = (
             a.listed
@@ -108,7 +118,7 @@ def _rivals(snapshot: Snapshot) -> Iterator[Conflict]:
             and lexicon.rivals(a.technology, b.technology, a.job or b.job)
             and (a.technology, b.technology) not in together
         ):
-            yield Conflict(a, b, f"the {a.job or a.technology.job}", _same_topic(a, b))
+            yield Conflict(a, b, f"the {a.job or a.technology.job}", _topics(a, b, is_named=bool(a.job and b.job)))
 
 
 def _section(claim: Claim) -> Hashable:
@@ -116,9 +126,9 @@ def _section(claim: Claim) -> Hashable:
 
 
 def _versions(snapshot: Snapshot) -> Iterator[Conflict]:
-    for a, b in _pairs(snapshot.ledger.claims(Version), lambda version: version.technology):
+    for a, b in _pairs(snapshot.ledger.claims(Version), lambda each: [each.technology], lambda each: each.summary):
         if _excludes(a, b) or _excludes(b, a):
-            yield Conflict(a, b, f"the version of {a.technology.name}", _same_topic(a, b))
+            yield Conflict(a, b, f"the version of {a.technology.name}", _topics(a, b))
 
 
 def _excludes(a: Version, b: Version) -> bool:
@@ -136,81 +146,48 @@ def _excludes(a: Version, b: Version) -> bool:
     )
 
 
-def _quantities(snapshot: Snapshot) -> Iterator[Conflict]:
-    for a, b in _pairs(snapshot.ledger.claims(Quantity), lambda each: (each.subject, each.amount.dimension)):
-        counts = {a.amount.counts, b.amount.counts} - {""}
-        # A limit a minute and a limit an hour often stand side by side.
-        are_tiers = a.amount.dimension == "rate" and a.entry.passages[0].headings == b.entry.passages[0].headings
-        if len(counts) < 2 and not a.amount.equals(b.amount) and not (are_tiers and a.entry.note is b.entry.note):
-            yield Conflict(a, b, "one figure", _same_topic(a, b))
-
-
 def _settings(snapshot: Snapshot) -> Iterator[Conflict]:
-    settings = snapshot.ledger.claims(Setting)
-    repeats = Counter((each.entry.note, each.subject) for each in settings)
-    for a, b in _pairs(settings, lambda each: stems(each.subject.lower().split())):
-        first, second = (
-            stems(token.key or token.text.lower() for token in Prose(each.value).tokens) for each in (a, b)
-        )
-        if a.exact and b.exact:
-            if a.value.lower() != b.value.lower():
-                yield Conflict(a, b, f"“{a.subject}”")
-        elif not (first <= second or second <= first) and _answer(a) != _answer(b):
-            is_field_of_many = max(repeats[each.entry.note, each.subject] for each in (a, b)) > 2
-            is_short = len(first) == len(second) <= 2
-            # Two lists of things may well share a label, unless one of them says that it was decided.
-            if Kind.DECISION in (a.entry.kind, b.entry.kind):
-                yield Conflict(a, b, f"“{a.subject}”", is_short and not is_field_of_many and _same_topic(a, b))
-            elif (
-                a.entry.note is not b.entry.note
-                and len(first) == len(second) == 1
-                and " " in a.subject
-                and not is_field_of_many
-            ):
-                yield Conflict(a, b, f"“{a.subject}”", a.entry.note.rulebook and b.entry.note.rulebook)
-
-
-def _answer(setting: Setting) -> str:
-    """The same for "yes", "on" and "enabled"."""
-    return WORDS.which_exactly("answers", Prose(setting.value).keys) or setting.value
+    for a, b in _pairs(snapshot.ledger.claims(Setting), lambda each: [each.subject], lambda each: each.value.lower()):
+        yield Conflict(a, b, f"“{a.subject}”")
 
 
 def _styles(snapshot: Snapshot) -> Iterator[Conflict]:
-    for a, b in _pairs(snapshot.ledger.claims(Style), lambda style: style.aspect):
+    for a, b in _pairs(snapshot.ledger.claims(Style), lambda style: [style.aspect], lambda style: style.value):
         is_width_of_spaces = (
             a.aspect is Aspect.INDENT and "tabs" not in (a.value, b.value) and "spaces" in (a.value, b.value)
         )
-        if a.value != b.value and not is_width_of_spaces:
-            yield Conflict(a, b, "indentation" if a.aspect is Aspect.INDENT else a.aspect.value, _same_topic(a, b))
+        if not is_width_of_spaces:
+            yield Conflict(a, b, "indentation" if a.aspect is Aspect.INDENT else a.aspect.value, _topics(a, b))
 
 
-def _terms(snapshot: Snapshot) -> Iterator[Conflict]:
-    for a, b in _pairs(snapshot.ledger.claims(Prescribes), lambda each: each.term):
-        if a.banned != b.banned:
-            yield Conflict(a, b, f"whether to use `{a.term}`", _same_topic(a, b) and a.entry.note is not b.entry.note)
+def _answers(snapshot: Snapshot) -> Iterator[Conflict]:
+    lexicon = snapshot.vocabulary.lexicon
+    pairs = dict.fromkeys(_pairs(snapshot.ledger.claims(Answer), lambda each: each.keys, lambda each: each.gist))
+    clashes = [(a, b, clash) for a, b in pairs if a.entry is not b.entry and (clash := a.clash(b, lexicon))]
+    others = Counter(
+        claim for claim, _ in {(one, other.gist) for a, b, _ in clashes for one, other in ((a, b), (b, a))}
+    )
+    keys = Counter((each.entry.note, each.key) for each in snapshot.ledger.claims(Answer) if each.key)
+    for a, b, (subject, words) in clashes:
+        # Three values for one question make it a list, and a key that comes again and again is a field of each section.
+        is_one_of_many = max(others[a], others[b]) > 1 or any(keys[each.entry.note, each.key] > 2 for each in (a, b))
+        is_named = words >= WORDS_OF_A_SUBJECT and not (
+            a.key and b.key and a.entry.note is b.entry.note and not a.entry.date
+        )
+        if (a.in_title and b.in_title) or (not is_one_of_many and (is_named or (a.stands_alone and b.stands_alone))):
+            is_decided = any(each.entry.kind is Kind.DECISION for each in (a, b))
+            is_planned = not is_decided and Doubt.PLANNED in a.doubts | b.doubts
+            yield Conflict(a, b, subject, _topics(a, b, is_named=is_named) | Doubt.PLANNED.when(is_planned))
 
 
-def _same_topic(a: Claim, b: Claim) -> bool:
-    """False for like lines under two headings of one note, which are usually about two things."""
-    first, second = _topic(a), _topic(b)
-    return a.entry.note is not b.entry.note or not (first and second) or bool(first & second)
-
-
-def _topic(claim: Claim) -> frozenset[str]:
-    entry = claim.entry
-    if (
-        entry.kind is Kind.DECISION
-        and claim.sentence.span.overlaps(entry.title.span)
-        and entry.passages[0].shape is Shape.HEADING
+def _topics(a: Claim, b: Claim, *, is_named: bool = False) -> Doubts:
+    """Like lines under two headings of one note are usually about two things. In a log they are from two days."""
+    if a.entry.note is not b.entry.note or (
+        is_named and a.entry.note.role is Role.LOG and a.entry.date and b.entry.date
     ):
         return frozenset()
-    passage = entry.passage_at(claim.span)
-    above = [
-        *(heading for heading in passage.headings[1:]),
-        *([passage.lead.label or passage.lead.prose] if passage.lead else []),
-    ]
-    named = [words for prose in above if not (is_field(words := bare_words(prose)) or holds_decisions(words))]
-    return stems(key for key in named[-1] if key not in WORDS["general_topics"]) if named else frozenset()
+    first, second = topic_of(a), topic_of(b)
+    return Doubt.OTHER_TOPIC.when(bool(first and second) and first.isdisjoint(second))
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
@@ -220,6 +197,16 @@ def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable,
     return groups
 
 
-def _pairs(claims: Iterable[C], key: Callable[[C], Hashable]) -> Iterator[tuple[C, C]]:
-    for group in _grouped(claims, key).values():
-        yield from combinations(group[-MAX_CLAIMS_A_SUBJECT:], 2)
+def _pairs(
+    claims: Iterable[C], subjects: Callable[[C], Iterable[Hashable]], says: Callable[[C], Hashable]
+) -> Iterator[tuple[C, C]]:
+    """The claims that say different things about one subject on one ground."""
+    groups: dict[Hashable, list[C]] = {}
+    for claim in claims:
+        for subject in subjects(claim):
+            groups.setdefault((subject, claim.scope.limits), []).append(claim)
+    for group in (each for each in groups.values() if len(each) > 1):
+        camps = [without_repeats(each, lambda claim: claim.scope) for each in _grouped(group, says).values()]
+        for index, camp in enumerate(camps):
+            for other in camps[index + 1 : index + 1 + MAX_NEIGHBOURS]:
+                yield from product(camp, other)

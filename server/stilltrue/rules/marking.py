@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from stilltrue.claims.answers import Answer
 from stilltrue.claims.model import Claim
 from stilltrue.notes.dates import find_date
+from stilltrue.notes.fields import fields
 from stilltrue.notes.ids import ids_in
 from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Role, Shape
-from stilltrue.notes.status import fields, title_cell
+from stilltrue.notes.status import title_cell
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Span
 from stilltrue.text.edits import Edit, by_file
@@ -37,7 +39,7 @@ def retire(snapshot: Snapshot, claim: Claim, by: Entry | None = None) -> tuple[E
     others = [
         other
         for other in snapshot.ledger.claims_of(entry)
-        if sentence.covers(other.span) and not other.span.overlaps(claim.span)
+        if sentence.covers(other.span) and not isinstance(other, Answer) and not other.span.overlaps(claim.span)
         if type(other) is type(claim) or (other.decides and not other.span.overlaps(part))
     ]
     is_title = entry.kind is Kind.DECISION and sentence.overlaps(entry.title.span)
@@ -64,7 +66,7 @@ def _leaves_as_they_were(snapshot: Snapshot, edits: tuple[Edit, ...], sentence: 
     """Reads the struck sentence again: the other claims must still be there, and none that is new."""
 
     def said(claims: Iterable[Claim]) -> set[tuple[type[Claim], str]]:
-        return {(type(each), each.summary) for each in claims}
+        return {(type(each), each.summary) for each in claims if not isinstance(each, Answer)}  # those echo the rest
 
     [change] = by_file(edits)
     path, grown = change.before.path, Span(sentence.start, sentence.end + sum(len(edit.text) for edit in edits))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
+from stilltrue.claims.doubts import Doubts
 from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit
 
@@ -16,7 +17,7 @@ class Severity(StrEnum):
     ERROR = auto()
     WARNING = auto()
     INFO = auto()
-    HINT = auto()  # a finding without evidence
+    HINT = auto()  # a finding in doubt
 
     def reaches(self, level: "Severity") -> bool:
         order = list(Severity)
@@ -46,6 +47,7 @@ class Finding:
     # With the rule and the path, this makes the fingerprint: source text, never a line number or a message.
     key: tuple[str, ...]
     severity: Severity = Severity.WARNING
+    doubts: Doubts = frozenset()  # `confidence.py` weighs them
     related: tuple[Related, ...] = ()
     # Fixes are worked out only when somebody asks for them.
     fixes: Callable[[], Iterable[Fix]] = tuple

@@ -1,4 +1,4 @@
-"""Live entries that a newer one replaces: by citing them, or by dropping what they chose."""
+"""Live entries that a newer one replaces: by citing them, by dropping what they chose, or by answering otherwise."""
 
 import datetime as dt
 import re
@@ -7,12 +7,12 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from stilltrue.claims.citations import Relation, named_citations
-from stilltrue.claims.cues import names_in_title
+from stilltrue.claims.citations import Relation, log_of, named_citations, names_in_title
+from stilltrue.claims.doubts import Doubts
 from stilltrue.claims.model import Bans, Claim, Uses
 from stilltrue.notes.dates import date_in
 from stilltrue.notes.model import Entry, Kind, Role
-from stilltrue.rules.conflicts import bans_with_uses, rules_out, without_repeats
+from stilltrue.rules.conflicts import bans_with_uses, conflicts, rules_out, without_repeats
 from stilltrue.rules.order import newer
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.usage import sign_of
@@ -24,17 +24,30 @@ from stilltrue.text.recent import recent
 class Reversal(NamedTuple):
     old: Claim
     new: Claim
-    verb: str  # "supersedes", "amends", or "drops X from"
+    verb: str  # "supersedes", "amends", "reverses" or "drops X from"
     in_part: bool = False
+    doubts: Doubts = frozenset()
+    is_cited: bool = False  # the newer one names the older, so all of that is meant
 
 
 @lru_cache(maxsize=1)  # two rules ask
 def reversals(snapshot: Snapshot) -> list[Reversal]:
-    """Marked or not. Each pair of entries comes once."""
+    """Marked or not."""
     found: dict[tuple[Entry, Entry], Reversal] = {}
     for reversal in (*_by_id(snapshot), *_by_name(snapshot), *_by_dropping(snapshot), *_by_title(snapshot)):
         found.setdefault((reversal.old.entry, reversal.new.entry), reversal)
-    return list(found.values())
+    answered = (each for each in _by_answering(snapshot) if (each.old.entry, each.new.entry) not in found)
+    return [*found.values(), *answered]
+
+
+def _by_answering(snapshot: Snapshot) -> Iterator[Reversal]:
+    """In one log, the later of two answers to a question reverses the earlier."""
+    for a, b, _, doubts in conflicts(snapshot):
+        is_one_log = a.entry.note.role is b.entry.note.role is Role.LOG and log_of(a.entry) == log_of(b.entry)
+        latest = newer(snapshot, a.entry, b.entry) if is_one_log else None
+        old, new = (a, b) if latest is b.entry else (b, a)
+        if latest and not (isinstance(old, Bans) and old.dropped):
+            yield Reversal(old, new, "reverses", doubts=doubts)
 
 
 def _by_id(snapshot: Snapshot) -> Iterator[Reversal]:
@@ -98,6 +111,7 @@ def _cited(old: Entry, new: Entry, at: Span, relation: Relation) -> Reversal:
         Claim(entry=new, span=at, sentence=new.title),
         "amends" if in_part else "supersedes",
         in_part,
+        is_cited=True,
     )
 
 
@@ -129,7 +143,7 @@ def _by_title(snapshot: Snapshot) -> Iterator[Reversal]:
                         Claim(entry=old, span=at, sentence=old.title),
                         Claim(entry=new, span=span, sentence=new.title),
                     )
-                    yield Reversal(*sides, f"drops {name} from", in_part=True)
+                    yield Reversal(*sides, f"drops {name} from", in_part=True, is_cited=True)
 
 
 def _drops(snapshot: Snapshot, ban: Bans, use: Uses) -> bool:

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Claim
-from stilltrue.claims.plainness import is_in_a_bank, is_short, is_side_page
 from stilltrue.claims.scope import is_test
+from stilltrue.notes.background import is_in_a_bank, is_side_page
 from stilltrue.notes.model import Kind, Note, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
 from stilltrue.rules.marking import strike, supersede
-from stilltrue.rules.model import Finding, Fix, Related, Severity
+from stilltrue.rules.model import Finding, Fix, Related
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.edits import Edit
 
@@ -23,7 +24,7 @@ class Stale(NamedTuple):
     claim: Claim
     cause: str
     message: str
-    proven: bool = True
+    doubts: Doubts = frozenset()
     evidence: tuple[Related, ...] = ()
     update: Edit | None = None
     title: str = ""  # of the update
@@ -37,13 +38,13 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
         groups.setdefault((place.claim.entry.note, place.event or place.cause), {}).setdefault(place.claim.span, place)
     for group in groups.values():
         found = sorted(group.values(), key=lambda place: place.claim.span)
-        found = [place for place in found if place.proven] or found
+        found = [place for place in found if not place.doubts] or found
         first, *rest = found
         others = len({place.cause for place in found}) - 1
-        is_proven = first.proven and not _is_a_record(snapshot, first.claim.entry.note)
+        doubts = first.doubts or Doubt.RECORD.when(_is_a_record(snapshot, first.claim.entry.note))
         yield Finding(
             rule=rule,
-            severity=Severity.WARNING if is_proven else Severity.HINT,
+            doubts=doubts,
             message=first.message + (f" The same goes for {others} more." if others else ""),
             at=first.claim.location,
             key=(first.cause,),
@@ -51,7 +52,7 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
                 *first.evidence,
                 *(Related(place.claim.location, _also(first, place), again=True) for place in rest),
             ),
-            fixes=_fixes(found, is_proven=is_proven),
+            fixes=_fixes(found, doubts),
         )
 
 
@@ -116,7 +117,7 @@ def witnesses(snapshot: Snapshot, claim: Claim) -> Iterator[str]:
     latest = witness(snapshot, claim)
     yield from filter(None, [latest])
     # A long sentence that was written after the name had gone is more likely to be about its going.
-    if claim.entry.note.role is Role.STANDING and is_short(claim.sentence):
+    if claim.entry.note.role is Role.STANDING and Doubt.LONG not in claim.doubts:
         first = snapshot.repo.history.first_mention(claim.location.text, claim.entry.note.path)
         if first and first.sha != latest:
             yield first.sha
@@ -127,13 +128,13 @@ def stood_before(snapshot: Snapshot, claim: Claim, commit: Commit) -> bool:
     return written is not None and written.time < commit.time
 
 
-def _fixes(places: Sequence[Stale], *, is_proven: bool) -> Callable[[], Iterator[Fix]]:
+def _fixes(places: Sequence[Stale], doubts: Doubts) -> Callable[[], Iterator[Fix]]:
     def fixes() -> Iterator[Fix]:
         updates = tuple(place.update for place in places if place.update)
         if len(updates) == len(places):
             more = len({place.title for place in places}) - 1
             title = places[0].title + (f", and follow {more} more" if more else "")
-            yield Fix(title, updates, safe=is_proven and all(place.safe for place in places))
+            yield Fix(title, updates, safe=not doubts and all(place.safe for place in places))
         removals = {place.claim.sentence.span: _removal(place.claim) for place in places}
         if all(edits for _, edits in removals.values()):
             titles = {title for title, _ in removals.values()}

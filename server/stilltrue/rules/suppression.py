@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from stilltrue.claims.scope import language_of
 from stilltrue.notes.model import Shape
 from stilltrue.rules.identity import record_of
 from stilltrue.rules.model import Finding, Fix, Severity
@@ -17,6 +16,7 @@ from stilltrue.rules.snapshot import Snapshot
 from stilltrue.store.records import Record, Records
 from stilltrue.text.document import Document, Location
 from stilltrue.text.edits import Edit
+from stilltrue.text.languages import language_of
 
 _DIRECTIVE = re.compile(r"stilltrue:\s*ignore(?P<file>-file)?(?:\[(?P<rules>[^\]\n]*)\])?(?![\w-])", re.IGNORECASE)
 _COMMENT_OPENER = re.compile(r"<!--|#|//|/\*|--")
@@ -56,7 +56,10 @@ class Suppressions:
         )
 
     def in_baseline(self, finding: Finding) -> bool:
-        return bool(self._baseline) and can_be_accepted(finding) and _key(record_of(finding)) in self._baseline
+        records = ({**record_of(finding), "rule": rule} for rule in _names_of(finding.rule))
+        return (
+            bool(self._baseline) and can_be_accepted(finding) and any(_key(each) in self._baseline for each in records)
+        )
 
     def record(self, finding: Finding) -> Record:
         """What to store of a finding. Of one that involves a private note, that is its rule and a digest."""
@@ -103,7 +106,9 @@ class Suppressions:
             line = document.line_of(directive.start())
             before = document.text[document.line_span(line).start : directive.start()]
             rules = directive["rules"]
-            if not _COMMENT_OPENER.search(before) or (rules is not None and rule not in re.split(r"[\s,]+", rules)):
+            if not _COMMENT_OPENER.search(before) or (
+                rules is not None and _names_of(rule).isdisjoint(re.split(r"[\s,]+", rules))
+            ):
                 continue
             stands_alone = not any(character.isalnum() for character in before)
             over_block = (
@@ -163,3 +168,8 @@ def _key(record: Record, *, with_rule: bool = True) -> str:
 def _digest(record: Record) -> str:
     """Stored records depend on this, so it must not change."""
     return hashlib.sha256(json.dumps([record.get("path"), record.get("text")]).encode()).hexdigest()[:16]
+
+
+def _names_of(rule: str) -> frozenset[str]:
+    """A contradiction in a log becomes a reversal once its order is known, and is still the pair that was set aside."""
+    return frozenset({rule, "contradiction"} if rule == "unmarked-reversal" else {rule})

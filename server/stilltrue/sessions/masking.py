@@ -3,8 +3,6 @@
 from stilltrue.text.masking import mask
 from stilltrue.text.printing import one_line
 
-__all__ = ["excerpt", "mask"]
-
 _LOOKED_AT = 2000
 
 

@@ -11,11 +11,11 @@ from typing import Any
 
 from stilltrue.agents.connect import receipts
 from stilltrue.agents.connect.formats import data_in, text_with
-from stilltrue.sessions.masking import mask
 from stilltrue.store.writer import ConflictError, checked_target, write
 from stilltrue.text.document import LINE_END, Document, Span
 from stilltrue.text.edits import Edit, FileChange
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.masking import mask
 
 _LONGEST_LINE_SHOWN = 4000
 

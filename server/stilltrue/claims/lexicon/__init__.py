@@ -71,8 +71,7 @@ class Lexicon:
             and shared is not None
             and shared.pick_one
             and (not a.ecosystems or not b.ecosystems or not a.ecosystems.isdisjoint(b.ecosystems))
-            and a.companions.isdisjoint((b.name, "*"))
-            and b.companions.isdisjoint((a.name, "*"))
+            and not a.goes_with(b)
         )
 
     @cached_property

@@ -52,6 +52,9 @@ class Technology:
     files: tuple[str, ...] = field(default=(), compare=False, repr=False)  # file names that show it is in use
     side_jobs: tuple[str, ...] = field(default=(), compare=False, repr=False)  # Redis as a message broker
     companions: frozenset[str] = field(default=frozenset(), compare=False, repr=False)  # names, or "*" for all
+    same_client: frozenset[str] = field(
+        default=frozenset(), compare=False, repr=False
+    )  # rivals that code cannot tell apart
 
     @classmethod
     def from_package(cls, ecosystem: Ecosystem, package: str) -> "Technology":
@@ -63,6 +66,12 @@ class Technology:
     @property
     def jobs(self) -> tuple[str, ...]:
         return (self.job, *self.side_jobs) if self.job else ()
+
+    def goes_with(self, other: "Technology") -> bool:
+        return not (self.companions.isdisjoint((other.name, "*")) and other.companions.isdisjoint((self.name, "*")))
+
+    def shares_client_with(self, other: "Technology") -> bool:
+        return not (self.same_client.isdisjoint((other.name, "*")) and other.same_client.isdisjoint((self.name, "*")))
 
     def has_package(self, ecosystem: str, package: str) -> bool:
         return _any_match(self.packages, ecosystem, [package_key(ecosystem, package)])

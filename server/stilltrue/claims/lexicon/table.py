@@ -6,7 +6,7 @@
 `one` marks a job for which a project picks one; `many` a job without rivals. `?` marks an everyday word.
 An ecosystem's first package, and any marked `!`, carries the technology's version. `=` gives the imported modules,
 between commas, where they differ from the package; with nothing before it, it gives modules that need no package.
-The last column may also hold `kind:`. A line that starts with a blank continues the one before.
+The last column may also hold `kind:` and `same client:`. A line that starts with a blank continues the one before.
 """
 
 from functools import cache
@@ -66,6 +66,7 @@ def _technology(line: str, job: str, kind: Kind) -> Technology:
         files=tuple(_items(extras.get("files", ""))),
         side_jobs=tuple(_items(extras.get("also", ""))),
         companions=frozenset(_items(extras.get("with", ""))),
+        same_client=frozenset(_items(extras.get("same client", ""))),
     )
 
 

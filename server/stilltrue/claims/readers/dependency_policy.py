@@ -4,80 +4,104 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from stilltrue.claims.conventions import WORDS, NoNewDependencies
-from stilltrue.claims.grammar import Statement, Tense, assertions, clauses, tense
-from stilltrue.claims.prohibitions import Frame, all_known, is_general, is_plain_tail, labelled_package
-from stilltrue.claims.scoping import scope_of
+from stilltrue.claims.scoping import package_of, scope_of
+from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.notes.model import Entry, Role
-from stilltrue.text.prose import Prose
-
-_SET_PHRASES = ("frozen_dependencies", "standard_library_only")
-_BEFORE_A_PHRASE = ("subjects", "around_a_demand", "insisting")
-_BEFORE_THE_NOUN = ("negations", "verbs", "subjects", "newness", "dependency_kinds")
+from stilltrue.claims.words import WORDS as CLAIM_WORDS
+from stilltrue.language.clause import Clause, Phrase, Role, Stance, Tense
+from stilltrue.notes import model as notes
 
 
-def read(entry: Entry, _vocabulary: Vocabulary) -> Iterator[NoNewDependencies]:
+def read(entry: notes.Entry, _vocabulary: Vocabulary) -> Iterator[NoNewDependencies]:
     for statement in assertions(entry):
-        sentence = statement.sentence
-        if not any(WORDS[name].within(sentence.keys) for name in ("dependencies", *_SET_PHRASES)):
+        keys = statement.sentence.keys
+        if not (WORDS["dependencies"].within(keys) or WORDS["standard_library"].within(keys)):
             continue
-        for clause in clauses(sentence):
-            words = _set_phrase(statement, clause) or _refusal(statement, clause)
-            if (
-                words
-                and tense(sentence.cut(0, words.start - sentence.start)) is Tense.PRESENT
-                and _binds(statement, words)
-            ):
+        for clause in (each for each in statement.clauses if each.tense is Tense.PRESENT and not each.unplaced):
+            phrase = next((each for each in clause.phrases if _is_refused(clause, each)), None)
+            if phrase and _is_unlimited(statement, clause, phrase) and _binds(statement, clause, phrase):
                 scope = scope_of(statement, clause)
-                scope = replace(scope, paths=scope.paths or labelled_package(statement))
+                words = (*(word.key for word in phrase.determiners), *phrase.keys)
                 yield NoNewDependencies(
                     entry=entry,
-                    span=words.span,
-                    sentence=sentence,
-                    scope=replace(scope, qualifiers=scope.qualifiers - {"production", "development", "phase"}),
-                    runtime_only=any(WORDS[name].within(words.keys) for name in ("only_at_runtime", _SET_PHRASES[1])),
+                    span=statement.span(clause.first if phrase.words else (clause.label or clause).first, phrase.stop),
+                    sentence=statement.sentence,
+                    scope=replace(
+                        scope,
+                        paths=scope.paths or package_of(statement),
+                        qualifiers=scope.qualifiers - {"production", "development", "phase"},
+                    ),
+                    runtime_only=not phrase.words
+                    or WORDS["only_at_runtime"].within(words)
+                    or WORDS["standard_library"].within(words),
                 )
                 break
 
 
-def _set_phrase(statement: Statement, clause: Prose) -> Prose | None:
-    for first, stop in (span for name in _SET_PHRASES for span in WORDS[name].spans(clause.keys)):
-        frame = Frame(statement, clause, first, stop)
-        if all_known(frame.opening, *(WORDS[name] for name in _BEFORE_A_PHRASE)) and is_plain_tail(frame.rest):
-            return clause.between(first, stop)
-    return None
+def _is_refused(clause: Clause, phrase: Phrase) -> bool:
+    keys = phrase.keys or tuple(key for each in (clause.label.phrases if clause.label else ()) for key in each.keys)
+    if WORDS["standard_library"].within(keys):
+        is_sole = (
+            phrase.only
+            or keys[-1].endswith(("-only", "-free", "-dependency"))
+            or (clause.does("hold") and not clause.negated)
+        )
+        is_all_else = phrase.role is Role.EXCEPTION and clause.is_refusal
+        return is_all_else or (
+            is_sole and not clause.negated and (clause.verb is None or clause.is_copula or clause.does("use", "hold"))
+        )
+    if phrase.role is Role.TIME:  # "ask before adding a package"
+        asks = clause.verb is not None and clause.verb.key in WORDS["consulting"] and not clause.negated
+        return (
+            asks
+            and phrase.link is not None
+            and phrase.link.key == "before"
+            and phrase.words[0].has("to use")
+            and WORDS["dependencies"].before(keys, len(keys)) > 0
+        )
+    if not (
+        keys
+        and keys[-1] in WORDS["dependencies"]
+        and all(key in WORDS["dependency_kinds"] or key in WORDS["newness"] for key in keys[:-1])
+    ):
+        return False
+    if (clause.verb and clause.verb.verb == "freeze") or (phrase.only and "existing" in keys):
+        return not clause.negated
+    # Without a word for "new", "no packages" may be about something else.
+    words = (*(word.key for word in phrase.determiners), *keys)
+    is_new = (
+        WORDS["newness"].within(words)
+        or not phrase.words
+        or (clause.does("use") and clause.verb is not None and clause.verb.verb != "use")
+    )
+    others = [key for each in clause.phrases if each is not phrase for key in each.keys]
+    needs_approval = not clause.negated and (
+        (clause.does("need") and CLAIM_WORDS["permission"].within(others))
+        or (clause.has("must", "will") and clause.verb is not None and clause.verb.verb in ("approve", "discuss"))
+    )
+    return is_new and (phrase.stance in (Stance.BANNED, Stance.ABSENT) or needs_approval)
 
 
-def _refusal(statement: Statement, clause: Prose) -> Prose | None:
-    for first, stop in WORDS["dependencies"].spans(clause.keys):
-        frame = Frame(statement, clause, first, stop)
-        opening, rest = frame.opening, frame.rest
-        if asks := "before" in opening.keys and opening.keys[0] in WORDS["consulting"]:
-            opening = opening.between(opening.keys.index("before") + 1)
-        if not (WORDS["newness"].within(opening.keys) and all_known(opening, *(WORDS[n] for n in _BEFORE_THE_NOUN))):
-            continue
-        refuses = asks or statement.forbids or WORDS["negations"].within(opening.keys)
-        if WORDS["approvals"].at(rest.keys) or (
-            refuses and (WORDS["permissions"].at(rest.keys) or is_plain_tail(rest))
-        ):
-            return clause.between(first - len(opening.keys), stop)
-    return None
+def _is_unlimited(statement: Statement, clause: Clause, phrase: Phrase) -> bool:
+    """False for "do not add dependencies for what Node already has". "For this task" is no limit."""
+    limits = (
+        each
+        for each in clause.having(Role.PURPOSE, Role.AIM, Role.RELATIVE)
+        if each is not phrase and not each.is_everybody
+    )
+    is_fronted = clause.phrases[0] is not phrase and clause.phrases[0].role in (Role.TIME, Role.CONDITION)
+    return not is_fronted and all(any(word.key == "this" for word in each.determiners) for each in limits)
 
 
-def _binds(statement: Statement, words: Prose) -> bool:
+def _binds(statement: Statement, clause: Clause, phrase: Phrase) -> bool:
     """In a log or a handoff, a bare "No new dependencies." reports on one piece of work."""
     entry = statement.entry
     # A task's "Dependencies: none" is about other tasks.
-    if (words.keys[-1] == "none" and entry.note.role is Role.PLAN) or statement.sentence.keys[0] == "when":
+    if not phrase.words and entry.note.role is notes.Role.PLAN:
         return False
-    is_fragment = words.keys[0] in ("no", "zero") or WORDS["standard_library_only"].within(words.keys)
-    if (
-        not is_fragment
-        or statement.in_title
-        or (entry.note.rulebook and labelled_package(statement))
-        or WORDS["permissions"].within(statement.sentence.keys)
-    ):
+    asks = any(clause.having(Role.WITHOUT, Role.CONDITION, Role.TIME, Role.PURPOSE))
+    if clause.verb or asks or statement.in_title or (entry.note.rulebook and package_of(statement)):
         return True
-    if entry.note.role is Role.LOG and len(entry.passages) > 1:
-        return words.start == statement.sentence.start and WORDS["dependencies"].within(entry.title.keys)
-    return (entry.note.rulebook and not statement.passage.label) or is_general(statement)
+    if entry.note.role is notes.Role.LOG and len(entry.passages) > 1:
+        return clause.first == 0 and WORDS["dependencies"].within(entry.title.keys)
+    return (entry.note.rulebook and not statement.passage.label) or statement.is_general

@@ -4,16 +4,20 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.claims.conventions import WORDS, Name
-from stilltrue.claims.grammar import Statement, Tense, assertions, is_conditional, segment_start, tense
 from stilltrue.claims.near_miss import words_of
 from stilltrue.claims.path_lists import paths_in
-from stilltrue.claims.scope import Scope, language_of
+from stilltrue.claims.scope import Scope
 from stilltrue.claims.scoping import scope_of
+from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
+from stilltrue.language.clause import Clause, Modality, Phrase, Role, Stance
+from stilltrue.language.grammar import GRAMMAR
+from stilltrue.language.words import Word
 from stilltrue.notes.model import Entry, Part, Passage, Shape
 from stilltrue.notes.parts import part_named
 from stilltrue.notes.words import bare_words
 from stilltrue.repo.code.languages import language_for
+from stilltrue.text.languages import language_of
 from stilltrue.text.prose import Prose, Token, TokenKind
 
 _NAME = re.compile(r"<?(?:[A-Z]\w*(?:\.|::|#))?(?P<name>(?:[^\W\d]|\$)[\w$]*)(?:\(.*\)| ?/?>)?")
@@ -29,8 +33,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Name]:
                 name for each in sentences for name in _in_sentence(each, vocabulary)
             )
     for statement in assertions(entry):
-        if statement.sentence.keys and not statement.forbids:
-            yield from _in_sentence(statement, vocabulary)
+        yield from _in_sentence(statement, vocabulary)
 
 
 def _listed(entry: Entry, passage: Passage) -> Iterator[Name]:
@@ -71,7 +74,11 @@ def _item(entry: Entry, item: Prose) -> Name | None:
         index = 0
     else:
         index = next((i for i, token in enumerate(tokens[:6]) if _is_code(token) and _name(token)), -1)
-        if index < 0 or WORDS["negations"].within(keys[:index]) or _is_a_manner(tokens[index].text):
+        if (
+            index < 0
+            or any(GRAMMAR[f"words.{name}"].within(keys[:index]) for name in ("negation", "no"))
+            or _is_a_manner(tokens[index].text)
+        ):
             return None
     return _claim(entry, item, item, index, beside=item, rejected=_rejected(item, index + 1, anywhere=True))
 
@@ -83,56 +90,96 @@ def _is_a_manner(name: str) -> bool:
 
 def _in_sentence(statement: Statement, vocabulary: Vocabulary) -> Iterator[Name]:
     sentence = statement.sentence
-    keys = sentence.keys
-    for index, token in enumerate(sentence.tokens):
-        name = _name(token)
-        quoted = index > 0 and keys[index - 1] in _QUOTES
-        if not name or not (_is_code(token) or quoted or (index and token.text[0].isupper())) or vocabulary.named(name):
-            continue
-        start = index - quoted
-        while length := WORDS["before_name"].before(keys, start):
-            start -= length
-        opening = keys[segment_start(keys, start) : index]
-        is_denied = WORDS["negations"].within(opening) or WORDS["rejecting"].within(opening)
-        if (is_denied and opening[-1] != "rename") or _is_a_manner(name):
-            continue
-        rejected = _rejected(sentence, index + 1, anywhere=False)
-        if _fixes_a_name(sentence, start, index, bool(rejected)) and _is_in_force(sentence, index):
-            scope = scope_of(statement)
-            scope = Scope(scope.folder, statement.entry.note.globs, languages=scope.languages)
-            if claim := _claim(
-                statement.entry, sentence, sentence, index, beside=sentence, rejected=rejected, scope=scope
-            ):
-                yield claim
+    if not any(_is_code(token) or token.key in _QUOTES or token.key in ("not", "never") for token in sentence.tokens):
+        return
+    for clause in (each for each in statement.clauses if each.holds and not each.aside):
+        for phrase in clause.phrases:
+            word = next(
+                (
+                    each
+                    for each in phrase.words
+                    if not each.has("filler", "mark")
+                    and not (each.key in WORDS["things_with_names"] and len(phrase.words) > 1)
+                ),
+                None,
+            )
+            name = word and _name(sentence.tokens[word.first])
+            is_whole = word and all(
+                each.has("kind", "mark") or each.key in WORDS["things_with_names"]
+                for each in phrase.words
+                if each.first > word.first
+            )
+            if not (word and name and is_whole) or vocabulary.named(name) or _is_a_manner(name):
+                continue
+            rejected = _rejected(sentence, word.first + 1, anywhere=False)
+            if _fixes_a_name(sentence, clause, phrase, word, has_rejected=bool(rejected)):
+                scope = Scope(
+                    statement.entry.note.folder,
+                    statement.entry.note.globs,
+                    languages=scope_of(statement, clause).languages,
+                )
+                beside = sentence if len(clause.phrases) < 4 else sentence.between(word.first)
+                yield from filter(
+                    None,
+                    [
+                        _claim(
+                            statement.entry,
+                            sentence,
+                            sentence,
+                            word.first,
+                            beside=beside,
+                            rejected=rejected,
+                            scope=scope,
+                        )
+                    ],
+                )
 
 
-def _is_in_force(sentence: Prose, index: int) -> bool:
-    name = sentence.span_of(sentence.tokens[index])
-    return not is_conditional(sentence) and (
-        WORDS["decided"].at(sentence.keys) > 0 or tense(sentence.between(0, index + 1), name) is Tense.PRESENT
-    )
-
-
-def _fixes_a_name(sentence: Prose, start: int, index: int, has_rejected: bool) -> bool:
-    """`index` is the name's token, and `start` that of the articles before it."""
-    keys, token = sentence.keys, sentence.tokens[index]
-    name, opening = _name(token) or "", keys[segment_start(keys, start) : start]
+def _fixes_a_name(sentence: Prose, clause: Clause, phrase: Phrase, word: Word, *, has_rejected: bool) -> bool:
+    token, verb = sentence.tokens[word.first], clause.verb.verb if clause.verb else ""
+    name, is_quoted = _name(token) or "", word.first > 0 and sentence.keys[word.first - 1] in _QUOTES
     is_compound = _is_code(token) and len(words_of(name)) > 1 and not name.isupper()
-    if WORDS["naming"].before(keys, start) or (has_rejected and opening[:1] in (("call",), ("name",))):
-        return has_rejected or is_compound
-    if not (is_compound or ((token.kind is TokenKind.CODE or keys[index - 1] in _QUOTES) and name.istitle())):
+    if clause.negated:
+        return verb == "rename" and is_compound and phrase.role is Role.OBJECT
+    if phrase.absent or phrase.role is Role.PASSED_OVER or clause.modality is Modality.MAY:
         return False
-    is_used, is_insisted_on = opening[-1:] == ("use",), WORDS["always"].before(keys, start) > 0
-    if has_rejected:
-        return "(" not in token.text and (
-            is_used or is_insisted_on or not opening or WORDS["copulas"].within(opening[-2:])
+    others = [
+        each
+        for each in (*clause.phrases, *(clause.label.phrases if clause.label else ()))
+        if each is not phrase and each.role is not Role.PASSED_OVER
+    ]
+    is_linked = clause.verb is None or clause.is_copula
+    # "Helper: `x`", "`x` is our helper", "the name is `x`".
+    is_introduced = (
+        is_linked
+        and phrase.link is None
+        and any(
+            (each.link is None and each.role is not phrase.role) or each not in clause.phrases
+            for each in others
+            if (each.keys and each.keys[-1] in WORDS["things_with_names"]) or "canonical" in each.keys
         )
-    if is_insisted_on or ("always" in opening and opening[-1] in WORDS["instruments"]):
-        return True
-    following = keys[index + 1 : index + 2]
-    if WORDS["after_name"].at(keys, index + 1):
-        return is_used or following == ("is",)
-    return is_compound and opening == ("use",) and following in (("for",), ("from",), ("to",))
+    )
+    is_called = (verb in ("call", "name", "spell") and phrase.role is Role.COMPLEMENT) or (
+        verb == "say" and phrase.role is Role.OBJECT
+    )
+    if is_introduced or is_called:
+        return is_compound or (has_rejected and (_is_code(token) or is_quoted or word.has("name")))
+    if not (is_compound or ((token.kind is TokenKind.CODE or is_quoted) and name.istitle())):
+        return False
+    if has_rejected:
+        return "(" not in token.text and (is_linked or clause.does("use") or verb == "call")
+    is_insisted_on = phrase.only or clause.has("always", "must") or verb in ("go through", "reuse")
+    if phrase.stance is Stance.USED or (verb == "call" and phrase.role is Role.OBJECT and is_insisted_on):
+        has_purpose = any(clause.having(Role.PURPOSE, Role.AIM, Role.SOURCE)) and clause.modality is not Modality.FACT
+        return is_insisted_on or (is_compound and (has_purpose or phrase.words[-1].key in WORDS["things_with_names"]))
+    is_the_way = clause.passive and not any(
+        each.words and each.words[0].is_literal for each in clause.having(Role.OBJECT)
+    )
+    return (
+        phrase.stance is Stance.INVOLVED
+        and phrase.role in (Role.MEANS, Role.AGENT)
+        and (is_insisted_on or (is_compound and is_the_way))
+    )
 
 
 def _rejected(prose: Prose, start: int, *, anywhere: bool) -> tuple[str, ...]:

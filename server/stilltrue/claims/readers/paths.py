@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from stilltrue.claims.grammar import Statement, Tense, tense
 from stilltrue.claims.model import Claim
 from stilltrue.claims.references import (
     LinkReference,
@@ -14,8 +13,12 @@ from stilltrue.claims.references import (
     relying_passages,
     relying_statements,
 )
+from stilltrue.claims.statements import Statement
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
+from stilltrue.language.clause import Tense
+from stilltrue.language.grammar import GRAMMAR
+from stilltrue.language.narration import tense
 from stilltrue.notes.front_matter import expand_braces
 from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Part, Passage, Role, Shape
@@ -113,7 +116,7 @@ def _in_block(entry: Entry, block: Passage) -> Iterator[PathReference]:
             command = line.cut(0, line.text.find(" #") if " #" in line.text else None)
             if (
                 not line.text.startswith("#")
-                and not WORDS["unrelied"].within(line.keys)
+                and not GRAMMAR["reference.before"].within(line.keys)
                 and tense(line) is Tense.PRESENT
             ):
                 for path, span in paths_in(command):
@@ -143,7 +146,7 @@ def _in_drawing(entry: Entry, lines: list[Prose]) -> Iterator[PathReference]:
             is_name
             and name.strip(".")
             and tense(Prose(match["remark"].strip(" #"))) is not Tense.UNREAL
-            and not WORDS["removals"].within(line.keys)
+            and not GRAMMAR["reference.removal"].within(line.keys)
         ):
             span = Span(line.start + column, line.start + column + len(name))
             for path in expand_braces(folder + name):

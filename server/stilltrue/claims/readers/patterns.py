@@ -6,25 +6,19 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from stilltrue.claims.conventions import WORDS, BansCode, BansConstruct, BansImport, CodeBan, Force
-from stilltrue.claims.grammar import Statement, Tense, assertions, clauses, segment_start, segment_stop, tense
-from stilltrue.claims.prohibitions import (
-    Frame,
-    all_known,
-    forbidding,
-    force_of,
-    has_unplaced_exception,
-    is_general,
-    placed,
-)
+from stilltrue.claims.conventions import WORDS, BansCode, BansConstruct, BansImport, CodeBan
+from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.placement import can_place
 from stilltrue.claims.scope import Scope
-from stilltrue.claims.scoping import is_path
+from stilltrue.claims.scoping import is_path, package_of, paths_of, scope_of_ban
+from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.claims.words import WORDS as GRAMMAR
+from stilltrue.claims.words import WORDS as CLAIM_WORDS
+from stilltrue.language.clause import Clause, Modality, Phrase, Role, Stance
+from stilltrue.language.words import Word
+from stilltrue.notes.background import is_survey
 from stilltrue.notes.model import Entry
-from stilltrue.text.document import Span
-from stilltrue.text.prose import Prose, Token, TokenKind
-from stilltrue.text.words import Phrases
+from stilltrue.text.prose import Token, TokenKind
 
 _CALL = re.compile(r"\.?[\w$]+(?:(?:\.|::)[\w$]+)*!?(?P<brackets>\((?:\.\.\.|…)?\)?)?")
 _FRAGMENT = re.compile(
@@ -32,10 +26,13 @@ _FRAGMENT = re.compile(
 )
 _MODULE = re.compile(r"[@\w.][\w./:@*-]*")
 _FILE = re.compile(r"^\.env|\.(?:json|ya?ml|toml|md|txt|lock|sh|cfg|ini|sql|css|html|csv|db|exe|com|io|org)$")
-_JOINERS = frozenset({",", "or", "and", "nor", "/", "&"})
 
 
 class _Thing(NamedTuple):
+    """A piece of code that a phrase names."""
+
+    clause: Clause
+    phrase: Phrase
     first: int
     stop: int
     text: str
@@ -44,240 +41,314 @@ class _Thing(NamedTuple):
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[CodeBan]:
     for statement in assertions(entry):
-        if not _may_forbid(statement):
-            continue
-        read_already = set()
-        for clause in clauses(statement.sentence):
-            if _is_limited(statement.sentence, clause) or (
-                tense(clause) is not Tense.PRESENT
-                and not _is_only_a_ban(clause)
-                and not WORDS["decided"].at(clause.keys)
-            ):
-                continue
-            for claim in (*_bans(statement, clause, vocabulary), *_demands(statement, clause)):
-                if claim.summary not in read_already:
-                    read_already.add(claim.summary)
-                    yield claim
+        found = (
+            claim for clause in statement.clauses if clause.holds for claim in _bans(statement, clause, vocabulary)
+        )
+        yield from {claim.summary: claim for claim in reversed(list(found))}.values().__reversed__()
 
 
-def _may_forbid(statement: Statement) -> bool:
-    keys = statement.sentence.keys
-    if GRAMMAR["conditions"].at(keys) or keys[:1] in (("when",), ("while",), ("during",)) or keys[-1:] == ("?",):
+def _bans(statement: Statement, clause: Clause, vocabulary: Vocabulary) -> Iterator[CodeBan]:
+    is_confined = any(phrase.only for phrase in clause.phrases) and not clause.negated
+    for phrase in clause.phrases:
+        is_banned = phrase.stance in (Stance.BANNED, Stance.ABSENT) or _is_passed_over(clause, phrase)
+        thing = _thing(statement, clause, phrase) if is_banned or (is_confined and phrase.role is Role.OBJECT) else None
+        scope = thing and (_scope(statement, thing) if is_banned else _confinement(statement, thing))
+        if thing and scope and (claim := _claim(statement, thing, scope, vocabulary)):
+            yield claim
+    if not clause.is_refusal:
+        yield from _demands(statement, clause)
+    elif clause.verb and clause.verb.key in WORDS["constructs.panic"] and not any(clause.having(Role.OBJECT)):
+        thing = _Thing(clause, Phrase(Role.OBJECT), clause.verb.first, clause.verb.stop, "panic", "panic")
+        yield from [_construct_ban(statement, thing, scope)] if (scope := _scope(statement, thing)) else []
+
+
+def _is_passed_over(clause: Clause, phrase: Phrase) -> bool:
+    """ "Use `logging` instead of `print`". Not "call it `a`, not `b`", nor "`a` for this, not `b`"."""
+    if phrase.role is not Role.PASSED_OVER or any(
+        each.first < phrase.first for each in clause.having(Role.PURPOSE, Role.COMPLEMENT)
+    ):
         return False
-    return _cues().within(keys) or statement.forbids
+    if clause.verb is None:
+        return clause.phrases[0].words[:1] != [] and clause.phrases[0].words[0].has("code") and clause.label is None
+    return clause.does("use", "choose") or clause.verb.verb in ("call", "write")
 
 
-def _is_limited(sentence: Prose, clause: Prose) -> bool:
-    """True for the ban of "no classes where a function will do". "Where possible" only softens it."""
-    after = sentence.cut(clause.span.end - sentence.start).keys
-    return clause.keys[-1] != "," and WORDS["limiting_clauses"].at(after) > WORDS["preferences"].at(after)
-
-
-def _is_only_a_ban(clause: Prose) -> bool:
-    """ "Never use `x` (it was removed in v3)" is in force, whatever its aside says."""
-    head = clause.between(0, segment_stop(clause.keys, 0))
-    return bool(head) and WORDS["negations"].within(head.keys) and tense(head) is Tense.PRESENT
-
-
-def _bans(statement: Statement, clause: Prose, vocabulary: Vocabulary) -> Iterator[CodeBan]:
-    for run in _runs(clause):
-        frame = Frame(statement, clause, run[0].first, _past_kinds(clause, run[-1].stop))
-        scope = forbidding(frame)
-        if scope is None or has_unplaced_exception(frame, scope):
+def _thing(statement: Statement, clause: Clause, phrase: Phrase) -> _Thing | None:
+    keys = statement.sentence.keys
+    words = phrase.words or [word for word in phrase.determiners if word.key == "any"]
+    for index, word in enumerate(words):
+        construct, length = WORDS.which("constructs", keys, word.first)
+        if word.has("code"):
+            text = word.text + "()" * (word.stop - word.first > 1)
+            construct, stop = _constructs().get(text.lower(), ""), word.stop
+        elif (
+            construct and (length > 1 or word.key not in WORDS["kinds_of_construct.only_as_code"])
+        ) or not phrase.words:
+            text, construct, stop = word.text, construct or "any", word.first + max(length, 1)
+        elif _is_bare_code(statement.sentence.tokens[word.first], words[index + 1 : index + 2]):
+            text, construct, stop = word.text, "", word.stop
+        elif word.has("filler", "mark") or CLAIM_WORDS.which_exactly("languages", (word.key,)):
             continue
-        for thing in run:
-            if claim := _claim(frame, thing, scope, vocabulary):
-                yield claim
+        elif phrase.determiners and phrase.determiners[-1].key == "any" and word.key in ("type", "types"):
+            text, construct, stop = "any", "any", word.stop
+        else:
+            return None
+        return _Thing(clause, phrase, word.first, stop, text, construct or None) if phrase.ends_with(stop) else None
+    return None
 
 
-def _claim(frame: Frame, thing: _Thing, scope: Scope, vocabulary: Vocabulary) -> CodeBan | None:
-    clause, statement, text = frame.clause, frame.statement, thing.text
-    span = clause.span_of(clause.tokens[thing.first], clause.tokens[thing.stop - 1])
+def _is_bare_code(token: Token, following: list[Word]) -> bool:
+    """`console.log`, "print statements" and "unwrap" need no backticks. Nor does a path."""
+    head, dot, _ = token.key.lstrip("@.").partition(".")
+    names_a_kind = any(word.key in ("statements", "calls") for word in following)
+    is_marked = bool(dot) or names_a_kind or head in ("unwrap", "eval") or token.key[0] == "@"
+    return is_path(token) or (head in WORDS["well_known"] and is_marked)
+
+
+def _scope(statement: Statement, thing: _Thing) -> Scope | None:
+    """None where the words limit the ban in a way that no check can honour."""
+    clause = thing.clause
+    importer = _importer(clause)
+    others = replace(
+        clause,
+        phrases=[
+            each
+            for each in clause.phrases
+            if not (importer and each.role is Role.SUBJECT) and not _is_a_choice_of(each)
+        ],
+    )
+    scope = scope_of_ban(statement, others, thing.phrase)
+    aims = [each for each in clause.having(Role.PURPOSE, Role.AIM) if not paths_of(statement.sentence, [each])]
+    if scope is None or not all(each.is_everybody or CLAIM_WORDS["any_code"].exactly(each.keys) for each in aims):
+        return None
+    limits = [
+        each
+        for each in others.phrases
+        if each.role not in (Role.PLACE, Role.SOURCE, Role.EXCEPTION) and each is not thing.phrase
+    ]
+    scope = replace(scope, qualifiers=scope.qualifiers - {"new"})
+    unknown = {name for name in scope.qualifiers if not can_place(replace(scope, qualifiers=frozenset({name})))}
+    if len(unknown) > 1 or (unknown and any(not each.stance and not each.is_everybody for each in limits)):
+        return None
+    package = importer or package_of(statement)
+    return (
+        replace(scope, paths=package, qualifiers=frozenset())
+        if package and scope.paths == statement.entry.note.globs
+        else scope
+    )
+
+
+def _is_a_choice_of(phrase: Phrase) -> bool:
+    return phrase.stance is not None and phrase.stance.uses
+
+
+def _importer(clause: Clause) -> tuple[str, ...]:
+    """The package of "`storage` never imports `api`", as the folder or the file that it is."""
+    subjects = [word for each in clause.having(Role.SUBJECT) for word in each.words]
+    is_package = _imports(clause) and len(subjects) == 1 and subjects[0].has("code") and "/" not in subjects[0].text
+    name = (
+        subjects[0].text.replace(".", "/")
+        if is_package
+        and not _FILE.search(subjects[0].text)
+        and not is_path(Token(TokenKind.CODE, subjects[0].text, "", 0, 0))
+        else ""
+    )
+    return (f"**/{name}/", f"**/{name}.*") if name else ()
+
+
+def _imports(clause: Clause) -> bool:
+    return clause.verb is not None and clause.verb.verb in ("import", "depend on")
+
+
+def _confinement(statement: Statement, thing: _Thing) -> Scope | None:
+    """All but the only places that may use it: "read `x` only in `a.ts`", "only `a.ts` may read `x`"."""
+    clause, note = thing.clause, statement.entry.note
+    places = [each for each in clause.phrases if each is not thing.phrase and not each.is_everybody]
+    if not places or not all(each.role in (Role.SUBJECT, Role.PLACE, Role.SOURCE, Role.PURPOSE) for each in places):
+        return None
+    if (thing.phrase.only and not (clause.first == 0 and statement.sentence.keys[0] == "only")) or not (
+        clause.verb is None or clause.is_copula or clause.does("use", "write", "allow")
+    ):
+        return None
+    paths = paths_of(statement.sentence, places)
+    for_tests = all(CLAIM_WORDS["qualifiers.test"].within(each.keys) for each in places) and not paths
+    return Scope(note.folder, note.globs, paths, except_tests=for_tests) if paths or for_tests else None
+
+
+def _hedges(statement: Statement, clause: Clause) -> frozenset[Doubt]:
+    if clause.modality is Modality.PREFERENCE:
+        return frozenset({Doubt.PREFERENCE})
+    is_soft = WORDS["softeners"].within(statement.sentence.keys[clause.first : clause.stop])
+    return frozenset({Doubt.SOFT} if is_soft or is_survey(statement.entry.note) else ())
+
+
+def _claim(statement: Statement, thing: _Thing, scope: Scope, vocabulary: Vocabulary) -> CodeBan | None:
     if thing.construct:
-        return _construct_ban(frame, thing.construct, span, scope)
+        return _construct_ban(statement, thing, scope)
+    clause, text = thing.clause, thing.text
     head = re.findall(r"[\w-]+", text.lower())[:1]
-    is_well_known = bool(head) and head[0] in WORDS["well_known"]
-    force = force_of(frame, could_be_local=not is_well_known and not scope.paths)
-    entry, sentence, providers = statement.entry, statement.sentence, _providers(frame)
-    if WORDS["naming"].within(clause.keys[: frame.first]):
-        return None
     # "No `retry_count`" says that something lacks it.
-    if frame.opening.keys == ("no",) and not (is_well_known or is_general(statement)):
+    if (
+        thing.phrase.absent
+        and (clause.verb or not ((head and head[0] in WORDS["well_known"]) or statement.is_general))
+        and not clause.does("use")
+    ):
         return None
-    importing = WORDS["importing"].within(clause.keys)
-    if not importing and (literal := _literal(frame, text, vocabulary)):
+    entry, sentence, span = statement.entry, statement.sentence, statement.span(thing.first, thing.stop)
+    hedges, providers = _hedges(statement, clause), _providers(statement, thing)
+    if not _imports(clause) and (literal := _literal(thing, vocabulary)):
         if literal.strip(".()") in WORDS["rust_methods"]:
             scope = replace(scope, languages=frozenset({"rust"}))
+        elif literal.strip(".()") in WORDS["test_modifiers"] and literal[0] == ".":
+            scope = replace(scope, qualifiers=scope.qualifiers | {"test"})
         return BansCode(
-            entry=entry, span=span, sentence=sentence, scope=scope, force=force, providers=providers, literal=literal
+            entry=entry, span=span, sentence=sentence, scope=scope, hedges=hedges, providers=providers, literal=literal
         )
-    is_package = "use" in frame.opening.keys and text.islower() and not is_path(clause.tokens[thing.first])
-    if (importing or is_package) and _MODULE.fullmatch(text) and not _FILE.search(text) and not vocabulary.named(text):
+    is_package = (
+        clause.verb is not None
+        and clause.verb.verb == "use"
+        and clause.negated
+        and text.islower()
+        and not is_path(sentence.tokens[thing.first])
+    )
+    if (
+        (_imports(clause) or is_package)
+        and _MODULE.fullmatch(text)
+        and not _FILE.search(text)
+        and not vocabulary.named(text)
+    ):
         return BansImport(
-            entry=entry, span=span, sentence=sentence, scope=scope, force=force, providers=providers, module=text
+            entry=entry, span=span, sentence=sentence, scope=scope, hedges=hedges, providers=providers, module=text
         )
     return None
 
 
-def _construct_ban(frame: Frame, construct: str, span: Span, scope: Scope) -> BansConstruct:
-    statement = frame.statement
+def _construct_ban(statement: Statement, thing: _Thing, scope: Scope) -> BansConstruct:
+    construct, span = thing.construct or "", statement.span(thing.first, thing.stop)
     if construct == "any" and scope.languages.isdisjoint(("typescript", "python", "go")):
         spelt = statement.entry.document.slice(span)
         languages = (
             {"python"} if "Any" in spelt else {"go"} if "{" in spelt else {"typescript", "vue", "svelte", "astro"}
         )
         scope = replace(scope, languages=frozenset(languages))
-    is_widespread = construct in WORDS["kinds_of_construct.widespread"]
     return BansConstruct(
         entry=statement.entry,
         span=span,
         sentence=statement.sentence,
         scope=scope,
-        force=force_of(frame, could_be_local=is_widespread and not scope.paths),
+        hedges=_hedges(statement, thing.clause),
         construct=construct,
         called=WORDS.raw(f"constructs.{construct}")[0],
     )
 
 
-def _literal(frame: Frame, text: str, vocabulary: Vocabulary) -> str | None:
+def _literal(thing: _Thing, vocabulary: Vocabulary) -> str | None:
     """What to look for in code. None for a package, a path, a command or a mere word."""
+    text, clause = thing.text.replace("console.logs", "console.log"), thing.clause
     if re.fullmatch(r"[\w.]+\.\*", text):
         return text.removesuffix("*")
-    text = text.replace("console.logs", "console.log")
     call = _CALL.fullmatch(text)
     if call is None:
-        return text if _FRAGMENT.fullmatch(text) and not _is_scoped_package(text, vocabulary) else None
+        is_scoped_package = text.startswith("@") and vocabulary.named(text) is not None
+        return text if _FRAGMENT.fullmatch(text) and not is_scoped_package else None
     name = text.removesuffix(call["brackets"] or "")
     if name.lstrip(".") in WORDS["rust_methods"]:
         return f".{name.lstrip('.')}()"
-    is_direct_use = name in WORDS["free_functions"] and (not vocabulary.named(name) or "directly" in frame.clause.keys)
-    if call["brackets"] or is_direct_use or ("." not in name and WORDS["calling"].within(frame.clause.keys)):
+    said = {*(key for each in clause.phrases for key in each.keys), clause.verb.verb if clause.verb else ""}
+    is_direct_use = name in WORDS["free_functions"] and (not vocabulary.named(name) or "directly" in said)
+    if call["brackets"] or is_direct_use or ("." not in name and not said.isdisjoint(("call", "calls", "invoke"))):
         return f"{name}()"
     if _FILE.search(name) or is_path(Token(TokenKind.CODE, name, "", 0, 0)) or vocabulary.named(name):
         return None
     # A plain identifier that loses to another is a matter of names.
-    loses_to_another = frame.opening.keys[-1:] in (("not",), ("never",), ("of",), ("than",)) and frame.first > 1
     is_compound = bool(re.search(r"[a-z][A-Z]|\w_\w", name)) and (
-        name.lower() in WORDS["well_known"] or not loses_to_another
+        name.lower() in WORDS["well_known"] or thing.phrase.role is not Role.PASSED_OVER
     )
     return name if is_compound or re.search(r"[.!:]", name) or name in WORDS["keywords"] else None
 
 
-def _is_scoped_package(text: str, vocabulary: Vocabulary) -> bool:
-    return text.startswith("@") and vocabulary.named(text) is not None
-
-
-def _providers(frame: Frame) -> tuple[str, ...]:
+def _providers(statement: Statement, thing: _Thing) -> tuple[str, ...]:
     """The other code, paths and nouns after "use" that the passage names."""
-    banned = frame.clause.between(frame.first, frame.stop).span
-    prose = frame.statement.passage.prose
+    banned, prose = statement.span(thing.first, thing.stop), statement.passage.prose
     found = []
     for index, token in enumerate(prose.tokens):
-        is_offered = token.kind is TokenKind.WORD and not {"use", "through", "via"}.isdisjoint(
-            prose.keys[max(0, index - 3) : index]
+        is_offered = (
+            token.kind is TokenKind.WORD
+            and len(token.key) > 3
+            and not {"use", "through", "via"}.isdisjoint(prose.keys[max(0, index - 3) : index])
         )
         if (token.kind is TokenKind.CODE or is_offered or is_path(token)) and not banned.overlaps(prose.span_of(token)):
             found.append(token.text)
-    return tuple(text for text in found if text.lower() not in WORDS["subjects"])
-
-
-def _demands(statement: Statement, clause: Prose) -> Iterator[BansConstruct]:
-    """ "Named exports only", "the code stays synchronous"."""
-    keys = clause.keys
-    for construct in WORDS.table("opposites"):
-        for first, stop in WORDS[f"opposites.{construct}"].spans(keys):
-            frame = Frame(statement, clause, first, stop)
-            start, end = segment_start(keys, first), segment_stop(keys, stop)
-            end = next(
-                (i for i in range(stop, end) if keys[i] in ("and", "with") or GRAMMAR["exceptions"].at(keys, i)), end
-            )
-            start = next((i + 1 for i in range(first - 1, start, -1) if keys[i] == "and"), start)
-            around = (clause.between(start, first), clause.between(stop, end))
-            general = (WORDS["insisting"], WORDS["around_a_demand"], WORDS["subjects"], WORDS["tails"])
-            if statement.forbids or not all(all_known(words, *general, WORDS["parts"]) for words in around):
-                continue
-            insists = WORDS["insisting"].within(keys[start:end]) or keys[first].endswith("-only")
-            is_whole = all(all_known(words, *general) for words in around)
-            scope = placed(frame)
-            if (insists or _is_a_choice(frame, start, end)) and not has_unplaced_exception(frame, scope):
-                claim = _construct_ban(frame, construct, clause.between(first, stop).span, scope)
-                yield (
-                    claim
-                    if insists and is_whole
-                    else replace(claim, force=max(claim.force, Force.SOFT if is_whole else Force.VAGUE))
-                )
-
-
-def _is_a_choice(frame: Frame, start: int, end: int) -> bool:
-    """ "Use named exports", "Concurrency: synchronous". A bare "sync" is as often a verb or a feature."""
-    keys, statement = frame.clause.keys, frame.statement
-    if keys[frame.first] in ("sync", "blocking") and not (
-        statement.label
-        and WORDS["general_topics"].within(statement.label.keys)
-        and not statement.label.span.overlaps(frame.clause.between(frame.first, frame.stop).span)
-    ):
-        return False
-    is_fragment = start == frame.first and (statement.label is not None or statement.in_title or frame.first == 0)
-    return is_fragment or WORDS["choosing"].within(keys[start:end]) or keys[frame.first - 1] == "is"
-
-
-def _runs(clause: Prose) -> Iterator[list[_Thing]]:
-    """Things that one cue governs together: "`a`, `b` or `c`"."""
-    run: list[_Thing] = []
-    for thing in _things(clause):
-        between = clause.keys[_past_kinds(clause, run[-1].stop) : thing.first] if run else ()
-        if run and not (between and _JOINERS.issuperset(between)):
-            yield run
-            run = []
-        run.append(thing)
-    if run:
-        yield run
-
-
-def _things(clause: Prose) -> Iterator[_Thing]:
-    index, keys = 0, clause.keys
-    while index < len(keys):
-        token, length = clause.tokens[index], 1
-        if token.kind is TokenKind.CODE:
-            yield _Thing(index, index + 1, token.text, _constructs().get(token.text.lower()))
-        elif found := _construct_in_words(keys, index):
-            construct, length = found
-            yield _Thing(index, index + length, token.text, construct)
-        elif token.kind is TokenKind.WORD and keys[index + 1 : index + 3] == ("(", ")"):
-            length = 3
-            yield _Thing(index, index + length, f"{token.text}()", _constructs().get(f"{token.key}()"))
-        elif _is_bare_code(token, keys[index + 1 : index + 2]):
-            yield _Thing(index, index + 1, token.text, None)
-        index += length
-
-
-def _construct_in_words(keys: tuple[str, ...], index: int) -> tuple[str, int] | None:
-    construct, length = WORDS.which("constructs", keys, index)
-    if length == 1 and keys[index] in WORDS["kinds_of_construct.only_as_code"]:
-        return None
-    if (
-        keys[index] == "any"
-        and keys[index - 1 : index] in (("no",), ("use",))
-        and segment_stop(keys, index) == index + 1
-    ):
-        return "any", 1
-    # "As any" and "except:" are English too.
-    return (construct, length) if construct and keys[index] not in ("as", ":", "except") else None
-
-
-def _is_bare_code(token: Token, following: tuple[str, ...]) -> bool:
-    """`console.log`, "print statements" and "unwrap" need no backticks. Nor does a path."""
-    head, dot, _ = token.key.lstrip("@.").partition(".")
-    if is_path(token):
-        return True
-    names_a_kind = bool(following) and following[0] in ("statements", "calls")
-    return head in WORDS["well_known"] and bool(
-        dot or names_a_kind or head in ("unwrap", "eval") or token.key[0] == "@"
+    return tuple(
+        text
+        for text in found
+        if text.lower() not in CLAIM_WORDS["any_code"] and text.lower() not in ("code", "test", "tests", "this")
     )
 
 
-def _past_kinds(clause: Prose, index: int) -> int:
-    return index + WORDS["kinds"].at(clause.keys, index)
+def _demands(statement: Statement, clause: Clause) -> Iterator[BansConstruct]:
+    """ "Named exports only", "the code stays synchronous"."""
+    keys = statement.sentence.keys
+    for phrase in clause.having(Role.OBJECT, Role.COMPLEMENT):
+        for word in phrase.words:
+            construct, length = WORDS.which("opposites", keys, word.first)
+            thing = _Thing(clause, phrase, word.first, word.first + length, word.text, construct)
+            if construct and (claim := _demand(statement, thing)):
+                yield claim
+                return
+
+
+def _demand(statement: Statement, thing: _Thing) -> BansConstruct | None:
+    clause, phrase = thing.clause, thing.phrase
+    subjects = [each for each in clause.having(Role.SUBJECT, Role.OBJECT) if each is not phrase and not each.joiner]
+    around = [word for each in (phrase, *subjects) for word in each.words if not thing.first <= word.first < thing.stop]
+    parts = [
+        word
+        for word in around
+        if not (
+            word.has("everybody", "speaker", "pronoun", "mark", "filler")
+            or CLAIM_WORDS.which_exactly("languages", (word.key,))
+            or is_path(statement.sentence.tokens[word.first])
+        )
+    ]
+    is_listed = (
+        any(each.joiner and each.role is phrase.role for each in clause.phrases)
+        and clause.verb is not None
+        and not clause.does("use")
+    )
+    if (
+        is_listed
+        or not all(word.key in WORDS["parts"] for word in parts)
+        or not (clause.verb is None or clause.is_copula or clause.does("use", "choose", "hold", "write"))
+    ):
+        return None
+    is_all = any(word.key in ("all", "every") for each in subjects for word in each.determiners)
+    insists = (
+        phrase.only
+        or is_all
+        or clause.has("always", "must")
+        or clause.does("hold", "stay")
+        or thing.text.endswith("-only")
+    )
+    # A bare "sync" is as often a verb or a feature.
+    label = statement.label
+    is_a_word = thing.text.lower() in ("sync", "blocking") and not (
+        label and CLAIM_WORDS["general_topics"].within(label.keys) and clause.label
+    )
+    is_a_choice = clause.verb is not None or clause.label is not None or statement.in_title or clause.first == 0
+    others = replace(
+        clause,
+        phrases=[
+            each for each in clause.phrases if each not in subjects or paths_of(statement.sentence, [each]) or not parts
+        ],
+    )
+    scope = _scope(statement, thing._replace(clause=others))
+    if scope is None or not (insists or (is_a_choice and not is_a_word)):
+        return None
+    claim = _construct_ban(statement, thing, scope)
+    return (
+        claim if insists and not parts else replace(claim, hedges=claim.hedges | {Doubt.LOCAL if parts else Doubt.SOFT})
+    )
 
 
 @cache
@@ -287,15 +358,3 @@ def _constructs() -> dict[str, str]:
         for name in WORDS.table("constructs")
         for phrase in WORDS.raw(f"constructs.{name}")
     }
-
-
-@cache
-def _cues() -> Phrases:
-    lists = (
-        "negations",
-        "banned",
-        "passed_over",
-        "insisting",
-        *(f"opposites.{name}" for name in WORDS.table("opposites")),
-    )
-    return Phrases(phrase for name in lists for phrase in WORDS.raw(name))

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.claims.grammar import Statement, Tense, assertions, clauses, is_conditional, segment_start, tense
 from stilltrue.claims.model import Aspect, Claim, Style
 from stilltrue.claims.scoping import scope_of
+from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
+from stilltrue.language.clause import Clause, Modality, Phrase, Role
 from stilltrue.notes.model import Entry
 from stilltrue.notes.words import bare_words
-from stilltrue.text.prose import Prose
 
 _TERM = re.compile(
     r"""(?<![\w/-])(?:(?P<width>[248]|two|four|eight)[- ]spaces?(?:[- ]indent\w*)?
-          | (?P<tabs>tabs|tab[- ]indent\w*) | (?P<spaces>spaces)
+          | (?P<tabs>tabs|tab[- ]indent\w*) | (?P<spaces>spaces)(?!\ (?:inside|within|around|after|before|between))
           | (?P<quotes>single|double)[- ]quot(?:es?|ed) | (?P<semicolons>semi-?colons?|semis)
           | indent(?:ation)?\s*:\s+(?P<keyed_width>[248])(?![- ]space)
           | quotes?\s*:\s+(?P<keyed_quotes>single|double)(?![- ]quot))\b""",
@@ -26,74 +26,76 @@ _WIDTHS = {"two": "2", "four": "4", "eight": "8"}
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in assertions(entry):
         sentence = statement.sentence
-        if not _TERM.search(sentence.text) or is_conditional(sentence) or WORDS["not_code_style"].within(sentence.keys):
+        terms = list(_TERM.finditer(sentence.text))
+        if not terms or WORDS["not_code_style"].within(sentence.keys) or not _is_about_style(statement, terms):
             continue
-        for clause in clauses(sentence):
-            if tense(clause) is Tense.PRESENT and _is_about_style(statement):
-                yield from _styles(statement, clause)
+        for term in terms:
+            clause, phrase = next(
+                statement.phrases_at(sentence.index_at(sentence.start + term.end() - 1)), (None, None)
+            )
+            is_optional = clause and clause.modality is Modality.MAY and not clause.negated
+            if (
+                clause
+                and phrase
+                and clause.holds
+                and not is_optional
+                and "optional" not in sentence.keys
+                and (reading := _reading(term, refused=_is_refused(statement, clause, phrase)))
+            ):
+                yield Style(
+                    entry=entry,
+                    span=sentence.cut(*term.span()).span,
+                    sentence=sentence,
+                    scope=scope_of(statement, clause, any_language=True),
+                    aspect=reading[0],
+                    value=reading[1],
+                )
 
 
-def _is_about_style(statement: Statement) -> bool:
+def _is_about_style(statement: Statement, terms: list[re.Match[str]]) -> bool:
     """ "Tabs" and "spaces" are mostly about something else."""
-    sentence = statement.sentence
-    kinds = {term.lastgroup for term in _TERM.finditer(sentence.text)}
+    sentence, kinds = statement.sentence, {term.lastgroup for term in terms}
     is_ambiguous = kinds <= {"tabs"} or kinds <= {"spaces"}
     if len(kinds) > 1 or WORDS["indenting" if is_ambiguous else "style_words"].within(sentence.keys):
         return True
-    rest = Prose(_TERM.sub("", statement.passage.body.within(sentence.span).text)).keys
+    covered = {
+        index
+        for term in terms
+        for index, token in enumerate(sentence.tokens)
+        if term.start() <= token.start < term.end()
+    }
+    clauses = [each for each in statement.clauses if not each.is_label]
+    words = (
+        word for clause in clauses for phrase in clause.phrases for word in phrase.words if word.first not in covered
+    )
     is_bare = all(
-        key in WORDS["bare_style"] or WORDS.which_exactly("languages", (key,)) or not key.isalpha() for key in rest
+        word.has("everybody", "speaker", "mark", "number", "of")
+        or word.key in WORDS["bare_style"]
+        or WORDS.which_exactly("languages", (word.key,))
+        for word in words
     )
     topics = [bare_words(prose) for prose in (statement.label, *statement.context) if prose]
-    is_plain = not re.search(r"\btabs\b|(?<![\dor] )spaces", sentence.text, re.IGNORECASE)
-    return is_bare and (is_plain or "use" in rest or any(WORDS["style_topics"].within(words) for words in topics))
+    is_told = any(each.does("use") for each in clauses) or any(WORDS["style_topics"].within(words) for words in topics)
+    return is_bare and (is_told or not is_ambiguous)
 
 
-def _styles(statement: Statement, clause: Prose) -> Iterator[Style]:
-    terms = list(_TERM.finditer(clause.text))
-    scopes_apart = len(scope_of(statement, clause, any_language=True).languages) > 1 and _repeats_an_aspect(terms)
-    for term in terms:
-        index = next(index for index, token in enumerate(clause.tokens) if token.end > term.start())
-        before = clause.keys[segment_start(clause.keys, index) : index]
-        after = clause.cut(term.end()).keys
-        refused = (
-            statement.forbids_at(clause.start + term.start())
-            or WORDS["style_refusals"].within(before[-3:])
-            or WORDS["refused"].at(after) > 0
-        )
-        if term["spaces"] and WORDS["after_other_spaces"].at(after):
-            continue
-        if WORDS["optional"].within(after[:3]) or not (reading := _reading(term, refused=refused)):
-            continue
-        yield Style(
-            entry=statement.entry,
-            span=clause.cut(*term.span()).span,
-            sentence=statement.sentence,
-            scope=scope_of(statement, _own_part(clause, term) if scopes_apart else clause, any_language=True),
-            aspect=reading[0],
-            value=reading[1],
-        )
+def _is_refused(statement: Statement, clause: Clause, phrase: Phrase) -> bool:
+    if clause.is_label:  # "Semicolons: no"
+        return any(each.label is clause and each.is_no for each in statement.clauses)
+    is_left_out = clause.does("drop", "defer") or (clause.verb is not None and clause.verb.key in ("omit", "omitted"))
+    return phrase.absent or phrase.role in (Role.PASSED_OVER, Role.WITHOUT) or clause.negated != is_left_out
 
 
 def _reading(term: re.Match[str], *, refused: bool) -> tuple[Aspect, str] | None:
     if term["semicolons"]:
         return Aspect.SEMICOLONS, "never" if refused else "always"
     if refused:
-        return (Aspect.INDENT, "spaces") if term["tabs"] and not re.search("spaces?", term.string) else None
+        return (
+            (Aspect.INDENT, "spaces")
+            if term["tabs"] and not re.search("spaces?", term.string.partition(";")[0])
+            else None
+        )
     if quotes := term["quotes"] or term["keyed_quotes"]:
         return Aspect.QUOTES, quotes.lower()
     width = (term["width"] or term["keyed_width"] or "").lower()
     return Aspect.INDENT, _WIDTHS.get(width, width) or ("tabs" if term["tabs"] else "spaces")
-
-
-def _repeats_an_aspect(terms: list[re.Match[str]]) -> bool:
-    aspects = [reading[0] for term in terms if (reading := _reading(term, refused=False))]
-    return len(set(aspects)) < len(aspects)
-
-
-def _own_part(clause: Prose, term: re.Match[str]) -> Prose:
-    """In "4 spaces for Python, 2 spaces for TypeScript", the half that holds the term."""
-    edges = [0, *(found.end() for found in re.finditer(r",| and ", clause.text)), len(clause.text)]
-    return clause.cut(
-        max(edge for edge in edges if edge <= term.start()), min(edge for edge in edges if edge >= term.end())
-    )

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.claims.grammar import Statement
 from stilltrue.claims.model import Claim
-from stilltrue.claims.quantities import is_unit
 from stilltrue.claims.references import SymbolReference, ValueReference, relies_on, relying_statements
 from stilltrue.claims.scoping import is_path
+from stilltrue.claims.statements import Statement
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
+from stilltrue.language.amounts import is_unit
 from stilltrue.notes.model import Entry, Part, Role
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Token, TokenKind
@@ -32,6 +32,8 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         for index, token in enumerate(sentence.tokens):
             symbol = _SYMBOL.fullmatch(token.text) if _may_be_code(statement, token) else None
             if symbol is None or _FILE.search(token.text) or not relies_on(statement, sentence.span_of(token)):
+                continue
+            if WORDS["programs"].at(sentence.keys, index + 1):  # "the `expect` program"
                 continue
             start = sentence.inner_span(token).start
             for name in re.finditer(_NAME, symbol["path"]):

@@ -2,158 +2,198 @@
 
 from collections.abc import Iterator
 
-from stilltrue.claims.cues import VERSION, Cue, Run, cue_for, runs_in, version_stop
-from stilltrue.claims.grammar import Statement, Tense, assertions, clauses, is_conditional, negation_before, tense
 from stilltrue.claims.model import Bound, Claim, Version
-from stilltrue.claims.scoping import scope_of
-from stilltrue.claims.vocabulary import Mention, Vocabulary
+from stilltrue.claims.scoping import paths_of, scope_of
+from stilltrue.claims.statements import Statement, assertions
+from stilltrue.claims.technologies import Named, technologies_in
+from stilltrue.claims.vocabulary import VERSION, Vocabulary, version_at
 from stilltrue.claims.words import WORDS
+from stilltrue.language.amounts import is_unit
+from stilltrue.language.clause import Clause, Modality, Role, Stance
 from stilltrue.notes.model import Entry
 from stilltrue.text.document import Span
-from stilltrue.text.prose import Prose
+
+Reading = tuple[Bound, bool]  # with whether the words hold the project to it
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in assertions(entry):
-        if is_conditional(statement.sentence) or not any(map(str.isdigit, statement.sentence.text)):
+        if not any(map(str.isdigit, statement.sentence.text)):
             continue
-        yield from _labelled(statement, vocabulary)
-        for clause in clauses(statement.sentence):
-            for run in runs_in(clause, vocabulary):
-                yield from _held(statement, run)
-                if run.has_version and (reading := _reading(statement, run, vocabulary)):
-                    for mention in run.mentions:
-                        yield from _version(statement, clause, mention, mention.stop, *reading)
+        for named in technologies_in(statement, vocabulary):
+            if named.mention.technology.name.lower() in WORDS["versioned_standards"]:
+                continue
+            if named.mention.version and (reading := _beside(statement, named)):
+                yield from _version(statement, named, named.mention.stop, reading)
+            elif not named.mention.version and (found := _apart(statement, named)):
+                yield from _version(statement, named, *found)
 
 
-def _reading(statement: Statement, run: Run, vocabulary: Vocabulary) -> tuple[Bound, bool] | None:
-    """The bound that the words around the version give it, and whether they hold the project to it."""
-    keys = run.clause.keys
-    is_present = tense(run.clause) is Tense.PRESENT
-    if WORDS["deferrals"].before(keys, run.start) or WORDS["deferred"].at(keys, run.stop):
-        return (Bound.BELOW, True) if not WORDS["negations"].within(keys[: run.start]) or keys[0] == "not" else None
-    if length := WORDS["upgrades"].before(keys, run.start):
-        if negation_before(keys, run.start - length) or statement.forbids_at(
-            run.clause.start + run.clause.tokens[run.start].start
-        ):
-            return Bound.BELOW, True
-        if WORDS["deferrals"].within(keys[: run.start]):
-            return Bound.BELOW, True
-    if is_present and (length := WORDS["holds"].before(keys, run.start)):
-        # "Stay on 3.9" holds it, and so does "nothing newer than 3.9".
-        is_ceiling = WORDS["ceiling_phrases"].before(keys, run.start) > 0
-        return (Bound.EXACT, True) if WORDS["negations"].within(keys[: run.start - length]) == is_ceiling else None
-    if is_present and (length := WORDS["requirements"].before(keys, run.start)):
-        is_ours = all(key in WORDS["ourselves"] or not key.isalpha() for key in keys[: run.start - length])
-        return (Bound.AT_LEAST, False) if is_ours else None
-    if statement.passage.label_in(WORDS["targets"]) and keys[run.start - 1 : run.start] == (":",):
-        return Bound.EXACT, True
-    cue = cue_for(statement, run, vocabulary)
-    if cue is Cue.ABSENT and WORDS["for_now"].within(keys):
+def _beside(statement: Statement, named: Named) -> Reading | None:
+    """Of a version that follows its name."""
+    clause, phrase, mention, stance = named
+    is_object = phrase.role in (Role.OBJECT, Role.GOAL) and phrase.opens_with(mention.first)
+    if clause.does("defer") or clause.has("to defer") or _is_put_off(statement, clause):
+        return (
+            (Bound.BELOW, True)
+            if is_object and (clause.negated == clause.has("to defer") or clause.verb is None)
+            else None
+        )
+    if stance is Stance.BANNED or (stance is Stance.ABSENT and clause.has("yet")):
         return Bound.BELOW, True
-    if cue and cue.uses and not run.alternatives and not (cue is Cue.INVOLVED and "tested" in keys):
-        return Bound.EXACT, WORDS["obligations"].within(statement.sentence.keys)
+    if clause.is_refusal:  # "nothing newer than 3.9"
+        is_ceiling = "newer" in phrase.keys or (phrase.link is not None and phrase.link.key in ("past", "beyond"))
+        return (Bound.EXACT, True) if is_ceiling else None
+    if any(each.joiner and each.joiner.has("or") for each in clause.phrases) or not _is_about_us(statement, named):
+        return None
+    is_bound = any(each.modality is Modality.MUST for each in statement.clauses) or WORDS["obligations"].within(
+        statement.sentence.keys
+    )
     if (
-        is_present
-        and WORDS["possessions"].before(keys, run.start)
-        and WORDS["obligations"].within(statement.sentence.keys)
+        clause.does("hold")
+        or statement.passage.label_in(WORDS["targets"])
+        or (phrase.link and phrase.link.key == "below")
     ):
-        return Bound.EXACT, True
-    if is_present and keys[run.start - 1 : run.start] in (("runs",), ("run",)) and keys[0] in WORDS["places_that_run"]:
-        return Bound.EXACT, False
+        return (Bound.BELOW if phrase.link and phrase.link.key == "below" else Bound.EXACT), True
+    if is_object and clause.verb and (clause.does("need") or clause.verb.verb == "support"):
+        is_ours = all(
+            each.is_everybody or WORDS["ourselves"].exactly(each.keys) for each in clause.having(Role.SUBJECT)
+        )
+        return (Bound.EXACT, True) if clause.modality is Modality.MUST else (Bound.AT_LEAST, False) if is_ours else None
+    if stance and stance.uses and not (clause.verb and clause.verb.verb == "test"):
+        return Bound.EXACT, is_bound
+    runs_it = (
+        is_object
+        and clause.verb is not None
+        and clause.verb.verb == "run"
+        and any(WORDS["ourselves"].exactly(each.keys) for each in clause.having(Role.SUBJECT))
+    )
+    is_given = (
+        clause.verb is not None
+        and clause.verb.verb in ("have", "run", "ship", "work")
+        and phrase.opens_with(mention.first)
+    )
+    return (Bound.EXACT, is_bound) if runs_it or (is_bound and is_given) else None
+
+
+def _is_about_us(statement: Statement, named: Named) -> bool:
+    """False for "`inkjig` runs on Python 3.8", which is about another program."""
+    subjects = [each for each in named.clause.having(Role.SUBJECT) if each is not named.phrase]
+    return all(
+        paths_of(statement.sentence, [each]) or not any(word.has("code") for word in each.words) for each in subjects
+    )
+
+
+def _is_put_off(statement: Statement, clause: Clause) -> bool:
+    """True for "Tailwind v4: deferred" and "React 19: not yet"."""
+    answers = (each for each in statement.clauses if each.label is clause)
+    return any(each.does("defer") or (each.has("yet") and each.unplaced) for each in answers) or (
+        WORDS["put_off"].within(statement.sentence.keys[clause.first : clause.stop]) and clause.is_copula
+    )
+
+
+def _apart(statement: Statement, named: Named) -> tuple[int, Reading] | None:
+    """Of a version elsewhere in the clause: "keep React at 18", "Python: 3.12", "the oldest Node is 18"."""
+    clause, phrase, mention, _ = named
+    if not all(
+        word.has("filler", "kind", "floor") or word.key in WORDS["around_a_version"]
+        for word in phrase.words
+        if not mention.first <= word.first < mention.stop
+    ):
+        return None
+    is_floor = any(word.has("floor") or word.key in ("oldest", "lowest", "earliest") for word in phrase.words)
+    for answer in (each for each in statement.clauses if each.label is clause and each.phrases and each.holds):
+        columns = [cell.column for cell in statement.passage.cells[1:2]]
+        if answer.verb is None and all(not each or WORDS["version_columns"].within(each.split()) for each in columns):
+            start = answer.first + (statement.sentence.keys[answer.first] in ('"', "'"))
+            return start, (Bound.AT_LEAST if is_floor else Bound.EXACT, False)
+    value = next(
+        (
+            each
+            for each in clause.phrases
+            if each.first > phrase.first and version_at(statement.sentence.keys, each.first)
+        ),
+        None,
+    )
+    link = value.link.key if value and value.link else ""
+    if value is None or phrase.role not in (Role.OBJECT, Role.SUBJECT):
+        return None
+    if not link:
+        return (value.first, (Bound.AT_LEAST, False)) if is_floor and clause.is_copula and not clause.negated else None
+    if clause.negated and clause.does("move") and link in ("to", "past", "beyond", "above"):  # "not past 18" allows 18
+        return value.first, (Bound.BELOW if link == "to" else Bound.EXACT, True)
+    if not clause.negated and clause.does("hold", "stay") and link in ("at", "on", "to", "below", "under"):
+        return value.first, (Bound.BELOW if link in ("below", "under") else Bound.EXACT, True)
     return None
 
 
-def _held(statement: Statement, run: Run) -> Iterator[Version]:
-    """ "Keep React at 18", "Django stays below 5", "don't upgrade Vite to 7"."""
-    keys, mention = run.clause.keys, run.mentions[-1]
-    if run.has_version or tense(run.clause) is not Tense.PRESENT:
+def _version(statement: Statement, named: Named, start: int, reading: Reading) -> Iterator[Version]:
+    sentence, mention, (bound, held) = statement.sentence, named.mention, reading
+    keys, found = sentence.keys, version_at(sentence.keys, start)
+    if found is None or _runs_on(keys, found.stop):
         return
-    verb = keys[run.start - 1] if run.start else ""
-    if verb in WORDS["oldest"] and (link := next((i for i in range(run.stop, len(keys)) if keys[i] in ("is", ":")), 0)):
-        yield from _version(statement, run.clause, mention, link + 1, Bound.AT_LEAST, False)
-    is_refused = verb in WORDS["bumps"] and negation_before(keys, run.start - 1)
-    for links, bound in (("held_at", Bound.EXACT), ("held_below", Bound.BELOW)):
-        length = WORDS[links].at(keys, mention.stop)
-        is_ceiling = length and keys[mention.stop] in WORDS["ceilings"]  # "not past 18" allows 18
-        if length and is_refused and keys[mention.stop] != "below":
-            yield from _version(
-                statement, run.clause, mention, mention.stop + length, Bound.EXACT if is_ceiling else Bound.BELOW, True
-            )
-        elif (
-            length
-            and not is_ceiling
-            and (length > 1 or verb in WORDS["hold_verbs"])
-            and not WORDS["negations"].within(keys[: run.start])
-        ):
-            yield from _version(statement, run.clause, mention, mention.stop + length, bound, True)
-
-
-def _labelled(statement: Statement, vocabulary: Vocabulary) -> Iterator[Version]:
-    """ "Python: 3.12", "| Node version | 20 |"."""
-    label, sentence = statement.label, statement.sentence
-    mentions = vocabulary.mentions(label) if label and sentence.span.covers(label.span) else []
-    if label and len(mentions) == 1 and mentions[0].first == 0 and label.keys[mentions[0].stop :] in ((), ("version",)):
-        quoted = statement.passage.body.keys[:1] in (('"',), ("'",))
-        columns = {cell.column for cell in statement.passage.cells[1:2]}
-        if tense(sentence) is Tense.PRESENT and not WORDS["other_versions"].within(tuple(" ".join(columns).split())):
-            yield from _version(
-                statement, sentence, mentions[0], len(label.tokens) + 1 + quoted, Bound.EXACT, held=False
-            )
-
-
-def _version(
-    statement: Statement, clause: Prose, mention: Mention, start: int, bound: Bound, held: bool
-) -> Iterator[Version]:
-    keys = clause.keys
-    stop = version_stop(keys, start)
-    if mention.technology.name.lower() in WORDS["versioned_standards"]:
+    token = sentence.tokens[found.number]
+    number = VERSION.fullmatch(token.key)
+    if number is None:
         return
-    if stop == start or (stop < len(keys) and _runs_on(keys, stop)):
-        return
-    token, number = next(
-        (token, found) for token in clause.tokens[start:stop] if (found := VERSION.fullmatch(token.key))
+    has_floor = any(
+        word.has("floor") or word.key in ("floor", "msrv")
+        for each in (named.clause, named.clause.label)
+        if each
+        for phrase in each.phrases
+        for word in phrase.words
     )
-    if "<" in keys[start:stop]:
+    if keys[start] == "<":
         bound, held = Bound.BELOW, True
-    elif bound is Bound.EXACT and (
-        keys[start] in (">=", "≥") or keys[stop - 1] != token.key or WORDS["at_least"].within(keys)
-    ):
+    elif bound is Bound.EXACT and (keys[start] in (">=", "≥") or found.stop > found.number + 1 or has_floor):
         bound = Bound.AT_LEAST
-    held = held or _puts_off_the_next(statement.sentence.cut(clause.start + token.end - statement.sentence.start))
     parts = tuple(int(part) for part in number[1].split("."))
-    ends_there = stop == len(keys) or not keys[stop].isalnum()
+    held = held or _puts_off_the_next(statement, found.stop)
+    is_last = found.stop == len(keys) or not keys[found.stop].isalnum()
     if (
         mention.sure
-        or ends_there
-        or clause.tokens[mention.first].text[0].isupper()
+        or is_last
+        or held
         or len(parts) > 1
         or token.key[0] == "v"
-        or held
+        or sentence.tokens[mention.first].text[0].isupper()
     ):
         yield Version(
             entry=statement.entry,
-            span=clause.span_of(clause.tokens[mention.first], clause.tokens[stop - 1]),
-            sentence=statement.sentence,
-            scope=scope_of(statement, clause),
+            span=statement.span(mention.first, found.stop),
+            sentence=sentence,
+            scope=scope_of(statement, named.clause),
             technology=mention.technology,
             number=parts,
-            number_at=Span(clause.start + token.start + number.start(1), clause.start + token.start + number.end(1)),
+            number_at=Span(*(sentence.start + token.start + edge for edge in number.span(1))),
             bound=bound,
             held=held,
         )
 
 
-def _puts_off_the_next(rest: Prose) -> bool:
-    words = tuple(key for key in rest.keys[:5] if key[:1].isalnum())[:3]
-    is_about_a_version = [bool(VERSION.fullmatch(word)) for word in words]
-    opens = bool(words) and (is_about_a_version[0] or WORDS["puts_off"].at(words) > 0)
-    return opens and any(is_about_a_version[:2]) and WORDS["puts_off"].within(words)
+def _puts_off_the_next(statement: Statement, stop: int) -> bool:
+    """ "3 (v4 deferred)", "v3, not v4"."""
+    later = (
+        (clause, phrase)
+        for clause in statement.clauses
+        for phrase in clause.phrases
+        if stop <= phrase.first <= stop + 3
+    )
+    return any(
+        VERSION.fullmatch(phrase.keys[0])
+        and (clause.does("defer") or (phrase.stance and not phrase.stance.uses) or "later" in phrase.keys)
+        for clause, phrase in later
+        if phrase.words
+    )
 
 
 def _runs_on(keys: tuple[str, ...], stop: int) -> bool:
     """True if the number counts something, or opens a range or a list of versions."""
+    if stop == len(keys):
+        return False
     joins = keys[stop] == "," or keys[stop] in WORDS["ranges"]
-    return keys[stop] in WORDS["counted"] or (
-        joins and version_stop(keys, stop + 1) > stop + 1 and not WORDS["puts_off"].within(keys[stop : stop + 4])
+    return (
+        keys[stop] in WORDS["counted"]
+        or is_unit(keys[stop])
+        or (joins and version_at(keys, stop + 1) is not None and not {"deferred", "later"} & set(keys[stop : stop + 4]))
     )

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from stilltrue.claims.grammar import Tense, segment_start, stem, stems, tense
 from stilltrue.claims.model import Claim, Observation
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
+from stilltrue.language.clause import Tense
+from stilltrue.language.narration import pause_before, tense
+from stilltrue.language.stems import stem, stems
 from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Role, Shape
 from stilltrue.notes.parts import tasks_under
 from stilltrue.notes.status import progress_at
@@ -27,6 +29,7 @@ _LABEL = re.compile(
 _TITLE = re.compile(r"\([^()]{3,60}\)|[:—–-] [^:—–(),.;✅]{3,60}")
 _TITLE_AFTER_A_MARK = re.compile(r"[^\w\s]{1,2} ?: [^:—–(),.;]{3,60}")  # Phase 1 ✅: Sign-up
 _WORK_VERBS = frozenset(map(stem, WORDS.raw("work_verbs")))
+RECURRING = frozenset(map(stem, WORDS.raw("recurring")))  # the stems of work that every phase has
 _PARTS = (Part.BODY, Part.HISTORY, Part.FUTURE, Part.META)
 
 
@@ -197,7 +200,7 @@ def _state_after(rest: Prose) -> tuple[Progress, Span] | None:
 
 def _state_before(before: Prose, rest: Prose) -> bool | None:
     """Whether the words before a label call it done or open. "Completed Phase 2 tests" is about the tests."""
-    words = before.keys[segment_start(before.keys[:-1], max(0, len(before.keys) - 1)) :]
+    words = before.keys[pause_before(before.keys[:-1], max(0, len(before.keys) - 1)) :]
     words = tuple(key for key in words if key.isalpha() or key == ":")
     if rest.keys[:1] and rest.keys[0].isalnum():
         return None

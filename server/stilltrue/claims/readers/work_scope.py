@@ -1,30 +1,25 @@
 """Where work may happen: paths that are out of scope, and a plan's files."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
 from stilltrue.claims.conventions import WORDS, OutOfScope, PlannedFile
-from stilltrue.claims.grammar import Statement, assertions, clauses, is_conditional, segment_start, statements, stems
 from stilltrue.claims.model import Claim
-from stilltrue.claims.path_lists import PathMention, paths_in, without
-from stilltrue.claims.prohibitions import all_known
+from stilltrue.claims.path_lists import PathMention, paths_in
 from stilltrue.claims.scope import Scope
+from stilltrue.claims.statements import Statement, assertions, statements
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.claims.words import WORDS as GRAMMAR
-from stilltrue.notes.model import Entry, Part, Role, Shape
+from stilltrue.language.clause import Clause, Phrase, Role
+from stilltrue.language.stems import stems
+from stilltrue.notes import model as notes
 from stilltrue.text.document import Span
-from stilltrue.text.prose import Prose
-
-_ASIDE = re.compile(r"\([^()]*\)")
-_ITEM = re.compile(r"(?:\([^()]*\)|`[^`]*`|[^,:])+")
 
 
-def read(entry: Entry, _vocabulary: Vocabulary) -> Iterator[Claim]:
+def read(entry: notes.Entry, _vocabulary: Vocabulary) -> Iterator[Claim]:
     note = entry.note
-    if note.role is Role.PLAN:
-        for statement in statements(entry, (Part.FILES,)):
+    if note.role is notes.Role.PLAN:
+        for statement in statements(entry, (notes.Part.FILES,)):
             for path in paths_in(statement.sentence):
                 yield PlannedFile(
                     entry=entry,
@@ -34,107 +29,124 @@ def read(entry: Entry, _vocabulary: Vocabulary) -> Iterator[Claim]:
                     pattern=path.pattern,
                 )
     # What one decision leaves out of its scope is not forbidden.
-    if not (note.role is Role.LOG and (entry.id or entry.date)):
-        for statement in statements(entry, (Part.OUT_OF_SCOPE,)):
+    if not (note.role is notes.Role.LOG and (entry.id or entry.date)):
+        for statement in statements(entry, (notes.Part.OUT_OF_SCOPE,)):
             yield from _limits(statement, listed=True)
     for statement in assertions(entry):
-        if _may_limit(statement):
+        if any(_keeps_off(statement, clause) or _keeps_within(clause) for clause in statement.clauses):
             yield from _limits(statement, listed=False)
 
 
-def _may_limit(statement: Statement) -> bool:
-    keys = statement.sentence.keys
-    cued = any(WORDS[name].within(keys) for name in ("touching", "hands_off", "only_these"))
-    return cued and not is_conditional(statement.sentence)
-
-
 def _limits(statement: Statement, *, listed: bool) -> Iterator[OutOfScope]:
-    passage = statement.passage
+    passage, sentence = statement.passage, statement.sentence
     topics = islice(statement.context, 2)
     if WORDS["regenerated"].within(passage.prose.keys) or any(WORDS["measuring"].within(each.keys) for each in topics):
         return
-    for number, clause in enumerate(clauses(statement.sentence)):
-        first, stop = next(GRAMMAR["exceptions"].spans(clause.keys), (len(clause.keys), 0))
-        excepted = tuple(path.pattern for path in paths_in(clause.between(stop))) if stop else ()
-        if stop and not excepted:
-            continue
-        scope, ruled = Scope(statement.entry.note.folder, excepted=excepted), clause.between(0, first)
+    if listed and passage.shape is notes.Shape.VALUE and len(passage.prose.text.split()) == 1:
+        yield _claim(statement, PathMention(passage.prose.text.strip("`").removeprefix("./"), passage.prose.span))
+        return
+    mentions = paths_in(sentence)
+    head = next(
+        (
+            each
+            for each in statement.clauses
+            if each.stop > sentence.index_at(passage.body.start) or _paths(statement, each.phrases, mentions)
+        ),
+        None,
+    )
+    for clause in statement.clauses if mentions else ():
+        exceptions = list(clause.having(Role.EXCEPTION))
+        excepted = tuple(path.pattern for path in _paths(statement, exceptions, mentions))
+        ruled = [each for each in clause.phrases if each not in exceptions]
+        paths, keys = _paths(statement, ruled, mentions), [key for each in ruled for key in each.keys]
         in_list = (
             listed
-            and (number == 0 or ";" in statement.sentence.text)
-            and statement.sentence.start <= passage.body.start
-        )
-        paths = list(_ruled_out(statement, ruled, listed=in_list))
-        paths = paths or _referred_to(statement, ruled)
-        if WORDS["only_these"].within(ruled.keys) and paths:
-            scope = replace(scope, excepted=tuple(path.pattern for path in paths))
-            paths = [PathMention("*", Span(paths[0].span.start, paths[-1].span.end))]
-        for path in paths:
-            yield OutOfScope(
-                entry=statement.entry,
-                span=path.span,
-                sentence=statement.sentence,
-                scope=scope,
-                pattern=path.pattern,
-                edits_only=WORDS["existing"].within(ruled.keys) or (not listed and _is_added_to(path, ruled)),
-                for_session=any(WORDS["sessions"].within(prose.keys) for prose in (passage.prose, *statement.context)),
+            and sentence.start <= passage.body.start
+            and (
+                clause is head
+                or (clause.verb is None and ";" in sentence.text)
+                or (clause.aside and head is not None and clause.first <= head.stop + 1)
             )
+        )
+        is_plain = all(_only_places(statement, each, mentions) for each in ruled) and not clause.aside
+        if exceptions and not excepted:
+            continue
+        if is_plain and paths and _keeps_within(clause):
+            whole = PathMention("*", Span(paths[0].span.start, paths[-1].span.end))
+            yield _claim(statement, whole, tuple(path.pattern for path in paths))
+        elif (is_plain and clause.holds and _keeps_off(statement, clause)) or in_list:
+            for path in (each for each in paths if is_plain or _is_the_topic(each, keys, in_aside=clause.aside)):
+                # "Never edit `migrations/`" asks for a new migration.
+                is_added_to = (
+                    path.name in ("migrations", "migrate", "versions")
+                    and not listed
+                    and clause.does("edit")
+                    and "touch" not in sentence.keys
+                )
+                yield replace(
+                    _claim(statement, path, excepted), edits_only=is_added_to or WORDS["existing"].within(keys)
+                )
 
 
-def _referred_to(statement: Statement, clause: Prose) -> list[PathMention]:
-    """ "`admin/` belongs to another team, don't change it"."""
-    keys, sentence = clause.keys, statement.sentence
-    words = clause.between(segment_start(keys, len(keys) - 1)) if keys else clause
-    if "it" not in words.keys or not (_is_understood(words) and _refuses(statement, words)):
-        return []
-    paths = paths_in(sentence)
-    return paths if len(paths) == 1 and paths[0].span.start <= sentence.start + 1 else []
-
-
-def _is_understood(words: Prose) -> bool:
-    return all_known(
-        words, *(WORDS[name] for name in ("around_paths", "touching", "hands_off", "only_these", "negations"))
+def _claim(statement: Statement, path: PathMention, excepted: tuple[str, ...] = ()) -> OutOfScope:
+    return OutOfScope(
+        entry=statement.entry,
+        span=path.span,
+        sentence=statement.sentence,
+        scope=Scope(statement.entry.note.folder, excepted=excepted),
+        pattern=path.pattern,
+        for_session=any(
+            WORDS["sessions"].within(prose.keys) for prose in (statement.passage.prose, *statement.context)
+        ),
     )
 
 
-def _is_added_to(path: PathMention, words: Prose) -> bool:
-    """ "Never edit `migrations/`" asks for a new migration."""
-    return path.name in ("migrations", "migrate", "versions") and "touch" not in words.keys
+def _paths(statement: Statement, phrases: list[Phrase], mentions: list[PathMention]) -> list[PathMention]:
+    spans = [statement.span(each.first, each.stop) for each in phrases]
+    return [path for path in mentions if any(span.overlaps(path.span) for span in spans)]
 
 
-def _ruled_out(statement: Statement, clause: Prose, *, listed: bool) -> Iterator[PathMention]:
-    if listed and statement.passage.shape is Shape.VALUE and len(clause.text.split()) == 1:
-        yield PathMention(statement.passage.prose.text.strip("`").removeprefix("./"), statement.passage.prose.span)
-        return
-    ruling = listed
-    for match in _ITEM.finditer(clause.text):
-        item = clause.cut(*match.span())
-        paths = paths_in(item)
-        asides = [Span(item.start + aside.start(), item.start + aside.end()) for aside in _ASIDE.finditer(item.text)]
-        named = [path for path in paths if not any(aside.covers(path.span) for aside in asides)]
-        words = without(item, [*asides, *(path.span for path in named)])
-        understood = _is_understood(words)
-        ruling = listed or (
-            understood and (_refuses(statement, words) or (ruling and not WORDS["touching"].within(words.keys)))
-        )
-        if ruling and understood and named:
-            yield from named
-        elif listed:
-            yield from (path for path in paths if _is_the_topic(path, words, in_aside=path not in named))
+def _only_places(statement: Statement, phrase: Phrase, mentions: list[PathMention]) -> bool:
+    """True if its words, paths aside, leave the whole of those paths meant."""
+    words = (
+        each
+        for each in phrase.words
+        if not any(statement.span(each.first, each.stop).overlaps(path.span) for path in mentions)
+    )
+    return all(
+        word.has("everybody", "speaker", "pronoun", "mark", "of", "to edit")
+        or word.key in WORDS["around_paths"]
+        or word.key in WORDS["hands_off"]
+        for word in words
+    )
 
 
-def _refuses(statement: Statement, words: Prose) -> bool:
-    keys = words.keys
-    negated = WORDS["negations"].within(keys)
-    if WORDS["only_these"].within(keys):
-        return not negated
-    if first := next((first + 1 for first, _ in WORDS["hands_off"].spans(keys)), 0):
-        return not WORDS["negations"].before(keys, first - 1)
-    return WORDS["touching"].within(keys) and (negated or statement.forbids)
+def _keeps_off(statement: Statement, clause: Clause) -> bool:
+    if clause.does("edit") or any(
+        word.has("to edit") for each in clause.phrases if each.absent or clause.negated for word in each.words
+    ):
+        return clause.is_refusal
+    is_said = WORDS["hands_off"].within(statement.sentence.keys[(clause.label or clause).first : clause.stop])
+    return (is_said and clause.negated == clause.does("ban")) or (
+        clause.verb is not None and clause.verb.verb == "freeze" and not clause.negated
+    )
 
 
-def _is_the_topic(path: PathMention, words: Prose, *, in_aside: bool) -> bool:
+def _keeps_within(clause: Clause) -> bool:
+    is_inside = clause.does("stay") and any(
+        each.link and each.link.key in ("inside", "within") for each in clause.phrases
+    )
+    is_an_order = not any(not each.is_everybody for each in clause.having(Role.SUBJECT)) and not clause.passive
+    return (
+        clause.holds
+        and is_an_order
+        and not clause.negated
+        and (is_inside or (clause.does("edit") and any(each.only for each in clause.phrases)))
+    )
+
+
+def _is_the_topic(path: PathMention, keys: list[str], *, in_aside: bool) -> bool:
     """ "Billing, in `src/billing/`" is the folder. "Pagination in `app/`" is not."""
     if not path.is_folder or path.name in WORDS["broad_folders"]:
         return False
-    return in_aside or not stems(words.keys).isdisjoint(stems([path.name]))
+    return in_aside or not stems(key for key in keys if "/" not in key).isdisjoint(stems([path.name]))

@@ -9,26 +9,32 @@ An agent follows whichever it read last.
 
 | kind | one entry | the other |
 |---|---|---|
+| yes and no | Cache search results | Search results are never cached |
+| opposites | Telemetry is opt-in | Telemetry is opt-out |
+| figures | Exports are limited to 30 requests a minute | Export limit: 5 req/s |
+| two values for one place | Releases are cut from `main` | We cut releases from `develop` |
+| key and value | paper size: A4 | paper size: Letter |
 | use and ban | Use lodash | Never use lodash |
 | a job ruled out | auth: none | Use Clerk for authentication |
 | rivals for one job | PostgreSQL as the primary database | MongoDB as the primary database |
 | versions | Node 20 | Runs on Node 22 |
-| quantities | Exports are limited to 30 requests a minute | Export limit: 5 req/s |
-| key and value | paper size: A4 | paper size: Letter |
 | style | Indent TypeScript with tabs | Indent TypeScript with 2 spaces |
 
-Both sides are marked. Where the manifests or imports side with one of them, the message says which.
+Both sides are marked. Where the manifests or imports side with one of them, the message says which. In one log, where
+the order is known, the pair is an [unmarked reversal](unmarked-reversal.md) instead.
 
 ## Evidence
 
-Both entries are live, in the present tense, and about the same ground. Another folder, language, environment or
-purpose makes an exception, not a conflict. Units are converted first. Like lines under two headings of one note, and
-rivals that the repository uses side by side, are hints. So is a side in brackets, in a sentence of more than 24 words,
-or in a note that only informs, such as `.planning/codebase/`. A contradiction in the project's own words is beyond
-these checks: [deep review](../review.md) finds those.
+The two answer one question differently. Both are live, in the present tense, about the same ground, and
+[understood whole](../sentences.md). Another folder, language, environment or purpose makes an exception, and so does a
+sentence that follows with one. Units are converted first.
 
-Two lines that have both stood for ten commits are more often misread than overlooked, so they are a hint, unless each
-is a decision's title or a check comment.
+Two values conflict only where one can hold: "works with Alexa" leaves room for "works with Google Home", and "comments
+are public" for "comments are moderated". Three values for one question are taken for a list.
+
+Like lines under two headings of one note, rivals that the repository uses side by side, and two lines that have both
+stood for ten commits are [in doubt](../sentences.md#confidence). A contradiction in different words is beyond these
+checks: [review](../review.md) finds those.
 
 ## Fixes
 
@@ -39,12 +45,12 @@ is a decision's title or a check comment.
 from collections.abc import Iterator
 from functools import partial
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Bans, Claim, Uses, Version
-from stilltrue.claims.plainness import is_background, is_exact, is_plain, statement_of
 from stilltrue.notes.model import Role
 from stilltrue.rules.conflicts import Conflict, conflicts
 from stilltrue.rules.marking import cites
-from stilltrue.rules.model import Finding, Group, Related, Rule, Severity
+from stilltrue.rules.model import Finding, Group, Related, Rule
 from stilltrue.rules.order import newer
 from stilltrue.rules.pairs import keep_either, name_of, pair_key, quoted
 from stilltrue.rules.reversals import reversals
@@ -58,25 +64,18 @@ RECENT_COMMITS = 10
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     reversed_pairs = {frozenset((each.old.entry, each.new.entry)) for each in reversals(snapshot)}
     groups: dict[tuple[str, str, str], list[Conflict]] = {}
-    for conflict in map(_weighed, conflicts(snapshot)):
+    for conflict in conflicts(snapshot):
         if frozenset((conflict.a.entry, conflict.b.entry)) not in reversed_pairs and not _is_settled(
             snapshot, conflict
         ):
             paths = sorted(claim.entry.note.path for claim in conflict[:2])
-            cause = conflict.subject + str(getattr(conflict.a, "subject", ""))
-            groups.setdefault((cause, paths[0], paths[1]), []).append(conflict)
+            groups.setdefault((conflict.subject, paths[0], paths[1]), []).append(conflict)
     seen = set()
     for group in groups.values():
-        conflict = max(group, key=lambda each: each.sure)
+        conflict = min(group, key=lambda each: len(each.doubts))
         if (key := pair_key(conflict.a, conflict.b)) not in seen:
             seen.add(key)
-            yield _finding(snapshot, conflict, [each for each in group if each.sure == conflict.sure])
-
-
-def _weighed(conflict: Conflict) -> Conflict:
-    """Two readings are set against each other here, with no code to bear either out."""
-    are_plain = all(is_plain(claim) and not is_background(claim.entry.note) for claim in conflict[:2])
-    return conflict._replace(sure=conflict.sure and are_plain)
+            yield _finding(snapshot, conflict, [each for each in group if each.doubts == conflict.doubts])
 
 
 def _is_settled(snapshot: Snapshot, conflict: Conflict) -> bool:
@@ -102,11 +101,13 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
         evidence = [Related(backed[0][1], f"This agrees with {name_of(backed[0][0])}.")]
     # If the repository has both, they are likely for two things, unless each entry names the one job.
     side_by_side = len(backed) == 2 and not (isinstance(a, Uses) and isinstance(b, Uses) and a.job and b.job)
-    is_sure = conflict.sure and not side_by_side and not _has_long_stood(snapshot, a, b)
+    doubts = (
+        conflict.doubts | Doubt.BOTH_IN_USE.when(side_by_side) | Doubt.LONG_STOOD.when(_has_long_stood(snapshot, a, b))
+    )
     others = {claim for each in alike for claim in each[:2]} - {a, b}
     return Finding(
         rule=RULE.name,
-        severity=Severity.WARNING if is_sure else Severity.HINT,
+        doubts=doubts,
         message=(
             f"{name_of(a)} and {name_of(b)} disagree about {conflict.subject}: {quoted(a)} against {quoted(b)}."
             f"{verdict} Supersede one of them."
@@ -127,7 +128,7 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
 
 def _has_long_stood(snapshot: Snapshot, a: Claim, b: Claim) -> bool:
     """Two lines that the project has lived with for many commits were most likely misread here."""
-    if all(is_exact(claim) or statement_of(claim).in_title for claim in (a, b)):
+    if all(claim.is_exact or claim.in_title for claim in (a, b)):
         return False
     history = snapshot.repo.history
     written = [history.written_in(claim.location) for claim in (a, b)]

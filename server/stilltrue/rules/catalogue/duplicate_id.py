@@ -21,8 +21,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from stilltrue.claims.citations import log_of
-from stilltrue.claims.words import WORDS
+from stilltrue.claims.citations import is_a_sequel, log_of
 from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Entry, EntryId, Role, Shape, Status
 from stilltrue.rules.model import Finding, Fix, Group, Related, Rule
@@ -57,13 +56,11 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _defines_it(entry: Entry) -> bool:
-    name_words = tuple(re.split(r"[-_./]", entry.note.path.lower())[-2:-1]) if entry.shape is Shape.FILE else ()
-    is_sequel = WORDS["sequels"].within((*entry.title.keys[:3], *entry.title.keys[-3:], *name_words))
     # "Q2" under two ADRs numbers the questions of each.
     is_part = any(leading_id(heading) for heading in entry.passages[0].headings[1:]) and "." not in (
         entry.id.key[1] if entry.id else ""
     )
-    return not (is_sequel or is_part) and (entry.note.role is Role.LOG or entry.shape is Shape.HEADING)
+    return not (is_a_sequel(entry) or is_part) and (entry.note.role is Role.LOG or entry.shape is Shape.HEADING)
 
 
 def _renumber(entry: Entry, own: EntryId, taken: Iterable[tuple[str, str]]) -> Iterator[Fix]:

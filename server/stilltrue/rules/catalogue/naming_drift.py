@@ -32,7 +32,6 @@ from stilltrue.rules.drift.renaming import use_canonical
 from stilltrue.rules.drift.repeats import repeats
 from stilltrue.rules.drift.reporting import Breach, report
 from stilltrue.rules.drift.weighing import weighed
-from stilltrue.rules.identity import record_of
 from stilltrue.rules.model import Finding, Fix, Group, Related, Rule, Severity
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.rules.suppression import Suppressions
@@ -59,7 +58,7 @@ def _with_keep_both(finding: Finding, suppressions: Suppressions) -> Finding:
     def fixes() -> Iterator[Fix]:
         yield from finding.fixes()
         if not suppressions.dismissed.read_only:
-            yield Fix("Keep both names", tuple(suppressions.dismissed.edits(add=[record_of(finding)])))
+            yield Fix("Keep both names", tuple(suppressions.dismissed.edits(add=[suppressions.record(finding)])))
 
     return replace(finding, fixes=fixes)
 

@@ -24,8 +24,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from stilltrue.claims.conventions import OutOfScope, PlannedFile
-from stilltrue.claims.plainness import is_background
 from stilltrue.claims.scope import is_test, matches
+from stilltrue.notes.background import is_background
 from stilltrue.notes.model import Shape
 from stilltrue.repo.code.authorship import is_own_path
 from stilltrue.rules.drift.ground import governs

@@ -23,6 +23,7 @@ manifest does not parse, and where a Makefile's includes or patterns could suppl
 
 from collections.abc import Iterator
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import CommandReference
 from stilltrue.notes.model import Kind, Role
 from stilltrue.repo.manifests import Manifest, Script
@@ -59,7 +60,12 @@ def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
         is_today = claim.entry.note.role is Role.STANDING and claim.entry.kind is not Kind.TASK
         is_npm_run = claim.runner == "npm" and " run " in claim.command
         if is_today and is_npm_run and any(each.runner == "npm" for each in repo.manifests.all):
-            return Stale(claim, claim.command, f"No package.json has the script `{name}`. Update the note.", False)
+            return Stale(
+                claim,
+                claim.command,
+                f"No package.json has the script `{name}`. Update the note.",
+                frozenset({Doubt.NEVER_SEEN}),
+            )
         return None
     path = old.name_at.path
     in_head = _named(manifests_at(snapshot.tree, repo.history, snapshot.tree.head), claim) is not None

@@ -21,6 +21,7 @@ seen in a manifest is a hint. Databases, hosts and other services are left alone
 
 from collections.abc import Iterator
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Bans, Uses
 from stilltrue.notes.model import Role
@@ -63,7 +64,7 @@ def _stale(snapshot: Snapshot, claim: Uses) -> Stale | None:
         is_expected = claim.chosen and claim.entry.note.role is Role.STANDING and technology.kind is Kind.LIBRARY
         if is_expected and not technology.ecosystems.isdisjoint(ecosystems) and not sign_of(snapshot, technology):
             message = f"The note says that {technology.name} is in use, but no manifest or import shows it."
-            return Stale(claim, technology.name, message, False)
+            return Stale(claim, technology.name, message, frozenset({Doubt.NEVER_SEEN}))
         return None
     if sign_of(snapshot, technology) or (technology.kind is Kind.TOOL and _is_still_named(snapshot, name)):
         return None
@@ -74,7 +75,7 @@ def _stale(snapshot: Snapshot, claim: Uses) -> Stale | None:
         claim,
         technology.name,
         f"The note says that {technology.name} is in use, but it left {where} {when}. Update the note.",
-        bool(then) or (when.commit is not None and stood_before(snapshot, claim, when.commit)),
+        Doubt.GONE_BEFORE.when(not then and not (when.commit and stood_before(snapshot, claim, when.commit))),
     )
 
 

@@ -39,7 +39,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from stilltrue.claims.plainness import is_an_aside, is_background, is_short
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import PathReference
 from stilltrue.notes.model import Kind, Part, Role, Shape
 from stilltrue.repo.code.languages import language_for
@@ -52,7 +52,6 @@ from stilltrue.text.edits import Edit
 
 MAX_APART = 5
 MAX_BARE_WORDS = 12
-_NOT_YET = frozenset({"will", "shall", "should", "would", "may", "might", "could", "planned", "create"})
 _PLACEHOLDER = re.compile(
     r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|NNN|Name\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
 )
@@ -69,7 +68,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     ignored = tree.ignored(path for claim, stale in found for path in (stale.cause, *candidates(claim)))
     found = [(claim, stale) for claim, stale in found if ignored.isdisjoint((stale.cause, *candidates(claim)))]
     # In a drawing, what is under a missing folder is the same fault.
-    folders = {(claim.entry, f"{claim.path.rstrip('/')}/") for claim, stale in found if stale.proven}
+    folders = {(claim.entry, f"{claim.path.rstrip('/')}/") for claim, stale in found if not stale.doubts}
     places = [stale for claim, stale in found if (claim.entry, claim.drawn_under) not in folders]
     return stale_findings(snapshot, RULE.name, _apart_if_few(places))
 
@@ -114,19 +113,30 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     new = history.successor(old)
     note = claim.entry.note
     is_spelt_out = "/" in claim.path.strip("/")
-    proven = bool(known) or (
+    was_there = bool(known) or (
         note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit))
     )
-    proven = proven or (note.role is Role.STANDING and is_spelt_out and new is not None and _describes_today(claim))
-    if new is None and (not can_judge(claim) or _is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out)):
-        proven = False
+    was_there = was_there or (
+        note.role is Role.STANDING and is_spelt_out and new is not None and _describes_today(claim)
+    )
+    doubts = Doubt.GONE_BEFORE.when(not was_there)
+    doubts |= Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
+    if new is None:
+        doubts |= Doubt.FOREIGN.when(not can_judge(claim))
+        doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out))
     if new is None:
         message = f"`{_shown(claim)}` was deleted {since(commit)}. Update the note, or restore it."
-        return Stale(claim, old, message, proven, event=f"deleted {since(commit)}")
+        return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}")
     message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}. Update the note."
     edit = _follow(claim, old, new)
     event = f"renamed {since(commit)}" if edit else ""
-    return Stale(claim, old, message, proven, (), edit, f"Change to {new}", safe=True, event=event)
+    return Stale(claim, old, message, doubts, (), edit, f"Change to {new}", safe=True, event=event)
+
+
+def _is_looked_for(snapshot: Snapshot, name: str) -> bool:
+    """True for a settings file that the code still opens by that name, perhaps in its users' folders."""
+    sources = snapshot.repo.code.mentioning([name]) if not language_for(name) and "." in name else ()
+    return any(source.document.slice(span)[1:-1] == name for source in sources for span in source.strings)
 
 
 def _is_a_tools_state(path: str) -> bool:
@@ -146,13 +156,12 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
         return None
     if is_ours and (real := shorthand_for(path, listing)) and not claim.drawn_under and not claim.is_link:
         message = f"`{claim.path}` does not exist. The nearest path is `{real}`. Update the note."
-        return Stale(claim, path, message, True, (), _follow(claim, path, real), f"Change to {real}")
+        return Stale(claim, path, message, frozenset(), (), _follow(claim, path, real), f"Change to {real}")
     if snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim):
         return Stale(claim, path, f"`{claim.path}` does not exist. Update the note, or restore it.")
     if "." in path.rpartition("/")[2]:
-        return Stale(
-            claim, path, f"`{claim.path}` does not exist. Update the note, unless it is yet to be made.", False
-        )
+        message = f"`{claim.path}` does not exist. Update the note, unless it is yet to be made."
+        return Stale(claim, path, message, frozenset({Doubt.NEVER_SEEN}))
     return None
 
 
@@ -160,14 +169,14 @@ def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
     """Without the history, only the wording tells a file that has gone from an example, or one in another project."""
     entry, passage = claim.entry, claim.entry.passage_at(claim.span)
     is_prose = not claim.drawn_under and passage.shape is not Shape.CODE
-    if not is_prose or _PLACEHOLDER.search(claim.path) or is_background(entry.note) or not can_judge(claim):
+    if not is_prose or _PLACEHOLDER.search(claim.path) or Doubt.BACKGROUND in claim.doubts or not can_judge(claim):
         return False
     if claim.is_link:
         return not claim.path.startswith("~")
-    if not _NOT_YET.isdisjoint(claim.sentence.keys):
+    if claim.may_be_to_come:
         return False
     if language_for(claim.path):
-        return is_short(claim.sentence) and not is_an_aside(claim)
+        return claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE))
     # Git keeps no empty folder, and `internal/logger.New` is a name in a package.
     is_a_file = posixpath.splitext(claim.path)[1].islower() and not _is_a_tools_state(claim.path)
     is_quoted = entry.document.slice(Span(claim.span.start - 1, claim.span.end + 1)) == f"`{claim.location.text}`"

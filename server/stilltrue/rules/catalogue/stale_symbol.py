@@ -25,6 +25,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import SymbolReference
 from stilltrue.claims.scope import is_test
 from stilltrue.notes.model import Part
@@ -70,7 +71,9 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     if home is None:
         is_canonical = claim.entry.passages[0].part is Part.NAMES and claim.entry.note.checkpoint is not None
         return (
-            Stale(claim, name, f"`{name}` is not in the code. Update the checkpoint.", False) if is_canonical else None
+            Stale(claim, name, f"`{name}` is not in the code. Update the checkpoint.", frozenset({Doubt.NEVER_SEEN}))
+            if is_canonical
+            else None
         )
     # A settings class reads MAX_AGE into `max_age`.
     if _VARIABLE.fullmatch(name) and _is_setting(snapshot, name):
@@ -86,7 +89,7 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
         message = f"`{name}` was renamed to `{new}` {when}. Update the note."
         return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")
     message = f"`{name}` left {home} {when}, and is nowhere in the code. Update the note."
-    return Stale(claim, name, message, can_judge(claim), event=f"{home} {when}")
+    return Stale(claim, name, message, Doubt.FOREIGN.when(not can_judge(claim)), event=f"{home} {when}")
 
 
 def _is_setting(snapshot: Snapshot, name: str) -> bool:

@@ -27,24 +27,23 @@ such as a definition of done, are passed over. `done_when` is never run.
 from collections.abc import Iterator
 from functools import partial
 
-from stilltrue.claims.readers.paths import paths_in
-from stilltrue.claims.words import WORDS
-from stilltrue.notes.model import Entry, Kind, Part, Progress, Role, Shape
+from stilltrue.claims.readers.tasks import Errand
+from stilltrue.notes.model import Entry, Note, Progress, Shape
 from stilltrue.rules.marking import set_progress
 from stilltrue.rules.model import Finding, Fix, Group, Related, Rule
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.plurals import counted
-from stilltrue.text.prose import Prose
-from stilltrue.text.spelling import is_count
-
-_OPEN_PARTS = (Part.BODY, Part.FUTURE, Part.FILES)
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
-    for note in snapshot.notes if snapshot.tree.head else ():
-        tasks = [entry for entry in note.entries if _is_open(entry)]
+    by_note: dict[Note, list[Errand]] = {}
+    for errand in snapshot.ledger.claims(Errand) if snapshot.tree.head else ():
+        by_note.setdefault(errand.entry.note, []).append(errand)
+    for note, errands in by_note.items():
         unfinished = {entry.parent for entry in note.entries if entry.progress is Progress.OPEN}
-        finished = [(task, proof) for task in tasks if (proof := _proof(snapshot, task, task in unfinished))]
+        finished = [
+            (each.entry, proof) for each in errands if (proof := _proof(snapshot, each, each.entry in unfinished))
+        ]
         # A plan that is never ticked is one fault, however many boxes it has.
         is_kept_up = any(entry.progress is Progress.DONE and entry.shape is not Shape.HEADING for entry in note.entries)
         for group in [[each] for each in finished] if is_kept_up or not finished else [finished]:
@@ -60,69 +59,28 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             )
 
 
-def _is_open(entry: Entry) -> bool:
-    is_task = entry.live and entry.kind is Kind.TASK and entry.progress is Progress.OPEN
-    return is_task and entry.note.role is not Role.LOG and entry.passages[0].part in _OPEN_PARTS and bool(entry.title)
+def _proof(snapshot: Snapshot, errand: Errand, has_open_steps: bool) -> str | None:
+    history = snapshot.repo.history
+    merges = [history.merged_pull_requests.get(number) for number in errand.pull_requests]
+    if merges and all(merges):
+        return f"pull request #{errand.pull_requests[0]} was merged in {merges[0]}"
+    if errand.tag and errand.tag in history.tags:
+        return f"the tag `{errand.tag}` exists"
+    return _created(snapshot, errand) if errand.files and not has_open_steps else None
 
 
-def _proof(snapshot: Snapshot, task: Entry, has_open_steps: bool) -> str | None:
-    sentence = task.title.sentences[0]
-    return (
-        _merged(snapshot, sentence)
-        or _tagged(snapshot, sentence)
-        or (None if has_open_steps else _created(snapshot, task, sentence))
-    )
-
-
-def _created(snapshot: Snapshot, task: Entry, sentence: Prose) -> str | None:
-    committed = snapshot.repo.history.files_at(snapshot.tree.head or "")
-    created: list[str] = []
-    for path, span in paths_in(sentence):
-        before = [
-            key
-            for key in sentence.cut(0, span.start - sentence.start).keys
-            if key != "`" and key not in map(str.lower, created)
-        ]
-        after = sentence.cut(span.end - sentence.start + 1).keys
-        follows_verb = bool(before) and before[0] in WORDS["creations"]
-        follows_verb = follows_verb and all(
-            not key or key in WORDS["between_creation_and_path"] or key in (",", "and") for key in before[1:]
-        )
-        is_put_somewhere = bool(after) and after[0] in WORDS["destinations"] and before[:1] == ["add"]
-        if (follows_verb and not is_put_somewhere) or WORDS["new_marks"].at(after):
-            created.append(path.removeprefix("./"))
+def _created(snapshot: Snapshot, errand: Errand) -> str | None:
+    committed, created = snapshot.repo.history.files_at(snapshot.tree.head or ""), errand.files
     found = [committed.ending_with(path) if "/" in path else [path] * (path in committed.files) for path in created]
     documents = [snapshot.tree.read(paths[0]) if len(paths) == 1 else None for paths in found]
-    if not created or not all(document and document.text.strip() for document in documents):
+    if not all(document and document.text.strip() for document in documents):
         return None
     # A file that was there before the task was written is not what the task creates.
-    written = snapshot.repo.history.written_in(task.location)
+    written = snapshot.repo.history.written_in(errand.entry.location)
     earlier = snapshot.repo.history.files_at(f"{written.sha}^" if written else snapshot.tree.head or "")
-    if sentence.keys[0] != "create" and any(paths[0] in earlier for paths in found):
+    if not errand.only_creates and any(paths[0] in earlier for paths in found):
         return None
     return f"{' and '.join(f'`{path}`' for path in created)} {'is' if len(created) == 1 else 'are'} committed"
-
-
-def _merged(snapshot: Snapshot, sentence: Prose) -> str | None:
-    keys = sentence.keys
-    numbers = [
-        index for index, key in enumerate(keys) if is_count(key) and keys[index - 1 : index] in (("#",), ("pr",))
-    ]
-    if not numbers or not WORDS["pull_request_verbs"].at(keys):
-        return None
-    opening = keys[WORDS["pull_request_verbs"].at(keys) : numbers[0]]
-    is_object = all(key in WORDS["before_pull_request"] for key in opening)
-    is_pull_request = WORDS["pull_requests"].within(opening) or keys[0] in ("merge", "land")
-    commits = [snapshot.repo.history.merged_pull_requests.get(int(keys[index])) for index in numbers]
-    if is_object and is_pull_request and all(commits):
-        return f"pull request #{keys[numbers[0]]} was merged in {commits[0]}"
-    return None
-
-
-def _tagged(snapshot: Snapshot, sentence: Prose) -> str | None:
-    length = WORDS["tag_verbs"].at(sentence.keys)
-    name = sentence.tokens[length].text if 0 < length < len(sentence.tokens) else None
-    return f"the tag `{name}` exists" if name and name in snapshot.repo.history.tags else None
 
 
 def _fixes(tasks: list[Entry]) -> Iterator[Fix]:

@@ -23,6 +23,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import ValueReference
 from stilltrue.claims.scope import is_test
 from stilltrue.notes.model import Kind, Role
@@ -74,7 +75,7 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
         claim,
         f"{claim.name} = {claim.value}",
         f"The note gives `{claim.name}` as {claim.value}, and {at.path} has {at.text}. Update the note, or the code.",
-        was_true or is_plain_fact,
+        Doubt.NEVER_SEEN.when(not (was_true or is_plain_fact)),
         tuple(Related(each, "The value in the code.") for each, _ in now),
         Edit(claim.entry.document, claim.value_at, new) if is_clear else None,
         f"Change to {new}",

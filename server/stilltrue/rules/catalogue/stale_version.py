@@ -29,9 +29,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from stilltrue.claims.doubts import UNCLEAR, Doubt
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Bound, Version
-from stilltrue.claims.plainness import is_plain
 from stilltrue.claims.references import relying_passages
 from stilltrue.notes.model import Role, Shape
 from stilltrue.repo.manifests.versions import Number
@@ -60,15 +60,17 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
     # A runtime's minor version is its release: Python 3.12, Go 1.22.
     is_runtime = claim.technology.kind in (Kind.LANGUAGE, Kind.RUNTIME) and not claim.technology.packages
     places = 2 if is_runtime or floor[0] == 0 else 1
-    proven = (
+    has_moved = (
         claim.entry.note.role is Role.STANDING
         and floor[:places] != claim.number[:places]
         and not claim.scope.qualifiers
         and not _may_be_a_wish(claim, floor)
     )
-    if not proven and floor[:2] != claim.number[:2]:
+    if not has_moved and floor[:2] != claim.number[:2]:
         then = manifests_at(snapshot.tree, snapshot.repo.history, witness(snapshot, claim))
-        proven = any(_agrees(claim, each) for each in declared_versions(snapshot, claim.technology, claim.scope, then))
+        has_moved = any(
+            _agrees(claim, each) for each in declared_versions(snapshot, claim.technology, claim.scope, then)
+        )
     at = declared[0].at
     said = claim.sentence.within(claim.span).plain.replace(" | ", " ")
     new = ".".join(map(str, floor[: len(claim.number)]))
@@ -77,7 +79,7 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
             each,
             claim.summary,
             f"The note says {said}, and {at.path} has `{at.text}`. Update the note, or go back to that version.",
-            proven,
+            Doubt.NEVER_SEEN.when(not has_moved),
             (Related(at, "The manifest's version."),),
             Edit(claim.entry.document, each.number_at, new),
             f"Change to {claim.technology.name} {new}",
@@ -87,7 +89,7 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
 def _may_be_a_wish(claim: Version, floor: Number) -> bool:
     """True for a version ahead of the manifest's, in running text and not in a line of the stack."""
     return claim.number > floor and not (
-        is_plain(claim) and len(claim.entry.passage_at(claim.span).prose.sentences) == 1
+        not claim.doubts & UNCLEAR and len(claim.entry.passage_at(claim.span).prose.sentences) == 1
     )
 
 

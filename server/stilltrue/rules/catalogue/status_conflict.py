@@ -28,10 +28,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import cache, partial
 
-from stilltrue.claims.grammar import stem
-from stilltrue.claims.plainness import is_side_page
-from stilltrue.claims.readers.work import WorkState, names_work
-from stilltrue.claims.words import WORDS
+from stilltrue.claims.readers.work import RECURRING, WorkState, names_work
+from stilltrue.notes.background import is_side_page
 from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Shape
 from stilltrue.rules.marking import set_progress, strike
 from stilltrue.rules.model import Finding, Fix, Group, Related, Rule
@@ -42,7 +40,6 @@ from stilltrue.text.edits import Edit
 MAX_ALIKE = 200
 MAX_APART = 3
 _Pair = tuple[WorkState, WorkState]
-_RECURRING = frozenset(map(stem, WORDS.raw("recurring")))
 
 
 class _Alike:
@@ -124,7 +121,7 @@ def _is_same_work(a: WorkState, b: WorkState, alike: _Alike) -> bool:
         shared = a.wording & b.wording  # two plans each have a Phase 1
         is_alike = not (a.wording and b.wording) or len(shared) >= min(len(a.wording), len(b.wording), 6) / 2
         return is_alike and (not is_step or a.wording == b.wording)
-    if len(a.wording - _RECURRING) < 2 or alike.open_in[a.entry.note] > 1:
+    if len(a.wording - RECURRING) < 2 or alike.open_in[a.entry.note] > 1:
         return False
     are_boxes = all(each.entry.progress_at for each in (a, b))
     is_per_section = a.entry.note is b.entry.note and are_boxes and not _has_own_state(a, b)

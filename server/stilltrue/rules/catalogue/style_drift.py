@@ -23,16 +23,17 @@ from dataclasses import replace
 from heapq import nlargest
 from posixpath import commonpath
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Aspect, Style
-from stilltrue.claims.scope import language_of
 from stilltrue.repo.code import Source
 from stilltrue.rules.drift.ground import WORDS, depth, governs, speaks_of
 from stilltrue.rules.drift.indentation import Indentation
 from stilltrue.rules.drift.punctuation import quotes_against, semicolons_against
 from stilltrue.rules.drift.reporting import Breach, report
-from stilltrue.rules.model import Finding, Fix, Group, Rule, Severity
+from stilltrue.rules.model import Finding, Fix, Group, Rule
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document
+from stilltrue.text.languages import language_of
 
 MAX_PLACES = 10
 NEIGHBOURS = 6
@@ -49,13 +50,13 @@ def _breaches(snapshot: Snapshot) -> Iterator[Breach]:
     for path in change.paths if snapshot.ledger.claims(Style) else ():
         for style in filter(None, (_style_for(snapshot, aspect, path) for aspect in Aspect)):
             if breach := _breach(snapshot, style, path, change.added_lines(path)):
-                yield breach if _is_followed_near(snapshot, style, path) else replace(breach, severity=Severity.HINT)
+                yield replace(breach, doubts=Doubt.NOT_KEPT.when(not _is_followed_near(snapshot, style, path)))
 
 
 def _breach(snapshot: Snapshot, style: Style, path: str, lines: Container[int]) -> Breach | None:
     document = snapshot.repo.code.own_document(path)
     source = snapshot.repo.code.source(document) if document else None
-    if document is None or (source and not source.parses):
+    if document is None:
         return None
     if style.aspect is Aspect.INDENT:
         breach = _indentation(style, document, source, lines)

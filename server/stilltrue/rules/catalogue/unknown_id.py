@@ -25,10 +25,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.citations import Citation, Ids, Relation
-from stilltrue.claims.grammar import Tense, tense
-from stilltrue.claims.words import WORDS
+from stilltrue.claims.doubts import Doubt
 from stilltrue.notes.model import Entry, Kind, Part, Role, Shape, Status
-from stilltrue.rules.model import Finding, Fix, Group, Related, Rule, Severity
+from stilltrue.rules.model import Finding, Fix, Group, Related, Rule
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.edits import Edit
 
@@ -68,7 +67,7 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
         first, *rest = links or citations
         yield Finding(
             rule=RULE.name,
-            severity=Severity.WARNING if links and _number(key) > lowest[key[0]] else Severity.HINT,
+            doubts=Doubt.MAY_BE_ELSEWHERE.when(not links or _number(key) <= lowest[key[0]]),
             message=f"No entry has the id {first.id.text}. Correct the id, or add the entry.",
             at=first.location,
             key=(first.id.text,),
@@ -80,15 +79,8 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
 def _points_at_a_decision(citation: Citation, logged: Counter[str]) -> bool:
     """True for "see D-17" in a note about today. A log may cite another project's ids, and a plan ids to come."""
     entry = citation.entry
-    if entry.note.role is not Role.STANDING or entry.kind is Kind.TASK or logged[citation.id.key[0]] < 2:
-        return False
-    sentences = entry.passage_at(citation.id.span).prose.sentences
-    sentence = next((each for each in sentences if each.span.covers(citation.id.span)), None)
-    if sentence is None:
-        return False
-    before = sentence.cut(0, citation.id.span.start - sentence.start).keys
-    is_written = tense(sentence) is not Tense.UNREAL and not WORDS["unwritten"].within(sentence.keys)
-    return is_written and WORDS["pointers"].before(before, len(before)) > 0
+    is_about_today = entry.note.role is Role.STANDING and entry.kind is not Kind.TASK
+    return is_about_today and logged[citation.id.key[0]] > 1 and citation.is_a_pointer
 
 
 def _is_defined_outside(snapshot: Snapshot, citation: Citation) -> bool:

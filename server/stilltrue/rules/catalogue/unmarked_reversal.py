@@ -17,7 +17,8 @@ The newer entry is live, and does one of these:
 
 - heads a clause with "supersedes", "replaces", "reverses", "overrides", "amends" or the like, and then cites the older
   one by id, link, date or title;
-- drops what the older one chose: "Dropped Celery", "Postmark replaces SendGrid", "switched from Redux to Zustand".
+- drops what the older one chose: "Dropped Celery", "Postmark replaces SendGrid", "switched from Redux to Zustand";
+- stands in the same log, and gives another answer to the same question, as [contradiction](contradiction.md) describes.
 
 Newer means by date, then by id, then by git blame. Where the order is unknown, a dropped choice is a
 [contradiction](contradiction.md) instead. An older entry that points to the newer one in any way counts as marked.
@@ -26,27 +27,30 @@ Newer means by date, then by id, then by git blame. Where the order is unknown, 
 
 - **Mark as superseded** or **Mark as amended**, in the log's own style and linked both ways. `check --fix` applies
   the one that the newer entry's own word asks for.
+- **Keep one, supersede the other**, where the newer entry only gives another answer.
 - **Both hold** records the pair in `.stilltrue/dismissed.jsonl`.
 """
 
 from collections.abc import Iterator
 from functools import partial
 
-from stilltrue.claims.model import Uses
-from stilltrue.claims.words import WORDS
+from stilltrue.claims.citations import says_it_is_replaced
 from stilltrue.notes.model import Entry, Kind
 from stilltrue.rules.marking import amend, cites, retire, supersede
 from stilltrue.rules.model import Finding, Fix, Group, Related, Rule
-from stilltrue.rules.pairs import pair_key, quoted
+from stilltrue.rules.pairs import keep_either, pair_key, quoted
 from stilltrue.rules.reversals import Reversal, reversals
 from stilltrue.rules.snapshot import Snapshot
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
-    for reversal in reversals(snapshot):
+    told = set()
+    for reversal in sorted(reversals(snapshot), key=lambda each: len(each.doubts)):
         old, new = reversal.old, reversal.new
-        if _is_marked(old.entry, new.entry):
+        # One line that several later ones go against is one fault.
+        if _is_marked(old.entry, new.entry) or (reversal.verb == "reverses" and old.location in told):
             continue
+        told.add(old.location)
         yield Finding(
             rule=RULE.name,
             message=(
@@ -54,6 +58,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
                 f"Mark the older one as {'amended' if reversal.in_part else 'superseded or amended'}."
             ),
             at=old.location,
+            doubts=reversal.doubts,
             key=pair_key(old, new),
             related=(Related(new.location, "The newer entry.", other_side=True),),
             fixes=partial(_fixes, snapshot, reversal),
@@ -61,15 +66,12 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _is_marked(old: Entry, new: Entry) -> bool:
-    return cites(old, new) or (
-        new.id is None and any(WORDS["citations.replaced_by"].within(passage.prose.keys) for passage in old.passages)
-    )
+    return cites(old, new) or (new.id is None and says_it_is_replaced(old))
 
 
 def _fixes(snapshot: Snapshot, reversal: Reversal) -> Iterator[Fix]:
     old, new = reversal.old, reversal.new.entry
-    is_cited = not isinstance(old, Uses)
-    edits = supersede(old.entry, new) if is_cited else retire(snapshot, old, new)
+    edits = supersede(old.entry, new) if reversal.is_cited else retire(snapshot, old, new)
     fixes = [
         Fix(
             f"Mark {old.entry.name} as superseded by {new.name}",
@@ -77,6 +79,8 @@ def _fixes(snapshot: Snapshot, reversal: Reversal) -> Iterator[Fix]:
             safe=reversal.verb == "supersedes" and new.id is not None,
         )
     ]
+    if reversal.verb == "reverses":  # nothing says which is meant, so either may be kept
+        fixes = list(keep_either(snapshot, reversal.new, old))
     if old.entry.kind is Kind.DECISION:
         fixes.append(
             Fix(

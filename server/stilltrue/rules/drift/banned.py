@@ -6,7 +6,8 @@ from functools import partial
 from itertools import islice
 from pathlib import PurePosixPath
 
-from stilltrue.claims.conventions import BansCode, CodeBan, Force
+from stilltrue.claims.conventions import CodeBan
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.near_miss import words_of
 from stilltrue.claims.placement import STAGES
 from stilltrue.repo.code import Source
@@ -27,8 +28,13 @@ def places_against(
     snapshot: Snapshot, claim: CodeBan, words: list[str], find: Finder, where: Callable[[str], bool] = bool
 ) -> list[list[Location]]:
     """The places of each file that breaks the ban. Only files that hold one of the words are read."""
-    slot = ("banned", claim.summary, isinstance(claim, BansCode) and claim.exact)
-    changed = snapshot.repo.change.paths if claim.force is not Force.FIRM or claim.scope.qualifiers & STAGES else ()
+    slot = ("banned", claim.summary, claim.is_exact)
+    # Under a soft ban the older code may stay. A vague one was misread if that code did not keep to it.
+    is_vague = not claim.doubts.isdisjoint((Doubt.LOCAL, Doubt.PREFERENCE)) and (
+        Doubt.PREFERENCE in claim.doubts or not claim.is_well_known
+    )
+    is_soft = is_vague or Doubt.SOFT in claim.doubts
+    changed = snapshot.repo.change.paths if is_soft or claim.scope.qualifiers & STAGES else ()
 
     def holders(among: Callable[[str], bool]) -> Iterator[tuple[Source, list[Span]]]:
         for source in snapshot.repo.code.mentioning(
@@ -36,20 +42,20 @@ def places_against(
         ):
             places = snapshot.tree.memo.get((slot, source.path), source, partial(find, source))
             places = [span for span in outside_tests(snapshot, claim, source, places) if not _is_waived(source, span)]
-            if places and source.parses and not _provides_the_alternative(claim, source, places):
+            if places and not _provides_the_alternative(claim, source, places):
                 yield source, places
 
-    in_hand = claim.force is Force.PREFERRED or bool(claim.scope.qualifiers & STAGES)
+    in_hand = Doubt.PREFERENCE in claim.doubts or bool(claim.scope.qualifiers & STAGES)
     if in_hand and not any(holders(changed.__contains__)):
         return []
-    is_common = claim.force is not Force.FIRM and any(islice(holders(bool), MAX_FILES_OF_A_SOFT_BAN, None))
-    if is_common and claim.force >= Force.VAGUE:
+    is_common = is_soft and any(islice(holders(bool), MAX_FILES_OF_A_SOFT_BAN, None))
+    if is_common and is_vague:
         return []
     found = []
     for source, places in holders(changed.__contains__ if is_common else bool):
-        if claim.force is not Force.FIRM and (then := Recording(snapshot, claim).source(source.path)):
+        if is_soft and (then := Recording(snapshot, claim).source(source.path)):
             old = outside_tests(snapshot, claim, then, find(then))
-            if old and claim.force >= Force.VAGUE:
+            if old and is_vague:
                 return []
             places = list(_beyond(source, places, then, old))
         if in_hand or is_common:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
+from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.lexicon import Kind, Technology
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses
 from stilltrue.claims.placement import ITS_OWN_SUBJECT, STAGES, is_tooling
@@ -12,8 +13,9 @@ from stilltrue.rules.drift.banned import MAX_FILES_OF_A_SOFT_BAN
 from stilltrue.rules.drift.ground import WORDS, governs, is_narrower, outside_tests
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.removal import remove_dependency, remove_imports
-from stilltrue.rules.drift.reporting import Breach, Footing
+from stilltrue.rules.drift.reporting import Breach
 from stilltrue.rules.drift.sightings import Sighting, imports_of, sightings
+from stilltrue.rules.drift.weighing import doubts_about
 from stilltrue.rules.snapshot import Snapshot
 
 Choice = Uses | Bans | BansJob
@@ -35,9 +37,9 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
             )
             if against and _is_inferred(claim) and is_peer:
                 against = [each for each in against if each.at.line in snapshot.repo.change.added_lines(each.at.path)]
-            footing = _footing(claim, technology, against)
+            doubts = _doubts(claim, technology, against)
             for _, in_file in groupby(against, key=lambda each: each.at.path):
-                yield _breach(claim, list(in_file), footing)
+                yield _breach(claim, list(in_file), doubts)
 
 
 def ruled_out_by(snapshot: Snapshot, claim: Choice) -> list[Technology]:
@@ -47,7 +49,8 @@ def ruled_out_by(snapshot: Snapshot, claim: Choice) -> list[Technology]:
     if isinstance(claim, BansJob):
         return [technology for technology in lexicon.technologies if technology.job == claim.job]
     chosen, job = claim.technology, claim.job or claim.technology.job
-    return [each for each in lexicon.technologies if each.job == job and lexicon.rivals(chosen, each, job)]
+    rivals = (each for each in lexicon.technologies if each.job == job and lexicon.rivals(chosen, each, job))
+    return [each for each in rivals if not each.shares_client_with(chosen)]
 
 
 def _counts(snapshot: Snapshot, claim: Choice, sighting: Sighting) -> bool:
@@ -58,7 +61,9 @@ def _counts(snapshot: Snapshot, claim: Choice, sighting: Sighting) -> bool:
         return False
     if sighting.source and not outside_tests(snapshot, claim, sighting.source, [sighting.at.span]):
         return False
-    if sighting.dependency and (claim.scope.excepted or (claim.scope.except_tests and sighting.dependency.dev)):
+    # A go.mod does not say which modules only the tests need.
+    may_be_for_tests = sighting.dependency and (sighting.dependency.dev or sighting.dependency.ecosystem == "go")
+    if sighting.dependency and (claim.scope.excepted or (claim.scope.except_tests and may_be_for_tests)):
         return False
     if isinstance(claim, Bans) and not claim.passed_over:
         return True
@@ -130,16 +135,15 @@ def _was_there(snapshot: Snapshot, claim: Claim, seen: list[Sighting]) -> bool:
     return False
 
 
-def _footing(claim: Choice, technology: Technology, against: list[Sighting]) -> Footing:
+def _doubts(claim: Choice, technology: Technology, against: list[Sighting]) -> Doubts:
     if isinstance(claim, Bans) and claim.dropped and all(each.dependency for each in against):
-        return Footing.BORNE_OUT
+        return frozenset()  # the rest of the code has done what the words say
     is_a_plain_rival = isinstance(claim, Uses) and not _needs_arrival(claim, technology)
-    if is_a_plain_rival and len({each.at.path for each in against}) <= MAX_FILES_OF_A_SOFT_BAN:
-        return Footing.STATED
-    return Footing.INFERRED if _is_inferred(claim) else Footing.STATED
+    is_stated = is_a_plain_rival and len({each.at.path for each in against}) <= MAX_FILES_OF_A_SOFT_BAN
+    return doubts_about(claim) | Doubt.INFERRED.when(not is_stated and _is_inferred(claim))
 
 
-def _breach(claim: Choice, seen: list[Sighting], footing: Footing) -> Breach:
+def _breach(claim: Choice, seen: list[Sighting], doubts: Doubts) -> Breach:
     first = seen[0]
     technology = first.technology
     what = f"This {'depends on' if first.dependency else 'imports'} {technology.name}"
@@ -156,6 +160,6 @@ def _breach(claim: Choice, seen: list[Sighting], footing: Footing) -> Breach:
         places=[each.at for each in seen],
         what=what,
         remedy=remedy,
-        footing=footing,
+        doubts=doubts,
         code_fixes=fixes,
     )

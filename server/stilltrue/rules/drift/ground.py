@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Claim, Style, Uses, Version
 from stilltrue.claims.placement import fits, is_specimen
-from stilltrue.claims.scope import Scope, is_test, language_of
+from stilltrue.claims.scope import Scope, is_test
 from stilltrue.repo.code import Source
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.manifests import is_manifest
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Span
+from stilltrue.text.languages import NOT_PROGRAMS, language_of
 from stilltrue.text.words import WordLists
 
 WORDS = WordLists(__file__, "words.toml")
@@ -42,11 +43,6 @@ def is_narrower(claim: Claim, other: Claim) -> bool:
 def depth(claim: Claim) -> tuple[bool, int, bool]:
     """Of two claims that hold for one file, the deeper one is the exception."""
     return bool(claim.scope.paths), len(claim.scope.folder), bool(claim.scope.languages)
-
-
-def sources(snapshot: Snapshot, words: Iterable[str], where: Callable[[str], bool]) -> Iterator[Source]:
-    """The files that hold one of the words, but for those that do not parse yet."""
-    return (source for source in snapshot.repo.code.mentioning(words, where) if source.parses)
 
 
 def outside_tests(snapshot: Snapshot, claim: Claim, source: Source, places: list[Span]) -> list[Span]:
@@ -89,7 +85,7 @@ def _scope_of(claim: Claim) -> Scope:
     scope = claim.scope
     if not scope.languages or isinstance(claim, Style):
         return scope
-    return replace(scope, languages=frozenset(name for name in scope.languages if name not in WORDS["not_programs"]))
+    return replace(scope, languages=frozenset(name for name in scope.languages if name not in NOT_PROGRAMS))
 
 
 def _leading(paths: Iterable[str]) -> set[str]:
@@ -104,4 +100,4 @@ def _family(path: str) -> str | None:
     if language := language_for(path):
         return language.family
     name = language_of(path)
-    return name if name and name not in WORDS["not_programs"] else None
+    return name if name and name not in NOT_PROGRAMS else None

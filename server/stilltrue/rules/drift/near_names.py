@@ -59,9 +59,7 @@ def _is_plainly_old(snapshot: Snapshot, name: str, likeness: Likeness, holders: 
 
 def judge(snapshot: Snapshot, canon: Canon, name: str, likeness: Likeness, holders: list[Source]) -> NearName | None:
     claim = likeness.claim
-    holders = [
-        source for source in holders if governs(claim, source.path) and source.parses and name in source.identifiers
-    ]
+    holders = [source for source in holders if governs(claim, source.path) and name in source.identifiers]
     if not holders:
         return None
     home = canon.home(claim)

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.conventions import NoNewDependencies
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Uses
-from stilltrue.claims.plainness import is_an_aside, is_background, statement_of
-from stilltrue.claims.prohibitions import is_general
 from stilltrue.claims.scope import is_test
 from stilltrue.repo.code import Import, Source
 from stilltrue.repo.code.modules import is_own_module
 from stilltrue.repo.manifests import Dependency, Ecosystem, is_manifest, parse_manifest
 from stilltrue.repo.manifests.ecosystems import ecosystem_of
-from stilltrue.rules.drift.ground import governs, sources
+from stilltrue.rules.drift.ground import governs
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.removal import remove_dependency, remove_imports
 from stilltrue.rules.drift.reporting import Breach
@@ -34,9 +33,8 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
 def _is_about_the_project(snapshot: Snapshot, claim: NoNewDependencies) -> bool:
     """ "Zero-dependency" under a topic, in a project that has many, is said of one feature."""
     needed = [each for each in snapshot.repo.manifests.dependencies if not each.dev]
-    is_local = claim.runtime_only and not (claim.scope.paths or claim.scope.folder or is_general(statement_of(claim)))
-    is_remark = is_background(claim.entry.note) or (is_an_aside(claim) and claim.runtime_only)
-    return not is_remark and not (is_local and len(needed) > MAX_DEPENDENCIES_OF_FEW)
+    is_remark = Doubt.BACKGROUND in claim.doubts or (Doubt.ASIDE in claim.doubts and claim.runtime_only)
+    return not is_remark and not (Doubt.LOCAL in claim.doubts and len(needed) > MAX_DEPENDENCIES_OF_FEW)
 
 
 def _declared(snapshot: Snapshot, claim: NoNewDependencies) -> Iterator[Breach]:
@@ -88,7 +86,9 @@ def _is_exempt(snapshot: Snapshot, claim: NoNewDependencies, dependency: Depende
 def _undeclared(snapshot: Snapshot, claim: NoNewDependencies) -> Iterator[Breach]:
     """An import may come before its line in the manifest, and a script may have no manifest at all."""
     changed = set(snapshot.repo.change.paths)
-    for source in sources(snapshot, [""], lambda path: path in changed and governs(claim, path) and not is_test(path)):
+    for source in snapshot.repo.code.mentioning(
+        [""], lambda path: path in changed and governs(claim, path) and not is_test(path)
+    ):
         added = snapshot.repo.change.added_lines(source.path)
         for item in source.imports:
             if source.document.line_of(item.span.start) in added and (name := _outside_library(snapshot, source, item)):

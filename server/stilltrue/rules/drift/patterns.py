@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from stilltrue.claims.conventions import WORDS as CONVENTIONS
 from stilltrue.claims.conventions import BansCode, BansConstruct
-from stilltrue.claims.scope import language_of
 from stilltrue.repo.code import Source, whole_word
 from stilltrue.repo.code.blanking import blank
 from stilltrue.repo.code.languages import language_for
@@ -16,6 +14,7 @@ from stilltrue.rules.drift.literals import anchor, code_places, text_places, use
 from stilltrue.rules.drift.reporting import Breach
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Location, Span
+from stilltrue.text.languages import language_of
 
 _QUOTES_OR_COMMENT = re.compile(r"""["'`]|^(?://|#|/\*)""")
 _IMPORTING = re.compile(r"(?:import|from|require)\b")
@@ -47,7 +46,7 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
     for claim in snapshot.ledger.claims(BansCode):
         likely = set(snapshot.repo.code.corpus.matching(*map(whole_word, words_in(claim.literal))))
         found = places_against(snapshot, claim, [""], partial(_code_places, claim), likely.__contains__)
-        for places in (*found, *(_in_other_languages(snapshot, claim) if claim.exact else ())):
+        for places in (*found, *(_in_other_languages(snapshot, claim) if claim.is_exact else ())):
             cause = claim.literal.removesuffix("()")
             yield Breach(
                 claim=claim, cause=cause, places=places, what=f"This uses `{claim.literal}`", remedy="Rewrite it"
@@ -66,7 +65,7 @@ def places_in(snapshot: Snapshot, claim: BansCode | BansConstruct, source: Sourc
 def _is_meant(snapshot: Snapshot, claim: BansConstruct, path: str) -> bool:
     if claim.construct in WORDS["asked_for_by_tools"] and _is_read_by_a_tool(snapshot, path):
         return False
-    return claim.construct not in CONVENTIONS["kinds_of_construct.widespread"] or speaks_of(snapshot, claim, path)
+    return not claim.is_widespread or speaks_of(snapshot, claim, path)
 
 
 def _is_read_by_a_tool(snapshot: Snapshot, path: str) -> bool:
@@ -104,7 +103,7 @@ def _construct_places(construct: str, source: Source) -> list[Span]:
 def _code_places(claim: BansCode, source: Source) -> list[Span]:
     literal, document = claim.literal, source.document
     module, _, member = literal.removesuffix("()").rpartition(".")
-    is_importable = claim.exact or (module and _may_import(document, module))
+    is_importable = claim.is_exact or (module and _may_import(document, module))
     if not is_importable and not code_places(document.text, literal, as_member=True):
         return []  # without parsing the file
     if _DIRECTIVE.match(literal):
@@ -113,14 +112,14 @@ def _code_places(claim: BansCode, source: Source) -> list[Span]:
         return [span for span in code_places(document.text, literal) if span.start in starts]
     if _QUOTES_OR_COMMENT.search(literal):
         return text_places(document, literal, [*source.comments, *source.strings])
-    as_member = literal.removesuffix("()") not in CONVENTIONS["free_functions"]
+    as_member = not claim.is_free_function
     places = (
         code_places(source.bare, literal, as_member=as_member)
-        if claim.exact
+        if claim.is_exact
         else uses_of(source, literal, as_member=as_member)
     )
     for item in source.imports:
-        if claim.exact and f"{item.module}/".startswith(f"{literal}/"):
+        if claim.is_exact and f"{item.module}/".startswith(f"{literal}/"):
             places.append(item.span)
         elif module and item.module.removeprefix("node:") == module:
             # `from time import sleep`, `import time as clock`.

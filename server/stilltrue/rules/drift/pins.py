@@ -110,7 +110,7 @@ def _features(snapshot: Snapshot, source: Source, pin: Number) -> list[Feature]:
     reach = _node_reach(snapshot, source) if source.language.family == "javascript" else Reach()
     inputs = (source, pin, reach)
     found = snapshot.tree.memo.get(("features", source.path), inputs, lambda: newer_features(source, pin, reach))
-    if not found or not source.parses or _SCRIPT_WITH_ITS_OWN_PIN.search(source.document.text):
+    if not found or _SCRIPT_WITH_ITS_OWN_PIN.search(source.document.text):
         return []
     return [feature for feature in found if not _is_provided(snapshot, source, feature)]
 

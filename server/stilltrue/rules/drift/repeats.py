@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from stilltrue.claims.conventions import Name
 from stilltrue.repo.code import SymbolKind
 from stilltrue.rules.drift.canon import Canon, Symbol
-from stilltrue.rules.drift.ground import sources
 from stilltrue.rules.snapshot import Snapshot
 
 MIN_TOKENS = 25
@@ -34,7 +33,7 @@ def repeats(snapshot: Snapshot, canon: Canon) -> Iterator[tuple[Symbol, Name, Sy
 
 def _new_functions(snapshot: Snapshot, canon: Canon) -> Iterator[Symbol]:
     change = snapshot.repo.change
-    for source in sources(snapshot, [""], set(change.paths).__contains__) if canon.claims else ():
+    for source in snapshot.repo.code.mentioning([""], set(change.paths).__contains__) if canon.claims else ():
         added = change.added_lines(source.path)
         for definition in source.definitions:
             is_new = source.document.line_of(definition.span.start) in added

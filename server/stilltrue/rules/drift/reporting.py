@@ -3,12 +3,10 @@
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from stilltrue.claims.conventions import Name
-from stilltrue.claims.grammar import Statement
+from stilltrue.claims.doubts import Doubts
 from stilltrue.claims.model import Claim
-from stilltrue.claims.plainness import is_exact
 from stilltrue.notes.model import Role
 from stilltrue.rules.marking import retire, supersede
 from stilltrue.rules.model import Finding, Fix, Related, Severity
@@ -17,12 +15,6 @@ from stilltrue.text.document import Location
 
 MAX_QUOTE_LENGTH = 160
 MAX_OTHER_PLACES = 50
-
-
-class Footing(Enum):
-    STATED = auto()  # the words rule it out
-    INFERRED = auto()  # it only follows from them, as a rival does from a choice
-    BORNE_OUT = auto()  # the rest of the code has done what they say
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +29,7 @@ class Breach:
     remedy: str  # what to do to the code
     otherwise: str = "supersede the decision"
     severity: Severity = Severity.WARNING
-    footing: Footing = Footing.STATED
+    doubts: Doubts = frozenset()
     evidence: tuple[Related, ...] = ()
     code_fixes: Callable[[], Iterable[Fix]] = tuple
     note_fixes: Callable[[], Iterable[Fix]] | None = None  # in place of superseding
@@ -54,20 +46,18 @@ def report(snapshot: Snapshot, rule: str, breaches: Iterable[Breach]) -> Iterato
 
 
 def quote(claim: Claim) -> str:
-    """With the heading above it, where that is what turns "use X" into a ban."""
-    text = claim.sentence.plain.rstrip(".,;:")
-    for passage in claim.entry.passages:
-        statement = Statement(claim.entry, passage, claim.sentence)
-        above = next(statement.context, None)
-        if above and passage.prose.span.covers(claim.sentence.span) and not statement.label and statement.forbids:
-            text = f"{above.plain.rstrip(':')}: {text}"
-    return textwrap.shorten(text, MAX_QUOTE_LENGTH, placeholder=" …")
+    return textwrap.shorten(claim.quote, MAX_QUOTE_LENGTH, placeholder=" …")
 
 
 def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
     # Checkpoints and handoffs repeat what a log has decided.
     breach = min(
-        same, key=lambda each: (list(Severity).index(each.severity), each.claim.entry.note.role is not Role.LOG)
+        same,
+        key=lambda each: (
+            list(Severity).index(each.severity),
+            len(each.doubts),
+            each.claim.entry.note.role is not Role.LOG,
+        ),
     )
     claim = breach.claim
     source = claim.entry.id.text if claim.entry.id else claim.location.path
@@ -87,6 +77,7 @@ def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
         at=first,
         key=(breach.cause,),
         severity=breach.severity,
+        doubts=breach.doubts,
         related=(
             *(
                 Related(each.location, f"The decision: {quote(each)}")
@@ -102,5 +93,5 @@ def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
 
 def _supersede(snapshot: Snapshot, claim: Claim, source: str) -> Fix:
     """A check comment has no words to strike, so its whole entry is retired."""
-    edits = supersede(claim.entry) if is_exact(claim) else retire(snapshot, claim)
+    edits = supersede(claim.entry) if claim.is_exact else retire(snapshot, claim)
     return Fix(f"Supersede {source}" if claim.entry.id else f"Supersede the decision in {source}", edits)

@@ -76,8 +76,7 @@ def _importing(snapshot: Snapshot, anchors: Iterable[str]) -> Iterator[tuple[Sou
     code, wanted = snapshot.repo.code, set(anchors)
     words = code.corpus.scan("import words", _import_words) if wanted else {}
     for source in code.sources(sorted(path for path, held in words.items() if not wanted.isdisjoint(held))):
-        if source.parses:
-            yield source, wanted & words[source.path]
+        yield source, wanted & words[source.path]
 
 
 def _import_words(path: str, data: bytes) -> frozenset[str]:

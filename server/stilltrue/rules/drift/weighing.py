@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from stilltrue.claims.conventions import BansCode, BansConstruct, BansImport, CodeBan, Force, Name
+from stilltrue.claims.conventions import BansCode, BansConstruct, BansImport, CodeBan, Name
+from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses
 from stilltrue.claims.placement import is_tooling
-from stilltrue.claims.plainness import is_background, is_exact, is_plain, statement_of
-from stilltrue.claims.prohibitions import is_general
 from stilltrue.claims.scope import is_test
-from stilltrue.notes.model import Kind, Part, Role
+from stilltrue.notes.model import Part
 from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.drift.recording import Recording
-from stilltrue.rules.drift.reporting import MAX_OTHER_PLACES, Breach, Footing, quote
+from stilltrue.rules.drift.reporting import MAX_OTHER_PLACES, Breach, quote
 from stilltrue.rules.model import Related, Severity
 from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location
@@ -36,46 +35,33 @@ def weighed(snapshot: Snapshot, breaches: Iterable[Breach]) -> Iterator[Breach]:
         yield from _gathered(snapshot, claim, [_sparing_tools(snapshot, each) for each in trusted])
 
 
+def doubts_about(claim: Claim) -> Doubts:
+    """Why its words may not rule out what the code does."""
+    if claim.is_exact or (isinstance(claim, Name) and claim.entry.passage_at(claim.span).part is Part.NAMES):
+        return frozenset()
+    scope = claim.scope
+    # Only the names of folders say which code is "production". A module that nothing may import would not be there.
+    is_unplaced = isinstance(claim, CodeBan) and bool(scope.qualifiers)
+    is_unplaced = is_unplaced or (isinstance(claim, BansImport) and not (scope.paths or scope.excepted or scope.folder))
+    return (claim.doubts - {Doubt.SOFT}) | Doubt.LOCAL.when(is_unplaced)
+
+
 def _trusted(snapshot: Snapshot, claim: Claim, same: list[Breach]) -> Iterator[Breach]:
-    """The breaches of one claim by one cause, each at the level that it has earned."""
-    footing, is_clear = same[0].footing, _is_clear(claim)
-    if footing is Footing.BORNE_OUT or (footing is Footing.STATED and is_clear):
-        yield from same
-        return
-    old = [breach for breach in same if _is_old(snapshot, breach)]
+    """The breaches of one claim by one cause. If the code had kept to the words, that dispels the doubts about them."""
+    doubts = same[0].doubts if isinstance(claim, Bans | BansJob | Uses) else doubts_about(claim)
+    old = [breach for breach in same if _is_old(snapshot, breach)] if doubts else []
     if len(old) <= MAX_FILES_IN_DOUBT and not any(_was_not_kept(snapshot, breach) for breach in old):
-        yield from same
+        yield from (replace(breach, doubts=frozenset()) for breach in same)
         return
     # After a plain choice the project may be on its way from the rival.
-    is_leaving = is_clear and (
-        isinstance(claim, Uses) or statement_of(claim).in_title or len(old) <= MAX_FILES_IN_DOUBT
+    is_leaving = doubts == {Doubt.INFERRED} and (
+        isinstance(claim, Uses) or claim.in_title or len(old) <= MAX_FILES_IN_DOUBT
     )
     for breach in same:
         if new := _new_places(snapshot, breach):
-            yield replace(breach, places=new, severity=breach.severity if is_leaving else Severity.HINT)
+            yield replace(breach, places=new, doubts=Doubt.NOT_KEPT.when(not is_leaving))
         elif len(old) <= MAX_FILES_IN_DOUBT:
-            yield replace(breach, severity=Severity.HINT)
-
-
-def _is_clear(claim: Claim) -> bool:
-    entry = claim.entry
-    if is_exact(claim) or (isinstance(claim, Name) and entry.passage_at(claim.span).part is Part.NAMES):
-        return True
-    # A plan tells how things are to be once its work is done.
-    is_planned = entry.note.role is Role.PLAN and entry.kind is not Kind.DECISION
-    if is_planned or is_background(entry.note) or not is_plain(claim):
-        return False
-    scope = claim.scope
-    # Only the names of folders say which code is "production".
-    if isinstance(claim, CodeBan) and (scope.qualifiers or claim.force >= Force.VAGUE):
-        return False
-    # A module that nothing at all may import would not be there.
-    if isinstance(claim, BansImport) and not (scope.paths or scope.excepted or scope.folder):
-        return False
-    # A log's entry that bans a library has decided so, whatever its title.
-    is_logged = isinstance(claim, Bans | BansJob) and entry.note.role is Role.LOG
-    may_be_local = isinstance(claim, Bans | BansJob | BansCode | BansImport) and not (scope.paths or is_logged)
-    return not may_be_local or is_general(statement_of(claim))
+            yield replace(breach, doubts=doubts | {Doubt.NOT_KEPT})
 
 
 def _is_how_tests_fail(claim: Claim) -> bool:
@@ -93,17 +79,17 @@ def _sparing_tools(snapshot: Snapshot, breach: Breach) -> Breach:
     else:
         is_tool = is_tooling(inner) or "/." in f"/{inner}"
         is_spared = isinstance(claim, BansCode | BansConstruct) and is_tool and not claim.scope.paths
-    if not is_spared or is_exact(claim) or snapshot.tree.head is None:
+    if not is_spared or claim.is_exact or snapshot.tree.head is None:
         return breach
     new = _new_places(snapshot, breach)
-    return replace(breach, places=new) if new else replace(breach, severity=Severity.HINT)
+    return replace(breach, places=new) if new else replace(breach, doubts=breach.doubts | {Doubt.TOOLING})
 
 
 def _gathered(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> Iterator[Breach]:
     """Where old code is full of it, the decision is reported once, and the code only where it is new."""
-    warned = [each for each in breaches if each.severity is Severity.WARNING]
+    warned = [each for each in breaches if each.severity is Severity.WARNING and not each.doubts]
     old = {each.places[0].path: each for each in warned if _is_old(snapshot, each)} if warned[MAX_FILES_APART:] else {}
-    if len(old) <= MAX_FILES_APART or is_exact(claim) or isinstance(claim, Name):
+    if len(old) <= MAX_FILES_APART or claim.is_exact or isinstance(claim, Name):
         yield from breaches
         return
     firsts = [each.places[0] for each in old.values()]

@@ -7,21 +7,21 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from stilltrue.claims.chat import proposals_in, sentences_of
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.near_miss import Miss, near_miss
-from stilltrue.claims.scope import Scope, language_of
+from stilltrue.claims.scope import Scope
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.repo.code import Source, SymbolKind
 from stilltrue.repo.manifests import is_manifest
-from stilltrue.sessions.chat import sentences_of
 from stilltrue.sessions.commands import installed_packages
 from stilltrue.sessions.events import Action, Event, Prompt, Reply, ToolUse
 from stilltrue.sessions.masking import excerpt
 from stilltrue.sessions.recent import Recent
 from stilltrue.sessions.signals.model import Signal, Watcher
-from stilltrue.sessions.words import WORDS
 from stilltrue.text.document import Document, Span
-from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.languages import language_of
+from stilltrue.text.prose import TokenKind
 
 QUIET_TURNS = 10  # before one breach is told again
 _PARSED_CHARACTERS = 100_000
@@ -91,7 +91,9 @@ class Breaches(Watcher):
         if isinstance(event, Prompt) and event.at:
             self._day = event.at.astimezone().date()
         elif isinstance(event, Reply):
-            for sentence, proposed in _proposals(event.text):
+            for sentence, proposed in (
+                (said, each) for said in sentences_of(event.text) for each in proposals_in(said)
+            ):
                 named = {
                     each.technology for each in self._vocabulary.mentions(proposed) if each.sure and not each.first
                 }
@@ -160,20 +162,6 @@ class Breaches(Watcher):
         if ground.since and ground.since > self._day:
             return False
         return ground.scope == Scope() if path is None else not path.startswith("/") and ground.scope.holds_for(path)
-
-
-def _proposals(reply: str) -> Iterator[tuple[Prose, Prose]]:
-    """Each sentence in which the agent sets out to use something, with its words from that thing on."""
-    for sentence in sentences_of(reply):
-        keys = sentence.keys
-        for first, stop in WORDS["proposal.intent"].spans(keys):
-            if not (verb := WORDS["proposal.verbs"].at(keys, stop)) or WORDS["proposal.doubt"].within(keys[:first]):
-                continue
-            start = stop + verb
-            while start < len(keys) and keys[start] in WORDS["proposal.articles"]:
-                start += 1
-            if start < len(keys) and not WORDS["proposal.refusal"].within(keys[start:]):
-                yield sentence, sentence.between(start)
 
 
 def _is_among(technology: Technology, packages: Sequence[str]) -> bool:

@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from stilltrue.claims.scope import is_test, language_of
+from stilltrue.claims.scope import is_test
 from stilltrue.sessions.events import Event
 from stilltrue.sessions.words import WORDS
+from stilltrue.text.languages import language_of
 
 _NOT_CODE = (None, "markdown", "json", "yaml")
 _CHARACTERS_A_TOKEN = 4

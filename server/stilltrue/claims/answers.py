@@ -1,0 +1,94 @@
+"""What a clause says in the project's own words, and which others it cannot hold beside."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import partial
+
+from stilltrue.claims.lexicon import Kind as TechnologyKind
+from stilltrue.claims.lexicon import Lexicon
+from stilltrue.claims.model import Claim
+from stilltrue.claims.topics import topic_of
+from stilltrue.claims.vocabulary import Vocabulary
+from stilltrue.language.disagreement import disagreement, keys_of
+from stilltrue.language.questions import Bound, Names, Question
+from stilltrue.language.values import Kinship
+from stilltrue.notes.model import Kind
+from stilltrue.text.prose import Prose
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Answer(Claim):
+    question: Question
+    key: str = ""  # the label of "key: value"
+    remarks: frozenset[str] = frozenset()  # the words in its sentence's brackets
+
+    @property
+    def decides(self) -> bool:
+        return self.checked and self.is_a_figure and not self.key
+
+    @property
+    def checked(self) -> bool:
+        return self.entry.kind is Kind.DECISION and (self.is_a_figure or bool(self.key))
+
+    @property
+    def is_a_figure(self) -> bool:
+        return any(term.amount for term in self.question.terms)
+
+    @property
+    def stands_alone(self) -> bool:
+        """True for a decision's title, and for a line under no topic: nothing above it completes its meaning."""
+        return self.in_title or (
+            len(self.entry.passages) <= 2 and not topic_of(self) and not self.statement.passage.lead
+        )
+
+    @property
+    def summary(self) -> str:
+        return f"{self.sentence.within(self.span).plain}, against other notes"
+
+    @property
+    def keys(self) -> set[Hashable]:
+        """Two answers can clash only if they share one of these."""
+        return keys_of(self.question)
+
+    @property
+    def gist(self) -> Hashable:
+        """The same for two that say the same."""
+        return self.question.stems, self.question.negated, self.question.bound
+
+    def clash(self, other: "Answer", lexicon: Lexicon) -> tuple[str, int] | None:
+        """If both cannot hold: what they disagree about, and how many words they share."""
+        if (
+            self.remarks
+            and other.remarks
+            and self.remarks != other.remarks
+            and max(map(len, (self.remarks, other.remarks))) < 3
+        ):
+            return None  # "(free plan)" and "(team plan)"
+        found = disagreement(self.question, other.question, partial(_kinship, lexicon))
+        if found is None:
+            return None
+        words = (
+            term.word for term in sorted(self.question.terms, key=lambda term: term.word.first) if term.stem in found
+        )
+        about = " ".join(dict.fromkeys(word.text if word.is_literal else word.key for word in words))
+        # A limit, or a technology for an answer, says as much of the matter as a word does.
+        names_a_product = all(any(each.isupper() for each in one.question.stems - found) for one in (self, other))
+        weight = len(found) + (self.question.bound is not Bound.EXACT or names_a_product)
+        return f"“{about}”" if about else "one choice", weight
+
+
+def names_in(sentence: Prose, vocabulary: Vocabulary) -> Names:
+    """Technologies by their one name, in which a capital tells it from any stem."""
+    return {
+        each.first: (each.stop, each.technology.name.upper()) for each in vocabulary.mentions(sentence) if each.sure
+    }
+
+
+def _kinship(lexicon: Lexicon, one: str, other: str) -> Kinship:
+    a, b = (lexicon.named(each) if each.isupper() else None for each in (one, other))
+    if a is None or b is None:
+        return Kinship.UNKNOWN
+    if any(lexicon.rivals(a, b, job) for job in a.jobs):
+        return Kinship.RIVALS
+    is_one_kind = not set(a.jobs).isdisjoint(b.jobs) or a.kind is b.kind is TechnologyKind.SERVICE
+    return Kinship.UNKNOWN if is_one_kind and not a.goes_with(b) else Kinship.APART

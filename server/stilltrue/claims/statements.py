@@ -1,0 +1,123 @@
+"""An entry's sentences, each with the label, the headings and the row that it stands in."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from stilltrue.claims.words import WORDS
+from stilltrue.language.clause import Clause, Phrase, Tense
+from stilltrue.language.grammar import GRAMMAR
+from stilltrue.language.narration import tense
+from stilltrue.language.reader import is_prohibition, read
+from stilltrue.language.rules import forbids, lays_down
+from stilltrue.notes.model import Entry, Kind, Part, Passage, Role, Shape
+from stilltrue.notes.status import title_cell
+from stilltrue.notes.words import WORDS as NOTE_WORDS
+from stilltrue.notes.words import bare_words
+from stilltrue.text.document import Span
+from stilltrue.text.prose import Prose
+
+
+@dataclass(frozen=True)
+class Statement:
+    entry: Entry
+    passage: Passage
+    sentence: Prose
+
+    @cached_property
+    def clauses(self) -> tuple[Clause, ...]:
+        # Only the opening is ruled out. In "lodash. Use the built-ins" the rest is advice.
+        return read(self.sentence, forbidden=self.is_under_a_ban and self.sentence.start <= self.passage.body.start)
+
+    @property
+    def label(self) -> Prose | None:
+        """The passage's label, for its first sentence: later ones go on to other things."""
+        label, body = self.passage.label, self.passage.body
+        return label if label and (self.sentence.start <= body.start or not body) else None
+
+    @property
+    def in_title(self) -> bool:
+        return self.entry.kind is Kind.DECISION and self.sentence.span.overlaps(self.entry.title.span)
+
+    @property
+    def context(self) -> Iterator[Prose]:
+        """What is above it, nearest first: the lines that introduce it, then its headings."""
+        lead = self.passage.lead
+        while lead:
+            yield lead.label or (lead.prose.sentences[-1] if lead.prose else lead.prose)
+            lead = lead.lead
+        yield from reversed(self.passage.headings)
+
+    @cached_property
+    def is_under_a_ban(self) -> bool:
+        """True under "Don't:" or "Banned", in a column of that name, or after a cross."""
+        passage = self.passage
+        above = [Prose(cell.column) for cell in passage.cells[:1]]
+        above += filter(None, [next(self.context, None)] if passage.shape is not Shape.HEADING else [])
+        return GRAMMAR["rules.crosses"].at(passage.prose.keys) > 0 or any(is_prohibition(each.text) for each in above)
+
+    @property
+    def is_general(self) -> bool:
+        """False in the body of a log entry, and under a topic, where a rule may be about that subject alone."""
+        entry = self.entry
+        if entry.kind is Kind.DECISION and entry.note.role is Role.LOG and len(entry.passages) > 1:
+            return self.in_title
+        topic = self.passage.label or next(self.context, None)
+        if topic is None or topic.start == entry.note.entries[0].title.start:
+            return True
+        words = bare_words(topic)
+        is_a_rule = is_prohibition(topic.text) or lays_down(topic) or forbids(topic)
+        is_a_language = any(WORDS.which_exactly("languages", (word,)) for word in words)
+        return is_a_rule or is_a_language or WORDS["general_topics"].within(words)
+
+    def span(self, first: int, stop: int) -> Span:
+        """Of a run of the sentence's tokens."""
+        return self.sentence.span_of(self.sentence.tokens[first], self.sentence.tokens[stop - 1])
+
+    def phrases_at(self, token: int) -> Iterator[tuple[Clause, Phrase]]:
+        """Several where clauses share a phrase."""
+        return ((clause, phrase) for clause in self.clauses if (phrase := clause.phrase_at(token)))
+
+
+def statements(entry: Entry, parts: Collection[Part] = (Part.BODY,)) -> Iterator[Statement]:
+    """The sentences of an entry's prose. A row is read as its first two cells, or in a log as its decision."""
+    for passage in entry.passages:
+        if passage.part not in parts or passage.shape is Shape.CODE:
+            continue
+        prose = passage.prose
+        if passage.cells and entry.kind is Kind.DECISION and passage is entry.passages[0]:
+            prose = prose.within(Span(entry.title.start, (title_cell(entry) or prose).span.end))
+        elif passage.cells and passage.label:
+            prose = prose.within(Span(prose.start, passage.body.span.end))
+        elif (
+            entry.kind is Kind.DECISION
+            and prose.span.covers(entry.title.span)
+            and (passage is entry.passages[0] or not passage.label)
+        ):
+            prose = prose.within(Span(entry.title.start, prose.span.end))  # without its id and date
+        yield from (Statement(entry, passage, sentence) for sentence in prose.sentences)
+
+
+# Each reader asks in turn about the same entry, and then the same sentences.
+@lru_cache(maxsize=4)
+def assertions(entry: Entry) -> tuple[Statement, ...]:
+    """The statements that can decide or describe something: in English, and in no task."""
+    if not entry.note.english or entry.kind is Kind.TASK:
+        return ()
+    return tuple(each for each in statements(entry) if not _is_set_apart(each))
+
+
+def is_a_rule(entry: Entry) -> bool:
+    """True for "Never push to main" and "Dates must be UTC", as against a description."""
+    first = next(statements(entry), None) if entry.shape is not Shape.HEADING else None
+    return first is not None and (first.is_under_a_ban or lays_down(first.sentence))
+
+
+def _is_set_apart(statement: Statement) -> bool:
+    """True for a sentence in another language, or in a list that "for example" or "if" introduces."""
+    sentence, lead = statement.sentence, statement.passage.lead
+    if sum(key in NOTE_WORDS["foreign"] or (key[:1] > "\u036f" and key.isalpha()) for key in sentence.keys) > 2:
+        return True
+    return bool(
+        lead and lead.prose and lead.prose.text.endswith(":") and tense(lead.prose.sentences[-1]) is not Tense.PRESENT
+    )

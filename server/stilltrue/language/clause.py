@@ -1,0 +1,159 @@
+"""What a sentence is read into."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+
+from stilltrue.language.words import Word
+
+
+class Role(StrEnum):
+    """What a phrase is to its verb. Most are named after the class of the preposition that opens them."""
+
+    SUBJECT = auto()  # who acts. In a passive that is the phrase after "by"
+    OBJECT = auto()  # what is acted on, what follows "is", or all there is of a fragment
+    COMPLEMENT = auto()  # the second object of "call it `x`"
+    MANNER = auto()
+    PLACE = auto()
+    MEANS = auto()
+    AGENT = auto()
+    GOAL = auto()
+    SOURCE = auto()
+    PURPOSE = auto()
+    WITHOUT = auto()
+    PASSED_OVER = auto()
+    FAVOURED = auto()
+    # These take in all that follows them, up to a comma.
+    EXCEPTION = auto()
+    TIME = auto()
+    CONDITION = auto()
+    RELATIVE = auto()
+    AIM = auto()  # "to parse dates"
+    REASON = auto()  # the same after a comma, where it says why: ", for headroom"
+
+
+class Tense(Enum):
+    PRESENT = auto()  # and orders, and changes that are in force: "switched to X"
+    PAST = auto()
+    UNREAL = auto()  # planned, possible, asked about, or given as an example
+
+
+class Modality(Enum):
+    FACT = auto()
+    ORDER = auto()  # "use X", "we will", "should"
+    MUST = auto()
+    MAY = auto()
+    NEED_NOT = auto()
+    PREFERENCE = auto()
+
+
+class Stance(Enum):
+    """How a clause governs one of its phrases."""
+
+    USED = auto()  # "use X", "runs on X"
+    ADOPTED = auto()  # "chose X", "switched to X"
+    LISTED = auto()  # "Stack: X", "the database is X"
+    INVOLVED = auto()  # "validated with X"
+    BANNED = auto()  # "never use X"
+    ABSENT = auto()  # "no X"
+    PASSED_OVER = auto()  # "Y, not X"
+    DROPPED = auto()  # "replaces X"
+
+    @property
+    def uses(self) -> bool:
+        return self in (Stance.USED, Stance.ADOPTED, Stance.LISTED, Stance.INVOLVED)
+
+
+@dataclass(slots=True, eq=False)
+class Phrase:
+    """A noun with its modifiers. Each item of "X, Y or Z" is a phrase of its own."""
+
+    role: Role
+    link: Word | None = None  # its preposition
+    joiner: Word | None = None  # the comma or conjunction before it
+    determiners: list[Word] = field(default_factory=list)
+    words: list[Word] = field(default_factory=list)
+    absent: bool = False  # "no X"
+    only: bool = False
+    stance: Stance | None = None
+
+    @property
+    def first(self) -> int:
+        return (self.words or self.determiners)[0].first
+
+    @property
+    def stop(self) -> int:
+        return (self.words or self.determiners)[-1].stop
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Its words in lower case, code included."""
+        return tuple(part for word in self.words for part in (word.key or word.text.lower()).split())
+
+    @property
+    def is_everybody(self) -> bool:
+        """True for "we", "the code" and "anything", which limit nothing."""
+        return all(word.has("speaker", "everybody", "mark") or word.key in ("it", "there") for word in self.words)
+
+    def is_listed_with(self, first: "Phrase") -> bool:
+        return self is first or (self.joiner is not None and self.role is first.role and self.link is first.link)
+
+    def opens_with(self, first: int) -> bool:
+        """True if only words such as "plain" stand before that token."""
+        return all(word.has("filler", "mark") for word in self.words if word.stop <= first)
+
+    def ends_with(self, stop: int) -> bool:
+        """True if only words such as "library" follow. "React hooks" is something narrower than React."""
+        return all(word.has("kind", "mark") and word.key != "-" for word in self.words if word.first >= stop)
+
+
+@dataclass(slots=True, eq=False)
+class Clause:
+    """`first` and `stop` index the sentence's tokens."""
+
+    first: int
+    stop: int
+    phrases: list[Phrase] = field(default_factory=list)
+    verb: Word | None = None  # None in a fragment
+    adverbs: list[Word] = field(default_factory=list)  # with the auxiliaries, and verbs such as "decided to"
+    negated: bool = False  # by any means: "never", "avoid", "is banned", or a "Don't" above it
+    passive: bool = False
+    modality: Modality = Modality.FACT
+    tense: Tense = Tense.PRESENT
+    unplaced: list[Word] = field(default_factory=list)  # they could change its meaning
+    label: "Clause | None" = None  # what stands before its colon
+    is_label: bool = False
+    aside: bool = False  # in brackets
+    reason: bool = False  # after "because" or "which"
+
+    @property
+    def holds(self) -> bool:
+        """True if it was understood whole, and says how things are or must be, with no "if"."""
+        return self.tense is Tense.PRESENT and not self.unplaced and not any(self.having(Role.CONDITION))
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.negated or any(phrase.absent for phrase in self.phrases)
+
+    @property
+    def is_no(self) -> bool:
+        """True for a bare "no", "none", "never" or "off", as after a label."""
+        keys = [key for phrase in self.phrases for key in phrase.keys]
+        return keys in (["off"], ["false"]) or (not keys and (self.is_refusal or bool(self.unplaced)))
+
+    @property
+    def is_copula(self) -> bool:
+        return self.verb is not None and self.verb.has("be", "to stay")
+
+    def does(self, *acts: str) -> bool:
+        """Whether its verb is in one of those lists of the grammar."""
+        return self.verb is not None and any(f"to {act}" in self.verb.tags for act in acts)
+
+    def has(self, *tags: str) -> bool:
+        return any(word.has(*tags) for word in self.adverbs)
+
+    def having(self, *roles: Role) -> Iterator[Phrase]:
+        return (phrase for phrase in self.phrases if phrase.role in roles)
+
+    def phrase_at(self, token: int) -> Phrase | None:
+        return next((each for each in self.phrases if each.first <= token < each.stop), None)

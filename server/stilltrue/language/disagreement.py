@@ -1,0 +1,105 @@
+"""Whether two clauses answer one question differently: with yes and no, or with two values where only one can hold."""
+
+from collections.abc import Hashable, Iterator
+
+from stilltrue.language.clause import Modality, Role
+from stilltrue.language.questions import Bound, Question, Term, alternatives
+from stilltrue.language.values import Knowledge, Value, exclude_each_other
+
+_TAKEN_UP = (Role.MEANS, Role.PURPOSE)
+
+
+def keys_of(question: Question) -> set[Hashable]:
+    """What is left of it without each part that could be its answer. Two can disagree only if they share one."""
+    terms = [term for term in question.terms if not term.is_slight]
+    phrases = dict.fromkeys(term.phrase for term in terms if term.phrase and not term.is_label)
+    answers = [[], *([term for term in terms if term.phrase and term.phrase.is_listed_with(each)] for each in phrases)]
+    answers += [[term] for term in terms if term.amount or alternatives(term.stem)]
+    keys: set[frozenset[str]] = {question.refused}
+    for answer in answers:
+        rest = [term for term in terms if term not in answer]
+        keys |= {frozenset(term.stem for term in rest), frozenset(term.stem for term in rest if term.phrase)}
+    keys |= {key | question.refused for key in keys if question.refused}
+    return {key for key in keys if key}
+
+
+def disagreement(a: Question, b: Question, know: Knowledge) -> frozenset[str] | None:
+    """The stems of the question, if they answer it differently."""
+    shared = a.stems & b.stems
+    if _roles_differ(a, b) or (a.negated and b.negated):
+        return None
+    if a.negated or b.negated:
+        return shared if _denies(*((a, b) if a.negated else (b, a))) else None
+    first, second = _value(a, b), _value(b, a)
+    for one, other in ((first, second), (second, first)):
+        # "Y instead of X" against "X".
+        if other.terms and {term.stem for term in other.terms} == one.question.refused and one.slot:
+            return shared | one.question.refused
+    first, second = first.without(b.refused), second.without(a.refused)
+    # Two that each turn something else down answer two questions.
+    if (a.refused and b.refused and not (a.clause.does("move") and b.clause.does("move"))) or not (
+        shared and first.terms and second.terms
+    ):
+        return None
+    are_amounts = (first.amounts or second.amounts) and all(
+        any(term.amount for term in each.terms) for each in (first, second)
+    )
+    is_clash = _amounts_clash(first, second) if are_amounts else exclude_each_other(first, second, know)
+    return shared if is_clash else None
+
+
+def _rest(question: Question, other: Question) -> Iterator[Term]:
+    return (term for term in question.terms if term.stem not in other.stems and not term.is_slight)
+
+
+def _value(question: Question, other: Question) -> Value:
+    """ "Fields are big-endian" speaks of however they are encoded, but not of how they are shown."""
+    rest = list(_rest(question, other))
+    kept = [term for term in rest if term.phrase or other.verb or term.word.has("to show", "to add") or len(rest) == 1]
+    return Value(question, kept, lost_its_verb=len(kept) < len(rest))
+
+
+def _roles_differ(a: Question, b: Question) -> bool:
+    """True for "A calls B" and "B calls A", and for "to main" and "from main"."""
+
+    def moves(first: Role, second: Role) -> bool:
+        return bool((a.stems_as(first) - a.stems_as(second)) & (b.stems_as(second) - b.stems_as(first)))
+
+    is_reversed = moves(Role.SUBJECT, Role.OBJECT) and moves(Role.OBJECT, Role.SUBJECT)
+    return is_reversed or moves(Role.GOAL, Role.SOURCE) or moves(Role.SOURCE, Role.GOAL)
+
+
+def _denies(no: Question, yes: Question) -> bool:
+    """A denial with more words is about less. One with fewer may have the other for its exception."""
+    if any(_rest(no, yes)) or (no.clause.modality is Modality.NEED_NOT and yes.clause.modality is not Modality.MUST):
+        return False
+    rest = list(_rest(yes, no))
+    if no.verb is None and rest == [yes.verb]:  # "X is gone from the form" and "guard the form with X"
+        return any(no.stems_as(Role.OBJECT) & yes.stems_as(role) for role in _TAKEN_UP)
+    # "Links never expire" and "links expire after 7 days".
+    timed = {term.phrase for term in rest if term.amount and term.phrase and term.phrase.role is not Role.CONDITION}
+    return all(no.verb and term.phrase in timed and (term.amount or term.is_link) for term in rest)
+
+
+def _amounts_clash(first: Value, second: Value) -> bool:
+    values = (first, second)
+    amounts = [[term.amount for term in each.terms if term.amount] for each in values]
+    others = [[term for term in each.terms if not term.amount] for each in values]
+    if any(len(each) > 1 for each in amounts) or any(each.names_its_subject for each in values) or all(others):
+        return False
+    # "Length: 100" leaves out what "120 characters" counts.
+    is_bare = not (first.amounts and second.amounts)
+    if not all(
+        term.is_link or (is_bare and each.slot) for each, terms in zip(values, others, strict=True) for term in terms
+    ):
+        return False
+    (one,), (other,) = amounts
+    if one.dimension != other.dimension or one.equals(other):
+        return False
+    if first.question.bound is second.question.bound:
+        clauses = (each.question.clause for each in values)
+        return first.question.bound is not Bound.EXACT or all(
+            each.does("count") or not each.does("add") for each in clauses
+        )
+    low, high = values if one.value < other.value else values[::-1]
+    return low.question.bound is Bound.CEILING or high.question.bound is Bound.FLOOR

@@ -1,0 +1,159 @@
+"""Whether the words around a name take it to be there today. This needs little grammar, so it serves any language."""
+
+from functools import lru_cache
+
+from stilltrue.language.clause import Clause, Role, Tense
+from stilltrue.language.grammar import GRAMMAR
+from stilltrue.language.reader import read
+from stilltrue.language.words import PREPOSITIONS, Word, words_of
+from stilltrue.text.document import Span
+from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.recent import recent
+
+_BEFORE_A_VERB = (":", ";", "—", "–", "-", "we", "i", "they", "]")
+_PAUSES = frozenset(":：,();.!|—–→·") | {"->"}
+_words = recent(words_of)
+
+
+def tense(prose: Prose, at: Span | None = None) -> Tense:
+    """The time that a text speaks of, by any sign of it. Brackets count only for the words in and just before them."""
+    return _tense(prose.text, prose.index_at(at.start) if at else -1)
+
+
+def opens_in_past(sentence: Prose) -> bool:
+    """True for "Added X; it …", where the first verb sets the time for all the clauses."""
+    return _is_past_verb(_words(sentence.text), 0)
+
+
+def relies_on(sentence: Prose, span: Span, *, in_a_plan: bool = False) -> bool:
+    """False where the words around a name narrate it, imagine it or rule it out."""
+    part = _without_condition(part_at(sentence, span), span)
+    keys, index = part.keys, part.index_at(span.start)
+    before = keys[pause_before(keys, index) : index]
+    is_negated = any(GRAMMAR[f"words.{name}"].within(before[-4:]) for name in ("negation", "no", "without"))
+    is_negated = is_negated or GRAMMAR["verbs.ban"].within(before[-4:])
+    return not (
+        (is_negated and not GRAMMAR["reference.touching"].within(before))
+        or (
+            in_a_plan
+            and (sentence.keys[0] == "create" or not {"delete", *GRAMMAR["verbs.drop"]}.isdisjoint(keys[:index]))
+        )
+        or GRAMMAR["reference.before"].within(keys[max(0, index - 5) : index])
+        or GRAMMAR["reference.after"].at(keys, index + 1)
+        or _is_disowned(sentence, span)
+        or tense(part, span) is not Tense.PRESENT
+        or opens_in_past(sentence)
+    )
+
+
+def is_passing(clause: Clause, sentence: Prose) -> bool:
+    """True for a clause about something old or only imagined: "the legacy importer uses X"."""
+    keys = sentence.keys[(clause.label or clause).first : clause.stop]
+    return GRAMMAR["reference.passing"].within(keys) or GRAMMAR["reference.imagined"].within(keys)
+
+
+def says_it_is_gone(remark: Prose) -> bool:
+    """True for the words after "`old.js` —" in "`old.js` — it was removed in May"."""
+    words = [word for word in words_of(remark.text) if word.is_open or word.key == "no longer"]
+    return bool(words) and GRAMMAR["reference.removal"].at(remark.keys, words[0].first) > 0
+
+
+def part_at(sentence: Prose, span: Span) -> Prose:
+    """The sentence is cut at semicolons, dashes and words such as "because". Brackets stay in their part."""
+    index = sentence.index_at(span.start)
+    return next((sentence.between(*cut) for cut in _parts(sentence.text) if cut[0] <= index < cut[1]), sentence)
+
+
+def pause_before(keys: tuple[str, ...], index: int) -> int:
+    """Where the run of words that holds `index` starts: after the last comma, colon or bracket."""
+    while index > 0 and keys[index - 1] not in _PAUSES:
+        index -= 1
+    return index
+
+
+def _is_disowned(sentence: Prose, span: Span) -> bool:
+    """True for "`x` is banned", "`old` is now `new`", and "`x` is there only while …"."""
+    keys, index = sentence.keys, sentence.index_at(span.start)
+    if {"is", "are"}.isdisjoint(keys[index:]):
+        return False
+    for clause in read(sentence):
+        phrase = clause.phrase_at(index)
+        if phrase and phrase.link is None and clause.verb and phrase.first < clause.verb.first:
+            is_renamed = clause.has("changed") and any(
+                each.first > phrase.first and each.words and each.words[0].is_literal
+                for each in clause.having(Role.OBJECT, Role.COMPLEMENT)
+            )
+            is_for_a_time = any(each.only for each in clause.having(Role.TIME))
+            if (
+                (is_renamed and (clause.is_copula or clause.passive))
+                or is_for_a_time
+                or (clause.does("ban") and clause.passive and clause.verb.key not in ("off limits", "off-limits"))
+            ):
+                return True
+    return False
+
+
+def _without_condition(part: Prose, span: Span) -> Prose:
+    """ "If you touched a translation, run X" relies on X as much as "Run X" does."""
+    for first, _ in GRAMMAR["words.condition"].spans(part.keys):
+        stop = next((index for index in range(first, len(part.keys)) if part.keys[index] in _PAUSES), len(part.keys))
+        condition = part.between(first, stop).span
+        if not condition.overlaps(span):
+            return part.between(stop) if condition.end <= span.start else part.between(0, first)
+    return part
+
+
+@recent
+def _parts(text: str) -> tuple[tuple[int, int], ...]:
+    cuts, start, depth = [], 0, 0
+    words = _words(text)
+    for word in words:
+        depth = max(0, depth + ("open" in word.tags) - ("close" in word.tags))
+        is_mark = word.key in (";", "；", "—", "–", "|") or (word.key == "-" and "dash" in word.tags)
+        if not depth and (
+            is_mark or word.has("reason", "contrast") or word.key in ("which", "whose", "where", "while")
+        ):
+            cuts.append((start, word.first))
+            start = word.stop if is_mark else word.first
+    return (*cuts, (start, words[-1].stop if words else 0))
+
+
+@lru_cache(maxsize=16384)
+def _tense(text: str, focus: int) -> Tense:
+    prose = Prose(text)
+    words = _without_other_asides(prose, focus)
+    keys = tuple(key for word in words for key in prose.keys[word.first : word.stop])
+    if text.endswith(("?", "？")) or any(word.has("unreal", "condition") for word in words):
+        return Tense.UNREAL
+    if GRAMMAR["reference.imagined"].within(keys) or (not text.isascii() and GRAMMAR["words.unreal"].within(keys)):
+        return Tense.UNREAL
+    openings = [0, *(index + 1 for index, word in enumerate(words) if word.key in _BEFORE_A_VERB)]
+    is_past = GRAMMAR["reference.passing"].within(keys) or any("past" in word.tags for word in words)
+    return Tense.PAST if is_past or any(_is_past_verb(words, index) for index in openings) else Tense.PRESENT
+
+
+def _is_past_verb(words: list[Word], index: int) -> bool:
+    """True for "Added …" and "we moved …". Not for "Validated with Zod", which leaves out an "is"."""
+    while index < len(words) and words[index].has("mark", "number"):
+        index += 1
+    if index == len(words) or not words[index].has("participle") or words[index].has("adjective", "base"):
+        return False
+    after = words[index + 1 : index + 4]
+    is_passive = bool(after) and after[0].has(*PREPOSITIONS) and after[0].key != "to"
+    is_adjective = any(word.key in ("is", "are", "must", "go", "get") for word in after[1:])  # "Failed jobs are …"
+    return words[index].key.replace(" ", "").isalpha() and not is_passive and not is_adjective
+
+
+def _without_other_asides(prose: Prose, focus: int) -> list[Word]:
+    kept: list[Word] = []
+    aside: list[Word] = []
+    words = _words(prose.text)
+    for word in words:
+        (aside if aside or "open" in word.tags else kept).append(word)
+        if aside and ("close" in word.tags or word is words[-1]):
+            has_code = any(token.kind is TokenKind.CODE for token in prose.tokens[aside[0].first : word.stop])
+            remarks_on_focus = 0 < aside[0].first - focus <= 3 and not has_code
+            if focus >= 0 and (aside[0].first < focus < word.stop or remarks_on_focus):
+                kept += aside
+            aside = []
+    return kept

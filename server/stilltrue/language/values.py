@@ -1,0 +1,217 @@
+"""Whether two values can both fill one place in a clause. That rests on the values, the place and the verb."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+
+from stilltrue.language.amounts import Amount
+from stilltrue.language.clause import Modality, Phrase, Role
+from stilltrue.language.questions import Question, Term, alternatives
+
+MAX_WORDS = 3  # more make a description, and not a value
+_DENYING_PREFIXES = ("un", "in", "im", "ir", "il", "non", "non-", "dis", "a", "de")
+_WHAT = {Role.OBJECT, Role.COMPLEMENT, Role.MEANS, Role.AGENT, Role.FAVOURED}
+_WHERE = {Role.PLACE, Role.GOAL}
+
+
+class Kinship(Enum):
+    """What is known of two values, whatever is said about them. The first that fits counts."""
+
+    RIVALS = auto()  # a thing has one or the other
+    ALIKE = auto()  # of one kind, of which a thing may have several
+    APART = auto()  # of two kinds, or one value in two spellings
+    UNKNOWN = auto()
+
+
+Knowledge = Callable[[str, str], Kinship]  # takes two stems
+
+
+@dataclass(frozen=True)
+class Value:
+    """The terms in which a clause differs from another."""
+
+    question: Question
+    terms: list[Term]
+    lost_its_verb: bool = False  # the other clause has only "is" or "uses"
+
+    def without(self, stems: Collection[str]) -> "Value":
+        return replace(self, terms=[term for term in self.terms if term.stem not in stems]) if stems else self
+
+    @cached_property
+    def slot(self) -> Phrase | None:
+        """The one phrase, or the first of the one list, that holds them all."""
+        first = self.terms[0].phrase if self.terms else None
+        is_one = first and all(
+            each.phrase and not each.is_label and each.phrase.is_listed_with(first) for each in self.terms
+        )
+        return first if is_one else None
+
+    @property
+    def amounts(self) -> list[Amount]:
+        return [term.amount for term in self.terms if term.amount and not term.is_a_number]
+
+    @property
+    def is_whole(self) -> bool:
+        """False for the "cursor" of "cursor pagination"."""
+        return all(term in self.terms or term.is_slight for term in self.question.terms if term.phrase is self.slot)
+
+    @property
+    def is_named(self) -> bool:
+        """True for "Zephyr", "Route 53" and "a YAML file", and not for a description with a name in it."""
+        return len(self.words) <= 2 and any(term.word.is_literal or term.stem.isupper() for term in self.terms)
+
+    @property
+    def is_one_name(self) -> bool:
+        return len(self.words) == 1 and self.is_named and self.is_whole and "/" not in self.terms[0].stem
+
+    @property
+    def words(self) -> set[int]:
+        return {term.word.first for term in self.terms}
+
+    @property
+    def names_its_subject(self) -> bool:
+        """True where an amount tells one thing from another: "hourly backups are kept", "5 GB plans get support"."""
+        term, clause = next(each for each in self.terms if each.amount), self.question.clause
+        phrase = term.phrase
+        if phrase is None or term.amount is None or term.is_label or phrase.role in (Role.CONDITION, Role.RELATIVE):
+            return True
+        is_subject = clause.verb is not None and phrase.link is None and phrase.first < clause.verb.first
+        is_modifier = term.word is not phrase.words[-1] and (term.word.key.endswith("ly") or "-" in term.word.key)
+        is_given = phrase.role is Role.OBJECT and (clause.does("give", "light") or self.question.verb is None)
+        return (is_subject and term.amount.dimension not in ("share", "count")) or (is_modifier and not is_given)
+
+
+def exclude_each_other(first: Value, second: Value, know: Knowledge) -> bool:
+    values = (first, second)
+    if first.slot is None or second.slot is None:  # "is frozen" and "is unfrozen"
+        is_predicate = all(each.slot is None or each.question.clause.is_copula for each in values)
+        return (
+            is_predicate
+            and len(first.terms) == len(second.terms) == 1
+            and _are_opposites(first.terms[0], second.terms[0])
+        )
+    kinship = _kinship(first, second, know)
+    if kinship is Kinship.APART or any(len(each.words) > MAX_WORDS for each in values):
+        return False
+    if first.slot.only or second.slot.only:
+        is_a_right = any(each.question.clause.modality is not Modality.FACT for each in values)
+        if first.slot.role is Role.SUBJECT:  # "only admins may"
+            return is_a_right and second.slot.role is Role.SUBJECT
+        return _fill_one_place(first, second, kinship)
+    if any(
+        phrase.joiner and phrase.is_listed_with(each.slot)
+        for each in values
+        if each.slot
+        for phrase in each.question.clause.phrases
+        if phrase is not each.slot
+    ):
+        return False  # a list leaves room for more
+    if any(each.question.clause.modality is Modality.MAY or each.question.clause.has("also") for each in values):
+        return False
+    if first.question.bound is not second.question.bound or not _fill_one_place(first, second, kinship):
+        return False
+    is_loose = any(each.lost_its_verb for each in values) and not all(each.is_named for each in values)
+    return (kinship is Kinship.RIVALS or not is_loose) and all(_is_chosen(each, kinship) for each in values)
+
+
+def _fill_one_place(first: Value, second: Value, kinship: Kinship) -> bool:
+    values = (first, second)
+    slots = [each.slot for each in values if each.slot]
+    roles = {slot.role for slot in slots}
+    if Role.SUBJECT in roles:
+        return len(roles) == 1 and all(each.question.verb is None for each in values)
+    if kinship is Kinship.RIVALS and all(each.is_whole for each in values):
+        return True
+    for value, slot in zip(values, slots, strict=True):
+        if value.question.verb is None and (slot.role in _WHAT or value.question.clause.does("move")):
+            return True
+    links = {slot.link.key for slot in slots if slot.link}
+    if roles <= _WHERE and len(links) > 1:  # not "on Thursdays" and "at 06:00"
+        return links <= {"in", "into", "to", "under"} and first.question.clause.does("settle")
+    return len(roles) == 1 or roles <= _WHAT or roles <= _WHERE
+
+
+def _kinship(first: Value, second: Value, know: Knowledge) -> Kinship:
+    pairs = [(one, other) for one in first.terms for other in second.terms]
+    is_same = any(
+        not alternatives(one.stem).items().isdisjoint(alternatives(other.stem).items()) for one, other in pairs
+    )
+    paths = [any("/" in term.stem for term in each.terms) for each in (first, second)]
+    if is_same or bool(first.amounts) != bool(second.amounts) or paths[0] != paths[1]:
+        return Kinship.APART
+    found = {_kinship_of(one, other, know) for one, other in pairs}
+    if len(pairs) > 1:  # a modifier may be of any kind
+        found -= {Kinship.APART} if _kinship_of(*pairs[-1], know) is not Kinship.APART else set()
+    return next(each for each in Kinship if each in found or each is Kinship.UNKNOWN)
+
+
+def _kinship_of(one: Term, other: Term, know: Knowledge) -> Kinship:
+    sets, others = alternatives(one.stem), alternatives(other.stem)
+    if common := sets.keys() & others.keys():
+        return Kinship.RIVALS if max(common) >= 0 else Kinship.ALIKE
+    if _are_opposites(one, other):
+        return Kinship.RIVALS
+    known = know(one.stem, other.stem)
+    return Kinship.APART if known is Kinship.UNKNOWN and sets and others else known
+
+
+def _are_opposites(one: Term, other: Term) -> bool:
+    """ "Frozen" and "unfrozen", "case-sensitive" and "case-insensitive"."""
+    is_compound = one.word.key.partition("-")[0] == other.word.key.partition("-")[0]
+    short, long = sorted(
+        (each.word.key.rpartition("-")[2] if is_compound else each.word.key for each in (one, other)), key=len
+    )
+    return len(short) > 3 and long.endswith(short) and long[: -len(short)] in _DENYING_PREFIXES
+
+
+def _is_chosen(value: Value, kinship: Kinship) -> bool:
+    """True if the clause gives that place one value, so that naming one rules out the others."""
+    clause, slot = value.question.clause, value.slot
+    are_rivals = kinship is Kinship.RIVALS
+    if slot is None or slot.role is Role.MANNER or all(term.is_link for term in value.terms):
+        return are_rivals
+    if slot.role is Role.SUBJECT:
+        return value.is_named and (are_rivals or (clause.is_copula and value.question.has_one_answer))
+    if (clause.does("add") and not (clause.does("settle") and slot.link)) or (slot.link and slot.link.key == "for"):
+        return False
+    if clause.does("move", "replace"):
+        return value.is_one_name or are_rivals
+    if kinship is Kinship.ALIKE:
+        return value.question.has_one_answer
+    if clause.verb is None or clause.is_copula:
+        return _is_stated(value, slot, are_rivals=are_rivals)
+    if slot.role is Role.OBJECT:
+        return _is_its_object(value, slot, are_rivals=are_rivals)
+    if slot.role in _WHAT:
+        return (
+            are_rivals
+            or (value.is_named and value.is_whole)
+            or (clause.does("settle") and (value.is_whole or value.is_named))
+        )
+    is_plain = (are_rivals and (value.is_whole or value.is_named)) or (
+        value.is_named and (clause.does("rest") or (clause.passive and slot.link is not None and slot.link.key == "in"))
+    )
+    return slot.role in (*_WHERE, Role.SOURCE, Role.PURPOSE) and (is_plain or clause.does("settle"))
+
+
+def _is_stated(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
+    """ "The API is REST" has one answer. "Comments are public" leaves room for "comments are moderated"."""
+    clause = value.question.clause
+    if slot.role not in _WHAT:
+        return are_rivals and slot.role in _WHERE
+    if clause.verb is None and clause.label is None:  # "Postgres for orders"
+        return any(clause.having(Role.PURPOSE)) and (are_rivals or value.is_one_name)
+    is_a_kind = any(word.key.endswith("-based") for word in slot.words)
+    is_sole = (clause.label is not None and len(value.words) < MAX_WORDS) or value.question.has_one_answer
+    return are_rivals or value.is_named or ((is_a_kind or is_sole) and value.is_whole)
+
+
+def _is_its_object(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
+    """ "Errors return 422" has one answer. "Cache public pages" leaves room for "cache private pages"."""
+    clause = value.question.clause
+    if not clause.does("give", "choose", "hold", "light") or (clause.passive and not clause.does("use", "choose")):
+        is_manner = not clause.passive and len(slot.words) == 1 and any(clause.having(Role.SUBJECT))  # "fails open"
+        return are_rivals and is_manner
+    has_a_job = any(clause.having(Role.PURPOSE, Role.AIM)) or not clause.does("use", "light")
+    return are_rivals or (value.is_named and (has_a_job or value.question.has_one_answer or not value.is_whole))

@@ -4,9 +4,9 @@ import json
 import sys
 from pathlib import Path
 
+from stilltrue.engine.registry import rule_names
 from stilltrue.notes import checkpoint_schema
 from stilltrue.rules.pages import pages
-from stilltrue.rules.registry import rule_names
 from stilltrue.settings import loading
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -14,8 +14,8 @@ from pathlib import Path
 from lsprotocol import types
 
 from scripts.bench.measuring import Row
+from stilltrue.engine.project import Project
 from stilltrue.lsp.features.diagnostics import QUIET_SECONDS
-from stilltrue.project.project import Project
 from tests.support.lsp import Editor, editing, until
 
 EDITS = 60

@@ -7,7 +7,7 @@ import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 
-from tests.sessions.transcripts import Chat, Claude, Codex, Copilot, Gemini, figures, follow
+from tests.support.transcripts import Chat, Claude, Codex, Copilot, Gemini, figures, follow
 
 MEGABYTE = 1_000_000
 RUNS = 5

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scripts.bench import meter
 from scripts.bench.measuring import STILLTRUE, Cost, Row, cost
-from tests.sessions.transcripts import Claude
+from tests.support.transcripts import Claude
 
 RUNS = 3
 LIMIT = 12

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from stilltrue.project.baselining import write_baseline
-from stilltrue.project.checking import check
-from stilltrue.project.project import Project
-from stilltrue.rules.registry import rule_module, rule_named, rule_names
+from stilltrue.engine.check import check
+from stilltrue.engine.project import Project
+from stilltrue.engine.registry import rule_module, rule_named, rule_names
+from stilltrue.features.baseline import write_baseline
 from tests.support.checking import snapshot_of, warnings_in
 from tests.support.repos import build, git, stilltrue
 

@@ -1,4 +1,4 @@
-from stilltrue.project.decisions import decisions
+from stilltrue.features.decision.listing import decisions
 from tests.support.checking import snapshot_of
 
 

@@ -11,12 +11,12 @@ from click.testing import CliRunner
 
 from stilltrue import __version__
 from stilltrue.cli.group import cli, run
-from stilltrue.rules.registry import rule_names
+from stilltrue.engine.registry import rule_names
 from stilltrue.settings.loading import json_schema
-from tests.agents.test_mcp import serving
-from tests.sessions.transcripts import Claude
+from tests.mcp.test_mcp import serving
 from tests.support import reviews
 from tests.support.repos import build
+from tests.support.transcripts import Claude
 
 PUBLIC = tomllib.loads(Path(__file__).with_name("public.toml").read_text("utf-8"))
 PACKAGE = json.loads((Path(__file__).parents[2] / "package.json").read_text("utf-8"))

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stilltrue.claims.model import Bans, Uses
-from stilltrue.project.project import Project
+from stilltrue.engine.project import Project
 
 NAMES = ["lodash", "`axios`", "Moment.js", "MongoDB", "Redux Toolkit", "jQuery"]
 VERBS = {

@@ -2,9 +2,9 @@
 
 import pytest
 
-from stilltrue.project.checking import check
-from stilltrue.project.project import Project
-from stilltrue.rules.model import Severity
+from stilltrue.engine.check import check
+from stilltrue.engine.finding import Severity
+from stilltrue.engine.project import Project
 
 CLASHES = """
 Compress the nightly dumps. | Do not compress the nightly dumps.

@@ -1,7 +1,7 @@
 from lsprotocol import types
 
-from tests.sessions.transcripts import Claude
 from tests.support.lsp import editing, until
+from tests.support.transcripts import Claude
 
 NOTES = "--- DECISIONS.md\n## D-1: Use tabs\n"
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from stilltrue.engine.project import Project
 from stilltrue.notes.dates import date_in
-from stilltrue.project.project import Project
 from stilltrue.text.spelling import is_spaced_path, with_slashes
 from tests.support.checking import snapshot_of, warnings_in
 from tests.support.repos import build

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stilltrue.project.checking import check
-from stilltrue.project.project import Project
+from stilltrue.engine.check import check
+from stilltrue.engine.project import Project
 from stilltrue.repo.tree import MAX_FILE_BYTES
 from stilltrue.text.edits import by_file
 from tests.support.checking import warnings_in

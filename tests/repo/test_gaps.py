@@ -8,12 +8,12 @@ import sys
 
 import pytest
 
-from stilltrue.project.checking import check
-from stilltrue.project.consulting import findings_in
-from stilltrue.project.project import Project
-from tests.agents.hooking import Agent
+from stilltrue.engine.check import check
+from stilltrue.engine.project import Project
+from stilltrue.features.advice.answers import findings_in
 from tests.support.checking import warnings_in
 from tests.support.gits import failing, posix, wrap_git
+from tests.support.hooking import Agent
 from tests.support.lsp import editing, until
 from tests.support.repos import build, git, stilltrue
 

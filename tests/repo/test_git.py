@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from stilltrue.project.checking import check
-from stilltrue.project.project import Project
+from stilltrue.engine.check import check
+from stilltrue.engine.project import Project
 from tests.support.gits import ANOTHER_USERS, failing, posix, wrap_git
 from tests.support.repos import build, git, stilltrue
 

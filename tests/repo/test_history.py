@@ -1,4 +1,4 @@
-from stilltrue.project.project import Project
+from stilltrue.engine.project import Project
 from tests.support.repos import build
 
 MOVES = """

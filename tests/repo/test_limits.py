@@ -2,16 +2,16 @@
 
 import pytest
 
+from stilltrue.engine.check import require_records
 from stilltrue.notes import blocks, markdown, reading
 from stilltrue.notes.discovery import included
-from stilltrue.project.checking import require_records
 from stilltrue.repo import manifests
 from stilltrue.repo.tree import MAX_FILE_BYTES
-from stilltrue.sessions import records, transcript
 from stilltrue.settings import loading
 from stilltrue.text import structured, yaml_tree
 from stilltrue.text.document import Document
 from stilltrue.text.errors import StilltrueError
+from stilltrue.transcripts import records, transcript
 from tests.support.checking import snapshot_of
 
 JSON, YAML = "a.checkpoint.json", "a.checkpoint.yaml"

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from stilltrue.cli.group import cli
-from stilltrue.project.project import Project
+from stilltrue.engine.project import Project
 from stilltrue.text.errors import StilltrueError
 from tests.support.checking import warnings_in
 from tests.support.repos import build, git

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stilltrue.project.checking import check, fingerprint
-from stilltrue.project.project import Project
-from stilltrue.rules.model import Group, Severity
-from stilltrue.rules.registry import rule_named, rule_names
+from stilltrue.engine.check import check, fingerprint
+from stilltrue.engine.finding import Group, Severity
+from stilltrue.engine.project import Project
+from stilltrue.engine.registry import group_of, rule_names
 from stilltrue.store.writer import write
 from stilltrue.text.edits import by_file
 from tests.support.checking import snapshot_of
@@ -22,7 +22,7 @@ CASES = [
     for case in sorted((Path(__file__).parents[1] / "cases" / folder).glob("*.case"))
     if not case.name.startswith("quiet")
 ]
-RULES = [name for name in rule_names() if rule_named(name).group in (Group.NOTES, Group.REPO)]
+RULES = [name for name in rule_names() if group_of(name) in (Group.NOTES, Group.REPO)]
 FORMS = [(b"", "utf-8"), (codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le")]
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stilltrue.project.checking import check, fix_safely
-from stilltrue.project.project import Project
+from stilltrue.engine.check import check, fix_safely
+from stilltrue.engine.project import Project
 from stilltrue.text.edits import by_file
 from tests.support.repos import build
 

@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from stilltrue.project.checking import check
-from stilltrue.project.project import Project
+from stilltrue.engine.check import check
+from stilltrue.engine.project import Project
 from stilltrue.store.writer import write
 from stilltrue.text.edits import by_file
-from tests.agents.test_mcp import serving
+from tests.mcp.test_mcp import serving
 from tests.support.lsp import editing
 from tests.support.repos import build, git
 from tests.support.reviews import answer, conflict, give, report, reviewed_findings, run

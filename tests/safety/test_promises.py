@@ -12,14 +12,14 @@ from click.testing import CliRunner
 
 import stilltrue
 from stilltrue.cli.group import cli
-from stilltrue.project.project import Project
+from stilltrue.engine.project import Project
 from stilltrue.repo.git import TIME_LIMIT_SECONDS, Git
 from stilltrue.text.errors import StilltrueError
-from tests.agents.hooking import Agent
-from tests.sessions.transcripts import Claude
 from tests.support.checking import assert_marks
+from tests.support.hooking import Agent
 from tests.support.lsp import editing
 from tests.support.repos import build, git
+from tests.support.transcripts import Claude
 
 SOURCE = Path(stilltrue.__file__).parent
 COMMANDS = ("check --fix", "decisions", "brief", "budget", "decide Zod", "checkpoint --yes", "handoff --yes")
@@ -117,9 +117,12 @@ def test_git_is_the_only_program_and_runs_without_locks_or_input(shop, monkeypat
 
 
 def test_few_modules_can_start_a_program_or_reach_a_network():
-    hook_worker = "agents/hooks/channel.py"  # our own process, on a local socket
-    assert importing("subprocess") == {"repo/git.py", "review/models/agents.py", hook_worker}
-    assert importing(r"socket|ssl|http|httpx2?|requests|urllib\.request") == {"review/models/endpoint.py", hook_worker}
+    hook_worker = "hooks/channel.py"  # our own process, on a local socket
+    assert importing("subprocess") == {"repo/git.py", "features/review/models/agents.py", hook_worker}
+    assert importing(r"socket|ssl|http|httpx2?|requests|urllib\.request") == {
+        "features/review/models/endpoint.py",
+        hook_worker,
+    }
 
 
 def test_git_that_runs_out_of_time_is_given_up_on(shop, monkeypatch):

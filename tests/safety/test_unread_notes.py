@@ -2,8 +2,8 @@
 
 import pytest
 
-from stilltrue.project.briefing import brief
-from stilltrue.project.project import Project
+from stilltrue.engine.project import Project
+from stilltrue.features.brief.briefs import brief
 from tests.support.repos import build
 from tests.support.reviews import answer, report, run
 

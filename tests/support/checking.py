@@ -1,8 +1,8 @@
 """Runs the engine in this process on a tiny repository."""
 
-from stilltrue.project.checking import check
-from stilltrue.project.project import Project
-from stilltrue.rules.model import Severity
+from stilltrue.engine.check import check
+from stilltrue.engine.finding import Severity
+from stilltrue.engine.project import Project
 from tests.support.repos import build
 
 

@@ -9,11 +9,12 @@ import click
 from stilltrue.cli.output import as_json_text
 from stilltrue.cli.progress import progress_if_slow
 from stilltrue.cli.reports import data, text
-from stilltrue.project import baselining, checking
-from stilltrue.project.project import Project
+from stilltrue.engine import check
+from stilltrue.engine.finding import Severity
+from stilltrue.engine.project import Project
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features import baseline
 from stilltrue.repo.tree import Tree
-from stilltrue.rules.model import Severity
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.plurals import counted
 from stilltrue.text.printing import printable
 
@@ -25,24 +26,22 @@ class Outcome(TypedDict):
 
 
 def mend(project: Project, part: str, since: str | None, *, fix: bool, write_baseline: bool) -> None:
-    checking.require_usable(project.snapshot(since=since))
-    for finding, applied in checking.fix_safely(project, part, since) if fix else ():
+    check.require_usable(project.snapshot(since=since))
+    for finding, applied in check.fix_safely(project, part, since) if fix else ():
         click.echo(printable(f"Fixed {finding.at}: {applied.title}"), err=True)
     if write_baseline:
-        click.echo(
-            f"The baseline holds {counted(baselining.write_baseline(project, part, since), 'finding')}.", err=True
-        )
+        click.echo(f"The baseline holds {counted(baseline.write_baseline(project, part, since), 'finding')}.", err=True)
 
 
 def run_check(
     tree: Tree, part: str, since: str | None, now: dt.datetime, output_format: str, *, everything: bool
 ) -> Outcome:
     snapshot = Snapshot(tree, since=since, now=now)
-    checking.require_usable(snapshot)
-    checking.require_records(snapshot)
+    check.require_usable(snapshot)
+    check.require_records(snapshot)
     with progress_if_slow("Checking") as show:
-        report = checking.check(snapshot, on_step=show)
-    report.findings = [finding for finding in report.findings if checking.within(finding, part)]
+        report = check.check(snapshot, on_step=show)
+    report.findings = [finding for finding in report.findings if check.within(finding, part)]
     shown = [finding for finding in report.findings if everything or finding.severity is not Severity.HINT]
     if output_format == "json":
         output = as_json_text(data.as_json(report, shown))

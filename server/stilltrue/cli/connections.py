@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from stilltrue.agents import AGENTS
-from stilltrue.agents.connect import Plan
 from stilltrue.cli.drafts import confirmed, remark
 from stilltrue.cli.output import echo_json
-from stilltrue.project.project import Project
+from stilltrue.connect import Plan
+from stilltrue.engine.project import Project
+from stilltrue.hooks import AGENTS
 from stilltrue.text.printing import printable
 
 agent_argument = click.argument("agent", type=click.Choice(AGENTS))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from stilltrue.project.checking import require_usable
-from stilltrue.project.project import Project
+from stilltrue.engine.check import require_usable
+from stilltrue.engine.project import Project
 from stilltrue.text.printing import printable, printable_lines
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Write without asking.")

@@ -11,7 +11,7 @@ def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
-        from stilltrue.agents.hooks.main import run_hook
+        from stilltrue.hooks.main import run_hook
 
         run_hook(arguments[1:])
     else:

@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 
 from stilltrue.cli.output import F
-from stilltrue.sessions import wording
-from stilltrue.sessions.reading import Reading
-from stilltrue.sessions.signals.model import Signal
-from stilltrue.sessions.timeline import Share
-from stilltrue.sessions.zones import Zone
+from stilltrue.features.meter import wording
+from stilltrue.features.meter.reading import Reading
+from stilltrue.features.meter.signals.model import Signal
+from stilltrue.features.meter.timeline import Share
+from stilltrue.features.meter.zones import Zone
 from stilltrue.text.printing import printable
 
 COLOURS = {Zone.GREEN: "green", Zone.AMBER: "yellow", Zone.RED: "red"}

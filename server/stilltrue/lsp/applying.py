@@ -8,10 +8,10 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 
 from lsprotocol import types
 
+from stilltrue.engine.finding import Fix
 from stilltrue.lsp.buffers import Buffer
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Server
-from stilltrue.rules.model import Fix
 from stilltrue.store.lock import locked
 from stilltrue.store.writer import checked_target, write
 from stilltrue.text.document import Document, Span

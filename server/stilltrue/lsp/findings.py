@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
+from stilltrue.engine.finding import Finding, Group, Related, Severity
+from stilltrue.engine.registry import group_of
 from stilltrue.lsp.folder import Folder
-from stilltrue.rules.model import Finding, Group, Related, Severity
-from stilltrue.rules.registry import rule_named
 from stilltrue.text.document import Location
 
 SOURCE = "stilltrue"
@@ -59,7 +59,7 @@ def _marks(finding: Finding) -> Iterator[_Mark]:
     for each in finding.related:
         if each.other_side:
             yield own._replace(at=each.at, related=(Related(finding.at, "The other side."), *evidence))
-        elif each.again and rule_named(finding.rule).group is Group.CODE:
+        elif each.again and group_of(finding.rule) is Group.CODE:
             yield own._replace(at=each.at, related=evidence)
         elif each.again:
             # In a note, the message may be true of the first place only, and one warning for a cause is enough.

@@ -13,13 +13,13 @@ from typing import TypeVar
 from lsprotocol import types
 from pygls.uris import from_fs_path
 
+from stilltrue.engine.check import Report, check
+from stilltrue.engine.finding import Group
+from stilltrue.engine.project import Project
+from stilltrue.engine.registry import rules_of
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.lsp.buffers import Buffer, Buffers, real_path
 from stilltrue.notes.discovery import classify
-from stilltrue.project.checking import Report, check
-from stilltrue.project.project import Project
-from stilltrue.rules.model import Group
-from stilltrue.rules.registry import rules_of
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import ColumnUnit, Document, Location, Position, Span
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.stopping import StoppedError, stopped_by

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from stilltrue.engine.project import Project, find_root
 from stilltrue.lsp.buffers import Buffers, client_path, folder_of_note
 from stilltrue.lsp.folder import Folder
-from stilltrue.project.project import Project, find_root
 from stilltrue.text.document import ColumnUnit
 
 

@@ -1,1 +1,1 @@
-"""One file a rule: a snapshot goes in, findings come out."""
+"""A snapshot in, findings out. Each folder lists its rules as `RULES`, and has a file for each and their helpers."""

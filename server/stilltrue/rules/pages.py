@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from stilltrue.rules.model import Group
-from stilltrue.rules.registry import rule_module, rule_named, rule_names
+from stilltrue.engine.finding import Group
+from stilltrue.engine.registry import group_of, rule_module, rule_named, rule_names
 
 
 def page(name: str) -> str:
@@ -12,20 +12,20 @@ def page(name: str) -> str:
     source = f"server/{rule_module(name).__name__.replace('.', '/')}.py"
     return (
         f"<!-- Generated from {source}. -->\n# {name}\n\n"
-        f"{rule.group} · {rule.severity} · [all rules](README.md)\n\n{(rule_module(name).__doc__ or '').strip()}\n"
+        f"{group_of(name)} · {rule.severity} · [all rules](README.md)\n\n{(rule_module(name).__doc__ or '').strip()}\n"
     )
 
 
 def index() -> str:
     lines = [
-        "<!-- Generated from server/stilltrue/rules/catalogue. -->",
+        "<!-- Generated from server/stilltrue/rules. -->",
         "# Rules",
         "",
         "A warning carries its evidence. A finding without evidence is a hint, which only `check --all` shows.",
         "[Settings](../settings.md) says how to change a level, ignore a finding or accept a baseline.",
     ]
     for group in Group:
-        rules = [rule for rule in map(rule_named, rule_names()) if rule.group is group]
+        rules = [rule for rule in map(rule_named, rule_names()) if group_of(rule.name) is group]
         lines += ["", f"## {group}", "", "| rule | level | reports |", "|---|---|---|"]
         lines += [f"| [{rule.name}]({rule.name}.md) | {rule.severity} | {rule.summary} |" for rule in rules]
     return "\n".join(lines) + "\n"

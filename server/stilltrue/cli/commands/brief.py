@@ -4,7 +4,7 @@ import click
 
 from stilltrue.cli.drafts import open_project, remark, show
 from stilltrue.cli.output import echo_json, format_option
-from stilltrue.project.briefing import DEFAULT_TOKENS, Audience, brief
+from stilltrue.features.brief.briefs import DEFAULT_TOKENS, Audience, brief
 
 
 @click.command()

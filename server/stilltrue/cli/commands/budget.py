@@ -6,14 +6,14 @@ import click
 
 from stilltrue.cli.meter import echo_section, meter_lines, session_options, share_lines, signal_lines
 from stilltrue.cli.output import echo_json, format_option
-from stilltrue.project.metering import meter_for
-from stilltrue.project.project import Project
-from stilltrue.rules.snapshot import Snapshot
-from stilltrue.sessions import wording
-from stilltrue.sessions.gauge import Gauge
-from stilltrue.sessions.timeline import Share
-from stilltrue.sessions.windows import Window, window_for
+from stilltrue.engine.project import Project
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.meter import wording
+from stilltrue.features.meter.meters import meter_for
+from stilltrue.features.meter.timeline import Share
 from stilltrue.text.printing import printable
+from stilltrue.transcripts.gauge import Gauge
+from stilltrue.transcripts.windows import Window, window_for
 
 LISTED_SIGNALS = 5
 
@@ -55,7 +55,7 @@ def command(
 
 
 def _echo_plan(snapshot: Snapshot, path: str, window: Window, output_format: str) -> None:
-    from stilltrue.project.planning import cost_json, plan_cost
+    from stilltrue.features.plan.plans import cost_json, plan_cost
 
     cost = plan_cost(snapshot, path, window.tokens)
     if output_format == "json":

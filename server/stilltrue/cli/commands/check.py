@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from stilltrue.cli.output import format_option
-from stilltrue.project.last_run import LastRun
-from stilltrue.project.project import Project
-from stilltrue.rules.model import Severity
+from stilltrue.engine.finding import Severity
+from stilltrue.engine.last_run import LastRun
+from stilltrue.engine.project import Project
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.printing import one_line
 

@@ -6,10 +6,10 @@ import click
 
 from stilltrue.cli.drafts import confirmed, open_project, remark, show, yes_option
 from stilltrue.cli.output import echo_json, format_option
-from stilltrue.project import checkpointing
-from stilltrue.project.checkpointing import Comparison, Draft, Given, Item
-from stilltrue.project.drafting import save
-from stilltrue.project.metering import current_turn
+from stilltrue.features.checkpoint import checkpoints
+from stilltrue.features.checkpoint.checkpoints import Comparison, Draft, Given, Item
+from stilltrue.features.drafts.trial import save
+from stilltrue.features.meter.meters import current_turn
 
 
 @click.command(short_help="Create or refresh a checkpoint.")
@@ -31,18 +31,18 @@ def command(
     project = open_project()
     snapshot = project.snapshot()
     if compare is not None:
-        _report(checkpointing.compare(snapshot, name, compare), output_format)
+        _report(checkpoints.compare(snapshot, name, compare), output_format)
         return
     if only_show:
-        path, text = checkpointing.find_checkpoint(snapshot, name).path, checkpointing.checkpoint_text(snapshot, name)
+        path, text = checkpoints.find_checkpoint(snapshot, name).path, checkpoints.checkpoint_text(snapshot, name)
         echo_json({"path": path, "text": text}) if output_format == "json" else show(text)
         return
     turn = current_turn(snapshot) if turn is None else turn
     if yes:
-        draft = checkpointing.checkpoint(project, name, Given(**own), turn=turn)
+        draft = checkpoints.checkpoint(project, name, Given(**own), turn=turn)
     else:
-        draft = checkpointing.draft_checkpoint(snapshot, name, Given(**own), turn=turn)
-    path, text = draft.document.path, checkpointing.draft_text(snapshot, draft)
+        draft = checkpoints.draft_checkpoint(snapshot, name, Given(**own), turn=turn)
+    path, text = draft.document.path, checkpoints.draft_text(snapshot, draft)
     if output_format == "json":
         echo_json({"path": path, "written": yes, "text": text, **_changes(draft), "caveats": draft.caveats})
         return
@@ -51,7 +51,7 @@ def command(
     for item in (item for item in draft.items if item.remark and not item.private):
         remark(f"{'Kept, but check it' if item.picked else 'Left out'}: {item.text}", f"  {item.remark}")
     if not yes and confirmed(path, output_format):
-        save(project, checkpointing.checkpoint_edits(draft))
+        save(project, checkpoints.checkpoint_edits(draft))
         yes = True
     if yes:
         remark(f"{'Refreshed' if draft.note else 'Created'} {path}.")

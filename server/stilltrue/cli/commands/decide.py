@@ -7,8 +7,8 @@ import click
 from stilltrue.cli.drafts import open_project, show
 from stilltrue.cli.output import echo_json, format_option
 from stilltrue.cli.reports.data import finding_json, place_json
+from stilltrue.features.decision.recorder import decide, headline
 from stilltrue.notes.model import Entry
-from stilltrue.project.deciding import decide, headline
 
 
 @click.command()

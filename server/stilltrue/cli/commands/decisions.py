@@ -10,9 +10,9 @@ import click
 
 from stilltrue.cli.output import echo_json, format_option
 from stilltrue.cli.reports.data import place_json
-from stilltrue.project.checking import check, require_usable
-from stilltrue.project.decisions import Decision, State, decisions
-from stilltrue.project.project import Project
+from stilltrue.engine.check import check, require_usable
+from stilltrue.engine.project import Project
+from stilltrue.features.decision.listing import Decision, State, decisions
 from stilltrue.text.gaps import gap_json
 from stilltrue.text.plurals import counted
 from stilltrue.text.printing import printable

@@ -2,10 +2,10 @@
 
 import click
 
-from stilltrue.agents.connect import plan_disconnect
 from stilltrue.cli.connections import agent_argument, offer, project_option, root_if
 from stilltrue.cli.drafts import yes_option
 from stilltrue.cli.output import format_option
+from stilltrue.connect import plan_disconnect
 
 
 @click.command()

@@ -6,8 +6,8 @@ import click
 
 from stilltrue.cli.drafts import can_ask, confirmed, open_project, remark, show, yes_option
 from stilltrue.cli.output import echo_json, format_option
-from stilltrue.project.drafting import save
-from stilltrue.project.handing_off import Told, draft_handoff, handoff
+from stilltrue.features.drafts.trial import save
+from stilltrue.features.handoff.handoffs import Told, draft_handoff, handoff
 
 
 @click.command()

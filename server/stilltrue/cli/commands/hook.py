@@ -2,8 +2,8 @@
 
 import click
 
-from stilltrue.agents import AGENTS
-from stilltrue.agents.hooks.main import run_hook
+from stilltrue.hooks import AGENTS
+from stilltrue.hooks.main import run_hook
 
 
 @click.command(short_help="Answer an agent's hook event.")

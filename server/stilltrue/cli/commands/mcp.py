@@ -12,6 +12,6 @@ def command(path: Path | None) -> None:
 
     Without PATH it is the current folder's repository, or else the client's root, and never a home folder.
     """
-    from stilltrue.agents.mcp_server import serve  # `stilltrue --help` loads this file, and the SDK takes a second
+    from stilltrue.mcp.server import serve  # `stilltrue --help` loads this file, and the SDK takes a second
 
     serve(path)

@@ -4,8 +4,8 @@ import click
 
 from stilltrue.cli.drafts import confirmed, open_project, remark, show, yes_option
 from stilltrue.cli.output import echo_json, format_option
-from stilltrue.project.drafting import save
-from stilltrue.project.planning import draft_chunks, draft_plan, plan_caveats, plan_cost
+from stilltrue.features.drafts.trial import save
+from stilltrue.features.plan.plans import draft_chunks, draft_plan, plan_caveats, plan_cost
 from stilltrue.text.edits import by_file
 
 

@@ -7,15 +7,15 @@ import click
 
 from stilltrue.cli.meter import COLOURS, echo_section, meter_lines, session_options, signal_lines
 from stilltrue.cli.output import echo_json, format_option
-from stilltrue.project.meter_views import timeline_json, trace_json
-from stilltrue.project.metering import meter_for
-from stilltrue.project.project import Project
-from stilltrue.sessions import wording
-from stilltrue.sessions.reading import Reading
-from stilltrue.sessions.replay import Step, Trace
-from stilltrue.sessions.signals.model import turns_named
-from stilltrue.sessions.timeline import Point
-from stilltrue.sessions.zones import judge
+from stilltrue.engine.project import Project
+from stilltrue.features.meter import wording
+from stilltrue.features.meter.meters import meter_for
+from stilltrue.features.meter.reading import Reading
+from stilltrue.features.meter.replay import Step, Trace
+from stilltrue.features.meter.signals.model import turns_named
+from stilltrue.features.meter.timeline import Point
+from stilltrue.features.meter.views import timeline_json, trace_json
+from stilltrue.features.meter.zones import judge
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.plurals import counted
 from stilltrue.text.printing import printable

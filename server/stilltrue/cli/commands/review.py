@@ -10,14 +10,14 @@ import click
 from stilltrue.cli.drafts import open_project, remark
 from stilltrue.cli.output import echo_json, format_option
 from stilltrue.cli.reports.data import finding_json, place_json
-from stilltrue.project import reviewing
-from stilltrue.project.project import Project
-from stilltrue.project.reviewing import Outcome, Review
-from stilltrue.review.models import Model
-from stilltrue.review.models.agents import AGENTS
-from stilltrue.review.models.endpoint import KEY_VARIABLE, Endpoint
-from stilltrue.review.proposals import Proposal
-from stilltrue.review.verifying import Drop
+from stilltrue.engine.project import Project
+from stilltrue.features.review import reviews
+from stilltrue.features.review.models import Model
+from stilltrue.features.review.models.agents import AGENTS
+from stilltrue.features.review.models.endpoint import KEY_VARIABLE, Endpoint
+from stilltrue.features.review.proposals import Proposal
+from stilltrue.features.review.reviews import Outcome, Review
+from stilltrue.features.review.verifying import Drop
 from stilltrue.text.decoding import decode
 from stilltrue.text.errors import StilltrueError, UnreadableError
 from stilltrue.text.plurals import counted
@@ -41,7 +41,7 @@ PLACES_SHOWN = 5
 @click.option(
     "--timeout",
     type=click.FloatRange(min=0, min_open=True),
-    default=reviewing.SECONDS,
+    default=reviews.SECONDS,
     show_default=True,
     metavar="SECONDS",
     help="How long to wait for one answer.",
@@ -72,20 +72,20 @@ def command(
     if endpoint and not model:
         raise StilltrueError("--endpoint needs --model NAME.")
     project, as_json = open_project(), output_format == "json"
-    snapshot, commit = project.snapshot(), reviewing.on_disk(project)
+    snapshot, commit = project.snapshot(), reviews.on_disk(project)
     if accept:
-        commit(lambda now: reviewing.accept_check(now, accept))
+        commit(lambda now: reviews.accept_check(now, accept))
         return echo_json({"accepted": accept}) if as_json else click.echo(f"Added check {accept}.")
     if answer:
         outcome, answer_text = Outcome(), _read(answer)
-        commit(lambda now: reviewing.take_answer(now, outcome, answer_text, model))
+        commit(lambda now: reviews.take_answer(now, outcome, answer_text, model))
         return _report(project, outcome, as_json=as_json, interactive=_is_interactive() and not yes)
 
     asked: Model | None = AGENTS[agent](model, timeout) if agent else None
     if endpoint and model:
         asked = Endpoint(endpoint, model, os.environ.get(KEY_VARIABLE), timeout)
-    limit = reviewing.token_limit(tokens, endpoint=bool(endpoint))
-    review = Review(snapshot, model or agent or reviewing.CHAT, limit, everything=everything, include=include)
+    limit = reviews.token_limit(tokens, endpoint=bool(endpoint))
+    review = Review(snapshot, model or agent or reviews.CHAT, limit, everything=everything, include=include)
     if asked is None:
         return _describe(review, with_text=prompt, as_json=as_json)
     remark(*review.description())
@@ -126,8 +126,8 @@ def _report(project: Project, outcome: Outcome, *, as_json: bool, interactive: b
                 "confirmed": outcome.confirmed,
                 "disputed": outcome.disputed,
                 "dropped": {why.value: outcome.dropped[why] for why in Drop},
-                "unreviewed": reviewing.unreviewed(snapshot),
-                "caveats": reviewing.left_out(snapshot),
+                "unreviewed": reviews.unreviewed(snapshot),
+                "caveats": reviews.left_out(snapshot),
                 "proposals": [_proposal_json(proposal) for proposal in outcome.proposals],
                 "problems": outcome.problems,
                 "cancelled": outcome.cancelled,
@@ -157,7 +157,7 @@ def _offer(project: Project, proposal: Proposal, *, interactive: bool) -> None:
     if not interactive:
         click.echo(f"  To add it: stilltrue review --accept {proposal.id}")
     elif click.confirm("  Add it?", default=False):
-        reviewing.on_disk(project)(lambda now: reviewing.accept_check(now, proposal.id))
+        reviews.on_disk(project)(lambda now: reviews.accept_check(now, proposal.id))
 
 
 def _proposal_json(proposal: Proposal) -> dict[str, object]:

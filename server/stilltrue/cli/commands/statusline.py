@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from stilltrue.agents.status_line import status_line
+from stilltrue.hooks.status_line import status_line
 
 
 @click.command(short_help="Print the meter for Claude Code's status line.")

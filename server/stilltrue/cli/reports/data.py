@@ -4,9 +4,9 @@ from typing import Any
 from urllib.parse import quote
 
 from stilltrue import __version__
-from stilltrue.project.checking import Report, fingerprint
-from stilltrue.rules.model import Finding, Severity
-from stilltrue.rules.registry import rule_named, rule_names
+from stilltrue.engine.check import Report, fingerprint
+from stilltrue.engine.finding import Finding, Severity
+from stilltrue.engine.registry import rule_named, rule_names
 from stilltrue.text.document import Location
 from stilltrue.text.gaps import Cause, Gap, gap_json
 from stilltrue.text.printing import printable

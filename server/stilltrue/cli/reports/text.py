@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import click
 
-from stilltrue.project.checking import Report
-from stilltrue.rules.model import Finding, Severity
+from stilltrue.engine.check import Report
+from stilltrue.engine.finding import Finding, Severity
 from stilltrue.text.document import Location
 from stilltrue.text.gaps import MOST_LISTED, gap_lines
 from stilltrue.text.plurals import counted

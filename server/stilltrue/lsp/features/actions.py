@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
+from stilltrue.engine.finding import Finding, Fix
 from stilltrue.lsp.applying import apply_fix
 from stilltrue.lsp.findings import SOURCE, marked_places
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Server, without_tracebacks
-from stilltrue.rules.model import Finding, Fix
 from stilltrue.text.errors import StilltrueError
 
 # A fix is a command, not an edit, so that it can be shown first, and refused if a file has changed.

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from stilltrue.compose.checkpoint_content import label_of
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.checkpoint import checkpoints
+from stilltrue.features.checkpoint.checkpoints import Draft, Given
+from stilltrue.features.checkpoint.content import label_of
 from stilltrue.lsp.applying import apply
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Server
-from stilltrue.project import checkpointing
-from stilltrue.project.checkpointing import Draft, Given
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.edits import by_file
 
 
@@ -34,13 +34,13 @@ class Symbol:
 
 def register(server: Server) -> None:
     async def save(folder: Folder, draft: Draft) -> object:
-        await apply(server, folder, by_file(checkpointing.checkpoint_edits(draft)))
+        await apply(server, folder, by_file(checkpoints.checkpoint_edits(draft)))
         path = draft.document.path
         return {"path": path, "uri": folder.uri(path), "added": len(draft.added), "dropped": len(draft.dropped)}
 
     @server.request("stilltrue/checkpoints", Which)
     async def listed(folder: Folder, _: Which) -> object:
-        notes = await folder.run(checkpointing.checkpoints)
+        notes = await folder.run(checkpoints.checkpoints)
         return [{"path": note.path, "uri": folder.uri(note.path), "stamp": note.checkpoint} for note in notes]
 
     @server.request("stilltrue/draftCheckpoint", Which)
@@ -66,29 +66,29 @@ def register(server: Server) -> None:
     @server.request("stilltrue/checkpointName", Symbol)
     async def named(folder: Folder, symbol: Symbol) -> object:
         def draft(snapshot: Snapshot) -> Draft:
-            from stilltrue.project.metering import current_turn
+            from stilltrue.features.meter.meters import current_turn
 
-            return checkpointing.draft_name(snapshot, symbol.name, symbol.path, symbol.kind, current_turn(snapshot))
+            return checkpoints.draft_name(snapshot, symbol.name, symbol.path, symbol.kind, current_turn(snapshot))
 
         return await save(folder, await folder.run(draft))
 
     @server.request("stilltrue/checkpointText", Which)
     async def text(folder: Folder, params: Which) -> object:
-        return await folder.run(lambda snapshot: checkpointing.checkpoint_text(snapshot, params.name))
+        return await folder.run(lambda snapshot: checkpoints.checkpoint_text(snapshot, params.name))
 
     @server.request("stilltrue/checkpointVersions", Which)
     async def versions(folder: Folder, params: Which) -> object:
-        return await folder.run(lambda snapshot: checkpointing.versions(snapshot, params.name))
+        return await folder.run(lambda snapshot: checkpoints.versions(snapshot, params.name))
 
     @server.request("stilltrue/compareCheckpoint", Which)
     async def compared(folder: Folder, params: Which) -> object:
-        return await folder.run(lambda snapshot: checkpointing.compare(snapshot, params.name, params.ref).text)
+        return await folder.run(lambda snapshot: checkpoints.compare(snapshot, params.name, params.ref).text)
 
 
 def _draft(snapshot: Snapshot, params: Picks) -> Draft:
-    from stilltrue.project.metering import chat_decisions, current_turn  # the first check does not wait for these
+    from stilltrue.features.meter.meters import chat_decisions, current_turn  # the first check does not wait for these
 
     said = [decision.text for decision in chat_decisions(snapshot)]
     given = Given(next_actions=[params.next_action])
-    draft = checkpointing.draft_checkpoint(snapshot, params.name, given, turn=current_turn(snapshot), said=said)
+    draft = checkpoints.draft_checkpoint(snapshot, params.name, given, turn=current_turn(snapshot), said=said)
     return draft.with_picks(params.picks)

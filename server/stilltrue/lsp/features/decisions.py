@@ -2,12 +2,12 @@
 
 from lsprotocol import types
 
+from stilltrue.engine.check import Report
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.decision.listing import Decision, decisions
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Event, NoParams, Server
 from stilltrue.notes.model import Kind
-from stilltrue.project.checking import Report
-from stilltrue.project.decisions import Decision, decisions
-from stilltrue.rules.snapshot import Snapshot
 
 MAX_LENS_CHARACTERS = 120
 
@@ -37,7 +37,7 @@ def register(server: Server) -> None:
 
 
 def _view(snapshot: Snapshot, report: Report) -> object:
-    from stilltrue.project.reviewing import unreviewed
+    from stilltrue.features.review.reviews import unreviewed
 
     return {
         "decisions": [

@@ -7,11 +7,11 @@ from collections import Counter
 
 from lsprotocol import types
 
+from stilltrue.engine.check import Report
 from stilltrue.lsp.findings import diagnostics
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.progress import Progress
 from stilltrue.lsp.server import Event, Server
-from stilltrue.project.checking import Report
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.gaps import Cause, Gap, gap_json, gap_lines
 from stilltrue.text.stopping import StoppedError

@@ -2,12 +2,12 @@
 
 from lsprotocol import types
 
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.navigation import ids, names
 from stilltrue.lsp.buffers import Buffer
 from stilltrue.lsp.folder import Folder, Lane
 from stilltrue.lsp.markdown import code, link, text
 from stilltrue.lsp.server import Server
-from stilltrue.project import ids, names
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document
 
 

@@ -14,7 +14,7 @@ from stilltrue.lsp.server import Event, NoParams, Server
 from stilltrue.text.errors import StilltrueError
 
 if TYPE_CHECKING:
-    from stilltrue.project.metering import Meter
+    from stilltrue.features.meter.meters import Meter
 
 T = TypeVar("T")
 
@@ -73,7 +73,7 @@ class _Follower:
         await self.run(lambda meter: meter.read_in_full())
 
     def _status(self, meter: "Meter") -> dict[str, Any]:
-        from stilltrue.project.meter_views import status
+        from stilltrue.features.meter.views import status
 
         if time.monotonic() >= self._next_search:
             start = time.thread_time()
@@ -82,8 +82,8 @@ class _Follower:
         return status(meter.reading(), _now())
 
     async def run(self, work: "Callable[[Meter], T]") -> T:
-        from stilltrue.project.meter_basis import MeterBasis
-        from stilltrue.project.metering import Meter
+        from stilltrue.features.meter.basis import MeterBasis
+        from stilltrue.features.meter.meters import Meter
 
         async with self._lock:
             if self._meter is None or self.notes_changed:
@@ -136,7 +136,7 @@ def register(server: Server) -> None:
 
     @server.request("stilltrue/session", NoParams)
     async def session(folder: Folder, _params: NoParams) -> object:
-        from stilltrue.project.meter_views import page
+        from stilltrue.features.meter.views import page
 
         return await follower(folder).run(lambda meter: page(meter, _now()))
 

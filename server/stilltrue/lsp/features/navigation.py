@@ -5,12 +5,12 @@ from functools import partial
 
 from lsprotocol import types
 
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.navigation import ids, names
+from stilltrue.features.navigation.outline import Branch, outline, standing, title
 from stilltrue.lsp.folder import Folder, Lane
 from stilltrue.lsp.server import Server
 from stilltrue.notes.model import Kind
-from stilltrue.project import ids, names
-from stilltrue.project.outline import Branch, outline, standing, title
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location, Span
 
 _Finder = Callable[[Snapshot, str, int], list[Location]]

@@ -7,16 +7,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.lsp.applying import apply
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Event, NoParams, Server
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.edits import Edit, by_file
 from stilltrue.text.errors import StilltrueError
 
 if TYPE_CHECKING:
-    from stilltrue.project.reviewing import Outcome, Review
-    from stilltrue.review.models import Model
+    from stilltrue.features.review.models import Model
+    from stilltrue.features.review.reviews import Outcome, Review
 
 
 @dataclass
@@ -50,18 +50,18 @@ def register(server: Server) -> None:
 
     @server.request("stilltrue/reviewAgents", NoParams)
     async def agents(folder: Folder, params: NoParams) -> object:
-        from stilltrue.review.models.agents import installed
+        from stilltrue.features.review.models.agents import installed
 
         return installed()
 
     @server.request("stilltrue/planReview", Choice)
     async def plan(folder: Folder, choice: Choice) -> object:
         def make(snapshot: Snapshot) -> object:
-            from stilltrue.project import reviewing
+            from stilltrue.features.review import reviews
 
-            tokens = reviewing.token_limit(choice.tokens, choice.window, endpoint=choice.through == "endpoint")
-            review = reviewing.Review(
-                snapshot, choice.name or reviewing.CHAT, tokens, everything=choice.everything, include=choice.include
+            tokens = reviews.token_limit(choice.tokens, choice.window, endpoint=choice.through == "endpoint")
+            review = reviews.Review(
+                snapshot, choice.name or reviews.CHAT, tokens, everything=choice.everything, include=choice.include
             )
             planned[folder] = review, choice
             questions = review.hand_out() if choice.through == "chat" else review.questions
@@ -96,7 +96,7 @@ def register(server: Server) -> None:
 
     @server.request("stilltrue/answerReview", Text)
     async def answer(folder: Folder, params: Text) -> object:
-        from stilltrue.project.reviewing import Outcome, take_answer
+        from stilltrue.features.review.reviews import Outcome, take_answer
 
         outcome = Outcome()
         await commit(folder, lambda snapshot: take_answer(snapshot, outcome, params.text, None))
@@ -104,7 +104,7 @@ def register(server: Server) -> None:
 
     @server.request("stilltrue/acceptCheck", Text)
     async def accept(folder: Folder, params: Text) -> None:
-        from stilltrue.project.reviewing import accept_check
+        from stilltrue.features.review.reviews import accept_check
 
         await commit(folder, lambda snapshot: accept_check(snapshot, params.text))
 
@@ -115,10 +115,10 @@ async def _told(folder: Folder, outcome: "Outcome") -> object:
 
 
 def _model(server: Server, folder: Folder, choice: Choice) -> "Model":
-    from stilltrue.project.reviewing import SECONDS
-    from stilltrue.review.models.agents import AGENTS
-    from stilltrue.review.models.editor import EditorModel
-    from stilltrue.review.models.endpoint import KEY_VARIABLE, Endpoint
+    from stilltrue.features.review.models.agents import AGENTS
+    from stilltrue.features.review.models.editor import EditorModel
+    from stilltrue.features.review.models.endpoint import KEY_VARIABLE, Endpoint
+    from stilltrue.features.review.reviews import SECONDS
 
     if choice.through == "agent" and choice.name in AGENTS:
         return AGENTS[choice.name](None, SECONDS)

@@ -4,14 +4,17 @@ from dataclasses import dataclass
 
 from lsprotocol import types
 
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.brief import briefs
+from stilltrue.features.decision import recorder
+from stilltrue.features.handoff import handoffs
+from stilltrue.features.navigation.names import symbol_at
+from stilltrue.features.plan import plans
 from stilltrue.lsp.applying import apply, taking_a_turn
 from stilltrue.lsp.folder import Folder, Lane
 from stilltrue.lsp.server import Event, Server
-from stilltrue.project import briefing, deciding, handing_off, planning
-from stilltrue.project.names import symbol_at
-from stilltrue.rules.snapshot import Snapshot
-from stilltrue.sessions.tokens import count_tokens
 from stilltrue.text.edits import by_file
+from stilltrue.text.tokens import count_tokens
 
 # The findings whose fix is one of the extension's commands.
 _COMMANDS = {
@@ -40,7 +43,7 @@ class Plan:
     plan: str = ""  # the URI of the file in the editor, which may be no plan
     audience: str = "start"
     chunk: int = 1
-    tokens: int = briefing.DEFAULT_TOKENS
+    tokens: int = briefs.DEFAULT_TOKENS
 
 
 def register(server: Server) -> None:
@@ -59,13 +62,13 @@ def register(server: Server) -> None:
 def _register_decisions(server: Server) -> None:
     @server.request("stilltrue/relatedEntries", Text)
     async def related(folder: Folder, params: Text) -> object:
-        entries = await folder.run(lambda snapshot: deciding.related_entries(snapshot, params.text))
-        return [{"name": each.name, "title": deciding.headline(each), "place": str(each.location)} for each in entries]
+        entries = await folder.run(lambda snapshot: recorder.related_entries(snapshot, params.text))
+        return [{"name": each.name, "title": recorder.headline(each), "place": str(each.location)} for each in entries]
 
     @server.request("stilltrue/recordDecision", Decision)
     async def record(folder: Folder, params: Decision) -> object:
         async with taking_a_turn(server, folder):
-            recorded = await folder.run(lambda snapshot: deciding.draft_decision(snapshot, **vars(params)))
+            recorded = await folder.run(lambda snapshot: recorder.draft_decision(snapshot, **vars(params)))
             await apply(server, folder, by_file(recorded.edits))
         return {"summary": recorded.summary, "at": recorded.entry.location, "warnings": len(recorded.warnings)}
 
@@ -73,15 +76,15 @@ def _register_decisions(server: Server) -> None:
 def _register_handoffs(server: Server) -> None:
     @server.request("stilltrue/draftHandoff", Text)
     async def draft(folder: Folder, _: Text) -> object:
-        made = await folder.run(handing_off.draft_handoff)
-        base = handing_off.section_in(made.document)
+        made = await folder.run(handoffs.draft_handoff)
+        base = handoffs.section_in(made.document)
         return {"path": made.document.path, "text": made.text, "base": base, "caveats": made.caveats}
 
     @server.request("stilltrue/saveHandoff", Text)
     async def save(folder: Folder, params: Text) -> object:
-        edit = await folder.run(lambda snapshot: handing_off.corrected(snapshot, params.text, params.base))
+        edit = await folder.run(lambda snapshot: handoffs.corrected(snapshot, params.text, params.base))
         await apply(server, folder, changes := by_file([edit]))
-        return {"uri": folder.uri(edit.document.path), "base": handing_off.section_in(changes[0].after)}
+        return {"uri": folder.uri(edit.document.path), "base": handoffs.section_in(changes[0].after)}
 
     @server.request("stilltrue/countTokens", Text)
     async def count(folder: Folder, params: Text) -> object:
@@ -91,47 +94,45 @@ def _register_handoffs(server: Server) -> None:
 def _register_plans(server: Server) -> None:
     def plan_path(snapshot: Snapshot, folder: Folder, params: Plan) -> str:
         path = folder.path(params.plan) if params.plan else ""
-        return path if planning.is_plan(snapshot, path) else ""
+        return path if plans.is_plan(snapshot, path) else ""
 
     @server.request("stilltrue/newPlan", Text)
     async def new(folder: Folder, params: Text) -> object:
-        edit = await folder.run(lambda snapshot: planning.draft_plan(snapshot, params.text))
+        edit = await folder.run(lambda snapshot: plans.draft_plan(snapshot, params.text))
         await apply(server, folder, by_file([edit]))
-        if missing := await folder.run(lambda snapshot: planning.plan_caveats(snapshot, edit.document.path)):
+        if missing := await folder.run(lambda snapshot: plans.plan_caveats(snapshot, edit.document.path)):
             message = " ".join(missing).replace("](", "] (")  # a notification would make a link of a file's name
             server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
         return folder.uri(edit.document.path)
 
     @server.request("stilltrue/planCost", Plan)
     async def cost(folder: Folder, params: Plan) -> object:
-        return await folder.run(lambda s: planning.cost_json(planning.plan_cost(s, plan_path(s, folder, params))))
+        return await folder.run(lambda s: plans.cost_json(plans.plan_cost(s, plan_path(s, folder, params))))
 
     @server.request("stilltrue/splitPlan", Plan)
     async def split(folder: Folder, params: Plan) -> object:
-        edits = await folder.run(
-            lambda s: planning.draft_chunks(s, planning.plan_cost(s, plan_path(s, folder, params)))
-        )
+        edits = await folder.run(lambda s: plans.draft_chunks(s, plans.plan_cost(s, plan_path(s, folder, params))))
         await apply(server, folder, by_file(edits))
         return [folder.uri(edit.document.path) for edit in edits]
 
     @server.request("stilltrue/brief", Plan)
     async def brief(folder: Folder, params: Plan) -> object:
-        audience = briefing.Audience(params.audience)
+        audience = briefs.Audience(params.audience)
         return await folder.run(
-            lambda s: briefing.brief(s, audience, params.tokens, plan=plan_path(s, folder, params), chunk=params.chunk)
+            lambda s: briefs.brief(s, audience, params.tokens, plan=plan_path(s, folder, params), chunk=params.chunk)
         )
 
     @server.document_request(types.TEXT_DOCUMENT_INLAY_HINT)
     async def costs(folder: Folder, path: str, _: types.InlayHintParams) -> object:
         if not path.lower().endswith(".md"):
             return None
-        labels = await folder.run(lambda snapshot: planning.cost_labels(snapshot, path))
+        labels = await folder.run(lambda snapshot: plans.cost_labels(snapshot, path))
         return [types.InlayHint(folder.range(at).end, label, padding_left=True) for at, label in labels]
 
     @server.on(Event.CHECKED)
     async def refresh_costs(folder: Folder) -> None:
         """A listed file may have grown."""
-        has_plan = await folder.run(lambda s: any(planning.is_plan(s, path) for path in folder.buffers), Lane.QUICK)
+        has_plan = await folder.run(lambda s: any(plans.is_plan(s, path) for path in folder.buffers), Lane.QUICK)
         if has_plan and server.supports("workspace.inlay_hint.refresh_support"):
             await server.workspace_inlay_hint_refresh_async(None)
 
@@ -146,7 +147,7 @@ def _actions(snapshot: Snapshot, folder: Folder, path: str, params: types.CodeAc
         for code in dict.fromkeys(str(each.code) for each in params.context.diagnostics)
         if code in _COMMANDS
     ]
-    if text := deciding.from_selection(document.slice(span)):
+    if text := recorder.from_selection(document.slice(span)):
         offers.append(("Record as decision", "stilltrue.recordDecision", text, types.CodeActionKind.Refactor))
     # Finding a symbol's definition reads other files, which is too much for every move of the cursor.
     asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic

@@ -1,1 +1,3 @@
-"""What the rules of code against notes share, and how each finds its breaches."""
+"""Code against notes."""
+
+RULES = ("dependency-drift", "naming-drift", "pattern-drift", "scope-drift", "style-drift", "version-drift")

@@ -10,10 +10,10 @@ from stilltrue.claims.conventions import CodeBan
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.near_miss import words_of
 from stilltrue.claims.placement import STAGES
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Source
 from stilltrue.rules.drift.ground import governs, outside_tests
 from stilltrue.rules.drift.recording import Recording
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location, Span
 
 # A project that does what it "avoids" in more files than this is giving advice, which is for the work in hand.

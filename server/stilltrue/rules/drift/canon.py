@@ -8,10 +8,10 @@ from typing import NamedTuple
 from stilltrue.claims.conventions import Name
 from stilltrue.claims.near_miss import Miss, NameIndex, words_of
 from stilltrue.claims.scope import is_test
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Definition, Source, SymbolKind, whole_word
 from stilltrue.repo.code.corpus import names_in
 from stilltrue.rules.drift.ground import WORDS, governs
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location
 
 _IDENTIFIER = re.compile(r"(?<![\w$])(?:[^\W\d]|\$)[\w$]{2,63}(?![\w$])")

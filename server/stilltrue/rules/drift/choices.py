@@ -8,6 +8,7 @@ from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.lexicon import Kind, Technology
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses
 from stilltrue.claims.placement import ITS_OWN_SUBJECT, STAGES, is_tooling
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.manifests import parse_manifest
 from stilltrue.rules.drift.banned import MAX_FILES_OF_A_SOFT_BAN
 from stilltrue.rules.drift.ground import WORDS, governs, is_narrower, outside_tests
@@ -16,7 +17,6 @@ from stilltrue.rules.drift.removal import remove_dependency, remove_imports
 from stilltrue.rules.drift.reporting import Breach
 from stilltrue.rules.drift.sightings import Sighting, imports_of, sightings
 from stilltrue.rules.drift.weighing import doubts_about
-from stilltrue.rules.snapshot import Snapshot
 
 Choice = Uses | Bans | BansJob
 

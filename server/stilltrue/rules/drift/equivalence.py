@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Source, SymbolKind, whole_word
 from stilltrue.rules.drift.canon import Symbol
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Span, with_plain_ends
 from stilltrue.text.edits import Edit, by_file
 

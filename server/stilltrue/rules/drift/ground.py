@@ -9,10 +9,10 @@ from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Claim, Style, Uses, Version
 from stilltrue.claims.placement import fits, is_specimen
 from stilltrue.claims.scope import Scope, is_test
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Source
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.manifests import is_manifest
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Span
 from stilltrue.text.languages import NOT_PROGRAMS, language_of
 from stilltrue.text.words import WordLists

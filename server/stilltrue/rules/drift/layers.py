@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.conventions import BansImport
+from stilltrue.engine.finding import Fix
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Import, Source
 from stilltrue.repo.code.modules import module_parts
 from stilltrue.rules.drift.banned import places_against
 from stilltrue.rules.drift.removal import remove_imports
 from stilltrue.rules.drift.reporting import Breach
-from stilltrue.rules.model import Fix
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location, Span
 
 _ROOTS = ("@", "~", "src", "crate", "")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from stilltrue.claims.near_miss import Miss, words_of
 from stilltrue.claims.scope import is_test
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Definition, Import, Source, SymbolKind
 from stilltrue.repo.code.modules import is_own_module
 from stilltrue.rules.drift.canon import Canon, Likeness, Symbol, symbols
 from stilltrue.rules.drift.ground import governs
 from stilltrue.rules.drift.recording import Recording
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Span
 
 _CALLABLE = frozenset({SymbolKind.FUNCTION, SymbolKind.METHOD})

@@ -9,6 +9,7 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Uses
 from stilltrue.claims.scope import is_test
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Import, Source
 from stilltrue.repo.code.modules import is_own_module
 from stilltrue.repo.manifests import Dependency, Ecosystem, is_manifest, parse_manifest
@@ -17,7 +18,6 @@ from stilltrue.rules.drift.ground import governs
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.removal import remove_dependency, remove_imports
 from stilltrue.rules.drift.reporting import Breach
-from stilltrue.rules.snapshot import Snapshot
 
 MAX_DEPENDENCIES_OF_FEW = 5
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.conventions import BansCode, BansConstruct
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Source, whole_word
 from stilltrue.repo.code.blanking import blank
 from stilltrue.repo.code.languages import language_for
@@ -12,7 +13,6 @@ from stilltrue.rules.drift.banned import places_against
 from stilltrue.rules.drift.ground import WORDS, governs, speaks_of
 from stilltrue.rules.drift.literals import anchor, code_places, text_places, uses_of, words_in
 from stilltrue.rules.drift.reporting import Breach
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document, Location, Span
 from stilltrue.text.languages import language_of
 

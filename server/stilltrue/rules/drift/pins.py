@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.model import Bound, Version
+from stilltrue.engine.finding import Fix
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Source
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.modules import is_own_module
@@ -14,8 +16,6 @@ from stilltrue.rules.drift.features import Feature, Reach, newer_features
 from stilltrue.rules.drift.ground import WORDS, depth, governs
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.reporting import Breach
-from stilltrue.rules.model import Fix
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
 

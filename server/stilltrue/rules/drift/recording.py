@@ -1,8 +1,8 @@
 """The repository as it was when a claim was written down."""
 
 from stilltrue.claims.model import Claim
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Source
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Document
 
 

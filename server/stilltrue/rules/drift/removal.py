@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from stilltrue.engine.finding import Fix
 from stilltrue.repo.code import Import, Source
 from stilltrue.repo.manifests import Dependency, parse_manifest
-from stilltrue.rules.model import Fix
 from stilltrue.text.document import Document, Span
 from stilltrue.text.edits import Edit, by_file
 

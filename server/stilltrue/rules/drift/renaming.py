@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from stilltrue.engine.finding import Fix
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Binding, Import, Source, SymbolKind
 from stilltrue.repo.code.modules import import_line, leads_to
 from stilltrue.repo.listing import PathIndex
@@ -10,8 +12,6 @@ from stilltrue.rules.drift.canon import Symbol
 from stilltrue.rules.drift.equivalence import is_copy, is_decorated, is_exported, leaves_no_use
 from stilltrue.rules.drift.near_names import NearName
 from stilltrue.rules.drift.removal import import_removal, still_parses
-from stilltrue.rules.model import Fix
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.claims.conventions import Name
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import SymbolKind
 from stilltrue.rules.drift.canon import Canon, Symbol
-from stilltrue.rules.snapshot import Snapshot
 
 MIN_TOKENS = 25
 MIN_SIMILARITY = 0.9

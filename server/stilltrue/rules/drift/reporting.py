@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from stilltrue.claims.conventions import Name
 from stilltrue.claims.doubts import Doubts
 from stilltrue.claims.model import Claim
+from stilltrue.engine.finding import Finding, Fix, Related, Severity
+from stilltrue.engine.marking import retire, supersede
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Role
-from stilltrue.rules.marking import retire, supersede
-from stilltrue.rules.model import Finding, Fix, Related, Severity
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location
 
 MAX_QUOTE_LENGTH = 160

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from stilltrue.claims.lexicon import Technology
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Import, Source
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.modules import is_own_module
 from stilltrue.repo.manifests import Dependency
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location
 
 _WORD = re.compile(r"[a-z0-9]+")

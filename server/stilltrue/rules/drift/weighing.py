@@ -9,12 +9,12 @@ from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses
 from stilltrue.claims.placement import is_tooling
 from stilltrue.claims.scope import is_test
+from stilltrue.engine.finding import Related, Severity
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Part
 from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.reporting import MAX_OTHER_PLACES, Breach, quote
-from stilltrue.rules.model import Related, Severity
-from stilltrue.rules.snapshot import Snapshot
 from stilltrue.text.document import Location
 
 # If more files than this go against a doubtful reading, the reading is wrong.

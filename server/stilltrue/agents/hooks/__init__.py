@@ -1,1 +1,0 @@
-"""`stilltrue hook`. main, payloads and channel run on every call and import little. The worker runs the rest."""

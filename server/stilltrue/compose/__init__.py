@@ -1,1 +1,0 @@
-"""Decisions, checkpoints, handoffs, briefs and plans, as edits or as text. Nothing here touches the disk."""

@@ -1,0 +1,72 @@
+"""Rules, findings and fixes."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from stilltrue.claims.doubts import Doubts
+from stilltrue.text.document import Location
+from stilltrue.text.edits import Edit
+
+if TYPE_CHECKING:
+    from stilltrue.engine.snapshot import Snapshot
+
+
+class Severity(StrEnum):
+    ERROR = auto()
+    WARNING = auto()
+    INFO = auto()
+    HINT = auto()  # a finding in doubt
+
+    def reaches(self, level: "Severity") -> bool:
+        order = list(Severity)
+        return order.index(self) <= order.index(level)
+
+
+class Related(NamedTuple):
+    at: Location
+    message: str
+    other_side: bool = False  # the second entry of a pair, which an editor marks too
+    again: bool = False  # another place with the same fault, which stands in if this one is ignored
+
+
+class Fix(NamedTuple):
+    """`safe` fixes are unambiguous and touch only notes: `check --fix` applies them."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    rule: str
+    message: str
+    at: Location
+    # With the rule and the path, this makes the fingerprint: source text, never a line number or a message.
+    key: tuple[str, ...]
+    severity: Severity = Severity.WARNING
+    doubts: Doubts = frozenset()  # `confidence.py` weighs them
+    related: tuple[Related, ...] = ()
+    # Fixes are worked out only when somebody asks for them.
+    fixes: Callable[[], Iterable[Fix]] = tuple
+
+
+class Group(StrEnum):
+    NOTES = "Notes against notes"
+    REPO = "Notes against the repo"
+    CODE = "Code against notes"
+    FORM = "Form"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """A module in `rules/` defines one as `RULE`. The module's docstring is the rule's page in the docs."""
+
+    name: str
+    summary: str
+    check: Callable[["Snapshot"], Iterable[Finding]]
+    severity: Severity = Severity.WARNING  # its usual level, for the docs
+    # Starts, in the background, the slow questions to git that `check` will ask.
+    ask_ahead: Callable[["Snapshot"], None] | None = None

@@ -1,0 +1,100 @@
+"""A project on disk, and the snapshots that are taken of it."""
+
+import datetime as dt
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stilltrue.repo.git import Git
+from stilltrue.repo.tree import Tree
+from stilltrue.settings import FILE
+from stilltrue.text.errors import StilltrueError
+from stilltrue.text.gaps import Cause, Gap, collecting, record
+from stilltrue.text.memo import Memo
+
+if TYPE_CHECKING:
+    from stilltrue.engine.snapshot import Snapshot
+
+_WITHOUT_HISTORY = "so stale references that only the history shows may be missed"
+
+
+class Project:
+    """An untrusted project runs no git."""
+
+    def __init__(self, root: Path, *, trusted: bool = True) -> None:
+        self.root = Path(os.path.realpath(root))
+        self._trusted = trusted
+        self._memo = Memo()
+        self._failures: set[Gap] = set()
+        self._generation = 0
+
+    @classmethod
+    def open(cls, path: Path, *, trusted: bool = True) -> "Project":
+        """The project that holds a file or folder."""
+        if not os.path.lexists(path):
+            raise StilltrueError(f"{path} does not exist.")
+        folder = Path(os.path.realpath(path if path.is_dir() else path.parent))
+        root = find_root(folder) or folder
+        # A folder that the repository above it ignores, as one for dotfiles does, is not part of it.
+        if trusted and root != folder and not (root / FILE).exists() and _is_ignored(folder):
+            root = folder
+        return cls(root, trusted=trusted)
+
+    def relative(self, path: Path) -> str:
+        """A path in the project as findings spell it. The root is ""."""
+        real = Path(os.path.realpath(path)) if path.is_dir() else Path(os.path.realpath(path.parent)) / path.name
+        return "" if real == self.root else real.relative_to(self.root).as_posix()
+
+    def refresh(self) -> None:
+        """Call this after files were added or removed, or git's state changed."""
+        if self._failures:  # what was worked out without git's answer must not outlast the failure
+            self._memo, self._failures = Memo(), set()
+        self._generation += 1
+
+    def tree(self, unsaved: Mapping[str, str] | None = None) -> Tree:
+        memo = Memo(self._memo)
+        git = memo.get("git", self._generation, self._git)
+        return Tree(self.root, git, dict(unsaved or {}), memo, self._generation)
+
+    def snapshot(
+        self, unsaved: Mapping[str, str] | None = None, *, since: str | None = None, now: dt.datetime | None = None
+    ) -> "Snapshot":
+        from stilltrue.engine.snapshot import Snapshot  # a hook with nothing to do never needs the readers
+
+        return Snapshot(self.tree(unsaved), since=since, now=now)
+
+    def _git(self) -> Git | None:
+        if not any((folder / ".git").exists() for folder in (self.root, *self.root.parents)):
+            return None
+        git = Git(self.root)
+        if not self._trusted or git.program is None:
+            why = "git is not installed" if self._trusted else "git is not run in a workspace that is not trusted"
+            record(Gap(Cause.NO_HISTORY, f"{why}, {_WITHOUT_HISTORY}."))
+            return None
+        below_top = git.text("rev-parse", "--show-prefix")
+        if below_top is None and not git.failures:
+            git.fail("git rev-parse failed.")
+        if below_top is None or (below_top.strip() and _is_ignored(self.root)):
+            return None
+        if git.is_shallow:
+            advice = "Run `git fetch --unshallow`, or in GitHub Actions check out with `fetch-depth: 0`"
+            record(Gap(Cause.NO_HISTORY, f"This is a shallow clone, {_WITHOUT_HISTORY}. {advice}."))
+        elif git.is_partial:
+            record(Gap(Cause.NO_HISTORY, f"This is a partial clone, {_WITHOUT_HISTORY}. Clone without `--filter`."))
+        self._failures |= git.failures
+        git.failures = self._failures
+        return git
+
+
+def find_root(path: Path) -> Path | None:
+    """The nearest folder, from `path` up, that has a stilltrue.toml or is the top of a git work tree."""
+    for folder in (path, *path.parents):
+        if os.path.lexists(folder / FILE) or os.path.lexists(folder / ".git"):
+            return folder
+    return None
+
+
+def _is_ignored(folder: Path) -> bool:
+    with collecting():  # if git fails here, it fails again where it matters
+        return Git(folder).run("check-ignore", "--quiet", ".") is not None

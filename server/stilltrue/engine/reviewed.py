@@ -1,0 +1,88 @@
+"""Stored verdicts as ordinary findings. No model is needed."""
+
+from collections.abc import Iterable, Iterator
+from itertools import compress
+
+from stilltrue.claims.model import Claim
+from stilltrue.engine.finding import Finding, Fix, Related, Severity
+from stilltrue.engine.marking import amend, retire, set_progress, strike
+from stilltrue.engine.pairs import keep_either, pair_key, quoted
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.engine.verdicts import RULES, Confidence, Opinion, Reviews, Side, Verdict
+from stilltrue.notes.model import Kind, Progress, Shape
+
+
+def findings(snapshot: Snapshot, rule_name: str, known: Iterable[Finding] = ()) -> Iterator[Finding]:
+    """Leaves out a pair that one of the `known` findings already warns of."""
+    warned = [finding for finding in known if finding.severity.reaches(Severity.WARNING)]
+    for verdict in Reviews(snapshot).verdicts if rule_name in RULES else ():
+        if verdict.lead.rule == rule_name and not any(_is_about(finding, verdict.lead) for finding in warned):
+            yield finding_of(snapshot, verdict)
+
+
+def finding_of(snapshot: Snapshot, verdict: Verdict) -> Finding:
+    lead, *others = verdict.opinions
+    credit = [f"Found by review ({lead.model}{_doubt(lead)})", *(f"{_stance(each)} by {each.model}" for each in others)]
+    return Finding(
+        rule=lead.rule,
+        message=f"{lead.reason.rstrip('.')}. Update this or {lead.b.at}. {'; '.join(credit)}.",
+        at=lead.a.at,
+        # The entries, not the quotes: another review would quote other words, and a dismissal must hold.
+        key=pair_key(_titled(lead.a), _titled(lead.b)),
+        severity=Severity.WARNING if verdict.sure else Severity.INFO,
+        related=(
+            Related(lead.b.at, f"By review, this conflicts with “{lead.a.quote}” ({lead.a.at}).", other_side=True),
+            *(Related(lead.a.at, f"{_stance(each)} by {each.model}{_doubt(each)}: {each.reason}") for each in others),
+        ),
+        fixes=lambda: _fixes(snapshot, lead),
+    )
+
+
+def _is_about(finding: Finding, opinion: Opinion) -> bool:
+    places = [finding.at, *(related.at for related in finding.related if related.other_side or related.again)]
+    return all(
+        any(at.path == side.at.path and side.entry.span.overlaps(at.span) for at in places)
+        for side in (opinion.a, opinion.b)
+    )
+
+
+def _stance(opinion: Opinion) -> str:
+    return "confirmed" if opinion.conflict else "disputed"
+
+
+def _doubt(opinion: Opinion) -> str:
+    return "" if opinion.confidence is Confidence.HIGH else f", {opinion.confidence} confidence"
+
+
+def _fixes(snapshot: Snapshot, lead: Opinion) -> Iterator[Fix]:
+    """None is safe: a model said which side is which."""
+    a, b = _quoted(lead.a), _quoted(lead.b)
+    if a.entry is b.entry:
+        struck = (side for side in (a, b) if side.entry.shape not in (Shape.VALUE, Shape.CODE))
+        yield from (Fix(f"Strike out {quoted(side)}", strike(side.entry, side.sentence.span)) for side in struck)
+    elif lead.rule == "unmarked-reversal":
+        if a.entry.kind is Kind.DECISION:
+            yield Fix(f"Mark as amended by {b.entry.name}", amend(a.entry, b.entry))
+        if a.entry.shape is not Shape.CODE:
+            yield Fix(f"Mark as superseded by {b.entry.name}", retire(snapshot, a, b.entry))
+    elif tasks := [side for side in (a, b) if lead.rule == "status-conflict" and side.entry.progress_at]:
+        for task in tasks:
+            title, progress = ("Reopen it", Progress.OPEN) if _is_done(task) else ("Mark it as done", Progress.DONE)
+            yield Fix(f"{title} in {task.location}", set_progress(task.entry, progress))
+    else:
+        # A strike-through means nothing in a code block.
+        yield from compress(keep_either(snapshot, a, b), (side.entry.shape is not Shape.CODE for side in (b, a)))
+
+
+def _is_done(task: Claim) -> bool:
+    return task.entry.progress is Progress.DONE
+
+
+def _titled(side: Side) -> Claim:
+    return Claim(entry=side.entry, span=side.at.span, sentence=side.entry.title)
+
+
+def _quoted(side: Side) -> Claim:
+    sentences = [sentence for passage in side.entry.passages for sentence in passage.prose.sentences]
+    sentence = max(sentences, key=lambda each: len(each.within(side.at.span).text), default=side.entry.title)
+    return Claim(entry=side.entry, span=side.at.span, sentence=sentence)

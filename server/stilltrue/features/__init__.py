@@ -1,0 +1,1 @@
+"""What users ask for beyond a check, one folder for each."""

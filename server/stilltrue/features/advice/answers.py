@@ -1,0 +1,164 @@
+"""Answers to an agent's questions, as short text: every line costs it context."""
+
+from collections.abc import Sequence
+
+from stilltrue.claims.conventions import Name, OutOfScope, PlannedFile
+from stilltrue.claims.model import Claim
+from stilltrue.claims.references import PathReference
+from stilltrue.claims.related import Related
+from stilltrue.claims.scope import matches
+from stilltrue.engine import marking
+from stilltrue.engine.check import GIT, check, within
+from stilltrue.engine.finding import Severity
+from stilltrue.engine.project import Project
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.advice.notices import finding_line
+from stilltrue.features.decision.entry_text import MAX_TITLE
+from stilltrue.features.decision.listing import Decision, State, decisions
+from stilltrue.features.decision.recorder import Recorded, decide, find_entry, headline, related_entries
+from stilltrue.features.drafts.trial import save
+from stilltrue.features.drafts.wording import gist, note_line, shortened
+from stilltrue.notes.model import Entry, Kind
+from stilltrue.rules.drift.canon import Canon
+from stilltrue.rules.drift.reporting import quote
+from stilltrue.store.lock import locked
+from stilltrue.text.gaps import gap_lines
+from stilltrue.text.plurals import counted
+
+MOST_LISTED = 25
+_MOST_BY_TOPIC = 8
+_MAX_TEXT = 300
+NO_NOTES = "This project has no notes yet. The first decision that is recorded starts a log."
+
+
+def decisions_about(snapshot: Snapshot, path: str = "", topic: str = "") -> str:
+    if not snapshot.notes:
+        return NO_NOTES
+    found = [each for each in decisions(snapshot, check(snapshot)) if each.entry.live]
+    if topic:
+        found = _on_topic(snapshot, found, topic)
+    if path:
+        ranked = [(rank, each) for each in found if (rank := _bearing(snapshot, each.entry, path))]
+        found = [each for _, each in sorted(ranked, key=lambda pair: -pair[0])]
+    nothing = "No live decision is about that." if path or topic else "The notes hold no live decision."
+    return _with_gaps(snapshot, _listed(list(map(_decision_line, found)), "A path or a topic narrows this.") or nothing)
+
+
+def canonical_name(snapshot: Snapshot, wanted: str) -> str:
+    canon, wanted = Canon(snapshot), wanted.strip("`() ")
+    if wanted in canon.claims:
+        return f"`{wanted}` is canonical.\n{_name_line(canon, canon.claims[wanted][0])}"
+    if likeness := canon.likeness(wanted):
+        how = f"{likeness.miss} of" if likeness.miss else "ruled out in favour of"
+        return f"`{wanted}` is {how} the canonical `{likeness.claim.name}`.\n{_name_line(canon, likeness.claim)}"
+    claims = [each[0] for each in canon.claims.values()]
+    near = Related(claims, lambda claim: f"{claim.name} {claim.sentence.plain}").to(wanted) if wanted else claims
+    lines = [_name_line(canon, claim) for claim in near[:MOST_LISTED]]
+    if not wanted:
+        return "\n".join(lines + _more(len(near), "")) or "The notes fix no names."
+    return "\n".join([f"The notes fix no name like `{note_line(wanted)}`.{' Related:' * bool(near)}", *lines])
+
+
+def findings_in(snapshot: Snapshot, path: str) -> str:
+    report = check(snapshot)
+    if not report.notes:
+        return _with_gaps(snapshot, f"Nothing was checked. {NO_NOTES}")
+    found = [each for each in report.findings if each.severity is not Severity.HINT and within(each, path)]
+    found.sort(key=lambda finding: list(Severity).index(finding.severity))
+    lines = [f"- {each.severity}: {finding_line(each).removeprefix('- ')}" for each in found]
+    unchecked = sum(each.entry.live and not each.checks for each in decisions(snapshot))
+    summary = f"{counted(len(found), 'finding')} in {path or 'the project'}, from {counted(len(report.notes), 'note')}."
+    summary += f" Not checked, because no rule can: {counted(unchecked, 'decision')}." if unchecked else ""
+    crashed = [name for name in report.failures if name != GIT]
+    summary += f" Incomplete, because these rules failed: {', '.join(crashed)}." if crashed else ""
+    return _with_gaps(snapshot, "\n".join(filter(None, [summary, _listed(lines, "A path narrows this.")])))
+
+
+def _with_gaps(snapshot: Snapshot, answer: str) -> str:
+    return "\n".join([answer, *gap_lines(snapshot.gaps)])
+
+
+def record(project: Project, text: str, because: str = "", *, supersedes: str = "", amends: str = "") -> str:
+    """An agent learns what its decision replaces from the answer. So a second call marks that, and adds no twin."""
+    with locked(project.root):
+        project.refresh()
+        snapshot = project.snapshot()
+        twin = next((entry for entry in reversed(snapshot.ledger.live) if _says(entry, text, because)), None)
+        if twin is None or (supersedes and amends):
+            return _recorded_text(decide(project, text, because, supersedes=supersedes, amends=amends))
+        known = f"{_reference(twin)} records this already."
+        old = find_entry(snapshot, supersedes or amends) if supersedes or amends else twin
+        if old is twin:
+            return known
+        save(project, (marking.supersede if supersedes else marking.amend)(old, twin))
+    return f"{known} Marked {old.name} as {'superseded' if supersedes else 'amended'} by it."
+
+
+def _says(entry: Entry, text: str, because: str) -> bool:
+    """A long text is shortened in the title, and a list item holds the reason too."""
+    title, said = gist(entry.title.plain), gist(text)
+    is_shortened = len(text) > MAX_TITLE and said.startswith(title) and said in gist(entry.document.slice(entry.span))
+    has_reason = bool(because) and title.startswith(said) and title.endswith(gist(because))
+    return entry.kind is Kind.DECISION and bool(said and title) and (title == said or is_shortened or has_reason)
+
+
+def _recorded_text(recorded: Recorded) -> str:
+    lines = [recorded.summary]
+    if recorded.warnings:
+        lines += ["", "It brings these warnings:", *map(finding_line, recorded.warnings[:MOST_LISTED])]
+    if recorded.related:
+        lines += ["", "Related live entries. To retire one, record the same decision again with `supersedes`:"]
+        lines += [f"- {_reference(entry)}: {headline(entry)}" for entry in recorded.related]
+    return "\n".join(lines)
+
+
+def _on_topic(snapshot: Snapshot, found: list[Decision], topic: str) -> list[Decision]:
+    """First those that a decision on the topic would replace, which takes in rival libraries."""
+    by_entry = {each.entry: each for each in found}
+    by_words = Related(by_entry, lambda entry: entry.document.slice(entry.span)).to(topic, _MOST_BY_TOPIC)
+    entries = dict.fromkeys([*related_entries(snapshot, topic), *by_words])
+    return [by_entry[entry] for entry in entries if entry in by_entry][:_MOST_BY_TOPIC]
+
+
+def _bearing(snapshot: Snapshot, entry: Entry, path: str) -> int:
+    """2 if the entry names the path, 1 if it holds there as elsewhere, else 0."""
+    claims = snapshot.ledger.claims_of(entry)
+    forms = (path, f"{path}/")
+    if any(matches(_named_paths(claim), form) for claim in claims for form in forms):
+        return 2
+    general = [claim for claim in claims if claim.decides and not isinstance(claim, OutOfScope | PlannedFile)]
+    if any(claim.decides for claim in claims):
+        return any(claim.scope.holds_for(form) for claim in general for form in forms)
+    return f"{path}/".startswith(entry.note.folder)
+
+
+def _named_paths(claim: Claim) -> tuple[str, ...]:
+    if isinstance(claim, OutOfScope | PlannedFile):
+        return (claim.pattern,)
+    own = claim.path if isinstance(claim, PathReference | Name) else None
+    return (own,) if own else claim.scope.paths
+
+
+def _decision_line(decision: Decision) -> str:
+    entry = decision.entry
+    text = shortened(note_line(entry.document.slice(entry.span).replace("**", "").lstrip("#-*| ")), _MAX_TEXT)
+    doubt = "" if decision.state is State.LIVE else f" {decision.state.title()}: {decision.findings[0].message}"
+    return f"- {entry.location}: {text} [{decision.how_checked}]{doubt}"
+
+
+def _name_line(canon: Canon, claim: Name) -> str:
+    home = canon.home(claim)
+    where = f"defined at {home.location}" if home else "not defined yet"
+    return f"- `{claim.name}`, {where}. {claim.location} says “{quote(claim)}”."
+
+
+def _reference(entry: Entry) -> str:
+    return f"{entry.id.text} ({entry.location})" if entry.id else str(entry.location)
+
+
+def _listed(lines: Sequence[str], advice: str) -> str:
+    return "\n".join([*lines[:MOST_LISTED], *_more(len(lines), advice)])
+
+
+def _more(count: int, advice: str) -> list[str]:
+    return [f"There are {count - MOST_LISTED} more. {advice}".strip()] if count > MOST_LISTED else []

@@ -1,0 +1,1 @@
+"""What checkpoints, handoffs, briefs and plans are all drafted from."""

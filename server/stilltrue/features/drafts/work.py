@@ -1,0 +1,175 @@
+"""Where the work stands, going by the notes and git."""
+
+import datetime as dt
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from stilltrue.claims.scope import is_test
+from stilltrue.engine.layouts import is_handoff, says_nothing, sections_of
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.drafts.copies import handoff_span
+from stilltrue.features.drafts.facts import Doubts, Fact, Topic
+from stilltrue.features.drafts.quotes import quote
+from stilltrue.features.drafts.wording import gist, note_line, plain, shortened, slug
+from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Role, Shape, Status
+from stilltrue.repo.code import SymbolKind
+from stilltrue.rules.form.plan_cost import open_tasks
+from stilltrue.text.prose import Prose
+
+MAX_COMMITS = 30
+_OVER = ("complete", "failed")
+# The protocol wants a next action, even where the notes have none.
+NO_NEXT_ACTION = "Choose the next piece of work"
+_NAMED_KINDS = (SymbolKind.FUNCTION, SymbolKind.CLASS, SymbolKind.TYPE, SymbolKind.CONSTANT)
+
+
+class Commit(NamedTuple):
+    subject: str
+    paths: list[str]
+
+
+def branch(snapshot: Snapshot) -> str:
+    git = snapshot.tree.git
+    return (git.text("symbolic-ref", "--quiet", "--short", "HEAD") or "").strip() if git else ""
+
+
+def default_name(snapshot: Snapshot) -> str:
+    return slug(branch(snapshot)) or "main"
+
+
+def active_plan(snapshot: Snapshot) -> Note | None:
+    """Of several unfinished plans, the one that the change touches, or else the one nearest to the root."""
+    plans = [note for note in snapshot.notes if note.role is Role.PLAN and not note.historical and not note.problems]
+    changed = snapshot.repo.change.paths
+    return min(plans, key=lambda note: (note.path not in changed, note.path.count("/"), note.path), default=None)
+
+
+def handoff_note(snapshot: Snapshot) -> Note | None:
+    notes = (note for note in snapshot.notes if is_handoff(note) and not note.folder and not note.historical)
+    return min(notes, key=lambda note: note.path.count("/"), default=None)
+
+
+def working_notes(snapshot: Snapshot) -> list[Note]:
+    """The notes that say what is under way, the likeliest to be current first."""
+    name = default_name(snapshot)
+    own = [note for note in snapshot.notes if note.checkpoint and note.checkpoint.name.lower() in (name, "checkpoint")]
+    rest = [note for note in snapshot.notes if note.role is Role.STANDING and not (note.rulebook or note.folder)]
+    # Of other checkpoints only the newest, and only where the branch has none: the rest are about other work.
+    dated = [
+        (n.checkpoint.date or dt.datetime.min, n) for n in rest if n.checkpoint and n.checkpoint.status not in _OVER
+    ]
+    own = own or [note for _, note in sorted(dated, key=lambda pair: pair[0])[-1:]]
+    rest = [note for note in rest if not note.checkpoint]
+    notes = [*own, handoff_note(snapshot), active_plan(snapshot), *rest]
+    return list(dict.fromkeys(note for note in notes if note and not note.historical))
+
+
+def tasks(snapshot: Snapshot, doubts: Doubts, *states: Progress, but: Note | None = None) -> list[Fact]:
+    """The tasks in these states, each once. One with subtasks is told by them."""
+    found: dict[str, Fact] = {}
+    finished = {gist(task_text(e)) for e in snapshot.ledger.entries if e.progress in (Progress.DONE, Progress.DROPPED)}
+    for note in (note for note in working_notes(snapshot) if note is not but):
+        done = [entry for entry in note.entries if entry.live and entry.progress is Progress.DONE]
+        entries = [entry for entry in (*open_tasks(note), *done) if entry.progress in states]
+        items = [entry for entry in entries if entry.shape is not Shape.HEADING]
+        parents = {entry.parent for entry in items}
+        ticked = {entry.passages[0].prose for entry in done if entry.shape is Shape.HEADING}
+        for entry in items or [entry for entry in entries if entry.progress_at]:
+            fact = Fact(Topic.NEXT, task_text(entry), entry=entry, span=entry.span)
+            is_over = gist(fact.text) in finished or not ticked.isdisjoint(entry.passages[0].headings)
+            is_over = is_over and entry.progress is not Progress.DONE
+            if is_over or entry in parents or fact.text == NO_NEXT_ACTION or says_nothing(Prose(fact.text)):
+                continue
+            # A handoff sets the order, but the task is the plan's.
+            if (held := found.get(gist(fact.text))) is None or is_handed(held):
+                found[gist(fact.text)] = doubts.marked(fact)
+    return list(found.values())
+
+
+def is_handed(fact: Fact) -> bool:
+    """True for a line in our section of the handoff, which the next handoff must not draw on."""
+    drafted = handoff_span(fact.entry.document) if fact.entry else None
+    return bool(drafted and fact.entry and drafted.covers(fact.entry.span))
+
+
+def task_text(entry: Entry) -> str:
+    """Without the mark of its state."""
+    prose, mark = entry.passages[0].prose, entry.progress_at
+    if entry.shape is Shape.ROW:
+        cells = (cell.prose for cell in entry.passages[0].cells)
+        return shortened(
+            ": ".join(cell.plain for cell in cells if cell and not (mark and cell.span.overlaps(mark))), 160
+        )
+    if mark and prose.span.covers(mark):
+        before, after = prose.cut(0, mark.start - prose.start), prose.cut(mark.end - prose.start)
+        prose = max(before, after, key=lambda part: len(part.text))
+    return shortened(plain(entry.document, prose).strip(" ([—–-←:\ufe0f"), 160)
+
+
+def next_steps(snapshot: Snapshot, doubts: Doubts, but: Note | None = None) -> list[Fact]:
+    """Nothing that is in doubt: a stale task is most likely done."""
+    return [fact for fact in tasks(snapshot, doubts, Progress.STARTED, Progress.OPEN, but=but) if not fact.doubt]
+
+
+def phase(steps: list[Fact]) -> str:
+    """The heading of the plan under which the next step stands."""
+    for entry in (step.entry for step in steps if step.entry and step.entry.note.role is Role.PLAN):
+        numbered = [heading for heading in entry.passages[0].headings[1:] if any(c.isdigit() for c in heading.text)]
+        return shortened(note_line(numbered[0].plain), 80) if numbered else ""
+    return ""
+
+
+def goal(plan: Note | None) -> str:
+    if plan is None:
+        return ""
+    section = sections_of(plan.document, "plan").get("Goal")
+    return shortened(note_line(section.points[0].plain), 240) if section and section.points else ""
+
+
+def open_questions(notes: list[Note]) -> list[str]:
+    found = []
+    for note in (note for note in notes if note.path.lower().endswith(".md")):
+        section, drafted = sections_of(note.document, "plan").get("Open questions"), handoff_span(note.document)
+        if section and not (drafted and drafted.covers(section.heading.span)):
+            found += [shortened(note_line(point.plain), 200) for point in section.points]
+    return list(dict.fromkeys(found))
+
+
+def given_up(entry: Entry) -> Iterator[str]:
+    """The options that a decision turned down."""
+    for passage in entry.passages:
+        if passage.part is Part.REJECTED and passage.body and not passage.prose.text.endswith(":"):
+            is_option = passage.shape is Shape.ITEM or (passage.shape is Shape.PARAGRAPH and passage.label)
+            if is_option and not (passage.lead and passage.lead.shape is Shape.ITEM and passage.lead.body):
+                is_field = passage.shape is Shape.PARAGRAPH
+                yield shortened(quote(entry, passage, passage.body if is_field else passage.prose, alone=True), 160)
+
+
+def retired_decisions(snapshot: Snapshot) -> list[Entry]:
+    entries = (entry for entry in snapshot.ledger.entries if entry.kind is Kind.DECISION and entry.status_at)
+    return [
+        entry for entry in entries if entry.status in (Status.SUPERSEDED, Status.REJECTED) and not entry.note.folder
+    ]
+
+
+def added_names(snapshot: Snapshot) -> Iterator[Fact]:
+    """The public symbols that the change defines for the first time."""
+    code, change = snapshot.repo.code, snapshot.repo.change
+    for path in (path for path in change.paths if change.base and path in code.paths and not is_test(path)):
+        now, before = code.own_document(path), change.before(path)
+        source, old = (code.source(document) if document else None for document in (now, before))
+        known = {definition.name for definition in old.definitions} if old else set()
+        for definition in source.definitions if source else ():
+            if definition.kind in _NAMED_KINDS and definition.name not in known and definition.name[0] != "_":
+                yield Fact(Topic.NAME, definition.name, path=path, kind=definition.kind.value)
+
+
+def commits(snapshot: Snapshot, since: str | None, limit: int = MAX_COMMITS) -> list[Commit]:
+    """The branch's own commits after one, newest first."""
+    git, head = snapshot.tree.git, snapshot.tree.head
+    if git is None or head is None:
+        return []
+    options = ("--format=%x01%s", "--name-only", "--relative", "--no-renames", "--no-merges", f"-{limit}")
+    output = git.text("log", *options, f"{since}..{head}" if since else head, "--") or ""
+    records = (record.split("\n") for record in output.split("\x01")[1:])
+    return [Commit(shortened(note_line(subject), 100), list(filter(None, paths))) for subject, *paths in records]

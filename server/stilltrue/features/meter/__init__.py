@@ -1,0 +1,1 @@
+"""The context meter, its signals and its replay."""

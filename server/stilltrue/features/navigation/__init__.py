@@ -1,0 +1,1 @@
+"""Hovers, definitions, references and outlines."""

@@ -1,0 +1,21 @@
+"""A model that the editor offers. `send` carries a prompt there, and gives `{text}` or `{error, busy}` back."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from stilltrue.engine.verdicts import capped_line
+from stilltrue.features.review.models import BusyError, ModelError, Reply, wait_for
+
+
+class EditorModel:
+    def __init__(self, send: Callable[[str], "Future[Any]"], seconds: float) -> None:
+        self._send, self._seconds = send, seconds
+
+    def ask(self, prompt: str, cancelled: threading.Event) -> Reply:
+        reply = wait_for(self._send(prompt), cancelled, self._seconds)
+        if "text" in reply:
+            return Reply(reply["text"])
+        message = f"The model failed: {capped_line(reply['error']).rstrip('.')}."
+        raise BusyError(message) if reply.get("busy") else ModelError(message)

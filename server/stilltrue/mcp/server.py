@@ -1,0 +1,216 @@
+"""`stilltrue mcp`. The names of the tools and of their arguments are a contract; their docstrings are for the model."""
+
+import inspect
+import json
+import threading
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import MCPServer, Resolve
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp_types import ListRootsResult, ToolAnnotations
+from pydantic import Field
+
+from stilltrue import __version__
+from stilltrue.engine.check import require_usable
+from stilltrue.engine.project import Project
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.advice import answers
+from stilltrue.features.advice.notices import finding_line
+from stilltrue.features.brief import briefs
+from stilltrue.features.checkpoint import checkpoints
+from stilltrue.features.handoff import handoffs
+from stilltrue.features.meter import meters
+from stilltrue.features.meter.wording import details
+from stilltrue.features.plan import plans
+from stilltrue.features.review import reviews
+from stilltrue.mcp.roots import Projects
+from stilltrue.text.errors import StilltrueError
+
+INSTRUCTIONS = (
+    "Stilltrue reads this project's notes (DECISIONS.md, PLAN.md, HANDOFF.md, AGENTS.md, checkpoints) and checks them "
+    "against each other and against the code. `decisions` and `canonical_name` tell what is already settled, before "
+    "you choose a library, a pattern or a name. `record_decision` keeps what the user decides. `check` tells whether "
+    "finished work agrees with the notes. `write_checkpoint` and `write_handoff` carry the work over to a new session."
+)
+# Claude Code cuts a tool's result at 25,000 of its own tokens.
+REVIEW_TOKENS = 16_000
+_REVIEWER = "agent"
+
+_Path = Annotated[str, Field(description="A file or folder, from the project's root. It need not exist yet.")]
+_Lines = Sequence[str]
+
+
+class _Tools:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def brief(
+        self,
+        audience: Annotated[
+            Literal["start", "compaction", "worker", "judge"],
+            Field(description="worker: a subagent that carries out the plan. judge: one that reviews the change."),
+        ] = "start",
+        tokens: Annotated[int, Field(ge=50, le=REVIEW_TOKENS, description="The most that it may take.")] = 500,
+        chunk: Annotated[int, Field(ge=1, description="For a worker: which chunk of the plan.")] = 1,
+    ) -> str:
+        """The goal, limits, live decisions, canonical names and next steps, in a few hundred tokens.
+        Use it at the start of work, after a compaction, or to brief a subagent."""
+        snapshot = self._snapshot()
+        if not snapshot.notes:
+            return answers.NO_NOTES
+        return briefs.brief(snapshot, briefs.Audience(audience), tokens, chunk=chunk).text
+
+    def decisions(
+        self,
+        path: _Path = "",
+        topic: Annotated[str, Field(description='A few words, such as "date library" or "retries".')] = "",
+    ) -> str:
+        """The live decisions that hold for a path, or are about a topic; with neither, all of them.
+        Use it before you add a dependency, choose a pattern, or work in a folder that is new to you."""
+        return answers.decisions_about(self._snapshot(), self._relative(path), topic)
+
+    def canonical_name(
+        self, name: Annotated[str, Field(description="An identifier, or words for it. Empty lists all.")] = ""
+    ) -> str:
+        """The name that the notes have fixed for a thing, and where it is defined. It knows near misses and
+        names that were given up. Use it before you define a function or type that may exist already."""
+        return answers.canonical_name(self._snapshot(), name)
+
+    def check(
+        self,
+        path: _Path = "",
+        since: Annotated[str, Field(description="A git ref. Everything after it counts as the change.")] = "",
+    ) -> str:
+        """Where the code breaks the notes, and where the notes are stale or contradict each other, each with its fix.
+        Use it when a piece of work is finished, and after you edit a note."""
+        return answers.findings_in(self._snapshot(since or None), self._relative(path))
+
+    def budget(self, plan: Annotated[str, Field(description="A plan's path, to get its cost instead.")] = "") -> str:
+        """How full the context of this project's latest session is, its zone (green, amber or red), and signs that
+        it is degrading. Amber calls for a checkpoint, and red for a handoff."""
+        snapshot = self._snapshot()
+        if plan:
+            cost = plans.plan_cost(snapshot, self._relative(plan))
+            return f"With its files it takes about {cost.total:,} of {cost.window:,} tokens. {cost.advice_text}"
+        reading = meters.meter_for(snapshot).reading()
+        signals = (*reading.signals[-5:], *reading.checkpoint_prompts)
+        return "\n".join([*details(reading, snapshot.now), *(f"- {signal.message}" for signal in signals)])
+
+    def record_decision(
+        self,
+        text: Annotated[str, Field(description='One plain sentence, such as "Use date-fns, not moment".')],
+        because: Annotated[str, Field(description="The reason.")] = "",
+        supersedes: Annotated[str, Field(description="The id or PATH:LINE of an entry that this replaces.")] = "",
+        amends: Annotated[str, Field(description="The id or PATH:LINE of an entry that this changes in part.")] = "",
+    ) -> str:
+        """Add a decision to the project's log, in the log's own shape. Record only what the user decided or agreed to.
+        The answer lists related live entries. If it replaces one, repeat the call with `supersedes`."""
+        self._snapshot()
+        return answers.record(self._project, text, because, supersedes=supersedes, amends=amends)
+
+    def write_checkpoint(
+        self,
+        name: Annotated[str, Field(description="By default, the branch's.")] = "",
+        decisions: _Lines = (),
+        names: Annotated[_Lines, Field(description="Canonical names, each as name or name=path.")] = (),
+        out_of_scope: Annotated[_Lines, Field(description="Paths or topics to leave alone.")] = (),
+        next_actions: _Lines = (),
+        phase: str = "",
+        summary: Annotated[str, Field(description="Where the work stands, in a sentence.")] = "",
+    ) -> str:
+        """Create or refresh a checkpoint: the ten or so facts that still govern the work. It is drafted from the notes
+        and git, so give only what they lack, one short line an item. Use it at a milestone, or in the amber zone."""
+        given = checkpoints.Given(decisions, names, out_of_scope, next_actions, phase, summary)
+        draft = checkpoints.checkpoint(self._project, name, given, turn=meters.current_turn(self._snapshot()))
+        path = draft.document.path
+        remarks = [f"Check this: {item.text} ({item.remark})" for item in draft.items if item.picked and item.remark]
+        return "\n".join(
+            [f"Wrote {path}.", checkpoints.checkpoint_text(self._snapshot(), path), *remarks, *draft.caveats]
+        )
+
+    def write_handoff(
+        self,
+        done: _Lines = (),
+        in_progress: _Lines = (),
+        untouched: Annotated[_Lines, Field(description="What is part of the task and not begun.")] = (),
+        decisions: _Lines = (),
+        files: Annotated[dict[str, str], Field(description="Why each changed file changed, by its path.")] = {},  # noqa: B006
+        next_steps: _Lines = (),
+        open_questions: _Lines = (),
+        do_not_redo: Annotated[_Lines, Field(description="What was tried and failed, and why.")] = (),
+    ) -> str:
+        """Write the handoff that the next session starts from. It is drafted from the notes and git, so give what only
+        this conversation knows, one short line an item. Text that a person wrote in the file is kept."""
+        self._snapshot()
+        told = handoffs.Told(done, in_progress, untouched, decisions, files, next_steps, open_questions, do_not_redo)
+        written = handoffs.handoff(self._project, told)
+        return "\n\n".join([f"Wrote {written.document.path}.", written.text, *written.caveats])
+
+    def fetch_review(self) -> str:
+        """The next question of a deep review, for conflicts in the notes that rules cannot see. It takes up to 16,000
+        tokens, so use it only when the user asks for a review. Answer it with submit_review."""
+        review = reviews.Review(self._snapshot(), _REVIEWER, REVIEW_TOKENS)
+        questions = review.hand_out()
+        return questions[0].text if questions else " ".join(review.description())
+
+    def submit_review(
+        self,
+        answer: Annotated[str | dict[str, Any], Field(description="The JSON that the question asks for.")],
+        model: Annotated[str, Field(description="Your model's name, which is kept with each verdict.")] = "",
+    ) -> str:
+        """Hand in the answer to fetch_review. Each quote is verified, and what holds up is stored in .stilltrue/ and
+        reported by check. While entries are not yet reviewed, fetch_review has another question."""
+        self._snapshot()
+        outcome, text = reviews.Outcome(), answer if isinstance(answer, str) else json.dumps(answer)
+        reviews.on_disk(self._project)(lambda now: reviews.take_answer(now, outcome, text, model or None))
+        snapshot = self._snapshot()
+        return "\n".join([outcome.summary(snapshot), *map(finding_line, outcome.findings(snapshot))])
+
+    def _snapshot(self, since: str | None = None) -> Snapshot:
+        """Raises StilltrueError if the settings have a mistake."""
+        self._project.refresh()
+        snapshot = self._project.snapshot(since=since)
+        require_usable(snapshot)
+        return snapshot
+
+    def _relative(self, path: str) -> str:
+        try:
+            return self._project.relative(self._project.root / path)
+        except (OSError, ValueError):
+            raise StilltrueError(f"{path!r} is not in the project, which is {self._project.root}.") from None
+
+
+def serve(path: Path | None) -> None:
+    projects, one_at_a_time = Projects(path), threading.Lock()
+    server: MCPServer[None] = MCPServer("stilltrue", instructions=INSTRUCTIONS, version=__version__, log_level="ERROR")
+    reading = (_Tools.brief, _Tools.decisions, _Tools.canonical_name, _Tools.check, _Tools.budget, _Tools.fetch_review)
+    writing = (_Tools.record_decision, _Tools.write_checkpoint, _Tools.write_handoff, _Tools.submit_review)
+    for tool in (*reading, *writing):
+        server.add_tool(
+            _served(tool, projects, one_at_a_time),
+            description=" ".join((inspect.getdoc(tool) or "").split()),
+            annotations=ToolAnnotations(read_only_hint=tool in reading, destructive_hint=False, open_world_hint=False),
+            structured_output=False,
+        )
+    server.run("stdio")
+
+
+def _served(tool: Callable[..., str], projects: Projects, lock: threading.Lock) -> Callable[..., str]:
+    @wraps(tool)
+    def run(roots: ListRootsResult, **arguments: Any) -> str:
+        try:
+            with lock:
+                return tool(_Tools(projects.chosen(roots)), **arguments).encode("utf-8", "replace").decode()
+        except StilltrueError as error:
+            raise ToolError(str(error)) from None
+
+    # In place of `self` stands a parameter that the SDK fills in, and hides from the model.
+    signature, resolved = inspect.signature(tool), Annotated[ListRootsResult, Resolve(projects.ask)]
+    own, *others = signature.parameters.values()
+    parameters = [own.replace(name="roots", annotation=resolved), *others]
+    vars(run)["__signature__"] = signature.replace(parameters=parameters)
+    run.__annotations__ = tool.__annotations__ | {"roots": resolved}
+    return run

@@ -1,0 +1,81 @@
+"""Two entries of one log have the same id, so a reference to it could mean either.
+
+It happens when two branches each add the next entry. A log is one file, or one folder of ADRs.
+
+```markdown
+## BK-014: Allergens are shown on every line
+## BK-014: Standing orders pause over holidays
+```
+
+Numbered items are passed over, since lists restart. So is a heading that calls itself an update, a follow-up or an
+addendum to the first.
+
+## Fixes
+
+- **Renumber** gives the newer entry the next free id. References are left alone, since only you know which entry each
+  one meant. An ADR's id is its file's name, so rename that file yourself.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from stilltrue.claims.citations import is_a_sequel, log_of
+from stilltrue.engine.finding import Finding, Fix, Related, Rule
+from stilltrue.engine.order import newer
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.ids import leading_id
+from stilltrue.notes.model import Entry, EntryId, Role, Shape, Status
+from stilltrue.text.edits import Edit
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    logs: dict[str, dict[tuple[str, str], list[tuple[Entry, EntryId]]]] = {}
+    for entry in snapshot.ledger.ids.entries:
+        if entry.id and entry.id.key[0] and entry.status is not Status.HISTORICAL and _defines_it(entry):
+            logs.setdefault(log_of(entry), {}).setdefault(entry.id.key, []).append((entry, entry.id))
+    for log in logs.values():
+        repeated = [group for group in log.values() if len({entry.shape for entry, _ in group}) < len(group)]
+        # Where most ids repeat, they name tickets or phases, and not entries.
+        for group in repeated if len(repeated) <= max(2, len(log) // 3) else ():
+            shape = Counter(entry.shape for entry, _ in group).most_common(1)[0][0]
+            (first, first_id), *rest = [each for each in group if each[0].shape is shape]
+            later, later_id = (first, first_id) if newer(snapshot, first, rest[-1][0]) is first else rest[-1]
+            others = [each for each in ((first, first_id), *rest) if each[0] is not later]
+            yield Finding(
+                rule=RULE.name,
+                message=f"{later_id.text} is the id of {others[0][0].location} and {later.location}. Renumber one.",
+                at=later.document.at(later_id.span),
+                key=(later_id.text,),
+                related=tuple(
+                    Related(entry.document.at(own.span), "The same id.", other_side=True) for entry, own in others
+                ),
+                fixes=partial(_renumber, later, later_id, log.keys()),
+            )
+
+
+def _defines_it(entry: Entry) -> bool:
+    # "Q2" under two ADRs numbers the questions of each.
+    is_part = any(leading_id(heading) for heading in entry.passages[0].headings[1:]) and "." not in (
+        entry.id.key[1] if entry.id else ""
+    )
+    return not (is_a_sequel(entry) or is_part) and (entry.note.role is Role.LOG or entry.shape is Shape.HEADING)
+
+
+def _renumber(entry: Entry, own: EntryId, taken: Iterable[tuple[str, str]]) -> Iterator[Fix]:
+    digits = list(re.finditer(r"\d+", own.text))
+    if entry.shape is Shape.FILE or not digits:
+        return
+    last = digits[-1]
+    stem = re.sub(r"\d+\D*$", "", own.key[1])
+    numbers = (
+        re.match(r"\d+", number.removeprefix(stem))
+        for prefix, number in taken
+        if prefix == own.key[0] and number.startswith(stem)
+    )
+    new = own.text[: last.start()] + str(max(int(each[0]) for each in numbers if each) + 1).zfill(len(last[0]))
+    yield Fix(f"Renumber to {new}", (Edit(entry.document, own.span, new),))
+
+
+RULE = Rule(name="duplicate-id", summary="two entries of one log with one id", check=check)

@@ -1,0 +1,22 @@
+"""What went wrong in reading a note, as findings."""
+
+from collections.abc import Iterator
+
+from stilltrue.engine.finding import Finding, Related, Severity
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.text.plurals import counted
+
+
+def problem_findings(snapshot: Snapshot, rule: str, *, in_checkpoint: bool) -> Iterator[Finding]:
+    """One finding a file, with its further problems as related places."""
+    for note in snapshot.notes:
+        if problems := [problem for problem in note.problems if problem.in_checkpoint == in_checkpoint]:
+            first, *rest = problems
+            yield Finding(
+                rule=rule,
+                severity=Severity.ERROR,
+                message=first.message + (f" It has {counted(len(rest), 'more problem')}." if rest else ""),
+                at=note.document.at(first.span),
+                key=tuple(note.document.slice(problem.span) for problem in problems),
+                related=tuple(Related(note.document.at(each.span), each.message, again=True) for each in rest),
+            )

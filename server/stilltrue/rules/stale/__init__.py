@@ -1,0 +1,12 @@
+"""Notes against the repository."""
+
+RULES = (
+    "stale-checkpoint",
+    "stale-command",
+    "stale-dependency",
+    "stale-path",
+    "stale-symbol",
+    "stale-task",
+    "stale-value",
+    "stale-version",
+)

@@ -1,0 +1,160 @@
+"""What the rules about the repository share: one finding a cause and file, and the ways to mend a note."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from stilltrue.claims.doubts import Doubt, Doubts
+from stilltrue.claims.model import Claim
+from stilltrue.claims.scope import is_test
+from stilltrue.engine.finding import Finding, Fix, Related
+from stilltrue.engine.marking import strike, supersede
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.background import is_in_a_bank, is_side_page
+from stilltrue.notes.model import Kind, Note, Role, Shape
+from stilltrue.repo.code import Definition, Source, SymbolKind
+from stilltrue.repo.history import Commit
+from stilltrue.text.edits import Edit
+
+MAX_EDITS_READ = 10
+
+
+class Stale(NamedTuple):
+    """One place that is out of date. Places with one `cause` in one note make one finding."""
+
+    claim: Claim
+    cause: str
+    message: str
+    doubts: Doubts = frozenset()
+    evidence: tuple[Related, ...] = ()
+    update: Edit | None = None
+    title: str = ""  # of the update
+    safe: bool = False
+    event: str = ""  # what took several things away at once, which makes them one finding too
+
+
+def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
+    groups: dict[Hashable, dict[Hashable, Stale]] = {}
+    for place in places:
+        groups.setdefault((place.claim.entry.note, place.event or place.cause), {}).setdefault(place.claim.span, place)
+    for group in groups.values():
+        found = sorted(group.values(), key=lambda place: place.claim.span)
+        found = [place for place in found if not place.doubts] or found
+        first, *rest = found
+        others = len({place.cause for place in found}) - 1
+        doubts = first.doubts or Doubt.RECORD.when(_is_a_record(snapshot, first.claim.entry.note))
+        yield Finding(
+            rule=rule,
+            doubts=doubts,
+            message=first.message + (f" The same goes for {others} more." if others else ""),
+            at=first.claim.location,
+            key=(first.cause,),
+            related=(
+                *first.evidence,
+                *(Related(place.claim.location, _also(first, place), again=True) for place in rest),
+            ),
+            fixes=_fixes(found, doubts),
+        )
+
+
+def _is_a_record(snapshot: Snapshot, note: Note) -> bool:
+    """A side page, a plan for one piece of work or a copied pack of rules tells of its day, unless it is kept up."""
+    is_one_plan = note.role is Role.PLAN and is_in_a_bank(note) and "roadmap" not in note.path.lower()
+    is_in_a_pack = note.rulebook and note.path.partition("/rules/")[2].count("/") > 1
+    if not (is_one_plan or is_in_a_pack or is_side_page(note)):
+        return False
+    edits = snapshot.repo.history.commits_touching([note.path], MAX_EDITS_READ)
+    return len({commit.date for commit, _ in edits}) == 1
+
+
+def _also(first: Stale, place: Stale) -> str:
+    return "Here too." if place.cause == first.cause else f"`{place.cause}` went with it."
+
+
+def since(commit: Commit | None) -> str:
+    """Completes "was renamed …". A date, since only info may depend on the clock."""
+    return f"in {commit}" if commit else "in the uncommitted changes"
+
+
+class Departure(NamedTuple):
+    commit: Commit | None  # None if it is not committed, or if no one commit shows it
+    in_merge: bool = False
+
+    def __str__(self) -> str:
+        return "in a merge" if self.in_merge else since(self.commit)
+
+
+def departure(snapshot: Snapshot, name: str, paths: list[str], *, in_head: bool, after: str | None = None) -> Departure:
+    """When a name left those files. Git's search for it passes over merges."""
+    commit = None if in_head else snapshot.repo.history.last_change_of(name, paths, after=after)
+    return Departure(commit, in_merge=commit is None and not in_head)
+
+
+def can_judge(claim: Claim) -> bool:
+    """In another language only a rulebook or a drawing is known to describe today."""
+    note = claim.entry.note
+    return note.english or note.rulebook or claim.entry.shape is Shape.CODE
+
+
+def is_lasting(source: Source, definition: Definition) -> bool:
+    """False for a local name, and for a key of an object that a function builds, which is mostly a library's option."""
+    if definition.kind is not SymbolKind.FIELD or source.language.family != "javascript":
+        return not definition.local
+    if is_test(source.path):  # a mock's keys are the names of what it stands in for
+        return False
+    is_key = source.document.slice(definition.whole).startswith(f"{definition.name}:")
+    callables = (each for each in source.definitions if each.kind in (SymbolKind.FUNCTION, SymbolKind.METHOD))
+    return not (is_key and any(each.whole.covers(definition.span) for each in callables))
+
+
+def witness(snapshot: Snapshot, claim: Claim) -> str | None:
+    """The commit at which a claim should have been true: the one that wrote it, or HEAD for a new line."""
+    written = snapshot.repo.history.written_in(claim.location)
+    return written.sha if written else snapshot.tree.head
+
+
+def witnesses(snapshot: Snapshot, claim: Claim) -> Iterator[str]:
+    """A note about today is rewritten often, and carries old names along: the commit that brought one in counts too."""
+    latest = witness(snapshot, claim)
+    yield from filter(None, [latest])
+    # A long sentence that was written after the name had gone is more likely to be about its going.
+    if claim.entry.note.role is Role.STANDING and Doubt.LONG not in claim.doubts:
+        first = snapshot.repo.history.first_mention(claim.location.text, claim.entry.note.path)
+        if first and first.sha != latest:
+            yield first.sha
+
+
+def stood_before(snapshot: Snapshot, claim: Claim, commit: Commit) -> bool:
+    written = snapshot.repo.history.written_in(claim.location)
+    return written is not None and written.time < commit.time
+
+
+def _fixes(places: Sequence[Stale], doubts: Doubts) -> Callable[[], Iterator[Fix]]:
+    def fixes() -> Iterator[Fix]:
+        updates = tuple(place.update for place in places if place.update)
+        if len(updates) == len(places):
+            more = len({place.title for place in places}) - 1
+            title = places[0].title + (f", and follow {more} more" if more else "")
+            yield Fix(title, updates, safe=not doubts and all(place.safe for place in places))
+        removals = {place.claim.sentence.span: _removal(place.claim) for place in places}
+        if all(edits for _, edits in removals.values()):
+            titles = {title for title, _ in removals.values()}
+            edits = tuple(edit for _, each in removals.values() for edit in each)
+            yield Fix(titles.pop() if len(titles) == 1 else "Retire what names it", edits)
+
+    return fixes
+
+
+def _removal(claim: Claim) -> tuple[str, tuple[Edit, ...]]:
+    """Only a line that says nothing else is deleted. Other text is struck through or marked, and stays."""
+    entry, document = claim.entry, claim.entry.document
+    passage = entry.passage_at(claim.sentence.span)
+    if passage.shape is Shape.CODE:
+        return "Remove the line", (Edit(document, document.whole_lines(claim.span), ""),)
+    if entry.shape is Shape.VALUE:
+        return "Mark it as superseded", supersede(entry)
+    if entry.kind is Kind.DECISION and claim.sentence.span.overlaps(entry.title.span):
+        return "Mark the decision as superseded", supersede(entry)
+    is_whole_item = entry.shape is Shape.ITEM and len(entry.passages) == 1 and len(passage.prose.sentences) == 1
+    if is_whole_item and not any(other.parent is entry for other in entry.note.entries):
+        return "Remove the item", (Edit(document, document.whole_lines(entry.span), ""),)
+    return "Strike the sentence through", strike(entry, claim.sentence.span)

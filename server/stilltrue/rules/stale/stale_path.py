@@ -1,0 +1,221 @@
+"""A file or folder that a live entry relies on is gone.
+
+An agent that is sent to it searches, guesses, or makes it again.
+
+```markdown
+Opening hours are worked out in `src/hours.ts`.
+```
+
+> `src/hours.ts` was renamed to `src/calendar/hours.ts` in 3f2a1c9 on 2026-04-22. Update the note.
+
+Paths are read from code spans, links, plain text, shell commands, tree drawings and a checkpoint's lists.
+
+## Evidence
+
+Most things that look like a missing path are routes, packages, branches or plans. So a warning needs one of these:
+
+- the path was there when the line was written, or came and went after that;
+- a note about today names the old path of a file that was renamed;
+- it never existed, its first folder does, and its parts lead to exactly one real file
+  (`src/core/models.py` for `src/shop/core/models.py`).
+
+Where the history is missing, as in a shallow clone, it is enough that a note about today plainly relies on the path:
+it links to it, a short sentence names it as a source file below a folder that exists, or a line of a few words names
+it as a file in backticks. Plans, drawings and placeholders such as `src/[name].ts` do not count.
+
+A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
+something out are passed over. A missing path with none of this evidence is a hint, and so is one in a tool's hidden
+folder, or on a side page or plan in a memory bank or `.planning/` that was written in one day and never edited. More
+than five paths that one commit took from a note make one finding.
+
+## Fixes
+
+- **Change to …** follows the rename. `check --fix` applies it.
+- **Remove** the line, or strike it through.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.references import PathReference
+from stilltrue.engine.finding import Finding, Rule
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.model import Kind, Part, Role, Shape
+from stilltrue.repo.code.languages import language_for
+from stilltrue.rules.stale.path_lookup import candidates, resolve, shorthand_for
+from stilltrue.rules.stale.reporting import Stale, can_judge, since, stale_findings, stood_before, witnesses
+from stilltrue.text.document import Span
+from stilltrue.text.edits import Edit
+
+MAX_APART = 5
+MAX_BARE_WORDS = 12
+_PLACEHOLDER = re.compile(
+    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|NNN|Name\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
+)
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    tree = snapshot.tree
+    claims = snapshot.ledger.claims(PathReference)
+    missing = [claim for claim in claims if not _is_there(snapshot, claim)]
+    # A drawing may hang from the project's own name, which some folder once had too.
+    roots = {(claim.entry, claim.drawn_under) for claim in set(claims).difference(missing) if claim.drawn_root}
+    missing = [claim for claim in missing if claim.drawn_under or (claim.entry, claim.path) not in roots]
+    found = [(claim, stale) for claim in missing if (stale := _gone(snapshot, claim) or _never_was(snapshot, claim))]
+    ignored = tree.ignored(path for claim, stale in found for path in (stale.cause, *candidates(claim)))
+    found = [(claim, stale) for claim, stale in found if ignored.isdisjoint((stale.cause, *candidates(claim)))]
+    # In a drawing, what is under a missing folder is the same fault.
+    folders = {(claim.entry, f"{claim.path.rstrip('/')}/") for claim, stale in found if not stale.doubts}
+    places = [stale for claim, stale in found if (claim.entry, claim.drawn_under) not in folders]
+    return stale_findings(snapshot, RULE.name, _apart_if_few(places))
+
+
+def _apart_if_few(places: list[Stale]) -> Iterator[Stale]:
+    """A commit that took many of a note's paths away is one fault."""
+    causes = Counter(key[:2] for key in {(each.claim.entry.note, each.event, each.cause) for each in places})
+    return (
+        each if causes[each.claim.entry.note, each.event] > MAX_APART else each._replace(event="") for each in places
+    )
+
+
+def _ask_ahead(snapshot: Snapshot) -> None:
+    if not all(_is_there(snapshot, claim) for claim in snapshot.ledger.claims(PathReference)):
+        snapshot.repo.history.ask_ahead_for_departures()
+
+
+def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:
+    tree = snapshot.tree
+    # A `.gitkeep` only stands for its folder.
+    if resolve(claim, tree.listing) or claim.path.endswith(".gitkeep"):
+        return True
+    # What lies below a submodule or a link is not listed.
+    opaque = (parent for path in candidates(claim) for parent in _parents(path) if parent in tree.listing.files)
+    return any(opaque) or any(path in tree.unsaved or tree.on_disk(path) for path in candidates(claim))
+
+
+def _parents(path: str) -> Iterator[str]:
+    while path := posixpath.dirname(path):
+        yield path
+
+
+def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
+    history, head = snapshot.repo.history, snapshot.tree.head
+    uncommitted = resolve(claim, history.files_at(head)) if head else None
+    departed = uncommitted or resolve(claim, history.departed)
+    if departed is None:
+        return None
+    known = next(filter(None, (resolve(claim, history.files_at(each)) for each in witnesses(snapshot, claim))), None)
+    old = uncommitted or known or departed
+    commit = None if uncommitted else history.departure(old)
+    new = history.successor(old)
+    note = claim.entry.note
+    is_spelt_out = "/" in claim.path.strip("/")
+    was_there = bool(known) or (
+        note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit))
+    )
+    was_there = was_there or (
+        note.role is Role.STANDING and is_spelt_out and new is not None and _describes_today(claim)
+    )
+    doubts = Doubt.GONE_BEFORE.when(not was_there)
+    doubts |= Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
+    if new is None:
+        doubts |= Doubt.FOREIGN.when(not can_judge(claim))
+        doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out))
+    if new is None:
+        message = f"`{_shown(claim)}` was deleted {since(commit)}. Update the note, or restore it."
+        return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}")
+    message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}. Update the note."
+    edit = _follow(claim, old, new)
+    event = f"renamed {since(commit)}" if edit else ""
+    return Stale(claim, old, message, doubts, (), edit, f"Change to {new}", safe=True, event=event)
+
+
+def _is_looked_for(snapshot: Snapshot, name: str) -> bool:
+    """True for a settings file that the code still opens by that name, perhaps in its users' folders."""
+    sources = snapshot.repo.code.mentioning([name]) if not language_for(name) and "." in name else ()
+    return any(source.document.slice(span)[1:-1] == name for source in sources for span in source.strings)
+
+
+def _is_a_tools_state(path: str) -> bool:
+    """What a tool keeps in its hidden folder comes and goes."""
+    return (
+        path.startswith(".") and "/" in path and not path.startswith(".github/") and not path.endswith((".md", ".mdc"))
+    )
+
+
+def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
+    listing = snapshot.tree.listing
+    path = claim.path.removeprefix("./").rstrip("/")
+    is_ours = "/" in path and any(
+        f"{folder}{path.partition('/')[0]}" in listing.folders for folder in ("", claim.entry.note.folder)
+    )
+    if claim.entry.note.role is not Role.STANDING or not _describes_today(claim) or not (is_ours or claim.is_link):
+        return None
+    if is_ours and (real := shorthand_for(path, listing)) and not claim.drawn_under and not claim.is_link:
+        message = f"`{claim.path}` does not exist. The nearest path is `{real}`. Update the note."
+        return Stale(claim, path, message, frozenset(), (), _follow(claim, path, real), f"Change to {real}")
+    if snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim):
+        return Stale(claim, path, f"`{claim.path}` does not exist. Update the note, or restore it.")
+    if "." in path.rpartition("/")[2]:
+        message = f"`{claim.path}` does not exist. Update the note, unless it is yet to be made."
+        return Stale(claim, path, message, frozenset({Doubt.NEVER_SEEN}))
+    return None
+
+
+def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
+    """Without the history, only the wording tells a file that has gone from an example, or one in another project."""
+    entry, passage = claim.entry, claim.entry.passage_at(claim.span)
+    is_prose = not claim.drawn_under and passage.shape is not Shape.CODE
+    if not is_prose or _PLACEHOLDER.search(claim.path) or Doubt.BACKGROUND in claim.doubts or not can_judge(claim):
+        return False
+    if claim.is_link:
+        return not claim.path.startswith("~")
+    if claim.may_be_to_come:
+        return False
+    if language_for(claim.path):
+        return claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE))
+    # Git keeps no empty folder, and `internal/logger.New` is a name in a package.
+    is_a_file = posixpath.splitext(claim.path)[1].islower() and not _is_a_tools_state(claim.path)
+    is_quoted = entry.document.slice(Span(claim.span.start - 1, claim.span.end + 1)) == f"`{claim.location.text}`"
+    is_bare = entry.note.english and len(passage.prose.text.split()) <= MAX_BARE_WORDS
+    has_a_folder = any(posixpath.dirname(path) in snapshot.tree.listing for path in candidates(claim))
+    return is_a_file and is_quoted and is_bare and has_a_folder
+
+
+def _describes_today(claim: PathReference) -> bool:
+    passage = claim.entry.passages[0]
+    return claim.entry.kind is not Kind.TASK and passage.part is not Part.FUTURE
+
+
+def _shown(claim: PathReference) -> str:
+    return claim.path.removeprefix("./")
+
+
+def _follow(claim: PathReference, old: str, new: str) -> Edit | None:
+    """The new path, spelt from where the note spelt the old one."""
+    document = claim.entry.document
+    written = document.slice(claim.span)
+    spelt = written.removeprefix("./").rstrip("/")
+    if "{" in written or "\\" in written or any(character in new for character in " \"'`|#") or "%" in written:
+        return None
+    if claim.is_link and not written.startswith("/"):
+        text = posixpath.relpath(new, posixpath.dirname(document.path) or ".")
+    elif old.endswith(spelt) and new.startswith(base := old.removesuffix(spelt)):
+        text = new.removeprefix(base)
+    elif claim.drawn_under or claim.is_link:
+        return None
+    else:
+        text = new
+    prefix = "./" if written.startswith("./") and not text.startswith("..") else ""
+    return Edit(document, claim.span, prefix + text + ("/" if written.endswith("/") else ""))
+
+
+RULE = Rule(
+    name="stale-path",
+    summary="a file or folder that a live entry relies on is gone",
+    check=check,
+    ask_ahead=_ask_ahead,
+)

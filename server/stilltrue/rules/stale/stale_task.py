@@ -1,0 +1,91 @@
+"""An open task or next action that is finished.
+
+The next session does it again.
+
+```markdown
+- [ ] Create `src/waitlist/queue.ts`
+```
+
+> This task is still open, but `src/waitlist/queue.ts` is committed. Tick it.
+
+## Evidence
+
+One of these, from the local history alone:
+
+- the task is to create files, and all of them are committed and not empty;
+- it is to merge or review a pull request, and a merge or squash of that number is in the history;
+- it is to make a tag that exists.
+
+Editing a file proves nothing, and neither does a file that is not committed yet. Checklists that are open by design,
+such as a definition of done, are passed over. `done_when` is never run.
+
+## Fixes
+
+- **Tick it.** A next action has no box, so it gets "(done)".
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from stilltrue.claims.readers.tasks import Errand
+from stilltrue.engine.finding import Finding, Fix, Related, Rule
+from stilltrue.engine.marking import set_progress
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.model import Entry, Note, Progress, Shape
+from stilltrue.text.plurals import counted
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    by_note: dict[Note, list[Errand]] = {}
+    for errand in snapshot.ledger.claims(Errand) if snapshot.tree.head else ():
+        by_note.setdefault(errand.entry.note, []).append(errand)
+    for note, errands in by_note.items():
+        unfinished = {entry.parent for entry in note.entries if entry.progress is Progress.OPEN}
+        finished = [
+            (each.entry, proof) for each in errands if (proof := _proof(snapshot, each, each.entry in unfinished))
+        ]
+        # A plan that is never ticked is one fault, however many boxes it has.
+        is_kept_up = any(entry.progress is Progress.DONE and entry.shape is not Shape.HEADING for entry in note.entries)
+        for group in [[each] for each in finished] if is_kept_up or not finished else [finished]:
+            (task, proof), *rest = group
+            more = f" The same goes for {counted(len(rest), 'more task')}." if rest else ""
+            yield Finding(
+                rule=RULE.name,
+                message=f"This task is still open, but {proof}.{more} Tick {'them' if rest else 'it'}.",
+                at=task.location,
+                key=(task.title.plain,),
+                related=tuple(Related(other.location, f"Open, but {why}.", again=True) for other, why in rest),
+                fixes=partial(_fixes, [each for each, _ in group]),
+            )
+
+
+def _proof(snapshot: Snapshot, errand: Errand, has_open_steps: bool) -> str | None:
+    history = snapshot.repo.history
+    merges = [history.merged_pull_requests.get(number) for number in errand.pull_requests]
+    if merges and all(merges):
+        return f"pull request #{errand.pull_requests[0]} was merged in {merges[0]}"
+    if errand.tag and errand.tag in history.tags:
+        return f"the tag `{errand.tag}` exists"
+    return _created(snapshot, errand) if errand.files and not has_open_steps else None
+
+
+def _created(snapshot: Snapshot, errand: Errand) -> str | None:
+    committed, created = snapshot.repo.history.files_at(snapshot.tree.head or ""), errand.files
+    found = [committed.ending_with(path) if "/" in path else [path] * (path in committed.files) for path in created]
+    documents = [snapshot.tree.read(paths[0]) if len(paths) == 1 else None for paths in found]
+    if not all(document and document.text.strip() for document in documents):
+        return None
+    # A file that was there before the task was written is not what the task creates.
+    written = snapshot.repo.history.written_in(errand.entry.location)
+    earlier = snapshot.repo.history.files_at(f"{written.sha}^" if written else snapshot.tree.head or "")
+    if not errand.only_creates and any(paths[0] in earlier for paths in found):
+        return None
+    return f"{' and '.join(f'`{path}`' for path in created)} {'is' if len(created) == 1 else 'are'} committed"
+
+
+def _fixes(tasks: list[Entry]) -> Iterator[Fix]:
+    edits = tuple(edit for task in tasks for edit in set_progress(task, Progress.DONE))
+    yield Fix("Tick it" if len(tasks) == 1 else f"Tick all {len(tasks)}", edits)
+
+
+RULE = Rule(name="stale-task", summary="an open task or next action that is finished", check=check)

@@ -1,0 +1,104 @@
+"""A live entry quotes a constant, and the code gives it another value.
+
+```markdown
+`MAX_RETRIES` is 3.
+```
+
+> The note gives `MAX_RETRIES` as 3, and uploader/limits.py has 8. Update the note, or the code.
+
+## Evidence
+
+Every definition of the name outside tests is a plain value, and none equals the note's: `65536`, `65_536` and
+`64 * 1024` are one value. One of them did equal it when the line was written. Without that, it is a warning only for
+an upper-case constant that is defined once and that a note about today states as a fact; the rest are hints.
+
+## Fixes
+
+- **Change to …** writes the code's value into the note.
+- **Change the code back to …** does the opposite.
+- **Remove** the line, or strike it through.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.references import ValueReference
+from stilltrue.claims.scope import is_test
+from stilltrue.engine.finding import Finding, Fix, Related, Rule
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.model import Kind, Role
+from stilltrue.repo.code import Source, whole_word
+from stilltrue.repo.literals import Literal, literal
+from stilltrue.rules.stale.reporting import Stale, stale_findings, witness
+from stilltrue.text.document import Location
+from stilltrue.text.edits import Edit
+
+MAX_FILES_READ = 8
+# What follows a name that is given a value, in any of the languages. A type or more names may come between.
+_BEING_SET = r"(?:\s*[?!]?:|[^\n;(]*\s*=)"
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    claims = (claim for claim in snapshot.ledger.claims(ValueReference) if claim.entry.kind is not Kind.TASK)
+    places = {claim.location: (claim, stale) for claim in claims if (stale := _stale(snapshot, claim))}
+    for finding in stale_findings(snapshot, RULE.name, (stale for _, stale in places.values())):
+        yield _with_code_fix(finding, places[finding.at][0])
+
+
+def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
+    said, code = literal(claim.value), snapshot.repo.code
+    now = []
+    # One definition that agrees, or is worked out at run time, settles it without parsing the rest.
+    setting = (path for path in code.corpus.matching(whole_word(claim.name) + _BEING_SET) if not is_test(path))
+    for at, value in _values(code.sources(setting), claim.name):
+        if said is None or type(value) is not type(said) or value == said:
+            return None
+        now.append((at, value))
+    if not now:
+        return None
+    history, commit = snapshot.repo.history, witness(snapshot, claim)
+    paths = [path for path in history.files_with(claim.name, commit) if not is_test(path)] if commit else []
+    documents = filter(None, (history.document_at(commit or "", path) for path in paths[:MAX_FILES_READ]))
+    then = [at.path for at, value in _values(filter(None, map(Source.of, documents)), claim.name) if value == said]
+    # Many files may have a `timeout` of their own.
+    homes = {at.path for at, _ in now}
+    was_true = any(claim.name.isupper() or history.successor(path) in homes for path in then)
+    is_plain_fact = claim.defines and claim.name.isupper() and len(now) == 1 and claim.entry.note.role is Role.STANDING
+    if not (was_true or claim.name.isupper()):
+        return None
+    at, value = now[0]
+    new = at.text if isinstance(value, str | bool) else f"{value:.12g}"
+    is_clear = all(other == value for _, other in now) and not ('"' in new and claim.entry.note.path.endswith(".json"))
+    return Stale(
+        claim,
+        f"{claim.name} = {claim.value}",
+        f"The note gives `{claim.name}` as {claim.value}, and {at.path} has {at.text}. Update the note, or the code.",
+        Doubt.NEVER_SEEN.when(not (was_true or is_plain_fact)),
+        tuple(Related(each, "The value in the code.") for each, _ in now),
+        Edit(claim.entry.document, claim.value_at, new) if is_clear else None,
+        f"Change to {new}",
+    )
+
+
+def _values(sources: Iterable[Source], name: str) -> Iterator[tuple[Location, Literal | None]]:
+    """What the name is set to, wherever it is; None for a value that is worked out at run time."""
+    for source in sources:
+        for definition in source.definitions_of(name):
+            at = source.document.at(definition.value) if definition.value else None
+            # `self.limit = limit` only passes a value on.
+            if at and at.text.rpartition(".")[2].lstrip("_") != name.lstrip("_"):
+                yield at, literal(at.text)
+
+
+def _with_code_fix(finding: Finding, claim: ValueReference) -> Finding:
+    definitions = [related.at for related in finding.related if not related.again]
+    if len(definitions) > 1 or not isinstance(literal(claim.value), float):
+        return finding
+    value = claim.value.replace(",", "")
+    back = Fix(f"Change the code back to {value}", (Edit(definitions[0].document, definitions[0].span, value),))
+    return replace(finding, fixes=lambda: chain(finding.fixes(), [back]))
+
+
+RULE = Rule(name="stale-value", summary="a constant has another value than the note gives", check=check)

@@ -1,0 +1,115 @@
+"""A live entry gives a version that every manifest has left.
+
+An agent writes code for the version that it is told.
+
+```markdown
+- Vite 5 for the build
+```
+
+> The note says Vite 5, and package.json has `^7.0.4`. Update the note, or go back to that version.
+
+## Evidence
+
+Every manifest that names the package or the runtime rules that version out. A note about today needs nothing more
+for a major version. A minor version, or any version in a log or a plan, must also have been right when the line was
+written; otherwise it is a hint. So must a version ahead of the manifest's in running text, which may be a wish.
+"3.4 or later" is stale only when the project has raised its lowest supported runtime.
+
+A version that the note holds the project to ("stay on", "pinned to") is the business of
+[version-drift](version-drift.md).
+
+## Fixes
+
+- **Change to …** writes the manifest's version, to as many places as the note had. `check --fix` leaves this to you,
+  since the manifest may be the wrong one.
+- **Remove** the line, or strike it through.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from stilltrue.claims.doubts import UNCLEAR, Doubt
+from stilltrue.claims.lexicon import Kind
+from stilltrue.claims.model import Bound, Version
+from stilltrue.claims.references import relying_passages
+from stilltrue.engine.finding import Finding, Related, Rule
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.engine.usage import Declared, declared_versions
+from stilltrue.notes.model import Role, Shape
+from stilltrue.repo.manifests.versions import Number
+from stilltrue.repo.past_manifests import manifests_at
+from stilltrue.rules.stale.reporting import Stale, stale_findings, witness
+from stilltrue.text.document import Span
+from stilltrue.text.edits import Edit
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    claims = [claim for claim in snapshot.ledger.claims(Version) if not claim.held and claim.bound is not Bound.BELOW]
+    if claims and all(manifest.parsed for manifest in snapshot.repo.manifests.all):
+        yield from stale_findings(snapshot, RULE.name, (place for claim in claims for place in _stale(snapshot, claim)))
+
+
+def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
+    declared = declared_versions(snapshot, claim.technology, claim.scope, snapshot.repo.manifests.all)
+    floor = declared[0].requirement.floor if declared else None
+    if floor is None or any(_agrees(claim, each) for each in declared):
+        return
+    if len(declared[0].at.text) > 3 and declared[0].at.text in claim.sentence.text:
+        return  # the note knows
+    # A runtime's minor version is its release: Python 3.12, Go 1.22.
+    is_runtime = claim.technology.kind in (Kind.LANGUAGE, Kind.RUNTIME) and not claim.technology.packages
+    places = 2 if is_runtime or floor[0] == 0 else 1
+    has_moved = (
+        claim.entry.note.role is Role.STANDING
+        and floor[:places] != claim.number[:places]
+        and not claim.scope.qualifiers
+        and not _may_be_a_wish(claim, floor)
+    )
+    if not has_moved and floor[:2] != claim.number[:2]:
+        then = manifests_at(snapshot.tree, snapshot.repo.history, witness(snapshot, claim))
+        has_moved = any(
+            _agrees(claim, each) for each in declared_versions(snapshot, claim.technology, claim.scope, then)
+        )
+    at = declared[0].at
+    said = claim.sentence.within(claim.span).plain.replace(" | ", " ")
+    new = ".".join(map(str, floor[: len(claim.number)]))
+    for each in (claim, *_echoes(claim)):
+        yield Stale(
+            each,
+            claim.summary,
+            f"The note says {said}, and {at.path} has `{at.text}`. Update the note, or go back to that version.",
+            Doubt.NEVER_SEEN.when(not has_moved),
+            (Related(at, "The manifest's version."),),
+            Edit(claim.entry.document, each.number_at, new),
+            f"Change to {claim.technology.name} {new}",
+        )
+
+
+def _may_be_a_wish(claim: Version, floor: Number) -> bool:
+    """True for a version ahead of the manifest's, in running text and not in a line of the stack."""
+    return claim.number > floor and not (
+        not claim.doubts & UNCLEAR and len(claim.entry.passage_at(claim.span).prose.sentences) == 1
+    )
+
+
+def _agrees(claim: Version, declared: Declared) -> bool:
+    floor = declared.requirement.floor
+    if floor is None or declared.requirement.admits(claim.number) or floor == claim.number[: len(floor)]:
+        return True
+    return claim.bound is Bound.AT_LEAST and not declared.is_floor and floor >= claim.number
+
+
+def _echoes(claim: Version) -> Iterator[Version]:
+    """The same words in the note's code blocks, as in the remarks of a tree drawing."""
+    document = claim.entry.document
+    words = re.compile(rf"(?<![\w.]){re.escape(document.slice(claim.span))}(?![\w]|\.\d)")
+    for entry in (entry for entry in claim.entry.note.entries if entry.live and entry.shape is Shape.CODE):
+        for passage in relying_passages(entry):
+            for found in words.finditer(document.text, *passage.prose.span):
+                span, shift = Span(*found.span()), found.start() - claim.span.start
+                number_at = Span(claim.number_at.start + shift, claim.number_at.end + shift)
+                yield replace(claim, entry=entry, span=span, sentence=passage.prose.within(span), number_at=number_at)
+
+
+RULE = Rule(name="stale-version", summary="the manifest has another version", check=check)

@@ -1,1 +1,0 @@
-"""Agents' transcripts, read into common events; the meter, signals and replay that are built on them."""

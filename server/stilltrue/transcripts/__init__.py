@@ -1,0 +1,1 @@
+"""Agents' transcripts as common events, with one reader for each agent."""

@@ -1,0 +1,59 @@
+"""One line of a rulebook, and what the readers of conventions make of it."""
+
+import pytest
+
+from stilltrue.claims.conventions import CodeBan, Name, NoNewDependencies, OutOfScope
+from stilltrue.engine.project import Project
+from stilltrue.rules.drift.reporting import quote
+
+READ = {
+    "forbids `any`": ["Don't use any.", "Strict mode is on and `any` is banned.", "Use `unknown` instead of `any`."],
+    "forbids a default export": ["Every module uses named exports.", "Don't write `export default`."],
+    "forbids async code": ["Sync only.", "Do not convert anything to async.", "The codebase is fully synchronous."],
+    "forbids console.log": ["No console.log in production code.", "Use the logger, not `console.log`."],
+    "forbids exec()": ["**`execFile` not `exec`** -- arguments go in an array.", "Calling `exec()` is forbidden."],
+    "forbids .unwrap()": ["No unwrap() outside tests.", "`unwrap` is only allowed in tests."],
+    "forbids process.env": ["Only `src/config.ts` may read `process.env`."],
+    "forbids importing api": ["`storage` never imports `api`."],
+    "allows no new dependencies": ["Ask before adding a dependency.", "New dependencies must be approved by Sam."],
+    "allows no new runtime dependencies": ["Use only the standard library.", "No external dependencies."],
+    "keeps changes out of infra/": ["Stay out of `infra/`, it is not ours.", "Files in `infra/` must not be changed."],
+    "keeps changes out of admin/": ["`admin/` belongs to another team, don't change it."],
+    "forbids datetime.now()": ["`datetime.now()` must not be called in `core/`."],
+    "keeps changes within src/search/": ["Only touch `src/search/`."],
+    "names formatCurrency": ["Always format prices with `formatCurrency`.", "The helper is called `formatCurrency`."],
+    "names Workspace, not Project, Team": ["We call it a `Workspace` (not `Project` or `Team`)."],
+}
+UNREAD = [
+    "Never use `git push --force`.",
+    "Never commit `.env`.",
+    "Do not use `main` for work.",
+    "Never use `any` unless a vendor's types force it.",
+    "No default exports, except where the router needs them.",
+    "Don't avoid `async`.",
+    "The header is `X-Key`, not `Authorization: Bearer`.",
+    "Do not add dependencies for what Node already has.",
+    "There is no `reset()`.",
+    "Do not delete `a.py`.",
+    "Always use `camelCase` for functions.",
+]
+
+
+def claims(root, text):
+    ledger = Project(root).snapshot(unsaved={"CLAUDE.md": text}).ledger
+    return [claim for kind in (CodeBan, Name, NoNewDependencies, OutOfScope) for claim in ledger.claims(kind)]
+
+
+@pytest.mark.parametrize(("summary", "line"), [(summary, line) for summary, lines in READ.items() for line in lines])
+def test_read(tmp_path, summary, line):
+    assert [claim.summary for claim in claims(tmp_path, f"- {line}\n")] == [summary]
+
+
+@pytest.mark.parametrize("line", UNREAD)
+def test_left_unread(tmp_path, line):
+    assert claims(tmp_path, f"- {line}\n") == []
+
+
+def test_a_quote_keeps_the_heading_that_forbids(tmp_path):
+    [claim] = claims(tmp_path, "# Rules\n\n## Do not\n\n- Use `eval()`\n")
+    assert quote(claim) == "Do not: Use `eval()`"

@@ -1,0 +1,257 @@
+"""An answer from a long-lived project, or from the cache on disk, equals a fresh one."""
+
+import datetime as dt
+import os
+import random
+import subprocess
+import threading
+import time
+
+import pytest
+from click.testing import CliRunner
+
+from stilltrue.cli import checking as command_line
+from stilltrue.cli.commands.check import command
+from stilltrue.engine import last_run
+from stilltrue.engine.check import check
+from stilltrue.engine.project import Project
+from stilltrue.store.cache import Cache
+from stilltrue.text.errors import StilltrueError
+from stilltrue.text.stopping import StoppedError, stopped_by
+from tests.support.repos import build, git
+
+START = """
+=== commit 2026-01-01
+--- CLAUDE.md
+- Prices are in `src/a.py`, through `apply_tax()`.
+- Use Flask for the API.
+--- AGENTS.md
+- Hello.
+--- requirements.txt
+flask==3.0
+--- src/a.py
+def apply_tax(pence):
+    return pence
+"""
+LOG = """# Log
+
+## D-1: Stay on React 18
+Never call `eval()` in `src/`. `LIMIT` is 3. Call it `Borrower`, not `Patron`.
+<!-- check: {forbid: "console.log", in: "src/**"} -->
+
+## D-2: Use Vitest for tests
+Amends D-1. Uploads are limited to 5 MB. Indent with tabs.
+"""
+LINES = [
+    "- Never use Flask.",
+    "- Flask 2 for the API.",
+    "- See `src/b.py`.",
+    "- Indent with tabs.",
+    "- `LIMIT` is 3.",
+    "- Names: apply_tax",
+    "- Never call `eval()`.",
+    "- Logs go to `out/app.log`.",
+    "",
+]
+CODE = [
+    "def apply_tax(pence):\n    return pence\n",
+    "def add_tax(pence):\n    return pence\n",
+    "LIMIT = 4\n",
+    "import flask\n",
+    "def apply_tx(pence):\n    return eval(pence)\n",
+    "# apply_tax\nLIMIT = 3\n",
+]
+STEPS = ["type", "type code", "save", "save", "code", "code", "data", "rename", "manifest", "commit", "switch"]
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """Counts the checks that the command line really ran. Files may be as new as they like."""
+    count, run_check = [], command_line.run_check
+    monkeypatch.setattr(last_run, "_TICK_NS", 0)
+    monkeypatch.setattr(last_run, "_COARSE_TICK_NS", 0)
+    monkeypatch.setattr(command_line, "run_check", lambda *a, **k: count.append(1) or run_check(*a, **k))
+    return count
+
+
+def printed(root, *flags):
+    result = CliRunner().invoke(command, [str(root), "--all", "--format=json", *flags], catch_exceptions=False)
+    return result.exit_code, result.stdout
+
+
+def answer(project, unsaved):
+    return [
+        (each.rule, each.severity, each.at.path, each.at.span, each.message)
+        for each in check(project.snapshot(unsaved)).findings
+    ]
+
+
+def step(root, unsaved, pick, day):
+    note, (source,) = pick.choice(["CLAUDE.md", "AGENTS.md"]), (root / "src").glob("*.py")
+    lines = (root / note).read_text().splitlines()
+    lines.insert(pick.randrange(len(lines) + 1), pick.choice(LINES))
+    action = pick.choice(STEPS)
+    if action == "type":
+        unsaved[note] = "\n".join(lines) + "\n"
+    elif action == "save":
+        unsaved.pop(note, None)
+        (root / note).write_text("\n".join(lines) + "\n")
+    elif action == "code":
+        source.write_text(pick.choice(CODE))
+    elif action == "type code":
+        if unsaved.pop("src/new.py", None) is None:
+            unsaved["src/new.py"] = pick.choice(CODE)
+    elif action == "data":
+        (root / "tests").mkdir(exist_ok=True)
+        (root / "tests/recording.yaml").write_text(pick.choice(["call: apply_tax\n", "call: none\n"]))
+    elif action == "rename":
+        source.rename(root / "src" / pick.choice(["a.py", "b.py", "c.py"]))
+    elif action == "manifest":
+        (root / "requirements.txt").write_text(pick.choice(["flask==2.0\n", "flask==3.1\n", "click\n"]))
+    else:
+        git(root, "add", "-A")
+        git(root, "commit", "--allow-empty", "-m", "Work", day=f"2026-02-{day:02}")
+        if action == "switch":
+            git(root, "checkout", "-B", f"branch{day}", "HEAD~1")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_work(tmp_path, tmp_path_factory, monkeypatch, runs, seed):
+    build(tmp_path, START)
+    kept, unsaved, pick, seen = Project(tmp_path), {}, random.Random(seed), set()
+    for day in range(1, 16):
+        step(tmp_path, unsaved, pick, day)
+        kept.refresh()
+        remembered, cached = answer(kept, unsaved), answer(Project(tmp_path), unsaved)
+        output = printed(tmp_path)
+        before = len(runs)
+        assert printed(tmp_path) == output
+        assert len(runs) == before
+        with monkeypatch.context() as patch:
+            patch.setenv("HOME", str(tmp_path_factory.mktemp("empty")))
+            assert remembered == cached == answer(Project(tmp_path), unsaved)
+            assert printed(tmp_path) == output
+        seen |= {finding[0] for finding in remembered}
+    assert len(seen) > 1
+
+
+@pytest.mark.parametrize("path", ["DECISIONS.md", "HANDOFF.md"])
+def test_claims_that_move_with_their_entry_equal_fresh_ones(tmp_path, path):
+    def claims(project, text):
+        ledger = project.snapshot({path: text}).ledger
+        found = [claim for entry in ledger.live for claim in ledger.claims_of(entry)]
+        assert all(claim.entry in ledger.live for claim in found)
+        return repr(found), [(each.id, each.relation) for each in ledger.ids.citations]
+
+    lines = LOG.splitlines(keepends=True)
+    kept, pick = Project(tmp_path), random.Random(1)
+    for _ in range(15):
+        lines.insert(
+            pick.randrange(len(lines)),
+            pick.choice([*lines, "Some words.\n", "## Rejected\n", "Never:\n", "- Added a.\n", "  - use lodash\n"]),
+        )
+        assert claims(kept, "".join(lines)) == claims(Project(tmp_path), "".join(lines))
+
+
+def test_a_damaged_cache_is_rebuilt(tmp_path, runs):
+    build(tmp_path, f"{START}=== commit 2026-01-02\n--- src/a.py -> src/b.py\n")
+    first = printed(tmp_path)
+    files = list(Cache(tmp_path).folder.iterdir())
+    for file in files:
+        file.write_bytes(file.read_bytes().replace(b"b.py", b"x.py"))
+    assert len(files) == 2
+    assert printed(tmp_path) == first
+    assert "b.py" in first[1]
+
+
+UNLISTED = """
+=== commit 2026-01-01
+--- .gitignore
+HANDOFF.md
+.planning/
+--- CLAUDE.md
+- Use Flask for the API. Prices are in `src/a.py`, and taxes in `src/tax.py`.
+- Don't touch `legacy/`.
+--- src/a.py
+--- legacy/old.py
+--- HANDOFF.md
+- Hello.
+--- .planning/STATE.md
+- Hello.
+=== commit 2026-01-02
+--- legacy/old.py
+x = 1
+"""
+RIVAL = "- Never use Flask.\n"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda root: (root / "HANDOFF.md").write_text(RIVAL),
+        lambda root: (root / ".planning/PROJECT.md").write_text(RIVAL),
+        lambda root: (root / "AGENTS.md").write_text(RIVAL),
+        lambda root: (root / "stilltrue.toml").write_text('[rules]\nstale-path = "off"\n'),
+        lambda root: (root / ".git/info/exclude").write_text("tax.py\n"),
+        lambda root: (root / "src/a.py").unlink(),
+        lambda root: git(root, "reset", "--soft", "HEAD~1"),
+    ],
+)
+def test_the_last_run_does_not_outlive_what_it_looked_at(tmp_path, runs, change):
+    build(tmp_path, UNLISTED)
+    first = printed(tmp_path)
+    assert (printed(tmp_path), len(runs)) == (first, 1)
+    change(tmp_path)
+    assert printed(tmp_path) != first
+
+
+def test_the_last_run_holds_for_one_day_and_one_request(tmp_path, runs):
+    build(tmp_path, START)
+    noon = dt.datetime(2026, 3, 1, 12, tzinfo=dt.UTC)
+
+    def last(request, hours):
+        return last_run.LastRun(Project(tmp_path).tree(), request, noon + dt.timedelta(hours=hours))
+
+    last("text", 0).keep("outcome")
+    assert [last(*each).outcome() for each in [("text", 11), ("text", 13), ("json", 0)]] == ["outcome", None, None]
+
+
+def test_a_run_is_not_kept_if_a_file_changed_meanwhile(tmp_path, runs):
+    build(tmp_path, START)
+    now = dt.datetime.now(dt.UTC)
+    running = last_run.LastRun(Project(tmp_path).tree(), "", now)
+    os.utime(tmp_path / "AGENTS.md", ns=(0, time.time_ns() + 1))
+    running.keep("outcome")
+    assert last_run.LastRun(Project(tmp_path).tree(), "", now).outcome() is None
+
+
+def test_a_deepened_clone_is_asked_again(tmp_path, runs):
+    build(tmp_path / "origin", f"{START}=== commit 2026-01-02\n--- src/a.py -> src/b.py\n")
+    git(tmp_path, "clone", "--depth=1", (tmp_path / "origin").as_uri(), "clone")
+    assert "renamed" not in printed(tmp_path / "clone")[1]
+    git(tmp_path / "clone", "fetch", "--unshallow")
+    assert "renamed" in printed(tmp_path / "clone")[1]
+
+
+@pytest.mark.parametrize("stop_at", [0, 0.3, 0.9])
+def test_a_cancelled_check_leaves_nothing_half_done(tmp_path, stop_at):
+    build(tmp_path, f"{START}=== commit 2026-01-02\n--- src/a.py\ndef add_tax(pence):\n    return pence\n")
+    project, signal = Project(tmp_path), threading.Event()
+    with stopped_by(signal), pytest.raises(StoppedError):
+        check(project.snapshot(), on_step=lambda _, done: signal.set() if done >= stop_at else None)
+    assert answer(project, {}) == answer(Project(tmp_path), {}) != []
+
+
+def test_nothing_is_kept_of_a_run_in_which_git_ran_out_of_time(tmp_path, runs, monkeypatch):
+    def slow_log(command, **options):
+        if "log" in command:
+            raise subprocess.TimeoutExpired(command, 1)
+        return run(command, **options)
+
+    build(tmp_path, f"{START}=== commit 2026-01-02\n--- src/a.py -> src/b.py\n")
+    run = subprocess.run
+    with monkeypatch.context() as patch:
+        patch.setattr(subprocess, "run", slow_log)
+        with pytest.raises(StilltrueError, match="git log did not answer"):
+            printed(tmp_path)
+    assert "renamed" in printed(tmp_path)[1]

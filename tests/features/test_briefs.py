@@ -1,0 +1,114 @@
+import json
+
+import pytest
+
+from stilltrue.engine.project import Project
+from stilltrue.features.brief.briefs import Audience, brief
+from stilltrue.features.checkpoint.checkpoints import checkpoint
+from stilltrue.features.decision.recorder import decide
+from stilltrue.features.handoff.handoffs import Told, handoff
+from stilltrue.text.tokens import count_tokens
+from tests.support.repos import stilltrue
+from tests.support.shop import now, shop
+
+
+def test_a_cold_session_gets_limits_a_checklist_and_a_budget(tmp_path):
+    made = brief(shop(tmp_path))
+    assert made.omitted == 0
+    assert made.text.split("\n\n") == [
+        "Goal: Let buyers get a refund.",
+        "Limits:\n- Never push to the release branch.\n- Do not use `requests`.",
+        "Out of scope:\n- `shop/legacy/`",
+        "Checklist:\n- [ ] Stack: Python 3.11, Pydantic 1, FastAPI\n"
+        "- [ ] Stay on pydantic 1.\n- [ ] Indent with 4 spaces.",
+        "Decided:\n- Prices are kept as whole cents — why: Floats lost pennies (ADR-002)",
+        "Next:\n- Work out partial refunds\n- Email the buyer\n- Show refunds on the invoice",
+        "Budget: keep your working context under 100,000 tokens. Read PLAN.md, then DECISIONS.md. "
+        "Open only the lines that matter, and do not re-read an unchanged file.",
+    ]
+
+
+@pytest.mark.parametrize("audience", Audience)
+def test_no_budget_is_ever_passed_and_omissions_are_counted(tmp_path, audience):
+    snapshot = shop(tmp_path, "--- AGENTS.md\n" + "".join(f"- Never rename the 第{n}号 table.\n" for n in range(40)))
+    briefs = {tokens: brief(snapshot, audience, tokens) for tokens in (1, 20, 37, 64, 100, 173, 300, 5000)}
+    for tokens, made in briefs.items():
+        assert count_tokens(made.text) <= made.tokens <= tokens
+        assert (f"({made.omitted} more left out" in made.text) == (1 < tokens < 5000)
+    assert briefs[100].omitted > briefs[300].omitted > briefs[5000].omitted == 0
+
+
+def test_a_superseded_decision_does_not_come_back_through_its_copies(tmp_path):
+    shop(tmp_path)
+    checkpoint(Project(tmp_path))
+    handoff(Project(tmp_path))
+    decide(Project(tmp_path), "Prices are kept in tenths of a cent", supersedes="ADR-2")
+    text = brief(now(tmp_path)).text
+    assert (tmp_path / "HANDOFF.md").read_text(encoding="utf-8").count("(from ADR-002) (superseded by ADR-003)") == 1
+    assert ("whole cents" in text, "tenths" in text, text.count("release branch")) == (False, True, 1)
+
+
+def test_a_short_title_is_not_filled_out_with_its_reason_or_its_link(tmp_path):
+    now(tmp_path, "--- DECISIONS.md\n## D1: Ship on Fridays\n")
+    decide(Project(tmp_path), "Bill monthly", "cards expire")
+    decide(Project(tmp_path), "Ship before noon", amends="D1")
+    assert "- Ship before noon (D3)\n- Bill monthly — why: cards expire (D2)\n" in brief(now(tmp_path)).text
+
+
+def test_a_dispute_names_its_place_once(tmp_path):
+    text = brief(now(tmp_path, "--- AGENTS.md\nUse lodash.\n--- CLAUDE.md\nNever use lodash.\n")).text
+    assert text.count("AGENTS.md:1") == 1
+
+
+def test_the_handoffs_next_steps_come_first(tmp_path):
+    shop(tmp_path)
+    handoff(Project(tmp_path), Told(next_steps=["Ring the bank"]))
+    assert "Next:\n- Ring the bank\n- Work out partial refunds\n- Email the buyer\n" in brief(now(tmp_path)).text
+
+
+def test_superseding_raises_no_warning_in_a_checkpoint_that_copied_the_old_decision(tmp_path):
+    now(tmp_path, "--- DECISIONS.md\n## D1: Use Redis for the job queue\n")
+    checkpoint(Project(tmp_path))
+    assert decide(Project(tmp_path), "Use RabbitMQ for the job queue", supersedes="D1").warnings == []
+    assert "Redis" not in brief(now(tmp_path)).text
+
+
+def test_a_dispute_is_flagged_and_neither_side_is_given_as_a_rule(tmp_path):
+    text = brief(
+        now(tmp_path, "--- CLAUDE.md\n- Never use Redis.\n--- DECISIONS.md\n## D1: Use Redis for queues\n")
+    ).text
+    assert text.startswith("Disputed, so ask first:\n")
+    assert "Redis" in text
+
+
+def test_items_under_a_prohibiting_heading_keep_their_sense(tmp_path):
+    rules = "## What not to do\n- Add a settings page\n\n## Do and don't\n- Write the test first\n"
+    text = brief(now(tmp_path, f"--- CLAUDE.md\n{rules}")).text
+    assert "- Don't: Add a settings page" in text
+    assert "Don't: Write" not in text
+
+
+def test_a_context_of_one_sentence_is_the_reason(tmp_path):
+    adr = "--- docs/adr/000{0}-a.md\n# {0}. {1}\n\n## Context\n\n{2}\n"
+    case = adr.format(1, "Bill monthly", "Fees are flat.") + adr.format(2, "Ship weekly", "We shipped daily. It hurt.")
+    assert (
+        "- Ship weekly (ADR-0002)\n- Bill monthly — why: Fees are flat (ADR-0001)\n" in brief(now(tmp_path, case)).text
+    )
+
+
+def test_compaction_names_what_to_keep(tmp_path):
+    text = brief(shop(tmp_path), Audience.COMPACTION).text
+    assert text.startswith("When you summarise")
+    assert all(kept in text for kept in ("whole cents", "Email the buyer", "shop/refunds.py", "`requests`"))
+
+
+def test_a_judge_gets_the_findings_since_a_ref(tmp_path):
+    shop(tmp_path, "=== commit 2026-03-09\n--- shop/bank.py\nimport requests\n=== commit 2026-03-10\n--- notes.txt\n")
+
+    def judged(ref):
+        return json.loads(stilltrue(tmp_path, "brief", "--for", "judge", "--since", ref, "--format", "json").stdout)[
+            "text"
+        ]
+
+    assert "Findings:\n- shop/bank.py:1 dependency-drift" in judged("main")
+    assert "found 0 faults" in judged("HEAD~1")

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
+from stilltrue.text.gaps import gap_json, recorded
+
 SCHEMA = 1
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -21,4 +23,6 @@ def echo_json(data: dict[str, Any]) -> None:
 
 
 def as_json_text(data: dict[str, Any]) -> str:
-    return json.dumps({"schema": SCHEMA, **data}, indent=2)
+    """With the gaps that the command has met, unless it brings its own list."""
+    incomplete = data.get("incomplete", [gap_json(gap) for gap in recorded()])
+    return json.dumps({"schema": SCHEMA, **data, "incomplete": incomplete}, indent=2)

@@ -28,6 +28,7 @@ from stilltrue.features.plan import plans
 from stilltrue.features.review import reviews
 from stilltrue.mcp.roots import Projects
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.gaps import collecting, gap_lines
 
 INSTRUCTIONS = (
     "Stilltrue reads this project's notes (DECISIONS.md, PLAN.md, HANDOFF.md, AGENTS.md, checkpoints) and checks them "
@@ -199,11 +200,14 @@ def serve(path: Path | None) -> None:
 
 
 def _served(tool: Callable[..., str], projects: Projects, lock: threading.Lock) -> Callable[..., str]:
+    """Every answer ends with what the tool could not see."""
+
     @wraps(tool)
     def run(roots: ListRootsResult, **arguments: Any) -> str:
         try:
-            with lock:
-                return tool(_Tools(projects.chosen(roots)), **arguments).encode("utf-8", "replace").decode()
+            with lock, collecting() as gaps:
+                answer = tool(_Tools(projects.chosen(roots)), **arguments)
+            return "\n".join([answer, *gap_lines(gaps)]).encode("utf-8", "replace").decode()
         except StilltrueError as error:
             raise ToolError(str(error)) from None
 

@@ -39,6 +39,11 @@ def record(*gaps: Gap) -> None:
         collected.update(gaps)
 
 
+def recorded() -> list[Gap]:
+    """Those of the innermost `collecting` block, so far."""
+    return in_order(_collected.get() or ())
+
+
 @contextmanager
 def collecting() -> Iterator[set[Gap]]:
     """The gaps that are recorded in the block. They do not reach a block around it, unless recorded again."""

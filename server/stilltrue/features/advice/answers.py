@@ -22,7 +22,6 @@ from stilltrue.notes.model import Entry, Kind
 from stilltrue.rules.drift.canon import Canon
 from stilltrue.rules.drift.reporting import quote
 from stilltrue.store.lock import locked
-from stilltrue.text.gaps import gap_lines
 from stilltrue.text.plurals import counted
 
 MOST_LISTED = 25
@@ -41,7 +40,7 @@ def decisions_about(snapshot: Snapshot, path: str = "", topic: str = "") -> str:
         ranked = [(rank, each) for each in found if (rank := _bearing(snapshot, each.entry, path))]
         found = [each for _, each in sorted(ranked, key=lambda pair: -pair[0])]
     nothing = "No live decision is about that." if path or topic else "The notes hold no live decision."
-    return _with_gaps(snapshot, _listed(list(map(_decision_line, found)), "A path or a topic narrows this.") or nothing)
+    return _listed(list(map(_decision_line, found)), "A path or a topic narrows this.") or nothing
 
 
 def canonical_name(snapshot: Snapshot, wanted: str) -> str:
@@ -62,7 +61,7 @@ def canonical_name(snapshot: Snapshot, wanted: str) -> str:
 def findings_in(snapshot: Snapshot, path: str) -> str:
     report = check(snapshot)
     if not report.notes:
-        return _with_gaps(snapshot, f"Nothing was checked. {NO_NOTES}")
+        return f"Nothing was checked. {NO_NOTES}"
     found = [each for each in report.findings if each.severity is not Severity.HINT and within(each, path)]
     found.sort(key=lambda finding: list(Severity).index(finding.severity))
     lines = [f"- {each.severity}: {finding_line(each).removeprefix('- ')}" for each in found]
@@ -71,11 +70,7 @@ def findings_in(snapshot: Snapshot, path: str) -> str:
     summary += f" Not checked, because no rule can: {counted(unchecked, 'decision')}." if unchecked else ""
     crashed = [name for name in report.failures if name != GIT]
     summary += f" Incomplete, because these rules failed: {', '.join(crashed)}." if crashed else ""
-    return _with_gaps(snapshot, "\n".join(filter(None, [summary, _listed(lines, "A path narrows this.")])))
-
-
-def _with_gaps(snapshot: Snapshot, answer: str) -> str:
-    return "\n".join([answer, *gap_lines(snapshot.gaps)])
+    return "\n".join(filter(None, [summary, _listed(lines, "A path narrows this.")]))
 
 
 def record(project: Project, text: str, because: str = "", *, supersedes: str = "", amends: str = "") -> str:

@@ -9,6 +9,7 @@ from tests.support.reviews import answer, report, run
 
 RULES = "- Never use axios.\n- We use MySQL as the database.\n"
 MERGING = f"{RULES}{'<' * 7} HEAD\n- Tabs\n{'=' * 7}\n- Spaces\n{'>' * 7} theirs\n"
+LEFT_OPEN = f"```sh\nmake\n\n{RULES}"
 SAID = "Left out as unreadable: CLAUDE.md"
 
 
@@ -19,7 +20,7 @@ def root(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("content", [MERGING.encode(), b"\0\1\2\0\xff"])
+@pytest.mark.parametrize("content", [MERGING.encode(), LEFT_OPEN.encode(), b"\0\1\2\0\xff"])
 def test_the_baseline_is_not_rewritten(root, content):
     run("check", "--write-baseline")
     before = (root / ".stilltrue/baseline.jsonl").read_text()
@@ -49,8 +50,9 @@ def test_an_incomplete_check_drops_no_record(root):
     assert record in (root / ".stilltrue/baseline.jsonl").read_text()
 
 
-def test_a_brief_opens_with_what_it_lacks(root):
-    (root / "CLAUDE.md").write_text(MERGING)
+@pytest.mark.parametrize("content", [MERGING, f"- Be brief.\n\n{LEFT_OPEN}"])
+def test_a_brief_opens_with_what_it_lacks(root, content):
+    (root / "CLAUDE.md").write_text(content)
     assert brief(Project(root).snapshot()).text.startswith(SAID)
     assert SAID in run("brief", "--tokens", "20").stderr
 

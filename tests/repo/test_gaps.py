@@ -10,12 +10,13 @@ import pytest
 
 from stilltrue.engine.check import check
 from stilltrue.engine.project import Project
-from stilltrue.features.advice.answers import findings_in
+from tests.mcp.test_mcp import serving
 from tests.support.checking import warnings_in
 from tests.support.gits import failing, posix, wrap_git
 from tests.support.hooking import Agent
 from tests.support.lsp import editing, until
 from tests.support.repos import build, git, stilltrue
+from tests.support.reviews import report
 
 SHOP = """
 === commit 2026-01-01
@@ -91,7 +92,6 @@ def test_each_format_shows_a_gap(tmp_path):
     assert annotation.startswith("::notice title=stilltrue%3A incomplete,file=package.json::package.json ")
     [listed] = json.loads(stilltrue(tmp_path, "decisions", "--format=json").stdout)["incomplete"]
     assert listed["path"] == "package.json"
-    assert "\nIncomplete: package.json " in findings_in(Project(tmp_path).snapshot(), "")
 
 
 @pytest.mark.parametrize("command", ["decisions", "brief", "handoff --yes", "checkpoint --yes", "decide Zod"])
@@ -99,6 +99,26 @@ def test_other_commands_show_a_gap(tmp_path, command):
     build(tmp_path, SHOP + BROKEN_MANIFEST)
     done = stilltrue(tmp_path, *command.split())
     assert (done.returncode, done.stderr.count("Incomplete: package.json ")) == (0, 1)
+
+
+@pytest.mark.parametrize("command", ["brief", "handoff", "checkpoint", "decide Zod", "budget", "review", "plan Ship"])
+def test_the_json_of_a_command_lists_its_gaps(tmp_path, monkeypatch, command):
+    build(tmp_path, f"{SHOP}--- AGENTS.md\n\0\1\2")
+    monkeypatch.chdir(tmp_path)
+    assert [gap["path"] for gap in report(*command.split())["incomplete"]] == ["AGENTS.md"]
+    (tmp_path / "AGENTS.md").unlink()
+    assert report(*command.split())["incomplete"] == []
+
+
+async def test_the_answer_of_each_mcp_tool_ends_with_its_gaps(tmp_path):
+    reading = ["brief", "decisions", "canonical_name", "check", "budget", "fetch_review"]
+    writing = {"record_decision": {"text": "Use Zod"}, "write_checkpoint": {}, "write_handoff": {}}
+    async with serving(clone(tmp_path, SHOP + BROKEN_MANIFEST + "=== commit 2026-01-02\n", "--depth=1")) as (_, call):
+        for tool, given in ({name: {} for name in reading} | writing).items():
+            *answer, history, manifest = (await call(tool, **given)).split("\n")
+            assert history.startswith("Incomplete: ") and "shallow" in history, tool
+            assert manifest.startswith("Incomplete: package.json "), tool
+            assert not any(line.startswith("Incomplete: ") for line in answer), tool
 
 
 def test_an_agent_is_told_once_of_a_gap_in_the_file_that_it_wrote(tmp_path):
@@ -163,6 +183,24 @@ def test_a_clone_that_lacks_something_is_incomplete_and_does_not_fail(tmp_path, 
 def test_a_shallow_clone_warns_of_a_path_that_a_note_plainly_relies_on(tmp_path, line, warns):
     root = clone(tmp_path, f"{SHOP}--- .gitignore\nbuilt.ts\n--- AGENTS.md\n{line}\n", "--depth=1")
     assert [each.rule for each in warnings_in(Project(root).snapshot())] == ["stale-path"] * warns
+
+
+@pytest.mark.parametrize(
+    ("line", "warns"),
+    [
+        ("Fill the database with `npm run seed`.", True),
+        ("```sh\npnpm run seed\n```", True),
+        ("Build with `npm run build`.", False),
+        ("Start a script with `npm run your-script`.", False),
+        ("Check the types with `yarn run tsc`.", False),
+        ("We will add `npm run seed` next.", False),
+    ],
+)
+def test_a_shallow_clone_warns_of_a_script_that_no_manifest_has(tmp_path, line, warns):
+    case = f'{SHOP}--- package.json\n{{"scripts": {{"build": "tsc"}}}}\n--- AGENTS.md\n{line}\n'
+    root = clone(tmp_path, case, "--depth=1")
+    assert [each.rule for each in warnings_in(Project(root).snapshot())] == ["stale-command"] * warns
+    assert warnings_in(Project(tmp_path / "origin").snapshot()) == []
 
 
 @pytest.mark.parametrize(

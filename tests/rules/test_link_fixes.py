@@ -88,3 +88,37 @@ def test_a_strike_takes_in_the_whole_link(tmp_path):
     [finding] = stale_paths(project.snapshot())
     [change] = by_file(next(fix for fix in finding.fixes() if fix.title.startswith("Strike")).edits)
     assert change.after.text.startswith("Totals matter. ~~Read [cart][]~~\n")
+
+
+def fixed(project, rule, title):
+    [finding] = check(project.snapshot(), [rule]).findings
+    [change] = by_file(next(fix for fix in finding.fixes() if fix.title.startswith(title)).edits)
+    return change.after.text
+
+
+@pytest.mark.parametrize("ending", ["", "[]"])
+@pytest.mark.parametrize(
+    ("rule", "line", "old", "new"),
+    [
+        ("stale-symbol", "Every price goes through %.", "`apply_fee()`", "`add_fee()`"),
+        ("stale-value", "The limit is %.", "`MAX_TRIES = 3`", "`MAX_TRIES = 8`"),
+    ],
+)
+def test_a_link_that_is_keyed_by_its_text_keeps_its_key(tmp_path, rule, line, old, new, ending):
+    text = f"{line}\n\n[{old}]: https://example.com/fees\n"
+    code = "--- fees.py\nMAX_TRIES = {}\n\ndef {}(price):\n    return price\n"
+    first = f"--- CLAUDE.md\n{text.replace('%', f'[{old}]{ending}')}{code.format(3, 'apply_fee')}"
+    build(tmp_path, f"=== commit 2026-01-01\n{first}=== commit 2026-01-02\n{code.format(8, 'add_fee')}")
+    assert fixed(Project(tmp_path), rule, "Change to") == text.replace("%", f"[{new}][{old}]")
+
+
+def test_every_item_that_uses_a_definition_is_removed(tmp_path):
+    project = renamed(tmp_path, "- Read [the cart][c]\n- Be brief\n- Totals are in [c]\n\n[c]: @\n")
+    assert fixed(project, "stale-path", "Remove the item") == f"- Be brief\n\n[c]: {OLD}\n"
+
+
+def test_a_definition_that_another_item_uses_is_not_removed(tmp_path):
+    text = "- Totals are in `@`\n\n  [g]: https://example.com/guide\n- Read [the guide][g]\n"
+    [finding] = stale_paths(renamed(tmp_path, text).snapshot())
+    for fix in finding.fixes():
+        assert all("[g]: https" in change.after.text for change in by_file(fix.edits))

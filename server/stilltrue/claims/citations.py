@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from enum import StrEnum, auto
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -24,7 +24,6 @@ from stilltrue.text.memo import Memo
 from stilltrue.text.prose import Prose, TokenKind
 
 MAX_WORDS_TO_ID = 5
-MAX_ENTRIES_A_NUMBER = 50
 _CITING_PARTS = (Part.BODY, Part.META, Part.REASON, Part.HISTORY)
 _NAME = re.compile(r'["“][^"”]{8,120}["”]|[A-Z]{4,}(?: [A-Z]{2,})*(?=\s*(?:[—–:.,(]|$))')
 _COINED = re.compile(r"[a-z]{3,}\d+|[A-Za-z][a-z]+[A-Z][A-Za-z0-9]+")
@@ -64,8 +63,12 @@ class Ids:
         self._memo = memo
         self.entries = [entry for note in notes for entry in note.entries if entry.id]
         self._by_number: dict[str, list[Entry]] = {}
+        self._in_log: dict[tuple[str, tuple[str, str]], list[Entry]] = {}
+        self._targets: dict[Hashable, list[Entry]] = {}
         for entry in self.entries:
-            self._by_number.setdefault(entry.id.key[1] if entry.id else "", []).append(entry)
+            if entry.id:
+                self._by_number.setdefault(entry.id.key[1], []).append(entry)
+                self._in_log.setdefault((log_of(entry), entry.id.key), []).append(entry)
 
     @cached_property
     def citations(self) -> list[Citation]:
@@ -78,10 +81,19 @@ class Ids:
 
     def targets(self, citation: Citation) -> list[Entry]:
         """The entries that a citation names: those of its own log, or else of the nearest log that has the id."""
+        log = log_of(citation.entry)
+        if citation.file is None and (own := self._in_log.get((log, citation.id.key))):
+            return own
+        asked = (citation.id.key, citation.file, log, citation.entry.note.folder)
+        if asked not in self._targets:
+            self._targets[asked] = self._nearest(citation)
+        return self._targets[asked]
+
+    def _nearest(self, citation: Citation) -> list[Entry]:
         prefix, number = citation.id.key
         found = [
             entry
-            for entry in self._by_number.get(number, [])[:MAX_ENTRIES_A_NUMBER]
+            for entry in self._by_number.get(number, [])
             if entry.id and (entry.id.key[0] == prefix or (prefix in _ANY_LOG and _is_loose(entry, prefix)))
         ]
         linked = [entry for entry in found if entry.note.path == citation.file]

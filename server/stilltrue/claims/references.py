@@ -31,6 +31,12 @@ _RELYING_PARTS = {
 class Reference(Observation):
     """Only the repository's history can tell whether it ever was a real one."""
 
+    @property
+    def may_be_to_come(self) -> bool:
+        """True in "the report will be in `x`" and "create `x`"."""
+        words = words_of(self.sentence.text)
+        return any(word.has("will", "unreal") or word.key in ("may", "shall", "create") for word in words)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PathReference(Reference):
@@ -38,12 +44,6 @@ class PathReference(Reference):
     is_link: bool = False  # so it is relative to the note
     drawn_root: bool = False  # the drawing hangs from one folder, which may be the project's own
     drawn_under: str = ""  # in a tree drawing, the folders above it; `path` starts with them
-
-    @property
-    def may_be_to_come(self) -> bool:
-        """True in "the report will be in `x`" and "create `x`"."""
-        words = words_of(self.sentence.text)
-        return any(word.has("will", "unreal") or word.key in ("may", "shall", "create") for word in words)
 
     @property
     def summary(self) -> str:

@@ -7,6 +7,7 @@ from stilltrue.notes.model import Part, Passage, Shape
 from stilltrue.notes.passages import Piece
 from stilltrue.notes.words import WORDS
 from stilltrue.text.document import Document, Span, with_lf
+from stilltrue.text.gaps import Cause, Gap, record
 from stilltrue.text.prose import Prose
 from stilltrue.text.spelling import with_plain_spaces, with_straight_quotes
 
@@ -29,18 +30,31 @@ def read_front_matter(document: Document, span: Span | None) -> list[Piece]:
     return pieces
 
 
-def globs_in(front_matter: list[Piece]) -> tuple[str, ...]:
+def globs_in(path: str, front_matter: list[Piece]) -> tuple[str, ...]:
     """The files that a rule file applies to; nothing if it applies to all."""
     fields = {passage.label.text.lower(): passage.body.text for _, passage in front_matter if passage.label}
     if fields.get("alwaysapply", "").lower() == "true":
         return ()
     listed = [glob for key in WORDS.raw("glob_keys") for glob in _GLOB.findall(fields.get(key, ""))]
     globs = tuple(each for glob in listed if glob.strip("-|>") for each in expand_braces(glob))
-    return () if {"**", "**/*", "*"} & set(globs) else globs
+    if {"**", "**/*", "*"} & set(globs):
+        return ()
+    if any(map(has_choices, globs)):
+        record(too_many_choices(path))
+    return globs
+
+
+def has_choices(pattern: str) -> bool:
+    return "{" in pattern and bool(_CHOICES.search(pattern))
+
+
+def too_many_choices(path: str) -> Gap:
+    message = f"Braces in {path} stand for more than {MAX_EXPANSIONS} paths, so those were not checked."
+    return Gap(Cause.LIMIT, message, path)
 
 
 def expand_braces(pattern: str) -> list[str]:
-    """`a/{b,c}.md` gives `a/b.md` and `a/c.md`."""
+    """`a/{b,c}.md` gives `a/b.md` and `a/c.md`. Past the limit, the last braces are left as they are."""
     patterns = [pattern]
     while len(patterns) <= MAX_EXPANSIONS and _CHOICES.search(patterns[0]):
         patterns = [

@@ -36,8 +36,9 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.background import is_side_page
 from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Shape
 from stilltrue.text.edits import Edit
+from stilltrue.text.gaps import Cause, Gap, record
 
-MAX_ALIKE = 200
+MAX_ALIKE = 200  # done ones that an open one is compared with
 MAX_APART = 3
 _Pair = tuple[WorkState, WorkState]
 
@@ -46,12 +47,28 @@ class _Alike:
     """The states that have one label or wording."""
 
     def __init__(self, states: list[WorkState]) -> None:
-        self.done = [each for each in states if each.done]
+        self._done: dict[Hashable, list[WorkState]] = {}
+        for each in (each for each in states if each.done):
+            for key in (each.entry.note.folder, (each.entry.note.folder, each.wording)):
+                self._done.setdefault(key, []).append(each)
         self.open_in = Counter(each.entry.note for each in states if not each.done)
         items = [each for each in states if each.entry.kind is Kind.TASK and each.entry.shape is Shape.ITEM]
         items_in = Counter(each.entry.note for each in items)
         # Several tasks that open with one label are steps of it.
         self.steps = {each for each in items if items_in[each.entry.note] > 1}
+
+    def done_as(self, state: WorkState) -> WorkState | None:
+        """The first place where an open piece of work is done."""
+        note = state.entry.note
+        if not state.label and (len(state.wording - RECURRING) < 2 or self.open_in[note] > 1):
+            return None
+        is_step = bool(state.label) and state in self.steps  # which only its own wording can match
+        likely = self._done.get((note.folder, state.wording) if is_step else note.folder, [])
+        done = next((other for other in likely[:MAX_ALIKE] if _is_same_work(state, other, self)), None)
+        if done is None and len(likely) > MAX_ALIKE:
+            message = f"Open work in {note.path} was compared with only the first {MAX_ALIKE} like it that are done."
+            record(Gap(Cause.LIMIT, message, note.path))
+        return done
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -60,11 +77,10 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     for state in states:
         for key in {state.label or state.wording, *([state.name] if state.done and not state.label else [])}:
             by_work.setdefault(key, []).append(state)
-    alike = cache(lambda key: _Alike(by_work[key][:MAX_ALIKE]))
+    alike = cache(lambda key: _Alike(by_work[key]))
     by_notes: dict[tuple[Note, Note], list[_Pair]] = {}
     for state in (state for state in states if not state.done and (state.label or state.wording)):
-        same = alike(state.label or state.wording)
-        if done := next((other for other in same.done if _is_same_work(state, other, same)), None):
+        if done := alike(state.label or state.wording).done_as(state):
             by_notes.setdefault((state.entry.note, done.entry.note), []).append((state, done))
     for pairs in by_notes.values():
         by_cause: dict[Hashable, list[_Pair]] = {}
@@ -111,7 +127,7 @@ def _finding(pairs: list[_Pair]) -> Finding:
 
 
 def _is_same_work(a: WorkState, b: WorkState, alike: _Alike) -> bool:
-    if a.entry is b.entry or a.entry.note.folder != b.entry.note.folder or b.entry is a.entry.parent:
+    if a.entry is b.entry or b.entry is a.entry.parent:
         return False
     # A side page ticks off the steps of its own subject, which often read like another's.
     if is_side_page(b.entry.note) and a.entry.note is not b.entry.note:
@@ -121,8 +137,6 @@ def _is_same_work(a: WorkState, b: WorkState, alike: _Alike) -> bool:
         shared = a.wording & b.wording  # two plans each have a Phase 1
         is_alike = not (a.wording and b.wording) or len(shared) >= min(len(a.wording), len(b.wording), 6) / 2
         return is_alike and (not is_step or a.wording == b.wording)
-    if len(a.wording - RECURRING) < 2 or alike.open_in[a.entry.note] > 1:
-        return False
     are_boxes = all(each.entry.progress_at for each in (a, b))
     is_per_section = a.entry.note is b.entry.note and are_boxes and not _has_own_state(a, b)
     return not is_per_section and (a.within == b.within or not (a.within and b.within))

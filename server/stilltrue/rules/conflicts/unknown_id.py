@@ -31,8 +31,6 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Entry, Kind, Part, Role, Shape, Status
 from stilltrue.text.edits import Edit
 
-MAX_FILES_READ = 1000
-
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     if not any(note.problems and note.role is Role.LOG for note in snapshot.notes):
@@ -89,7 +87,7 @@ def _is_defined_outside(snapshot: Snapshot, citation: Citation) -> bool:
     paths = [
         path for path in snapshot.tree.listing.ordered if path.endswith(".md") and path != citation.entry.note.path
     ]
-    documents = filter(None, map(snapshot.tree.read, paths[:MAX_FILES_READ]))
+    documents = filter(None, map(snapshot.tree.read, paths))
     return any(citation.id.text in each.text and opens.search(each.text) for each in documents)
 
 

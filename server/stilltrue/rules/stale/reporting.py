@@ -1,5 +1,6 @@
 """What the rules about the repository share: one finding a cause and file, and the ways to mend a note."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,12 +11,17 @@ from stilltrue.engine.finding import Finding, Fix, Related
 from stilltrue.engine.marking import strike, supersede
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.background import is_in_a_bank, is_side_page
-from stilltrue.notes.model import Kind, Note, Role, Shape
+from stilltrue.notes.links import is_keyed_by_its_text
+from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
+from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
 MAX_EDITS_READ = 10
+PLACEHOLDER = re.compile(
+    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|NNN|Name\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
+)
 
 
 class Stale(NamedTuple):
@@ -33,12 +39,16 @@ class Stale(NamedTuple):
 
 
 def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
-    groups: dict[Hashable, dict[Hashable, Stale]] = {}
+    groups: dict[Hashable, list[Stale]] = {}
     for place in places:
-        groups.setdefault((place.claim.entry.note, place.event or place.cause), {}).setdefault(place.claim.span, place)
+        groups.setdefault((place.claim.entry.note, place.event or place.cause), []).append(place)
     for group in groups.values():
-        found = sorted(group.values(), key=lambda place: place.claim.span)
+        by_span = {place.claim.span: place for place in reversed(group)}
+        found = sorted(by_span.values(), key=lambda place: place.claim.span)
         found = [place for place in found if not place.doubts] or found
+        # Links that share a definition are one place, in several sentences.
+        spans = {place.claim.span for place in found}
+        uses = [place.claim for place in group if place.claim.span in spans]
         first, *rest = found
         others = len({place.cause for place in found}) - 1
         doubts = first.doubts or Doubt.RECORD.when(_is_a_record(snapshot, first.claim.entry.note))
@@ -52,7 +62,7 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
                 *first.evidence,
                 *(Related(place.claim.location, _also(first, place), again=True) for place in rest),
             ),
-            fixes=_fixes(found, doubts),
+            fixes=_fixes(found, uses, doubts),
         )
 
 
@@ -128,20 +138,31 @@ def stood_before(snapshot: Snapshot, claim: Claim, commit: Commit) -> bool:
     return written is not None and written.time < commit.time
 
 
-def _fixes(places: Sequence[Stale], doubts: Doubts) -> Callable[[], Iterator[Fix]]:
+def _fixes(places: Sequence[Stale], uses: Sequence[Claim], doubts: Doubts) -> Callable[[], Iterator[Fix]]:
     def fixes() -> Iterator[Fix]:
         updates = tuple(place.update for place in places if place.update)
         if len(updates) == len(places):
             more = len({place.title for place in places}) - 1
             title = places[0].title + (f", and follow {more} more" if more else "")
-            yield Fix(title, updates, safe=not doubts and all(place.safe for place in places))
-        removals = {place.claim.sentence.span: _removal(place.claim) for place in places}
+            keys = tuple(edit for place in places for edit in _keeping_links(place))
+            yield Fix(title, updates + keys, safe=not doubts and all(place.safe for place in places))
+        removals = {claim.sentence.span: _removal(claim) for claim in uses}
         if all(edits for _, edits in removals.values()):
             titles = {title for title, _ in removals.values()}
             edits = tuple(edit for _, each in removals.values() for edit in each)
             yield Fix(titles.pop() if len(titles) == 1 else "Retire what names it", edits)
 
     return fixes
+
+
+def _keeping_links(place: Stale) -> Iterator[Edit]:
+    """`[old]` finds its definition by its text, so with a new text it becomes `[new][old]`."""
+    document = place.claim.entry.document
+    for link in place.claim.entry.passage_at(place.claim.sentence.span).links:
+        source = document.slice(link.label)
+        if place.update and link.label.covers(place.update.span) and is_keyed_by_its_text(source):
+            text = source.removesuffix("[]")
+            yield Edit(document, Span(link.label.start + len(text), link.label.end), text.removeprefix("!"))
 
 
 def _removal(claim: Claim) -> tuple[str, tuple[Edit, ...]]:
@@ -155,6 +176,12 @@ def _removal(claim: Claim) -> tuple[str, tuple[Edit, ...]]:
     if entry.kind is Kind.DECISION and claim.sentence.span.overlaps(entry.title.span):
         return "Mark the decision as superseded", supersede(entry)
     is_whole_item = entry.shape is Shape.ITEM and len(entry.passages) == 1 and len(passage.prose.sentences) == 1
-    if is_whole_item and not any(other.parent is entry for other in entry.note.entries):
+    if is_whole_item and not any(_depends_on(other, entry) for other in entry.note.entries if other is not entry):
         return "Remove the item", (Edit(document, document.whole_lines(entry.span), ""),)
     return "Strike the sentence through", strike(entry, claim.sentence.span)
+
+
+def _depends_on(other: Entry, item: Entry) -> bool:
+    """True if it is nested in the item, or has a link that the item defines."""
+    links = (link for passage in other.passages for link in passage.links)
+    return other.parent is item or any(item.span.covers(link.span) for link in links)

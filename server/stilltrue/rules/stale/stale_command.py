@@ -12,8 +12,9 @@ shell blocks. Nothing is run.
 ## Evidence
 
 A manifest had the script when the line was written, and now no package.json, pyproject.toml, Makefile or justfile
-of the project has it. An `npm run` script that no manifest is known to have had is a hint. The rule is quiet while a
-manifest does not parse, and where a Makefile's includes or patterns could supply the target.
+of the project has it. An `npm run` script that no manifest is known to have had is a hint, and a warning where the
+history is missing, as in a shallow clone. The rule is quiet while a manifest does not parse, and where a Makefile's
+includes or patterns could supply the target.
 
 ## Fixes
 
@@ -30,7 +31,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Kind, Role
 from stilltrue.repo.manifests import Manifest, Script
 from stilltrue.repo.past_manifests import manifests_at
-from stilltrue.rules.stale.reporting import Stale, departure, stale_findings, witness
+from stilltrue.rules.stale.reporting import PLACEHOLDER, Stale, can_judge, departure, stale_findings, witness
 from stilltrue.text.edits import Edit
 
 _OF_PACKAGES = ("npm", "python")
@@ -64,7 +65,7 @@ def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
                 claim,
                 claim.command,
                 f"No package.json has the script `{name}`. Update the note.",
-                frozenset({Doubt.NEVER_SEEN}),
+                Doubt.NEVER_SEEN.when(not (repo.history.is_missing and _is_plainly_a_script(claim))),
             )
         return None
     path = old.name_at.path
@@ -88,6 +89,13 @@ def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
         title=f"Change to {new.name}",
         safe=True,
     )
+
+
+def _is_plainly_a_script(claim: CommandReference) -> bool:
+    """Yarn and Bun also run a package's programs, and npm has a script `env` of its own."""
+    if claim.may_be_to_come or Doubt.BACKGROUND in claim.doubts or PLACEHOLDER.search(claim.command):
+        return False
+    return can_judge(claim) and claim.command.startswith(("npm", "pnpm")) and claim.script != "env"
 
 
 def _named(manifests: list[Manifest], claim: CommandReference) -> Script | None:

@@ -35,7 +35,6 @@ than five paths that one commit took from a note make one finding.
 """
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -43,23 +42,33 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import PathReference
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.front_matter import has_choices, too_many_choices
 from stilltrue.notes.model import Kind, Part, Role, Shape
 from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.stale.path_lookup import candidates, resolve, shorthand_for
-from stilltrue.rules.stale.reporting import Stale, can_judge, since, stale_findings, stood_before, witnesses
+from stilltrue.rules.stale.reporting import (
+    PLACEHOLDER,
+    Stale,
+    can_judge,
+    since,
+    stale_findings,
+    stood_before,
+    witnesses,
+)
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
+from stilltrue.text.gaps import record
 
 MAX_APART = 5
 MAX_BARE_WORDS = 12
-_PLACEHOLDER = re.compile(
-    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|NNN|Name\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
-)
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     tree = snapshot.tree
     claims = snapshot.ledger.claims(PathReference)
+    cut = {claim for claim in claims if has_choices(claim.path) and not claim.is_link}
+    record(*(too_many_choices(claim.entry.note.path) for claim in cut))
+    claims = [claim for claim in claims if claim not in cut]
     missing = [claim for claim in claims if not _is_there(snapshot, claim)]
     # A drawing may hang from the project's own name, which some folder once had too.
     roots = {(claim.entry, claim.drawn_under) for claim in set(claims).difference(missing) if claim.drawn_root}
@@ -169,7 +178,7 @@ def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
     """Without the history, only the wording tells a file that has gone from an example, or one in another project."""
     entry, passage = claim.entry, claim.entry.passage_at(claim.span)
     is_prose = not claim.drawn_under and passage.shape is not Shape.CODE
-    if not is_prose or _PLACEHOLDER.search(claim.path) or Doubt.BACKGROUND in claim.doubts or not can_judge(claim):
+    if not is_prose or PLACEHOLDER.search(claim.path) or Doubt.BACKGROUND in claim.doubts or not can_judge(claim):
         return False
     if claim.is_link:
         return not claim.path.startswith("~")

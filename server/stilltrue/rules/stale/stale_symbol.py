@@ -38,7 +38,6 @@ from stilltrue.rules.stale.reporting import Stale, can_judge, departure, is_last
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
 
-MAX_FILES_READ = 8
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 
 
@@ -100,16 +99,21 @@ def _home(snapshot: Snapshot, name: str, commit: str) -> str | None:
     """The file that defined a name at a commit."""
     history = snapshot.repo.history
     paths = sorted((path for path in history.files_with(name, commit) if not is_vendored(path)), key=is_test)
-    return next((path for path in paths[:MAX_FILES_READ] if _defines(history.document_at(commit, path), name)), None)
+
+    def find() -> str:
+        documents = history.documents_at([(commit, path) for path in paths])
+        return next((document.path for document in documents if _defines(document, name)), "")
+
+    return (paths and history.remembered(f"home of {name} at {commit}", find)) or None
 
 
 def _source(document: Document | None) -> Source | None:
     return Source.of(document) if document else None
 
 
-def _defines(document: Document | None, name: str) -> bool:
+def _defines(document: Document, name: str) -> bool:
     is_read = rf"^(?![ \t]*(?:#|//)).*?(?:env\w*|secrets)\W{{1,8}}(?:get\W+|var\W+)?{name}\b"
-    if document and _VARIABLE.fullmatch(name) and re.search(is_read, document.text, re.IGNORECASE | re.MULTILINE):
+    if _VARIABLE.fullmatch(name) and re.search(is_read, document.text, re.IGNORECASE | re.MULTILINE):
         return True
     source = _source(document)
     return source is not None and any(is_lasting(source, each) for each in source.definitions_of(name))

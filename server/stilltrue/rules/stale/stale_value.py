@@ -19,6 +19,7 @@ an upper-case constant that is defined once and that a note about today states a
 - **Remove** the line, or strike it through.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -35,7 +36,6 @@ from stilltrue.rules.stale.reporting import Stale, stale_findings, witness
 from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit
 
-MAX_FILES_READ = 8
 # What follows a name that is given a value, in any of the languages. A type or more names may come between.
 _BEING_SET = r"(?:\s*[?!]?:|[^\n;(]*\s*=)"
 
@@ -58,13 +58,7 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
         now.append((at, value))
     if not now:
         return None
-    history, commit = snapshot.repo.history, witness(snapshot, claim)
-    paths = [path for path in history.files_with(claim.name, commit) if not is_test(path)] if commit else []
-    documents = filter(None, (history.document_at(commit or "", path) for path in paths[:MAX_FILES_READ]))
-    then = [at.path for at, value in _values(filter(None, map(Source.of, documents)), claim.name) if value == said]
-    # Many files may have a `timeout` of their own.
-    homes = {at.path for at, _ in now}
-    was_true = any(claim.name.isupper() or history.successor(path) in homes for path in then)
+    was_true = _was_true(snapshot, claim, {at.path for at, _ in now})
     is_plain_fact = claim.defines and claim.name.isupper() and len(now) == 1 and claim.entry.note.role is Role.STANDING
     if not (was_true or claim.name.isupper()):
         return None
@@ -80,6 +74,27 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
         Edit(claim.entry.document, claim.value_at, new) if is_clear else None,
         f"Change to {new}",
     )
+
+
+def _was_true(snapshot: Snapshot, claim: ValueReference, homes: set[str]) -> bool:
+    """Whether the code had the note's value when the line was written."""
+    history, commit, name = snapshot.repo.history, witness(snapshot, claim), claim.name
+    if commit is None:
+        return False
+    # Many files may have a `timeout` of their own, so only those count that have become its homes.
+    paths = [
+        path
+        for path in history.files_with(name, commit)
+        if not is_test(path) and (name.isupper() or path in homes or path not in snapshot.tree.listing)
+    ]
+
+    def read() -> list[tuple[str, Literal | None]]:
+        is_set = re.compile(re.escape(name) + _BEING_SET).search
+        documents = (each for each in history.documents_at([(commit, path) for path in paths]) if is_set(each.text))
+        return [(at.path, value) for at, value in _values(filter(None, map(Source.of, documents)), name)]
+
+    then, said = snapshot.tree.memo.get(("values at", commit, name), (history.state, paths), read), literal(claim.value)
+    return any(value == said and (name.isupper() or history.successor(path) in homes) for path, value in then)
 
 
 def _values(sources: Iterable[Source], name: str) -> Iterator[tuple[Location, Literal | None]]:

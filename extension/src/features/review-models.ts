@@ -81,7 +81,7 @@ export async function askModel(model: vscode.LanguageModelChat, prompt: string, 
     return { text };
   } catch (error) {
     const { name, message } = error as Error;
-    return { error: message || name || "no reason given", busy: /rate.?limit|429|overloaded/i.test(name + message) };
+    return { error: message || name || "no reason given", kind: name };
   }
 }
 

@@ -51,7 +51,17 @@ def test_it_announces_asks_once_and_stores(game, monkeypatch):
     assert len(reviewed_findings()) == 1
 
 
-@pytest.mark.parametrize("trouble", [(429, {"Retry-After": "0"}, {}), (503, {}, {}), HANG_UP])
+@pytest.mark.parametrize(
+    "trouble",
+    [
+        (429, {"Retry-After": "0"}, {}),
+        (429, {}, {"message": "Too many tokens, please wait"}),
+        (503, {}, {}),
+        (200, {}, {"error": {"code": 429, "message": "Slow down"}}),
+        (200, {}, {"error": {"code": "rate_limit_exceeded", "message": "Slow down"}}),
+        HANG_UP,
+    ],
+)
 def test_passing_trouble_is_retried(game, trouble):
     with endpoint(trouble, trouble, GOOD) as server:
         assert len(report(*options(server))["findings"]) == 1
@@ -62,7 +72,20 @@ def test_passing_trouble_is_retried(game, trouble):
     [
         ((401, {}, {"error": {"message": "made-up is wrong"}}), "401: … is wrong. Check the key", 1),
         ((404, {}, {"error": "no such model"}), "404: no such model", 1),
-        ((307, {"Location": "/elsewhere"}, {}), "307", 1),
+        ((307, {"Location": "/elsewhere"}, {}), "307: Temporary Redirect. A redirect is not followed", 1),
+        ((400, {}, [{"error": {"code": 400, "message": "No such region."}}]), "400: No such region.", 1),
+        ((400, {}, {"object": "error", "message": "No such model"}), "400: No such model.", 1),
+        ((404, {}, {"detail": "No such route"}), "404: No such route.", 1),
+        ((422, {}, {"detail": [{"msg": "Field required"}]}), "422: Field required.", 1),
+        ((404, {}, "<html>Lost</html>"), "404: Not Found.", 1),
+        ((200, {}, {"error": {"code": 402, "message": "No credit"}}), "402: No credit.", 1),
+        ((200, {}, {"choices": [{"error": {"message": "Broken"}}]}), "with an error: Broken.", 1),
+        ((200, {}, {"choices": [{"message": {"content": None, "refusal": "Not this."}}]}), "declined: Not this.", 1),
+        (completion([{"type": "refusal", "refusal": "Not this."}]), "declined: Not this.", 1),
+        (completion(None, "content_filter"), "content filter", 1),
+        (completion(None), "it is empty", 1),
+        (completion("x" * 2**23), "far more than any answer", 1),
+        ((400, {}, {"error": "prompt is too long"}), "Raise its context length", 1),
         ((429, {"Retry-After": "3600"}, {}), "asks to wait 3600 s", 1),
         ((500, {}, "oops"), "500", 3),
         ((200, {}, {"hello": 1}), "no chat completion", 1),
@@ -82,6 +105,13 @@ def test_a_server_that_is_down(game):
         deaf.bind(("127.0.0.1", 0))  # held, so that no other test's server gets the port
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
         assert "Cannot reach" in str(run("review", "--endpoint", url, "--model", "sage").exception)
+
+
+def test_a_server_that_never_shakes_hands_is_not_waited_for(game, monkeypatch):
+    monkeypatch.setattr("stilltrue.features.review.models.endpoint._CONNECT_SECONDS", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"https://127.0.0.1:{silent.getsockname()[1]}/v1"
+        assert "starts with http://" in str(run("review", "--endpoint", url, "--model", "sage").exception)
 
 
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("openssl"), reason="needs OpenSSL's own store")
@@ -105,12 +135,72 @@ def test_what_is_no_address(game, url):
 
 @pytest.mark.parametrize(
     "trouble",
-    [completion("{", "length"), completion(answer(conflict())[:-20]), (400, {}, {"error": "over the context length"})],
+    [
+        completion("{", "length"),
+        completion(answer(conflict())[:-20]),
+        completion([{"type": "thinking", "text": answer()}]),
+    ],
 )
 def test_too_much_is_asked_again_in_halves(game, trouble):
     with endpoint(trouble, GOOD) as server:
         told = report(*options(server))
     assert (told["answers"], told["unreviewed"], len(told["findings"])) == (2, 0, 1)
+
+
+def sizes(server):
+    return [count_tokens(request["messages"][0]["content"]) for request in server.requests]
+
+
+@pytest.mark.parametrize(
+    "trouble",
+    [
+        completion("{", "length"),
+        (413, {}, {}),
+        (400, {}, {"error": {"message": "prompt is too long: 9000 tokens > 8192 maximum"}}),
+        (400, {}, {"error": {"message": "Shorten it.", "code": "context_length_exceeded"}}),
+        (400, {}, [{"error": {"message": "The input token count exceeds the maximum number of tokens allowed."}}]),
+        (429, {}, {"error": {"message": "Request too large for sage", "code": "rate_limit_exceeded"}}),
+        (500, {}, {"error": {"message": "Context size has been exceeded."}}),
+    ],
+)
+def test_the_parts_of_a_large_question_are_half_its_size(root, trouble):
+    build(root, many_notes(160))
+    with endpoint(trouble, EMPTY) as server:
+        assert report(*options(server))["unreviewed"] == 0
+    first, *rest = sizes(server)
+    assert max(rest) <= first / 2
+
+
+def test_a_question_is_halved_until_it_fits(root):
+    build(root, many_notes(200))
+    too_long = 400, {}, {"error": "over the context length"}
+    with endpoint(too_long, too_long, EMPTY) as server:
+        assert report(*options(server))["unreviewed"] == 0
+    first, second, *rest = sizes(server)
+    assert first > second > 3000 >= max(rest)
+
+
+def test_an_answer_in_chunks_is_joined(game):
+    text = answer(conflict())
+    chunks = [{"type": "thinking", "thinking": []}, *({"type": "text", "text": part} for part in (text[:9], text[9:]))]
+    with endpoint(completion(chunks)) as server:
+        assert len(report(*options(server))["findings"]) == 1
+
+
+def test_a_declined_question_does_not_end_the_review(root):
+    build(root, many_notes(60))
+    with endpoint(completion(None, "content_filter"), EMPTY) as server:
+        told = report(*options(server), "--tokens", "3000")
+    assert told["answers"] == len(server.requests) - 1 > 0
+    assert told["unreviewed"] > 0
+
+
+def test_plain_http_goes_through_no_proxy(game, monkeypatch):
+    with endpoint(GOOD) as server, endpoint(GOOD) as proxy:
+        for name in ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"):
+            monkeypatch.setenv(name, proxy.url.removesuffix("/v1"))
+        assert report(*options(server))["answers"] == 1
+    assert (len(server.requests), proxy.requests) == (1, [])
 
 
 def test_a_server_that_stalls_is_given_up_on(game):
@@ -177,7 +267,7 @@ def test_a_question_that_was_read_in_part_is_asked_again_in_parts_that_fit(root,
     build(root, many_notes(subjects))
     with endpoint(completion(answer(), usage={"prompt_tokens": 4096}), EMPTY) as server:
         assert report(*options(server))["unreviewed"] == 0
-    first, *rest = (count_tokens(request["messages"][0]["content"]) for request in server.requests)
+    first, *rest = sizes(server)
     assert 4096 < first < 8192
     assert len(rest) > 1
     assert max(rest) <= 3072

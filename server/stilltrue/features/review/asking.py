@@ -9,9 +9,11 @@ from stilltrue.features.review.answer import Answer, CutOffError, NoReviewError,
 from stilltrue.features.review.models import (
     BusyError,
     CancelledError,
+    DeclinedError,
     Model,
     ModelError,
     Reply,
+    TooLongError,
     TooMuchError,
     WindowError,
 )
@@ -54,22 +56,24 @@ class Asking:
                 reply = self._ask(question)
                 self._take(question, read_answer(reply.text), reply.model)
                 failures = 0
-            except (TooMuchError, NoReviewError) as error:
+            except (TooMuchError, NoReviewError, DeclinedError) as error:
                 if isinstance(error, TooMuchError | CutOffError) and question.id in may_split:
                     may_split.remove(question.id)
-                    self._say(f"{error} Asking again in smaller parts.")
-                    self._waiting.popleft()
-                    self._waiting.extendleft(reversed(question.source.halves(question)))
-                    continue
+                    if parts := _parts(question):
+                        self._say(f"{error} Asking again in smaller parts.")
+                        self._waiting.popleft()
+                        self._waiting.extendleft(reversed(parts))
+                        continue
                 self.problems.append(str(error))
                 failures += 1
-            except WindowError as error:
-                limit = int(error.window * WINDOW_SHARE)
-                if not LEAST_TOKENS <= limit < question.source.limit:
-                    self.problems.append(f"{error} Raise its context length.")
-                    return
-                self._say(f"{error} Asking again in parts of {limit:,} tokens.")
-                self._waiting = deque(refitted(self._waiting, limit))
+            except TooLongError as error:
+                limit = int(error.window * WINDOW_SHARE) if isinstance(error, WindowError) else _half(question)
+                fits = LEAST_TOKENS <= limit < min(question.tokens, question.source.limit)
+                self._waiting = deque(refitted(self._waiting, limit) if fits else ())
+                if self._waiting:
+                    self._say(f"{error} Asking again in parts of {limit:,} tokens.")
+                else:
+                    self.problems.append(f"{error} Raise its context length, or choose another model.")
                 may_split = {question.id for question in self._waiting}
                 continue
             except ModelError as error:
@@ -98,3 +102,14 @@ class Asking:
 
     def _say(self, message: str) -> None:
         self._tell(Progress(self._done, self._done + len(self._waiting), message))
+
+
+def _half(question: Question) -> int:
+    return max(LEAST_TOKENS, question.tokens // 2)
+
+
+def _parts(question: Question) -> list[Question]:
+    """Of half the size. Where that is too small for a question, on half the entries, which shortens the answer."""
+    if question.tokens > LEAST_TOKENS:
+        return refitted([question], _half(question))
+    return question.source.halves(question)

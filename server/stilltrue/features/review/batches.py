@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from stilltrue.claims.related import Related
 from stilltrue.engine.verdicts import Verdict
+from stilltrue.features.review.neighbours import Neighbours
 from stilltrue.features.review.sheet import Line, Sheet
 from stilltrue.notes.model import Entry
 
@@ -78,8 +78,7 @@ class Batcher:
         group = Batch()
         self._add(group, [entry])
         worth = _WORTH * group.tokens
-        others = (each for each in self._related.to(_text(entry), _NEIGHBOURS + 1) if each is not entry)
-        for rank, other in enumerate(others):
+        for rank, other in enumerate(self._neighbours.of(entry, _NEIGHBOURS)):
             if rank < _SURE_NEIGHBOURS or group.tokens + self._sheet.tokens(self._sheet.lines(other)) <= worth:
                 self._add(group, [other])
         return list(group.shown)
@@ -95,9 +94,5 @@ class Batcher:
         return True
 
     @cached_property
-    def _related(self) -> Related[Entry]:
-        return Related(self._sheet.entries, _text)
-
-
-def _text(entry: Entry) -> str:
-    return entry.document.slice(entry.span)
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self._sheet.entries)

@@ -15,10 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue.engine.verdicts import capped_line
-from stilltrue.features.review.models import BusyError, ModelError, Reply, in_background, wait_for
+from stilltrue.features.review.models import ModelError, Reply, failure, in_background, wait_for
 from stilltrue.repo.git import child_environment
-
-_BUSY = re.compile(r"\b(?:429|503|529)\b|rate.?limit|overloaded", re.IGNORECASE)
 
 
 class Agent:
@@ -40,7 +38,7 @@ class Agent:
 
     def _failure(self, said: object) -> ModelError:
         message = f"{self.name} failed: {capped_line(str(said)).rstrip('.') or 'it gave no answer'}."
-        return BusyError(message) if _BUSY.search(message) else ModelError(message)
+        return failure(message, message)
 
 
 class Claude(Agent):

@@ -1,4 +1,4 @@
-"""A model that the editor offers. `send` carries a prompt there, and gives `{text}` or `{error, busy}` back."""
+"""A model that the editor offers. `send` carries a prompt there, and gives `{text}` or `{error, kind}` back."""
 
 import threading
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from stilltrue.engine.verdicts import capped_line
-from stilltrue.features.review.models import BusyError, ModelError, Reply, wait_for
+from stilltrue.features.review.models import Reply, failure, wait_for
 
 
 class EditorModel:
@@ -18,4 +18,4 @@ class EditorModel:
         if "text" in reply:
             return Reply(reply["text"])
         message = f"The model failed: {capped_line(reply['error']).rstrip('.')}."
-        raise BusyError(message) if reply.get("busy") else ModelError(message)
+        raise failure(message, f"{reply.get('kind')} {message}")

@@ -1,143 +1,83 @@
 """A server that speaks OpenAI's chat completions, as Ollama, llama.cpp and most vendors do."""
 
-import http.client
-import json
-import socket
-import ssl
 import threading
-from contextlib import suppress
-from typing import Any
-from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-import truststore
+import httpx2
+from anyio.from_thread import start_blocking_portal
 
 from stilltrue import __version__
-from stilltrue.engine.verdicts import capped_line
-from stilltrue.features.review.models import (
-    BusyError,
-    ModelError,
-    Reply,
-    TooMuchError,
-    WindowError,
-    in_background,
-    wait_for,
-)
-from stilltrue.text.tokens import count_tokens
+from stilltrue.features.review.models import BusyError, Cure, ModelError, Reply, wait_for
+from stilltrue.features.review.models.completions import Completion
 
 KEY_VARIABLE = "STILLTRUE_API_KEY"
 
 _MAX_ANSWER_BYTES = 8 * 2**20
-_PASSING = frozenset({408, 429, 500, 502, 503, 504, 529})
-_TOO_LONG = ("context length", "context_length", "context size", "context window", "prompt is too long")
-_FEWEST_TOKENS, _MOST_TOKENS = 0.85, 1.3  # in another model's count, for each one in ours
-_SMALLEST_WINDOW, _WINDOW_STEP, _WINDOW_SLACK = 500, 2048, 8
+_CONNECT_SECONDS = 15
 
 
 class Endpoint:
-    """Redirects are not followed, so the notes and the key go only to the address that the user gave."""
+    """Redirects are not followed, so the notes and the key go only to the address that the user gave.
 
-    def __init__(self, url: str, model: str, key: str | None, seconds: float) -> None:
-        try:
-            self._url = urlsplit(url)
-            self._host, self._port = self._url.hostname or "", self._url.port
-        except ValueError:
-            self._host = ""
-        if not self._host or self._url.scheme not in ("http", "https") or self._url.username:
-            raise ModelError("The endpoint must be an address such as http://localhost:11434/v1, with no password.")
+    `key_home` is where the user gives the key, for messages.
+    """
+
+    def __init__(self, url: str, model: str, key: str | None, seconds: float, key_home: str = KEY_VARIABLE) -> None:
+        self._url = _completions_url(url)
         self._key = (key or "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError("The key holds characters that no key has. Check that it was copied whole.")
-        self._model, self._seconds = model, seconds
-        self.address = f"{self._url.scheme}://{self._url.netloc}"
+            raise ModelError("The key holds characters that no key has. Check that it was copied whole.", Cure.KEY)
+        self._model, self._seconds, self._key_home = model, seconds, key_home
+        self.address = f"{self._url.scheme}://{self._url.netloc.decode()}"
 
     def ask(self, prompt: str, cancelled: threading.Event) -> Reply:
-        body = json.dumps({"model": self._model, "messages": [{"role": "user", "content": prompt}], "stream": False})
-        connection = None
+        # An error that leaves the portal cancels the request, which tells the server to stop generating.
+        with start_blocking_portal() as portal:
+            response, body = wait_for(portal.start_task_soon(self._post, prompt), cancelled, self._seconds)
+        return Completion(response, body, self.address, self._key, self._key_home).reply(prompt)
+
+    async def _post(self, prompt: str) -> tuple[httpx2.Response, bytes]:
+        question = {"model": self._model, "messages": [{"role": "user", "content": prompt}], "stream": False}
+        body = bytearray()
         try:
-            connection = self._connection()
-            response, text = wait_for(in_background(lambda: self._post(connection, body)), cancelled, self._seconds)
-        except ConnectionResetError:
+            async with self._client() as client, client.stream("POST", self._url, json=question) as response:
+                async for chunk in response.aiter_raw():
+                    body += chunk
+                    if len(body) > _MAX_ANSWER_BYTES:
+                        raise ModelError(f"{self.address} sent far more than any answer takes.", Cure.ENDPOINT)
+        except httpx2.ConnectTimeout:
+            # llama.cpp, spoken to in TLS, waits in silence for a request that it can read.
+            advice = " If it does not use TLS, its address starts with http://." * (self._url.scheme == "https")
+            raise ModelError(f"Cannot reach {self.address}: it does not respond.{advice}", Cure.ENDPOINT) from None
+        except (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError):
             raise BusyError(f"{self.address} closed the connection.") from None
-        except (OSError, ValueError, http.client.InvalidURL) as error:
-            raise ModelError(f"Cannot reach {self.address}: {getattr(error, 'strerror', None) or error}.") from None
-        except http.client.HTTPException:
-            raise BusyError(f"{self.address} broke off its answer.") from None
-        finally:
-            if connection:
-                _hang_up(connection)
-        if response.status != http.client.OK:
-            raise self._refusal(response, text)
-        return self._reply(text, prompt)
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ImportError) as error:
+            raise ModelError(f"Cannot reach {self.address}: {str(error).rstrip('.')}.", Cure.ENDPOINT) from None
+        return response, bytes(body)
 
-    def _connection(self) -> http.client.HTTPConnection:
-        if self._url.scheme == "http":
-            return http.client.HTTPConnection(self._host, self._port)
-        # A frozen server's OpenSSL would look for certificates where the machine that built it keeps them.
-        context, proxy = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT), getproxies().get("https")
-        if not proxy or proxy_bypass(self._host):
-            return http.client.HTTPSConnection(self._host, self._port, context=context)
-        through = urlsplit(proxy if "://" in proxy else f"//{proxy}")
-        connection = http.client.HTTPSConnection(
-            through.hostname or "", through.port or http.client.HTTP_PORT, context=context
-        )
-        connection.set_tunnel(self._host, self._port)
-        return connection
-
-    def _post(self, connection: http.client.HTTPConnection, body: str) -> tuple[http.client.HTTPResponse, str]:
-        base = self._url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-        headers = {"Content-Type": "application/json", "User-Agent": f"stilltrue/{__version__}"}
+    def _client(self) -> httpx2.AsyncClient:
+        # Not compressed, so that the bound on its size holds.
+        headers = {"User-Agent": f"stilltrue/{__version__}", "Accept-Encoding": "identity"}
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
-        connection.request("POST", f"{base}/chat/completions?{self._url.query}".rstrip("?"), body.encode(), headers)
-        with connection.getresponse() as response:
-            return response, response.read(_MAX_ANSWER_BYTES).decode("utf-8", "replace")
-
-    def _refusal(self, response: http.client.HTTPResponse, text: str) -> ModelError:
-        said = _field(text, "error", "message") or _field(text, "error") or response.reason
-        said = capped_line(str(said).replace(self._key, "…") if self._key else str(said)).rstrip(".")
-        message = f"{self.address} answered {response.status}: {said}."
-        if response.status in _PASSING:
-            delay = response.getheader("Retry-After", "")
-            return BusyError(message, float(delay) if delay.replace(".", "", 1).isdecimal() else None)
-        if response.status == http.client.REQUEST_ENTITY_TOO_LARGE or any(cue in text for cue in _TOO_LONG):
-            return TooMuchError(f"{message} Lower the token limit.")
-        if response.status in (http.client.UNAUTHORIZED, http.client.FORBIDDEN):
-            return ModelError(f"{message} Check the key ({KEY_VARIABLE}).")
-        return ModelError(message)
-
-    def _reply(self, text: str, prompt: str) -> Reply:
-        if _field(text, "choices", 0, "finish_reason") == "length":
-            raise TooMuchError("The answer was cut off at the model's limit.")
-        content, read = _field(text, "choices", 0, "message", "content"), _field(text, "usage", "prompt_tokens")
-        if not isinstance(content, str):
-            raise ModelError(f"{self.address} sent no chat completion. Check the endpoint's address.")
-        # Ollama drops what does not fit its window, and says so only through this count.
-        if isinstance(read, int) and _was_cut(read, count_tokens(prompt)):
-            raise WindowError(f"{self.address} read only {read:,} tokens of the question.", read)
-        return Reply(content)
+        # A proxy could read plain HTTP, so it gets none.
+        proxy = getproxies().get("https") if self._url.scheme == "https" and not proxy_bypass(self._url.host) else None
+        return httpx2.AsyncClient(
+            headers=headers,
+            verify=httpx2.create_ssl_context(),
+            proxy=f"http://{proxy}" if proxy and "://" not in proxy else proxy,
+            trust_env=False,
+            follow_redirects=False,
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+        )
 
 
-def _was_cut(read: int, sent: int) -> bool:
-    """Tokenizers differ, so a count near ours shows a cut only if it stops at the size of a window."""
-    if read < _SMALLEST_WINDOW:
-        return False  # a server that does not count
-    return read < sent * _FEWEST_TOKENS or (read < sent * _MOST_TOKENS and -read % _WINDOW_STEP <= _WINDOW_SLACK)
-
-
-def _field(text: str, *path: str | int) -> Any:
+def _completions_url(address: str) -> httpx2.URL:
     try:
-        value = json.loads(text)
-        for step in path:
-            value = value[step]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return None
-    return value
-
-
-def _hang_up(connection: http.client.HTTPConnection) -> None:
-    """Ends a read that another thread is blocked in, and so tells the server to stop generating."""
-    with suppress(OSError):
-        if connection.sock:
-            connection.sock.shutdown(socket.SHUT_RDWR)
-    connection.close()
+        url = httpx2.URL(address.strip())
+    except httpx2.InvalidURL:
+        url = httpx2.URL()
+    if not url.host or url.scheme not in ("http", "https") or url.userinfo or (url.port or 0) not in range(2**16):
+        wanted = "an address that starts with http:// or https://, such as http://localhost:11434/v1, with no password"
+        raise ModelError(f"The endpoint must be {wanted}.", Cure.ENDPOINT)
+    return url.copy_with(path=f"{url.path.rstrip('/').removesuffix('/chat/completions') or '/v1'}/chat/completions")

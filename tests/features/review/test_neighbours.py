@@ -1,0 +1,15 @@
+import heapq
+
+from tests.support.repos import build
+from tests.support.reviews import many_notes, report
+
+
+def test_an_entry_is_not_scored_against_every_other_and_still_meets_its_match(root, monkeypatch):
+    scored, rank = [], heapq.nsmallest
+    monkeypatch.setattr(heapq, "nsmallest", lambda n, among, key: scored.append(len(among)) or rank(n, among, key=key))
+    build(root, many_notes(450))
+    questions = report("review", "--prompt", "--tokens", "8000")["questions"]
+    assert len(scored) == 900
+    assert max(scored) < 500
+    for number in range(450):
+        assert any(f"gadget{number} opens" in q["text"] and f"gadget{number} needs" in q["text"] for q in questions)

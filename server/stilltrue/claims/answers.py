@@ -71,9 +71,11 @@ class Answer(Claim):
             term.word for term in sorted(self.question.terms, key=lambda term: term.word.first) if term.stem in found
         )
         about = " ".join(dict.fromkeys(word.text if word.is_literal else word.key for word in words))
-        # A limit, or a technology for an answer, says as much of the matter as a word does.
-        names_a_product = all(any(each.isupper() for each in one.question.stems - found) for one in (self, other))
-        weight = len(found) + (self.question.bound is not Bound.EXACT or names_a_product)
+        # A limit, or two rivals for answers, tell of the matter as a word does. A later sentence leans on the first.
+        own, others = (each.question.stems - found for each in (self, other))
+        are_rivals = any(_kinship(lexicon, one, another) is Kinship.RIVALS for one in own for another in others)
+        leans = any(each.sentence.start > each.statement.passage.body.start for each in (self, other))
+        weight = len(found) + (self.question.bound is not Bound.EXACT or are_rivals) - leans
         return f"“{about}”" if about else "one choice", weight
 
 

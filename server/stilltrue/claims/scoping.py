@@ -186,7 +186,8 @@ def _remarks_on(statement: Statement, clause: Clause) -> list[Clause]:
         each
         for each in clauses
         if each.verb is None and each is not clause and each.phrases and clause.first < each.first < stop
-        if (each.aside and each.first <= clause.stop + 1) or all(phrase.role is Role.PLACE for phrase in each.phrases)
+        if (each.aside and each.first <= clause.stop + 1 and each.stop - each.first <= 2)
+        or all(phrase.role is Role.PLACE for phrase in each.phrases)
     ]
 
 

@@ -35,6 +35,10 @@ def disagreement(a: Question, b: Question, know: Knowledge) -> frozenset[str] | 
         # "Y instead of X" against "X".
         if other.terms and {term.stem for term in other.terms} == one.question.refused and one.slot:
             return shared | one.question.refused
+        # "X only" against "X and Y".
+        is_sole = not one.terms and any(each.only and each.role is Role.OBJECT for each in one.question.clause.phrases)
+        if is_sole and other.slot and other.slot.joiner and other.slot.role is Role.OBJECT and other.is_whole:
+            return shared
     first, second = first.without(b.refused), second.without(a.refused)
     # Two that each turn something else down answer two questions.
     if (a.refused and b.refused and not (a.clause.does("move") and b.clause.does("move"))) or not (

@@ -65,7 +65,7 @@ def _phrases(words: Sequence[Word], role: Role, clause: Clause) -> list[Phrase]:
                 found.append(Phrase(role, joiner=word))
             else:
                 found.append(Phrase(phrase.role, phrase.link, word, absent=phrase.absent))
-        elif word.has(*ADVERBS, "past", "unreal") and not word.has("determiner", "be"):
+        elif word.has(*ADVERBS, "past", "unreal") and not (word.has("be") or (word.has("determiner") and following)):
             clause.adverbs.append(word)
             if "only" in word.tags:
                 ends = following is None or not (following.is_open or following.has("determiner", *PREPOSITIONS))
@@ -124,7 +124,7 @@ def _role_opened(word: Word, following: Word | None, phrase: Phrase, clause: Cla
         return None  # "never on deploy"
     if word.key in ("for", "to") and phrase.joiner and phrase.joiner.has("comma") and not phrase.words and clause.verb:
         return Role.PURPOSE if phrase.role is Role.PASSED_OVER else Role.REASON
-    if word.key == "over" and (clause.verb is None or clause.does("choose", "use")) and phrase.words:
+    if word.key == "over" and (clause.does("choose") or (phrase.words and (clause.verb is None or clause.does("use")))):
         return Role.PASSED_OVER
     if word.key == "using" and not phrase.words and (phrase.link or phrase.determiners or phrase.role is Role.SUBJECT):
         return None  # "without using X"

@@ -84,7 +84,9 @@ def question_of(clause: Clause, names: Names, *, with_label: bool = True) -> Que
         term.stem for each in clause.phrases if each not in kept for term in _terms(each, names)
     )
     is_gone = clause.does("drop") and any(each.stance is Stance.DROPPED for each in kept) and not clause.negated
-    question.negated ^= is_gone or (clause.does("drop") and clause.negated) or clause.does("defer")
+    question.negated ^= (
+        is_gone or (clause.does("drop") and clause.negated and any(clause.having(Role.OBJECT))) or clause.does("defer")
+    )
     question.negated ^= any(each.absent for each in kept) and not clause.negated
     _add_predicate(question)
     _settle_bound(question, [*label, *said])

@@ -98,7 +98,7 @@ def _clauses(words: Sequence[Word], *, forbidden: bool) -> list[Clause]:
     is_ruled_out = forbidden  # true until the thing that is ruled out has been read
     for index, (joint, piece) in enumerate(pieces):
         ending = pieces[index + 1].joint if index + 1 < len(pieces) else None
-        is_label = ending is not None and (ending.has("colon") or (ending.has("dash") and len(piece) <= 4))
+        is_label = ending is not None and (ending.has("colon") or (ending.has("dash") and len(piece) <= 3))
         if ending and ending.has("colon", "dash") and _is_prohibition(piece):
             is_ruled_out = forbidden = True
             continue

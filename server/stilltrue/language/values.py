@@ -137,7 +137,7 @@ def _kinship(first: Value, second: Value, know: Knowledge) -> Kinship:
     is_same = any(
         not alternatives(one.stem).items().isdisjoint(alternatives(other.stem).items()) for one, other in pairs
     )
-    paths = [any("/" in term.stem for term in each.terms) for each in (first, second)]
+    paths = [any("/" in term.stem and not term.word.text.isupper() for term in each.terms) for each in (first, second)]
     if is_same or bool(first.amounts) != bool(second.amounts) or paths[0] != paths[1]:
         return Kinship.APART
     found = {_kinship_of(one, other, know) for one, other in pairs}
@@ -184,11 +184,7 @@ def _is_chosen(value: Value, kinship: Kinship) -> bool:
     if slot.role is Role.OBJECT:
         return _is_its_object(value, slot, are_rivals=are_rivals)
     if slot.role in _WHAT:
-        return (
-            are_rivals
-            or (value.is_named and value.is_whole)
-            or (clause.does("settle") and (value.is_whole or value.is_named))
-        )
+        return are_rivals or clause.does("settle") or (value.is_named and value.is_whole)
     is_plain = (are_rivals and (value.is_whole or value.is_named)) or (
         value.is_named and (clause.does("rest") or (clause.passive and slot.link is not None and slot.link.key == "in"))
     )
@@ -199,7 +195,10 @@ def _is_stated(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
     """ "The API is REST" has one answer. "Comments are public" leaves room for "comments are moderated"."""
     clause = value.question.clause
     if slot.role not in _WHAT:
-        return are_rivals and slot.role in _WHERE
+        is_a_time = (
+            slot.link is not None and slot.link.key == "at" and all(each.word.has("number") for each in value.terms)
+        )
+        return slot.role in _WHERE and (are_rivals or is_a_time)
     if clause.verb is None and clause.label is None:  # "Postgres for orders"
         return any(clause.having(Role.PURPOSE)) and (are_rivals or value.is_one_name)
     is_a_kind = any(word.key.endswith("-based") for word in slot.words)
@@ -214,4 +213,9 @@ def _is_its_object(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
         is_manner = not clause.passive and len(slot.words) == 1 and any(clause.having(Role.SUBJECT))  # "fails open"
         return are_rivals and is_manner
     has_a_job = any(clause.having(Role.PURPOSE, Role.AIM)) or not clause.does("use", "light")
-    return are_rivals or (value.is_named and (has_a_job or value.question.has_one_answer or not value.is_whole))
+    is_its_part = any(each.link and each.link.key == "as" for each in clause.phrases) and value.is_whole
+    return (
+        are_rivals
+        or is_its_part
+        or (value.is_named and (has_a_job or value.question.has_one_answer or not value.is_whole))
+    )

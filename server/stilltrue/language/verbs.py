@@ -44,6 +44,8 @@ def _find(words: Sequence[Word], start: int, stop: int, in_label: bool) -> int |
             word.has("be", "must", "may") or (nouns and word.has("to use") and not word.has("gerund")) for word in after
         ):
             return start
+    if first.has("participle") and first.is_open and rest and rest[0].has("determiner") and not in_label:
+        return start
     for index in range(start, stop):
         word, following = words[index], words[index + 1 : index + 2]
         is_contrast = word.key in ("not", "never") and index > start and words[index - 1].has("comma", "and")
@@ -114,14 +116,10 @@ def _is_finite(words: Sequence[Word], index: int) -> bool:
         return False
     is_plural = subject.text.endswith("s") and not subject.key.endswith("ss")
     is_plural = is_plural or subject.key in ("they", "data", "people") or any(each.has("and") for each in words[:index])
-    if not word.verb:
-        return (
-            word.key.endswith("s")
-            and not (is_plural or word.is_literal)
-            and any(
-                each.has("determiner", "manner") or (each.is_literal and words[0].has("determiner")) for each in after
-            )
-        )
+    if not word.verb:  # only what follows can show it: "loans carry a fee", "the pager scrolls horizontally"
+        agrees = word.key.endswith("s") != is_plural and not (word.is_literal or word.tags)
+        shows = (each.has("determiner", "manner") or (each.is_literal and words[0].has("determiner")) for each in after)
+        return agrees and any(shows) and (not is_plural or after[0].has("determiner"))
     if not ("third" in word.tags or ("base" in word.tags and is_plural)) or subject.has("comma"):
         return False
     if "nouns" not in word.tags:
@@ -206,9 +204,8 @@ def _settle(clause: Clause, negations: int, rest: Sequence[Word], *, has_subject
         # "Validated with Zod" leaves out an "is".
         is_bare = not rest or rest[0].has(*PREPOSITIONS)
         clause.passive = is_bare and not verb.has("to move", "preterite") and (has_subject or not verb.has("to ban"))
-    is_waived = negations > 0 and any(
-        before.has("negation") and word.has("must") for before, word in pairwise(clause.adverbs)
-    )
+    is_waived = any(before.has("negation") and word.has("must") for before, word in pairwise(clause.adverbs))
+    is_waived = is_waived or any(word.key in ("need not", "needn't") for word in clause.adverbs)
     negations += clause.does("ban") - is_waived  # "don't have to" forbids nothing
     clause.negated = negations > 0
     if negations > 1 and verb:

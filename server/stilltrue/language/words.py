@@ -92,7 +92,8 @@ def words_of(text: str) -> list[Word]:
 def _splits_a_noun(before: list[Word], phrase: tuple[str, ...]) -> bool:
     """True for the "calls to" of "HTTP calls to"."""
     follows_noun = bool(before) and before[-1].is_open and not before[-1].verb
-    return follows_noun and "determiner" in _meaning(" ".join(phrase)).tags
+    tags = _meaning(" ".join(phrase)).tags
+    return follows_noun and "determiner" in tags and tags.isdisjoint(ADVERBS)
 
 
 def _is_a_name(text: str, *, is_known: bool, is_marked: bool) -> bool:

@@ -16,7 +16,7 @@ from stilltrue.notes.parts import is_field
 
 MAX_TOKENS = 40  # of a sentence
 _SIGNS = frozenset("=<>[]{}:#")
-MIN_TOKENS_OF_A_FRAGMENT = 3  # fewer only name a topic
+MIN_WORDS_OF_A_FRAGMENT = 3
 MAX_CELLS = 2  # one cell of a matrix is not the whole value
 
 
@@ -25,7 +25,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         sentence, passage = statement.sentence, statement.passage
         is_matrix = len(passage.cells) > MAX_CELLS and not statement.in_title
         is_caption = sentence.text.endswith(":") or (passage.shape is Shape.HEADING and not statement.in_title)
-        if len(sentence.tokens) > MAX_TOKENS or is_matrix or is_caption or names_work(sentence):
+        if len(sentence.tokens) > MAX_TOKENS or is_matrix or is_caption:
             continue
         # What follows the first clause leans on it, or gives its reason.
         clause = next((each for each in statement.clauses if not (each.is_label or each.aside)), None)
@@ -33,13 +33,9 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
             continue
         label = tuple(key for each in clause.label.phrases for key in each.keys) if clause.label else ()
         is_keyed = bool(label) and not (is_field(label) or WORDS["per_section_keys"].exactly(label))
-        is_bare = (
-            clause.verb is None
-            and not clause.is_refusal
-            and not is_keyed
-            and clause.stop - clause.first < MIN_TOKENS_OF_A_FRAGMENT
-        )
-        if not is_bare and (question := question_of(clause, names_in(sentence, vocabulary), with_label=is_keyed)):
+        if clause.verb is None and (names_work(sentence) or not _says_something(clause, is_keyed=is_keyed)):
+            continue
+        if question := question_of(clause, names_in(sentence, vocabulary), with_label=is_keyed):
             yield Answer(
                 entry=entry,
                 span=statement.span(clause.first, clause.stop),
@@ -51,6 +47,15 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
                     key for each in statement.clauses if each.aside for phrase in each.phrases for key in phrase.keys
                 ),
             )
+
+
+def _says_something(fragment: Clause, *, is_keyed: bool) -> bool:
+    """False for a bare topic, and for a date or a count with no subject."""
+    words = [word for phrase in fragment.phrases for word in phrase.words]
+    is_long_enough = len(words) >= MIN_WORDS_OF_A_FRAGMENT and not words[0].has("number")
+    return (
+        is_keyed or fragment.is_refusal or is_long_enough or (len(fragment.phrases) > 1 and not words[0].has("number"))
+    )
 
 
 def _is_an_answer(statement: Statement, clause: Clause) -> bool:
@@ -66,5 +71,14 @@ def _is_an_answer(statement: Statement, clause: Clause) -> bool:
     goes_on = keys[clause.stop : clause.stop + 1] in ((":",), ("→",), ("->",)) or (
         keys[clause.stop : clause.stop + 1] == ("–",) and keys[clause.stop - 1][:1].isdigit()
     )
+    # "Smoke test: skipped" reports on one run.
+    is_a_report = (
+        clause.label is not None
+        and clause.stop - clause.first == 1
+        and statement.entry.date is not None
+        and not statement.in_title
+        and keys[clause.first].endswith("ed")
+        and keys[clause.first] not in ("enabled", "disabled", "required")
+    )
     is_captioned = clause.label is not None and keys[clause.label.stop] not in (":", "|", "(") and not statement.label
-    return not (is_loose or goes_on or is_captioned or any(exceptions_to(statement, clause)))
+    return not (is_loose or is_a_report or goes_on or is_captioned or any(exceptions_to(statement, clause)))

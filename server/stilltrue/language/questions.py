@@ -94,6 +94,11 @@ def question_of(clause: Clause, names: Names, *, with_label: bool = True) -> Que
     return question if question.terms else None
 
 
+def is_a_switch(word: str) -> bool:
+    """True for "enabled" or "optional", which say yes or no."""
+    return stem(word) in _opposites()
+
+
 def alternatives(root: str) -> Mapping[int, int]:
     """The sets of alternatives that a stem is in, each with its place there. Sets of several have numbers below 0."""
     return _alternatives().get(root, {})

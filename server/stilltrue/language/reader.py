@@ -55,10 +55,9 @@ def _read(text: str, *, forbidden: bool) -> tuple[Clause, ...]:
             clause.aside = True
             if host and host.tense is not Tense.PRESENT:
                 clause.tense = host.tense
-            if (forbidden and not clause.is_refusal) or (
-                host and clause.verb is None and host.is_refusal and not clause.is_refusal
-            ):
-                clause.unplaced.append(aside[0])  # "no date libraries (moment, dayjs)"
+            lists_examples = host is not None and host.is_refusal and clause.verb is None  # "no ORM (Prisma, Knex)"
+            if (forbidden or lists_examples) and not clause.is_refusal:
+                clause.unplaced.append(aside[0])
             clauses.append(clause)
     for clause in clauses:
         if "?" in text and any(word.key == "?" for word in main):
@@ -155,21 +154,8 @@ def _cut_at_joiners(part: _Piece) -> Iterator[_Piece]:
 
 def _opens_clause(current: Sequence[Word], joiner: Word, piece: Sequence[Word], ends_in_or: bool) -> bool:
     verb = find_verb(current)
-    is_fronted = current[0].has("place", "purpose", "time", "condition", "exception", "passed_over", "means")
-    if (is_fronted and not past_fronted(current) and "gerund" not in current[0].tags) or (
-        all(word.has("negation", "no", "comma", *AUXILIARIES, *ADVERBS) for word in current)
-        and current[0].key != "none"
-    ):
+    if _is_unfinished(current) or (verb is not None and _lists_verbs(current[verb:], piece[0])):
         return False
-    if (
-        verb is not None
-        and current[-1].has("base")
-        and piece[0].has("base")
-        and len(current) - verb <= 4
-        and (current[-1].has("to use", "to write", "to move") or "nouns" not in current[-1].tags)
-        and not any(word.is_open and not word.verb for word in current[verb:])
-    ):
-        return False  # "never use or import X"
     if piece[0].has("no"):
         return True
     if piece[0].key in ("not", "never"):
@@ -188,6 +174,22 @@ def _opens_clause(current: Sequence[Word], joiner: Word, piece: Sequence[Word], 
     if found == 0 and (is_noun or len(piece) == 1):
         return False
     return verb is not None or is_denial or found == 0 or piece[0].has("speaker", "pronoun") or current[-1].has("only")
+
+
+def _is_unfinished(words: Sequence[Word]) -> bool:
+    """True for "In `web/`" and "Never", which wait for the rest of their clause."""
+    first = words[0]
+    is_fronted = first.has("place", "purpose", "time", "condition", "exception", "passed_over", "means")
+    is_bare = first.key != "none" and all(word.has("negation", "no", "comma", *AUXILIARIES, *ADVERBS) for word in words)
+    return is_bare or (is_fronted and not past_fronted(words) and not first.has("gerund"))
+
+
+def _lists_verbs(group: Sequence[Word], following: Word) -> bool:
+    """True for "never use" before "or import X"."""
+    last = group[-1]
+    is_a_verb = last.has("base") and (last.has("to use", "to write", "to move") or not last.has("nouns"))
+    has_no_object = len(group) <= 4 and not any(word.is_open and not word.verb for word in group)
+    return is_a_verb and has_no_object and following.has("base")
 
 
 def _is_prohibition(words: Sequence[Word]) -> bool:

@@ -7,6 +7,7 @@ from stilltrue.language.clause import Clause, Modality, Phrase, Role, Tense
 from stilltrue.language.words import ADVERBS, AUXILIARIES, PREPOSITIONS, Word
 
 _IN_GROUP = ADVERBS | AUXILIARIES | {"negation", "unreal", "past", "hedge"}
+_FINITE = AUXILIARIES | {"preterite"}
 _CHANGES = ("to choose", "to move", "to replace", "to drop", "to ban", "to defer")
 _SUBORDINATE = ("condition", "time", "relative", "exception")
 
@@ -32,70 +33,77 @@ def past_fronted(words: Sequence[Word]) -> int:
 
 
 def _find(words: Sequence[Word], start: int, stop: int, in_label: bool) -> int | None:
+    """The surest sign counts."""
     if start >= stop:
         return None
     first, rest = words[start], words[start + 1 : stop]
-    is_noun = "nouns" in first.tags or (first.key == "go" and bool(rest) and not rest[0].has("goal"))
-    if "base" in first.tags and first.is_open and (not is_noun or (rest and rest[0].has("determiner", "code", "no"))):
-        # "Use cases are" and "Accept headers use" open with a noun.
-        nouns = list(takewhile(lambda word: word.is_open and not word.is_literal and word.key != "use", rest[:3]))
-        after = rest[len(nouns) : len(nouns) + 1]
-        if not any(
-            word.has("be", "must", "may") or (nouns and word.has("to use") and not word.has("gerund")) for word in after
-        ):
-            return start
-    if first.has("participle") and first.is_open and rest and rest[0].has("determiner") and not in_label:
+    if _is_plainly_a_verb(first, rest, in_label=in_label):
         return start
+    certain = _after_a_subject(words, start, stop)
+    if certain is not None or in_label:
+        return certain
+    finite = next((index for index in range(start + 1, stop) if _is_finite(words, index)), None)
+    # "Release builds use X" has a subject. "Store logs in S3" has none.
+    has_subject = finite is not None and finite > start + 1 and words[finite].has("to use", "intransitive")
+    is_order = first.has("base") and first.key != "go" and not has_subject
+    is_order = is_order and any(word.is_open or not word.has("purpose", *ADVERBS, "mark") for word in rest[:1])
+    if is_order or (start and words[start - 1].has("always") and first.is_open and not first.is_literal and rest):
+        return start
+    if finite is not None or not rest:
+        return finite
+    return start if _may_open_as_a_verb(first, rest) else _bare_participle(words, start, stop)
+
+
+def _is_plainly_a_verb(first: Word, rest: Sequence[Word], *, in_label: bool) -> bool:
+    """True for "Use X", "Cache the results" and "Moved the tests". Not for "Use cases are"."""
+    has_object = bool(rest) and rest[0].has("determiner", "code", "no")
+    if not (first.is_open and first.has("base")):
+        return first.is_open and first.has("participle") and has_object and rest[0].has("determiner") and not in_label
+    if not has_object and (first.has("nouns") or (first.key == "go" and rest and not rest[0].has("goal"))):
+        return False
+    nouns = list(takewhile(lambda word: word.is_open and not word.is_literal and word.key != "use", rest[:3]))
+    return not any(
+        word.has("be", "must", "may") or (nouns and word.has("to use") and not word.has("gerund"))
+        for word in rest[len(nouns) : len(nouns) + 1]
+    )
+
+
+def _after_a_subject(words: Sequence[Word], start: int, stop: int) -> int | None:
+    """An auxiliary, a negation, the word after "we", or a verb that is never a noun."""
     for index in range(start, stop):
         word, following = words[index], words[index + 1 : index + 2]
-        is_contrast = word.key in ("not", "never") and index > start and words[index - 1].has("comma", "and")
-        if word.has(*AUXILIARIES) or ("negation" in word.tags and not is_contrast and _governs_a_verb(word, following)):
+        if not word.tags.isdisjoint(_FINITE) or (word.has("unreal") and word.key.endswith(("ould", "might"))):
             return index
-        if word.has("speaker") and word.key != "us" and following:
+        if "negation" in word.tags:
+            is_contrast = word.key in ("not", "never") and index > start and words[index - 1].has("comma", "and")
+            if not is_contrast and _governs_a_verb(word, following):
+                return index
+        elif "speaker" in word.tags and word.key != "us" and following:
             return index + 1
-        if word.has("preterite") or (word.has("unreal") and word.key.endswith(("ould", "might"))):
-            return index
-        if (
-            index > start
-            and _is_finite(words, index)
-            and "nouns" not in word.tags
-            and not _has_auxiliary(words, index, stop)
-        ):
-            return index
-    if in_label:
-        return None
-    finite = next((index for index in range(start + 1, stop) if _is_finite(words, index)), None)
-    if "base" in first.tags and rest and first.key != "go":
-        # "Tests run on X" and "Builds use Y" have a subject. "Store logs in S3" has none.
-        is_subject = finite is not None and finite > start + 1 and words[finite].has("to use", "intransitive")
-        if not is_subject and (rest[0].is_open or not rest[0].has("purpose", *ADVERBS, "mark")):
-            return start
-    if start and words[start - 1].has("always") and first.is_open and not first.is_literal and rest:
-        return start
-    if finite is not None:
-        return finite
-    if first.has("third") and rest and ("nouns" not in first.tags or first.has("intransitive", "to need")):
-        return start  # "Runs on Node 22"
-    if first.has("participle") and rest and ("adjective" not in first.tags or rest[0].has(*PREPOSITIONS)):
-        return start
-    if first.has("gerund") and rest and first.has("to use", "to hold", *_CHANGES):
-        return start
-    if first.is_open and not first.is_literal and rest and not first.key.endswith("s"):
-        # "Reconcile the statements", "reconcile statements monthly".
-        says_how = (
-            not first.tags
-            and rest[0].is_open
-            and not rest[0].is_literal
-            and any(word.has("means", "manner") for word in rest[1:4])
-        )
-        if says_how or rest[0].has("determiner", "pronoun"):
-            return start
-    # "Errors logged as JSON", "`x` banned".
-    for index in range(start + 1, stop):
-        after = words[index + 1 : stop]
-        if words[index].has("participle") and words[index - 1].is_open and (not after or after[0].has(*PREPOSITIONS)):
-            return index
+        elif index > start and "nouns" not in word.tags and _is_finite(words, index):
+            if not _has_auxiliary(words, index, stop):
+                return index
     return None
+
+
+def _may_open_as_a_verb(first: Word, rest: Sequence[Word]) -> bool:
+    """ "Runs on Node", "Dropped X", "Moving to X", "Reconcile statements monthly"."""
+    if first.has("third"):
+        return "nouns" not in first.tags or first.has("intransitive", "to need")
+    if first.has("participle"):
+        return "adjective" not in first.tags or rest[0].has(*PREPOSITIONS)
+    if first.has("gerund") and first.has("to use", "to hold", *_CHANGES):
+        return True
+    has_a_noun = not first.tags and rest[0].is_open and not rest[0].is_literal
+    says_how = has_a_noun and any(word.has("means", "manner") for word in rest[1:4])
+    is_unknown = first.is_open and not first.is_literal and not first.key.endswith("s")
+    return is_unknown and (says_how or rest[0].has("determiner", "pronoun"))
+
+
+def _bare_participle(words: Sequence[Word], start: int, stop: int) -> int | None:
+    """ "Errors logged as JSON", "`x` banned"."""
+    participles = (i for i in range(start + 1, stop) if words[i].has("participle") and words[i - 1].is_open)
+    return next((i for i in participles if i + 1 == stop or words[i + 1].has(*PREPOSITIONS)), None)
 
 
 def _governs_a_verb(negation: Word, following: Sequence[Word]) -> bool:
@@ -111,13 +119,15 @@ def _has_auxiliary(words: Sequence[Word], start: int, stop: int) -> bool:
 def _is_finite(words: Sequence[Word], index: int) -> bool:
     """True for a present verb that agrees with the word before it."""
     word, after = words[index], words[index + 1 : index + 2]
-    subject = next((each for each in reversed(words[:index]) if not each.has(*ADVERBS)), None)
+    if not (word.has("base", "third") if word.verb else after and not word.tags):
+        return False
+    subject = next((each for each in reversed(words[:index]) if each.tags.isdisjoint(ADVERBS)), None)
     if subject is None or not word.is_open or not (subject.is_open or subject.has("pronoun", "no", "comma")):
         return False
     is_plural = subject.text.endswith("s") and not subject.key.endswith("ss")
     is_plural = is_plural or subject.key in ("they", "data", "people") or any(each.has("and") for each in words[:index])
     if not word.verb:  # only what follows can show it: "loans carry a fee", "the pager scrolls horizontally"
-        agrees = word.key.endswith("s") != is_plural and not (word.is_literal or word.tags)
+        agrees = word.key.endswith("s") != is_plural
         shows = (each.has("determiner", "manner") or (each.is_literal and words[0].has("determiner")) for each in after)
         return agrees and any(shows) and (not is_plural or after[0].has("determiner"))
     if not ("third" in word.tags or ("base" in word.tags and is_plural)) or subject.has("comma"):
@@ -176,7 +186,7 @@ def _is_auxiliary(word: Word, following: Word | None, rest: Sequence[Word]) -> b
         following is not None
         and following.has("participle", "be")
         and "have" in word.tags
-        and not (following.has("adjective"))
+        and not following.has("adjective")
     )
 
 

@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 
 from stilltrue.claims.answers import Answer, names_in
-from stilltrue.claims.model import Claim
+from stilltrue.claims.model import MAX_PLAIN_WORDS, Claim
 from stilltrue.claims.readers.work import names_work
 from stilltrue.claims.scoping import exceptions_to, scope_of
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Clause, Tense
-from stilltrue.language.questions import question_of
+from stilltrue.language.questions import is_a_switch, question_of
 from stilltrue.notes.model import Entry, Shape
 from stilltrue.notes.parts import is_field
 
-MAX_TOKENS = 40  # of a sentence
 _SIGNS = frozenset("=<>[]{}:#")
 MIN_WORDS_OF_A_FRAGMENT = 3
 MAX_CELLS = 2  # one cell of a matrix is not the whole value
@@ -25,7 +24,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         sentence, passage = statement.sentence, statement.passage
         is_matrix = len(passage.cells) > MAX_CELLS and not statement.in_title
         is_caption = sentence.text.endswith(":") or (passage.shape is Shape.HEADING and not statement.in_title)
-        if len(sentence.tokens) > MAX_TOKENS or is_matrix or is_caption:
+        if len(sentence.text.split()) > MAX_PLAIN_WORDS or is_matrix or is_caption:
             continue
         # What follows the first clause leans on it, or gives its reason.
         clause = next((each for each in statement.clauses if not (each.is_label or each.aside)), None)
@@ -60,25 +59,23 @@ def _says_something(fragment: Clause, *, is_keyed: bool) -> bool:
 
 def _is_an_answer(statement: Statement, clause: Clause) -> bool:
     """True if all of it was understood: no word or sign is left over, and nothing takes it back."""
-    if clause.reason or clause.unplaced or clause.tense is not Tense.PRESENT or (clause.label and clause.label.label):
+    if clause.reason or clause.unplaced or clause.tense is not Tense.PRESENT:
         return False
     keys = statement.sentence.keys
     words = [word for phrase in clause.phrases for word in phrase.words]
-    is_loose = any(
-        word.has("roughly") or (clause.verb is None and word.key in WORDS["undecided"]) or word.key in _SIGNS
-        for word in words
-    )
-    goes_on = keys[clause.stop : clause.stop + 1] in ((":",), ("→",), ("->",)) or (
-        keys[clause.stop : clause.stop + 1] == ("–",) and keys[clause.stop - 1][:1].isdigit()
-    )
-    # "Smoke test: skipped" reports on one run.
-    is_a_report = (
-        clause.label is not None
-        and clause.stop - clause.first == 1
-        and statement.entry.date is not None
-        and not statement.in_title
-        and keys[clause.first].endswith("ed")
-        and keys[clause.first] not in ("enabled", "disabled", "required")
-    )
-    is_captioned = clause.label is not None and keys[clause.label.stop] not in (":", "|", "(") and not statement.label
-    return not (is_loose or is_a_report or goes_on or is_captioned or any(exceptions_to(statement, clause)))
+    is_loose = any(word.has("roughly") or word.key in _SIGNS for word in words)
+    is_undecided = clause.verb is None and any(word.key in WORDS["undecided"] for word in words)
+    following = "".join(keys[clause.stop : clause.stop + 1])
+    goes_on = following in (":", "→", "->") or (following == "–" and keys[clause.stop - 1][:1].isdigit())
+    if is_loose or is_undecided or goes_on or (clause.label and not _is_a_value(statement, clause, clause.label)):
+        return False
+    return not any(exceptions_to(statement, clause))
+
+
+def _is_a_value(statement: Statement, clause: Clause, label: Clause) -> bool:
+    """False after a caption and a dash, and for a day's report on one run: "smoke test: skipped"."""
+    keys = statement.sentence.keys
+    is_one_participle = clause.stop - clause.first == 1 and keys[clause.first].endswith("ed")
+    is_a_report = is_one_participle and statement.entry.date and not statement.in_title
+    is_keyed = keys[label.stop] in (":", "|", "(") or statement.label is not None
+    return is_keyed and not label.label and not (is_a_report and not is_a_switch(keys[clause.first]))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.claims.conventions import WORDS, Name
+from stilltrue.claims.model import MAX_PLAIN_WORDS
 from stilltrue.claims.near_miss import words_of
 from stilltrue.claims.path_lists import paths_in
 from stilltrue.claims.scope import Scope
@@ -169,6 +170,8 @@ def _fixes_a_name(sentence: Prose, clause: Clause, phrase: Phrase, word: Word, *
     if has_rejected:
         return "(" not in token.text and (is_linked or clause.does("use") or verb == "call")
     is_insisted_on = phrase.only or clause.has("always", "must") or verb in ("go through", "reuse")
+    if not is_insisted_on and len(sentence.text.split()) > MAX_PLAIN_WORDS:
+        return False
     if phrase.stance is Stance.USED or (verb == "call" and phrase.role is Role.OBJECT and is_insisted_on):
         has_purpose = any(clause.having(Role.PURPOSE, Role.AIM, Role.SOURCE)) and clause.modality is not Modality.FACT
         return is_insisted_on or (is_compound and (has_purpose or phrase.words[-1].key in WORDS["things_with_names"]))

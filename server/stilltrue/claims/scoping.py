@@ -18,6 +18,7 @@ _PATH = re.compile(
     r"(?:\./)?[\w.*\[\]()-]+(?:/[\w.*\[\]()@+-]*)+|\*+\.\w+|[\w-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|cs)"
 )
 MAX_TOPIC_WORDS, MAX_WORDS_OF_A_DATED_TOPIC = 6, 3
+MAX_TOPIC_TOKENS = 16
 _PLACES = (Role.SUBJECT, Role.PLACE, Role.SOURCE, Role.PURPOSE)
 
 
@@ -35,22 +36,11 @@ def scope_of(
     or a heading. Without `own_places`, the clause's own phrases are left to the claim.
     """
     note, sentence = statement.entry.note, statement.sentence
-    remarks = _remarks_on(statement, clause)
-    phrases = [
-        each
-        for each in (*(clause.phrases if own_places else ()), *(p for remark in remarks for p in remark.phrases))
-        if each.role is not Role.EXCEPTION
-    ]
+    around = [clause, *_remarks_on(statement, clause)][not own_places :]
+    phrases = [each for near in around for each in near.phrases if each.role is not Role.EXCEPTION]
     own = [sentence.between(each.link.first if each.link else each.first, each.stop) for each in phrases]
-    # A file's title names the project, and a decision's title is a sentence.
-    topics = [each for each in (statement.label, *statement.context) if each and len(each.tokens) < 16]
-    topics = [
-        each
-        for each in topics
-        if not _is_title(statement, each) and not each.span.covers(statement.span(clause.first, clause.stop))
-    ]
-    topics = [each for each in topics if own_places or each is not statement.label]
-    paths = paths_of(sentence, (each for each in phrases if each.role in _PLACES and not is_governed(each)))
+    topics = [each for each in _topics(statement, clause) if own_places or each is not statement.label]
+    paths = paths_of(sentence, (each for each in phrases if each.role in _PLACES and not each.is_refused))
     paths = paths or _paths_in_row(statement) or _opening_paths(statement, clause)
     paths = paths or next(filter(None, (_paths_in(each.tokens) for each in topics)), ())
     languages = frozenset(name for each in own for name in _languages(each, anywhere=any_language))
@@ -78,10 +68,8 @@ def scope_of_ban(
 ) -> Scope | None:
     """None if there is an exception that no check can honour. Any other limit becomes a qualifier."""
     scope = scope_of(statement, clause, ignoring=ignoring)
-    if not all(
-        _paths_in(each.tokens) or WORDS["qualifiers.test"].within(each.keys)
-        for each in exceptions_to(statement, clause)
-    ):
+    exceptions = exceptions_to(statement, clause)
+    if not all(_paths_in(each.tokens) or WORDS["qualifiers.test"].within(each.keys) for each in exceptions):
         return None
     limits = (key for each in clause.phrases if each is not thing for key in _limits(statement, each))
     return replace(scope, qualifiers=scope.qualifiers | stems(limits))
@@ -96,9 +84,8 @@ def exceptions_to(statement: Statement, clause: Clause) -> Iterator[Prose]:
             if each.first >= clause.stop and clause.is_refusal and _allows(each, sentence, sentence):
                 yield sentence.between(each.first, each.stop)
     following = next((each for each in statement.passage.prose.sentences if each.start >= sentence.span.end), None)
-    if following and any(
-        _allows(each, following, sentence) for each in read(following) if clause.is_refusal or each.is_label
-    ):
+    later = [each for each in read(following) if clause.is_refusal or each.is_label] if following else []
+    if following and any(_allows(each, following, sentence) for each in later):
         yield following
 
 
@@ -117,9 +104,13 @@ def paths_of(sentence: Prose, phrases: Iterable[Phrase]) -> tuple[str, ...]:
     return tuple(path for each in phrases for path in _paths_in(sentence.tokens[each.first : each.stop]))
 
 
-def is_governed(phrase: Phrase) -> bool:
-    """True for the thing that a clause bans, as against the place where it does."""
-    return phrase.stance is not None and not phrase.stance.uses
+def is_any_code(phrase: Phrase) -> bool:
+    """True for "the codebase" and "debugging", which as a ban's place or purpose limit nothing."""
+    return phrase.is_everybody or WORDS["any_code"].exactly(phrase.keys)
+
+
+def is_language(key: str) -> bool:
+    return bool(WORDS.which_exactly("languages", (key,)))
 
 
 def is_path(token: Token) -> bool:
@@ -137,7 +128,7 @@ def _limits(statement: Statement, phrase: Phrase) -> list[str]:
     """The words by which a phrase narrows a ban in a way that `scope_of` does not know."""
     keys = phrase.keys
     is_apart = phrase.role in (Role.OBJECT, Role.EXCEPTION, Role.PURPOSE, Role.AIM, Role.REASON)
-    if phrase.stance or is_apart or WORDS["any_code"].exactly(keys) or (phrase.link and phrase.link.key == "until"):
+    if phrase.stance or is_apart or WORDS["any_code"].exactly(keys) or phrase.preposition == "until":
         return []
     if phrase.role is Role.WITHOUT:
         return [] if WORDS["permission"].within(keys) else list(keys)
@@ -157,21 +148,13 @@ def _limits(statement: Statement, phrase: Phrase) -> list[str]:
 
 def _allows(clause: Clause, sentence: Prose, banning: Prose) -> bool:
     """True for "tests may use it" and "Exception: …". Not for "`fetch` is fine", which offers something else."""
-    if any(
-        key.startswith("exception")
-        for phrase in clause.phrases[:1]
-        if not phrase.absent and clause.first == 0
-        for key in phrase.keys
-    ):
+    opening = clause.phrases[0] if clause.phrases and clause.first == 0 else None
+    if opening and not opening.absent and any(key.startswith("exception") for key in opening.keys):
         return True
     if clause.modality is not Modality.MAY or clause.negated or clause.has("instead") or clause.reason:
         return False
     named = (word for phrase in clause.having(Role.OBJECT) for word in phrase.words if word.is_literal)
-    others = [
-        word
-        for word in named
-        if word.text not in banning.text or (banning is sentence and banning.text.count(word.text) == 1)
-    ]
+    others = [word for word in named if banning.text.count(word.text) <= (banning is sentence)]
     is_about_using = clause.does("use", "write", "allow", "hold")
     return is_about_using and all(is_path(sentence.tokens[word.first]) for word in others)
 
@@ -203,12 +186,13 @@ def _paths_in_row(statement: Statement) -> tuple[str, ...]:
     return tuple(path for cell in cells for path in _paths_in(cell.tokens))
 
 
-def _is_title(statement: Statement, prose: Prose) -> bool:
-    headings = statement.passage.headings
-    is_first_line = (
-        bool(headings) and prose is headings[0] and prose.start == statement.entry.note.entries[0].title.start
-    )
-    return is_first_line and len(bare_words(prose)) > 1
+def _topics(statement: Statement, clause: Clause) -> Iterator[Prose]:
+    """Its label and what stands above it. A file's title names the project, and a decision's title is a sentence."""
+    top, own = statement.entry.note.entries[0].title.start, statement.span(clause.first, clause.stop)
+    for prose in filter(None, (statement.label, *statement.context)):
+        is_title = prose.start == top and prose in statement.passage.headings[:1] and len(bare_words(prose)) > 1
+        if len(prose.tokens) < MAX_TOPIC_TOKENS and not is_title and not prose.span.covers(own):
+            yield prose
 
 
 def _paths_in(tokens: tuple[Token, ...]) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """What a sentence is read into."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 
 from stilltrue.language.words import Word
@@ -91,6 +91,18 @@ class Phrase:
         return tuple(part for word in self.words for part in (word.key or word.text.lower()).split())
 
     @property
+    def preposition(self) -> str:
+        return self.link.key if self.link else ""
+
+    @property
+    def is_used(self) -> bool:
+        return self.stance is not None and self.stance.uses
+
+    @property
+    def is_refused(self) -> bool:
+        return self.stance is not None and not self.stance.uses
+
+    @property
     def is_everybody(self) -> bool:
         """True for "we", "the code" and "anything", which limit nothing."""
         return all(word.has("speaker", "everybody", "mark") or word.key in ("it", "there") for word in self.words)
@@ -144,6 +156,34 @@ class Clause:
     @property
     def is_copula(self) -> bool:
         return self.verb is not None and self.verb.has("be", "to stay")
+
+    @property
+    def is_linked(self) -> bool:
+        """True for "X is Y", "X: Y" and a bare "Y"."""
+        return self.verb is None or self.is_copula
+
+    @property
+    def lemma(self) -> str:
+        """Its verb's base form, if the grammar has it."""
+        return self.verb.verb if self.verb else ""
+
+    @property
+    def is_the_speakers(self) -> bool:
+        """True after "we", "I" or "let's"."""
+        return self.has("speaker") or any(word.has("speaker") for each in self.phrases[:1] for word in each.words)
+
+    @property
+    def label_keys(self) -> tuple[str, ...]:
+        return tuple(key for each in self.label.phrases for key in each.keys) if self.label else ()
+
+    @property
+    def offers_a_choice(self) -> bool:
+        """True for "X or Y"."""
+        return any(each.joiner and each.joiner.has("or") for each in self.phrases if each.stance)
+
+    def without(self, phrases: Iterable[Phrase]) -> "Clause":
+        gone = set(phrases)
+        return replace(self, phrases=[each for each in self.phrases if each not in gone])
 
     def does(self, *acts: str) -> bool:
         """Whether its verb is in one of those lists of the grammar."""

@@ -88,10 +88,9 @@ def _phrases(words: Sequence[Word], role: Role, clause: Clause) -> list[Phrase]:
             phrase.words.append(word)
     for phrase in found:
         if (
-            not phrase.words
-            and phrase.link
+            phrase.link
             and phrase.link.key in ("on", "off")
-            and not (phrase.determiners or phrase.joiner)
+            and not (phrase.words or phrase.determiners or phrase.joiner)
         ):
             phrase.role, phrase.words, phrase.link = Role.OBJECT, [phrase.link], None  # "telemetry is on"
     return [phrase for phrase in found if phrase.words or phrase.determiners]
@@ -99,7 +98,7 @@ def _phrases(words: Sequence[Word], role: Role, clause: Clause) -> list[Phrase]:
 
 def _is_its_name(word: Word, phrase: Phrase, clause: Clause) -> bool:
     """True for the `x` of "call the column `x`"."""
-    is_naming = clause.verb is not None and clause.verb.verb in ("call", "name") and not clause.negated
+    is_naming = clause.lemma in ("call", "name") and not clause.negated
     return is_naming and word.is_literal and phrase.role is Role.OBJECT and bool(phrase.determiners)
 
 

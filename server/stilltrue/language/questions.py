@@ -72,7 +72,7 @@ def question_of(clause: Clause, names: Names, *, with_label: bool = True) -> Que
     question = Question(clause, clause.negated or clause.modality is Modality.NEED_NOT)
     kept = [each for each in clause.phrases if not _is_refused(clause, each)]
     if any(
-        each.role is Role.EXCEPTION or (each.link and each.link.key == "unless") or _points_elsewhere(clause, each)
+        each.role is Role.EXCEPTION or (each.preposition == "unless") or _points_elsewhere(clause, each)
         for each in kept
     ):
         return None

@@ -1,6 +1,6 @@
 """Tells a rule from a description."""
 
-from stilltrue.language.clause import Clause, Modality, Role, Tense
+from stilltrue.language.clause import Clause, Modality, Tense
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.reader import read
 from stilltrue.language.words import words_of
@@ -40,6 +40,5 @@ def leans_on_the_last(sentence: Prose) -> bool:
 
 def _binds(clause: Clause) -> bool:
     """False for "the cache does not expire", which only describes."""
-    is_ours = any(word.has("speaker") for phrase in clause.having(Role.SUBJECT) for word in phrase.words)
     is_unable = any(word.key in ("can't", "cannot") for word in clause.adverbs)
-    return is_ours or clause.does("ban") or (clause.modality is not Modality.FACT and not is_unable)
+    return clause.is_the_speakers or clause.does("ban") or (clause.modality is not Modality.FACT and not is_unable)

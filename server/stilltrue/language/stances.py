@@ -49,7 +49,7 @@ def _of_change(clause: Clause, phrase: Phrase) -> Stance | None:
 
 
 def _of_use(clause: Clause, phrase: Phrase) -> Stance | None:
-    role, link = phrase.role, phrase.link.key if phrase.link else ""
+    role, link = phrase.role, phrase.preposition
     if clause.is_copula:
         is_named_as = any(
             each.determiners and each.determiners[0].key in ("the", "our") for each in clause.having(Role.OBJECT)
@@ -65,7 +65,7 @@ def _of_use(clause: Clause, phrase: Phrase) -> Stance | None:
         is_held = clause.verb is not None and clause.does("hold") and clause.verb.verb not in ("keep", "leave", "hold")
         return Stance.ADOPTED if clause.does("choose") else Stance.USED if clause.does("use") or is_held else None
     if role is Role.SUBJECT:
-        return Stance.USED if clause.verb is not None and clause.verb.verb in ("handle", "power") else None
+        return Stance.USED if clause.lemma in ("handle", "power") else None
     if clause.does("rest") and (role in _INSTRUMENTS or (role is Role.GOAL and clause.does("settle"))):
         return Stance.USED
     if role is Role.MEANS and clause.does("use", "choose"):
@@ -84,10 +84,7 @@ def _negative(clause: Clause, phrase: Phrase) -> Stance | None:
             clause.does("rest") and role in (*_INSTRUMENTS, Role.GOAL) and not any(clause.having(Role.OBJECT))
         ) or (role is Role.GOAL and clause.does("move"))
         is_barred = is_barred or (
-            role is Role.SOURCE
-            and clause.verb is not None
-            and clause.verb.verb == "import"
-            and not any(clause.having(Role.OBJECT))
+            role is Role.SOURCE and clause.lemma == "import" and not any(clause.having(Role.OBJECT))
         )
     if not is_barred:
         return None
@@ -99,4 +96,4 @@ def _is_kept_out(clause: Clause) -> bool:
     """ "Keep X out of this project"."""
     links = (phrase.link.key for phrase in clause.phrases if phrase.link)
     ends_in_out = any(phrase.keys[-1:] == ("out",) for phrase in clause.having(Role.OBJECT))
-    return clause.verb is not None and clause.verb.verb == "keep" and ("out of" in links or ends_in_out)
+    return clause.lemma == "keep" and ("out of" in links or ends_in_out)

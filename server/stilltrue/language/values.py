@@ -173,20 +173,20 @@ def _is_chosen(value: Value, kinship: Kinship) -> bool:
         return are_rivals
     if slot.role is Role.SUBJECT:
         return value.is_named and (are_rivals or (clause.is_copula and value.question.has_one_answer))
-    if (clause.does("add") and not (clause.does("settle") and slot.link)) or (slot.link and slot.link.key == "for"):
+    if (clause.does("add") and not (clause.does("settle") and slot.link)) or (slot.preposition == "for"):
         return False
     if clause.does("move", "replace"):
         return value.is_one_name or are_rivals
     if kinship is Kinship.ALIKE:
         return value.question.has_one_answer
-    if clause.verb is None or clause.is_copula:
+    if clause.is_linked:
         return _is_stated(value, slot, are_rivals=are_rivals)
     if slot.role is Role.OBJECT:
         return _is_its_object(value, slot, are_rivals=are_rivals)
     if slot.role in _WHAT:
         return are_rivals or clause.does("settle") or (value.is_named and value.is_whole)
     is_plain = (are_rivals and (value.is_whole or value.is_named)) or (
-        value.is_named and (clause.does("rest") or (clause.passive and slot.link is not None and slot.link.key == "in"))
+        value.is_named and (clause.does("rest") or (clause.passive and slot.preposition == "in"))
     )
     return slot.role in (*_WHERE, Role.SOURCE, Role.PURPOSE) and (is_plain or clause.does("settle"))
 
@@ -195,9 +195,7 @@ def _is_stated(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
     """ "The API is REST" has one answer. "Comments are public" leaves room for "comments are moderated"."""
     clause = value.question.clause
     if slot.role not in _WHAT:
-        is_a_time = (
-            slot.link is not None and slot.link.key == "at" and all(each.word.has("number") for each in value.terms)
-        )
+        is_a_time = slot.preposition == "at" and all(each.word.has("number") for each in value.terms)
         return slot.role in _WHERE and (are_rivals or is_a_time)
     if clause.verb is None and clause.label is None:  # "Postgres for orders"
         return any(clause.having(Role.PURPOSE)) and (are_rivals or value.is_one_name)
@@ -213,7 +211,7 @@ def _is_its_object(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
         is_manner = not clause.passive and len(slot.words) == 1 and any(clause.having(Role.SUBJECT))  # "fails open"
         return are_rivals and is_manner
     has_a_job = any(clause.having(Role.PURPOSE, Role.AIM)) or not clause.does("use", "light")
-    is_its_part = any(each.link and each.link.key == "as" for each in clause.phrases) and value.is_whole
+    is_its_part = any(each.preposition == "as" for each in clause.phrases) and value.is_whole
     return (
         are_rivals
         or is_its_part

@@ -80,9 +80,8 @@ def _after_a_subject(words: Sequence[Word], start: int, stop: int) -> int | None
                 return index
         elif "speaker" in word.tags and word.key != "us" and following:
             return index + 1
-        elif index > start and "nouns" not in word.tags and _is_finite(words, index):
-            if not _has_auxiliary(words, index, stop):
-                return index
+        elif index > start and _is_finite(words, index) and not _may_be_a_noun(words, index, stop):
+            return index
     return None
 
 
@@ -110,10 +109,10 @@ def _governs_a_verb(negation: Word, following: Sequence[Word]) -> bool:
     return negation.key != "not" or any(word.has("participle", "gerund", "base", "goal") for word in following)
 
 
-def _has_auxiliary(words: Sequence[Word], start: int, stop: int) -> bool:
-    """True for "training runs must", where the word at `start` is no verb after all."""
-    later = words[start + 1 : min(stop, start + 3)]
-    return any(word.has(*AUXILIARIES) for word in later) and not words[start].has("to use")
+def _may_be_a_noun(words: Sequence[Word], index: int, stop: int) -> bool:
+    """True for the "logs" of "audit logs", and the "waits" of "long waits must"."""
+    has_auxiliary = any(word.has(*AUXILIARIES) for word in words[index + 1 : min(stop, index + 3)])
+    return words[index].has("nouns") or (has_auxiliary and not words[index].has("to use"))
 
 
 def _is_finite(words: Sequence[Word], index: int) -> bool:

@@ -30,7 +30,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         clause = next((each for each in statement.clauses if not (each.is_label or each.aside)), None)
         if clause is None or not _is_an_answer(statement, clause):
             continue
-        label = tuple(key for each in clause.label.phrases for key in each.keys) if clause.label else ()
+        label = clause.label_keys
         is_keyed = bool(label) and not (is_field(label) or WORDS["per_section_keys"].exactly(label))
         if clause.verb is None and (names_work(sentence) or not _says_something(clause, is_keyed=is_keyed)):
             continue

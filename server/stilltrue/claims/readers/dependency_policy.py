@@ -20,66 +20,50 @@ def read(entry: notes.Entry, _vocabulary: Vocabulary) -> Iterator[NoNewDependenc
         for clause in (each for each in statement.clauses if each.tense is Tense.PRESENT and not each.unplaced):
             phrase = next((each for each in clause.phrases if _is_refused(clause, each)), None)
             if phrase and _is_unlimited(statement, clause, phrase) and _binds(statement, clause, phrase):
-                scope = scope_of(statement, clause)
-                words = (*(word.key for word in phrase.determiners), *phrase.keys)
-                yield NoNewDependencies(
-                    entry=entry,
-                    span=statement.span(clause.first if phrase.words else (clause.label or clause).first, phrase.stop),
-                    sentence=statement.sentence,
-                    scope=replace(
-                        scope,
-                        paths=scope.paths or package_of(statement),
-                        qualifiers=scope.qualifiers - {"production", "development", "phase"},
-                    ),
-                    runtime_only=not phrase.words
-                    or WORDS["only_at_runtime"].within(words)
-                    or WORDS["standard_library"].within(words),
-                )
+                yield _claim(statement, clause, phrase)
                 break
 
 
+def _claim(statement: Statement, clause: Clause, phrase: Phrase) -> NoNewDependencies:
+    scope, words = scope_of(statement, clause), _with_determiners(phrase)
+    qualifiers = scope.qualifiers - {"production", "development", "phase"}
+    return NoNewDependencies(
+        entry=statement.entry,
+        span=statement.span(clause.first if phrase.words else (clause.label or clause).first, phrase.stop),
+        sentence=statement.sentence,
+        scope=replace(scope, paths=scope.paths or package_of(statement), qualifiers=qualifiers),
+        runtime_only=not phrase.words
+        or any(WORDS[name].within(words) for name in ("only_at_runtime", "standard_library")),
+    )
+
+
+def _with_determiners(phrase: Phrase) -> tuple[str, ...]:
+    return (*(word.key for word in phrase.determiners), *phrase.keys)
+
+
 def _is_refused(clause: Clause, phrase: Phrase) -> bool:
-    keys = phrase.keys or tuple(key for each in (clause.label.phrases if clause.label else ()) for key in each.keys)
+    keys = phrase.keys or clause.label_keys
     if WORDS["standard_library"].within(keys):
-        is_sole = (
-            phrase.only
-            or keys[-1].endswith(("-only", "-free", "-dependency"))
-            or (clause.does("hold") and not clause.negated)
-        )
-        is_all_else = phrase.role is Role.EXCEPTION and clause.is_refusal
-        return is_all_else or (
-            is_sole and not clause.negated and (clause.verb is None or clause.is_copula or clause.does("use", "hold"))
-        )
-    if phrase.role is Role.TIME:  # "ask before adding a package"
-        asks = clause.verb is not None and clause.verb.key in WORDS["consulting"] and not clause.negated
-        return (
-            asks
-            and phrase.link is not None
-            and phrase.link.key == "before"
-            and phrase.words[0].has("to use")
-            and WORDS["dependencies"].before(keys, len(keys)) > 0
-        )
-    if not (
-        keys
-        and keys[-1] in WORDS["dependencies"]
-        and all(key in WORDS["dependency_kinds"] or key in WORDS["newness"] for key in keys[:-1])
-    ):
+        is_sole = phrase.only or keys[-1].endswith(("-only", "-free", "-dependency")) or clause.does("hold")
+        is_kept_to = is_sole and not clause.negated and (clause.is_linked or clause.does("use", "hold"))
+        return is_kept_to or (phrase.role is Role.EXCEPTION and clause.is_refusal)
+    if not keys or keys[-1] not in WORDS["dependencies"]:
         return False
-    if (clause.verb and clause.verb.verb == "freeze") or (phrase.only and "existing" in keys):
+    if phrase.preposition == "before":  # "ask before adding a package"
+        return clause.lemma in WORDS["consulting"] and not clause.negated and phrase.words[0].has("to use")
+    if not all(key in WORDS["dependency_kinds"] or key in WORDS["newness"] for key in keys[:-1]):
+        return False
+    if clause.lemma == "freeze" or (phrase.only and "existing" in keys):
         return not clause.negated
     # Without a word for "new", "no packages" may be about something else.
-    words = (*(word.key for word in phrase.determiners), *keys)
-    is_new = (
-        WORDS["newness"].within(words)
-        or not phrase.words
-        or (clause.does("use") and clause.verb is not None and clause.verb.verb != "use")
-    )
-    others = [key for each in clause.phrases if each is not phrase for key in each.keys]
-    needs_approval = not clause.negated and (
-        (clause.does("need") and CLAIM_WORDS["permission"].within(others))
-        or (clause.has("must", "will") and clause.verb is not None and clause.verb.verb in ("approve", "discuss"))
-    )
-    return is_new and (phrase.stance in (Stance.BANNED, Stance.ABSENT) or needs_approval)
+    is_added = clause.does("use") and clause.lemma != "use"
+    is_new = is_added or not phrase.words or WORDS["newness"].within(_with_determiners(phrase))
+    return is_new and (phrase.stance in (Stance.BANNED, Stance.ABSENT) or _needs_approval(clause))
+
+
+def _needs_approval(clause: Clause) -> bool:
+    needs = clause.does("need") and any(CLAIM_WORDS["permission"].within(each.keys) for each in clause.phrases)
+    return not clause.negated and (needs or (clause.has("must", "will") and clause.lemma in ("approve", "discuss")))
 
 
 def _is_unlimited(statement: Statement, clause: Clause, phrase: Phrase) -> bool:

@@ -93,96 +93,73 @@ def _in_sentence(statement: Statement, vocabulary: Vocabulary) -> Iterator[Name]
     sentence = statement.sentence
     if not any(_is_code(token) or token.key in _QUOTES or token.key in ("not", "never") for token in sentence.tokens):
         return
+    entry = statement.entry
     for clause in (each for each in statement.clauses if each.holds and not each.aside):
         for phrase in clause.phrases:
-            word = next(
-                (
-                    each
-                    for each in phrase.words
-                    if not each.has("filler", "mark")
-                    and not (each.key in WORDS["things_with_names"] and len(phrase.words) > 1)
-                ),
-                None,
-            )
+            word = _sole_word(phrase)
             name = word and _name(sentence.tokens[word.first])
-            is_whole = word and all(
-                each.has("kind", "mark") or each.key in WORDS["things_with_names"]
-                for each in phrase.words
-                if each.first > word.first
-            )
-            if not (word and name and is_whole) or vocabulary.named(name) or _is_a_manner(name):
+            if not (word and name) or vocabulary.named(name) or _is_a_manner(name):
                 continue
             rejected = _rejected(sentence, word.first + 1, anywhere=False)
-            if _fixes_a_name(sentence, clause, phrase, word, has_rejected=bool(rejected)):
-                scope = Scope(
-                    statement.entry.note.folder,
-                    statement.entry.note.globs,
-                    languages=scope_of(statement, clause).languages,
-                )
-                beside = sentence if len(clause.phrases) < 4 else sentence.between(word.first)
-                yield from filter(
-                    None,
-                    [
-                        _claim(
-                            statement.entry,
-                            sentence,
-                            sentence,
-                            word.first,
-                            beside=beside,
-                            rejected=rejected,
-                            scope=scope,
-                        )
-                    ],
-                )
+            if not _fixes_a_name(sentence, clause, phrase, word, has_rejected=bool(rejected)):
+                continue
+            scope = Scope(entry.note.folder, entry.note.globs, languages=scope_of(statement, clause).languages)
+            if claim := _claim(entry, sentence, sentence, word.first, beside=sentence, rejected=rejected, scope=scope):
+                yield claim
+
+
+def _sole_word(phrase: Phrase) -> Word | None:
+    """The `x` of "the shared `x` helper"."""
+    words = [each for each in phrase.words if not each.has("filler", "mark")]
+    others = [each for each in words if not (each.has("kind") or each.key in WORDS["things_with_names"])] or words
+    return others[0] if len(others) == 1 else None
 
 
 def _fixes_a_name(sentence: Prose, clause: Clause, phrase: Phrase, word: Word, *, has_rejected: bool) -> bool:
-    token, verb = sentence.tokens[word.first], clause.verb.verb if clause.verb else ""
+    token = sentence.tokens[word.first]
     name, is_quoted = _name(token) or "", word.first > 0 and sentence.keys[word.first - 1] in _QUOTES
     is_compound = _is_code(token) and len(words_of(name)) > 1 and not name.isupper()
     if clause.negated:
-        return verb == "rename" and is_compound and phrase.role is Role.OBJECT
-    if phrase.absent or phrase.role is Role.PASSED_OVER or clause.modality is Modality.MAY:
+        return clause.lemma == "rename" and is_compound and phrase.role is Role.OBJECT
+    if phrase.is_refused or clause.modality is Modality.MAY:
         return False
-    others = [
-        each
-        for each in (*clause.phrases, *(clause.label.phrases if clause.label else ()))
-        if each is not phrase and each.role is not Role.PASSED_OVER
-    ]
-    is_linked = clause.verb is None or clause.is_copula
-    # "Helper: `x`", "`x` is our helper", "the name is `x`".
-    is_introduced = (
-        is_linked
-        and phrase.link is None
-        and any(
-            (each.link is None and each.role is not phrase.role) or each not in clause.phrases
-            for each in others
-            if (each.keys and each.keys[-1] in WORDS["things_with_names"]) or "canonical" in each.keys
-        )
-    )
-    is_called = (verb in ("call", "name", "spell") and phrase.role is Role.COMPLEMENT) or (
-        verb == "say" and phrase.role is Role.OBJECT
-    )
-    if is_introduced or is_called:
+    if _is_called_so(clause, phrase):
         return is_compound or (has_rejected and (_is_code(token) or is_quoted or word.has("name")))
     if not (is_compound or ((token.kind is TokenKind.CODE or is_quoted) and name.istitle())):
         return False
     if has_rejected:
-        return "(" not in token.text and (is_linked or clause.does("use") or verb == "call")
-    is_insisted_on = phrase.only or clause.has("always", "must") or verb in ("go through", "reuse")
-    if not is_insisted_on and len(sentence.text.split()) > MAX_PLAIN_WORDS:
-        return False
-    if phrase.stance is Stance.USED or (verb == "call" and phrase.role is Role.OBJECT and is_insisted_on):
-        has_purpose = any(clause.having(Role.PURPOSE, Role.AIM, Role.SOURCE)) and clause.modality is not Modality.FACT
-        return is_insisted_on or (is_compound and (has_purpose or phrase.words[-1].key in WORDS["things_with_names"]))
-    is_the_way = clause.passive and not any(
-        each.words and each.words[0].is_literal for each in clause.having(Role.OBJECT)
-    )
+        return "(" not in token.text and (clause.is_linked or clause.does("use") or clause.lemma == "call")
+    is_used = phrase.stance is Stance.USED or (clause.lemma == "call" and phrase.role is Role.OBJECT)
+    is_means = phrase.stance is Stance.INVOLVED and phrase.role in (Role.MEANS, Role.AGENT)
+    if phrase.only or clause.has("always", "must") or clause.lemma in ("go through", "reuse"):
+        return is_used or is_means
     return (
-        phrase.stance is Stance.INVOLVED
-        and phrase.role in (Role.MEANS, Role.AGENT)
-        and (is_insisted_on or (is_compound and is_the_way))
+        is_compound and len(sentence.text.split()) <= MAX_PLAIN_WORDS and _has_a_job(clause, phrase, is_means=is_means)
     )
+
+
+def _is_called_so(clause: Clause, phrase: Phrase) -> bool:
+    """ "Call it `x`", "we say `x`", "Helper: `x`", "`x` is our helper"."""
+    if not clause.is_linked:
+        is_given = clause.lemma in ("call", "name", "spell") and phrase.role is Role.COMPLEMENT
+        return is_given or (clause.lemma == "say" and phrase.role is Role.OBJECT)
+    sides = [
+        clause.label_keys,
+        *(each.keys for each in clause.phrases if not each.link and each.role is not phrase.role),
+    ]
+    return not phrase.link and any(
+        "canonical" in keys or keys[-1] in WORDS["things_with_names"] for keys in sides if keys
+    )
+
+
+def _has_a_job(clause: Clause, phrase: Phrase, *, is_means: bool) -> bool:
+    """ "Use `x` for prices", "use the `x` helper", "prices are formatted with `x`"."""
+    if is_means:
+        return clause.passive and not any(
+            word.is_literal for each in clause.having(Role.OBJECT) for word in each.words[:1]
+        )
+    has_purpose = any(clause.having(Role.PURPOSE, Role.AIM, Role.SOURCE)) and clause.modality is not Modality.FACT
+    return phrase.stance is Stance.USED and (has_purpose or phrase.words[-1].key in WORDS["things_with_names"])
 
 
 def _rejected(prose: Prose, start: int, *, anywhere: bool) -> tuple[str, ...]:

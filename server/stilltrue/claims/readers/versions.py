@@ -14,6 +14,8 @@ from stilltrue.notes.model import Entry
 from stilltrue.text.document import Span
 
 Reading = tuple[Bound, bool]  # with whether the words hold the project to it
+_HELD = dict.fromkeys(("at", "on", "to"), Bound.EXACT) | dict.fromkeys(("below", "under"), Bound.BELOW)
+_NOT_MOVED = {"to": Bound.BELOW} | dict.fromkeys(("past", "beyond", "above"), Bound.EXACT)  # "not past 18" allows 18
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
@@ -31,159 +33,111 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 
 def _beside(statement: Statement, named: Named) -> Reading | None:
     """Of a version that follows its name."""
-    clause, phrase, mention, stance = named
-    is_object = phrase.role in (Role.OBJECT, Role.GOAL) and phrase.opens_with(mention.first)
-    if clause.does("defer") or clause.has("to defer") or _is_put_off(statement, clause):
-        return (
-            (Bound.BELOW, True)
-            if is_object and (clause.negated == clause.has("to defer") or clause.verb is None)
-            else None
-        )
-    if stance is Stance.BANNED or (stance is Stance.ABSENT and clause.has("yet")):
+    clause, phrase = named.clause, named.phrase
+    is_object = phrase.role in (Role.OBJECT, Role.GOAL) and phrase.opens_with(named.mention.first)
+    if _is_put_off(statement, clause):
+        return (Bound.BELOW, True) if is_object and clause.negated == clause.has("to defer") else None
+    if named.stance is Stance.BANNED or (named.stance is Stance.ABSENT and clause.has("yet")):
         return Bound.BELOW, True
     if clause.is_refusal:  # "nothing newer than 3.9"
-        is_ceiling = "newer" in phrase.keys or (phrase.link is not None and phrase.link.key in ("past", "beyond"))
-        return (Bound.EXACT, True) if is_ceiling else None
-    if any(each.joiner and each.joiner.has("or") for each in clause.phrases) or not _is_about_us(statement, named):
+        return (Bound.EXACT, True) if "newer" in phrase.keys or phrase.preposition in ("past", "beyond") else None
+    if clause.offers_a_choice or not _is_about_us(statement, named):
         return None
-    is_bound = any(each.modality is Modality.MUST for each in statement.clauses) or WORDS["obligations"].within(
-        statement.sentence.keys
-    )
-    if (
-        clause.does("hold")
-        or statement.passage.label_in(WORDS["targets"])
-        or (phrase.link and phrase.link.key == "below")
-    ):
-        return (Bound.BELOW if phrase.link and phrase.link.key == "below" else Bound.EXACT), True
-    if is_object and clause.verb and (clause.does("need") or clause.verb.verb == "support"):
-        is_ours = all(
-            each.is_everybody or WORDS["ourselves"].exactly(each.keys) for each in clause.having(Role.SUBJECT)
-        )
+    if phrase.preposition == "below":
+        return Bound.BELOW, True
+    if clause.does("hold") or statement.passage.label_in(WORDS["targets"]):
+        return Bound.EXACT, True
+    subjects = list(clause.having(Role.SUBJECT))
+    is_ours = all(each.is_everybody or WORDS["ourselves"].exactly(each.keys) for each in subjects)
+    if is_object and (clause.does("need") or clause.lemma == "support"):
         return (Bound.EXACT, True) if clause.modality is Modality.MUST else (Bound.AT_LEAST, False) if is_ours else None
-    if stance and stance.uses and not (clause.verb and clause.verb.verb == "test"):
-        return Bound.EXACT, is_bound
-    runs_it = (
-        is_object
-        and clause.verb is not None
-        and clause.verb.verb == "run"
-        and any(WORDS["ourselves"].exactly(each.keys) for each in clause.having(Role.SUBJECT))
-    )
-    is_given = (
-        clause.verb is not None
-        and clause.verb.verb in ("have", "run", "ship", "work")
-        and phrase.opens_with(mention.first)
-    )
-    return (Bound.EXACT, is_bound) if runs_it or (is_bound and is_given) else None
+    is_bound = any(each.modality is Modality.MUST for each in statement.clauses)
+    is_bound = is_bound or WORDS["obligations"].within(statement.sentence.keys)
+    is_run = is_object and clause.lemma == "run" and bool(subjects) and is_ours  # "production runs Node 20"
+    is_given = is_bound and clause.lemma in ("have", "run", "ship", "work") and phrase.opens_with(named.mention.first)
+    return (Bound.EXACT, is_bound) if (named.is_used and clause.lemma != "test") or is_run or is_given else None
 
 
 def _is_about_us(statement: Statement, named: Named) -> bool:
     """False for "`inkjig` runs on Python 3.8", which is about another program."""
-    subjects = [each for each in named.clause.having(Role.SUBJECT) if each is not named.phrase]
-    return all(
-        paths_of(statement.sentence, [each]) or not any(word.has("code") for word in each.words) for each in subjects
-    )
+    subjects = (each for each in named.clause.having(Role.SUBJECT) if each is not named.phrase)
+    programs = (each for each in subjects if any(word.has("code") for word in each.words))
+    return all(paths_of(statement.sentence, [each]) for each in programs)
 
 
 def _is_put_off(statement: Statement, clause: Clause) -> bool:
-    """True for "Tailwind v4: deferred" and "React 19: not yet"."""
+    """True for "defer React 19", "React 19 is out of scope" and "React 19: not yet"."""
     answers = (each for each in statement.clauses if each.label is clause)
-    return any(each.does("defer") or (each.has("yet") and each.unplaced) for each in answers) or (
-        WORDS["put_off"].within(statement.sentence.keys[clause.first : clause.stop]) and clause.is_copula
-    )
+    is_answered_so = any(each.does("defer") or (each.has("yet") and each.unplaced) for each in answers)
+    is_said = WORDS["put_off"].within(statement.sentence.keys[clause.first : clause.stop])
+    return clause.does("defer") or clause.has("to defer") or is_answered_so or is_said
 
 
 def _apart(statement: Statement, named: Named) -> tuple[int, Reading] | None:
     """Of a version elsewhere in the clause: "keep React at 18", "Python: 3.12", "the oldest Node is 18"."""
     clause, phrase, mention, _ = named
-    if not all(
-        word.has("filler", "kind", "floor") or word.key in WORDS["around_a_version"]
-        for word in phrase.words
-        if not mention.first <= word.first < mention.stop
-    ):
+    keys = statement.sentence.keys
+    around = [word for word in phrase.words if not mention.first <= word.first < mention.stop]
+    if not all(word.has("filler", "kind", "floor") or word.key in WORDS["around_a_version"] for word in around):
         return None
-    is_floor = any(word.has("floor") or word.key in ("oldest", "lowest", "earliest") for word in phrase.words)
-    for answer in (each for each in statement.clauses if each.label is clause and each.phrases and each.holds):
-        columns = [cell.column for cell in statement.passage.cells[1:2]]
-        if answer.verb is None and all(not each or WORDS["version_columns"].within(each.split()) for each in columns):
-            start = answer.first + (statement.sentence.keys[answer.first] in ('"', "'"))
-            return start, (Bound.AT_LEAST if is_floor else Bound.EXACT, False)
-    value = next(
-        (
-            each
-            for each in clause.phrases
-            if each.first > phrase.first and version_at(statement.sentence.keys, each.first)
-        ),
-        None,
-    )
-    link = value.link.key if value and value.link else ""
+    is_floor = any(word.has("floor") or word.key in ("oldest", "lowest", "earliest") for word in around)
+    answer = next((each for each in statement.clauses if each.label is clause and each.holds and not each.verb), None)
+    if answer and all(
+        WORDS["version_columns"].within(cell.column.split()) for cell in statement.passage.cells[1:2] if cell.column
+    ):
+        return answer.first + (keys[answer.first] in ('"', "'")), (Bound.AT_LEAST if is_floor else Bound.EXACT, False)
+    value = next((each for each in clause.phrases if each.first > phrase.first and version_at(keys, each.first)), None)
     if value is None or phrase.role not in (Role.OBJECT, Role.SUBJECT):
         return None
-    if not link:
-        return (value.first, (Bound.AT_LEAST, False)) if is_floor and clause.is_copula and not clause.negated else None
-    if clause.negated and clause.does("move") and link in ("to", "past", "beyond", "above"):  # "not past 18" allows 18
-        return value.first, (Bound.BELOW if link == "to" else Bound.EXACT, True)
-    if not clause.negated and clause.does("hold", "stay") and link in ("at", "on", "to", "below", "under"):
-        return value.first, (Bound.BELOW if link in ("below", "under") else Bound.EXACT, True)
-    return None
+    if clause.negated:
+        bound = _NOT_MOVED.get(value.preposition) if clause.does("move") else None
+    elif is_floor and clause.is_copula and not value.link:
+        return value.first, (Bound.AT_LEAST, False)
+    else:
+        bound = _HELD.get(value.preposition) if clause.does("hold", "stay") else None
+    return (value.first, (bound, True)) if bound else None
 
 
 def _version(statement: Statement, named: Named, start: int, reading: Reading) -> Iterator[Version]:
     sentence, mention, (bound, held) = statement.sentence, named.mention, reading
     keys, found = sentence.keys, version_at(sentence.keys, start)
-    if found is None or _runs_on(keys, found.stop):
+    number = found and not _runs_on(keys, found.stop) and VERSION.fullmatch(keys[found.number])
+    if not (found and number):
         return
-    token = sentence.tokens[found.number]
-    number = VERSION.fullmatch(token.key)
-    if number is None:
-        return
-    has_floor = any(
-        word.has("floor") or word.key in ("floor", "msrv")
-        for each in (named.clause, named.clause.label)
-        if each
-        for phrase in each.phrases
-        for word in phrase.words
-    )
     if keys[start] == "<":
         bound, held = Bound.BELOW, True
-    elif bound is Bound.EXACT and (keys[start] in (">=", "≥") or found.stop > found.number + 1 or has_floor):
+    elif bound is Bound.EXACT and (keys[start] in (">=", "≥") or found.stop > found.number + 1 or _has_floor(named)):
         bound = Bound.AT_LEAST
-    parts = tuple(int(part) for part in number[1].split("."))
     held = held or _puts_off_the_next(statement, found.stop)
     is_last = found.stop == len(keys) or not keys[found.stop].isalnum()
-    if (
-        mention.sure
-        or is_last
-        or held
-        or len(parts) > 1
-        or token.key[0] == "v"
-        or sentence.tokens[mention.first].text[0].isupper()
-    ):
+    is_a_name = mention.sure or sentence.tokens[mention.first].text[0].isupper()
+    if is_a_name or is_last or held or not number[0].isdigit():
+        at = sentence.start + sentence.tokens[found.number].start
         yield Version(
             entry=statement.entry,
             span=statement.span(mention.first, found.stop),
             sentence=sentence,
             scope=scope_of(statement, named.clause),
             technology=mention.technology,
-            number=parts,
-            number_at=Span(*(sentence.start + token.start + edge for edge in number.span(1))),
+            number=tuple(map(int, number[1].split("."))),
+            number_at=Span(at + number.start(1), at + number.end(1)),
             bound=bound,
             held=held,
         )
 
 
+def _has_floor(named: Named) -> bool:
+    phrases = (*named.clause.phrases, *(named.clause.label.phrases if named.clause.label else ()))
+    return any(word.has("floor") or word.key in ("floor", "msrv") for phrase in phrases for word in phrase.words)
+
+
 def _puts_off_the_next(statement: Statement, stop: int) -> bool:
     """ "3 (v4 deferred)", "v3, not v4"."""
-    later = (
-        (clause, phrase)
+    return any(
+        clause.does("defer") or phrase.is_refused or "later" in phrase.keys
         for clause in statement.clauses
         for phrase in clause.phrases
-        if stop <= phrase.first <= stop + 3
-    )
-    return any(
-        VERSION.fullmatch(phrase.keys[0])
-        and (clause.does("defer") or (phrase.stance and not phrase.stance.uses) or "later" in phrase.keys)
-        for clause, phrase in later
-        if phrase.words
+        if stop <= phrase.first <= stop + 3 and version_at(statement.sentence.keys, phrase.first)
     )
 
 

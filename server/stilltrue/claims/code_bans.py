@@ -1,0 +1,87 @@
+"""What the readers of bans on code share: where one holds, and how firmly."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from stilltrue.claims.conventions import WORDS, BansConstruct
+from stilltrue.claims.doubts import Doubt, Doubts
+from stilltrue.claims.placement import can_place
+from stilltrue.claims.scope import Scope
+from stilltrue.claims.scoping import is_any_code, is_path, package_of, paths_of, scope_of_ban
+from stilltrue.claims.statements import Statement
+from stilltrue.language.clause import Clause, Modality, Phrase, Role
+from stilltrue.notes.background import is_survey
+
+IMPORTING = ("import", "depend on")
+_PACKAGE = re.compile(r"[\w-]+(?:\.[\w-]+)*")
+
+
+class Thing(NamedTuple):
+    """A piece of code that a phrase names. `first` and `stop` index the sentence's tokens."""
+
+    clause: Clause
+    phrase: Phrase
+    first: int
+    stop: int
+    text: str
+    construct: str = ""
+
+
+def scope_of_code_ban(statement: Statement, thing: Thing) -> Scope | None:
+    """None where the words limit the ban in a way that no check can honour."""
+    importer = _importer(statement, thing.clause)
+    clause = thing.clause.without(
+        each for each in thing.clause.phrases if each.is_used or (importer and each.role is Role.SUBJECT)
+    )
+    scope = scope_of_ban(statement, clause, thing.phrase)
+    aims = clause.having(Role.PURPOSE, Role.AIM)
+    if scope is None or not all(is_any_code(each) or paths_of(statement.sentence, [each]) for each in aims):
+        return None
+    scope = replace(scope, qualifiers=scope.qualifiers - {"new"})
+    # One word after "in" may name a folder.
+    unknown = [name for name in scope.qualifiers if not can_place(Scope(qualifiers=frozenset({name})))]
+    others = (each for each in clause.phrases if each.role not in (Role.PLACE, Role.SOURCE, Role.EXCEPTION))
+    is_a_folder = len(unknown) == 1 and all(each is thing.phrase or each.stance or each.is_everybody for each in others)
+    if unknown and not is_a_folder:
+        return None
+    package = importer or package_of(statement)
+    is_unplaced = scope.paths == statement.entry.note.globs
+    return replace(scope, paths=package, qualifiers=frozenset()) if package and is_unplaced else scope
+
+
+def hedges_of(statement: Statement, clause: Clause) -> Doubts:
+    if clause.modality is Modality.PREFERENCE:
+        return frozenset({Doubt.PREFERENCE})
+    is_soft = WORDS["softeners"].within(statement.sentence.keys[clause.first : clause.stop])
+    return Doubt.SOFT.when(is_soft or is_survey(statement.entry.note))
+
+
+def construct_ban(statement: Statement, thing: Thing, scope: Scope) -> BansConstruct:
+    span = statement.span(thing.first, thing.stop)
+    if thing.construct == "any" and scope.languages.isdisjoint(("typescript", "python", "go")):
+        spelt = statement.entry.document.slice(span)
+        languages = (
+            {"python"} if "Any" in spelt else {"go"} if "{" in spelt else {"typescript", "vue", "svelte", "astro"}
+        )
+        scope = replace(scope, languages=frozenset(languages))
+    return BansConstruct(
+        entry=statement.entry,
+        span=span,
+        sentence=statement.sentence,
+        scope=scope,
+        hedges=hedges_of(statement, thing.clause),
+        construct=thing.construct,
+        called=WORDS.raw(f"constructs.{thing.construct}")[0],
+    )
+
+
+def _importer(statement: Statement, clause: Clause) -> tuple[str, ...]:
+    """The package of "`storage` never imports `api`", as the folder or the file that it is."""
+    words = [word for each in clause.having(Role.SUBJECT) for word in each.words]
+    if clause.lemma not in IMPORTING or len(words) != 1 or not words[0].has("code"):
+        return ()
+    if is_path(statement.sentence.tokens[words[0].first]) or not _PACKAGE.fullmatch(words[0].text.removeprefix("@")):
+        return ()
+    name = words[0].text.replace(".", "/")
+    return f"**/{name}/", f"**/{name}.*"

@@ -12,9 +12,11 @@ from stilltrue.cli.reports import data, text
 from stilltrue.engine import check
 from stilltrue.engine.finding import Severity
 from stilltrue.engine.project import Project
+from stilltrue.engine.since import brought
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features import baseline
 from stilltrue.repo.tree import Tree
+from stilltrue.text.gaps import in_order
 from stilltrue.text.plurals import counted
 from stilltrue.text.printing import printable
 
@@ -43,16 +45,25 @@ def run_check(
         report = check.check(snapshot, on_step=show)
     report.findings = [finding for finding in report.findings if check.within(finding, part)]
     shown = [finding for finding in report.findings if everything or finding.severity is not Severity.HINT]
+    older = 0
+    if since and not everything:
+        new = brought(snapshot, shown)
+        shown, older, report.gaps = new, len(shown) - len(new), in_order(snapshot.gaps)
     if output_format == "json":
-        output = as_json_text(data.as_json(report, shown))
+        output = as_json_text(data.as_json(report, shown) | {"preexisting": older})
     elif output_format == "sarif":
-        output = json.dumps(data.as_sarif(report, shown), indent=2)
+        output = json.dumps(data.as_sarif(report, shown, _below_top(tree)), indent=2)
     elif output_format == "github":
-        output = data.as_github(report, shown)
+        output = data.as_github(report, shown, _below_top(tree))
     else:
-        output = text.render(report, shown, everything=everything)
+        output = text.render(report, shown, everything=everything, older=older)
     return Outcome(
         output=output,
         levels=sorted({finding.severity.value for finding in shown}),
         failures=" ".join(report.failure_lines),
     )
+
+
+def _below_top(tree: Tree) -> str:
+    """What goes before a path of the project to make it one of the repository."""
+    return ((tree.git and tree.git.text("rev-parse", "--show-prefix")) or "").removesuffix("\n")

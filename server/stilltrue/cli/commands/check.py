@@ -16,8 +16,10 @@ from stilltrue.text.printing import one_line
 @click.command(short_help="Report what is no longer true, with the evidence.")
 @click.argument("path", type=click.Path(path_type=Path), default=".")
 @format_option("sarif", "github")
-@click.option("--all", "everything", is_flag=True, help="Also list hints, and the files that were left unread.")
-@click.option("--since", metavar="REF", help="Take everything since this commit as the change.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Also list hints, unread files, and what is older than --since."
+)
+@click.option("--since", metavar="REF", help="Report only what the change since this commit brought.")
 @click.option(
     "--fail-on",
     type=click.Choice([*(level.value for level in Severity), "never"]),

@@ -1,18 +1,20 @@
 """Findings for programs: our own JSON, SARIF, and GitHub's workflow commands."""
 
+import re
 from typing import Any
 from urllib.parse import quote
 
 from stilltrue import __version__
 from stilltrue.engine.check import Report, fingerprint
 from stilltrue.engine.finding import Finding, Severity
-from stilltrue.engine.registry import rule_named, rule_names
+from stilltrue.engine.registry import rule_module, rule_named, rule_names
 from stilltrue.text.document import Location
 from stilltrue.text.gaps import Cause, Gap, gap_json
 from stilltrue.text.printing import printable
 
 _SARIF_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note", Severity.HINT: "note"}
 _GITHUB_LEVELS = _SARIF_LEVELS | {Severity.INFO: "notice", Severity.HINT: "notice"}
+_LINK_TO_A_PAGE = re.compile(r"\[([^\[\]]+)\]\((?:\.\./)?[a-z-]+\.md(?:#[\w-]+)?\)")  # leads nowhere outside the docs
 
 
 def as_json(report: Report, findings: list[Finding]) -> dict[str, Any]:
@@ -42,40 +44,47 @@ def place_json(at: Location) -> dict[str, Any]:
     return {"path": at.path, "line": line, "column": column, "end_line": end_line, "end_column": end_column}
 
 
-def as_sarif(report: Report, findings: list[Finding]) -> dict[str, Any]:
-    rules = [
-        {
-            "id": rule.name,
-            "shortDescription": {"text": rule.summary},
-            "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
-        }
-        for rule in map(rule_named, rule_names())
-    ]
+def as_sarif(report: Report, findings: list[Finding], prefix: str) -> dict[str, Any]:
+    """`prefix` leads from the top of the repository, where SARIF's and GitHub's paths start, to the project."""
+    rules = list(map(_sarif_rule, rule_names()))
     run = {
         "tool": {"driver": {"name": "Stilltrue", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
         "invocations": [
             {
                 "executionSuccessful": not report.failures,
-                "toolExecutionNotifications": list(map(_sarif_notification, report.gaps)),
+                "toolExecutionNotifications": [_sarif_notification(gap, prefix) for gap in report.gaps],
             }
         ],
-        "results": [_sarif_result(finding) for finding in findings],
+        "results": [_sarif_result(finding, prefix) for finding in findings],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def as_github(report: Report, findings: list[Finding]) -> str:
+def as_github(report: Report, findings: list[Finding], prefix: str) -> str:
     """Gaps come first, because GitHub shows only the first ten annotations of a level."""
-    return "\n".join([*map(_gap_command, report.gaps), *map(_workflow_command, findings)])
+    gaps = (_gap_command(gap, prefix) for gap in report.gaps)
+    return "\n".join([*gaps, *(_workflow_command(finding, prefix) for finding in findings)])
+
+
+def _sarif_rule(name: str) -> dict[str, Any]:
+    rule, page = rule_named(name), (rule_module(name).__doc__ or "").strip()
+    return {
+        "id": name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": " ".join(page.partition("\n\n")[0].split())},
+        "help": dict.fromkeys(("text", "markdown"), _LINK_TO_A_PAGE.sub(r"\1", page)),
+        "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
+    }
 
 
 def _gap_level(gap: Gap) -> str:
     return "error" if gap.cause is Cause.GIT_FAILED else "warning"
 
 
-def _sarif_notification(gap: Gap) -> dict[str, Any]:
-    place = {"artifactLocation": _sarif_file(gap.path)} | ({"region": {"startLine": gap.line}} if gap.line else {})
+def _sarif_notification(gap: Gap, prefix: str) -> dict[str, Any]:
+    region = {"region": {"startLine": gap.line}} if gap.line else {}
+    place = {"artifactLocation": _sarif_file(prefix + gap.path), **region}
     return {
         "descriptor": {"id": gap.cause.value},
         "level": _gap_level(gap),
@@ -88,14 +97,14 @@ def _sarif_file(path: str) -> dict[str, str]:
     return {"uri": quote(path, errors="replace"), "uriBaseId": "%SRCROOT%"}
 
 
-def _sarif_result(finding: Finding) -> dict[str, Any]:
+def _sarif_result(finding: Finding, prefix: str) -> dict[str, Any]:
     return {
         "ruleId": finding.rule,
         "level": _SARIF_LEVELS[finding.severity],
         "message": _sarif_message(finding.message),
-        "locations": [_sarif_location(finding.at)],
+        "locations": [_sarif_location(finding.at, prefix)],
         "relatedLocations": [
-            {"id": index, **_sarif_location(related.at), "message": _sarif_message(related.message)}
+            {"id": index, **_sarif_location(related.at, prefix), "message": _sarif_message(related.message)}
             for index, related in enumerate(finding.related, 1)
         ],
         "partialFingerprints": {"stilltrue/v1": fingerprint(finding)},
@@ -107,28 +116,29 @@ def _sarif_message(text: str) -> dict[str, str]:
     return {"text": text.translate({ord(c): f"\\{c}" for c in "\\[]"} | {ord(c): c * 2 for c in "{}"})}
 
 
-def _sarif_location(at: Location) -> dict[str, Any]:
+def _sarif_location(at: Location, prefix: str) -> dict[str, Any]:
     (line, column), (end_line, end_column) = at.start, at.end
     return {
         "physicalLocation": {
-            "artifactLocation": _sarif_file(at.path),
+            "artifactLocation": _sarif_file(prefix + at.path),
             "region": {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column},
         }
     }
 
 
-def _workflow_command(finding: Finding) -> str:
+def _workflow_command(finding: Finding, prefix: str) -> str:
     (line, column), (end_line, end_column) = finding.at.start, finding.at.end
-    properties = {"title": f"stilltrue: {finding.rule}", "file": finding.at.path, "line": line, "endLine": end_line}
+    path = prefix + finding.at.path
+    properties = {"title": f"stilltrue: {finding.rule}", "file": path, "line": line, "endLine": end_line}
     if line == end_line:
         properties |= {"col": column, "endColumn": end_column}
-    message = "\n".join([finding.message, *(f"{related.at}: {related.message}" for related in finding.related)])
+    message = "\n".join([finding.message, *(f"{prefix}{each.at}: {each.message}" for each in finding.related)])
     return _command(_GITHUB_LEVELS[finding.severity], properties, message)
 
 
-def _gap_command(gap: Gap) -> str:
+def _gap_command(gap: Gap, prefix: str) -> str:
     """One about a single file is a notice, so that many of them do not crowd out the findings."""
-    properties = {"title": "stilltrue: incomplete", "file": gap.path, "line": gap.line}
+    properties = {"title": "stilltrue: incomplete", "file": gap.path and prefix + gap.path, "line": gap.line}
     return _command("notice" if gap.path else _gap_level(gap), properties, gap.message)
 
 

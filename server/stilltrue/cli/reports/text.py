@@ -19,9 +19,10 @@ MAX_NOTES_NAMED = 6
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.INFO: "cyan", Severity.HINT: "bright_black"}
 
 
-def render(report: Report, findings: list[Finding], *, everything: bool) -> str:
+def render(report: Report, findings: list[Finding], *, everything: bool, older: int = 0) -> str:
+    """`older` counts the findings that are left out because the change did not bring them."""
     blocks = ["\n".join(_finding(finding)) for finding in findings]
-    return "\n\n".join([*blocks, "\n".join(_summary(report, findings, everything=everything))])
+    return "\n\n".join([*blocks, "\n".join(_summary(report, findings, older, everything=everything))])
 
 
 def _finding(finding: Finding) -> Iterator[str]:
@@ -57,7 +58,7 @@ def _width(text: str) -> int:
     )
 
 
-def _summary(report: Report, findings: list[Finding], *, everything: bool) -> Iterator[str]:
+def _summary(report: Report, findings: list[Finding], older: int, *, everything: bool) -> Iterator[str]:
     if not report.notes:
         yield "No notes found, so nothing was checked. Notes are files such as CLAUDE.md, AGENTS.md and DECISIONS.md."
     else:
@@ -65,12 +66,14 @@ def _summary(report: Report, findings: list[Finding], *, everything: bool) -> It
         tally = ", ".join(counted(counts[level], level).replace("infos", "info") for level in Severity if counts[level])
         named = report.notes if everything else report.notes[:MAX_NOTES_NAMED]
         more = f" and {len(report.notes) - len(named)} more" if len(named) < len(report.notes) else ""
-        nothing = "Nothing found in what could be checked" if report.gaps or report.failures else "No findings"
+        nothing = "No new findings" if older else "No findings"
+        nothing = "Nothing found in what could be checked" if report.gaps or report.failures else nothing
         yield click.style(f"{tally or nothing}.", bold=True) + printable(f" Read {', '.join(named)}{more}.")
     for line in gap_lines(report.gaps, None if everything else MOST_LISTED):
         yield click.style(line, fg="yellow")
     hints = 0 if everything else sum(finding.severity is Severity.HINT for finding in report.findings)
     hidden = [
+        *([f"{counted(older, 'finding')} from before the change"] if older else []),
         *([counted(hints, "hint")] if hints else []),
         *([f"{counted(len(report.skipped), 'file')} left unread"] if report.skipped and not everything else []),
     ]

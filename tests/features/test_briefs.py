@@ -8,6 +8,7 @@ from stilltrue.features.checkpoint.checkpoints import checkpoint
 from stilltrue.features.decision.recorder import decide
 from stilltrue.features.handoff.handoffs import Told, handoff
 from stilltrue.text.tokens import count_tokens
+from tests.support.checking import snapshot_of
 from tests.support.repos import stilltrue
 from tests.support.shop import now, shop
 
@@ -112,3 +113,11 @@ def test_a_judge_gets_the_findings_since_a_ref(tmp_path):
 
     assert "Findings:\n- shop/bank.py:1 dependency-drift" in judged("main")
     assert "found 0 faults" in judged("HEAD~1")
+
+
+def test_the_newer_side_of_a_reversal_stays_in_the_brief(tmp_path):
+    log = "## D-1 Invoices are numbered per customer\n\n## D-2 One sequence for all invoices\nSupersedes: D-1\n"
+    text = brief(snapshot_of(tmp_path, f"--- DECISIONS.md\n{log}")).text
+    assert "Decided:\n- One sequence for all invoices (D-2)\n\n" in text
+    assert "follow the newer:\n- D-1 by D-2" in text
+    assert "per customer" not in text

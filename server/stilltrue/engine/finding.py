@@ -29,6 +29,7 @@ class Related(NamedTuple):
     message: str
     other_side: bool = False  # the second entry of a pair, which an editor marks too
     again: bool = False  # another place with the same fault, which stands in if this one is ignored
+    newer: bool = False  # the other side of a reversal whose order is known, which therefore holds
 
 
 class Fix(NamedTuple):
@@ -37,6 +38,8 @@ class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
     safe: bool = False
+    # On the fix that `settle --all` takes, by which the newer one wins or the words are corrected: the outdated words.
+    settles: Location | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

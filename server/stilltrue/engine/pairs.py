@@ -7,6 +7,7 @@ from stilltrue.claims.model import Claim
 from stilltrue.engine.finding import Fix
 from stilltrue.engine.identity import normalised
 from stilltrue.engine.marking import retire
+from stilltrue.engine.order import outlives
 from stilltrue.engine.snapshot import Snapshot
 
 QUOTE_WIDTH = 90
@@ -26,11 +27,15 @@ def quoted(claim: Claim) -> str:
     return f"“{textwrap.shorten(claim.sentence.plain, QUOTE_WIDTH, placeholder=' …').rstrip('.')}”"
 
 
-def keep_either(snapshot: Snapshot, a: Claim, b: Claim) -> Iterator[Fix]:
-    """The titles name both sides, so that they read the same from either one. The engine adds "Both hold"."""
+def keep_either(snapshot: Snapshot, a: Claim, b: Claim, *, favoured: Claim | None = None) -> Iterator[Fix]:
+    """The titles name both sides, so that they read the same from either one. The engine adds "Both hold".
+
+    The newer side settles it, unless other evidence favours the older.
+    """
     for kept, other in ((a, b), (b, a)):
         title = f"Keep {_short(kept, other)}, supersede {_short(other, kept)}"
-        yield Fix(title, retire(snapshot, other, kept.entry))
+        wins = favoured is not other and outlives(snapshot, kept.entry, other.entry)
+        yield Fix(title, retire(snapshot, other, kept.entry), settles=other.location if wins else None)
 
 
 def _short(claim: Claim, other: Claim) -> str:

@@ -16,6 +16,7 @@ from stilltrue.features.plan.chunks import PlanCost
 from stilltrue.features.plan.text import file_lines, tasks_in
 from stilltrue.notes.model import Kind, Note, Role, Shape
 from stilltrue.rules.form.plan_cost import open_tasks
+from stilltrue.text.document import Location
 from stilltrue.text.masking import mask, mask_quote
 from stilltrue.text.plurals import counted
 from stilltrue.text.tokens import count_tokens
@@ -113,7 +114,12 @@ class Briefs:
         def lines(*topics: Topic) -> list[str]:
             return [_line(fact) for fact in self._facts if fact.topic in topics]
 
-        disputes = [located(finding) for finding in self._findings if finding.rule in DISPUTES]
+        disputes, reversals = [], []
+        for finding in (finding for finding in self._findings if finding.rule in DISPUTES):
+            if winner := next((related.at for related in finding.related if related.newer), None):
+                reversals.append(f"{self._name(finding.at)} by {self._name(winner)}")
+            else:
+                disputes.append(located(finding))
         names = [name_text(fact) + flag(fact) for fact in self._facts if fact.topic is Topic.NAME]
         checklist = [*(f"Stack: {line}" for line in lines(Topic.STACK)), *lines(Topic.PIN, Topic.STYLE)]
         return [
@@ -123,7 +129,13 @@ class Briefs:
             _Section("Decided", lines(Topic.DECISION), 3),
             _Section("Names", _joined(names), 1),
             _Section("Disputed, so ask first", disputes, 1),
+            _Section("Reversed but not marked, so follow the newer", _joined(dict.fromkeys(reversals)), 1),
         ]
+
+    def _name(self, at: Location) -> str:
+        note = self._snapshot.note(at.path)
+        entry = note.entry_at(at.span.start) if note else None
+        return entry.id.text if entry and entry.id and entry.id.key[0] else str(at)
 
     def _state(self) -> list[_Section]:
         steps = work.next_steps(self._snapshot, Doubts(self._findings))

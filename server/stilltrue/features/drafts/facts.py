@@ -105,13 +105,14 @@ def sides(finding: Finding) -> list[Location]:
 
 
 class Doubts:
-    """The warnings that stand on each note."""
+    """The warnings that stand on each note. The newer side of a reversal has won, and is in no doubt."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:
         self._by_path: dict[str, list[tuple[Span, Finding]]] = {}
         warnings = (finding for finding in findings if finding.severity.reaches(Severity.WARNING))
         for finding in sorted(warnings, key=lambda finding: finding.rule not in DISPUTES):
-            for at in (*sides(finding), *(related.at for related in finding.related if related.again)):
+            others = (each.at for each in finding.related if each.again or (each.other_side and not each.newer))
+            for at in (finding.at, *others):
                 self._by_path.setdefault(at.path, []).append((at.span, finding))
 
     def on(self, at: Location) -> Finding | None:

@@ -105,6 +105,7 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
         conflict.doubts | Doubt.BOTH_IN_USE.when(side_by_side) | Doubt.LONG_STOOD.when(_has_long_stood(snapshot, a, b))
     )
     others = {claim for each in alike for claim in each[:2]} - {a, b}
+    favoured = backed[0][0] if len(backed) == 1 else None
     return Finding(
         rule=RULE.name,
         doubts=doubts,
@@ -122,7 +123,7 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
                 for each in sorted(others, key=lambda each: (each.location.path, each.span))
             ),
         ),
-        fixes=partial(keep_either, snapshot, *((b, a) if [claim for claim, _ in backed] == [b] else (a, b))),
+        fixes=partial(keep_either, snapshot, *((b, a) if favoured is b else (a, b)), favoured=favoured),
     )
 
 

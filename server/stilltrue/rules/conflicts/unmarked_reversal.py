@@ -37,6 +37,7 @@ from functools import partial
 from stilltrue.claims.citations import says_it_is_replaced
 from stilltrue.engine.finding import Finding, Fix, Related, Rule
 from stilltrue.engine.marking import amend, cites, retire, supersede
+from stilltrue.engine.order import outlives
 from stilltrue.engine.pairs import keep_either, pair_key, quoted
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Entry, Kind
@@ -60,7 +61,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             at=old.location,
             doubts=reversal.doubts,
             key=pair_key(old, new),
-            related=(Related(new.location, "The newer entry.", other_side=True),),
+            related=(Related(new.location, "The newer entry.", other_side=True, newer=True),),
             fixes=partial(_fixes, snapshot, reversal),
         )
 
@@ -72,11 +73,13 @@ def _is_marked(old: Entry, new: Entry) -> bool:
 def _fixes(snapshot: Snapshot, reversal: Reversal) -> Iterator[Fix]:
     old, new = reversal.old, reversal.new.entry
     edits = supersede(old.entry, new) if reversal.is_cited else retire(snapshot, old, new)
+    outdated = old.location if reversal.is_cited or outlives(snapshot, new, old.entry) else None
     fixes = [
         Fix(
             f"Mark {old.entry.name} as superseded by {new.name}",
             edits,
             safe=reversal.verb == "supersedes" and new.id is not None,
+            settles=None if reversal.in_part else outdated,
         )
     ]
     if reversal.verb == "reverses":  # nothing says which is meant, so either may be kept
@@ -87,6 +90,7 @@ def _fixes(snapshot: Snapshot, reversal: Reversal) -> Iterator[Fix]:
                 f"Mark {old.entry.name} as amended by {new.name}",
                 amend(old.entry, new),
                 safe=reversal.verb == "amends" and new.id is not None,
+                settles=outdated if reversal.in_part else None,
             )
         )
     return iter(fixes[::-1] if reversal.in_part else fixes)

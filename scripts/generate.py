@@ -1,8 +1,10 @@
-"""Writes the JSON Schemas and the rules' pages from the source. With --check, fails if they are not current."""
+"""Writes the JSON Schemas, the rules' pages and the extension's message types. With --check, fails if any is stale."""
 
 import json
 import sys
 from pathlib import Path
+
+from message_types import typescript
 
 from stilltrue.engine.registry import rule_names
 from stilltrue.notes import checkpoint_schema
@@ -17,6 +19,7 @@ def generated() -> dict[Path, str]:
     return {
         **{ROOT / f"schemas/{name}.schema.json": json.dumps(each, indent=2) + "\n" for name, each in schemas.items()},
         **{ROOT / "docs/rules" / name: text for name, text in pages().items()},
+        ROOT / "extension/src/generated/messages.ts": typescript(),
     }
 
 

@@ -1,11 +1,20 @@
 import * as vscode from "vscode";
 import { type LanguageClient, type Location, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
-import { type Preview, Previews } from "./preview";
+import type { Notifications, Questions, Requests } from "./generated/messages";
+import { Previews } from "./preview";
 import type { Server } from "./server";
 
 export type { Location };
 
-type Handler = (value: unknown, root: vscode.Uri) => unknown;
+type Handler<T = unknown> = (value: T, root: vscode.Uri) => unknown;
+
+/** A message that the server gives no types for, so that its caller has to. */
+type Untyped<Method, Typed> = Method & (Method extends keyof Typed ? never : unknown);
+/** Parameters may be left out where none is required. */
+type Rest<Params> =
+  Record<string, never> extends Params
+    ? [params?: Params, token?: vscode.CancellationToken]
+    : [params: Params, token?: vscode.CancellationToken];
 
 interface FromServer<T> {
   root: string;
@@ -22,7 +31,7 @@ export class Client {
     readonly server: Server,
   ) {
     const previews = this.keep(new Previews());
-    this.onRequest<Preview>("stilltrue/preview", (preview) => previews.accepted(preview));
+    this.onRequest("stilltrue/preview", (preview) => previews.accepted(preview));
   }
 
   /** Adds the command `stilltrue.<name>`. An error that it throws is shown as one message. */
@@ -44,12 +53,17 @@ export class Client {
   }
 
   /** Asks the server about the project that holds `uri`, which may be a file or a folder. */
-  async request<Result>(
-    method: string,
+  request<Method extends keyof Requests>(
+    method: Method,
     uri: vscode.Uri,
-    params: object = {},
-    token?: vscode.CancellationToken,
-  ): Promise<Result> {
+    ...rest: Rest<Requests[Method]["params"]>
+  ): Promise<Requests[Method]["result"]>;
+  request<Result, Method extends string = string>(
+    method: Untyped<Method, Requests>,
+    uri: vscode.Uri,
+    ...rest: Rest<object>
+  ): Promise<Result>;
+  async request(method: string, uri: vscode.Uri, params: object = {}, token?: vscode.CancellationToken) {
     const running = await this.server.running();
     if (!running) {
       throw new Error('Stilltrue is not running. Run "Stilltrue: Restart Server".');
@@ -59,7 +73,9 @@ export class Client {
   }
 
   /** Receives what the server sends with `notify`. */
-  onNotification<T>(method: string, handle: (value: T, root: vscode.Uri) => unknown): void {
+  onNotification<Method extends keyof Notifications>(method: Method, handle: Handler<Notifications[Method]>): void;
+  onNotification<T, Method extends string = string>(method: Untyped<Method, Notifications>, handle: Handler<T>): void;
+  onNotification(method: string, handle: Handler<never>): void {
     // The library keeps only one handler for a method.
     const handlers = [...(this.handlers.get(method) ?? []), handle as Handler];
     this.handlers.set(method, handlers);
@@ -73,7 +89,9 @@ export class Client {
   }
 
   /** Answers what the server sends with `ask`. */
-  onRequest<T>(method: string, handle: (value: T, root: vscode.Uri) => unknown): void {
+  onRequest<Method extends keyof Questions>(method: Method, handle: Handler<Questions[Method]>): void;
+  onRequest<T, Method extends string = string>(method: Untyped<Method, Questions>, handle: Handler<T>): void;
+  onRequest<T>(method: string, handle: Handler<T>): void {
     this.onEachStart((client) =>
       client.onRequest(method, async ({ root, value }: FromServer<T>) => handle(value, vscode.Uri.parse(root))),
     );

@@ -1,12 +1,7 @@
 import * as vscode from "vscode";
+import type { Preview, PreviewedFile } from "./generated/messages";
 
 const SCHEME = "stilltrue-fix";
-
-export interface Preview {
-  title: string;
-  /** `before` is null for a new file. */
-  files: { uri: string; before: string | null; after: string }[];
-}
 
 /** Shows a fix that reaches another file as a diff. It is taken whole or not at all: a part would break the code. */
 export class Previews implements vscode.Disposable {
@@ -50,7 +45,7 @@ export class Previews implements vscode.Disposable {
 }
 
 /** Saving a file that the editor has read in the wrong encoding would destroy its letters. */
-async function requireSameText({ uri, before }: Preview["files"][number]): Promise<void> {
+async function requireSameText({ uri, before }: PreviewedFile): Promise<void> {
   const file = vscode.Uri.parse(uri);
   const plain = (text: string) => text.replace(/\r\n?/g, "\n").replace(/\n$/, "");
   if (before !== null && plain((await vscode.workspace.openTextDocument(file)).getText()) !== plain(before)) {

@@ -1,35 +1,7 @@
 import * as vscode from "vscode";
 import { asText, type Client } from "../client";
+import type { CheckpointDraft, CodeSymbol, DraftItem } from "../generated/messages";
 import { answered, literal } from "../prompts";
-
-interface Item {
-  id: string;
-  label: string;
-  text: string;
-  source: string;
-  picked: boolean;
-  remark: string;
-}
-
-interface Draft {
-  path: string;
-  exists: boolean;
-  items: Item[];
-  caveats: string[];
-}
-
-interface Listed {
-  path: string;
-  uri: string;
-  stamp: { name: string; turn: number | null; date: string | null };
-}
-
-interface Saved {
-  path: string;
-  uri: string;
-  added: number;
-  dropped: number;
-}
 
 const LABELS = ["Stack", "Style", "Decision", "Names", "Out of scope", "Next"];
 const COMPARISON = "stilltrue-comparison";
@@ -47,8 +19,8 @@ export function register(client: Client): void {
     await copy(client, uri, await chooseCheckpoint(client, uri));
   });
 
-  client.command("checkpointName", async (symbol: { name: string }) => {
-    const saved = await client.request<Saved>("stilltrue/checkpointName", await client.choose(), symbol);
+  client.command("checkpointName", async (symbol: CodeSymbol) => {
+    const saved = await client.request("stilltrue/checkpointName", await client.choose(), symbol);
     void vscode.window.showInformationMessage(asText(`${symbol.name} is now a canonical name, in ${saved.path}.`));
   });
 
@@ -63,7 +35,7 @@ export function register(client: Client): void {
     const name = await chooseCheckpoint(client, uri);
     const ref = await chooseVersion(client, uri, name);
     const query = String(comparisons.size);
-    comparisons.set(query, await client.request<string>("stilltrue/compareCheckpoint", uri, { name, ref }));
+    comparisons.set(query, await client.request("stilltrue/compareCheckpoint", uri, { name, ref }));
     await vscode.window.showTextDocument(
       vscode.Uri.from({ scheme: COMPARISON, path: "Checkpoint changes.diff", query }),
     );
@@ -73,14 +45,14 @@ export function register(client: Client): void {
 async function write(client: Client, uri: vscode.Uri, name: string): Promise<void> {
   const draft = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: "Drafting the checkpoint" },
-    () => client.request<Draft>("stilltrue/draftCheckpoint", uri, { name }),
+    () => client.request("stilltrue/draftCheckpoint", uri, { name }),
   );
   const title = `${draft.exists ? "Refresh" : "Create"} ${draft.path}`;
   const chosen = draft.items.length ? await pickFacts(title, draft) : [];
   const picks = Object.fromEntries(draft.items.map(({ id }) => [id, chosen.some((item) => item.id === id)]));
   const needsNext = !draft.exists && !chosen.some(({ label }) => label === "Next");
   const next = needsNext ? answered(await vscode.window.showInputBox({ title, prompt: "What comes next?" })) : "";
-  const saved = await client.request<Saved>("stilltrue/writeCheckpoint", uri, { name, picks, next_action: next });
+  const saved = await client.request("stilltrue/writeCheckpoint", uri, { name, picks, next_action: next });
   await vscode.window.showTextDocument(vscode.Uri.parse(saved.uri));
   const summary = draft.exists
     ? `Refreshed ${saved.path}: ${saved.added} added, ${saved.dropped} dropped.`
@@ -90,8 +62,8 @@ async function write(client: Client, uri: vscode.Uri, name: string): Promise<voi
     .then((answer) => answer && vscode.commands.executeCommand("stilltrue.copyCheckpoint"));
 }
 
-async function pickFacts(title: string, { items, caveats }: Draft): Promise<Item[]> {
-  const rows = LABELS.flatMap((label): (vscode.QuickPickItem & { item?: Item })[] => [
+async function pickFacts(title: string, { items, caveats }: CheckpointDraft): Promise<DraftItem[]> {
+  const rows = LABELS.flatMap((label): (vscode.QuickPickItem & { item?: DraftItem })[] => [
     { label, kind: vscode.QuickPickItemKind.Separator },
     ...items
       .filter((item) => item.label === label)
@@ -115,13 +87,13 @@ async function pickFacts(title: string, { items, caveats }: Draft): Promise<Item
 }
 
 async function copy(client: Client, uri: vscode.Uri, name: string): Promise<void> {
-  await vscode.env.clipboard.writeText(await client.request<string>("stilltrue/checkpointText", uri, { name }));
+  await vscode.env.clipboard.writeText(await client.request("stilltrue/checkpointText", uri, { name }));
   void vscode.window.showInformationMessage(asText(`Copied ${name} as plain bullets.`));
 }
 
 /** The checkpoint in the editor, or the only one. Otherwise asks. */
 async function chooseCheckpoint(client: Client, uri: vscode.Uri): Promise<string> {
-  const all = await client.request<Listed[]>("stilltrue/checkpoints", uri);
+  const all = await client.request("stilltrue/checkpoints", uri);
   const plain = all.length === 1 ? all[0] : all.find((each) => vscode.Uri.parse(each.uri).path === uri.path);
   if (plain) {
     return plain.path;
@@ -129,11 +101,9 @@ async function chooseCheckpoint(client: Client, uri: vscode.Uri): Promise<string
   if (!all.length) {
     throw new Error('There is no checkpoint yet. Run "Stilltrue: Create Checkpoint".');
   }
-  const rows = all.map(({ path, stamp }) => ({
-    label: literal(stamp.name),
-    description: literal(
-      [stamp.date?.slice(0, 10), stamp.turn && `turn ${stamp.turn}`, path].filter(Boolean).join(" · "),
-    ),
+  const rows = all.map(({ path, name, date, turn }) => ({
+    label: literal(name),
+    description: literal([date?.slice(0, 10), turn && `turn ${turn}`, path].filter(Boolean).join(" · ")),
     path,
   }));
   return answered(await vscode.window.showQuickPick(rows, { title: "Which checkpoint?" })).path;
@@ -141,8 +111,7 @@ async function chooseCheckpoint(client: Client, uri: vscode.Uri): Promise<string
 
 /** Nothing where there is no choice to make: the server then takes the last version, or says that there is none. */
 async function chooseVersion(client: Client, uri: vscode.Uri, name: string): Promise<string> {
-  type Version = { commit: string; date: string; subject: string };
-  const versions = await client.request<Version[]>("stilltrue/checkpointVersions", uri, { name });
+  const versions = await client.request("stilltrue/checkpointVersions", uri, { name });
   const rows = versions.map(({ commit, date, subject }) => ({
     label: literal(subject),
     description: `${date} · ${commit.slice(0, 7)}`,

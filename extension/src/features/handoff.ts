@@ -1,15 +1,8 @@
 import * as vscode from "vscode";
 import { asText, type Client } from "../client";
+import type { HandoffDraft } from "../generated/messages";
 
 const SCHEME = "stilltrue-draft";
-
-interface Draft {
-  path: string;
-  text: string;
-  /** What the server must still find in the handoff for this draft to replace it. */
-  base: string;
-  caveats: string[];
-}
 
 export function register(client: Client): void {
   const drafts = new Drafts(client);
@@ -39,7 +32,7 @@ class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
   constructor(private readonly client: Client) {}
 
   async make(project: vscode.Uri): Promise<{ uri: vscode.Uri; caveats: string[] }> {
-    const draft = await this.client.request<Draft>("stilltrue/draftHandoff", project);
+    const draft = await this.client.request("stilltrue/draftHandoff", project);
     const uri = vscode.Uri.from({
       scheme: SCHEME,
       path: "/Handoff draft.md",
@@ -52,18 +45,17 @@ class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
 
   async save(uri: vscode.Uri, text: string): Promise<vscode.Uri> {
     const draft = this.draft(uri);
-    const saved = await this.client.request<{ uri: string; base: string }>(
-      "stilltrue/saveHandoff",
-      vscode.Uri.parse(uri.query),
-      { text, base: draft.base },
-    );
+    const saved = await this.client.request("stilltrue/saveHandoff", vscode.Uri.parse(uri.query), {
+      text,
+      base: draft.base,
+    });
     await this.keep(uri, { ...draft, text, base: saved.base });
     return vscode.Uri.parse(saved.uri);
   }
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const project = vscode.Uri.parse(document.uri.query);
-    const tokens = await this.client.request<number>("stilltrue/countTokens", project, { text: document.getText() });
+    const tokens = await this.client.request("stilltrue/countTokens", project, { text: document.getText() });
     const title = `Save to ${this.draft(document.uri).path} (${tokens.toLocaleString("en")} tokens)`;
     const command = { title, command: "stilltrue.saveHandoff", arguments: [document.uri] };
     return [new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command)];
@@ -87,7 +79,7 @@ class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
   delete = refuse;
   rename = refuse;
 
-  private draft(uri: vscode.Uri): Draft {
+  private draft(uri: vscode.Uri): HandoffDraft {
     const draft = this.all()[uri.fragment];
     if (!draft) {
       throw vscode.FileSystemError.FileNotFound(uri);
@@ -96,12 +88,12 @@ class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
   }
 
   /** The last few outlive a reload of the window, as the editor's unsaved text does. */
-  private async keep(uri: vscode.Uri, draft: Draft): Promise<void> {
+  private async keep(uri: vscode.Uri, draft: HandoffDraft): Promise<void> {
     const latest = Object.entries({ ...this.all(), [uri.fragment]: draft }).slice(-5);
     await this.client.context.workspaceState.update(SCHEME, Object.fromEntries(latest));
   }
 
-  private all(): Record<string, Draft> {
+  private all(): Record<string, HandoffDraft> {
     return this.client.context.workspaceState.get(SCHEME, {});
   }
 }

@@ -17,7 +17,7 @@ export function register(client: Client): void {
       }
     }),
   );
-  client.onRequest<{ uris: string[] }>("stilltrue/save", ({ uris }) => {
+  client.onRequest("stilltrue/save", (uris) => {
     const wanted = new Set(uris.map((uri) => vscode.Uri.parse(uri).toString()));
     const documents = vscode.workspace.textDocuments.filter((document) => wanted.has(document.uri.toString()));
     return Promise.all(documents.map((document) => document.save()));

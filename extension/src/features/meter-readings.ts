@@ -1,40 +1,15 @@
 import * as vscode from "vscode";
 import type { Client } from "../client";
-
-export type Zone = "unknown" | "green" | "amber" | "red";
-
-export interface Signal {
-  kind: string;
-  turn: number;
-  message: string;
-  evidence: string[];
-}
-
-/** What `stilltrue budget --format json` gives, as far as the editor needs it, and the same in words. */
-export interface Reading {
-  session: string | null;
-  used: number | null;
-  window: number;
-  zone: Zone;
-  reason: string;
-  turns: number;
-  notes: unknown[];
-  signals: Signal[];
-  checkpoint_prompts: Signal[];
-  label: string;
-  details: string[];
-  recent_signals: Signal[];
-  idle: boolean;
-}
+import type { Status } from "../generated/messages";
 
 /** The latest reading of each project, and which of them the user is looking at. */
 export class Readings {
-  private readonly byRoot = new Map<string, Reading>();
+  private readonly byRoot = new Map<string, Status>();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
 
   constructor(private readonly client: Client) {
-    client.onNotification<Reading | null>("stilltrue/meter", (reading, root) => {
+    client.onNotification("stilltrue/meter", (reading, root) => {
       const key = root.toString().replace(/\/$/, "");
       if (reading) {
         this.byRoot.set(key, reading);
@@ -55,7 +30,7 @@ export class Readings {
   }
 
   /** A project's root may lie above the workspace folder, and one root inside another. */
-  get current(): Reading | undefined {
+  get current(): Status | undefined {
     const here = `${this.client.current()}/`;
     const roots = [...this.byRoot.keys()];
     const holding = roots.filter((root) => here.startsWith(`${root}/`)).sort((a, b) => b.length - a.length);

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Client } from "../client";
-import { type Reading, Readings, type Zone } from "./meter-readings";
+import type { Status, Zone } from "../generated/messages";
+import { Readings } from "./meter-readings";
 import { chooseSession } from "./session-choice";
 import { addSessionViews } from "./session-views";
 
@@ -16,12 +17,12 @@ export function register(client: Client): void {
   const item = client.keep(vscode.window.createStatusBarItem("meter", vscode.StatusBarAlignment.Right, 101));
   item.name = "Stilltrue Meter";
   item.command = "stilltrue.meterActions";
-  let before: Reading | undefined;
+  let before: Status | undefined;
   client.keep(
     readings.onChange(() => {
       const reading = readings.current;
       // A window with neither an agent nor notes has no use for a meter.
-      if (reading && (reading.session || reading.notes.length)) {
+      if (reading && (reading.session || reading.notes?.length)) {
         show(item, reading);
         // A session that was left in the red long ago is not entering it.
         if (!reading.idle || (before?.session === reading.session && before.zone !== "red")) {
@@ -38,7 +39,7 @@ export function register(client: Client): void {
   addSessionViews(client, readings);
 }
 
-function show(item: vscode.StatusBarItem, reading: Reading): void {
+function show(item: vscode.StatusBarItem, reading: Status): void {
   const prompts = reading.checkpoint_prompts.map(({ message }) => message);
   const signals = reading.recent_signals.map(({ turn, message }) => `Turn ${turn}: ${message}`);
   const background = BACKGROUNDS[reading.zone];
@@ -59,7 +60,7 @@ function show(item: vscode.StatusBarItem, reading: Reading): void {
   item.show();
 }
 
-async function warnOnce(client: Client, { zone, reason, session }: Reading): Promise<void> {
+async function warnOnce(client: Client, { zone, reason, session }: Status): Promise<void> {
   const warned = client.context.workspaceState.get<string[]>(WARNED, []);
   const wanted = vscode.workspace.getConfiguration("stilltrue.meter").get("notifyOnRed");
   if (zone !== "red" || !session || !wanted || warned.includes(session)) {
@@ -72,7 +73,7 @@ async function warnOnce(client: Client, { zone, reason, session }: Reading): Pro
   }
 }
 
-async function offerNextStep(reading: Reading | undefined): Promise<void> {
+async function offerNextStep(reading: Status | undefined): Promise<void> {
   const step = (command: string, label: string, description: string) => ({ command, label, description });
   const prompt = reading?.checkpoint_prompts.at(-1);
   const handoff = step("writeHandoff", "Write Handoff", "then start a new session");

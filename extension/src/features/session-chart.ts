@@ -1,27 +1,11 @@
-import type { Reading } from "./meter-readings";
+import type { Page, Point } from "../generated/messages";
 import { html, type Markup, number } from "./session-markup";
-
-export interface Point {
-  turn: number;
-  used: number | null;
-  prompt: string;
-  after_compaction: boolean;
-}
-
-export interface Charted {
-  reading: Reading;
-  points: Point[];
-  compactions: number[];
-  checkpoints: number[];
-  amber_percent: number;
-  red_percent: number;
-}
 
 const MOST_DOTS = 60;
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 
 /** Every place is a percentage, so that the chart fits any width without a script and its text keeps its size. */
-export function chart({ reading, points, compactions, checkpoints, amber_percent, red_percent }: Charted): Markup {
+export function chart({ reading, points, compactions, checkpoints, amber_percent, red_percent }: Page): Markup {
   const counted = points.filter((point): point is Point & { used: number } => point.used !== null);
   const top = Math.max(reading.window, ...counted.map(({ used }) => used));
   const first = Math.min(points[0]?.turn ?? 1, reading.turns);

@@ -1,13 +1,7 @@
 import * as vscode from "vscode";
 import type { Client } from "../client";
+import type { Listed } from "../generated/messages";
 import { answered, literal } from "../prompts";
-
-interface Listed {
-  path: string;
-  title: string;
-  description: string;
-  pinned: boolean;
-}
 
 interface Choice extends vscode.QuickPickItem {
   /** The transcript to pin; null to pin none, and absent to ask for a file. */
@@ -16,7 +10,7 @@ interface Choice extends vscode.QuickPickItem {
 
 export async function chooseSession(client: Client): Promise<void> {
   const uri = await client.choose();
-  const choices = client.request<Listed[]>("stilltrue/sessions", uri).then(asChoices);
+  const choices = client.request("stilltrue/sessions", uri).then(asChoices);
   const picked = await vscode.window.showQuickPick(choices, {
     title: "Choose Session",
     placeHolder: "The meter stays on the session that you pick",
@@ -49,7 +43,7 @@ async function askForFile(): Promise<string | undefined> {
 
 /** A decision from the chat that no note has, for the user to edit and approve. Empty if they want another. */
 export async function pickChatDecision(client: Client, uri: vscode.Uri): Promise<string> {
-  const stated = await client.request<{ text: string; turn: number }[]>("stilltrue/chatDecisions", uri);
+  const stated = await client.request("stilltrue/chatDecisions", uri);
   if (!stated.length) {
     return "";
   }

@@ -1,20 +1,10 @@
-import type { Signal } from "./meter-readings";
-import { type Charted, chart, type Point } from "./session-chart";
+import type { Page, Point, Share, Signal } from "../generated/messages";
+import { chart } from "./session-chart";
 import { html, type Markup, number } from "./session-markup";
-
-interface Share {
-  name: string;
-  tokens: number;
-}
-
-export interface Overview extends Charted {
-  shares: Share[];
-  largest_files: Share[];
-}
 
 export const PAGE_COMMANDS = ["stilltrue.createCheckpoint", "stilltrue.writeHandoff", "stilltrue.chooseSession"];
 
-export function sessionPage(overview: Overview | undefined, stylesheet: string, styleSource: string): string {
+export function sessionPage(overview: Page | undefined, stylesheet: string, styleSource: string): string {
   const body = overview
     ? session(overview)
     : html`<p>The meter is not running. See the setting stilltrue.meter.enabled.</p>`;
@@ -23,7 +13,7 @@ export function sessionPage(overview: Overview | undefined, stylesheet: string, 
     <link rel="stylesheet" href="${stylesheet}"></head><body><main>${body}</main></body></html>`.source;
 }
 
-function session(overview: Overview): Markup {
+function session(overview: Page): Markup {
   const { reading, points, shares, largest_files } = overview;
   const [verdict, ...details] = reading.details;
   const hasCounts = points.some(({ used }) => used !== null);

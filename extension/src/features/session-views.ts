@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Client } from "../client";
 import type { Readings } from "./meter-readings";
-import { type Overview, PAGE_COMMANDS, sessionPage } from "./session-page";
+import { PAGE_COMMANDS, sessionPage } from "./session-page";
 
 /** The Session view in the side bar, and the same page as an editor tab. */
 export function addSessionViews(client: Client, readings: Readings): void {
@@ -18,7 +18,7 @@ export function addSessionViews(client: Client, readings: Readings): void {
     const mine = ++latest;
     const overview =
       uri && readings.current
-        ? await client.request<Overview | null>("stilltrue/session", uri).catch((error) => client.log.error(error))
+        ? await client.request("stilltrue/session", uri).catch((error) => client.log.error(error))
         : undefined;
     for (const { webview } of mine === latest ? hosts : []) {
       const stylesheet = webview.asWebviewUri(vscode.Uri.joinPath(media, "session.css")).toString();

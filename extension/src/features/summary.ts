@@ -1,13 +1,8 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { asText, type Client } from "../client";
+import type { Gap } from "../generated/messages";
 import { counted } from "../prompts";
-
-interface Checked {
-  notes: number;
-  findings: { error?: number; warning?: number };
-  incomplete: { cause: string; message: string }[];
-}
 
 const MOST_LISTED = 10;
 
@@ -20,7 +15,7 @@ export function register(client: Client): void {
 function showGaps(client: Client): void {
   const item = client.keep(vscode.window.createStatusBarItem("incomplete", vscode.StatusBarAlignment.Right, 102));
   item.name = "Stilltrue: Incomplete Check";
-  const byProject = new Map<string, Checked["incomplete"]>();
+  const byProject = new Map<string, Gap[]>();
 
   function show(): void {
     const gaps = [...byProject.values()].flat();
@@ -35,7 +30,7 @@ function showGaps(client: Client): void {
     }
   }
 
-  client.onNotification<Checked>("stilltrue/checked", ({ notes, incomplete }, root) => {
+  client.onNotification("stilltrue/checked", ({ notes, incomplete }, root) => {
     byProject.set(root.toString(), notes ? incomplete : []);
     show();
   });
@@ -57,7 +52,7 @@ function showGaps(client: Client): void {
 function summariseOnce(client: Client): void {
   let said = false; // once for a window, however many folders it has
   const opened = new Set<string>();
-  client.onNotification<Checked>("stilltrue/checked", async ({ notes, findings, incomplete }, root) => {
+  client.onNotification("stilltrue/checked", async ({ notes, findings, incomplete }, root) => {
     const key = `summarised ${root}`;
     const isOpening = !opened.has(key); // not when the user writes a first note
     opened.add(key);

@@ -1,13 +1,7 @@
 import * as vscode from "vscode";
-import { asText, type Client, type Location } from "../client";
+import { asText, type Client } from "../client";
 import { answered, counted, literal } from "../prompts";
 import { pickChatDecision } from "./session-choice";
-
-interface PlanCost {
-  plan: string;
-  message: string;
-  chunks: { tokens: number; files: string[] }[];
-}
 
 const AUDIENCES = [
   { label: "Start", detail: "What a new session reads first", audience: "start" },
@@ -26,11 +20,7 @@ export function register(client: Client): void {
     );
     const because = answered(await vscode.window.showInputBox({ ...box, prompt: "Why? You may leave this empty." }));
     const link = await askWhatItReplaces(client, uri, `${text} ${because}`);
-    const recorded = await client.request<{ summary: string; at: Location; warnings: number }>(
-      "stilltrue/recordDecision",
-      uri,
-      { text, because, ...link },
-    );
+    const recorded = await client.request("stilltrue/recordDecision", uri, { text, because, ...link });
     await client.reveal(recorded.at);
     const warned = recorded.warnings ? ` It brings ${counted(recorded.warnings, "new warning")}; see Problems.` : "";
     // A message without a button is cut to one line.
@@ -46,9 +36,9 @@ export function register(client: Client): void {
 
   client.command("splitPlan", async (file?: unknown) => {
     const uri = typeof file === "string" ? vscode.Uri.parse(file) : await client.choose();
-    const cost = await client.request<PlanCost>("stilltrue/planCost", uri, { plan: uri.toString() });
+    const cost = await client.request("stilltrue/planCost", uri, { plan: uri.toString() });
     if (cost.chunks.length > 1) {
-      const [first] = await client.request<[string]>("stilltrue/splitPlan", uri, { plan: uri.toString() });
+      const [first = uri.toString()] = await client.request("stilltrue/splitPlan", uri, { plan: uri.toString() });
       await vscode.window.showTextDocument(vscode.Uri.parse(first));
     }
     const outcome = cost.chunks.length > 1 ? "was split" : "was not split";
@@ -60,10 +50,10 @@ export function register(client: Client): void {
     const { audience } = answered(await vscode.window.showQuickPick(AUDIENCES, { title: "A brief for whom?" }));
     const chunk = audience === "worker" ? await chooseChunk(client, uri) : 1;
     const tokens = vscode.workspace.getConfiguration("stilltrue", uri).get<number>("brief.tokens");
-    const brief = await client.request<{ text: string; tokens: number; omitted: number }>("stilltrue/brief", uri, {
+    const brief = await client.request("stilltrue/brief", uri, {
       audience,
       chunk,
-      tokens,
+      ...(tokens && { tokens }),
       plan: uri.toString(),
     });
     await vscode.env.clipboard.writeText(brief.text);
@@ -73,8 +63,7 @@ export function register(client: Client): void {
 }
 
 async function askWhatItReplaces(client: Client, uri: vscode.Uri, text: string): Promise<Record<string, string>> {
-  type Entry = { name: string; title: string; place: string };
-  const related = await client.request<Entry[]>("stilltrue/relatedEntries", uri, { text });
+  const related = await client.request("stilltrue/relatedEntries", uri, { text });
   if (!related.length) {
     return {};
   }
@@ -96,7 +85,7 @@ async function askWhatItReplaces(client: Client, uri: vscode.Uri, text: string):
 }
 
 async function chooseChunk(client: Client, uri: vscode.Uri): Promise<number> {
-  const { chunks } = await client.request<PlanCost>("stilltrue/planCost", uri, { plan: uri.toString() });
+  const { chunks } = await client.request("stilltrue/planCost", uri, { plan: uri.toString() });
   const rows = chunks.map(({ tokens, files }, index) => ({
     label: `Chunk ${index + 1}`,
     description: `${tokens.toLocaleString("en")} tokens`,

@@ -5,12 +5,14 @@ import os
 from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager, suppress
+from typing import NamedTuple
 
 from lsprotocol import types
 
 from stilltrue.engine.finding import Fix
 from stilltrue.lsp.buffers import Buffer
 from stilltrue.lsp.folder import Folder
+from stilltrue.lsp.messages import Question
 from stilltrue.lsp.server import Server
 from stilltrue.store.lock import locked
 from stilltrue.store.writer import checked_target, write
@@ -22,6 +24,21 @@ from stilltrue.text.errors import StilltrueError
 _WRITER = ThreadPoolExecutor(1, "stilltrue-writer")
 _ONE_AT_A_TIME = asyncio.Lock()
 _Step = types.TextDocumentEdit | types.CreateFile
+
+
+class PreviewedFile(NamedTuple):
+    uri: str
+    before: str | None  # None for a new file
+    after: str
+
+
+class Preview(NamedTuple):
+    title: str
+    files: list[PreviewedFile]
+
+
+PREVIEW = Question[Preview]("stilltrue/preview")
+SAVE = Question[list[str]]("stilltrue/save")  # takes the URIs
 
 
 @asynccontextmanager
@@ -59,7 +76,7 @@ async def apply(server: Server, folder: Folder, changes: Sequence[FileChange]) -
     await _send(server, types.WorkspaceEdit(document_changes=edits), "Stilltrue", opened)
     if server.is_our_client:
         uris = [buffers[change.before.path].uri for change in opened if change.before.path not in unsaved]
-        await server.ask("stilltrue/save", folder, {"uris": uris})
+        await server.ask(SAVE, folder, uris)
 
 
 async def apply_fix(server: Server, folder: Folder, fix: Fix, asked_in: str) -> None:
@@ -69,14 +86,12 @@ async def apply_fix(server: Server, folder: Folder, fix: Fix, asked_in: str) -> 
     if elsewhere and server.is_our_client:
         _in_the_editor(folder, changes)  # so that nothing is shown that would be refused
         files = [
-            {
-                "uri": folder.uri(change.before.path),
-                "before": change.before.text if change.before.exists else None,
-                "after": change.after.text,
-            }
-            for change in changes
+            PreviewedFile(
+                folder.uri(each.before.path), each.before.text if each.before.exists else None, each.after.text
+            )
+            for each in changes
         ]
-        if not await server.ask("stilltrue/preview", folder, {"title": fix.title, "files": files}):
+        if not await server.ask(PREVIEW, folder, Preview(fix.title, files)):
             return
     edit = types.WorkspaceEdit(document_changes=_in_the_editor(folder, changes))
     if elsewhere and not server.is_our_client and server.supports("workspace.workspace_edit.change_annotation_support"):

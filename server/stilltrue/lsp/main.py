@@ -44,6 +44,13 @@ async def _listen(server: Server, descriptor: int) -> None:
     await run_async(threading.Event(), reader, server.protocol, error_handler=server.report_server_error)
 
 
+def with_features() -> Server:
+    server = Server()
+    for module in pkgutil.iter_modules(features.__path__):
+        importlib.import_module(f"{features.__name__}.{module.name}").register(server)
+    return server
+
+
 def serve() -> None:
     # The wire gets descriptors of its own, so that a stray print lands in the log, and no child can read from it.
     incoming, outgoing = os.dup(0), os.fdopen(os.dup(1), "wb")
@@ -54,9 +61,7 @@ def serve() -> None:
     logging.getLogger("pygls").setLevel(logging.ERROR)
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
 
-    server = Server()
-    for module in pkgutil.iter_modules(features.__path__):
-        importlib.import_module(f"{features.__name__}.{module.name}").register(server)
+    server = with_features()
     gc.freeze()
     server.on(Event.CHECKED)(_collect_garbage)
     server.protocol.set_writer(StdoutWriter(outgoing))

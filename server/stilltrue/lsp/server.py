@@ -18,6 +18,7 @@ from stilltrue import __version__
 from stilltrue.lsp.buffers import Buffers, real_path
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.folders import Folders
+from stilltrue.lsp.messages import Notification, Question
 from stilltrue.lsp.protocol import Protocol, make_converter, request_failed
 from stilltrue.lsp.wire import plain
 from stilltrue.text.errors import StilltrueError
@@ -57,6 +58,7 @@ class Server(LanguageServer):
         self.settings: dict[str, Any] = {}  # the editor's `stilltrue` section, nested
         self.options: dict[str, Any] = {}  # what the client gave at the start
         self.code_actions: list[ActionProvider] = []
+        self.requests: dict[str, Handler[Any]] = {}  # our own, by method
         self._listeners: defaultdict[Event, list[Listener]] = defaultdict(list)
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -90,7 +92,10 @@ class Server(LanguageServer):
         return add
 
     def request(self, method: str, params_type: type[P]) -> Callable[[Handler[P]], Handler[P]]:
-        """Answer one of our own requests. Its `uri` picks the folder, and its other keys fill `params_type`."""
+        """Answer one of our own requests. Its `uri` picks the folder, and its other keys fill `params_type`.
+
+        The handler's annotations are the message's types, for the extension too.
+        """
 
         def add(handler: Handler[P]) -> Handler[P]:
             async def answer(raw: Any) -> object:
@@ -103,17 +108,20 @@ class Server(LanguageServer):
                 return plain(await handler(folder, params), folder)
 
             self.feature(method)(without_tracebacks(answer))
+            self.requests[method] = handler
             return handler
 
         return add
 
-    def notify(self, method: str, folder: Folder, payload: object = None) -> None:
+    def notify(self, message: Notification[P] | str, folder: Folder, payload: P) -> None:
         """Send `{root, value}` to our extension."""
         if self.is_our_client:
+            method = message if isinstance(message, str) else message.method
             self.protocol.notify(method, {"root": folder.uri(), "value": plain(payload, folder)})
 
-    async def ask(self, method: str, folder: Folder, payload: object = None) -> Any:
+    async def ask(self, message: Question[P] | str, folder: Folder, payload: P) -> Any:
         """Send `{root, value}` to our extension, and wait for its answer."""
+        method = message if isinstance(message, str) else message.method
         try:
             return await self.protocol.send_request_async(
                 method, {"root": folder.uri(), "value": plain(payload, folder)}

@@ -2,37 +2,72 @@
 
 import datetime as dt
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from stilltrue.features.meter import wording
 from stilltrue.features.meter.meters import Meter
-from stilltrue.features.meter.reading import Reading
+from stilltrue.features.meter.reading import NoteCost, Reading
 from stilltrue.features.meter.replay import Step, Trace
-from stilltrue.features.meter.zones import AMBER_PERCENT, RED_PERCENT
+from stilltrue.features.meter.signals.model import Signal
+from stilltrue.features.meter.timeline import Point, Share
+from stilltrue.features.meter.zones import AMBER_PERCENT, RED_PERCENT, Zone
 
 RECENT_SIGNAL_TURNS, RECENT_SIGNALS = 10, 3
 
 
-def status(reading: Reading, now: dt.datetime) -> dict[str, Any]:
-    """The reading, with the words for the status bar and its tooltip."""
+class Status(NamedTuple):
+    """What the editor needs of a reading, with the words for the status bar and its tooltip."""
+
+    session: str | None
+    used: int | None
+    window: int
+    percent: int | None
+    zone: Zone
+    reason: str
+    turns: int
+    notes: list[NoteCost] | None
+    signals: list[Signal]
+    recent_signals: list[Signal]
+    checkpoint_prompts: list[Signal]
+    label: str
+    details: list[str]
+    idle: bool
+
+
+class Page(NamedTuple):
+    reading: Status
+    checkpoints: list[int]
+    amber_percent: int
+    red_percent: int
+    points: list[Point]
+    compactions: list[int]
+    shares: list[Share]
+    largest_files: list[Share]
+
+
+def status(reading: Reading, now: dt.datetime) -> Status:
     recent = [signal for signal in reading.signals if reading.turns - signal.turn < RECENT_SIGNAL_TURNS]
-    return reading.to_json() | {
-        "label": wording.label(reading, now),
-        "details": wording.details(reading, now),
-        "idle": wording.is_idle(reading, now),
-        "recent_signals": [signal._asdict() for signal in recent[-RECENT_SIGNALS:]],
-    }
+    return Status(
+        session=reading.session,
+        used=reading.used,
+        window=reading.window.tokens,
+        percent=reading.percent,
+        zone=reading.zone,
+        reason=reading.reason,
+        turns=reading.turns,
+        notes=reading.notes,
+        signals=reading.signals,
+        recent_signals=recent[-RECENT_SIGNALS:],
+        checkpoint_prompts=reading.checkpoint_prompts,
+        label=wording.label(reading, now),
+        details=wording.details(reading, now),
+        idle=wording.is_idle(reading, now),
+    )
 
 
-def page(meter: Meter, now: dt.datetime) -> dict[str, Any]:
+def page(meter: Meter, now: dt.datetime) -> Page:
     reading = meter.reading()
-    zones = {"amber_percent": AMBER_PERCENT, "red_percent": RED_PERCENT}
-    return {
-        "reading": status(reading, now),
-        "checkpoints": reading.checkpoints,
-        **zones,
-        **vars(meter.overview(reading)),
-    }
+    return Page(status(reading, now), reading.checkpoints, AMBER_PERCENT, RED_PERCENT, **vars(meter.overview(reading)))
 
 
 def timeline_json(meter: Meter, reading: Reading) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """The requests behind Create, Refresh, Copy and Compare Checkpoint, and "Checkpoint this name"."""
 
+import datetime as dt
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.checkpoint import checkpoints
@@ -13,7 +15,7 @@ from stilltrue.text.edits import by_file
 
 
 @dataclass
-class Which:
+class WhichCheckpoint:
     name: str = ""  # or a path
     ref: str = ""
 
@@ -26,45 +28,80 @@ class Picks:
 
 
 @dataclass
-class Symbol:
+class CodeSymbol:
     name: str
     path: str
     kind: str
 
 
+class ListedCheckpoint(NamedTuple):
+    path: str
+    uri: str
+    name: str
+    turn: int | None
+    date: dt.datetime | None
+
+
+class DraftItem(NamedTuple):
+    id: str
+    label: str
+    text: str
+    source: str
+    picked: bool
+    remark: str
+
+
+class CheckpointDraft(NamedTuple):
+    path: str
+    exists: bool
+    items: list[DraftItem]
+    caveats: list[str]
+
+
+class SavedCheckpoint(NamedTuple):
+    path: str
+    uri: str
+    added: int
+    dropped: int
+
+
 def register(server: Server) -> None:
-    async def save(folder: Folder, draft: Draft) -> object:
+    async def save(folder: Folder, draft: Draft) -> SavedCheckpoint:
         await apply(server, folder, by_file(checkpoints.checkpoint_edits(draft)))
         path = draft.document.path
-        return {"path": path, "uri": folder.uri(path), "added": len(draft.added), "dropped": len(draft.dropped)}
+        return SavedCheckpoint(path, folder.uri(path), len(draft.added), len(draft.dropped))
 
-    @server.request("stilltrue/checkpoints", Which)
-    async def listed(folder: Folder, _: Which) -> object:
+    @server.request("stilltrue/checkpoints", WhichCheckpoint)
+    async def listed(folder: Folder, _: WhichCheckpoint) -> list[ListedCheckpoint]:
         notes = await folder.run(checkpoints.checkpoints)
-        return [{"path": note.path, "uri": folder.uri(note.path), "stamp": note.checkpoint} for note in notes]
+        return [
+            ListedCheckpoint(note.path, folder.uri(note.path), stamp.name, stamp.turn, stamp.date)
+            for note in notes
+            if (stamp := note.checkpoint)
+        ]
 
-    @server.request("stilltrue/draftCheckpoint", Which)
-    async def drafted(folder: Folder, params: Which) -> object:
+    @server.request("stilltrue/draftCheckpoint", WhichCheckpoint)
+    async def drafted(folder: Folder, params: WhichCheckpoint) -> CheckpointDraft:
         draft = await folder.run(lambda snapshot: _draft(snapshot, Picks(params.name)))
         items = [
-            {
-                "id": item.id,
-                "label": label_of(item.fact.topic),
-                "text": item.fact.reasoned if item.private else item.fact.text,
-                "source": "in the checkpoint" if item.held else str(item.fact.at or item.fact.path),
-                "picked": item.picked,
-                "remark": item.remark,
-            }
+            DraftItem(
+                id=item.id,
+                label=label_of(item.fact.topic),
+                text=item.fact.reasoned if item.private else item.fact.text,
+                source="in the checkpoint" if item.held else str(item.fact.at or item.fact.path),
+                picked=item.picked,
+                remark=item.remark,
+            )
             for item in draft.items
         ]
-        return {"path": draft.document.path, "exists": draft.document.exists, "items": items, "caveats": draft.caveats}
+        return CheckpointDraft(draft.document.path, draft.document.exists, items, list(draft.caveats))
 
     @server.request("stilltrue/writeCheckpoint", Picks)
-    async def written(folder: Folder, params: Picks) -> object:
+    async def written(folder: Folder, params: Picks) -> SavedCheckpoint:
         return await save(folder, await folder.run(lambda snapshot: _draft(snapshot, params)))
 
-    @server.request("stilltrue/checkpointName", Symbol)
-    async def named(folder: Folder, symbol: Symbol) -> object:
+    @server.request("stilltrue/checkpointName", CodeSymbol)
+    async def named(folder: Folder, symbol: CodeSymbol) -> SavedCheckpoint:
         def draft(snapshot: Snapshot) -> Draft:
             from stilltrue.features.meter.meters import current_turn
 
@@ -72,16 +109,16 @@ def register(server: Server) -> None:
 
         return await save(folder, await folder.run(draft))
 
-    @server.request("stilltrue/checkpointText", Which)
-    async def text(folder: Folder, params: Which) -> object:
+    @server.request("stilltrue/checkpointText", WhichCheckpoint)
+    async def text(folder: Folder, params: WhichCheckpoint) -> str:
         return await folder.run(lambda snapshot: checkpoints.checkpoint_text(snapshot, params.name))
 
-    @server.request("stilltrue/checkpointVersions", Which)
-    async def versions(folder: Folder, params: Which) -> object:
+    @server.request("stilltrue/checkpointVersions", WhichCheckpoint)
+    async def versions(folder: Folder, params: WhichCheckpoint) -> list[checkpoints.Version]:
         return await folder.run(lambda snapshot: checkpoints.versions(snapshot, params.name))
 
-    @server.request("stilltrue/compareCheckpoint", Which)
-    async def compared(folder: Folder, params: Which) -> object:
+    @server.request("stilltrue/compareCheckpoint", WhichCheckpoint)
+    async def compared(folder: Folder, params: WhichCheckpoint) -> str:
         return await folder.run(lambda snapshot: checkpoints.compare(snapshot, params.name, params.ref).text)
 
 

@@ -4,22 +4,35 @@ import asyncio
 import logging
 import time
 from collections import Counter
+from typing import NamedTuple
 
 from lsprotocol import types
 
 from stilltrue.engine.check import Report
+from stilltrue.engine.finding import Severity
 from stilltrue.lsp.findings import diagnostics
 from stilltrue.lsp.folder import Folder
+from stilltrue.lsp.messages import Notification
 from stilltrue.lsp.progress import Progress
 from stilltrue.lsp.server import Event, Server
 from stilltrue.text.errors import StilltrueError
-from stilltrue.text.gaps import Cause, Gap, gap_json, gap_lines
+from stilltrue.text.gaps import Cause, Gap, gap_lines
 from stilltrue.text.stopping import StoppedError
 
 QUIET_SECONDS = 0.2
 MAX_WAIT_SECONDS = 2.0  # a disk that never goes quiet must not put the check off for ever
 
 log = logging.getLogger(__name__)
+
+
+class Checked(NamedTuple):
+    notes: int
+    findings: dict[Severity, int]
+    incomplete: list[Gap]
+
+
+CHECKED = Notification[Checked]("stilltrue/checked")
+CLOSED = Notification[None]("stilltrue/closed")
 
 
 def register(server: Server) -> None:
@@ -59,7 +72,7 @@ class _Checker:
         self._troubles.pop(folder, None)
         self._logged.pop(folder, None)
         self._publish()
-        self._server.notify("stilltrue/closed", folder)
+        self._server.notify(CLOSED, folder, None)
 
     async def _check(self, folder: Folder) -> None:
         buffers = folder.buffers
@@ -87,8 +100,7 @@ class _Checker:
         self._tell_once(folder, troubles)
         counts = Counter(finding.severity for finding in report.findings)
         gaps = self._lasting_gaps(folder, report)
-        summary = {"notes": len(report.notes), "findings": counts, "incomplete": list(map(gap_json, gaps))}
-        self._server.notify("stilltrue/checked", folder, summary)
+        self._server.notify(CHECKED, folder, Checked(len(report.notes), counts, gaps))
         self._server.emit(Event.CHECKED, folder)
 
     def _lasting_gaps(self, folder: Folder, report: Report) -> list[Gap]:

@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from stilltrue.lsp.folder import Folder, Lane
+from stilltrue.lsp.messages import Notification
 from stilltrue.lsp.server import Event, NoParams, Server
 from stilltrue.text.errors import StilltrueError
 
 if TYPE_CHECKING:
-    from stilltrue.features.meter.meters import Meter
+    from stilltrue.features.meter.chat import ChatDecision
+    from stilltrue.features.meter.meters import Listed, Meter
+    from stilltrue.features.meter.views import Page, Status
 
 T = TypeVar("T")
 
@@ -24,6 +27,8 @@ SEARCH_SECONDS = 2
 SEARCH_SHARE = 0.02  # of one core, where an agent has thousands of transcripts
 RETRY_SECONDS = 10
 _QUICK_FIRST_READING = 1 << 20
+
+METER = Notification["Status | None"]("stilltrue/meter")
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +45,7 @@ class _Follower:
         self._server, self._folder = server, folder
         self._meter: Meter | None = None
         self._lock = asyncio.Lock()
-        self._sent: dict[str, Any] | None = None
+        self._sent: Status | None = None
         self._next_search = 0.0
         self.notes_changed = False
 
@@ -72,7 +77,7 @@ class _Follower:
         self._send(await self.run(self._status))
         await self.run(lambda meter: meter.read_in_full())
 
-    def _status(self, meter: "Meter") -> dict[str, Any]:
+    def _status(self, meter: "Meter") -> "Status":
         from stilltrue.features.meter.views import status
 
         if time.monotonic() >= self._next_search:
@@ -104,10 +109,10 @@ class _Follower:
         switched_off = {name: False for name in ("prompts", "signals") if self._settings.get(name) is False}
         return switched_off | ({"window": window} if type(window) is int and window > 0 else {})
 
-    def _send(self, status: dict[str, Any] | None) -> None:
+    def _send(self, status: "Status | None") -> None:
         if status != self._sent:
             self._sent = status
-            self._server.notify("stilltrue/meter", self._folder, status)
+            self._server.notify(METER, self._folder, status)
 
 
 def register(server: Server) -> None:
@@ -132,20 +137,20 @@ def register(server: Server) -> None:
         followers.pop(folder, None)
         if task := tasks.pop(folder, None):
             task.cancel()
-            server.notify("stilltrue/meter", folder, None)
+            server.notify(METER, folder, None)
 
     @server.request("stilltrue/session", NoParams)
-    async def session(folder: Folder, _params: NoParams) -> object:
+    async def session(folder: Folder, _params: NoParams) -> "Page":
         from stilltrue.features.meter.views import page
 
         return await follower(folder).run(lambda meter: page(meter, _now()))
 
     @server.request("stilltrue/sessions", NoParams)
-    async def sessions(folder: Folder, _params: NoParams) -> object:
+    async def sessions(folder: Folder, _params: NoParams) -> "list[Listed]":
         return await follower(folder).run(lambda meter: meter.sessions(_now()))
 
     @server.request("stilltrue/chatDecisions", NoParams)
-    async def decisions(folder: Folder, _params: NoParams) -> object:
+    async def decisions(folder: Folder, _params: NoParams) -> "list[ChatDecision]":
         found = follower(folder)
         return await found.run(lambda meter: meter.unrecorded_decisions()) if found.is_enabled else []
 

@@ -1,11 +1,13 @@
 """The requests behind Record Decision, Write Handoff, Copy Brief and the plans; their code actions and inline costs."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from lsprotocol import types
 
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.brief import briefs
+from stilltrue.features.brief.text import Brief
 from stilltrue.features.decision import recorder
 from stilltrue.features.handoff import handoffs
 from stilltrue.features.navigation.names import symbol_at
@@ -13,6 +15,7 @@ from stilltrue.features.plan import plans
 from stilltrue.lsp.applying import apply, taking_a_turn
 from stilltrue.lsp.folder import Folder, Lane
 from stilltrue.lsp.server import Event, Server
+from stilltrue.text.document import Location
 from stilltrue.text.edits import by_file
 from stilltrue.text.tokens import count_tokens
 
@@ -46,6 +49,41 @@ class Plan:
     tokens: int = briefs.DEFAULT_TOKENS
 
 
+class RelatedEntry(NamedTuple):
+    name: str
+    title: str
+    place: str
+
+
+class Recorded(NamedTuple):
+    summary: str
+    at: Location
+    warnings: int
+
+
+class HandoffDraft(NamedTuple):
+    path: str
+    text: str
+    base: str  # what the handoff must still hold for this draft to replace it
+    caveats: list[str]
+
+
+class SavedHandoff(NamedTuple):
+    uri: str
+    base: str
+
+
+class Chunk(NamedTuple):
+    tokens: int
+    files: list[str]
+
+
+class PlanCost(NamedTuple):
+    plan: str
+    message: str
+    chunks: list[Chunk]
+
+
 def register(server: Server) -> None:
     _register_decisions(server)
     _register_handoffs(server)
@@ -61,33 +99,33 @@ def register(server: Server) -> None:
 
 def _register_decisions(server: Server) -> None:
     @server.request("stilltrue/relatedEntries", Text)
-    async def related(folder: Folder, params: Text) -> object:
+    async def related(folder: Folder, params: Text) -> list[RelatedEntry]:
         entries = await folder.run(lambda snapshot: recorder.related_entries(snapshot, params.text))
-        return [{"name": each.name, "title": recorder.headline(each), "place": str(each.location)} for each in entries]
+        return [RelatedEntry(each.name, recorder.headline(each), str(each.location)) for each in entries]
 
     @server.request("stilltrue/recordDecision", Decision)
-    async def record(folder: Folder, params: Decision) -> object:
+    async def record(folder: Folder, params: Decision) -> Recorded:
         async with taking_a_turn(server, folder):
             recorded = await folder.run(lambda snapshot: recorder.draft_decision(snapshot, **vars(params)))
             await apply(server, folder, by_file(recorded.edits))
-        return {"summary": recorded.summary, "at": recorded.entry.location, "warnings": len(recorded.warnings)}
+        return Recorded(recorded.summary, recorded.entry.location, len(recorded.warnings))
 
 
 def _register_handoffs(server: Server) -> None:
     @server.request("stilltrue/draftHandoff", Text)
-    async def draft(folder: Folder, _: Text) -> object:
+    async def draft(folder: Folder, _: Text) -> HandoffDraft:
         made = await folder.run(handoffs.draft_handoff)
         base = handoffs.section_in(made.document)
-        return {"path": made.document.path, "text": made.text, "base": base, "caveats": made.caveats}
+        return HandoffDraft(made.document.path, made.text, base, list(made.caveats))
 
     @server.request("stilltrue/saveHandoff", Text)
-    async def save(folder: Folder, params: Text) -> object:
+    async def save(folder: Folder, params: Text) -> SavedHandoff:
         edit = await folder.run(lambda snapshot: handoffs.corrected(snapshot, params.text, params.base))
         await apply(server, folder, changes := by_file([edit]))
-        return {"uri": folder.uri(edit.document.path), "base": handoffs.section_in(changes[0].after)}
+        return SavedHandoff(folder.uri(edit.document.path), handoffs.section_in(changes[0].after))
 
     @server.request("stilltrue/countTokens", Text)
-    async def count(folder: Folder, params: Text) -> object:
+    async def count(folder: Folder, params: Text) -> int:
         return await folder.run(lambda _: count_tokens(params.text), Lane.QUICK)
 
 
@@ -97,7 +135,7 @@ def _register_plans(server: Server) -> None:
         return path if plans.is_plan(snapshot, path) else ""
 
     @server.request("stilltrue/newPlan", Text)
-    async def new(folder: Folder, params: Text) -> object:
+    async def new(folder: Folder, params: Text) -> str:
         edit = await folder.run(lambda snapshot: plans.draft_plan(snapshot, params.text))
         await apply(server, folder, by_file([edit]))
         if missing := await folder.run(lambda snapshot: plans.plan_caveats(snapshot, edit.document.path)):
@@ -106,17 +144,19 @@ def _register_plans(server: Server) -> None:
         return folder.uri(edit.document.path)
 
     @server.request("stilltrue/planCost", Plan)
-    async def cost(folder: Folder, params: Plan) -> object:
-        return await folder.run(lambda s: plans.cost_json(plans.plan_cost(s, plan_path(s, folder, params))))
+    async def cost(folder: Folder, params: Plan) -> PlanCost:
+        found = await folder.run(lambda s: plans.plan_cost(s, plan_path(s, folder, params)))
+        chunks = [Chunk(chunk.tokens, list(map(str, chunk.pieces))) for chunk in found.chunks]
+        return PlanCost(found.plan.path, found.advice_text, chunks)
 
     @server.request("stilltrue/splitPlan", Plan)
-    async def split(folder: Folder, params: Plan) -> object:
+    async def split(folder: Folder, params: Plan) -> list[str]:
         edits = await folder.run(lambda s: plans.draft_chunks(s, plans.plan_cost(s, plan_path(s, folder, params))))
         await apply(server, folder, by_file(edits))
         return [folder.uri(edit.document.path) for edit in edits]
 
     @server.request("stilltrue/brief", Plan)
-    async def brief(folder: Folder, params: Plan) -> object:
+    async def brief(folder: Folder, params: Plan) -> Brief:
         audience = briefs.Audience(params.audience)
         return await folder.run(
             lambda s: briefs.brief(s, audience, params.tokens, plan=plan_path(s, folder, params), chunk=params.chunk)

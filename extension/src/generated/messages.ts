@@ -1,0 +1,259 @@
+// Written by scripts/generate.py from the server's types. Do not edit it.
+
+import type { Location } from "vscode-languageclient/node";
+
+export interface Requests {
+  "stilltrue/acceptCheck": { params: Text; result: null };
+  "stilltrue/brief": { params: Plan; result: Brief };
+  "stilltrue/cancelReview": { params: NoParams; result: null };
+  "stilltrue/chatDecisions": { params: NoParams; result: ChatDecision[] };
+  "stilltrue/checkpointName": { params: CodeSymbol; result: SavedCheckpoint };
+  "stilltrue/checkpointText": { params: WhichCheckpoint; result: string };
+  "stilltrue/checkpointVersions": { params: WhichCheckpoint; result: Version[] };
+  "stilltrue/checkpoints": { params: WhichCheckpoint; result: ListedCheckpoint[] };
+  "stilltrue/compareCheckpoint": { params: WhichCheckpoint; result: string };
+  "stilltrue/countTokens": { params: WritingText; result: number };
+  "stilltrue/draftCheckpoint": { params: WhichCheckpoint; result: CheckpointDraft };
+  "stilltrue/draftHandoff": { params: WritingText; result: HandoffDraft };
+  "stilltrue/newPlan": { params: WritingText; result: string };
+  "stilltrue/pinSession": { params: PinParams; result: null };
+  "stilltrue/planCost": { params: Plan; result: PlanCost };
+  "stilltrue/recordDecision": { params: Decision; result: Recorded };
+  "stilltrue/relatedEntries": { params: WritingText; result: RelatedEntry[] };
+  "stilltrue/saveHandoff": { params: WritingText; result: SavedHandoff };
+  "stilltrue/session": { params: NoParams; result: Page };
+  "stilltrue/sessions": { params: NoParams; result: Listed[] };
+  "stilltrue/splitPlan": { params: Plan; result: string[] };
+  "stilltrue/writeCheckpoint": { params: Picks; result: SavedCheckpoint };
+}
+
+export interface Notifications {
+  "stilltrue/checked": Checked;
+  "stilltrue/closed": null;
+  "stilltrue/meter": Status | null;
+}
+
+export interface Questions {
+  "stilltrue/preview": Preview;
+  "stilltrue/save": string[];
+}
+
+export interface Brief {
+  text: string;
+  tokens: number;
+  omitted: number;
+  caveats: string[];
+}
+
+export type Cause = "git-failed" | "no-history" | "not-read" | "not-parsed" | "limit";
+
+export interface ChatDecision {
+  text: string;
+  turn: number;
+}
+
+export interface Checked {
+  notes: number;
+  findings: Partial<Record<Severity, number>>;
+  incomplete: Gap[];
+}
+
+export interface CheckpointDraft {
+  path: string;
+  exists: boolean;
+  items: DraftItem[];
+  caveats: string[];
+}
+
+export interface Chunk {
+  tokens: number;
+  files: string[];
+}
+
+export interface CodeSymbol {
+  name: string;
+  path: string;
+  kind: string;
+}
+
+export interface Decision {
+  text: string;
+  because?: string;
+  supersedes?: string;
+  amends?: string;
+}
+
+export interface DraftItem {
+  id: string;
+  label: string;
+  text: string;
+  source: string;
+  picked: boolean;
+  remark: string;
+}
+
+export interface Gap {
+  cause: Cause;
+  message: string;
+  path: string;
+  line: number;
+}
+
+export interface HandoffDraft {
+  path: string;
+  text: string;
+  base: string;
+  caveats: string[];
+}
+
+export interface Listed {
+  path: string;
+  title: string;
+  description: string;
+  pinned: boolean;
+}
+
+export interface ListedCheckpoint {
+  path: string;
+  uri: string;
+  name: string;
+  turn: number | null;
+  date: string | null;
+}
+
+export type NoParams = Record<string, never>;
+
+export interface NoteCost {
+  path: string;
+  tokens: number;
+  is_plan: boolean;
+}
+
+export interface Page {
+  reading: Status;
+  checkpoints: number[];
+  amber_percent: number;
+  red_percent: number;
+  points: Point[];
+  compactions: number[];
+  shares: Share[];
+  largest_files: Share[];
+}
+
+export interface Picks {
+  name?: string;
+  picks?: Record<string, boolean>;
+  next_action?: string;
+}
+
+export interface PinParams {
+  transcript: string | null;
+}
+
+export interface Plan {
+  plan?: string;
+  audience?: string;
+  chunk?: number;
+  tokens?: number;
+}
+
+export interface PlanCost {
+  plan: string;
+  message: string;
+  chunks: Chunk[];
+}
+
+export interface Point {
+  turn: number;
+  used: number | null;
+  prompt: string;
+  after_compaction: boolean;
+}
+
+export interface Preview {
+  title: string;
+  files: PreviewedFile[];
+}
+
+export interface PreviewedFile {
+  uri: string;
+  before: string | null;
+  after: string;
+}
+
+export interface Recorded {
+  summary: string;
+  at: Location;
+  warnings: number;
+}
+
+export interface RelatedEntry {
+  name: string;
+  title: string;
+  place: string;
+}
+
+export interface SavedCheckpoint {
+  path: string;
+  uri: string;
+  added: number;
+  dropped: number;
+}
+
+export interface SavedHandoff {
+  uri: string;
+  base: string;
+}
+
+export type Severity = "error" | "warning" | "info" | "hint";
+
+export interface Share {
+  name: string;
+  tokens: number;
+}
+
+export interface Signal {
+  kind: string;
+  turn: number;
+  message: string;
+  evidence: string[];
+}
+
+export interface Status {
+  session: string | null;
+  used: number | null;
+  window: number;
+  percent: number | null;
+  zone: Zone;
+  reason: string;
+  turns: number;
+  notes: NoteCost[] | null;
+  signals: Signal[];
+  recent_signals: Signal[];
+  checkpoint_prompts: Signal[];
+  label: string;
+  details: string[];
+  idle: boolean;
+}
+
+export interface Text {
+  text: string;
+}
+
+export interface Version {
+  commit: string;
+  date: string;
+  subject: string;
+}
+
+export interface WhichCheckpoint {
+  name?: string;
+  ref?: string;
+}
+
+export interface WritingText {
+  text?: string;
+  base?: string;
+}
+
+export type Zone = "unknown" | "green" | "amber" | "red";

@@ -72,6 +72,8 @@ def _check(snapshot: Snapshot, rules: Collection[str] | None, on_step: OnStep | 
     known = [finding for name in verdicts.RULES for finding in by_rule.get(name, ())]
     for name in names:
         level = levels.get(name)
+        if name in reviewed.OF_CODE:
+            by_rule[name] = reviewed.not_yet_warned(by_rule[name], by_rule)
         for found in by_rule[name] + _guarded(name, partial(reviewed.findings, snapshot, name, known), report):
             finding = suppressions.what_remains(found)
             if finding is None:

@@ -12,15 +12,28 @@ _SHORTEST = 4
 
 
 def places_of(quote: str, document: Document, within: Span | None = None) -> list[Location]:
+    """A very short quote must be a whole line or, `within` an entry, whole words."""
     wanted, _ = _squeezed(quote)
-    if len(wanted) < _SHORTEST:
+    if not wanted:
         return []
     start = within.start if within else 0
     text, offsets = _squeezed(document.slice(within) if within else document.text)
     places, found = [], -1
     while (found := text.find(wanted, found + 1)) >= 0:
         places.append(document.at(Span(start + offsets[found], start + offsets[found + len(wanted) - 1] + 1)))
-    return places
+    return places if len(wanted) >= _SHORTEST else list(filter(_is_whole_words if within else _is_whole_line, places))
+
+
+def _is_whole_words(at: Location) -> bool:
+    text, (start, end) = at.document.text, at.span
+    return any(map(str.isalnum, at.text)) and not any(map(str.isalnum, text[start - 1 : start] + text[end : end + 1]))
+
+
+def _is_whole_line(at: Location) -> bool:
+    """A bullet and the marks around it aside."""
+    line = at.document.line_span(at.line)
+    rest = at.document.text[line.start : at.span.start] + at.document.text[at.span.end : line.end]
+    return any(map(str.isalnum, at.text)) and not any(map(str.isalnum, rest))
 
 
 @lru_cache(maxsize=16)

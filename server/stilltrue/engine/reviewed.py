@@ -1,15 +1,27 @@
 """Stored verdicts as ordinary findings. No model is needed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress
 
 from stilltrue.claims.model import Claim
+from stilltrue.engine import code_verdicts
 from stilltrue.engine.finding import Finding, Fix, Related, Severity
 from stilltrue.engine.marking import amend, retire, set_progress, strike
 from stilltrue.engine.pairs import keep_either, pair_key, quoted
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.verdicts import RULES, Confidence, Opinion, Reviews, Side, Verdict
 from stilltrue.notes.model import Kind, Progress, Shape
+
+OF_CODE = code_verdicts.RULES
+
+
+def not_yet_warned(found: list[Finding], by_rule: Mapping[str, list[Finding]]) -> list[Finding]:
+    """Those of a code review's findings whose words no rule warns of by proof."""
+    proofs = (each for name in by_rule if name not in (*OF_CODE, *RULES) for each in by_rule[name] if found)
+    warned = [each.at for each in proofs if each.severity.reaches(Severity.WARNING)]
+    return [
+        each for each in found if not any(at.path == each.at.path and at.span.overlaps(each.at.span) for at in warned)
+    ]
 
 
 def findings(snapshot: Snapshot, rule_name: str, known: Iterable[Finding] = ()) -> Iterator[Finding]:

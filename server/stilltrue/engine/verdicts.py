@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 RULES = ("contradiction", "unmarked-reversal", "status-conflict")
 
 # A check comment or an ignore comment changes nothing that the entry says.
-_COMMENT = re.compile(r"<!--\s*(?:check|stilltrue):.*?-->")
+COMMENT = re.compile(r"<!--\s*(?:check|stilltrue):.*?-->")
 
 
 class Confidence(StrEnum):
@@ -39,7 +39,7 @@ class EntryKey(NamedTuple):
     def of(cls, entry: Entry) -> "EntryKey":
         # The heading tells apart two tasks that read the same under different phases.
         heading = [each.plain for passage in entry.passages[:1] for each in passage.headings[-1:]]
-        text = " ".join([*heading, *_COMMENT.sub(" ", entry.document.slice(entry.span)).split()])
+        text = " ".join([*heading, *COMMENT.sub(" ", entry.document.slice(entry.span)).split()])
         return cls(entry.note.path, hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16])
 
     @classmethod

@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from collections.abc import Sequence
 from typing import IO
 
 import click
@@ -10,12 +11,16 @@ import click
 from stilltrue.cli.drafts import open_project, remark
 from stilltrue.cli.output import echo_json, format_option
 from stilltrue.cli.reports.data import finding_json, place_json
+from stilltrue.engine.code_verdicts import CANNOT_TELL, FALSE, HOLDS
 from stilltrue.engine.project import Project
 from stilltrue.features.review import reviews
+from stilltrue.features.review.code.reviews import CodeReview, next_round
+from stilltrue.features.review.code.taking import Tally
 from stilltrue.features.review.models import Model
 from stilltrue.features.review.models.agents import AGENTS
 from stilltrue.features.review.models.endpoint import KEY_VARIABLE, Endpoint
 from stilltrue.features.review.proposals import Proposal
+from stilltrue.features.review.questions import Question
 from stilltrue.features.review.reviews import Outcome, Review
 from stilltrue.features.review.verifying import Drop
 from stilltrue.text.decoding import decode
@@ -26,7 +31,7 @@ from stilltrue.text.printing import printable, printable_lines
 PLACES_SHOWN = 5
 
 
-@click.command(short_help="Ask your own large model for conflicts in the notes.")
+@click.command(short_help="Have your own large model review the notes, or the code against them.")
 @click.option("--with", "agent", type=click.Choice(list(AGENTS)), help="Ask through this agent's command line.")
 @click.option(
     "--endpoint", metavar="URL", help=f"Ask an OpenAI-compatible server. Its key is read from {KEY_VARIABLE}."
@@ -34,6 +39,8 @@ PLACES_SHOWN = 5
 @click.option("--prompt", is_flag=True, help="Print the question, for any chat.")
 @click.option("--answer", type=click.File("rb"), help="Verify and store a chat's answer; - reads standard input.")
 @click.option("--accept", metavar="ID", help="Add a check comment that a review proposed.")
+@click.option("--code", is_flag=True, help="Verify the entries against the code, of which excerpts are sent.")
+@click.option("--since", metavar="REF", help="Judge the change since this commit or branch, whose diff is sent.")
 @click.option("--model", metavar="NAME", help="The model to ask, or the name to store for a chat.")
 @click.option("--all", "everything", is_flag=True, help="Also ask about what is reviewed already.")
 @click.option("--include", multiple=True, metavar="NOTE", help="Also send this private note, which git ignores.")
@@ -54,6 +61,8 @@ def command(
     prompt: bool,
     answer: IO[bytes] | None,
     accept: str | None,
+    code: bool,
+    since: str | None,
     model: str | None,
     everything: bool,
     include: tuple[str, ...],
@@ -64,11 +73,15 @@ def command(
 ) -> None:
     """Have your own large model find the conflicts in the notes that rules cannot.
 
+    With --code or --since, it sets the notes against the code instead.
+
     What it finds is verified, stored in .stilltrue/, and then reported by `check` and in the editor.
     With none of the first five options, this only says what a review would send.
     """
     if sum(map(bool, (agent, endpoint, prompt, answer, accept))) > 1:
         raise StilltrueError("Give only one of --with, --endpoint, --prompt, --answer and --accept.")
+    if since is not None and (code or not since):
+        raise StilltrueError("Give only one of --code and --since." if code else "--since needs a commit or branch.")
     if endpoint and not model:
         raise StilltrueError("--endpoint needs --model NAME.")
     project, as_json = open_project(), output_format == "json"
@@ -79,13 +92,20 @@ def command(
     if answer:
         outcome, answer_text = Outcome(), _read(answer)
         commit(lambda now: reviews.take_answer(now, outcome, answer_text, model))
-        return _report(project, outcome, as_json=as_json, interactive=_is_interactive() and not yes)
+        later = next_round(project.snapshot(), outcome)
+        return _report(project, outcome, as_json=as_json, interactive=_is_interactive() and not yes, later=later)
 
     asked: Model | None = AGENTS[agent](model, timeout) if agent else None
     if endpoint and model:
         asked = Endpoint(endpoint, model, os.environ.get(KEY_VARIABLE), timeout)
     limit = reviews.token_limit(tokens, endpoint=bool(endpoint))
-    review = Review(snapshot, model or agent or reviews.CHAT, limit, everything=everything, include=include)
+    name = model or agent or reviews.CHAT
+    if code or since is not None:
+        review: Review = CodeReview(
+            snapshot, name, limit, everything=everything, include=include, since=since, resume=asked is None
+        )
+    else:
+        review = Review(snapshot, name, limit, everything=everything, include=include)
     if asked is None:
         return _describe(review, with_text=prompt, as_json=as_json)
     remark(*review.description())
@@ -101,7 +121,8 @@ def _describe(review: Review, *, with_text: bool, as_json: bool) -> None:
     questions = review.hand_out() if with_text else review.questions
     if as_json:
         listed = [{"id": q.id, "tokens": q.tokens, **({"text": q.text} if with_text else {})} for q in questions]
-        echo_json({"notes": review.notes, "tokens": review.tokens, "questions": listed, "caveats": review.caveats})
+        sent = {"notes": review.notes, **({"files": review.files} if isinstance(review, CodeReview) else {})}
+        echo_json({**sent, "tokens": review.tokens, "questions": listed, "caveats": review.caveats})
     elif not with_text:
         ways = ["Start it with --with AGENT, --endpoint URL --model NAME, or --prompt."] if questions else []
         ways += ["To send a private note too, name it with --include."] if review.withheld else []
@@ -114,9 +135,12 @@ def _describe(review: Review, *, with_text: bool, as_json: bool) -> None:
             remark(f"Save the chat's answer and run `stilltrue review --answer FILE`{more}.")
 
 
-def _report(project: Project, outcome: Outcome, *, as_json: bool, interactive: bool) -> None:
+def _report(
+    project: Project, outcome: Outcome, *, as_json: bool, interactive: bool, later: Sequence[Question] = ()
+) -> None:
+    """With `later` questions for a chat, the first of those is all that goes to standard output."""
     snapshot = project.snapshot()
-    findings = outcome.findings(snapshot)
+    findings, of_code = outcome.findings(snapshot), bool(outcome.code)
     if as_json:
         echo_json(
             {
@@ -126,22 +150,36 @@ def _report(project: Project, outcome: Outcome, *, as_json: bool, interactive: b
                 "confirmed": outcome.confirmed,
                 "disputed": outcome.disputed,
                 "dropped": {why.value: outcome.dropped[why] for why in Drop},
-                "unreviewed": reviews.unreviewed(snapshot),
-                "caveats": reviews.left_out(snapshot),
+                "unreviewed": reviews.unreviewed(snapshot, code=of_code),
+                "caveats": reviews.left_out(snapshot, code=of_code),
                 "proposals": [_proposal_json(proposal) for proposal in outcome.proposals],
                 "problems": outcome.problems,
                 "cancelled": outcome.cancelled,
+                **(_code_json(outcome.code, later) if outcome.code else {}),
             }
         )
     else:
-        for finding in findings:
-            click.echo(printable(f"{finding.at}: {finding.severity}[{finding.rule}] {finding.message}"))
-        click.echo(printable(outcome.summary(snapshot)))
+        lines = [f"{finding.at}: {finding.severity}[{finding.rule}] {finding.message}" for finding in findings]
+        for rule in outcome.code.withdrawn if outcome.code else ():
+            lines.append(f"{rule.path}:{rule.line}: the change drops or loosens “{rule.quote}”. {rule.reason}")
+        click.echo("\n".join(map(printable, [*lines, outcome.summary(snapshot)])), err=bool(later))
+        if later:
+            click.echo(printable_lines(later[0].text))
+            remark("That is the next question. Save the chat's answer and run `stilltrue review --answer FILE`.")
         for proposal in outcome.proposals:
             _offer(project, proposal, interactive=interactive and not outcome.cancelled)
     if outcome.problems or outcome.cancelled:
         kept = f" {counted(outcome.answers, 'answer')} kept; run it again for the rest." if outcome.answers else ""
         raise StilltrueError(" ".join(outcome.problems or ["The review was cancelled."]) + kept)
+
+
+def _code_json(tally: Tally, later: Sequence[Question]) -> dict[str, object]:
+    verdicts = list(tally.judged.values())
+    return {
+        "verdicts": {name.replace(" ", "_"): verdicts.count(name) for name in (HOLDS, FALSE, CANNOT_TELL)},
+        "rules_changed": [each.model_dump() for each in tally.withdrawn],
+        "questions": [{"id": each.id, "tokens": each.tokens, "text": each.text} for each in later],
+    }
 
 
 def _offer(project: Project, proposal: Proposal, *, interactive: bool) -> None:

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from stilltrue.engine.verdicts import Confidence, capped_line
 from stilltrue.features.review.sheet import INERT_AT
@@ -16,7 +16,7 @@ M = TypeVar("M", bound=BaseModel)
 _THINKING_START = re.compile(r"\s*(?:<(?:think|thinking|reasoning|thought)>|\[THINK\])")
 _THINKING_END = re.compile(r"</(?:think|thinking|reasoning|thought)>|\[/THINK\]")
 _QUESTION_END = re.compile(r"^END [0-9a-f]{12}\r?$", re.MULTILINE)
-_OBJECT_START = re.compile(r'\{\s*"(?:question|findings|opinions|checks|model)"\s*:')
+_OBJECT_START = re.compile(r'\{\s*"(?:question|findings|opinions|checks|model|entries|skip|rules)"\s*:')
 _LOWER_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Text = Annotated[str, BeforeValidator(lambda value: capped_line(value) if isinstance(value, str) else value)]
 _Strings = Annotated[
@@ -63,6 +63,86 @@ class Check(BaseModel):
     excepted: _Strings = Field([], alias="except")
 
 
+_Path = Annotated[str, Field(max_length=400)]
+_Sought = Annotated[str, Field(min_length=2, max_length=200)]
+_Label = Annotated[int, BeforeValidator(lambda value: value.lstrip("#") if isinstance(value, str) else value)]
+
+
+class Search(BaseModel):
+    search: _Sought
+    within: _Path = Field("", alias="in")
+
+
+class Absent(BaseModel):
+    absent: _Sought
+    within: _Path = Field("", alias="in")
+
+
+class Read(BaseModel):
+    read: _Path
+    first: int = Field(1, alias="from")
+    last: int | None = Field(None, alias="to")
+
+
+class Folder(BaseModel):
+    folder: _Path = Field(alias="list")
+
+
+class CodeQuote(NamedTuple):
+    path: _Path
+    line: int
+    quote: Annotated[str, Field(max_length=4000)]
+
+
+LookUp = Search | Read | Folder
+
+
+def _plain_verdict(value: object) -> object:
+    return str(value).strip().lower().replace("_", " ").replace("-", " ")
+
+
+class Judgement(BaseModel):
+    """On one entry, against the code: a verdict, or the look-ups that the model needs for one."""
+
+    id: _Label
+    verdict: Annotated[Literal["holds", "false", "cannot tell"], BeforeValidator(_plain_verdict)] | None = None
+    look: list[LookUp] = []
+    on: list[CodeQuote | Absent | Search | Folder] = []
+    wrong: str = Field(default="", max_length=4000)
+    line: int = 0
+    reason: _Text = ""
+    fix: str = Field(default="", max_length=4000)
+    change: Annotated[Literal["note", "code"], _LOWER_CASE] = "note"
+    sure: bool = False
+    says: str = Field(default="", max_length=4000)
+    kind: Annotated[str, _LOWER_CASE] = "other"
+    weight: int = 1
+    paths: list[_Path] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, item: Any) -> Any:
+        return {key: value for key, value in item.items() if value is not None} if isinstance(item, dict) else item
+
+
+class RuleChange(BaseModel):
+    id: _Label
+    reason: _Text = Field(min_length=1)
+
+
+class _CodeEnvelope(BaseModel):
+    question: str | None = None
+    entries: list[Any]
+    skip: list[_Label] | None = None
+    rules: list[Any] | None = None
+
+
+class CodeAnswer(NamedTuple):
+    entries: list[Judgement]
+    skipped: list[int]
+    rules: list[RuleChange]
+
+
 class _Envelope(BaseModel):
     question: str | None = None
     findings: list[Any]
@@ -89,12 +169,16 @@ class Answer(NamedTuple):
     opinions: list[SecondOpinion]
     checks: list[Check]
     malformed: int
+    code: CodeAnswer | None = None  # in place of the three lists, if the question was about the code
 
 
 def read_answer(text: str) -> Answer:
     """Raises NoReviewError. The object may stand in a code fence or among prose; the last one counts."""
+    found = _last_object(text.replace(INERT_AT, "@"))
     try:
-        envelope = _Envelope.model_validate(_last_object(text.replace(INERT_AT, "@")))
+        if isinstance(found, dict) and "findings" not in found and found.keys() & {"entries", "skip"}:
+            return _on_code(_CodeEnvelope.model_validate({"entries": [], **found}))
+        envelope = _Envelope.model_validate(found)
     except ValidationError as error:
         raise NoReviewError(_first_problem(error)) from None
     findings = _Items(Conflict, envelope.findings)
@@ -103,6 +187,14 @@ def read_answer(text: str) -> Answer:
         raise NoReviewError(f"none of its findings has the right shape ({findings.problems[0]})")
     malformed = len(findings.problems + opinions.problems + checks.problems)
     return Answer(envelope.question, findings.valid, opinions.valid, checks.valid, malformed)
+
+
+def _on_code(envelope: _CodeEnvelope) -> Answer:
+    entries, rules = _Items(Judgement, envelope.entries), _Items(RuleChange, envelope.rules)
+    if entries.problems and not entries.valid:
+        raise NoReviewError(f"none of its entries has the right shape ({entries.problems[0]})")
+    code = CodeAnswer(entries.valid, envelope.skip or [], rules.valid)
+    return Answer(envelope.question, [], [], [], len(entries.problems + rules.problems), code)
 
 
 def _last_object(text: str) -> object:

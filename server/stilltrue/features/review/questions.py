@@ -41,6 +41,11 @@ class Question:
         return count_tokens(self.text)
 
 
+def require_room(limit: int) -> None:
+    if limit < LEAST_TOKENS:
+        raise StilltrueError(f"A review needs at least {LEAST_TOKENS:,} tokens a question.")
+
+
 def refitted(questions: Iterable[Question], limit: int) -> list[Question]:
     """Questions on the same entries, for a window that has turned out to be smaller."""
     fitting = []
@@ -55,8 +60,7 @@ class Questions:
     """`limit` is the most tokens that one question may take."""
 
     def __init__(self, snapshot: Snapshot, limit: int) -> None:
-        if limit < LEAST_TOKENS:
-            raise StilltrueError(f"A review needs at least {LEAST_TOKENS:,} tokens a question.")
+        require_room(limit)
         self._snapshot, self.limit = snapshot, limit
         self._sheet, self._evidence = Sheet(snapshot), Evidence(snapshot)
         spare = limit - count_tokens("".join([_INSTRUCTIONS, *_SECTIONS.values()]))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from stilltrue.engine.code_verdicts import CodeVerdicts
 from stilltrue.engine.finding import Finding
 from stilltrue.engine.privacy import hidden_from, private_notes, shared_view
 from stilltrue.engine.project import Project
@@ -15,13 +16,16 @@ from stilltrue.engine.suppression import Suppressions
 from stilltrue.engine.verdicts import EntryKey, Pair, Reviews, capped_line
 from stilltrue.features.drafts.trial import caveats
 from stilltrue.features.review import proposals
-from stilltrue.features.review.answer import Answer, read_answer
+from stilltrue.features.review.answer import Answer, NoReviewError, read_answer
 from stilltrue.features.review.asking import Asking, Progress
+from stilltrue.features.review.code.taking import Tally
 from stilltrue.features.review.models import CancelledError, Model
 from stilltrue.features.review.proposals import Proposal
 from stilltrue.features.review.questions import WINDOW_SHARE, Question, Questions
+from stilltrue.features.review.sheet import entries_counted
 from stilltrue.features.review.storing import store
 from stilltrue.features.review.verifying import Drop, Verified, Verifier
+from stilltrue.notes.model import Entry
 from stilltrue.store.cache import Cache
 from stilltrue.store.lock import locked
 from stilltrue.store.writer import write
@@ -55,37 +59,41 @@ class Outcome:
     proposals: list[Proposal] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     cancelled: bool = False
+    code: Tally | None = None  # if the review was of the code
 
     def findings(self, snapshot: Snapshot) -> list[Finding]:
         """What this review found, less what the user has set aside."""
         found = (finding_of(snapshot, each) for each in Reviews(snapshot).verdicts if each.lead.pair in self.found)
-        kept = filter(None, map(Suppressions(snapshot).what_remains, found))
+        of_code = self.code.findings(snapshot) if self.code else []
+        kept = filter(None, map(Suppressions(snapshot).what_remains, [*found, *of_code]))
         return sorted(kept, key=lambda finding: (finding.at.path, finding.at.span))
 
     def summary(self, snapshot: Snapshot) -> str:
         reasons = {
-            Drop.NOT_QUOTED: "with a quote that is not in the notes",
+            Drop.NOT_QUOTED: f"with a quote that is not in the {'files' if self.code else 'notes'}",
             Drop.NOT_LIVE: "about an entry that is not live or has changed",
             Drop.MALFORMED: "malformed",
         }
         dropped = ", ".join(f"{self.dropped[why]} {reason}" for why, reason in reasons.items() if self.dropped[why])
-        left, found = unreviewed(snapshot), len(self.findings(snapshot))
-        missing = left_out(snapshot)
+        left, found = unreviewed(snapshot, code=bool(self.code)), len(self.findings(snapshot))
+        missing = left_out(snapshot, code=bool(self.code))
         did = [f"found {counted(found, 'conflict')}"] if found or not (self.confirmed or self.disputed) else []
         for verb, count in (("confirmed", self.confirmed), ("disputed", self.disputed)):
             did += [f"{verb} {counted(count, 'earlier verdict')}"] if count else []
         sentences = [
             "Cancelled." if self.cancelled else "",
-            f"{self.model} {' and '.join(did)}." if self.answers else "",
+            f"{self.model} {self.code.summary() if self.code else ' and '.join(did)}." if self.answers else "",
             f"Dropped: {dropped}." if dropped else "",
             *missing,
-            f"{_entries(left)} not yet reviewed."
+            f"{entries_counted(left)} not yet reviewed."
             if left
             else f"Every {'other ' * bool(missing)}live entry is reviewed.",
         ]
-        return " ".join(filter(None, sentences))
+        return " ".join(filter(None, sentences[:-1] if self.code and self.code.last.base else sentences))
 
     def take(self, snapshot: Snapshot, answer: Answer, asked: _Asked, model: str | None) -> list[Edit]:
+        if answer.code:
+            raise NoReviewError('it has "entries" where the question asks for "findings"')
         self.model = capped_line(model or asked.asked_as, 80)
         verified = Verifier(snapshot, self.model, asked.asked_as, asked.known).verify(answer)
         # A model that quotes nothing real has not shown that it read the notes.
@@ -105,18 +113,23 @@ class Outcome:
 
 
 class Review:
-    """Asks about the entries that are not yet reviewed, and the verdicts that this model has not spoken on.
+    """Asks about the entries that are not yet reviewed, and with `opinions` the verdicts new to this model.
 
     Of the private notes it sends only those in `include`, and in questions of their own.
     """
 
     def __init__(
-        self, snapshot: Snapshot, asked_as: str, tokens: int, *, everything: bool = False, include: Sequence[str] = ()
+        self,
+        snapshot: Snapshot,
+        asked_as: str,
+        tokens: int,
+        *,
+        everything: bool = False,
+        include: Sequence[str] = (),
+        opinions: bool = True,
     ) -> None:
-        self._snapshot, self._asked_as = snapshot, capped_line(asked_as, 80)
-        if unknown := [path for path in include if snapshot.note(path) is None]:
-            raise StilltrueError(f"{unknown[0]} is not one of the notes. Give its path from the project's root.")
-        self._view, private = shared_view(snapshot, include), set(private_notes(snapshot))
+        self._open(snapshot, asked_as, include)
+        private = set(private_notes(snapshot))
         reviews, suppressions = Reviews(self._view), Suppressions(snapshot)
         if reason := reviews.opinion_records.read_only or reviews.coverage_records.read_only:
             raise StilltrueError(reason)
@@ -124,7 +137,8 @@ class Review:
         verdicts = [
             verdict
             for verdict in reviews.verdicts
-            if (everything or not verdict.heard(self._asked_as))
+            if opinions
+            and (everything or not verdict.heard(self._asked_as))
             and suppressions.what_remains(finding_of(snapshot, verdict))
         ]
         views = {False: shared_view(snapshot)} | ({True: self._view} if private.intersection(include) else {})
@@ -136,6 +150,12 @@ class Review:
                 [each for each in verdicts if any(key.path in private for key in each.lead.pair) is is_private],
             )
         ]
+
+    def _open(self, snapshot: Snapshot, asked_as: str, include: Sequence[str]) -> None:
+        self._snapshot, self._asked_as = snapshot, capped_line(asked_as, 80)
+        if unknown := [path for path in include if snapshot.note(path) is None]:
+            raise StilltrueError(f"{unknown[0]} is not one of the notes. Give its path from the project's root.")
+        self._view = shared_view(snapshot, include)
 
     @property
     def withheld(self) -> list[str]:
@@ -151,6 +171,11 @@ class Review:
         return sorted({entry.note.path for question in self.questions for entry in question.batch.shown})
 
     @property
+    def files(self) -> list[str]:
+        """All that the first questions quote."""
+        return self.notes
+
+    @property
     def tokens(self) -> int:
         return sum(question.tokens for question in self.questions)
 
@@ -160,16 +185,17 @@ class Review:
         entries, verdicts = sum(len(each.focus) for each in batches), sum(len(each.verdicts) for each in batches)
         lines = []
         if batches:
-            subjects = [_entries(entries)] * bool(entries)
+            subjects = [entries_counted(entries)] * bool(entries)
             subjects += [counted(verdicts, "earlier verdict")] * bool(verdicts)
+            subject = " and ".join(subjects) or "the change"
             lines += [
-                f"About {self.tokens:,} tokens in {counted(len(batches), 'question')}, on {' and '.join(subjects)}.",
+                f"About {self.tokens:,} tokens in {counted(len(batches), 'question')}, on {subject}.",
                 f"Notes: {', '.join(self.notes)}. What looks like a secret is masked.",
-                "From the rest of the project: only the dependency versions and numeric constants that the notes name.",
+                *self._sending(),
             ]
         if too_large := len(self._focus) - entries:
-            lines.append(f"Too long for the token limit, and left out: {_entries(too_large)}.")
-        if not self._view.ledger.live:
+            lines.append(f"Too long for the token limit, and left out: {entries_counted(too_large)}.")
+        if not self._view.ledger.live and not batches:
             lines = [f"There is nothing to review: no {'other ' * bool(self.caveats)}note with a live entry was found."]
             return [*self.caveats, *lines]
         return [*(lines or ["There is nothing new to review."]), *self.caveats]
@@ -179,11 +205,13 @@ class Review:
         outcome = Outcome()
 
         def take(question: Question, answer: Answer, name: str | None) -> None:
-            commit(lambda snapshot: outcome.take(snapshot, answer, self._asked(question), name))
+            commit(lambda snapshot: self._take(snapshot, outcome, question, answer, name))
 
         asking = Asking(model, take=take, tell=tell, cancelled=stop)
         try:
             asking.run(self.questions)
+            while not asking.problems and (later := self._follow_up(outcome)):
+                asking.run(later)
         except (CancelledError, KeyboardInterrupt):
             outcome.cancelled = True
         outcome.problems = list(dict.fromkeys(asking.problems))
@@ -197,18 +225,37 @@ class Review:
             )
         return self.questions
 
+    def _sending(self) -> list[str]:
+        return ["From the rest of the project: only the dependency versions and numeric constants that the notes name."]
+
+    def _take(
+        self, snapshot: Snapshot, outcome: Outcome, question: Question, answer: Answer, name: str | None
+    ) -> list[Edit]:
+        return outcome.take(snapshot, answer, self._asked(question), name)
+
+    def _follow_up(self, outcome: Outcome) -> list[Question]:
+        """The questions that the answers so far give rise to."""
+        return []
+
     def _asked(self, question: Question) -> _Asked:
         return _Asked(self._asked_as, list(map(EntryKey.of, question.batch.focus)), question.source.known)
 
 
-def unreviewed(snapshot: Snapshot) -> int:
-    """Of the shared entries."""
-    return len(Reviews(shared_view(snapshot)).unreviewed)
+def unreviewed(snapshot: Snapshot, *, code: bool = False) -> int:
+    """Of the shared entries. Against the code, those that are due count too."""
+    return len(_waiting(shared_view(snapshot), code))
 
 
-def left_out(snapshot: Snapshot) -> list[str]:
+def _waiting(snapshot: Snapshot, code: bool) -> list[Entry]:
+    if not code:
+        return Reviews(snapshot).unreviewed
+    verdicts = CodeVerdicts(snapshot)
+    return [entry for entry in snapshot.ledger.live if not verdicts.standing(entry)]
+
+
+def left_out(snapshot: Snapshot, *, code: bool = False) -> list[str]:
     """Sentences on the notes that `unreviewed` does not count, and that are not reviewed."""
-    waiting = {entry.note.path for entry in Reviews(snapshot).unreviewed}
+    waiting = {entry.note.path for entry in _waiting(snapshot, code)}
     return caveats(shared_view(snapshot, set(private_notes(snapshot)) - waiting))
 
 
@@ -220,6 +267,10 @@ def token_limit(wanted: int | None, window: int | None = None, *, endpoint: bool
 def take_answer(snapshot: Snapshot, outcome: Outcome, text: str, model: str | None) -> list[Edit]:
     """For an answer that the user brings from a chat. Raises StilltrueError if it is no review."""
     answer = read_answer(text)
+    if answer.code or Cache(snapshot.tree.root).get(f"code question {answer.question}"):
+        from stilltrue.features.review.code.reviews import take_from_chat  # which builds on this module
+
+        return take_from_chat(snapshot, outcome, answer, model)
     if held := Cache(snapshot.tree.root).get(f"question {answer.question}"):
         asked = _Asked(held[0], [EntryKey(*key) for key in held[1]], {EntryKey(*key) for key in held[2]})
     else:
@@ -243,7 +294,3 @@ def on_disk(project: Project) -> Commit:
         project.refresh()
 
     return commit
-
-
-def _entries(count: int) -> str:
-    return "1 entry" if count == 1 else f"{count:,} entries"

@@ -1,7 +1,7 @@
 """The notes as a model is shown them: numbered lines, with what we know about each entry."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -46,10 +46,18 @@ class Sheet:
 
     def show(self, entries: Iterable[Entry], flagged: Collection[Entry] = ()) -> str:
         lines = sorted({line for entry in entries for line in self.lines(entry)})
-        new = {line for entry in flagged for line in _own_lines(entry)}
+        new = {line: "+" for entry in flagged for line in _own_lines(entry)}
         return "\n".join(self._rows(lines, new))
 
-    def _rows(self, lines: list[Line], new: set[Line]) -> Iterator[str]:
+    def show_numbered(self, entries: Sequence[Entry]) -> str:
+        """With `#1`, `#2` and so on before the first line of each."""
+        marks: dict[Line, str] = {}
+        for number, entry in enumerate(entries, 1):
+            first = _own_lines(entry)[0]
+            marks[first] = f"{marks.get(first, '')}#{number} "
+        return "\n".join(self._rows(sorted({line for entry in entries for line in self.lines(entry)}), marks))
+
+    def _rows(self, lines: list[Line], marks: Mapping[Line, str]) -> Iterator[str]:
         last, written = 0, ""
         for line in lines:
             if line.number == 0:
@@ -63,7 +71,7 @@ class Sheet:
                 yield f"{{written {written}}}"
             if line in self._remarks:
                 yield self._remarks[line]
-            yield f"{'+' * (line in new)}{line.number}| {self._texts[line]}"
+            yield f"{marks.get(line, '')}{line.number}| {self._texts[line]}"
             last = line.number
 
     def _count(self, line: Line) -> int:
@@ -98,6 +106,10 @@ class Sheet:
                     self._written[own[0]] = str(commit.date) if commit else "on a day unknown to git"
             elif entry.id and entry.status is not Status.HISTORICAL:
                 retired.append(own[0])  # so that a link to it leads somewhere
+
+
+def entries_counted(count: int) -> str:
+    return "1 entry" if count == 1 else f"{count:,} entries"
 
 
 def inert(text: str) -> str:

@@ -12,8 +12,7 @@ from stilltrue.text.edits import Edit
 
 def store(snapshot: Snapshot, opinions: list[Opinion], reviewed: Iterable[EntryKey]) -> list[Edit]:
     reviews = Reviews(snapshot)
-    # What is in an unsaved or unreadable note may come back as it was.
-    settled = {note.path for note in snapshot.notes if not note.problems}.difference(snapshot.tree.unsaved)
+    settled = settled_notes(snapshot)
 
     def lapsed(record: object) -> bool:
         key = EntryKey.read(record)
@@ -26,22 +25,28 @@ def store(snapshot: Snapshot, opinions: list[Opinion], reviewed: Iterable[EntryK
         return (held.pair, held.model) in renewed if held else lapsed(record.get("a")) or lapsed(record.get("b"))
 
     private = set(private_notes(snapshot))
+    covered: list[Record] = [key._asdict() for key in reviewed if reviews.live_entry(key)]
+    both = [
+        *record_edits(reviews.opinion_records, [opinion.record for opinion in opinions], outdated, private),
+        *record_edits(reviews.coverage_records, covered, lapsed, private),
+    ]
+    return list({(edit.document.path, edit.span, edit.text): edit for edit in both}.values())
+
+
+def settled_notes(snapshot: Snapshot) -> set[str]:
+    """What is in an unsaved or unreadable note may come back as it was."""
+    return {note.path for note in snapshot.notes if not note.problems}.difference(snapshot.tree.unsaved)
+
+
+def record_edits(files: Files, new: list[Record], is_over: Callable[[Record], bool], private: set[str]) -> list[Edit]:
+    """A record in the shared file moves out once its note is private."""
 
     def is_private(record: Record) -> bool:
         return any(EntryKey.read(part).path in private for part in (record, record.get("a"), record.get("b")))
 
-    def edits(files: Files, new: list[Record], is_over: Callable[[Record], bool]) -> list[Edit]:
-        """A record in the shared file moves out once its note is private."""
-        over = list(filter(is_over, files.all))
-        moved = [record for record in files.shared.all if is_private(record) and not is_over(record)]
-        return [
-            *files.shared.edits(add=filterfalse(is_private, new), remove=[*over, *moved]),
-            *files.private.edits(add=[*filter(is_private, new), *moved], remove=over),
-        ]
-
-    covered: list[Record] = [key._asdict() for key in reviewed if reviews.live_entry(key)]
-    both = [
-        *edits(reviews.opinion_records, [opinion.record for opinion in opinions], outdated),
-        *edits(reviews.coverage_records, covered, lapsed),
+    over = list(filter(is_over, files.all))
+    moved = [record for record in files.shared.all if is_private(record) and not is_over(record)]
+    return [
+        *files.shared.edits(add=filterfalse(is_private, new), remove=[*over, *moved]),
+        *files.private.edits(add=[*filter(is_private, new), *moved], remove=over),
     ]
-    return list({(edit.document.path, edit.span, edit.text): edit for edit in both}.values())

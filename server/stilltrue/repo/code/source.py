@@ -65,6 +65,11 @@ class Source:
         """Where this is false, the other facts are the parser's best guess."""
         return not self.damage
 
+    @property
+    def syntax(self) -> tuple["tree_sitter.Node", ByteOffsets]:
+        """The root of the syntax tree, and the way from its byte offsets to the text's."""
+        return _parse(self)[:2]
+
     @cached_property
     def damage(self) -> list[Span]:
         """The lines that do not parse."""

@@ -1,3 +1,11 @@
 """Code against notes."""
 
-RULES = ("dependency-drift", "naming-drift", "pattern-drift", "scope-drift", "style-drift", "version-drift")
+RULES = (
+    "decision-drift",
+    "dependency-drift",
+    "naming-drift",
+    "pattern-drift",
+    "scope-drift",
+    "style-drift",
+    "version-drift",
+)

@@ -2,6 +2,7 @@
 
 RULES = (
     "stale-checkpoint",
+    "stale-claim",
     "stale-command",
     "stale-dependency",
     "stale-path",

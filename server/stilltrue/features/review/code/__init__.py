@@ -1,0 +1,1 @@
+"""The review of entries against the code: evidence, look-ups, and verdicts with their anchors."""

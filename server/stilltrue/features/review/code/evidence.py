@@ -1,0 +1,199 @@
+"""The code that bears on an entry, as far as can be told without understanding it."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from itertools import chain, islice, zip_longest
+
+from stilltrue.claims.related import Related
+from stilltrue.claims.scope import is_test
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.review.answer import Folder, Search
+from stilltrue.features.review.code import lookups
+from stilltrue.features.review.code.excerpts import Excerpt, Pages
+from stilltrue.notes.model import Entry, Part, Passage, Progress, Shape
+from stilltrue.repo.code.authorship import may_hold_names
+from stilltrue.repo.code.languages import language_for
+from stilltrue.repo.code.units import places_in_code
+from stilltrue.repo.listing import PathIndex
+from stilltrue.store.records import Record
+from stilltrue.text.masking import mask
+from stilltrue.text.printing import one_line
+from stilltrue.text.prose import TokenKind
+from stilltrue.text.tokens import count_tokens
+
+Wishes = Iterator[Excerpt | str]
+
+_WINDOW = 8  # lines
+_MOST_INDEXED = 4_000_000  # characters
+_LARGEST_DATA = 20_000
+_MOST_RELATED = 4
+_MOST_NAMES = 8  # of one passage
+_NEAR_AN_ANCHOR = 8
+_MANIFEST_LINES = 80
+_PATH = re.compile(r"[\w.@\[\]()$+-]*(?:/[\w.@\[\]()$+-]+)+/?|[\w.-]*\w\.[A-Za-z]\w{0,6}\b|[\w.-]+/")
+_NAME = re.compile(r"--[a-z][\w-]+|[A-Za-z_$][\w$]*(?:-\w+)*", re.ASCII)
+_LOOKS_LIKE_CODE = re.compile(r"[a-z][A-Z]|\w_\w|^--")
+_DEFINES = (
+    r"\b(?:def|class|function|func|fn|fun|type|interface|struct|enum|trait|const|let|var|val|table)\b"
+    r"(?: \([^)]*\))?[\s*]+{0}\b|^\W*{0}\b\W?\s*(?::.*=|[=:])"
+)
+# These tell of the past, or of what was not chosen.
+_NOT_ABOUT_TODAY = (Part.REASON, Part.REJECTED, Part.HISTORY, Part.META, Part.CHECKLIST)
+
+
+class Evidence:
+    def __init__(self, snapshot: Snapshot, pages: Pages) -> None:
+        self._snapshot, self._pages, self._codebase = snapshot, pages, pages.codebase
+        self._about_name = cache(self._name)
+        self._in_file = cache(lambda path: self._index([path]))
+
+    def on(self, entry: Entry) -> list[Wishes]:
+        """For each passage that speaks of today, what to show of the code, the most telling first."""
+        passages = [each for each in entry.passages if each.part not in _NOT_ABOUT_TODAY and each.prose.plain]
+        told = [each for each in passages if each.shape is not Shape.HEADING] or passages * bool(entry.progress)
+        if entry.progress in (Progress.DONE, Progress.DROPPED):
+            return []
+        return [self._on_text(text, passage) for passage in told for text in _statements(passage)]
+
+    def on_anchor(self, anchor: Record) -> Wishes:
+        """What has become of the code that an earlier verdict rested on."""
+        match anchor:
+            case {"search": str(text), "in": str(within)} if 2 <= len(text) <= 200 and len(within) <= 400:
+                yield from lookups.answer(self._pages, Search.model_validate({"search": text, "in": within}))
+            case {"list": str(folder)}:
+                yield from lookups.answer(self._pages, Folder.model_validate({"list": folder[:400]}))
+            case {"path": str(path), "line": int(line), "quote": str(quote)}:
+                if (document := self._codebase.document(path)) is None:
+                    yield one_line(f"{path[:400]} is gone")
+                    return
+                from rapidfuzz.fuzz import partial_ratio
+
+                rows = self._pages.lines(path)
+                lines = [at.line for at in places_in_code(quote[:400], document)] or [
+                    number for number, row in enumerate(rows, 1) if len(row) > len(quote) / 2
+                ]
+                best = max(lines, key=lambda n: (partial_ratio(quote, rows[n - 1]), -abs(n - line)), default=line)
+                for reach in (2, _NEAR_AN_ANCHOR, 2 * _NEAR_AN_ANCHOR):
+                    yield Excerpt(path, best - reach, best + reach)
+
+    def manifests(self) -> list[Wishes]:
+        paths = sorted((each.document.path for each in self._snapshot.repo.manifests.all), key=lambda p: p.count("/"))
+        return [
+            (Excerpt(path, first, first + 19) for path in [each] for first in range(1, _MANIFEST_LINES, 20))
+            for each in paths
+            if each in self._codebase.paths and not is_test(each)
+        ]
+
+    def file_list(self, room: int) -> str:
+        """Folder by folder. To fit, crowded folders are cut short, and then deep ones are only counted."""
+        paths = self._codebase.named
+        for depth, most in ((99, 40), (99, 16), (99, 8), (5, 8), (4, 6), (3, 6), (2, 6), (1, 12), (0, 30)):
+            if count_tokens(text := "\n".join(_folder_rows(paths, depth, most))) <= room:
+                return mask(text, random_words=False)
+        return ""
+
+    def _on_text(self, text: str, passage: Passage) -> Wishes:
+        spans = [token.text for token in passage.prose.tokens if token.kind is TokenKind.CODE and token.text in text]
+        written = list(dict.fromkeys(_PATH.findall(text)))
+        files = [path for each in written for path in self._files(each)][:_MOST_NAMES]
+        rest = _PATH.sub(lambda found: " " if "/" in found[0] or self._files(found[0]) else found[0], text)
+        names = [name for name in _NAME.findall(rest) if name in spans or _LOOKS_LIKE_CODE.search(name)]
+        named = [self._about_name(name) for name in list(dict.fromkeys(names))[:_MOST_NAMES] if name[2:]]
+        missing = (each for each in written if any(each in span for span in spans))
+        yield from filter(None, map(self._missing, missing))
+        yield from (piece for pieces in named for piece in pieces if isinstance(piece, str))
+        query = " ".join([*(heading.plain for heading in passage.headings[-1:]), rest])
+        sources = [
+            *(iter([piece for piece in pieces if isinstance(piece, Excerpt)]) for pieces in named),
+            *(iter(self._in_file(path).to(rest, 2) or [Excerpt(path, 1, _WINDOW)]) for path in files),
+            iter(self._related.to(query, _MOST_RELATED)),
+        ]
+        yield from filter(None, chain.from_iterable(zip_longest(*sources)))
+
+    def _files(self, written: str) -> list[str]:
+        path = written.removeprefix("./")
+        found = [path] if path in self._codebase.paths else self._listing.ending_with(path)
+        return found if len(found) == 1 and found[0] in self._codebase.paths else []
+
+    def _missing(self, written: str) -> str:
+        path = written.removeprefix("./").rstrip("/")
+        folders = self._listing.folders
+        if "/" not in path or path.startswith(("/", "@", "..")) or self._listing.ending_with(path):
+            return ""
+        if any(each == path or each.endswith(f"/{path}") for each in folders) or path.split("/")[0] not in folders:
+            return ""
+        if self._snapshot.tree.ignored([path]):
+            return ""
+        namesakes = self._listing.named(posixpath.basename(path))[:2]
+        return mask(", but ".join([f"no path {path}", *namesakes]))
+
+    def _name(self, name: str) -> list[Excerpt | str]:
+        if mask(name) != name:
+            return []
+        paths = sorted(self._codebase.holding(name), key=lambda path: (is_test(path), not language_for(path)))
+        if not paths:
+            return [f"no code holds {name}"]
+        word, defines = re.compile(rf"(?<!\w){re.escape(name)}\b"), re.compile(_DEFINES.format(re.escape(name)))
+        hits = [
+            (not defines.search(row), rank, Excerpt(path, number, number))
+            for rank, path in enumerate(paths[:12])
+            if (document := self._codebase.document(path)) and word.search(document.text)
+            for number, row in enumerate(document.lf_text.split("\n"), 1)
+            if name in row and word.search(row)
+        ]
+        best: dict[str, Excerpt] = {}
+        for is_use, _, (path, line, _) in sorted(hits):
+            best.setdefault(path, Excerpt(path, line - is_use, line + (1 if is_use else _WINDOW - 1)))
+        return [*islice(best.values(), 2)]
+
+    @cached_property
+    def _listing(self) -> PathIndex:
+        return PathIndex(frozenset(self._codebase.named))
+
+    @cached_property
+    def _related(self) -> Related[Excerpt]:
+        """In a large repository, of its shallowest source files. Look-ups reach the rest."""
+        stamps, chosen, size = self._snapshot.tree.stamps, [], 0
+        paths = (path for path in self._codebase.written if may_hold_names(path) and not is_test(path))
+        for path in sorted(paths, key=lambda path: (not language_for(path), path.count("/"))):
+            if (language_for(path) or stamps[path].size <= _LARGEST_DATA) and size < _MOST_INDEXED:
+                chosen += [path] * bool(self._snapshot.repo.code.own_document(path))
+                size += stamps[path].size
+        return self._index(chosen)
+
+    def _index(self, paths: Sequence[str]) -> Related[Excerpt]:
+        texts = {}
+        for path in paths:
+            rows = document.lf_text.split("\n") if (document := self._codebase.document(path)) else []
+            for first in range(0, len(rows), _WINDOW):
+                words = " ".join(row[:200] for row in rows[first : first + _WINDOW])
+                texts[Excerpt(path, first + 1, first + _WINDOW)] = f"{posixpath.basename(path)} {words}"
+        return Related(texts, texts.__getitem__)
+
+
+def _statements(passage: Passage) -> list[str]:
+    if passage.shape is Shape.CODE:
+        rows = [row for row in passage.prose.text.splitlines() if row.strip()]
+        return [" ".join(rows[first : first + 4]) for first in range(0, len(rows), 4)]
+    return [sentence.plain for sentence in passage.prose.sentences]
+
+
+def _folder_rows(paths: Sequence[str], depth: int, most: int) -> Iterator[str]:
+    names: dict[str, list[str]] = {}
+    deeper = Counter[tuple[str, str]]()
+    for path in paths:
+        *folders, name = path.split("/")
+        held = names.setdefault("/".join(folders[:depth]), [])
+        if folders[depth:]:
+            deeper["/".join(folders[:depth]), folders[depth]] += 1
+        else:
+            held.append(name)
+    for (folder, name), count in deeper.items():
+        names[folder].insert(0, f"{name}/({count})")
+    for folder, held in sorted(names.items()):
+        shown = most if folder else max(most, 40)
+        shown = min(shown, 3) if is_test(f"{folder}/any") else shown
+        yield one_line(f"{folder or '.'}/: {' '.join(held[:shown])}{f' +{len(held) - shown}' if held[shown:] else ''}")

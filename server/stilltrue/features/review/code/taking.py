@@ -1,0 +1,150 @@
+"""Takes an answer on the code: stores what is verified, and notes what is to be asked in the next round."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import filterfalse
+
+from pydantic import BaseModel
+
+from stilltrue.engine import faults
+from stilltrue.engine.code_verdicts import CANNOT_TELL, FALSE, HOLDS, CodeVerdicts
+from stilltrue.engine.finding import Finding
+from stilltrue.engine.privacy import private_notes
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.review.answer import CodeAnswer, Judgement, LookUp
+from stilltrue.features.review.code.lookups import MOST_AN_ENTRY
+from stilltrue.features.review.code.questions import ROUNDS
+from stilltrue.features.review.code.verifying import CodeVerifier, UnverifiedError
+from stilltrue.features.review.sheet import entries_counted
+from stilltrue.features.review.storing import record_edits, settled_notes
+from stilltrue.features.review.verifying import Drop
+from stilltrue.notes.model import Entry
+from stilltrue.store.records import Record
+from stilltrue.text.edits import Edit
+from stilltrue.text.masking import mask
+from stilltrue.text.plurals import counted
+
+Key = tuple[str, str]
+
+
+class Open(BaseModel):
+    """An entry that awaits a verdict."""
+
+    key: Key
+    round: int = 1
+    looks: list[LookUp] = []
+    remark: str = ""
+    part: tuple[tuple[str, int], ...] | None = None
+
+
+class Withdrawn(BaseModel):
+    """An entry that a change took out or rewrote. The model gives the reason why that matters."""
+
+    path: str
+    line: int  # before the change
+    quote: str
+    reason: str = ""
+
+
+class Sent(BaseModel):
+    """What a question covered, and how to ask the next. For a chat it waits in the cache until the answer comes."""
+
+    id: str
+    asked_as: str
+    tokens: int
+    include: list[str]
+    base: str | None
+    entries: list[Open]
+    withdrawn: list[Withdrawn]
+    files: dict[str, str]
+
+
+@dataclass
+class Tally:
+    """What the answers on the code have come to."""
+
+    last: Sent
+    judged: dict[Key, str] = field(default_factory=dict)
+    withdrawn: list[Withdrawn] = field(default_factory=list)
+    waiting: list[Open] = field(default_factory=list)  # for the next round
+
+    def findings(self, snapshot: Snapshot) -> list[Finding]:
+        verdicts = CodeVerdicts(snapshot)
+        found = (each for each in verdicts.faults() if verdicts.key(each.entry) in self.judged)
+        return [faults.finding_of(snapshot, each) for each in found]
+
+    def summary(self) -> str:
+        """Completes a sentence that opens with the model's name."""
+        counts = Counter(self.judged.values())
+        if self.last.base:
+            did = f"found that the change goes against {entries_counted(counts[FALSE])}"
+            did += f", and drops or loosens {counted(len(self.withdrawn), 'rule')}" * bool(self.withdrawn)
+        else:
+            did = f"verified {entries_counted(counts[HOLDS])}, found {counts[FALSE]} false"
+            did += f" and could not tell for {counts[CANNOT_TELL]}"
+        return did + f"; it is to be asked again about {len(self.waiting)}" * bool(self.waiting)
+
+
+def take(
+    snapshot: Snapshot, sent: Sent, answer: CodeAnswer, model: str, tally: Tally
+) -> tuple[list[Edit], Counter[Drop]]:
+    verdicts, dropped = CodeVerdicts(snapshot), Counter[Drop]()
+    verifier = CodeVerifier(snapshot, verdicts, sent.files, model)
+    given: dict[int, list[Judgement]] = {}
+    for item in answer.entries:
+        given.setdefault(item.id, []).append(item)
+    for number in answer.skipped if sent.base is None else ():
+        given.setdefault(number, [Judgement(id=number, verdict="cannot tell", weight=0)])
+    dropped[Drop.MALFORMED] = sum(not 1 <= number <= len(sent.entries) for number in given)
+    stored: dict[Entry, list[Record]] = {}
+    for number, asked in enumerate(sent.entries, 1):
+        items = given.get(number, [])
+        if not (entries := verdicts.entries(*asked.key)):
+            dropped[Drop.NOT_LIVE] += len(items)
+            continue
+        records, remarks = [], []
+        looks = [look for item in items for look in item.look][:MOST_AN_ENTRY]
+        for item in items:
+            try:
+                if item.verdict or (looks and asked.round >= ROUNDS):
+                    records.append(verifier.record(entries[0], item))
+            except UnverifiedError as error:
+                dropped[Drop.NOT_QUOTED] += 1
+                remarks.append(f"your last answer was dropped: {error}")
+        false = [record for record in records if record["verdict"] == FALSE]
+        # One that holds in part is not verified while a doubt about the rest is open.
+        if kept := false or ([] if remarks or (looks and asked.round < ROUNDS) else records[:1]):
+            if sent.base is None or false:
+                stored[entries[0]] = kept
+                tally.judged[asked.key] = kept[0]["verdict"]
+        elif asked.round < ROUNDS and (looks or remarks or sent.base is None):
+            update = {"round": asked.round + 1, "looks": [*asked.looks, *looks], "remark": "; ".join(remarks)}
+            tally.waiting.append(asked.model_copy(update=update))
+    for number, reason in {each.id: each.reason for each in answer.rules}.items():
+        if 1 <= number <= len(sent.withdrawn):
+            tally.withdrawn.append(sent.withdrawn[number - 1].model_copy(update={"reason": mask(reason)}))
+    return _store(snapshot, verdicts, stored, adds=sent.base is not None), dropped
+
+
+def _store(snapshot: Snapshot, verdicts: CodeVerdicts, stored: dict[Entry, list[Record]], *, adds: bool) -> list[Edit]:
+    """With `adds`, an entry keeps its other faults: the review of a change does not look for those."""
+    if not stored:
+        return []
+
+    def ids(records: Iterable[Record]) -> set[int]:
+        return set(map(id, records))
+
+    over = ids(record for entry in stored for record in verdicts.records_of(entry) if record["path"] == entry.note.path)
+    if adds:
+        over -= ids(each for entry in stored for each in verdicts.standing(entry) if each["verdict"] == FALSE)
+    # The record on an entry that has been edited is what makes it due, until it is judged again.
+    awaited = ids(
+        each for entry in filterfalse(stored.__contains__, snapshot.ledger.live) for each in verdicts.earlier(entry)
+    )
+    settled = settled_notes(snapshot)
+    for path, records in verdicts.orphans.items():
+        if path in settled or path not in snapshot.tree.listing.files:
+            over |= ids(records) - awaited
+    new = [record for records in stored.values() for record in records]
+    return record_edits(verdicts.files, new, lambda record: id(record) in over, set(private_notes(snapshot)))

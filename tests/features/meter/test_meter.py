@@ -6,6 +6,7 @@ import pytest
 
 from stilltrue.engine.project import Project
 from stilltrue.features.advice.notices import handoff_reminder
+from stilltrue.features.meter.basis import MeterBasis
 from stilltrue.features.meter.glance import glance, record_window
 from stilltrue.features.meter.meters import chat_decisions, current_turn, meter_for
 from stilltrue.features.meter.wording import details, label
@@ -208,13 +209,24 @@ def test_prompts_and_signals_can_be_switched_off(chat, root):
         (None, lambda c: c.run("npm uninstall axios").run("grep -r 'npm install axios' docs")),
         (None, lambda c: c.reply("I'll use lodash.")),  # ruled out only after this session
         (None, lambda c: c.write("src/cart.ts", "export function parseCurrency(s) { return formatCurrency(s); }")),
+        (None, lambda c: c.write("src/cart.ts", "export function currencyFormat(n) { return formatCurrency(n); }")),
+        (None, lambda c: c.write("tests/fixtures/old.ts", 'import axios from "axios";')),
         (None, lambda c: c.read("b.ts", "currencyFormat(1)").write("a.ts", "export function currencyFormat() {}")),
     ],
 )
 def test_what_the_notes_rule_out(kind, script, chat, root):
     build(root, NOTES)
+    build(root, "--- src/money.ts\nexport function formatCurrency(n) { return n; }\n")
     script(chat.prompt("Go"))
     assert [signal.kind for signal in reading(root).signals] == ([kind] if kind else [])
+
+
+def test_a_transcript_is_read_again_only_if_the_notes_come_to_mean_something_else(root):
+    def meaning(text):
+        return MeterBasis(Project(root).snapshot({"CLAUDE.md": text})).agreed.meaning
+
+    rules = "- Never use axios.\n- Never use `console.log`.\n"
+    assert meaning(rules) == meaning(f"- Be brief.\n{rules}") != meaning(rules.replace("axios", "lodash"))
 
 
 def test_a_hooks_window_does_not_outlive_its_model(root, home):

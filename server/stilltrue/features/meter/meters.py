@@ -78,7 +78,7 @@ class Meter:
         self._session: Session | None = None
         self._left: Recent[Path, Session] = Recent(4)  # so that two agents at work are not read again in turn
         self._stamps: set[Stamp] = set()  # a checkpoint that is written again was still written then
-        self._agreed = basis.agreed
+        self._agreed = basis.agreed.meaning
         self.choose()
 
     @property
@@ -149,8 +149,8 @@ class Meter:
         self.choose()
 
     def _updated(self) -> Session | None:
-        if self._agreed != self.basis.agreed:
-            self._agreed, self._session = self.basis.agreed, None
+        if self._agreed != self.basis.agreed.meaning:
+            self._agreed, self._session = self.basis.agreed.meaning, None
             self._left.clear()
         try:
             if self._session:

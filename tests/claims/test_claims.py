@@ -13,6 +13,8 @@ CLAIMS = {
     "Never use lodash or jQuery.": ["rules out Lodash", "rules out jQuery"],
     "We no longer use GORM.": ["rules out GORM"],
     "Keep numpy out of this project.": ["rules out NumPy"],
+    "Stack: Vite (not Webpack), Vitest": ["uses Vite", "rules out webpack", "uses Vitest"],
+    "It must not import lodash.": [],
     "Keep React at 18.": ["React 18"],
     "Don't upgrade to pydantic 2 yet.": ["Pydantic < 2"],
     "Runtime: Node 20+": ["uses Node.js", "Node.js ≥ 20"],

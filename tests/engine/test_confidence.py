@@ -25,7 +25,7 @@ def test_a_ban_that_old_code_is_full_of_is_reported_once_and_on_new_lines(tmp_pa
     assert len({each.at.path for each in on_note.related}) == 11
 
 
-def test_a_doubtful_ban_that_the_code_broke_from_the_start_is_a_hint(tmp_path):
+def test_a_doubtful_ban_that_the_code_broke_from_the_start_was_misread(tmp_path):
     case = """
         === commit 2026-02-02
         --- CLAUDE.md
@@ -33,8 +33,7 @@ def test_a_doubtful_ban_that_the_code_broke_from_the_start_is_a_hint(tmp_path):
         --- store.py
         import sqlalchemy
     """
-    found = check(snapshot_of(tmp_path, case)).findings
-    assert [(each.rule, each.severity) for each in found] == [("dependency-drift", Severity.HINT)]
+    assert check(snapshot_of(tmp_path, case)).findings == []
 
 
 def test_paths_that_one_commit_moved_are_one_warning_with_one_fix(tmp_path):
@@ -56,12 +55,11 @@ def test_a_style_that_the_files_around_do_not_follow_is_a_hint(tmp_path):
     assert [(each.rule, each.severity) for each in found] == [("style-drift", Severity.HINT)]
 
 
-def test_a_doubtful_ban_from_before_there_was_code_is_a_hint(tmp_path):
+def test_a_doubtful_ban_from_before_there_was_code_was_misread(tmp_path):
     note = "--- CLAUDE.md\n- The fare table is pure logic (no SQLAlchemy).\n"
     code = "".join(f"--- part{number}.py\nrows = 1\n" for number in range(20))
     case = f"=== commit 2026-02-02\n{note}=== commit 2026-03-02\n{code}--- store.py\nimport sqlalchemy\n"
-    found = check(snapshot_of(tmp_path, case)).findings
-    assert [(each.rule, each.severity) for each in found] == [("dependency-drift", Severity.HINT)]
+    assert check(snapshot_of(tmp_path, case)).findings == []
 
 
 def test_a_folder_did_not_go_where_only_one_of_its_files_went(tmp_path):

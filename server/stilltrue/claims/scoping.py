@@ -68,6 +68,12 @@ def scope_of_ban(
 ) -> Scope | None:
     """None if there is an exception that no check can honour. Any other limit becomes a qualifier."""
     scope = scope_of(statement, clause, ignoring=ignoring)
+    # "It must not call X" is about what the last sentence was. "It is forbidden to" is about everything.
+    is_about_it = any(
+        word.has("pronoun") and word.key != "there" for each in clause.having(Role.SUBJECT) for word in each.words
+    )
+    if is_about_it and not clause.has("to ban", "to allow"):
+        return None
     exceptions = exceptions_to(statement, clause)
     if not all(_paths_in(each.tokens) or WORDS["qualifiers.test"].within(each.keys) for each in exceptions):
         return None

@@ -5,14 +5,11 @@ from dataclasses import replace
 from stilltrue.claims.doubts import Doubt
 from stilltrue.engine.finding import Finding, Severity
 
-# With one of these, or with several of the others, a finding is wrong more often than right.
-_FATAL: frozenset[Doubt] = frozenset()
-MAX_DOUBTS_OF_A_HINT = 9
+# On real repositories a finding with one of these, or with two of any kind, was wrong more often than right.
+_FATAL = frozenset({Doubt.NEVER_SEEN, Doubt.FOREIGN, Doubt.MAY_BE_ELSEWHERE})
 
 
 def weighed(finding: Finding) -> Finding | None:
     if not finding.doubts:
         return finding
-    if len(finding.doubts) > MAX_DOUBTS_OF_A_HINT or finding.doubts & _FATAL:
-        return None
-    return replace(finding, severity=Severity.HINT)
+    return None if len(finding.doubts) > 1 or finding.doubts & _FATAL else replace(finding, severity=Severity.HINT)

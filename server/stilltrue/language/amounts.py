@@ -37,6 +37,8 @@ def amount_at(words: Sequence[Word], index: int) -> Amount | None:
     if dimension == "money" and words[index].has("mark") and index + 1 < len(words):
         price = amount_at(words, index + 1)
         return price and Amount(price.value, "money", index + 2)
+    if key == "quarter" and [word.key for word in words[index + 1 : index + 2]] == ["of"]:
+        return _with_unit(0.25, "", words, index + 1)
     if dimension == "time":
         is_one = index > 0 and words[index - 1].key in _PER and not key.endswith("s")
         return Amount(size, "time", index + 1) if is_one or key.endswith("ly") or math.isinf(size) else None
@@ -56,7 +58,7 @@ def _with_unit(value: float, glued: str, words: Sequence[Word], index: int) -> A
     if pieces and _unit(pieces[0][1])[0] == "scale":
         stop, scale = pieces.pop(0)
         value, glued = value * _unit(scale)[1], ""
-    if value == 0.5 and pieces and pieces[0][1] in ("a", "an"):
+    if value < 1 and pieces and pieces[0][1] in ("a", "an"):
         pieces.pop(0)
     first = pieces[0][1] if pieces else ""
     dimension, size = _unit(first)

@@ -60,7 +60,7 @@ def _value(question: Question, other: Question) -> Value:
     """ "Fields are big-endian" speaks of however they are encoded, but not of how they are shown."""
     rest = list(_rest(question, other))
     kept = [term for term in rest if term.phrase or other.verb or term.word.has("to show", "to add") or len(rest) == 1]
-    return Value(question, kept, lost_its_verb=len(kept) < len(rest))
+    return Value(question, kept, len(kept) < len(rest), question.has_one_answer or other.has_one_answer)
 
 
 def _roles_differ(a: Question, b: Question) -> bool:
@@ -101,9 +101,8 @@ def _amounts_clash(first: Value, second: Value) -> bool:
     if one.dimension != other.dimension or one.equals(other):
         return False
     if first.question.bound is second.question.bound:
-        clauses = (each.question.clause for each in values)
-        return first.question.bound is not Bound.EXACT or all(
-            each.does("count") or not each.does("add") for each in clauses
-        )
+        # "Supports 12-bit samples" leaves room for 16-bit ones. "Is checked every hour" leaves none.
+        is_one_of_several = one.dimension != "time" and any(each.question.clause.does("add") for each in values)
+        return first.question.bound is not Bound.EXACT or not is_one_of_several
     low, high = values if one.value < other.value else values[::-1]
     return low.question.bound is Bound.CEILING or high.question.bound is Bound.FLOOR

@@ -9,6 +9,7 @@ from stilltrue.language.verbs import find_verb, read_verb
 from stilltrue.language.words import ADVERBS, AUXILIARIES, JOINERS, PREPOSITIONS, Word
 
 _OPEN_ENDED = (Role.EXCEPTION, Role.TIME, Role.CONDITION, Role.RELATIVE, Role.AIM, Role.REASON)
+_BRACKETED = (Role.PASSED_OVER, Role.EXCEPTION, Role.CONDITION)
 _COUNTS = ("half", "once", "twice", "times")
 _LINKS = (*sorted(PREPOSITIONS), "condition")
 
@@ -55,7 +56,10 @@ def _phrases(words: Sequence[Word], role: Role, clause: Clause) -> list[Phrase]:
     found = [Phrase(role)]
     for index, word in enumerate(words):
         phrase, following = found[-1], words[index + 1] if index + 1 < len(words) else None
-        if phrase.role in _OPEN_ENDED and not ("comma" in word.tags and _ends_at_comma(phrase, following)):
+        if "close" in word.tags:  # the list that the brackets broke into goes on
+            before = next((each for each in reversed(found) if each.words and each.role not in _BRACKETED), found[0])
+            found.append(Phrase(before.role, before.link, absent=before.absent))
+        elif phrase.role in _OPEN_ENDED and not ("comma" in word.tags and _ends_at_comma(phrase, following)):
             phrase.words.append(word)
         elif opened := _role_opened(word, following, phrase, clause):
             found.append(Phrase(opened, word, only=phrase.only and not phrase.words))

@@ -61,7 +61,8 @@ class Question:
 
     @property
     def has_one_answer(self) -> bool:
-        return any(term.word.has("sole") for term in self.terms)
+        """True for "the default branch", and for a key of several words."""
+        return any(term.word.has("sole") for term in self.terms) or len(self.clause.label_keys) > 1
 
     def stems_as(self, role: Role) -> set[str]:
         return {term.stem for term in self.terms if term.phrase and term.phrase.role is role}
@@ -189,7 +190,9 @@ def _settle_bound(question: Question, phrases: Sequence[Phrase]) -> None:
     is_floor, is_ceiling = (any(word.has(side) for word in words) for side in ("floor", "ceiling"))
     if is_floor == is_ceiling:
         return
-    if question.negated:  # "never below 4" is "at least 4"
+    verb = question.clause.verb
+    is_predicated = verb is None or any(each and each.first > verb.first for each in counted)
+    if question.negated and is_predicated:  # "never below 4" is "at least 4"
         is_floor, question.negated = not is_floor, False
     question.bound = Bound.FLOOR if is_floor else Bound.CEILING
 

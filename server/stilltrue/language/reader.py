@@ -83,6 +83,8 @@ def _without_asides(words: Sequence[Word]) -> tuple[list[Word], list[list[Word]]
             else:
                 asides.append(target := [])
         elif "close" in word.tags:
+            if depth == 1 and target is main:
+                main.append(Word(word.key, word.text, word.first, word.stop, frozenset({"mark", "close"})))
             depth = max(0, depth - 1)
             target = target if depth else main
         else:

@@ -1,5 +1,6 @@
 """Whether two values can both fill one place in a clause. That rests on the values, the place and the verb."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -10,6 +11,7 @@ from stilltrue.language.clause import Modality, Phrase, Role
 from stilltrue.language.questions import Question, Term, alternatives
 
 MAX_WORDS = 3  # more make a description, and not a value
+_CODE = re.compile(r"([A-Z]+)\d+")
 _DENYING_PREFIXES = ("un", "in", "im", "ir", "il", "non", "non-", "dis", "a", "de")
 _WHAT = {Role.OBJECT, Role.COMPLEMENT, Role.MEANS, Role.AGENT, Role.FAVOURED}
 _WHERE = {Role.PLACE, Role.GOAL}
@@ -33,7 +35,8 @@ class Value:
 
     question: Question
     terms: list[Term]
-    lost_its_verb: bool = False  # the other clause has only "is" or "uses"
+    lost_its_verb: bool  # the other clause has only "is" or "uses"
+    is_sole: bool  # one of the two words the question so that it has one answer
 
     def without(self, stems: Collection[str]) -> "Value":
         return replace(self, terms=[term for term in self.terms if term.stem not in stems]) if stems else self
@@ -66,6 +69,13 @@ class Value:
         return len(self.words) == 1 and self.is_named and self.is_whole and "/" not in self.terms[0].stem
 
     @property
+    def is_in_a_list(self) -> bool:
+        slot = self.slot
+        return slot is not None and any(
+            each is not slot and each.is_listed_with(slot) for each in self.question.clause.phrases
+        )
+
+    @property
     def words(self) -> set[int]:
         return {term.word.first for term in self.terms}
 
@@ -83,9 +93,9 @@ class Value:
 
 
 def exclude_each_other(first: Value, second: Value, know: Knowledge) -> bool:
-    values = (first, second)
+    values, clauses = (first, second), (first.question.clause, second.question.clause)
     if first.slot is None or second.slot is None:  # "is frozen" and "is unfrozen"
-        is_predicate = all(each.slot is None or each.question.clause.is_copula for each in values)
+        is_predicate = all(each.slot is None or (each.is_whole and not each.slot.link) for each in values)
         return (
             is_predicate
             and len(first.terms) == len(second.terms) == 1
@@ -95,21 +105,13 @@ def exclude_each_other(first: Value, second: Value, know: Knowledge) -> bool:
     if kinship is Kinship.APART or any(len(each.words) > MAX_WORDS for each in values):
         return False
     if first.slot.only or second.slot.only:
-        is_a_right = any(each.question.clause.modality is not Modality.FACT for each in values)
-        if first.slot.role is Role.SUBJECT:  # "only admins may"
-            return is_a_right and second.slot.role is Role.SUBJECT
-        return _fill_one_place(first, second, kinship)
-    if any(
-        phrase.joiner and phrase.is_listed_with(each.slot)
-        for each in values
-        if each.slot
-        for phrase in each.question.clause.phrases
-        if phrase is not each.slot
-    ):
-        return False  # a list leaves room for more
-    if any(each.question.clause.modality is Modality.MAY or each.question.clause.has("also") for each in values):
-        return False
-    if first.question.bound is not second.question.bound or not _fill_one_place(first, second, kinship):
+        if Role.SUBJECT in (first.slot.role, second.slot.role):  # "only admins may"
+            return first.slot.role is second.slot.role and any(each.modality is not Modality.FACT for each in clauses)
+        return first.slot.role is second.slot.role or _fill_one_place(first, second, kinship)
+    leaves_room = any(each.is_in_a_list for each in values) or any(
+        each.modality is Modality.MAY or each.has("also") for each in clauses
+    )
+    if leaves_room or first.question.bound is not second.question.bound or not _fill_one_place(first, second, kinship):
         return False
     is_loose = any(each.lost_its_verb for each in values) and not all(each.is_named for each in values)
     return (kinship is Kinship.RIVALS or not is_loose) and all(_is_chosen(each, kinship) for each in values)
@@ -150,10 +152,14 @@ def _kinship_of(one: Term, other: Term, know: Knowledge) -> Kinship:
     sets, others = alternatives(one.stem), alternatives(other.stem)
     if common := sets.keys() & others.keys():
         return Kinship.RIVALS if max(common) >= 0 else Kinship.ALIKE
-    if _are_opposites(one, other):
-        return Kinship.RIVALS
-    known = know(one.stem, other.stem)
-    return Kinship.APART if known is Kinship.UNKNOWN and sets and others else known
+    known = Kinship.RIVALS if _are_opposites(one, other) else know(one.stem, other.stem)
+    if known is not Kinship.UNKNOWN or (sets and others):
+        return Kinship.APART if known is Kinship.UNKNOWN else known
+    # "A5" and "A6", or "WGS84" and "NAD83", are of one series.
+    codes = [_CODE.fullmatch(each.word.text) for each in (one, other) if not each.stem.isupper()]
+    return (
+        Kinship.RIVALS if len(codes) == 2 and codes[0] and codes[1] and len(codes[0][1]) == len(codes[1][1]) else known
+    )
 
 
 def _are_opposites(one: Term, other: Term) -> bool:
@@ -172,23 +178,26 @@ def _is_chosen(value: Value, kinship: Kinship) -> bool:
     if slot is None or slot.role is Role.MANNER or all(term.is_link for term in value.terms):
         return are_rivals
     if slot.role is Role.SUBJECT:
-        return value.is_named and (are_rivals or (clause.is_copula and value.question.has_one_answer))
-    if (clause.does("add") and not (clause.does("settle") and slot.link)) or (slot.preposition == "for"):
+        return value.is_named and (are_rivals or (clause.is_copula and value.is_sole))
+    if (clause.does("add") and not (clause.does("settle") and slot.link)) or slot.preposition == "for":
         return False
     if clause.does("move", "replace"):
         return value.is_one_name or are_rivals
     if kinship is Kinship.ALIKE:
-        return value.question.has_one_answer
+        return value.is_sole
     if clause.is_linked:
         return _is_stated(value, slot, are_rivals=are_rivals)
     if slot.role is Role.OBJECT:
         return _is_its_object(value, slot, are_rivals=are_rivals)
-    if slot.role in _WHAT:
-        return are_rivals or clause.does("settle") or (value.is_named and value.is_whole)
-    is_plain = (are_rivals and (value.is_whole or value.is_named)) or (
-        value.is_named and (clause.does("rest") or (clause.passive and slot.preposition == "in"))
-    )
-    return slot.role in (*_WHERE, Role.SOURCE, Role.PURPOSE) and (is_plain or clause.does("settle"))
+    if slot.role in _WHAT or slot.preposition == "as":  # a means or a form
+        is_one_of_many = clause.does("spread") and slot.preposition == "with"  # "is shared with"
+        return not is_one_of_many and (are_rivals or clause.does("settle") or (value.is_named and value.is_whole))
+    if slot.role not in (*_WHERE, Role.SOURCE) or clause.does("settle"):
+        return slot.role in (*_WHERE, Role.SOURCE)
+    if clause.does("spread") and not clause.does("rest"):
+        return are_rivals and value.is_whole and slot.preposition == "in" and not clause.does("use")
+    is_put_there = clause.does("rest") or (slot.preposition == "in" and clause.passive)
+    return (are_rivals and (value.is_whole or value.is_named)) or (value.is_named and is_put_there)
 
 
 def _is_stated(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
@@ -200,7 +209,7 @@ def _is_stated(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
     if clause.verb is None and clause.label is None:  # "Postgres for orders"
         return any(clause.having(Role.PURPOSE)) and (are_rivals or value.is_one_name)
     is_a_kind = any(word.key.endswith("-based") for word in slot.words)
-    is_sole = (clause.label is not None and len(value.words) < MAX_WORDS) or value.question.has_one_answer
+    is_sole = (clause.label is not None and len(value.words) < MAX_WORDS) or value.is_sole
     return are_rivals or value.is_named or ((is_a_kind or is_sole) and value.is_whole)
 
 
@@ -209,11 +218,9 @@ def _is_its_object(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
     clause = value.question.clause
     if not clause.does("give", "choose", "hold", "light") or (clause.passive and not clause.does("use", "choose")):
         is_manner = not clause.passive and len(slot.words) == 1 and any(clause.having(Role.SUBJECT))  # "fails open"
-        return are_rivals and is_manner
+        # "Sort the queue oldest first".
+        trails = clause.does("settle") and len(slot.words) > 1 and value.terms[0].word is not slot.words[0]
+        return are_rivals and (is_manner or (trails and slot.words[-1].key in (value.terms[-1].word.key, "first")))
     has_a_job = any(clause.having(Role.PURPOSE, Role.AIM)) or not clause.does("use", "light")
     is_its_part = any(each.preposition == "as" for each in clause.phrases) and value.is_whole
-    return (
-        are_rivals
-        or is_its_part
-        or (value.is_named and (has_a_job or value.question.has_one_answer or not value.is_whole))
-    )
+    return are_rivals or is_its_part or (value.is_named and (has_a_job or value.is_sole or not value.is_whole))

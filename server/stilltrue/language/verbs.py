@@ -8,6 +8,7 @@ from stilltrue.language.words import ADVERBS, AUXILIARIES, PREPOSITIONS, Word
 
 _IN_GROUP = ADVERBS | AUXILIARIES | {"negation", "unreal", "past", "hedge"}
 _FINITE = AUXILIARIES | {"preterite"}
+_INTO = ("into", "onto", "via", "through", "over", "every")
 _CHANGES = ("to choose", "to move", "to replace", "to drop", "to ban", "to defer")
 _SUBORDINATE = ("condition", "time", "relative", "exception")
 
@@ -94,7 +95,7 @@ def _may_open_as_a_verb(first: Word, rest: Sequence[Word]) -> bool:
     if first.has("gerund") and first.has("to use", "to hold", *_CHANGES):
         return True
     has_a_noun = not first.tags and rest[0].is_open and not rest[0].is_literal
-    says_how = has_a_noun and any(word.has("means", "manner") for word in rest[1:4])
+    says_how = has_a_noun and any(word.has("means", "manner") or word.key == "as" for word in rest[1:4])
     is_unknown = first.is_open and not first.is_literal and not first.key.endswith("s")
     return is_unknown and (says_how or rest[0].has("determiner", "pronoun"))
 
@@ -127,7 +128,11 @@ def _is_finite(words: Sequence[Word], index: int) -> bool:
     is_plural = is_plural or subject.key in ("they", "data", "people") or any(each.has("and") for each in words[:index])
     if not word.verb:  # only what follows can show it: "loans carry a fee", "the pager scrolls horizontally"
         agrees = word.key.endswith("s") != is_plural
-        shows = (each.has("determiner", "manner") or (each.is_literal and words[0].has("determiner")) for each in after)
+        is_definite = words[0].has("determiner") and index > 1
+        shows = (
+            each.has("determiner", "manner") or (is_definite and (each.is_literal or each.key in _INTO))
+            for each in after
+        )
         return agrees and any(shows) and (not is_plural or after[0].has("determiner"))
     if not ("third" in word.tags or ("base" in word.tags and is_plural)) or subject.has("comma"):
         return False

@@ -21,7 +21,7 @@ def index() -> str:
         "<!-- Generated from server/stilltrue/rules. -->",
         "# Rules",
         "",
-        "A warning carries its evidence. A finding without evidence is a hint, which only `check --all` shows.",
+        "A warning carries its evidence. A finding [in doubt](../sentences.md#confidence) is a hint at most.",
         "[Settings](../settings.md) says how to change a level, ignore a finding or accept a baseline.",
     ]
     for group in Group:

@@ -1,6 +1,7 @@
 """Any clause that answers a question, in the project's own words: "sessions expire after 30 minutes"."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from stilltrue.claims.answers import Answer, names_in
 from stilltrue.claims.model import MAX_PLAIN_WORDS, Claim
@@ -64,6 +65,7 @@ def _is_an_answer(statement: Statement, clause: Clause) -> bool:
     keys = statement.sentence.keys
     words = [word for phrase in clause.phrases for word in phrase.words]
     is_loose = any(word.has("roughly") or word.key in _SIGNS for word in words)
+    is_loose = is_loose or any(one.key in ("about", "around") and other.has("number") for one, other in pairwise(words))
     is_undecided = clause.verb is None and any(word.key in WORDS["undecided"] for word in words)
     following = "".join(keys[clause.stop : clause.stop + 1])
     goes_on = following in (":", "→", "->") or (following == "–" and keys[clause.stop - 1][:1].isdigit())

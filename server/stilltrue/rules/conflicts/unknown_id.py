@@ -11,8 +11,8 @@ Status: superseded by ADR-009
 
 The id follows "supersedes" or "superseded by", or "see" in a note about today. Other entries have the same prefix,
 and no Markdown file defines that id. So tickets and standards (OPS-4417, RFC-9457) are never reported. Any other
-mention of a missing id is a hint, and so is any id below the lowest one that is left, since old entries are often
-archived.
+mention of an id in a gap of the numbering is a hint. One below the lowest that is left is passed over, since old entries
+are often archived.
 
 ## Fixes
 
@@ -39,9 +39,10 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
-    lowest: dict[str, int] = {}
+    numbers: dict[str, list[int]] = {}
     for own in (entry.id for entry in ids.entries if entry.id and entry.id.key[0]):
-        lowest[own.key[0]] = min(_number(own.key), lowest.get(own.key[0], _number(own.key)))
+        numbers.setdefault(own.key[0], []).append(_number(own.key))
+    ranges = {prefix: (min(found), max(found)) for prefix, found in numbers.items()}
     logged = Counter(entry.id.key[0] for entry in ids.entries if entry.id and entry.note.role is Role.LOG)
     groups: dict[tuple[str, tuple[str, str]], list[Citation]] = {}
     for citation in ids.citations:
@@ -49,7 +50,7 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
         is_read = entry.status is not Status.HISTORICAL and entry.passages[0].part is not Part.EXAMPLE
         if (
             is_read
-            and citation.id.key[0] in lowest
+            and citation.id.key[0] in ranges
             and not ids.targets(citation)
             and not _is_elsewhere(snapshot, citation)
         ):
@@ -61,11 +62,14 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
             if each.relation is not Relation.MENTIONS and each.entry.shape is not Shape.PARAGRAPH
         ]
         links = links or [each for each in citations if _points_at_a_decision(each, logged)]
-        links = [] if links and _is_defined_outside(snapshot, links[0]) else links
         first, *rest = links or citations
+        lowest, highest = ranges[key[0]]
+        # Old entries are often archived. A bare word that is spelt like an id is one only in a gap of the numbering.
+        is_ours = lowest < _number(key) and (bool(links) or _number(key) < highest)
+        is_missing = is_ours and not _is_defined_outside(snapshot, first)
         yield Finding(
             rule=RULE.name,
-            doubts=Doubt.MAY_BE_ELSEWHERE.when(not links or _number(key) <= lowest[key[0]]),
+            doubts=Doubt.MAY_BE_ELSEWHERE.when(not is_missing) | Doubt.MERE_MENTION.when(not links),
             message=f"No entry has the id {first.id.text}. Correct the id, or add the entry.",
             at=first.location,
             key=(first.id.text,),
@@ -82,8 +86,8 @@ def _points_at_a_decision(citation: Citation, logged: Counter[str]) -> bool:
 
 
 def _is_defined_outside(snapshot: Snapshot, citation: Citation) -> bool:
-    """True if a line opens with the id in any Markdown file, such as an archive or a second log."""
-    opens = re.compile(rf"^[\W\d]*{re.escape(citation.id.text)}(?![\w]|\.\d)", re.MULTILINE)
+    """True if a heading has the id, or a line opens with it, in another Markdown file, such as an archive."""
+    opens = re.compile(rf"^(?:#.*\b|[\W\d]*){re.escape(citation.id.text)}(?![\w]|\.\d)", re.MULTILINE)
     paths = [
         path for path in snapshot.tree.listing.ordered if path.endswith(".md") and path != citation.entry.note.path
     ]

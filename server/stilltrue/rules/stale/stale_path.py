@@ -128,7 +128,11 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     was_there = was_there or (
         note.role is Role.STANDING and is_spelt_out and new is not None and _describes_today(claim)
     )
-    doubts = Doubt.GONE_BEFORE.when(not was_there)
+    doubts = (
+        frozenset()
+        if was_there
+        else frozenset({Doubt.GONE_BEFORE}) | (claim.doubts & {Doubt.PLANNED, Doubt.BACKGROUND})
+    )
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
     if new is None:
         doubts |= Doubt.FOREIGN.when(not can_judge(claim))

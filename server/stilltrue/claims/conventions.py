@@ -41,6 +41,26 @@ class OutOfScope(Claim):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class AppendOnly(OutOfScope):
+    """A path that may only be added to."""
+
+    edits_only: bool = True
+
+    @property
+    def summary(self) -> str:
+        return f"only lets {self.pattern} be added to"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FileNames(Claim):
+    forms: tuple[str, ...]  # letter cases and globs, of which a name must fit one
+
+    @property
+    def summary(self) -> str:
+        return f"names files {' or '.join(self.forms)}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class PlannedFile(Claim):
     """One of the files that a plan sets out to touch."""
 
@@ -98,10 +118,11 @@ class BansConstruct(CodeBan):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BansCode(CodeBan):
     literal: str
+    only_in: tuple[str, ...] = ()  # those of the excepted paths that are where it belongs
 
     @property
     def summary(self) -> str:
-        return f"forbids {self.literal}"
+        return f"allows {self.literal} only in {', '.join(self.only_in)}" if self.only_in else f"forbids {self.literal}"
 
     @property
     def is_well_known(self) -> bool:
@@ -122,6 +143,35 @@ class BansImport(CodeBan):
     @property
     def summary(self) -> str:
         return f"forbids importing {self.module}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LimitsImports(CodeBan):
+    """Of the project's own code, the scope may import only itself and these."""
+
+    allowed: tuple[str, ...]
+
+    @property
+    def summary(self) -> str:
+        return f"allows imports only from {', '.join(self.allowed)}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BansPattern(CodeBan):
+    pattern: str  # see `repo/code/syntax_patterns.py`
+
+    @property
+    def summary(self) -> str:
+        return f"forbids the pattern {self.pattern}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BansProgram(CodeBan):
+    program: str
+
+    @property
+    def summary(self) -> str:
+        return f"forbids running {self.program}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -43,6 +43,12 @@ def paths_in(prose: Prose) -> list[PathMention]:
     return sorted(found, key=lambda each: each.span)
 
 
+def literal_head(pattern: str) -> str:
+    """The folders of a glob that come before its first wildcard. All of a plain path."""
+    wildcard = re.search(r"[*?\[{]", pattern)
+    return pattern[: pattern.rfind("/", 0, wildcard.start()) + 1] if wildcard else pattern
+
+
 def without(prose: Prose, spans: list[Span]) -> Prose:
     """The other words, in their places."""
     text = list(prose.text)

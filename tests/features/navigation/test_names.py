@@ -1,5 +1,6 @@
 import pytest
 
+from stilltrue.claims.check_comments import KEYS
 from stilltrue.features.navigation import names
 from tests.support.checking import snapshot_of
 
@@ -105,7 +106,7 @@ def test_references_on_a_decision_list_the_code_that_breaks_it(snapshot):
     [
         ("Use `form", ["Borrower", "SeatMap", "formatCurrency"]),
         ("<!-- ch", ['check: {forbid: "", in: "src/**"}']),
-        ('<!-- check: {forbid: "a, b", in: x, ', ["except: ", "subject: ", "value: "]),
+        ('<!-- check: {forbid: "a, b", only_in: x, ', [f"{key}: " for key in KEYS if key not in ("forbid", "only_in")]),
         ('<!-- check: {forbid: "a, ', None),
     ],
 )

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from stilltrue.claims.conventions import WORDS, OutOfScope, PlannedFile
+from stilltrue.claims.conventions import WORDS, AppendOnly, OutOfScope, PlannedFile
 from stilltrue.claims.model import Claim
 from stilltrue.claims.path_lists import PathMention, paths_in
 from stilltrue.claims.scope import Scope
+from stilltrue.claims.scoping import exceptions_to
 from stilltrue.claims.statements import Statement, assertions, statements
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.language.clause import Clause, Phrase, Role
+from stilltrue.language.clause import Clause, Modality, Phrase, Role
 from stilltrue.language.stems import stems
 from stilltrue.notes import model as notes
 from stilltrue.text.document import Span
@@ -33,8 +34,58 @@ def read(entry: notes.Entry, _vocabulary: Vocabulary) -> Iterator[Claim]:
         for statement in statements(entry, (notes.Part.OUT_OF_SCOPE,)):
             yield from _limits(statement, listed=True)
     for statement in assertions(entry):
+        limits = []
         if any(_keeps_off(statement, clause) or _keeps_within(clause) for clause in statement.clauses):
-            yield from _limits(statement, listed=False)
+            limits = list(_limits(statement, listed=False))
+        yield from limits or _append_only(statement)
+
+
+def _append_only(statement: Statement) -> Iterator[AppendOnly]:
+    """ "`events/` is append-only", "never edit an existing migration"."""
+    keys = statement.sentence.keys
+    if not any(WORDS[name].within(keys) for name in ("append_only", "migrations", "unchanging")) and "only" not in keys:
+        return
+    mentions = paths_in(statement.sentence)
+    for clause in (each for each in statement.clauses if each.holds and not each.reason):
+        things = _only_added_to(statement, clause)
+        if not things or any(exceptions_to(statement, clause)) or WORDS["regenerated"].within(keys):
+            continue
+        known = ("around_migrations", "migrations", "append_only")
+        if not all(_only_places(statement, each, mentions, *known) for each in things):
+            continue
+        paths = _paths(statement, things, mentions)
+        if not paths and any(WORDS["migrations"].within(each.keys) for each in things):
+            span = statement.span(things[0].first, things[0].stop)
+            paths = [PathMention(folder, span) for folder in WORDS.raw("migration_folders")]
+        for path in paths:
+            yield AppendOnly(
+                entry=statement.entry,
+                span=path.span,
+                sentence=statement.sentence,
+                scope=Scope(statement.entry.note.folder),
+                pattern=path.pattern,
+            )
+        if paths:
+            return
+
+
+def _only_added_to(statement: Statement, clause: Clause) -> list[Phrase]:
+    """The phrases that say what is."""
+    phrases = [each for each in clause.phrases if each.words]
+    if clause.is_refusal:
+        is_of_migrations = any(WORDS["migrations"].within(each.keys) for each in clause.having(Role.OBJECT))
+        return phrases if clause.does("edit") and is_of_migrations and clause.modality is not Modality.NEED_NOT else []
+    if clause.verb and clause.verb.verb in ("add", "append"):
+        return phrases if all(each.role is Role.GOAL and each.only for each in phrases) else []
+    if not (clause.verb is None or clause.is_copula or clause.verb.verb in ("keep", "treat")):
+        return []
+    is_said = WORDS["append_only"].within(statement.sentence.keys[clause.first : clause.stop])
+    rest = [each for each in phrases if not WORDS["unchanging"].exactly(each.keys)]
+    if not is_said and (len(rest) == len(phrases) or "migrat" not in statement.sentence.text.lower()):
+        return []
+    host = clause.label or (statement.clauses[0] if clause.aside and not statement.clauses[0].verb else None)
+    named = [each for each in rest if not WORDS["append_only"].exactly(each.keys)]
+    return named or (host.phrases if host else [])
 
 
 def _limits(statement: Statement, *, listed: bool) -> Iterator[OutOfScope]:
@@ -106,8 +157,8 @@ def _paths(statement: Statement, phrases: list[Phrase], mentions: list[PathMenti
     return [path for path in mentions if any(span.overlaps(path.span) for span in spans)]
 
 
-def _only_places(statement: Statement, phrase: Phrase, mentions: list[PathMention]) -> bool:
-    """True if its words, paths aside, leave the whole of those paths meant."""
+def _only_places(statement: Statement, phrase: Phrase, mentions: list[PathMention], *lists: str) -> bool:
+    """True if its words, paths and those of the lists aside, leave the whole of those paths meant."""
     words = (
         each
         for each in phrase.words
@@ -115,8 +166,7 @@ def _only_places(statement: Statement, phrase: Phrase, mentions: list[PathMentio
     )
     return all(
         word.has("everybody", "speaker", "pronoun", "mark", "of", "to edit")
-        or word.key in WORDS["around_paths"]
-        or word.key in WORDS["hands_off"]
+        or any(word.key in WORDS[name] for name in ("around_paths", "hands_off", *lists))
         for word in words
     )
 

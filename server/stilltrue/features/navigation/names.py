@@ -199,7 +199,7 @@ def _check_key_hover(snapshot: Snapshot, document: Document, offset: int) -> Hov
         return None
     comments = (comment for entry in note.entries for comment in entry.comments if comment.covers(span))
     if document.text[span.end : span.end + 1] == ":" and any(OPENING.match(document.text, at.start) for at in comments):
-        return Hover(span, "Check comment key", key, f"{KEYS[key].capitalize()}.")
+        return Hover(span, "Check comment key", key, f"{KEYS[key][0].upper()}{KEYS[key][1:]}.")
     return None
 
 

@@ -12,7 +12,7 @@ from stilltrue.claims.near_miss import words_of
 from stilltrue.claims.placement import STAGES
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Source
-from stilltrue.rules.drift.ground import governs, outside_tests
+from stilltrue.rules.drift.ground import governs, outside_tests, rooted
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.text.document import Location, Span
 
@@ -25,9 +25,19 @@ Finder = Callable[[Source], list[Span]]
 
 
 def places_against(
-    snapshot: Snapshot, claim: CodeBan, words: list[str], find: Finder, where: Callable[[str], bool] = bool
+    snapshot: Snapshot,
+    claim: CodeBan,
+    words: list[str],
+    find: Finder,
+    where: Callable[[str], bool] = bool,
+    *,
+    given: object = None,
 ) -> list[list[Location]]:
-    """The places of each file that breaks the ban. Only files that hold one of the words are read."""
+    """The places of each file that breaks the ban. Only files that hold one of the words are read.
+
+    `given` is all that `find` depends on besides the file and the claim's summary.
+    """
+    claim = rooted(snapshot, claim)
     slot = ("banned", claim.summary, claim.is_exact)
     # Under a soft ban the older code may stay. A vague one was misread if that code did not keep to it.
     is_vague = not claim.doubts.isdisjoint((Doubt.LOCAL, Doubt.PREFERENCE)) and (
@@ -40,7 +50,7 @@ def places_against(
         for source in snapshot.repo.code.mentioning(
             words, lambda path: among(path) and where(path) and governs(claim, path)
         ):
-            places = snapshot.tree.memo.get((slot, source.path), source, partial(find, source))
+            places = snapshot.tree.memo.get((slot, source.path), (source, given), partial(find, source))
             places = [span for span in outside_tests(snapshot, claim, source, places) if not _is_waived(source, span)]
             if places and not _provides_the_alternative(claim, source, places):
                 yield source, places

@@ -14,7 +14,9 @@ It reports:
 - a library that is banned by name ("don't use lodash", "chi, not Gin") or by its job ("no ORM", "auth: none");
 - a rival of a chosen library. A driver is no rival of an ORM, and a library that only tests or scripts use is no rival
   of one in the product;
-- a module that one part of the project must not import ("`domain/` never imports `ui/`");
+- a module that one part of the project must not import ("`domain/` never imports `ui/`"), by its path or by the
+  name of its package;
+- the lock file of another package manager than the chosen one, if it arrived after the choice;
 - a dependency that a change adds where the notes allow no new ones. A new version of an old one is not new, and
   neither is one that a live decision chooses.
 
@@ -32,13 +34,13 @@ from itertools import chain
 
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.rules.drift import choices, layers, newcomers
+from stilltrue.rules.drift import choices, layers, lock_files, newcomers
 from stilltrue.rules.drift.reporting import report
 from stilltrue.rules.drift.weighing import weighed
 
 
 def check(snapshot: Snapshot) -> Iterable[Finding]:
-    found = chain(choices.breaches(snapshot), layers.breaches(snapshot), newcomers.breaches(snapshot))
+    found = chain.from_iterable(each.breaches(snapshot) for each in (choices, layers, newcomers, lock_files))
     return report(snapshot, RULE.name, weighed(snapshot, found))
 
 

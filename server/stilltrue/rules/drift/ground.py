@@ -1,22 +1,31 @@
 """The files that a claim can be held against."""
 
+import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from heapq import nlargest
+from typing import TypeVar
 
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Claim, Style, Uses, Version
+from stilltrue.claims.path_lists import literal_head
 from stilltrue.claims.placement import fits, is_specimen
 from stilltrue.claims.scope import Scope, is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Source
 from stilltrue.repo.code.languages import language_for
+from stilltrue.repo.listing import PathIndex, is_vendored
 from stilltrue.repo.manifests import is_manifest
 from stilltrue.text.document import Span
 from stilltrue.text.languages import NOT_PROGRAMS, language_of
 from stilltrue.text.words import WordLists
 
+C = TypeVar("C", bound=Claim)
+
+NEIGHBOURS = 6
+_NUMBERED = re.compile(r"[Vm]?\d+[_.-]|\d{3}|[0-9a-f]{12}_")
 WORDS = WordLists(__file__, "words.toml")
 # These say which part of the project a library or a runtime is for. Its language and its manifest show that too.
 _PARTS = frozenset({"frontend", "backend", "production", "development"})
@@ -34,6 +43,48 @@ def governs(claim: Claim, path: str) -> bool:
         # "PostgreSQL in production" leaves the code free to use something else elsewhere.
         return not scope.qualifiers or (claim.technology.kind is not Kind.SERVICE and scope.qualifiers <= _PARTS)
     return all(fits(qualifier, path) for qualifier in scope.qualifiers)
+
+
+def rooted(snapshot: Snapshot, claim: C) -> C:
+    """The claim with its scope's paths spelt from the root. A check comment means just what it spells."""
+    scope = claim.scope
+    paths, excepted = (
+        tuple(from_root(snapshot, claim, each) for each in patterns) for patterns in (scope.paths, scope.excepted)
+    )
+    is_same = (paths, excepted) == (scope.paths, scope.excepted)
+    return claim if is_same else replace(claim, scope=replace(scope, paths=paths, excepted=excepted))
+
+
+def from_root(snapshot: Snapshot, claim: Claim, pattern: str) -> str:
+    if claim.is_exact or pattern in claim.entry.note.globs:
+        return pattern
+    return respelt(snapshot.tree.listing, claim.entry.note.path, claim.scope.folder, pattern) or pattern
+
+
+def respelt(files: PathIndex, note: str, folder: str, pattern: str) -> str | None:
+    """For a path that is not where the note puts it: the one that it names from the note's folder, or from another."""
+    head = literal_head(pattern)
+    path = head.strip("/")
+    if "/" not in pattern.rstrip("/") or not path or path in files or folder + path in files:
+        return None
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(note), path))
+    found = [beside] if beside in files else files.ending_with(path)
+    found = [each for each in found if each.startswith(folder) or each == beside]
+    found = [each for each in found if not (is_specimen(f"{each}/") or is_test(f"{each}/") or is_vendored(f"{each}/"))]
+    return f"/{found[0]}{pattern[len(head.rstrip('/')) :]}" if len(found) == 1 else None
+
+
+def is_numbered(path: str) -> bool:
+    """True for one step of a series: `0007_loans.sql`, `V7__loans.sql`, `20260302_loans/up.sql`."""
+    return any(_NUMBERED.match(name) for name in path.split("/")[-2:])
+
+
+def is_followed_near(snapshot: Snapshot, claim: Claim, path: str, breaks_it: Callable[[str], object]) -> bool:
+    """Where the nearest old files of its kind do the same, the claim is for some other part of the project."""
+    changed, ending = set(snapshot.repo.change.paths), path[path.rfind(".") :]
+    others = (each for each in snapshot.repo.code.own_paths if each.endswith(ending) and each not in changed)
+    nearest = nlargest(NEIGHBOURS, others, key=lambda each: len(posixpath.commonpath((each, path))))
+    return sum(1 for each in nearest if governs(claim, each) and breaks_it(each)) * 2 <= NEIGHBOURS
 
 
 def is_narrower(claim: Claim, other: Claim) -> bool:

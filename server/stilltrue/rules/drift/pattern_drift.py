@@ -8,8 +8,9 @@
 ```
 
 It knows async code, `any`, default exports, `unwrap`, `unsafe`, panics, classes, enums, `var`, CommonJS, wildcard and
-relative imports, bare `except` and others, and any call or name in backticks. It reads syntax, so comments and strings
-never count, and `pattern.exec()` is not `exec()`.
+relative imports, imports inside functions, bare `except` and others, and any call or name in backticks. It reads
+syntax, so comments and strings never count, and `pattern.exec()` is not `exec()`. A banned program counts where code
+starts it, as in `subprocess.run(["ifconfig"])`.
 
 A ban holds for the whole repository. After "avoid", "directly" or "in new code", what was there when it was written may
 stay. The file that provides what the note offers instead, such as the logger, may use the banned thing. So may a line
@@ -26,16 +27,19 @@ comment.
 """
 
 from collections.abc import Iterable
+from itertools import chain
 
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.rules.drift import patterns
+from stilltrue.rules.drift import patterns, programs
 from stilltrue.rules.drift.reporting import report
 from stilltrue.rules.drift.weighing import weighed
 
 
 def check(snapshot: Snapshot) -> Iterable[Finding]:
-    return report(snapshot, RULE.name, weighed(snapshot, patterns.breaches(snapshot)))
+    return report(
+        snapshot, RULE.name, weighed(snapshot, chain(patterns.breaches(snapshot), programs.breaches(snapshot)))
+    )
 
 
 RULE = Rule(name="pattern-drift", summary="a banned construct or call", check=check)

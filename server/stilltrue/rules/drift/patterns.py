@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from stilltrue.claims.conventions import BansCode, BansConstruct
+from stilltrue.claims.conventions import BansCode, BansConstruct, BansPattern
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.repo.code import Source, whole_word
+from stilltrue.repo.code import Source, SymbolKind, whole_word
 from stilltrue.repo.code.blanking import blank
 from stilltrue.repo.code.languages import language_for
+from stilltrue.repo.code.syntax_patterns import anchor_of, pattern_places
 from stilltrue.rules.drift.banned import places_against
 from stilltrue.rules.drift.ground import WORDS, governs, speaks_of
 from stilltrue.rules.drift.literals import anchor, code_places, text_places, uses_of, words_in
@@ -18,6 +19,8 @@ from stilltrue.text.languages import language_of
 
 _QUOTES_OR_COMMENT = re.compile(r"""["'`]|^(?://|#|/\*)""")
 _IMPORTING = re.compile(r"(?:import|from|require)\b")
+_INDENTED_IMPORT = re.compile(r"\n[ \t]+(?:from |import |use |.*\brequire\b)")
+_STATIC_IMPORT = re.compile(r"(?:from|import|use) |.*\brequire\b")
 # Orders to a compiler or a linter, which stand in comments.
 _DIRECTIVE = re.compile(r"@ts-|eslint-|biome-ignore|prettier-ignore|noqa|type: ?ignore|nolint")
 # React has no other way to write an error boundary.
@@ -48,9 +51,15 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
         found = places_against(snapshot, claim, [""], partial(_code_places, claim), likely.__contains__)
         for places in (*found, *(_in_other_languages(snapshot, claim) if claim.is_exact else ())):
             cause = claim.literal.removesuffix("()")
+            homes = ", ".join(f"`{path}`" for path in claim.only_in)
+            what = f"This uses `{claim.literal}`" + (f" outside {homes}" if homes else "")
             yield Breach(
-                claim=claim, cause=cause, places=places, what=f"This uses `{claim.literal}`", remedy="Rewrite it"
+                claim=claim, cause=cause, places=places, what=what, remedy="Move it" if homes else "Rewrite it"
             )
+    for ban in snapshot.ledger.claims(BansPattern):
+        for places in places_against(snapshot, ban, [anchor_of(ban.pattern)], partial(_pattern_places, ban.pattern)):
+            what = f"This matches `{ban.pattern}`"
+            yield Breach(claim=ban, cause=ban.pattern, places=places, what=what, remedy="Rewrite it")
 
 
 def places_in(snapshot: Snapshot, claim: BansCode | BansConstruct, source: Source) -> list[Span]:
@@ -93,8 +102,27 @@ def _construct_places(construct: str, source: Source) -> list[Span]:
         return []
     if construct == "class-component" and not source.identifiers.isdisjoint(_ERROR_BOUNDARY):
         return []
-    places = source.captures("constructs").get(construct, [])
-    # A capture may be a whole statement, of which the first line is enough.
+    is_local = construct == "local-import"
+    return _first_lines(
+        source, _local_imports(source) if is_local else source.captures("constructs").get(construct, [])
+    )
+
+
+def _local_imports(source: Source) -> list[Span]:
+    """`import("x")` and `import_module("x")` are how code is loaded late on purpose."""
+    if not _INDENTED_IMPORT.search(source.document.text):
+        return []  # without parsing the file
+    bodies = [each.whole for each in source.definitions if each.kind in (SymbolKind.FUNCTION, SymbolKind.METHOD)]
+    inside = {item.statement for item in source.imports if any(body.covers(item.statement) for body in bodies)}
+    return sorted(span for span in inside if _STATIC_IMPORT.match(source.document.slice(span)))
+
+
+def _pattern_places(pattern: str, source: Source) -> list[Span]:
+    return _first_lines(source, pattern_places(pattern, source))
+
+
+def _first_lines(source: Source, places: list[Span]) -> list[Span]:
+    """Of a whole statement, the first line is enough."""
     return [
         Span(start, min(end, source.document.line_span(source.document.line_of(start)).end)) for start, end in places
     ]

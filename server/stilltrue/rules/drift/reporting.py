@@ -11,7 +11,7 @@ from stilltrue.engine.finding import Finding, Fix, Related, Severity
 from stilltrue.engine.marking import retire, supersede
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Role
-from stilltrue.text.document import Location
+from stilltrue.text.document import Document, Location
 
 MAX_QUOTE_LENGTH = 160
 MAX_OTHER_PLACES = 50
@@ -47,6 +47,12 @@ def report(snapshot: Snapshot, rule: str, breaches: Iterable[Breach]) -> Iterato
 
 def quote(claim: Claim) -> str:
     return textwrap.shorten(claim.quote, MAX_QUOTE_LENGTH, placeholder=" …")
+
+
+def first_line(snapshot: Snapshot, path: str) -> Location:
+    """Where a finding about a whole file stands."""
+    document = snapshot.tree.read(path) or Document(path, "")
+    return document.at(document.line_span(1))
 
 
 def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:

@@ -15,15 +15,21 @@ Paths come from an "Out of scope" list or label, a checkpoint's `out_of_scope`, 
 `legacy/`". A finished plan and an older checkpoint no longer bind. Notes, tests and lock files need not be in a plan's
 list, and a change with more than ten other files is not held to it.
 
+A path may be spelt from a slash or from another folder, such as `/admin/` for `src/admin/`, if only one fits.
+
+Where a path is "append-only", or a note says never to edit an existing migration, new files are fine. A numbered script
+must stay as it is, and a log may only gain lines.
+
 **Fixes.** Undo the change to the file; add the file to the plan; lift the limit; ignore it here.
 
 **Limits.** A topic that is out of scope, such as "pagination", cannot be checked. Neither can "don't edit it by hand".
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
-from stilltrue.claims.conventions import OutOfScope, PlannedFile
+from stilltrue.claims.conventions import AppendOnly, OutOfScope, PlannedFile
 from stilltrue.claims.scope import is_test, matches
 from stilltrue.engine.finding import Finding, Fix, Related, Rule, Severity
 from stilltrue.engine.order import newer
@@ -31,11 +37,12 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.background import is_background
 from stilltrue.notes.model import Shape
 from stilltrue.repo.code.authorship import is_own_path
-from stilltrue.rules.drift.ground import governs
+from stilltrue.rules.drift.ground import from_root, governs, is_numbered, rooted
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.reporting import Breach, report
 from stilltrue.text.document import Document, Location, Span
 from stilltrue.text.edits import Edit
+from stilltrue.text.languages import NOT_PROGRAMS, language_of
 
 # A change with more files than this outside a plan is some other piece of work.
 MAX_UNPLANNED = 10
@@ -50,23 +57,47 @@ def check(snapshot: Snapshot) -> Iterable[Finding]:
 
 def _out_of_scope(snapshot: Snapshot) -> Iterator[Breach]:
     change = snapshot.repo.change
-    for claim in snapshot.ledger.claims(OutOfScope):
-        for path in () if _has_ended(snapshot, claim) or is_background(claim.entry.note) else _changed_work(snapshot):
+    for written in snapshot.ledger.claims(OutOfScope):
+        if _has_ended(snapshot, written) or (is_background(written.entry.note) and not written.is_exact):
+            continue
+        claim = replace(rooted(snapshot, written), pattern=from_root(snapshot, written, written.pattern))
+        for path in change.paths if claim.is_exact else _changed_work(snapshot):
             if not (_names(claim, path) and governs(claim, path) and _came_after(snapshot, claim, path)):
                 continue
             is_new, is_gone = change.before(path) is None, not _exists(snapshot, path)
             if (is_new and claim.edits_only) or _is_planned_by_name(snapshot, path):
                 continue
+            if isinstance(claim, AppendOnly) and not _is_rewritten(snapshot, claim, path):
+                continue
+            limit = "append-only" if isinstance(claim, AppendOnly) else "out of scope"
             happened = "deleted" if is_gone else "added" if is_new else "changed"
             yield Breach(
                 claim=claim,
-                cause=path if is_gone else claim.pattern,
+                cause=path if is_gone else written.pattern,
                 places=[claim.location if is_gone else _first_change(snapshot, path)],
-                what=f"`{path}` is {happened} though it is out of scope",
+                what=f"`{path}` is {happened} though it is {limit}",
                 remedy="Undo that",
                 otherwise="lift the limit",
                 code_fixes=partial(_undo, snapshot, path),
             )
+
+
+def _is_rewritten(snapshot: Snapshot, claim: AppendOnly, path: str) -> bool:
+    """A migration must stay as it is, and any other file may gain lines.
+
+    Said of other code, "append-only" is about what that code stores. Nor does it mean a tool's index of migrations.
+    """
+    language = language_of(path)
+    is_code = language == "sql" or (language is not None and language not in NOT_PROGRAMS)
+    is_a_step = is_code and is_numbered(path)
+    if not claim.is_exact and not is_a_step and (is_code or "migrat" in path.lower()):
+        return False
+    before, now = snapshot.repo.change.before(path), snapshot.tree.read(path)
+    if before is None or now is None or before.path != path:
+        return True
+    old, new = ([line.rstrip() for line in each.text.splitlines() if line.strip()] for each in (before, now))
+    remaining = iter(new)
+    return old != new if is_a_step else not all(line in remaining for line in old)
 
 
 def _unplanned(snapshot: Snapshot, reported: set[str]) -> Iterator[Finding]:

@@ -1,7 +1,8 @@
-"""Indentation, quotes or semicolons against the recorded style, in lines that the change adds.
+"""Indentation, quotes or semicolons against the recorded style, in lines that the change adds. A file's name too.
 
 ```markdown
 Style: indent with tabs, single quotes, no semicolons.
+File names in `src/` are kebab-case.
 ```
 
 Each of the three is reported once a file. Old lines are left alone, and so are a string that would need an escape, a
@@ -10,6 +11,10 @@ break the style too, it is a hint.
 
 A style that names no language holds for the one that most of the code is in. YAML, JSON, Markdown, Makefiles, Go, SQL
 and shell scripts follow a rule about indentation only where it names them.
+
+A letter case for file names holds for the source files that the change adds or renames. Names that a tool asks for,
+such as `[id].tsx`, `__init__.py` and `main.go`, are fine. A [check comment](../drift.md#check-comments) holds for old
+files too.
 
 **Fixes.** Re-indent the file, or mend the quotes or semicolons of the new lines; supersede the decision; ignore it
 here.
@@ -20,15 +25,16 @@ JavaScript and TypeScript.
 
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
-from heapq import nlargest
-from posixpath import commonpath
+from functools import partial
+from itertools import chain
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Aspect, Style
 from stilltrue.engine.finding import Finding, Fix, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Source
-from stilltrue.rules.drift.ground import WORDS, depth, governs, speaks_of
+from stilltrue.rules.drift import file_names
+from stilltrue.rules.drift.ground import WORDS, depth, governs, is_followed_near, speaks_of
 from stilltrue.rules.drift.indentation import Indentation
 from stilltrue.rules.drift.punctuation import quotes_against, semicolons_against
 from stilltrue.rules.drift.reporting import Breach, report
@@ -36,13 +42,12 @@ from stilltrue.text.document import Document
 from stilltrue.text.languages import language_of
 
 MAX_PLACES = 10
-NEIGHBOURS = 6
 _EVERY_LINE = range(1 << 30)
 _OTHER_QUOTES = {"single": "double", "double": "single"}
 
 
 def check(snapshot: Snapshot) -> Iterable[Finding]:
-    return report(snapshot, RULE.name, _breaches(snapshot))
+    return report(snapshot, RULE.name, chain(_breaches(snapshot), file_names.breaches(snapshot)))
 
 
 def _breaches(snapshot: Snapshot) -> Iterator[Breach]:
@@ -50,7 +55,8 @@ def _breaches(snapshot: Snapshot) -> Iterator[Breach]:
     for path in change.paths if snapshot.ledger.claims(Style) else ():
         for style in filter(None, (_style_for(snapshot, aspect, path) for aspect in Aspect)):
             if breach := _breach(snapshot, style, path, change.added_lines(path)):
-                yield replace(breach, doubts=Doubt.NOT_KEPT.when(not _is_followed_near(snapshot, style, path)))
+                is_kept = is_followed_near(snapshot, style, path, partial(_breach, snapshot, style, lines=_EVERY_LINE))
+                yield replace(breach, doubts=Doubt.NOT_KEPT.when(not is_kept))
 
 
 def _breach(snapshot: Snapshot, style: Style, path: str, lines: Container[int]) -> Breach | None:
@@ -62,15 +68,6 @@ def _breach(snapshot: Snapshot, style: Style, path: str, lines: Container[int]) 
         breach = _indentation(style, document, source, lines)
         return breach if breach.places else None
     return breach if source and (breach := _punctuation(style, source, lines)).places else None
-
-
-def _is_followed_near(snapshot: Snapshot, style: Style, path: str) -> bool:
-    """Where the nearest old files of its kind do the same, the style is for some other part of the project."""
-    changed, ending = set(snapshot.repo.change.paths), path[path.rfind(".") :]
-    others = (each for each in snapshot.repo.code.own_paths if each.endswith(ending) and each not in changed)
-    nearest = nlargest(NEIGHBOURS, others, key=lambda each: len(commonpath((each, path))))
-    against = (each for each in nearest if governs(style, each) and _breach(snapshot, style, each, _EVERY_LINE))
-    return sum(1 for _ in against) * 2 <= NEIGHBOURS
 
 
 def _style_for(snapshot: Snapshot, aspect: Aspect, path: str) -> Style | None:
@@ -128,6 +125,6 @@ def _punctuation(style: Style, source: Source, added: Container[int]) -> Breach:
 
 RULE = Rule(
     name="style-drift",
-    summary="indentation, quotes or semicolons against the recorded style, in a change",
+    summary="indentation, quotes, semicolons or a file's name against the recorded style",
     check=check,
 )

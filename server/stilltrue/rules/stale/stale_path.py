@@ -8,7 +8,8 @@ Opening hours are worked out in `src/hours.ts`.
 
 > `src/hours.ts` was renamed to `src/calendar/hours.ts` in 3f2a1c9 on 2026-04-22. Update the note.
 
-Paths are read from code spans, links, plain text, shell commands, tree drawings and a checkpoint's lists.
+Paths are read from code spans, links, plain text, shell commands, tree drawings and a checkpoint's lists. A rule file's
+glob counts once the files that it matched have moved or gone.
 
 ## Evidence
 
@@ -45,6 +46,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
 from stilltrue.notes.model import Kind, Part, Role, Shape
 from stilltrue.repo.code.languages import language_for
+from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.path_lookup import candidates, resolve, shorthand_for
 from stilltrue.rules.stale.reporting import (
     PLACEHOLDER,
@@ -79,7 +81,8 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     # In a drawing, what is under a missing folder is the same fault.
     folders = {(claim.entry, f"{claim.path.rstrip('/')}/") for claim, stale in found if not stale.doubts}
     places = [stale for claim, stale in found if (claim.entry, claim.drawn_under) not in folders]
-    return stale_findings(snapshot, RULE.name, _apart_if_few(places))
+    yield from stale_findings(snapshot, RULE.name, _apart_if_few(places))
+    yield from lost_rule_globs(snapshot, RULE.name)
 
 
 def _apart_if_few(places: list[Stale]) -> Iterator[Stale]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from stilltrue.store.cache import Cache
 from stilltrue.text.errors import StilltrueError
 
 WAIT_SECONDS = 60
@@ -31,36 +32,20 @@ def locked(root: Path) -> Iterator[None]:
         yield
 
 
-def _wait_for(descriptor: int) -> None:
-    deadline = time.monotonic() + WAIT_SECONDS
-    while True:
-        try:
-            return _take(descriptor)
-        except (BlockingIOError, PermissionError):
-            if time.monotonic() > deadline:
-                raise StilltrueError("Another Stilltrue process is writing in this project. Try again.") from None
-            time.sleep(0.02)
-
-
-if sys.platform == "win32":
-    import msvcrt
-
-    from stilltrue.store.cache import Cache
-
-    def _open(root: Path) -> int:
-        folder = Cache(root).folder
-        folder.mkdir(parents=True, exist_ok=True)
-        return os.open(folder / "lock", os.O_RDWR | os.O_CREAT)
-
-    def _take(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-
-else:
-    import fcntl
-
-    def _open(root: Path) -> int:
-        # Locking the folder itself adds no file to the project, and holds across users and containers.
+def _open(root: Path) -> int:
+    """Locking the folder itself adds no file to the project, and holds across users and containers. Windows cannot."""
+    if sys.platform != "win32":
         return os.open(root, os.O_RDONLY)
+    folder = Cache(root).folder
+    folder.mkdir(parents=True, exist_ok=True)
+    return os.open(folder / "lock", os.O_RDWR | os.O_CREAT)
 
-    def _take(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+def _wait_for(descriptor: int) -> None:
+    from filelock import lock_descriptor  # slow to import, and most runs write nothing
+
+    deadline = time.monotonic() + WAIT_SECONDS
+    while not lock_descriptor(descriptor, blocking=False):
+        if time.monotonic() > deadline:
+            raise StilltrueError("Another Stilltrue process is writing in this project. Try again.")
+        time.sleep(0.02)

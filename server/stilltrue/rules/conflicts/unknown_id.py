@@ -11,8 +11,8 @@ Status: superseded by ADR-009
 
 The id follows "supersedes" or "superseded by", or "see" in a note about today. Other entries have the same prefix,
 and no Markdown file defines that id. So tickets and standards (OPS-4417, RFC-9457) are never reported. Any other
-mention of an id in a gap of the numbering is a hint. One below the lowest that is left is passed over, since old entries
-are often archived.
+mention of an id in a gap of the numbering is a hint. One below the lowest that is left is passed over, since old
+entries are often archived.
 
 ## Fixes
 

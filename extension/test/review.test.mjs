@@ -21,38 +21,57 @@ const answer = JSON.stringify({
   checks: [{ decision: { path: "CLAUDE.md", line: 4, quote: "Logs stay off stdout" }, forbid: ["console.log"] }],
 });
 
+function helpers(editor) {
+  return {
+    model: (changes = {}) =>
+      editor.api(
+        async (vscode, given) =>
+          Object.assign(await vscode.extensions.getExtension("test.fake-model").activate(), given),
+        changes,
+      ),
+    dialog: (text) => editor.page.locator(".monaco-dialog-box", { hasText: text }),
+    press: (within, name) => within.getByRole("button", { name, exact: true }).click(),
+    squiggle: () => editor.page.locator(".monaco-editor .squiggly-warning").first(),
+    /** In the list of notifications: a toast goes away by itself, perhaps before a busy machine has looked. */
+    notified: (text) =>
+      eventually(async () => {
+        await editor.run("notifications.showList");
+        const item = editor.page.locator(".notifications-center .notification-list-item", { hasText: text });
+        await item.waitFor({ timeout: 1000 });
+        return item;
+      }),
+  };
+}
+
 suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
-  const model = (changes = {}) =>
-    editor.api(
-      async (vscode, given) => Object.assign(await vscode.extensions.getExtension("test.fake-model").activate(), given),
-      changes,
-    );
-  const dialog = (text) => editor.page.locator(".monaco-dialog-box", { hasText: text });
-  const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
-  const squiggle = () => editor.page.locator(".monaco-editor .squiggly-warning").first();
+  const { model, dialog, press, notified, squiggle } = helpers(editor);
   const start = async (way) => {
+    await editor.run("notifications.clearAll");
     await editor.palette("Stilltrue: Deep Review");
     await editor.pick(way);
   };
+  const ofNotes = () => editor.pick("against each other");
 
   test("it says what it will send before the first call, and can be cancelled", async () => {
     await model();
     await start("Fake Sage");
+    await ofNotes();
     await dialog(/tokens in 1 question.*CLAUDE\.md, DECISIONS\.md/s).waitFor();
     await editor.screenshot("review asks first");
     assert.deepEqual((await model()).prompts, []);
     await press(dialog("Fake Sage"), "Send");
     await eventually(async () => assert.equal((await model()).prompts.length, 1));
-    await press(editor.notifications("Question 1 of 1"), "Cancel");
-    await editor.notifications("Cancelled.").waitFor();
+    await press(await notified("Question 1 of 1"), "Cancel");
+    await notified("Cancelled.");
     assert.deepEqual(await editor.findings("CLAUDE.md"), []);
   });
 
   test("what the model finds becomes a warning, and a check that it proposes is added on request", async () => {
     await model({ answer });
     await start("Fake Sage");
+    await ofNotes();
     await press(dialog("Fake Sage"), "Send");
-    await press(editor.notifications("found 1 conflict"), "See Proposed Checks");
+    await press(await notified("found 1 conflict"), "See Proposed Checks");
     await press(dialog("src/game.js:1"), "Add");
     await eventually(() => assert.match(editor.read("CLAUDE.md"), /stdout\. <!-- check: {forbid: "console.log"} -->/));
     await squiggle().waitFor();
@@ -70,39 +89,124 @@ suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
 
   test("any chat can give a second opinion through the clipboard", async () => {
     await start("Copy the question");
-    const copied = editor.notifications("The question is copied");
-    await copied.hover(); // or it would go away after a while
+    await ofNotes();
+    const copied = await notified("The question is copied");
     const [verdict] = (await editor.clipboard()).match(/v[0-9a-f]{6}(?=, contradiction)/);
+    await press(copied, "Take the Answer");
+    const refused = await notified("it is the question");
     const opinions = [{ verdict, conflict: false, confidence: "high", reason: "Two kinds of gem." }];
     await editor.api(
       (vscode, text) => vscode.env.clipboard.writeText(text),
       JSON.stringify({ findings: [], opinions }),
     );
-    await press(copied, "Take the Answer");
+    await press(refused, "Take the Answer");
     await eventually(async () => assert.equal((await editor.findings("CLAUDE.md"))[0].severity, "information"));
+    await editor.run("notifications.clearAll");
     await editor.run("editor.action.hideHover");
     await (await editor.hover("CLAUDE.md", "picked up")).getByText("disputed by chat: Two kinds of gem.").waitFor();
   });
 
-  test("an endpoint is set up once, and its key stays out of the settings", async () => {
+  test("an endpoint is set up once, a refused key leads to its cure, and the key stays out of the settings", async () => {
     const keys = [];
     const server = createServer((request, response) => {
       keys.push(request.headers.authorization);
+      response.statusCode = request.headers.authorization === "Bearer made-up" ? 200 : 401;
       request.resume().on("end", () => response.end(JSON.stringify({ choices: [{ message: { content: answer } }] })));
     }).listen(0, "127.0.0.1");
     await once(server, "listening");
     try {
       await start("Your own server");
-      await editor.answer("address", `http://127.0.0.1:${server.address().port}/v1`);
+      await editor.answer("address", "localhost:11434");
+      await editor.answer("starts with http://", `http://127.0.0.1:${server.address().port}/v1`);
       await editor.answer("model's name", "local-sage");
+      await editor.answer("The key", "mistyped");
+      await ofNotes();
+      await press(dialog("local-sage at http://127.0.0.1"), "Send");
+      const refused = await notified("Check the key in “Stilltrue: Set Review Endpoint”");
+      await editor.screenshot("review key refused");
+      await press(refused, "Set Key");
       await editor.answer("The key", "made-up");
       await press(dialog("local-sage at http://127.0.0.1"), "Send");
-      await editor.notifications("local-sage found 1 conflict").waitFor();
+      await notified("local-sage found 1 conflict");
     } finally {
       server.close();
     }
-    assert.deepEqual(keys, ["Bearer made-up"]);
+    assert.deepEqual(keys, ["Bearer mistyped", "Bearer made-up"]);
     const settings = await editor.api((vscode) => JSON.stringify(vscode.workspace.getConfiguration("stilltrue")));
     assert.doesNotMatch(settings, /made-up/);
+  });
+});
+
+const shop = {
+  "DECISIONS.md": "# Decisions\n\n- A basket holds ten items at most.\n- Guests can pay without an account.\n",
+  "src/basket.js": "export function isFull(basket) {\n  return basket.length >= 10;\n}\n",
+};
+const offered = { files: shop, git: true, open: "DECISIONS.md", settings: { "stilltrue.review.offer": true } };
+
+suite("review by itself", offered, (editor, test) => {
+  const { model, press, notified, squiggle } = helpers(editor);
+  const answered = new Set();
+  /** Waits for a new prompt that holds `words`, and returns a function that answers it. */
+  const asked = (words) =>
+    eventually(async () => {
+      const { prompts } = await model();
+      const index = prompts.findIndex((prompt, each) => !answered.has(each) && prompt.includes(words));
+      assert.notEqual(index, -1, `no prompt holds ${words}`);
+      answered.add(index);
+      return (reply) =>
+        editor.api(
+          (vscode, ...given) => vscode.extensions.getExtension("test.fake-model").exports.give(...given),
+          index,
+          JSON.stringify({ question: /^END (\w+)/m.exec(prompts[index])[1], ...reply }),
+        );
+    });
+  const group = (label) => editor.page.locator(".pane-body .monaco-list-row", { hasText: label });
+  const status = (text) => editor.statusItem("review").filter({ hasText: text });
+
+  test("after one yes, a saved contradiction shows, and a commit's entry goes from verified to due to false", async () => {
+    const offer = await notified(/Have Fake Sage keep.*DECISIONS\.md now \(about [\d,]+ tokens/);
+    await editor.screenshot("review offer");
+    assert.deepEqual((await model()).prompts, []);
+    await press(offer, "Notes and Code");
+    await editor.run("notifications.clearAll");
+    await (await asked('"findings"'))({ findings: [] });
+    const on = (quote) => [["src/basket.js", 2, quote]];
+    await (await asked(">= 10"))({ entries: [{ id: 1, verdict: "holds", on: on("length >= 10") }], skip: [2] });
+    await editor.run("stilltrue.decisions.focus");
+    await group("Verified").waitFor();
+
+    await editor.open("DECISIONS.md");
+    await editor.type("- Checkout is for signed-in customers only.\n");
+    await editor.run("workbench.action.files.save");
+    const a = { path: "DECISIONS.md", line: 4, quote: "pay without an account" };
+    const b = { path: "DECISIONS.md", line: 5, quote: "signed-in customers only" };
+    const reason = "Guests may pay in one, and must sign in by the other.";
+    await (await asked("signed-in"))({ findings: [{ a, b, reason, rule: "contradiction", confidence: "high" }] });
+    await squiggle().waitFor();
+    await status(/Review · [\d.]+k tokens/).hover();
+    await editor.page.getByText("tokens spent today").waitFor();
+    await editor.screenshot("review on save");
+
+    editor.write("src/basket.js", shop["src/basket.js"].replace("10", "25"));
+    await group("Due for review").waitFor();
+    editor.commit("Allow larger baskets");
+    const judge = await asked(">= 25");
+    await status("Reviewing").waitFor();
+    await editor.screenshot("review due");
+    const fault = { wrong: "ten items", fix: "25 items", reason: "A basket is full at 25 items.", sure: true };
+    await judge({ entries: [{ id: 1, verdict: "false", on: on("length >= 25"), ...fault }], skip: [2] });
+    await editor.warned("DECISIONS.md", "contradiction", "contradiction", "stale-claim");
+    await group("Due for review").waitFor({ state: "detached" });
+    await (await editor.hover("DECISIONS.md", "ten items")).getByText("A basket is full at 25").first().waitFor();
+    await editor.screenshot("review false");
+    await editor.quickFix("25 items");
+    await editor.warned("DECISIONS.md", "contradiction", "contradiction");
+    assert.match(await editor.text("DECISIONS.md"), /holds 25 items at most/);
+
+    await status("Review").click();
+    await editor.page.locator(".quick-input-list", { hasText: "Turn Off" }).waitFor();
+    await editor.screenshot("review menu");
+    await editor.pick("Pause");
+    await status("Review paused").waitFor();
   });
 });

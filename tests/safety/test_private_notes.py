@@ -120,10 +120,12 @@ async def test_the_editor_offers_each_private_line_unticked_and_masked(tmp_path)
         (ban,) = [item for item in items if "Never migrate" in item["text"]]
         assert leaked((await editor.request("stilltrue/draftHandoff"))["text"].replace("zebra_old", "")) == []
         await editor.request("stilltrue/writeCheckpoint", picks={ban["id"]: True})
-        plan = await editor.request("stilltrue/planReview", through="chat")
+        plan = await editor.request("stilltrue/planReview", access={"model": {"through": "chat"}})
         assert "CLAUDE.local.md" in plan["withheld"]
         assert "euros" not in plan["questions"][0]
-        plan = await editor.request("stilltrue/planReview", through="chat", include=["CLAUDE.local.md"])
+        plan = await editor.request(
+            "stilltrue/planReview", access={"model": {"through": "chat"}}, include=["CLAUDE.local.md"]
+        )
         assert ["euros" in question for question in plan["questions"]] == [False, True]
     assert "zebra database at postgres://app:[secret]@db/shop" in to_commit(tmp_path)
     assert to_commit(tmp_path).lower().count("zebra") == 1

@@ -1,114 +1,96 @@
 import * as vscode from "vscode";
 import { asText, type Client, type Location } from "../client";
+import type { Choice, ModelName, Progress, ProposedCheck, ReviewPlan, ReviewResult } from "../generated/messages";
 import { answered, literal } from "../prompts";
-import { askModel, type Choice, pickWay, setUpEndpoint, type Way } from "./review-models";
+import { registerAutomatic } from "./review-automatic";
+import { cured, nameOf, pickWay, requireAccess, serveModels, setUpEndpoint, showTrouble } from "./review-models";
 
-interface Plan {
-  description: string[];
-  questions: string[];
-  withheld: string[];
-}
-
-interface Proposal {
-  id: string;
-  at: Location;
-  decision: string;
-  comment: string;
-  would_flag: Location[];
-}
-
-interface Outcome {
-  summary: string;
-  found: number;
-  problems: string[];
-  proposals: Proposal[];
-}
-
-interface Progress {
-  done: number;
-  total: number;
-  message: string;
-}
-
+const TITLE = "Deep Review";
 const PLACES_SHOWN = 8;
 
 export function register(client: Client): void {
   const review = new DeepReview(client);
   client.command("deepReview", async () => review.start(await client.choose()));
   client.command("setReviewEndpoint", () => setUpEndpoint(client));
+  serveModels(client);
+  registerAutomatic(client);
 }
 
 class DeepReview {
-  private running?: { model?: vscode.LanguageModelChat; show: (progress: Progress) => void };
-  private question?: vscode.CancellationTokenSource;
+  private showProgress?: (progress: Progress) => void;
 
   constructor(private readonly client: Client) {
-    client.onNotification<Progress>("stilltrue/reviewProgress", (progress) => this.running?.show(progress));
-    client.onRequest<string>("stilltrue/askModel", (prompt) => {
-      this.question?.cancel(); // the server has given up on it
-      this.question = new vscode.CancellationTokenSource();
-      const model = this.running?.model;
-      return model ? askModel(model, prompt, this.question.token) : { error: "no review is running" };
-    });
+    client.onNotification("stilltrue/reviewProgress", (progress) => this.showProgress?.(progress));
   }
 
   async start(uri: vscode.Uri): Promise<void> {
-    if (this.running) {
+    if (this.showProgress) {
       throw new Error("A review is running already.");
     }
-    const way = await pickWay(this.client, uri);
-    if (!way.choice) {
-      return this.takeAnswer(uri);
-    }
-    const plan = await this.plan(uri, way.choice);
-    if (plan && way.choice.through === "chat") {
-      await this.copy(uri, plan);
-    } else if (plan && (await confirm(way, plan))) {
-      await this.report(uri, await this.run(uri, way));
+    const { model } = await pickWay(this.client, uri, TITLE, [
+      { label: "any chat", kind: vscode.QuickPickItemKind.Separator },
+      { label: "Copy the question", model: { through: "chat" } },
+      { label: "Take the answer from the clipboard" },
+    ]);
+    await (model ? this.review(uri, model, await pickCode()) : this.takeAnswer(uri));
+  }
+
+  private async review(uri: vscode.Uri, model: ModelName, code: boolean): Promise<void> {
+    const plan = await this.plan(uri, { access: await requireAccess(this.client, model), code });
+    if (plan && model.through === "chat") {
+      const next = plan.questions.length > 1 ? "Then run Deep Review again for the next one." : "";
+      await this.copy(uri, plan.questions[0] ?? "", [next, ...plan.description].join(" "));
+    } else if (plan && (await confirm(model, code, plan))) {
+      const { trouble, ...result } = await this.run(uri);
+      if (!trouble) {
+        return this.report(uri, result);
+      }
+      if (result.found || result.proposals.length) {
+        void this.report(uri, result);
+      }
+      if (await showTrouble(trouble, result.summary)) {
+        await this.review(uri, await cured(this.client, uri, TITLE, trouble.cure), code);
+      }
     }
   }
 
-  private async plan(uri: vscode.Uri, choice: Choice, everything = false): Promise<Plan | undefined> {
-    const tokens = vscode.workspace.getConfiguration("stilltrue.review").get<number | null>("tokens");
+  private async plan(uri: vscode.Uri, choice: Choice): Promise<ReviewPlan | undefined> {
     const plan = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: "Deep Review: reading the notes" },
-      () => this.client.request<Plan>("stilltrue/planReview", uri, { ...choice, tokens, everything }),
+      () => this.client.request("stilltrue/planReview", uri, choice),
     );
     if (plan.withheld.length && !choice.include) {
-      return this.plan(uri, { ...choice, include: await pickPrivate(plan.withheld) }, everything);
+      return this.plan(uri, { ...choice, include: await pickPrivate(plan.withheld) });
     }
     if (plan.questions.length) {
       return plan;
     }
-    const offers = everything ? [] : ["Review Everything Again"];
-    const again = await vscode.window.showInformationMessage(plan.description.join(" "), ...offers);
-    return again ? this.plan(uri, choice, true) : undefined;
+    const offer = choice.everything ? "OK" : "Review Everything Again";
+    const again = await vscode.window.showInformationMessage(asText(plan.description.join(" ")), offer);
+    return again && !choice.everything ? this.plan(uri, { ...choice, everything: true }) : undefined;
   }
 
-  private run(uri: vscode.Uri, way: Way): Thenable<Outcome> {
-    const options = { location: vscode.ProgressLocation.Notification, title: "Deep Review", cancellable: true };
+  private run(uri: vscode.Uri): Thenable<ReviewResult> {
+    const options = { location: vscode.ProgressLocation.Notification, title: TITLE, cancellable: true };
     return vscode.window.withProgress(options, async (bar, token) => {
       let shown = 0;
-      const show = ({ done, total, message }: Progress) => {
+      this.showProgress = ({ done, total, message }) => {
         const increment = Math.max(0, (100 * done) / total - shown);
         shown += increment;
         bar.report({ message: asText(message), increment: increment || undefined });
       };
-      this.running = { model: way.model, show };
       token.onCancellationRequested(() => this.client.request("stilltrue/cancelReview", uri));
       try {
-        return await this.client.request<Outcome>("stilltrue/runReview", uri);
+        return await this.client.request("stilltrue/runReview", uri);
       } finally {
-        this.running = undefined;
-        this.question?.cancel();
+        this.showProgress = undefined;
       }
     });
   }
 
-  private async copy(uri: vscode.Uri, { description, questions }: Plan): Promise<void> {
-    await vscode.env.clipboard.writeText(questions[0] ?? "");
-    const next = questions.length > 1 ? " Then run Deep Review again for the next one." : "";
-    const message = `The question is copied. Paste it into a chat, and copy the answer.${next} ${description.join(" ")}`;
+  private async copy(uri: vscode.Uri, question: string, more: string): Promise<void> {
+    await vscode.env.clipboard.writeText(question);
+    const message = `The question is copied. Paste it into a chat, and copy the answer. ${more.trim()}`;
     if (await vscode.window.showInformationMessage(asText(message), "Take the Answer")) {
       await this.takeAnswer(uri);
     }
@@ -116,13 +98,17 @@ class DeepReview {
 
   private async takeAnswer(uri: vscode.Uri): Promise<void> {
     const text = await vscode.env.clipboard.readText();
-    await this.report(uri, await this.client.request<Outcome>("stilltrue/answerReview", uri, { text }));
+    const result = await this.client.request("stilltrue/answerReview", uri, { text }).catch((error: Error) => error);
+    if (result instanceof Error) {
+      const message = asText(`${result.message} Copy the chat's whole answer, and take it again.`);
+      return (await vscode.window.showErrorMessage(message, "Take the Answer")) ? this.takeAnswer(uri) : undefined;
+    }
+    await (result.next_question ? this.copy(uri, result.next_question, result.summary) : this.report(uri, result));
   }
 
-  private async report(uri: vscode.Uri, { summary, found, problems, proposals }: Outcome): Promise<void> {
+  private async report(uri: vscode.Uri, { summary, found, proposals }: Omit<ReviewResult, "trouble">): Promise<void> {
     const offers = [...(found ? ["Show Problems"] : []), ...(proposals.length ? ["See Proposed Checks"] : [])];
-    const show = problems.length ? vscode.window.showErrorMessage : vscode.window.showInformationMessage;
-    const chosen = await show(asText([...problems, summary].join(" ")), ...offers);
+    const chosen = await vscode.window.showInformationMessage(asText(summary), ...(offers.length ? offers : ["OK"]));
     if (chosen && found) {
       await vscode.commands.executeCommand("workbench.actions.view.problems");
     }
@@ -131,7 +117,7 @@ class DeepReview {
     }
   }
 
-  private async offer(uri: vscode.Uri, proposals: Proposal[]): Promise<void> {
+  private async offer(uri: vscode.Uri, proposals: ProposedCheck[]): Promise<void> {
     for (const { id, at, decision, comment, would_flag } of proposals) {
       await this.client.reveal(at);
       const places = would_flag.slice(0, PLACES_SHOWN).map(placeName).join(", ");
@@ -149,15 +135,23 @@ class DeepReview {
   }
 }
 
+async function pickCode(): Promise<boolean> {
+  const rows = [
+    { label: "The notes against each other", description: "sends no source", code: false },
+    { label: "The notes against the code", description: "sends excerpts of source files", code: true },
+  ];
+  return answered(await vscode.window.showQuickPick(rows, { title: TITLE, placeHolder: "Review what?" })).code;
+}
+
 async function pickPrivate(paths: string[]): Promise<string[]> {
   const rows = paths.map((path) => ({ label: literal(path), path }));
   const placeHolder = "These notes are private, and are left out. Tick any that may be sent.";
-  const options = { title: "Deep Review", placeHolder, canPickMany: true } as const;
+  const options = { title: TITLE, placeHolder, canPickMany: true } as const;
   return answered(await vscode.window.showQuickPick(rows, options)).map(({ path }) => path);
 }
 
-async function confirm(way: Way, { description, questions }: Plan): Promise<boolean> {
-  const question = asText(`Send this project's notes to ${way.label}?`);
+async function confirm(model: ModelName, code: boolean, { description, questions }: ReviewPlan): Promise<boolean> {
+  const question = asText(`Send this project's notes${code ? " and code" : ""} to ${nameOf(model)}?`);
   const options = { modal: true, detail: description.join("\n\n") };
   const answer = await vscode.window.showInformationMessage(question, options, "Send", "Read It First");
   if (answer !== "Read It First") {

@@ -4,6 +4,8 @@ import type { Location } from "vscode-languageclient/node";
 
 export interface Requests {
   "stilltrue/acceptCheck": { params: Text; result: null };
+  "stilltrue/allowReview": { params: Allowance; result: null };
+  "stilltrue/answerReview": { params: Text; result: ReviewResult };
   "stilltrue/brief": { params: Plan; result: Brief };
   "stilltrue/cancelReview": { params: NoParams; result: null };
   "stilltrue/chatDecisions": { params: NoParams; result: ChatDecision[] };
@@ -16,10 +18,16 @@ export interface Requests {
   "stilltrue/draftCheckpoint": { params: WhichCheckpoint; result: CheckpointDraft };
   "stilltrue/draftHandoff": { params: WritingText; result: HandoffDraft };
   "stilltrue/newPlan": { params: WritingText; result: string };
+  "stilltrue/offerReview": { params: Access; result: Offer };
+  "stilltrue/pauseReview": { params: Pause; result: null };
   "stilltrue/pinSession": { params: PinParams; result: null };
   "stilltrue/planCost": { params: Plan; result: PlanCost };
+  "stilltrue/planReview": { params: Choice; result: ReviewPlan };
   "stilltrue/recordDecision": { params: Decision; result: Recorded };
   "stilltrue/relatedEntries": { params: WritingText; result: RelatedEntry[] };
+  "stilltrue/retryReview": { params: NoParams; result: null };
+  "stilltrue/reviewAgents": { params: NoParams; result: string[] };
+  "stilltrue/runReview": { params: NoParams; result: ReviewResult };
   "stilltrue/saveHandoff": { params: WritingText; result: SavedHandoff };
   "stilltrue/session": { params: NoParams; result: Page };
   "stilltrue/sessions": { params: NoParams; result: Listed[] };
@@ -28,14 +36,41 @@ export interface Requests {
 }
 
 export interface Notifications {
+  "stilltrue/automaticReview": AutomaticStatus;
   "stilltrue/checked": Checked;
   "stilltrue/closed": null;
+  "stilltrue/dropPrompt": number;
   "stilltrue/meter": Status | null;
+  "stilltrue/reviewProgress": Progress;
 }
 
 export interface Questions {
+  "stilltrue/askModel": Prompt;
   "stilltrue/preview": Preview;
+  "stilltrue/reachModel": ModelName;
   "stilltrue/save": string[];
+}
+
+export interface Access {
+  model: ModelName;
+  key?: string | null;
+  window?: number | null;
+  tokens?: number | null;
+}
+
+export interface Allowance {
+  model?: ModelName | null;
+  code?: boolean;
+}
+
+export interface AutomaticStatus {
+  state: "unasked" | "off" | "on" | "running" | "paused" | "capped" | "failed";
+  model: ModelName | null;
+  code: boolean;
+  spent: number;
+  cap: number;
+  trouble: Trouble | null;
+  last: string[];
 }
 
 export interface Brief {
@@ -65,6 +100,13 @@ export interface CheckpointDraft {
   caveats: string[];
 }
 
+export interface Choice {
+  access: Access;
+  code?: boolean;
+  everything?: boolean;
+  include?: string[];
+}
+
 export interface Chunk {
   tokens: number;
   files: string[];
@@ -75,6 +117,8 @@ export interface CodeSymbol {
   path: string;
   kind: string;
 }
+
+export type Cure = "key" | "endpoint" | "model";
 
 export interface Decision {
   text: string;
@@ -121,12 +165,26 @@ export interface ListedCheckpoint {
   date: string | null;
 }
 
+export interface ModelName {
+  through: "editor" | "agent" | "endpoint" | "chat";
+  name?: string;
+  address?: string;
+}
+
 export type NoParams = Record<string, never>;
 
 export interface NoteCost {
   path: string;
   tokens: number;
   is_plan: boolean;
+}
+
+export interface Offer {
+  entries: number;
+  notes: string[];
+  notes_tokens: number;
+  code_tokens: number;
+  cap: number;
 }
 
 export interface Page {
@@ -138,6 +196,10 @@ export interface Page {
   compactions: number[];
   shares: Share[];
   largest_files: Share[];
+}
+
+export interface Pause {
+  paused: boolean;
 }
 
 export interface Picks {
@@ -181,6 +243,26 @@ export interface PreviewedFile {
   after: string;
 }
 
+export interface Progress {
+  done: number;
+  total: number;
+  message: string;
+}
+
+export interface Prompt {
+  id: number;
+  model: string;
+  text: string;
+}
+
+export interface ProposedCheck {
+  id: string;
+  at: Location;
+  decision: string;
+  comment: string;
+  would_flag: Location[];
+}
+
 export interface Recorded {
   summary: string;
   at: Location;
@@ -191,6 +273,20 @@ export interface RelatedEntry {
   name: string;
   title: string;
   place: string;
+}
+
+export interface ReviewPlan {
+  description: string[];
+  questions: string[];
+  withheld: string[];
+}
+
+export interface ReviewResult {
+  summary: string;
+  found: number;
+  proposals: ProposedCheck[];
+  trouble: Trouble | null;
+  next_question: string | null;
 }
 
 export interface SavedCheckpoint {
@@ -238,6 +334,11 @@ export interface Status {
 
 export interface Text {
   text: string;
+}
+
+export interface Trouble {
+  message: string;
+  cure: Cure;
 }
 
 export interface Version {

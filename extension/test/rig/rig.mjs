@@ -57,6 +57,7 @@ const SETTINGS = {
   "typescript.validate.enable": false,
   "typescript.disableAutomaticTypeAcquisition": true,
   "typescript.tsserver.useSyntaxServer": "always",
+  "stilltrue.review.offer": false,
   "remote.autoForwardPorts": false,
   "terminal.integrated.enablePersistentSessions": false,
 };

@@ -33,8 +33,15 @@ class Snapshot:
 
     def with_unsaved(self, texts: Mapping[str, str]) -> "Snapshot":
         """The project as it would be with these files changed."""
+        return self._with({**self.tree.unsaved, **texts})
+
+    def as_saved(self) -> "Snapshot":
+        """The project without its unsaved text."""
+        return self._with({}) if self.tree.unsaved else self
+
+    def _with(self, unsaved: Mapping[str, str]) -> "Snapshot":
         tree = self.tree
-        changed = Tree(tree.root, tree.git, {**tree.unsaved, **texts}, Memo(tree.memo), tree.generation)
+        changed = Tree(tree.root, tree.git, unsaved, Memo(tree.memo), tree.generation)
         changed.memo.gaps |= {gap for gap in tree.gaps if not gap.path}
         return Snapshot(changed, since=self._since, now=self.now)
 

@@ -1,8 +1,9 @@
 const vscode = require("vscode");
 
 exports.activate = () => {
-  // With no `answer`, the model stalls until it is cancelled.
-  const script = { answer: undefined, prompts: [] };
+  // With no `answer`, the model stalls until it is given one for that prompt, or is cancelled.
+  const waiting = [];
+  const script = { answer: undefined, prompts: [], give: (index, text) => waiting[index](text) };
   vscode.lm.registerLanguageModelChatProvider("fake", {
     provideLanguageModelChatInformation: () => [
       {
@@ -16,12 +17,12 @@ exports.activate = () => {
       },
     ],
     async provideLanguageModelChatResponse(_model, messages, _options, progress, token) {
-      script.prompts.push(messages.at(-1).content[0].value);
-      if (script.answer === undefined) {
-        await new Promise((resolve) => token.onCancellationRequested(resolve));
-      } else {
-        progress.report(new vscode.LanguageModelTextPart(script.answer));
-      }
+      const index = script.prompts.push(messages.at(-1).content[0].value) - 1;
+      const given = new Promise((resolve) => {
+        waiting[index] = resolve;
+        token.onCancellationRequested(() => resolve(""));
+      });
+      progress.report(new vscode.LanguageModelTextPart(script.answer ?? (await given)));
     },
     provideTokenCount: async () => 1,
   });

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, zip_longest
 
 from stilltrue.engine.verdicts import Verdict
 from stilltrue.features.review.neighbours import Neighbours
@@ -13,6 +14,7 @@ from stilltrue.notes.model import Entry
 _NEIGHBOURS = 8
 # Past the closest few, a short entry brings in no long ones: that doubled the tokens sent, for hardly a conflict more.
 _SURE_NEIGHBOURS, _WORTH = 3, 6
+_FARTHEST, _WIDE_TOKENS = 80, 4_000
 _MOST_MISSES = 200  # before a batch counts as full
 _VERDICT_TOKENS = 200
 
@@ -36,7 +38,10 @@ class Batcher:
         whole = Batch(list(focus), list(verdicts), tokens=_VERDICT_TOKENS * len(verdicts))
         if focus and self._add(whole, self._sheet.entries):
             return [whole]
-        return self.grouped(focus, verdicts)
+        batches = self.grouped(focus, verdicts)
+        if len(batches) == 1:
+            self._widen(batches[0])
+        return batches
 
     def grouped(self, focus: Sequence[Entry], verdicts: Sequence[Verdict]) -> list[Batch]:
         """Leaves out an entry that takes more than half the room, and so could not meet another like it."""
@@ -70,6 +75,13 @@ class Batcher:
         asked = set(batch.focus)
         for entry in waiting.keys() & batch.shown:
             waiting[entry] = [each for each in waiting[entry] if each not in asked]
+
+    def _widen(self, batch: Batch) -> None:
+        """A few new entries meet more than their closest neighbours, since a reworded conflict shares few words."""
+        rankings = (self._neighbours.of(entry, _FARTHEST) for entry in batch.focus if batch.tokens < _WIDE_TOKENS)
+        for other in filter(None, chain.from_iterable(zip_longest(*rankings))):
+            if batch.tokens + self._sheet.tokens(self._sheet.lines(other) - batch.lines) <= _WIDE_TOKENS:
+                self._add(batch, [other])
 
     def _can_meet(self, entry: Entry) -> bool:
         return 2 * self._sheet.tokens(self._sheet.lines(entry)) + _VERDICT_TOKENS <= self._room

@@ -1,32 +1,27 @@
-"""Deep Review. The server asks the questions, and reaches the editor's own models through the extension."""
+"""Deep Review, as the user starts it."""
 
-import asyncio
-import os
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.lsp.applying import apply
 from stilltrue.lsp.folder import Folder
+from stilltrue.lsp.messages import Notification
+from stilltrue.lsp.reviewing import Access, Reached, Trouble, commit, run_review
 from stilltrue.lsp.server import Event, NoParams, Server
-from stilltrue.text.edits import Edit, by_file
+from stilltrue.text.document import Location
 from stilltrue.text.errors import StilltrueError
 
 if TYPE_CHECKING:
-    from stilltrue.features.review.models import Model
+    from stilltrue.features.review.asking import Progress  # noqa: F401 - in a quoted type
     from stilltrue.features.review.reviews import Outcome, Review
 
 
 @dataclass
 class Choice:
-    through: Literal["editor", "agent", "endpoint", "chat"]
-    name: str | None = None
-    endpoint: str = ""
-    key: str | None = field(default=None, repr=False)
-    tokens: int | None = None
-    window: int | None = None  # the most input that the model takes
+    access: Access
+    code: bool = False
     everything: bool = False
     include: list[str] = field(default_factory=list)  # the private notes that the user has ticked
 
@@ -36,12 +31,34 @@ class Text:
     text: str
 
 
-def register(server: Server) -> None:
-    planned: dict[Folder, tuple[Review, Choice]] = {}
-    running: dict[Folder, threading.Event] = {}
+class ReviewPlan(NamedTuple):
+    description: list[str]
+    questions: list[str]
+    withheld: list[str]
 
-    async def commit(folder: Folder, work: Callable[[Snapshot], list[Edit]]) -> None:
-        await apply(server, folder, by_file(await folder.run(work)))
+
+class ProposedCheck(NamedTuple):
+    id: str
+    at: Location
+    decision: str
+    comment: str
+    would_flag: list[Location]
+
+
+class ReviewResult(NamedTuple):
+    summary: str
+    found: int
+    proposals: list[ProposedCheck]
+    trouble: Trouble | None = None
+    next_question: str | None = None  # for a chat that has asked to see more code
+
+
+PROGRESS = Notification["Progress"]("stilltrue/reviewProgress")
+
+
+def register(server: Server) -> None:
+    planned: dict[Folder, tuple[Review, Access]] = {}
+    running: dict[Folder, threading.Event] = {}
 
     @server.on(Event.CLOSED)
     async def stop(folder: Folder) -> None:
@@ -49,82 +66,64 @@ def register(server: Server) -> None:
             running[folder].set()
 
     @server.request("stilltrue/reviewAgents", NoParams)
-    async def agents(folder: Folder, params: NoParams) -> object:
+    async def agents(folder: Folder, params: NoParams) -> list[str]:
         from stilltrue.features.review.models.agents import installed
 
         return installed()
 
     @server.request("stilltrue/planReview", Choice)
-    async def plan(folder: Folder, choice: Choice) -> object:
-        def make(snapshot: Snapshot) -> object:
-            from stilltrue.features.review import reviews
+    async def plan(folder: Folder, choice: Choice) -> ReviewPlan:
+        def make(snapshot: Snapshot) -> ReviewPlan:
+            from stilltrue.features.review.code.reviews import CodeReview
+            from stilltrue.features.review.reviews import CHAT, Review
 
-            tokens = reviews.token_limit(choice.tokens, choice.window, endpoint=choice.through == "endpoint")
-            review = reviews.Review(
-                snapshot, choice.name or reviews.CHAT, tokens, everything=choice.everything, include=choice.include
-            )
-            planned[folder] = review, choice
-            questions = review.hand_out() if choice.through == "chat" else review.questions
-            texts = [question.text for question in questions]
-            return {"description": review.description(), "questions": texts, "withheld": review.withheld}
+            access, is_chat = choice.access, choice.access.model.through == "chat"
+            kind = partial(CodeReview, resume=is_chat) if choice.code else partial(Review)
+            name = access.model.name or CHAT
+            review = kind(snapshot, name, access.limit, everything=choice.everything, include=choice.include)
+            planned[folder] = review, access
+            questions = review.hand_out() if is_chat else review.questions
+            return ReviewPlan(review.description(), [question.text for question in questions], review.withheld)
 
         return await folder.run(make)
 
     @server.request("stilltrue/runReview", NoParams)
-    async def run(folder: Folder, params: NoParams) -> object:
+    async def run(folder: Folder, params: NoParams) -> ReviewResult:
         if folder in running or folder not in planned:
             raise StilltrueError("A review is running already." if folder in running else "Start Deep Review again.")
-        review, choice = planned.pop(folder)
-        loop, cancelled = asyncio.get_running_loop(), threading.Event()
-        model = _model(server, folder, choice)
-
-        def store(work: Callable[[Snapshot], list[Edit]]) -> None:
-            asyncio.run_coroutine_threadsafe(commit(folder, work), loop).result()
-
-        def tell(progress: object) -> None:
-            loop.call_soon_threadsafe(server.notify, "stilltrue/reviewProgress", folder, progress)
-
-        running[folder] = cancelled
+        review, access = planned.pop(folder)
+        model, tell = Reached(server, folder, access), partial(server.notify, PROGRESS, folder)
+        running[folder] = threading.Event()
         try:
-            return await _told(folder, await asyncio.to_thread(review.ask, model, store, tell, cancelled))
+            outcome = await run_review(server, folder, review, model, running[folder], tell)
         finally:
-            running.pop(folder).set()
+            del running[folder]
+        return (await folder.run(partial(_result, outcome)))._replace(trouble=model.trouble(outcome))
 
     @server.request("stilltrue/cancelReview", NoParams)
     async def cancel(folder: Folder, params: NoParams) -> None:
         await stop(folder)
 
     @server.request("stilltrue/answerReview", Text)
-    async def answer(folder: Folder, params: Text) -> object:
+    async def answer(folder: Folder, params: Text) -> ReviewResult:
+        from stilltrue.features.review.code.reviews import next_round
         from stilltrue.features.review.reviews import Outcome, take_answer
 
         outcome = Outcome()
-        await commit(folder, lambda snapshot: take_answer(snapshot, outcome, params.text, None))
-        return await _told(folder, outcome)
+        await commit(server, folder, lambda snapshot: take_answer(snapshot, outcome, params.text, None))
+        later = await folder.run(lambda snapshot: next_round(snapshot, outcome))
+        return (await folder.run(partial(_result, outcome)))._replace(next_question=later[0].text if later else None)
 
     @server.request("stilltrue/acceptCheck", Text)
     async def accept(folder: Folder, params: Text) -> None:
         from stilltrue.features.review.reviews import accept_check
 
-        await commit(folder, lambda snapshot: accept_check(snapshot, params.text))
+        await commit(server, folder, lambda snapshot: accept_check(snapshot, params.text))
 
 
-async def _told(folder: Folder, outcome: "Outcome") -> object:
-    summary, findings = await folder.run(lambda snapshot: (outcome.summary(snapshot), outcome.findings(snapshot)))
-    return {"summary": summary, "found": len(findings), "problems": outcome.problems, "proposals": outcome.proposals}
-
-
-def _model(server: Server, folder: Folder, choice: Choice) -> "Model":
-    from stilltrue.features.review.models.agents import AGENTS
-    from stilltrue.features.review.models.editor import EditorModel
-    from stilltrue.features.review.models.endpoint import KEY_VARIABLE, Endpoint
-    from stilltrue.features.review.reviews import SECONDS
-
-    if choice.through == "agent" and choice.name in AGENTS:
-        return AGENTS[choice.name](None, SECONDS)
-    if choice.through == "endpoint":
-        return Endpoint(choice.endpoint, choice.name or "", choice.key or os.environ.get(KEY_VARIABLE), SECONDS)
-    loop = asyncio.get_running_loop()
-    return EditorModel(
-        lambda prompt: asyncio.run_coroutine_threadsafe(server.ask("stilltrue/askModel", folder, prompt), loop), SECONDS
-    )
+def _result(outcome: "Outcome", snapshot: Snapshot) -> ReviewResult:
+    proposals = [
+        ProposedCheck(each.id, each.at, each.decision, each.comment, list(each.would_flag))
+        for each in outcome.proposals
+    ]
+    return ReviewResult(outcome.summary(snapshot), len(outcome.findings(snapshot)), proposals)

@@ -50,6 +50,8 @@ class Cure(StrEnum):
 class ModelError(StilltrueError):
     """Asking again would fail in the same way: a wrong key, an unknown model, a missing program."""
 
+    was_read = False  # and so paid for
+
     def __init__(self, message: str, cure: Cure = Cure.MODEL) -> None:
         super().__init__(message)
         self.cure = cure
@@ -57,6 +59,8 @@ class ModelError(StilltrueError):
 
 class DeclinedError(ModelError):
     """The model or a filter would not answer this question. It may answer the next."""
+
+    was_read = True
 
 
 class BusyError(ModelError):
@@ -70,6 +74,8 @@ class BusyError(ModelError):
 class TooMuchError(ModelError):
     """A time-out or a cut-off answer: a smaller question may work."""
 
+    was_read = True
+
 
 class TooLongError(ModelError):
     """The question does not fit the model's window, and nor will another of its size."""
@@ -77,6 +83,8 @@ class TooLongError(ModelError):
 
 class WindowError(TooLongError):
     """The model read only `window` tokens of the question."""
+
+    was_read = True
 
     def __init__(self, message: str, window: int) -> None:
         super().__init__(message)

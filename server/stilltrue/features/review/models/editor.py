@@ -14,7 +14,11 @@ class EditorModel:
         self._send, self._seconds = send, seconds
 
     def ask(self, prompt: str, cancelled: threading.Event) -> Reply:
-        reply = wait_for(self._send(prompt), cancelled, self._seconds)
+        sent = self._send(prompt)
+        try:
+            reply = wait_for(sent, cancelled, self._seconds)
+        finally:
+            sent.cancel()
         if "text" in reply:
             return Reply(reply["text"])
         message = f"The model failed: {capped_line(reply['error']).rstrip('.')}."

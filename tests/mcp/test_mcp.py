@@ -8,7 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp_types import ListRootsResult, Root
 
-from tests.support import reviews
+from tests.support import code_reviews, reviews
 from tests.support.hooking import BANNED
 from tests.support.repos import build
 
@@ -110,3 +110,6 @@ async def test_no_notes_and_then_a_review(tmp_path):
         await call("submit_review", fails=True, answer="I found nothing.")
         assert "found 1 conflict" in await call("submit_review", answer=reviews.answer(reviews.conflict()), model="m")
         assert reviews.REASON in await call("check")
+        look = {"Logs": {"look": [{"search": "console"}]}}
+        answer = code_reviews.reply(await call("fetch_review", code=True), look)
+        assert 'search "console": src/game.js (1)' in await call("submit_review", answer=answer)

@@ -7,6 +7,7 @@ interface Decision {
   title: string;
   state: "live" | "disputed" | "stale" | "proposed" | "superseded" | "rejected" | "historical";
   checked: boolean;
+  review: "verified" | "false" | "due" | "not reviewed" | "cannot tell" | null;
   how_checked: string;
   warnings: string[];
   path: string;
@@ -25,6 +26,7 @@ export type Row = vscode.TreeItem & { children?: Row[] };
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 const MAX_EXPANDED = 30;
 const warning = (icon: string) => new vscode.ThemeIcon(icon, new vscode.ThemeColor("problemsWarningIcon.foreground"));
+const passed = (icon: string) => new vscode.ThemeIcon(icon, new vscode.ThemeColor("testing.iconPassed"));
 
 /** A decision goes in the first group that fits it. */
 const GROUPS: { label: string; icon: vscode.ThemeIcon; open: boolean; fits: (decision: Decision) => boolean }[] = [
@@ -36,9 +38,12 @@ const GROUPS: { label: string; icon: vscode.ThemeIcon; open: boolean; fits: (dec
     open: true,
     fits: ({ state, warnings }) => state === "live" && warnings.length > 0,
   },
+  { label: "False by review", icon: warning("error"), open: true, fits: ({ review }) => review === "false" },
+  { label: "Due for review", icon: new vscode.ThemeIcon("watch"), open: true, fits: ({ review }) => review === "due" },
+  { label: "Verified", icon: passed("verified"), open: true, fits: ({ review }) => review === "verified" },
   {
     label: "Live, checked",
-    icon: new vscode.ThemeIcon("pass", new vscode.ThemeColor("testing.iconPassed")),
+    icon: passed("pass"),
     open: true,
     fits: ({ state, checked }) => state === "live" && checked,
   },

@@ -26,6 +26,7 @@ from stilltrue.features.meter import meters
 from stilltrue.features.meter.wording import details
 from stilltrue.features.plan import plans
 from stilltrue.features.review import reviews
+from stilltrue.features.review.code.reviews import CodeReview, next_round
 from stilltrue.mcp.roots import Projects
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.gaps import collecting, gap_lines
@@ -150,10 +151,17 @@ class _Tools:
         written = handoffs.handoff(self._project, told)
         return "\n\n".join([f"Wrote {written.document.path}.", written.text, *written.caveats])
 
-    def fetch_review(self) -> str:
-        """The next question of a deep review, for conflicts in the notes that rules cannot see. It takes up to 16,000
+    def fetch_review(
+        self,
+        code: Annotated[bool, Field(description="Verify the notes against the code.")] = False,
+        since: Annotated[str, Field(description="Judge the change since this commit or branch.")] = "",
+    ) -> str:
+        """The next question of a deep review, for faults in the notes that rules cannot see. It takes up to 16,000
         tokens, so use it only when the user asks for a review. Answer it with submit_review."""
-        review = reviews.Review(self._snapshot(), _REVIEWER, REVIEW_TOKENS)
+        if code or since:
+            review: reviews.Review = CodeReview(self._snapshot(), _REVIEWER, REVIEW_TOKENS, since=since, resume=True)
+        else:
+            review = reviews.Review(self._snapshot(), _REVIEWER, REVIEW_TOKENS)
         questions = review.hand_out()
         return questions[0].text if questions else " ".join(review.description())
 
@@ -168,7 +176,9 @@ class _Tools:
         outcome, text = reviews.Outcome(), answer if isinstance(answer, str) else json.dumps(answer)
         reviews.on_disk(self._project)(lambda now: reviews.take_answer(now, outcome, text, model or None))
         snapshot = self._snapshot()
-        return "\n".join([outcome.summary(snapshot), *map(finding_line, outcome.findings(snapshot))])
+        lines = [outcome.summary(snapshot), *map(finding_line, outcome.findings(snapshot))]
+        lines += map(str, outcome.code.withdrawn if outcome.code else ())
+        return "\n".join([*lines, *(question.text for question in next_round(snapshot, outcome)[:1])])
 
     def _snapshot(self, since: str | None = None) -> Snapshot:
         """Raises StilltrueError if the settings have a mistake."""

@@ -11,7 +11,7 @@ from stilltrue.features.review.reviews import on_disk
 from stilltrue.text.edits import by_file
 from tests.support.code_reviews import ALL, BASKET, ROUTES, SHOP, UPLOADS, questions, reply, review, states, warnings
 from tests.support.repos import build, git
-from tests.support.reviews import give, report, run
+from tests.support.reviews import answer, conflict, give, report, run
 
 BOTH = [("stale-claim", "CLAUDE.md"), ("decision-drift", "src/routes/share.js")]
 KEY = "sk-ant-api03-Zq8vN2mK4xR7tY1wB5cD9fG3hJ6lP0aS"
@@ -218,16 +218,44 @@ def test_what_cannot_be_verified_is_not_stored_and_is_asked_again(shop, spoilt):
     assert (states(shop)["Uploads are"], states(shop)["A basket"]) == ("not reviewed", "verified")
 
 
+def test_a_model_that_never_quotes_rightly_cannot_tell_and_is_not_asked_for_ever(shop):
+    model = Scripted({"Uploads": UPLOADS | {"on": [["src/uploads.py", 3, "disk.write(upload)"]]}})
+    catch_up(shop, model)
+    assert (len(model.prompts), states(shop)["Uploads are"], warnings(), questions()) == (3, "cannot tell", [], [])
+
+
+def test_an_at_sign_is_quoted_as_it_was_shown(shop):
+    (shop / "src/basket.py").write_text("@limit(10)\ndef basket(): ...\n")
+    review({"basket": {"verdict": "holds", "on": [["src/basket.py", 1, "＠limit(10)"]]}})
+    assert states(shop)["A basket"] == "verified"
+
+
+def test_decisions_give_each_state_and_list_what_was_sorted_as_a_rule(shop):
+    review(ALL | {"basket": BASKET | {"kind": "decision"}})
+    assert {"verified", "false"} <= {each["review"] for each in report("decisions")["decisions"]}
+    edit(shop / "CLAUDE.md", "`ten`", "`nine`")
+    text = run("decisions").stdout
+    assert "due for review" in text
+    assert "against the code: 2 false, 1 due, 2 cannot tell." in text
+
+
+def test_a_line_of_few_words_can_be_quoted(root):
+    build(root, "--- CLAUDE.md\n- v: 3\n- The version is 4, not 3.\n")
+    short, long = ({"path": "CLAUDE.md", "line": n, "quote": q} for n, q in ((1, "v: 3"), (2, "version is 4")))
+    assert give(answer(conflict(short | {"line": 2, "quote": "3"}, long)))["dropped"]["not_quoted"] == 1
+    assert len(give(answer(conflict(short, long)))["findings"]) == 1
+
+
 def test_holds_without_evidence_is_not_verified(shop):
     review({"basket": {"verdict": "holds"}})
     assert states(shop)["A basket"] == "cannot tell"
 
 
 def test_an_answer_on_files_that_have_changed_since_is_dropped(shop):
-    answer = reply(questions()[0], ALL)
+    late = reply(questions()[0], ALL)
     edit(shop / "src/uploads.py", '"eu"', '"us"')
     edit(shop / "CLAUDE.md", "Every route is", "Every route is now")
-    assert give(answer)["dropped"] == {"not_quoted": 1, "not_live": 1, "malformed": 0}
+    assert give(late)["dropped"] == {"not_quoted": 1, "not_live": 1, "malformed": 0}
     assert warnings() == []
 
 

@@ -1,6 +1,7 @@
 """stilltrue decisions"""
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -11,6 +12,7 @@ import click
 from stilltrue.cli.output import echo_json, format_option
 from stilltrue.cli.reports.data import place_json
 from stilltrue.engine.check import check, require_usable
+from stilltrue.engine.code_verdicts import CodeVerdicts, ReviewState
 from stilltrue.engine.project import Project
 from stilltrue.features.decision.listing import Decision, State, decisions
 from stilltrue.text.gaps import gap_json
@@ -50,6 +52,10 @@ def command(path: Path, output_format: str, everything: bool) -> None:
         f"{counted(len(live), 'live decision')} in {counted(len(report.notes), 'note')}: "
         f"{checked} checked, {len(live) - checked} not checked."
     )
+    states = Counter(map(CodeVerdicts(snapshot).state, snapshot.ledger.live))
+    if states.keys() - {ReviewState.NOT_REVIEWED}:
+        counts = ", ".join(f"{states[state]} {state}" for state in ReviewState if states[state])
+        click.echo(f"All live entries, by review against the code: {counts}.")
 
 
 def _lines(decision: Decision) -> Iterator[str]:
@@ -60,7 +66,13 @@ def _lines(decision: Decision) -> Iterator[str]:
     yield f"{entry.location.line:>5}  {click.style(f'{stamp}  ', fg='cyan') if stamp else ''}{title}{state}"
     if entry.live:
         how = textwrap.shorten(printable(decision.how_checked), TITLE_WIDTH, placeholder=" …")
-        yield click.style(f"         {how}", fg="green" if decision.checks else "bright_black")
+        yield click.style(f"         {how}", fg=_colour(decision))
+
+
+def _colour(decision: Decision) -> str:
+    if decision.review in (ReviewState.FALSE, ReviewState.DUE):
+        return "yellow"
+    return "green" if decision.checks or decision.review is ReviewState.VERIFIED else "bright_black"
 
 
 def _as_json(decision: Decision) -> dict[str, Any]:
@@ -70,6 +82,7 @@ def _as_json(decision: Decision) -> dict[str, Any]:
         "title": decision.title,
         "date": f"{entry.date:%Y-%m-%d}" if entry.date else None,
         "state": decision.state.value,
+        "review": decision.review,
         "checks": list(decision.checks),
         "watched": list(decision.watched),
         **place_json(entry.location),

@@ -160,8 +160,7 @@ def _report(
         )
     else:
         lines = [f"{finding.at}: {finding.severity}[{finding.rule}] {finding.message}" for finding in findings]
-        for rule in outcome.code.withdrawn if outcome.code else ():
-            lines.append(f"{rule.path}:{rule.line}: the change drops or loosens “{rule.quote}”. {rule.reason}")
+        lines += map(str, outcome.code.withdrawn if outcome.code else ())
         click.echo("\n".join(map(printable, [*lines, outcome.summary(snapshot)])), err=bool(later))
         if later:
             click.echo(printable_lines(later[0].text))

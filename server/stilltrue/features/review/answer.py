@@ -17,6 +17,7 @@ _THINKING_START = re.compile(r"\s*(?:<(?:think|thinking|reasoning|thought)>|\[TH
 _THINKING_END = re.compile(r"</(?:think|thinking|reasoning|thought)>|\[/THINK\]")
 _QUESTION_END = re.compile(r"^END [0-9a-f]{12}\r?$", re.MULTILINE)
 _OBJECT_START = re.compile(r'\{\s*"(?:question|findings|opinions|checks|model|entries|skip|rules)"\s*:')
+_INERT_AT = re.compile(rf"{INERT_AT}|\\u{ord(INERT_AT):x}", re.IGNORECASE)  # JSON may escape it
 _LOWER_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Text = Annotated[str, BeforeValidator(lambda value: capped_line(value) if isinstance(value, str) else value)]
 _Strings = Annotated[
@@ -174,7 +175,7 @@ class Answer(NamedTuple):
 
 def read_answer(text: str) -> Answer:
     """Raises NoReviewError. The object may stand in a code fence or among prose; the last one counts."""
-    found = _last_object(text.replace(INERT_AT, "@"))
+    found = _last_object(_INERT_AT.sub("@", text))
     try:
         if isinstance(found, dict) and "findings" not in found and found.keys() & {"entries", "skip"}:
             return _on_code(_CodeEnvelope.model_validate({"entries": [], **found}))

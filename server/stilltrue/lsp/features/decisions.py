@@ -3,6 +3,7 @@
 from lsprotocol import types
 
 from stilltrue.engine.check import Report
+from stilltrue.engine.code_verdicts import ReviewState
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.decision.listing import Decision, decisions
 from stilltrue.lsp.folder import Folder
@@ -27,7 +28,7 @@ def register(server: Server) -> None:
             types.CodeLens(folder.range(each.entry.location), types.Command(_lens_title(each), ""))
             for each in found
             # "Not checked" above every line of a rulebook would double its height. The view lists those.
-            if each.entry.note.path == path and each.entry.live and (each.checks or each.entry.kind is Kind.DECISION)
+            if each.entry.note.path == path and each.entry.live and _has_lens(each)
         ]
 
     @server.on(Event.CHECKED)
@@ -46,6 +47,7 @@ def _view(snapshot: Snapshot, report: Report) -> object:
                 "title": each.title,
                 "state": each.state,
                 "checked": bool(each.checks),
+                "review": each.review,
                 "how_checked": each.how_checked,
                 "warnings": [finding.message for finding in each.findings],
                 "path": each.entry.note.path,
@@ -57,6 +59,11 @@ def _view(snapshot: Snapshot, report: Report) -> object:
         "skipped": report.skipped,
         "unreviewed": unreviewed(snapshot),
     }
+
+
+def _has_lens(decision: Decision) -> bool:
+    is_judged = decision.review in (ReviewState.VERIFIED, ReviewState.FALSE, ReviewState.DUE)
+    return is_judged or bool(decision.checks) or decision.entry.kind is Kind.DECISION
 
 
 def _lens_title(decision: Decision) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain, islice, zip_longest
 
-from stilltrue.claims.related import Related
+from stilltrue.claims.related import Related, terms
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.review.answer import Folder, Search
@@ -35,6 +35,8 @@ _NEAR_AN_ANCHOR = 8
 _MANIFEST_LINES = 80
 _PATH = re.compile(r"[\w.@\[\]()$+-]*(?:/[\w.@\[\]()$+-]+)+/?|[\w.-]*\w\.[A-Za-z]\w{0,6}\b|[\w.-]+/")
 _NAME = re.compile(r"--[a-z][\w-]+|[A-Za-z_$][\w$]*(?:-\w+)*", re.ASCII)
+_BETWEEN_FACTS = re.compile(r"[,;，；](?![^(]*\))|\s[—→]\s")
+_PROPER_NAME = re.compile(r"(?<=[a-z,:] )[A-Z][a-z]{3,}\b")
 _LOOKS_LIKE_CODE = re.compile(r"[a-z][A-Z]|\w_\w|^--")
 _DEFINES = (
     r"\b(?:def|class|function|func|fn|fun|type|interface|struct|enum|trait|const|let|var|val|table)\b"
@@ -105,13 +107,38 @@ class Evidence:
         missing = (each for each in written if any(each in span for span in spans))
         yield from filter(None, map(self._missing, missing))
         yield from (piece for pieces in named for piece in pieces if isinstance(piece, str))
-        query = " ".join([*(heading.plain for heading in passage.headings[-1:]), rest])
+        products = (word for word in _PROPER_NAME.findall(rest)[:_MOST_NAMES] if word not in names)
+        yield from (piece for word in products for piece in self._about_name(word) if isinstance(piece, str))
+        # A sentence that lists several facts needs code for each.
+        facts = [each for each in _BETWEEN_FACTS.split(rest) if each.split()[1:]]
+        queries = facts if facts[2:] else []
+        heading = passage.headings[-1].plain if passage.headings else ""
         sources = [
             *(iter([piece for piece in pieces if isinstance(piece, Excerpt)]) for pieces in named),
-            *(iter(self._in_file(path).to(rest, 2) or [Excerpt(path, 1, _WINDOW)]) for path in files),
-            iter(self._related.to(query, _MOST_RELATED)),
+            *(self._best_in(self._in_file(path), [*queries, rest], 2, Excerpt(path, 1, 2 * _WINDOW)) for path in files),
+            self._best_in(self._related, [f"{heading} {rest}", *queries], _MOST_RELATED),
         ]
         yield from filter(None, chain.from_iterable(zip_longest(*sources)))
+
+    def _best_in(
+        self, index: Related[Excerpt], queries: list[str], most: int, otherwise: Excerpt | None = None
+    ) -> Iterator[Excerpt]:
+        """The best for each query, then the second best. Lazily, since most wishes are never granted."""
+        found = []
+        for query in queries:
+            found.append(index.to(query, most))
+            yield from (self._centred(each, query) for each in found[-1][:1])
+        yield from filter(None, chain.from_iterable(zip_longest(*(each[1:] for each in found))))
+        if otherwise:
+            yield otherwise
+
+    def _centred(self, window: Excerpt, query: str) -> Excerpt:
+        """What a line introduces follows it, and may lie past the window's end."""
+        document, wanted = self._codebase.document(window.path), set(terms(query))
+        lines = range(window.first, min(window.last, document.line_count) + 1) if document else ()
+        shared = {line: len(wanted.intersection(terms(document.line_text(line)[:200]))) for line in lines if document}
+        best = max(shared, key=shared.__getitem__, default=window.first)
+        return Excerpt(window.path, best - 2, best + _WINDOW - 1)
 
     def _files(self, written: str) -> list[str]:
         path = written.removeprefix("./")
@@ -176,8 +203,8 @@ class Evidence:
 
 def _statements(passage: Passage) -> list[str]:
     if passage.shape is Shape.CODE:
-        rows = [row for row in passage.prose.text.splitlines() if row.strip()]
-        return [" ".join(rows[first : first + 4]) for first in range(0, len(rows), 4)]
+        rows = [row.replace(",", " ") for row in passage.prose.text.splitlines() if row.strip()]
+        return [", ".join(rows[first : first + 4]) for first in range(0, len(rows), 4)]
     return [sentence.plain for sentence in passage.prose.sentences]
 
 

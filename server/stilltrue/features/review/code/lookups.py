@@ -49,7 +49,7 @@ def _search(pages: Pages, text: str, within: str) -> Iterator[Excerpt | str]:
     total = sum(map(len, hits.values()))
     listed = ", ".join(f"{path} ({len(lines)})" for path, lines in hits.items())
     yield f"{asked}: {listed}{more}" if hits or more else f"{asked}: nothing"
-    around = _CONTEXT if total <= _FEW_HITS else 0
+    around = _CONTEXT if total <= _FEW_HITS else int(total <= _MOST_HITS // 2)
     ranked = sorted((is_test(path), rank, path, line) for path in hits for rank, line in enumerate(hits[path]))
     yield from (Excerpt(path, line - around, line + 2 * around) for *_, path, line in ranked[:_MOST_HITS])
 

@@ -36,7 +36,7 @@ _MOST_ENTRIES, _MOST_NOTES = 160, 12_000
 _TOKENS_AN_ANSWER = 100  # for one entry, out of the same window
 _NOTES_SHARE = 0.35
 # Tokens of evidence: for each statement of a new entry, and the most in one question.
-_A_STATEMENT, _MOST_EVIDENCE = 220, 22_000
+_A_STATEMENT, _MOST_EVIDENCE = 320, 22_000
 _A_DUE_ENTRY, _MOST_FOR_DUE = 500, 3_000
 _A_LOOK_UP, _MOST_LOOKED_UP = 900, 13_000
 _MOST_FILE_LIST, _MOST_MANIFESTS = 3_000, 1_800

@@ -154,7 +154,6 @@ class CodeReview(Review):
             key=lambda pair: pair[0],
         )
         rules = [each.entry for each in decisions(self._view) if each.entry in texts]
-        rules += [each for each in live if (sorting := verdicts.sorting(each)) and sorting.kind in ("rule", "decision")]
         chosen = dict.fromkeys([*filter(is_touched, live), *(rules if part else ())])
         room = min(_MOST_FOR_ENTRIES, int(self._tokens * _ENTRIES_SHARE))
         lines = {line for entry in chosen for line in sheet.lines(entry)}

@@ -15,7 +15,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.review.answer import CodeAnswer, Judgement, LookUp
 from stilltrue.features.review.code.lookups import MOST_AN_ENTRY
 from stilltrue.features.review.code.questions import ROUNDS
-from stilltrue.features.review.code.verifying import CodeVerifier, UnverifiedError
+from stilltrue.features.review.code.verifying import ChangedError, CodeVerifier, UnverifiedError
 from stilltrue.features.review.sheet import entries_counted
 from stilltrue.features.review.storing import record_edits, settled_notes
 from stilltrue.features.review.verifying import Drop
@@ -45,6 +45,9 @@ class Withdrawn(BaseModel):
     line: int  # before the change
     quote: str
     reason: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: the change drops or loosens “{self.quote}”. {self.reason}"
 
 
 class Sent(BaseModel):
@@ -103,18 +106,17 @@ def take(
         if not (entries := verdicts.entries(*asked.key)):
             dropped[Drop.NOT_LIVE] += len(items)
             continue
-        records, remarks = [], []
         looks = [look for item in items for look in item.look][:MOST_AN_ENTRY]
-        for item in items:
-            try:
-                if item.verdict or (looks and asked.round >= ROUNDS):
-                    records.append(verifier.record(entries[0], item))
-            except UnverifiedError as error:
-                dropped[Drop.NOT_QUOTED] += 1
-                remarks.append(f"your last answer was dropped: {error}")
+        records, errors = _verified(verifier, entries[0], [item for item in items if item.verdict])
+        dropped[Drop.NOT_QUOTED] += len(errors)
+        remarks = [f"your last answer was dropped: {error}" for error in errors]
         false = [record for record in records if record["verdict"] == FALSE]
         # One that holds in part is not verified while a doubt about the rest is open.
-        if kept := false or ([] if remarks or (looks and asked.round < ROUNDS) else records[:1]):
+        kept = false or ([] if errors or looks else records[:1])
+        if not kept and items and asked.round >= ROUNDS and not any(isinstance(each, ChangedError) for each in errors):
+            # Or every later review would pay for the same rounds again.
+            kept = [verifier.record(entries[0], items[0].model_copy(update={"verdict": None, "on": []}))]
+        if kept:
             if sent.base is None or false:
                 stored[entries[0]] = kept
                 tally.judged[asked.key] = kept[0]["verdict"]
@@ -125,6 +127,18 @@ def take(
         if 1 <= number <= len(sent.withdrawn):
             tally.withdrawn.append(sent.withdrawn[number - 1].model_copy(update={"reason": mask(reason)}))
     return _store(snapshot, verdicts, stored, adds=sent.base is not None), dropped
+
+
+def _verified(
+    verifier: CodeVerifier, entry: Entry, items: list[Judgement]
+) -> tuple[list[Record], list[UnverifiedError]]:
+    records, errors = [], []
+    for item in items:
+        try:
+            records.append(verifier.record(entry, item))
+        except UnverifiedError as error:
+            errors.append(error)
+    return records, errors
 
 
 def _store(snapshot: Snapshot, verdicts: CodeVerdicts, stored: dict[Entry, list[Record]], *, adds: bool) -> list[Edit]:

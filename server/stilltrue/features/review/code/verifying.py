@@ -37,6 +37,10 @@ class UnverifiedError(Exception):
     """Its message tells the model what to mend."""
 
 
+class ChangedError(UnverifiedError):
+    """Through no fault of the model."""
+
+
 class CodeVerifier:
     """`files` has the digest that each file had when it was shown."""
 
@@ -97,7 +101,7 @@ class CodeVerifier:
         path = plain_path(cited.path)
         document = self._pages.codebase.document(path)
         if document and self._files.get(path) not in (None, self._anchors.of_file(document)):
-            raise UnverifiedError(f"{path} has changed since it was shown")
+            raise ChangedError(f"{path} has changed since it was shown")
         quote = max(_GUTTER.sub("", cited.quote).removesuffix("…").split(MASK), key=len)
         places = places_in_code(quote, document) if document and len(quote) <= LONGEST_QUOTE else []
         at = min(places, key=lambda place: abs(place.line - cited.line), default=None)

@@ -35,7 +35,7 @@ def amount_at(words: Sequence[Word], index: int) -> Amount | None:
     key = words[index].key
     dimension, size = _unit(key)
     if dimension == "money" and words[index].has("mark") and index + 1 < len(words):
-        price = amount_at(words, index + 1)
+        price = amount_at(words[: index + 2], index + 1)
         return price and Amount(price.value, "money", index + 2)
     if key == "quarter" and [word.key for word in words[index + 1 : index + 2]] == ["of"]:
         return _with_unit(0.25, "", words, index + 1)

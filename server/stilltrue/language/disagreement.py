@@ -79,7 +79,8 @@ def _denies(no: Question, yes: Question) -> bool:
         return False
     rest = list(_rest(yes, no))
     if no.verb is None and rest == [yes.verb]:  # "X is gone from the form" and "guard the form with X"
-        return any(no.stems_as(Role.OBJECT) & yes.stems_as(role) for role in _TAKEN_UP)
+        roles = (*_TAKEN_UP, Role.OBJECT) if no.stems_as(Role.SOURCE) & yes.stems_as(Role.SUBJECT) else _TAKEN_UP
+        return any(no.stems_as(Role.OBJECT) & yes.stems_as(role) for role in roles)
     # "Links never expire" and "links expire after 7 days".
     timed = {term.phrase for term in rest if term.amount and term.phrase and term.phrase.role is not Role.CONDITION}
     return all(no.verb and term.phrase in timed and (term.amount or term.is_link) for term in rest)

@@ -12,7 +12,7 @@ from stilltrue.language.stems import stem, stems
 from stilltrue.language.words import Word
 
 Names = Mapping[int, tuple[int, str]]  # by its first token, a name's stop and its one spelling
-_LIGHT = ("use", "need", "choose", "move", "replace", "drop", "ban", "stay", "light")
+_LIGHT = ("use", "need", "choose", "move", "replace", "drop", "ban", "stay", "light", "defer")
 
 
 class Bound(Enum):
@@ -100,6 +100,12 @@ def is_a_switch(word: str) -> bool:
     return stem(word) in _opposites()
 
 
+def deny_each_other(one: str, other: str) -> bool:
+    """True for the stems of "inclusive" and "exclusive"."""
+    first, second = _opposites().get(one), _opposites().get(other)
+    return first is not None and second == (first[0], not first[1])
+
+
 def alternatives(root: str) -> Mapping[int, int]:
     """The sets of alternatives that a stem is in, each with its place there. Sets of several have numbers below 0."""
     return _alternatives().get(root, {})
@@ -128,7 +134,8 @@ def _is_a_reason(clause: Clause, phrase: Phrase) -> bool:
 
 def _terms(phrase: Phrase, names: Names, *, is_label: bool = False) -> Iterator[Term]:
     link = phrase.link
-    if link and (link.key in ("before", "after") or phrase.role is Role.WITHOUT):
+    is_beside = phrase.preposition in ("above", "below") and not any(word.has("number") for word in phrase.words)
+    if link and (is_beside or link.key in ("before", "after") or phrase.role is Role.WITHOUT):
         yield Term(stem(link.key), link, phrase, is_label=is_label)
     words, index = [*phrase.determiners, *phrase.words], 0
     while index < len(words):
@@ -150,7 +157,11 @@ def _terms(phrase: Phrase, names: Names, *, is_label: bool = False) -> Iterator[
             and not (phrase.is_everybody and phrase.role is Role.SUBJECT)
         ):
             whole = stem(word.key.replace(" ", "-"))
-            found = [whole] if whole in _alternatives() or whole in _opposites() else sorted(stems(word.key.split()))
+            found = (
+                [whole]
+                if whole in _alternatives() or whole in _opposites() or whole.startswith("non-")
+                else sorted(stems(word.key.split()))
+            )
         yield from (Term(each, word, phrase, amount, is_label) for each in found)
         index = max(stop, index + 1)
 
@@ -167,6 +178,9 @@ def _add_predicate(question: Question) -> None:
     if verb is None and (clause.label or clause.verb) and len(values) == 1 and values[0].stem in _opposites():
         question.terms.remove(values[0])
         predicate = Term(values[0].stem, values[0].word, None)
+    elif is_light and (switch := next((each for each in question.terms if each.word.key in ("on", "off")), None)):
+        question.terms.remove(switch)  # "turn it off"
+        predicate = Term(switch.stem, switch.word, None)
     if predicate and predicate.stem in _opposites():
         positive, is_denial = _opposites()[predicate.stem]
         question.negated ^= is_denial

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from stilltrue.language.amounts import Amount
 from stilltrue.language.clause import Modality, Phrase, Role
-from stilltrue.language.questions import Question, Term, alternatives
+from stilltrue.language.questions import Question, Term, alternatives, deny_each_other
 
 MAX_WORDS = 3  # more make a description, and not a value
 _CODE = re.compile(r"([A-Z]+)\d+")
@@ -139,12 +139,16 @@ def _kinship(first: Value, second: Value, know: Knowledge) -> Kinship:
     is_same = any(
         not alternatives(one.stem).items().isdisjoint(alternatives(other.stem).items()) for one, other in pairs
     )
-    paths = [any("/" in term.stem and not term.word.text.isupper() for term in each.terms) for each in (first, second)]
+    paths = [
+        any("/" in term.word.text and not term.word.text.isupper() for term in each.terms) for each in (first, second)
+    ]
     if is_same or bool(first.amounts) != bool(second.amounts) or paths[0] != paths[1]:
         return Kinship.APART
-    found = {_kinship_of(one, other, know) for one, other in pairs}
-    if len(pairs) > 1:  # a modifier may be of any kind
-        found -= {Kinship.APART} if _kinship_of(*pairs[-1], know) is not Kinship.APART else set()
+    heads = _kinship_of(*pairs[-1], know)
+    # Two nouns with their modifiers are as their heads are: "inclusive start" and "exclusive end".
+    if heads is Kinship.APART or (len(first.words) > 1 and len(second.words) > 1):
+        return heads
+    found = {_kinship_of(one, other, know) for one, other in pairs} - {Kinship.APART}
     return next(each for each in Kinship if each in found or each is Kinship.UNKNOWN)
 
 
@@ -152,7 +156,11 @@ def _kinship_of(one: Term, other: Term, know: Knowledge) -> Kinship:
     sets, others = alternatives(one.stem), alternatives(other.stem)
     if common := sets.keys() & others.keys():
         return Kinship.RIVALS if max(common) >= 0 else Kinship.ALIKE
-    known = Kinship.RIVALS if _are_opposites(one, other) else know(one.stem, other.stem)
+    known = (
+        Kinship.RIVALS
+        if _are_opposites(one, other) or deny_each_other(one.stem, other.stem)
+        else know(one.stem, other.stem)
+    )
     if known is not Kinship.UNKNOWN or (sets and others):
         return Kinship.APART if known is Kinship.UNKNOWN else known
     # "A5" and "A6", or "WGS84" and "NAD83", are of one series.
@@ -190,13 +198,14 @@ def _is_chosen(value: Value, kinship: Kinship) -> bool:
     if slot.role is Role.OBJECT:
         return _is_its_object(value, slot, are_rivals=are_rivals)
     if slot.role in _WHAT or slot.preposition == "as":  # a means or a form
-        is_one_of_many = clause.does("spread") and slot.preposition == "with"  # "is shared with"
-        return not is_one_of_many and (are_rivals or clause.does("settle") or (value.is_named and value.is_whole))
+        return are_rivals or clause.does("settle") or (value.is_named and value.is_whole)
     if slot.role not in (*_WHERE, Role.SOURCE) or clause.does("settle"):
         return slot.role in (*_WHERE, Role.SOURCE)
     if clause.does("spread") and not clause.does("rest"):
         return are_rivals and value.is_whole and slot.preposition == "in" and not clause.does("use")
-    is_put_there = clause.does("rest") or (slot.preposition == "in" and clause.passive)
+    is_put_there = clause.does("rest") or (
+        slot.preposition == "in" and value.is_one_name and any(clause.having(Role.OBJECT))
+    )
     return (are_rivals and (value.is_whole or value.is_named)) or (value.is_named and is_put_there)
 
 
@@ -216,11 +225,15 @@ def _is_stated(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
 def _is_its_object(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
     """ "Errors return 422" has one answer. "Cache public pages" leaves room for "cache private pages"."""
     clause = value.question.clause
+    if clause.does("need") and not value.is_whole:  # "requires Blender 4.2"
+        return all(term.word.has("number") for term in value.terms)
     if not clause.does("give", "choose", "hold", "light") or (clause.passive and not clause.does("use", "choose")):
         is_manner = not clause.passive and len(slot.words) == 1 and any(clause.having(Role.SUBJECT))  # "fails open"
         # "Sort the queue oldest first".
         trails = clause.does("settle") and len(slot.words) > 1 and value.terms[0].word is not slot.words[0]
         return are_rivals and (is_manner or (trails and slot.words[-1].key in (value.terms[-1].word.key, "first")))
-    has_a_job = any(clause.having(Role.PURPOSE, Role.AIM)) or not clause.does("use", "light")
+    has_a_job = (
+        any(clause.having(Role.PURPOSE, Role.AIM)) or not clause.does("use", "light") or clause.lemma == "go through"
+    )
     is_its_part = any(each.preposition == "as" for each in clause.phrases) and value.is_whole
     return are_rivals or is_its_part or (value.is_named and (has_a_job or value.is_sole or not value.is_whole))

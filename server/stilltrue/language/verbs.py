@@ -130,8 +130,7 @@ def _is_finite(words: Sequence[Word], index: int) -> bool:
         agrees = word.key.endswith("s") != is_plural
         is_definite = words[0].has("determiner") and index > 1
         shows = (
-            each.has("determiner", "manner") or (is_definite and (each.is_literal or each.key in _INTO))
-            for each in after
+            each.has("determiner", "manner") or (is_definite and (each.is_open or each.key in _INTO)) for each in after
         )
         return agrees and any(shows) and (not is_plural or after[0].has("determiner"))
     if not ("third" in word.tags or ("base" in word.tags and is_plural)) or subject.has("comma"):

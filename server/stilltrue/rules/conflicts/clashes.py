@@ -187,7 +187,7 @@ def _topics(a: Claim, b: Claim, *, is_named: bool = False) -> Doubts:
     ):
         return frozenset()
     first, second = topic_of(a), topic_of(b)
-    return Doubt.OTHER_TOPIC.when(bool(first and second) and first.isdisjoint(second))
+    return Doubt.OTHER_TOPIC.when(not (first <= second or second <= first))
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:

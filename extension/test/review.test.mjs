@@ -157,21 +157,25 @@ suite("review by itself", offered, (editor, test) => {
         editor.api(
           (vscode, ...given) => vscode.extensions.getExtension("test.fake-model").exports.give(...given),
           index,
-          JSON.stringify({ question: /^END (\w+)/m.exec(prompts[index])[1], ...reply }),
+          JSON.stringify({ question: /^END (\w+)/m.exec(prompts[index])[1], ...reply(prompts[index]) }),
         );
     });
+  const onBasket = (quote, verdict) => (prompt) => {
+    const ids = (pattern) => [...prompt.matchAll(pattern)].map(([, id]) => Number(id));
+    const [id] = ids(/^#(\d+) .*basket/gm);
+    return { entries: [{ id, on: [["src/basket.js", 2, quote]], ...verdict }], skip: ids(/^#(\d+) (?!.*basket)/gm) };
+  };
   const group = (label) => editor.page.locator(".pane-body .monaco-list-row", { hasText: label });
   const status = (text) => editor.statusItem("review").filter({ hasText: text });
 
   test("after one yes, a saved contradiction shows, and a commit's entry goes from verified to due to false", async () => {
-    const offer = await notified(/Have Fake Sage keep.*DECISIONS\.md now \(about [\d,]+ tokens/);
+    const offer = await notified(/Let Fake Sage review.*DECISIONS\.md now \(about [\d,]+ tokens/);
     await editor.screenshot("review offer");
     assert.deepEqual((await model()).prompts, []);
     await press(offer, "Notes and Code");
     await editor.run("notifications.clearAll");
-    await (await asked('"findings"'))({ findings: [] });
-    const on = (quote) => [["src/basket.js", 2, quote]];
-    await (await asked(">= 10"))({ entries: [{ id: 1, verdict: "holds", on: on("length >= 10") }], skip: [2] });
+    await (await asked('"findings"'))(() => ({ findings: [] }));
+    await (await asked(">= 10"))(onBasket("length >= 10", { verdict: "holds" }));
     await editor.run("stilltrue.decisions.focus");
     await group("Verified").waitFor();
 
@@ -181,7 +185,8 @@ suite("review by itself", offered, (editor, test) => {
     const a = { path: "DECISIONS.md", line: 4, quote: "pay without an account" };
     const b = { path: "DECISIONS.md", line: 5, quote: "signed-in customers only" };
     const reason = "Guests may pay in one, and must sign in by the other.";
-    await (await asked("signed-in"))({ findings: [{ a, b, reason, rule: "contradiction", confidence: "high" }] });
+    const findings = [{ a, b, reason, rule: "contradiction", confidence: "high" }];
+    await (await asked("signed-in"))(() => ({ findings }));
     await squiggle().waitFor();
     await status(/Review · [\d.]+k tokens/).hover();
     await editor.page.getByText("tokens spent today").waitFor();
@@ -194,7 +199,7 @@ suite("review by itself", offered, (editor, test) => {
     await status("Reviewing").waitFor();
     await editor.screenshot("review due");
     const fault = { wrong: "ten items", fix: "25 items", reason: "A basket is full at 25 items.", sure: true };
-    await judge({ entries: [{ id: 1, verdict: "false", on: on("length >= 25"), ...fault }], skip: [2] });
+    await judge(onBasket("length >= 25", { verdict: "false", ...fault }));
     await editor.warned("DECISIONS.md", "contradiction", "contradiction", "stale-claim");
     await group("Due for review").waitFor({ state: "detached" });
     await (await editor.hover("DECISIONS.md", "ten items")).getByText("A basket is full at 25").first().waitFor();

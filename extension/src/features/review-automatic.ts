@@ -127,7 +127,7 @@ class AutomaticReview {
     if (!modal && !offer.entries) {
       return;
     }
-    const question = asText(`Have ${nameOf(model)} keep the notes of ${basename(root.fsPath)} true?`);
+    const question = asText(`Let ${nameOf(model)} review the notes of ${basename(root.fsPath)} automatically?`);
     const buttons = ["Notes and Code", "Notes Only", "Other Model", ...(modal ? [] : ["No"])];
     const answer = await (modal
       ? vscode.window.showInformationMessage(question, { modal, detail: terms(offer).join("\n\n") }, ...buttons)
@@ -204,8 +204,8 @@ class AutomaticReview {
 function terms({ notes, notes_tokens, code_tokens, cap }: Offer): string[] {
   const names = notes.length > NOTES_NAMED ? counted(notes.length, "note") : notes.join(", ") || "the notes";
   return [
-    `It is sent ${names} now (${about(notes_tokens)}), and new entries as they are saved.`,
-    `With code, it also reads source files that git does not ignore, now (${about(code_tokens)}, or twice that with look-ups) and after each commit.`,
+    `Stilltrue would send ${names} now (${about(notes_tokens)}), and then new entries as they are saved.`,
+    `With code, it would also send excerpts of files that git does not ignore, now (${about(code_tokens)}, or twice that if the model asks for more) and after each commit.`,
     `What looks like a secret is masked. It stops at ${cap.toLocaleString("en")} tokens a day.`,
   ];
 }

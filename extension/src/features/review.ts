@@ -27,12 +27,18 @@ class DeepReview {
     if (this.showProgress) {
       throw new Error("A review is running already.");
     }
-    const { model } = await pickWay(this.client, uri, TITLE, [
+    const automatic = { label: "Automatic Review…", description: "at each save and commit" };
+    const way = await pickWay(this.client, uri, TITLE, [
       { label: "any chat", kind: vscode.QuickPickItemKind.Separator },
       { label: "Copy the question", model: { through: "chat" } },
       { label: "Take the answer from the clipboard" },
+      { label: "from now on", kind: vscode.QuickPickItemKind.Separator },
+      automatic,
     ]);
-    await (model ? this.review(uri, model, await pickCode()) : this.takeAnswer(uri));
+    if (way === automatic) {
+      return vscode.commands.executeCommand("stilltrue.automaticReview", uri);
+    }
+    await (way.model ? this.review(uri, way.model, await pickCode()) : this.takeAnswer(uri));
   }
 
   private async review(uri: vscode.Uri, model: ModelName, code: boolean): Promise<void> {

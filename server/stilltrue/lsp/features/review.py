@@ -126,4 +126,5 @@ def _result(outcome: "Outcome", snapshot: Snapshot) -> ReviewResult:
         ProposedCheck(each.id, each.at, each.decision, each.comment, list(each.would_flag))
         for each in outcome.proposals
     ]
-    return ReviewResult(outcome.summary(snapshot), len(outcome.findings(snapshot)), proposals)
+    summary = outcome.summary(snapshot) if outcome.answers or not outcome.problems else ""
+    return ReviewResult(summary, len(outcome.findings(snapshot)), proposals)

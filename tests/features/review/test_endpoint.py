@@ -203,6 +203,13 @@ def test_plain_http_goes_through_no_proxy(game, monkeypatch):
     assert (len(server.requests), proxy.requests) == (1, [])
 
 
+def test_https_goes_through_the_proxy(game, monkeypatch):
+    with endpoint(GOOD) as server, endpoint(GOOD) as proxy:
+        monkeypatch.setenv("HTTPS_PROXY", f"127.0.0.1:{proxy.server_port}")
+        done = run("review", "--endpoint", server.url.replace("http", "https"), "--model", "sage")
+    assert "Unsupported method ('CONNECT')" in str(done.exception)
+
+
 def test_a_server_that_stalls_is_given_up_on(game):
     with endpoint(STALL) as server:
         assert "did not answer within 0.1 s" in str(run(*options(server), "--timeout", "0.1").exception)

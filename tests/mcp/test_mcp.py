@@ -12,7 +12,7 @@ from tests.support import code_reviews, reviews
 from tests.support.hooking import BANNED
 from tests.support.repos import build
 
-WRITING = {"record_decision", "write_checkpoint", "write_handoff", "submit_review"}
+WRITING = {"record_decision", "write_checkpoint", "write_handoff", "submit_review", "accept_checks"}
 
 
 @asynccontextmanager
@@ -110,6 +110,11 @@ async def test_no_notes_and_then_a_review(tmp_path):
         await call("submit_review", fails=True, answer="I found nothing.")
         assert "found 1 conflict" in await call("submit_review", answer=reviews.answer(reviews.conflict()), model="m")
         assert reviews.REASON in await call("check")
+        proposing = reviews.answer(checks=[{"decision": reviews.LOGS, "forbid": "console.log"}])
+        assert "would flag 1 place" in await call("submit_review", answer=proposing)
+        assert "would flag 1 place" in await call("accept_checks")
+        await call("accept_checks", ids=["all"])
+        assert "This uses `console.log`" in await call("check")
         look = {"Logs": {"look": [{"search": "console"}]}}
         answer = code_reviews.reply(await call("fetch_review", code=True), look)
         assert 'search "console": src/game.js (1)' in await call("submit_review", answer=answer)

@@ -124,21 +124,43 @@ class DeepReview {
   }
 
   private async offer(uri: vscode.Uri, proposals: ProposedCheck[]): Promise<void> {
-    for (const { id, at, decision, comment, would_flag } of proposals) {
-      await this.client.reveal(at);
-      const places = would_flag.slice(0, PLACES_SHOWN).map(placeName).join(", ");
-      const today = places ? `${would_flag.length} in all: ${places}` : "nothing";
-      const options = { modal: true, detail: `${comment}\n\nToday it would flag ${today}.` };
-      const question = asText(`Add this check to “${decision}”?`);
-      const answer = await vscode.window.showInformationMessage(question, options, "Add", "Skip");
-      if (!answer) {
-        return;
-      }
+    const accept = (chosen: ProposedCheck[]) =>
+      this.client.request("stilltrue/acceptCheck", uri, { text: chosen.map(({ id }) => id).join(",") });
+    for (const [index, proposal] of proposals.entries()) {
+      await this.client.reveal(proposal.at);
+      const rest = proposals.slice(index);
+      const question = asText(`Add this check to “${proposal.decision}”?`);
+      const answers = ["Add", "Skip", ...(rest.length > 1 ? ["Add All…"] : [])];
+      const options = { modal: true, detail: dryRun(proposal) };
+      const answer = await vscode.window.showInformationMessage(question, options, ...answers);
       if (answer === "Add") {
-        await this.client.request("stilltrue/acceptCheck", uri, { text: id });
+        await accept([proposal]);
+      } else if (answer !== "Skip") {
+        const chosen = answer ? await pickChecks(rest) : [];
+        if (chosen.length) {
+          await accept(chosen);
+        }
+        return;
       }
     }
   }
+}
+
+function dryRun({ comment, would_flag }: ProposedCheck): string {
+  const places = would_flag.slice(0, PLACES_SHOWN).map(placeName).join(", ");
+  return `${comment}\n\nToday it would flag ${places ? `${would_flag.length} in all: ${places}` : "nothing"}.`;
+}
+
+async function pickChecks(proposals: ProposedCheck[]): Promise<ProposedCheck[]> {
+  const rows = proposals.map((proposal) => ({
+    label: literal(proposal.decision),
+    description: `would flag ${proposal.would_flag.length}`,
+    detail: literal(proposal.comment),
+    picked: true,
+    proposal,
+  }));
+  const options = { title: "Add Proposed Checks", canPickMany: true } as const;
+  return ((await vscode.window.showQuickPick(rows, options)) ?? []).map(({ proposal }) => proposal);
 }
 
 async function pickCode(): Promise<boolean> {

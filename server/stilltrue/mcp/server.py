@@ -25,7 +25,7 @@ from stilltrue.features.handoff import handoffs
 from stilltrue.features.meter import meters
 from stilltrue.features.meter.wording import details
 from stilltrue.features.plan import plans
-from stilltrue.features.review import reviews
+from stilltrue.features.review import proposals, reviews
 from stilltrue.features.review.code.reviews import CodeReview, next_round
 from stilltrue.mcp.roots import Projects
 from stilltrue.text.errors import StilltrueError
@@ -178,7 +178,18 @@ class _Tools:
         snapshot = self._snapshot()
         lines = [outcome.summary(snapshot), *map(finding_line, outcome.findings(snapshot))]
         lines += map(str, outcome.code.withdrawn if outcome.code else ())
+        lines += (line for proposal in outcome.proposals for line in proposal.lines())
         return "\n".join([*lines, *(question.text for question in next_round(snapshot, outcome)[:1])])
+
+    def accept_checks(self, ids: Annotated[_Lines, Field(description='Ids of proposed checks, or "all".')] = ()) -> str:
+        """Add check comments that a review proposed to the notes, where they are enforced from then on. Add only those
+        that the user has agreed to. With no ids this adds nothing, and lists what each would flag today."""
+        snapshot = self._snapshot()
+        if not (chosen := proposals.named(snapshot, ids)):
+            lines = (line for proposal in proposals.waiting(snapshot) for line in proposal.lines())
+            return "\n".join(lines) or proposals.NONE_WAITING
+        reviews.on_disk(self._project)(lambda now: proposals.accept(now, chosen))
+        return f"Added {', '.join(chosen)}."
 
     def _snapshot(self, since: str | None = None) -> Snapshot:
         """Raises StilltrueError if the settings have a mistake."""
@@ -198,7 +209,13 @@ def serve(path: Path | None) -> None:
     projects, one_at_a_time = Projects(path), threading.Lock()
     server: MCPServer[None] = MCPServer("stilltrue", instructions=INSTRUCTIONS, version=__version__, log_level="ERROR")
     reading = (_Tools.brief, _Tools.decisions, _Tools.canonical_name, _Tools.check, _Tools.budget, _Tools.fetch_review)
-    writing = (_Tools.record_decision, _Tools.write_checkpoint, _Tools.write_handoff, _Tools.submit_review)
+    writing = (
+        _Tools.record_decision,
+        _Tools.write_checkpoint,
+        _Tools.write_handoff,
+        _Tools.submit_review,
+        _Tools.accept_checks,
+    )
     for tool in (*reading, *writing):
         server.add_tool(
             _served(tool, projects, one_at_a_time),

@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
+from functools import partial
 from typing import IO
 
 import click
@@ -13,7 +14,7 @@ from stilltrue.cli.output import echo_json, format_option
 from stilltrue.cli.reports.data import finding_json, place_json
 from stilltrue.engine.code_verdicts import CANNOT_TELL, FALSE, HOLDS
 from stilltrue.engine.project import Project
-from stilltrue.features.review import reviews
+from stilltrue.features.review import proposals, reviews
 from stilltrue.features.review.code.reviews import CodeReview, next_round
 from stilltrue.features.review.code.taking import Tally
 from stilltrue.features.review.models import Model
@@ -28,8 +29,6 @@ from stilltrue.text.errors import StilltrueError, UnreadableError
 from stilltrue.text.plurals import counted
 from stilltrue.text.printing import printable, printable_lines
 
-PLACES_SHOWN = 5
-
 
 @click.command(short_help="Have your own large model review the notes, or the code against them.")
 @click.option("--with", "agent", type=click.Choice(list(AGENTS)), help="Ask through this agent's command line.")
@@ -38,7 +37,8 @@ PLACES_SHOWN = 5
 )
 @click.option("--prompt", is_flag=True, help="Print the question, for any chat.")
 @click.option("--answer", type=click.File("rb"), help="Verify and store a chat's answer; - reads standard input.")
-@click.option("--accept", metavar="ID", help="Add a check comment that a review proposed.")
+@click.option("--proposals", "listing", is_flag=True, help="List the proposed checks, and what each would flag.")
+@click.option("--accept", metavar="ID", help="Add proposed check comments: ids with commas between, or `all`.")
 @click.option("--code", is_flag=True, help="Verify the entries against the code, of which excerpts are sent.")
 @click.option("--since", metavar="REF", help="Judge the change since this commit or branch, whose diff is sent.")
 @click.option("--model", metavar="NAME", help="The model to ask, or the name to store for a chat.")
@@ -60,6 +60,7 @@ def command(
     endpoint: str | None,
     prompt: bool,
     answer: IO[bytes] | None,
+    listing: bool,
     accept: str | None,
     code: bool,
     since: str | None,
@@ -76,10 +77,10 @@ def command(
     With --code or --since, it sets the notes against the code instead.
 
     What it finds is verified, stored in .stilltrue/, and then reported by `check` and in the editor.
-    With none of the first five options, this only says what a review would send.
+    With none of the first six options, this only says what a review would send.
     """
-    if sum(map(bool, (agent, endpoint, prompt, answer, accept))) > 1:
-        raise StilltrueError("Give only one of --with, --endpoint, --prompt, --answer and --accept.")
+    if sum(map(bool, (agent, endpoint, prompt, answer, listing, accept))) > 1:
+        raise StilltrueError("Give only one of --with, --endpoint, --prompt, --answer, --proposals and --accept.")
     if since is not None and (code or not since):
         raise StilltrueError("Give only one of --code and --since." if code else "--since needs a commit or branch.")
     if endpoint and not model:
@@ -87,8 +88,12 @@ def command(
     project, as_json = open_project(), output_format == "json"
     snapshot, commit = project.snapshot(), reviews.on_disk(project)
     if accept:
-        commit(lambda now: reviews.accept_check(now, accept))
-        return echo_json({"accepted": accept}) if as_json else click.echo(f"Added check {accept}.")
+        ids = proposals.named(snapshot, accept.split(","))
+        commit(lambda now: proposals.accept(now, ids))
+        added = f"Added {'checks' if ids[1:] else 'check'} {', '.join(ids)}."
+        return echo_json({"accepted": accept, "added": ids}) if as_json else click.echo(added)
+    if listing:
+        return _list_proposals(project, as_json=as_json)
     if answer:
         outcome, answer_text = Outcome(), _read(answer)
         commit(lambda now: reviews.take_answer(now, outcome, answer_text, model))
@@ -165,8 +170,7 @@ def _report(
         if later:
             click.echo(printable_lines(later[0].text))
             remark("That is the next question. Save the chat's answer and run `stilltrue review --answer FILE`.")
-        for proposal in outcome.proposals:
-            _offer(project, proposal, interactive=interactive and not outcome.cancelled)
+        _offer(project, outcome.proposals, interactive=interactive and not outcome.cancelled)
     if outcome.problems or outcome.cancelled:
         kept = f" {counted(outcome.answers, 'answer')} kept; run it again for the rest." if outcome.answers else ""
         raise StilltrueError(" ".join(outcome.problems or ["The review was cancelled."]) + kept)
@@ -181,20 +185,31 @@ def _code_json(tally: Tally, later: Sequence[Question]) -> dict[str, object]:
     }
 
 
-def _offer(project: Project, proposal: Proposal, *, interactive: bool) -> None:
-    flagged = proposal.would_flag
-    lines = [
-        "",
-        f"Proposed check for “{proposal.decision}” ({proposal.at}):",
-        f"  {proposal.comment}",
-        f"  Today it would flag {counted(len(flagged), 'place')}{':' if flagged else '.'}",
-        *(f"    {at}: {at.document.line_text(at.line).strip()[:80]}" for at in flagged[:PLACES_SHOWN]),
-    ]
-    click.echo("\n".join(map(printable, lines)))
-    if not interactive:
-        click.echo(f"  To add it: stilltrue review --accept {proposal.id}")
-    elif click.confirm("  Add it?", default=False):
-        reviews.on_disk(project)(lambda now: reviews.accept_check(now, proposal.id))
+def _list_proposals(project: Project, *, as_json: bool) -> None:
+    waiting = proposals.waiting(project.snapshot())
+    if as_json:
+        echo_json({"proposals": list(map(_proposal_json, waiting))})
+    elif waiting:
+        _offer(project, waiting, interactive=_is_interactive())
+    else:
+        click.echo(proposals.NONE_WAITING)
+
+
+def _offer(project: Project, offered: Sequence[Proposal], *, interactive: bool) -> None:
+    """All are shown before the first is asked about, so that "all" is never for one unseen."""
+    for proposal in offered:
+        click.echo("\n".join(map(printable, ["", *proposal.lines()])))
+    ids = [proposal.id for proposal in offered]
+    if ids and not interactive:
+        click.echo(f"\nTo add {'them, or any of them' if ids[1:] else 'it'}: stilltrue review --accept {','.join(ids)}")
+    elif ids[1:] and click.confirm(f"\nAdd all {len(ids)}?", default=False):
+        reviews.on_disk(project)(partial(proposals.accept, ids=ids))
+    else:
+        for id_ in ids:
+            if click.confirm(f"Add check {id_}?", default=False):
+                reviews.on_disk(project)(partial(proposals.accept, ids=[id_]))
+            else:
+                proposals.decline(project.snapshot(), id_)
 
 
 def _proposal_json(proposal: Proposal) -> dict[str, object]:

@@ -58,10 +58,18 @@ class SecondOpinion(BaseModel):
 
 
 class Check(BaseModel):
+    """A decision, and beside it the members of a check comment. Reading that comment tells whether they are valid."""
+
     decision: Citation
-    forbid: _Strings = Field(min_length=1)
-    within: _Strings = Field([], alias="in")
-    excepted: _Strings = Field([], alias="except")
+    members: dict[Annotated[str, Field(pattern=r"^\w{1,40}$")], _Strings] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gathered(cls, item: Any) -> Any:
+        if not isinstance(item, dict):
+            return item
+        members = {key: value for key, value in item.items() if key not in ("decision", "reason")}
+        return {"decision": item.get("decision"), "members": members}
 
 
 _Path = Annotated[str, Field(max_length=400)]

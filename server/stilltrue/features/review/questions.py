@@ -12,6 +12,7 @@ from string import Template
 
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.verdicts import EntryKey, Verdict
+from stilltrue.features.review import proposals
 from stilltrue.features.review.batches import Batch, Batcher
 from stilltrue.features.review.evidence import Evidence
 from stilltrue.features.review.sheet import Sheet, inert
@@ -102,7 +103,7 @@ class Questions:
         if batch.verdicts:
             yield "\n".join([_SECTIONS["verdicts"], *map(_verdict_line, batch.verdicts), ""])
         if batch.focus and self._snapshot.repo.code.paths:
-            yield _SECTIONS["checks"]
+            yield proposals.INSTRUCTIONS
         if facts := list(self._facts(batch)):
             yield "\n".join([_SECTIONS["evidence"], *facts, ""])
 

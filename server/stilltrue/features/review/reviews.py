@@ -100,8 +100,9 @@ class Outcome:
         invented = verified.dropped[Drop.NOT_QUOTED] and not verified.findings and not verified.dropped[Drop.NOT_LIVE]
         edits = store(snapshot, [*verified.findings, *verified.opinions], [] if invented else asked.focus)
         self._count(verified)
-        proposed = (proposals.propose(snapshot, *each) for each in verified.checks[: proposals.MOST_A_QUESTION])
-        self.proposals += filter(None, proposed)
+        proposed, invalid = proposals.propose(snapshot, verified.checks)
+        self.proposals += proposed
+        self.dropped[Drop.MALFORMED] += invalid
         return edits
 
     def _count(self, verified: Verified) -> None:
@@ -280,10 +281,6 @@ def take_answer(snapshot: Snapshot, outcome: Outcome, text: str, model: str | No
         matching = (review._asked(each) for each in review.questions if alone or each.id == answer.question)
         asked = next(matching, _Asked(model or CHAT, [], None))
     return outcome.take(snapshot, answer, asked, model)
-
-
-def accept_check(snapshot: Snapshot, proposal: str) -> list[Edit]:
-    return [proposals.accept(snapshot, proposal)]
 
 
 def on_disk(project: Project) -> Commit:

@@ -63,6 +63,8 @@ class Verifier:
             if finding.pair not in opinions:
                 findings.setdefault(finding.pair, finding)
         checks = kept(lambda check: (self._side(check.decision), check), answer.checks)
+        # A comment in a shared note is shared too.
+        checks = [(side, check) for side, check in checks if not self._showed_private or side.at.path in self._private]
         found, said = (list(filter(self._may_keep, each.values())) for each in (findings, opinions))
         return Verified(found, said, checks, dropped)
 

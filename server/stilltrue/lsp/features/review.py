@@ -116,9 +116,9 @@ def register(server: Server) -> None:
 
     @server.request("stilltrue/acceptCheck", Text)
     async def accept(folder: Folder, params: Text) -> None:
-        from stilltrue.features.review.reviews import accept_check
+        from stilltrue.features.review import proposals
 
-        await commit(server, folder, lambda snapshot: accept_check(snapshot, params.text))
+        await commit(server, folder, lambda snapshot: proposals.accept(snapshot, params.text.split(",")))
 
 
 def _result(outcome: "Outcome", snapshot: Snapshot) -> ReviewResult:

@@ -80,3 +80,21 @@ def test_paths_that_match_nothing_say_so(tmp_path):
         ("info", ["app/db/steps/"]),
         ("info", []),
     ]
+
+
+@pytest.mark.parametrize(
+    ("target", "importer", "code"),
+    [
+        ("web/src/db/pool.ts", "web/src/ui/a.ts", 'import { a } from "@/db/pool";\nimport b from "db";'),
+        ("src/db/pool.rs", "src/ui/a.rs", "use crate::db::pool::Pool;\nuse sqlx::db;"),
+        ("src/db/pool.rs", "src/ui/a.rs", "use super::super::db;\nuse super::b;"),
+        ("src/org/shop/db/Pool.java", "src/org/shop/ui/A.java", "import org.shop.db.Pool;\nimport org.h2.db.Pool;"),
+        ("src/Shop.Data/db/Pool.cs", "src/Shop.Web/ui/A.cs", "using Shop.Data.db;\nusing System.db;"),
+        ("lib/shop/db/pool.rb", "lib/shop/ui/a.rb", 'require "shop/db/pool"\nrequire "db"'),
+    ],
+)
+def test_an_import_is_followed_to_its_file(tmp_path, target, importer, code):
+    note = "--- CLAUDE.md\n- Apart. <!-- check: {forbid_imports: db/, in: ui/} -->\n--- web/package.json\n{}\n"
+    snapshot = snapshot_of(tmp_path, f"{note}--- {target}\n--- {importer}\n{code}\n")
+    (finding,) = rule_named("dependency-drift").check(snapshot)
+    assert (str(finding.at), [each for each in finding.related if each.again]) == (f"{importer}:1", [])

@@ -12,8 +12,8 @@ from stilltrue.rules.drift.ground import WORDS, depth, governs, is_followed_near
 from stilltrue.rules.drift.reporting import Breach, first_line
 from stilltrue.text.languages import NOT_PROGRAMS, language_of
 
-# Routers read meaning from these: `[id].tsx`, `$slug.tsx`, `+page.svelte`, `_app.tsx`, `__init__.py`.
-_SET_BY_A_TOOL = re.compile(r"^(?:$|[_+@])|[\[($]")
+# Routers read meaning from these: `[id].tsx`, `$slug.tsx`, `+page.svelte`, `-query.ts`, `posts_.tsx`, `__init__.py`.
+_SET_BY_A_TOOL = re.compile(r"^(?:$|[_+@~-])|[\[($]|_$")
 
 
 def breaches(snapshot: Snapshot) -> Iterator[Breach]:

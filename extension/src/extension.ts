@@ -8,11 +8,12 @@ import * as lifecycle from "./features/lifecycle";
 import * as mcp from "./features/mcp";
 import * as meter from "./features/meter";
 import * as review from "./features/review";
+import * as settle from "./features/settle";
 import * as summary from "./features/summary";
 import * as writing from "./features/writing";
 import { Server } from "./server";
 
-const FEATURES = [agents, checkpoints, decisions, handoff, lifecycle, mcp, meter, review, summary, writing];
+const FEATURES = [agents, checkpoints, decisions, handoff, lifecycle, mcp, meter, review, settle, summary, writing];
 
 let server: Server | undefined;
 

@@ -12,7 +12,7 @@ from tests.support import code_reviews, reviews
 from tests.support.hooking import BANNED
 from tests.support.repos import build
 
-WRITING = {"record_decision", "write_checkpoint", "write_handoff", "submit_review", "accept_checks"}
+WRITING = {"settle", "record_decision", "write_checkpoint", "write_handoff", "submit_review", "accept_checks"}
 
 
 @asynccontextmanager

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stilltrue.engine.check import check, fix_safely
+from stilltrue.engine.check import check
 from stilltrue.engine.project import Project
+from stilltrue.features.settle.settlement import fix_safely
 from stilltrue.text.edits import by_file
 from tests.support.repos import build
 

@@ -31,7 +31,9 @@ export interface Requests {
   "stilltrue/saveHandoff": { params: WritingText; result: SavedHandoff };
   "stilltrue/session": { params: NoParams; result: Page };
   "stilltrue/sessions": { params: NoParams; result: Listed[] };
+  "stilltrue/settle": { params: ToSettle; result: Settled };
   "stilltrue/splitPlan": { params: Plan; result: string[] };
+  "stilltrue/unsettled": { params: NoParams; result: Unsettled[] };
   "stilltrue/writeCheckpoint": { params: Picks; result: SavedCheckpoint };
 }
 
@@ -263,6 +265,11 @@ export interface ProposedCheck {
   would_flag: Location[];
 }
 
+export interface QuotedSide {
+  place: string;
+  quote: string;
+}
+
 export interface Recorded {
   summary: string;
   at: Location;
@@ -301,6 +308,16 @@ export interface SavedHandoff {
   base: string;
 }
 
+export interface SettleChoice {
+  title: string;
+  proposed: boolean;
+}
+
+export interface Settled {
+  applied: boolean;
+  summary: string;
+}
+
 export type Severity = "error" | "warning" | "info" | "hint";
 
 export interface Share {
@@ -336,9 +353,23 @@ export interface Text {
   text: string;
 }
 
+export interface ToSettle {
+  take?: string[];
+  all?: boolean;
+}
+
 export interface Trouble {
   message: string;
   cure: Cure;
+}
+
+export interface Unsettled {
+  id: string;
+  message: string;
+  at: Location;
+  sides: QuotedSide[];
+  choices: SettleChoice[];
+  needs_choice: string;
 }
 
 export interface Version {

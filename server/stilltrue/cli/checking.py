@@ -15,6 +15,7 @@ from stilltrue.engine.project import Project
 from stilltrue.engine.since import brought
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features import baseline
+from stilltrue.features.settle.settlement import fix_safely
 from stilltrue.repo.tree import Tree
 from stilltrue.text.gaps import in_order
 from stilltrue.text.plurals import counted
@@ -29,8 +30,8 @@ class Outcome(TypedDict):
 
 def mend(project: Project, part: str, since: str | None, *, fix: bool, write_baseline: bool) -> None:
     check.require_usable(project.snapshot(since=since))
-    for finding, applied in check.fix_safely(project, part, since) if fix else ():
-        click.echo(printable(f"Fixed {finding.at}: {applied.title}"), err=True)
+    for item, applied in fix_safely(project, part) if fix else ():
+        click.echo(printable(f"Fixed {item.finding.at}: {applied.title}"), err=True)
     if write_baseline:
         click.echo(f"The baseline holds {counted(baseline.write_baseline(project, part, since), 'finding')}.", err=True)
 

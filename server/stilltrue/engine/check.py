@@ -1,22 +1,18 @@
 """Runs the rules, and applies what the project has said about their findings."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 
 from stilltrue.engine import reviewed, verdicts
 from stilltrue.engine.confidence import weighed
-from stilltrue.engine.finding import Finding, Fix, Rule, Severity
+from stilltrue.engine.finding import Finding, Rule, Severity
 from stilltrue.engine.identity import fingerprint
-from stilltrue.engine.project import Project
 from stilltrue.engine.registry import rule_named, rule_names
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.suppression import Suppressions
 from stilltrue.notes.discovery import Skipped
-from stilltrue.store.lock import locked
-from stilltrue.store.writer import write
-from stilltrue.text.edits import Edit, by_file
 from stilltrue.text.errors import StilltrueError, reraise_if_debugging
 from stilltrue.text.gaps import Gap, collecting, git_failure, in_order
 from stilltrue.text.stopping import stop_if_asked
@@ -25,7 +21,6 @@ __all__ = [
     "Report",
     "check",
     "fingerprint",
-    "fix_safely",
     "require_records",
     "require_usable",
     "switched_on",
@@ -33,7 +28,6 @@ __all__ = [
 ]
 
 GIT = "git"  # among the failures
-MAX_FIX_ROUNDS = 5
 OnStep = Callable[[str, float], None]  # takes the rule that is about to run, and the share that have run
 
 
@@ -104,35 +98,6 @@ def within(finding: Finding, path: str) -> bool:
     """True if the finding, or the other side of its pair, is in a file or folder. The root is ""."""
     sides = [finding.at.path, *(related.at.path for related in finding.related if related.other_side)]
     return not path or any(side == path or side.startswith(f"{path}/") for side in sides)
-
-
-def fix_safely(project: Project, path: str = "", since: str | None = None) -> list[tuple[Finding, Fix]]:
-    """Apply the fixes that are unambiguous and touch only notes, and return them."""
-    applied: list[tuple[Finding, Fix]] = []
-    with locked(project.root):
-        for _ in range(MAX_FIX_ROUNDS):
-            edits: list[Edit] = []
-            for finding, fix in _safe_fixes(check(project.snapshot(since=since)), path):
-                if not any(_collide(edit, other) for edit in fix.edits for other in edits):
-                    edits += fix.edits
-                    applied.append((finding, fix))
-            if not edits:
-                break
-            write(project.root, by_file(edits))
-            project.refresh()
-    return applied
-
-
-def _safe_fixes(report: Report, path: str) -> Iterator[tuple[Finding, Fix]]:
-    for finding in report.findings:
-        if finding.severity.reaches(Severity.WARNING) and within(finding, path):
-            safe = [fix for fix in finding.fixes() if fix.safe]
-            if len(safe) == 1 and all(edit.document.path in report.notes for edit in safe[0].edits):
-                yield finding, safe[0]
-
-
-def _collide(a: Edit, b: Edit) -> bool:
-    return a.document.path == b.document.path and a.span.start <= b.span.end and b.span.start <= a.span.end
 
 
 def switched_on(snapshot: Snapshot) -> list[str]:

@@ -20,6 +20,10 @@ _WORDS = WordLists(__file__, "marking.toml")
 _CLOSING_MARKUP = re.compile(r"(?:[*_]+|\]\([^()\s]*\))*")
 _JOINTS = frozenset({*",;:.()—–", "and", "or", "but", "nor"})
 _EMPHASIS = re.compile(r"\*\*|__")
+# The first words of a title tell apart the entries of one day. They bring no markup into the mark.
+_TITLE_WORDS = 4
+_TITLE_WORD = re.compile(r"[^\W_]+(?:[-'’.][^\W_]+)*")
+_ASIDE = re.compile(r"\([^()]*\)")
 
 
 def supersede(entry: Entry, by: Entry | None = None) -> tuple[Edit, ...]:
@@ -50,7 +54,30 @@ def retire(snapshot: Snapshot, claim: Claim, by: Entry | None = None) -> tuple[E
         edits = strike(entry, Span(span.start, span.end + entry.document.text.startswith(",", span.end)))
         if _leaves_as_they_were(snapshot, edits, sentence, others):
             return edits
-    return strike(entry, sentence, f" (superseded by {reference(by, entry)})" if by else "")
+    if by is None:
+        return strike(entry, sentence)
+    edits = strike(entry, sentence, f" (superseded by {reference(by, entry)})")
+    # At the head of what is left, that remark would be read as the status of all of it.
+    return strike(entry, sentence, f" (see {reference(by, entry)})") if _retires_more(snapshot, claim, edits) else edits
+
+
+def _retires_more(snapshot: Snapshot, claim: Claim, edits: tuple[Edit, ...]) -> bool:
+    entry = claim.entry
+    rest = (each for each in entry.passages if each.part is Part.BODY and each.shape is not Shape.HEADING)
+    if all(said.span.overlaps(claim.sentence.span) for each in rest for said in each.prose.sentences):
+        return False
+    [change] = by_file(edits)
+    note = snapshot.with_unsaved({entry.note.path: change.after.text}).note(entry.note.path)
+    after = note.entry_at(claim.sentence.span.end + len("~~~~")) if note else None
+    return after is None or not after.live
+
+
+def is_all_it_says(claim: Claim) -> bool:
+    """False if its sentence has another part, which may still hold."""
+    entry, part = claim.entry, _part_around(claim)
+    said = entry.title if claim.span.overlaps(entry.title.span) else entry.passage_at(claim.span).body
+    sentence = claim.sentence.within(said.span)  # less its id, date or label
+    return all(token.key in _JOINTS or part.overlaps(sentence.span_of(token)) for token in sentence.tokens)
 
 
 def _part_around(claim: Claim) -> Span:
@@ -105,6 +132,17 @@ def set_progress(entry: Entry, progress: Progress) -> tuple[Edit, ...]:
 
 def reference(entry: Entry, seen_from: Entry) -> str:
     """What a mark calls another entry. No line number, which would rot."""
+    name, day = _name(entry, seen_from), entry.date and entry.date.date()
+    if entry.id or not day or entry.note is not seen_from.note or entry.note.role is not Role.LOG:
+        return name
+    decisions = (each for each in entry.note.entries if each.kind is Kind.DECISION and each is not entry)
+    if not any(each.date and each.date.date() == day for each in decisions):
+        return name
+    words = _TITLE_WORD.findall(_ASIDE.sub("", entry.title.plain))
+    return f"{name} “{' '.join(words[:_TITLE_WORDS])}{'…' * (len(words) > _TITLE_WORDS)}”" if words else name
+
+
+def _name(entry: Entry, seen_from: Entry) -> str:
     if entry.id and entry.id.key[0]:
         return entry.id.text
     if entry.id and entry.note is seen_from.note:
@@ -147,7 +185,7 @@ def cites(entry: Entry, other: Entry) -> bool:
     """True if the entry's text names the other, in any way."""
     text = entry.document.slice(entry.span)
     if other.id is None:
-        return reference(other, entry) in text
+        return _name(other, entry) in text
     numbers = (found.key for found in ids_in(Prose(text)))
     is_linked = other.shape is Shape.FILE and other.note.path.rpartition("/")[2] in text
     return is_linked or any(

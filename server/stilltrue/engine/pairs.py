@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from stilltrue.claims.model import Claim
 from stilltrue.engine.finding import Fix
 from stilltrue.engine.identity import normalised
-from stilltrue.engine.marking import retire
-from stilltrue.engine.order import outlives
+from stilltrue.engine.marking import amend, is_all_it_says, retire
+from stilltrue.engine.order import outlives, recorded_as_newer
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.model import Kind, Part, Shape
 
 QUOTE_WIDTH = 90
 
@@ -36,6 +37,31 @@ def keep_either(snapshot: Snapshot, a: Claim, b: Claim, *, favoured: Claim | Non
         title = f"Keep {_short(kept, other)}, supersede {_short(other, kept)}"
         wins = favoured is not other and outlives(snapshot, kept.entry, other.entry)
         yield Fix(title, retire(snapshot, other, kept.entry), settles=other.location if wins else None)
+
+
+def mark_reversed(snapshot: Snapshot, old: Claim, new: Claim, *, is_known: bool) -> Iterator[Fix]:
+    """For quotes that a review found reversed. `is_known` says that `new` is the newer, whatever the model took it for.
+
+    Marking is safe where the notes give the order, and the quote is all that its sentence says.
+    """
+    entry, by = old.entry, new.entry
+    # Retiring a title retires its entry. That is too much for a part of it, or for one borrowed from the body.
+    is_title = entry.kind is Kind.DECISION and old.sentence.span.overlaps(entry.title.span)
+    is_whole = is_all_it_says(old) and not (is_title and _is_one_of_many(old))
+    only_amends = is_title and not is_whole
+    outdated = old.location if is_known else None
+    if entry.kind is Kind.DECISION:
+        yield Fix(f"Mark as amended by {by.name}", amend(entry, by), settles=outdated if only_amends else None)
+    if entry.shape is not Shape.CODE:
+        safe = is_known and is_whole and recorded_as_newer(entry, by) is by
+        yield Fix(
+            f"Mark as superseded by {by.name}", retire(snapshot, old, by), safe, None if only_amends else outdated
+        )
+
+
+def _is_one_of_many(claim: Claim) -> bool:
+    first, *rest = claim.entry.passages
+    return not first.prose.span.overlaps(claim.span) and sum(each.part is Part.BODY for each in rest) > 1
 
 
 def _short(claim: Claim, other: Claim) -> str:

@@ -6,11 +6,12 @@ from itertools import compress
 from stilltrue.claims.model import Claim
 from stilltrue.engine import code_verdicts
 from stilltrue.engine.finding import Finding, Fix, Related, Severity
-from stilltrue.engine.marking import amend, retire, set_progress, strike
-from stilltrue.engine.pairs import keep_either, pair_key, quoted
+from stilltrue.engine.marking import set_progress, strike
+from stilltrue.engine.order import outlives
+from stilltrue.engine.pairs import keep_either, mark_reversed, pair_key, quoted
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.verdicts import RULES, Confidence, Opinion, Reviews, Side, Verdict
-from stilltrue.notes.model import Kind, Progress, Shape
+from stilltrue.notes.model import Progress, Shape
 
 OF_CODE = code_verdicts.RULES
 
@@ -35,6 +36,8 @@ def findings(snapshot: Snapshot, rule_name: str, known: Iterable[Finding] = ()) 
 def finding_of(snapshot: Snapshot, verdict: Verdict) -> Finding:
     lead, *others = verdict.opinions
     credit = [f"Found by review ({lead.model}{_doubt(lead)})", *(f"{_stance(each)} by {each.model}" for each in others)]
+    has_won = lead.rule == "unmarked-reversal" and outlives(snapshot, lead.b.entry, lead.a.entry)
+    conflict = f"By review, this conflicts with “{lead.a.quote}” ({lead.a.at})."
     return Finding(
         rule=lead.rule,
         message=f"{lead.reason.rstrip('.')}. Update this or {lead.b.at}. {'; '.join(credit)}.",
@@ -43,7 +46,7 @@ def finding_of(snapshot: Snapshot, verdict: Verdict) -> Finding:
         key=pair_key(_titled(lead.a), _titled(lead.b)),
         severity=Severity.WARNING if verdict.sure else Severity.INFO,
         related=(
-            Related(lead.b.at, f"By review, this conflicts with “{lead.a.quote}” ({lead.a.at}).", other_side=True),
+            Related(lead.b.at, conflict, other_side=True, newer=has_won),
             *(Related(lead.a.at, f"{_stance(each)} by {each.model}{_doubt(each)}: {each.reason}") for each in others),
         ),
         fixes=lambda: _fixes(snapshot, lead),
@@ -67,23 +70,23 @@ def _doubt(opinion: Opinion) -> str:
 
 
 def _fixes(snapshot: Snapshot, lead: Opinion) -> Iterator[Fix]:
-    """None is safe: a model said which side is which."""
+    """The model said which side is outdated. That settles it only if the order of the entries agrees."""
     a, b = _quoted(lead.a), _quoted(lead.b)
     if a.entry is b.entry:
         struck = (side for side in (a, b) if side.entry.shape not in (Shape.VALUE, Shape.CODE))
         yield from (Fix(f"Strike out {quoted(side)}", strike(side.entry, side.sentence.span)) for side in struck)
     elif lead.rule == "unmarked-reversal":
-        if a.entry.kind is Kind.DECISION:
-            yield Fix(f"Mark as amended by {b.entry.name}", amend(a.entry, b.entry))
-        if a.entry.shape is not Shape.CODE:
-            yield Fix(f"Mark as superseded by {b.entry.name}", retire(snapshot, a, b.entry))
+        yield from mark_reversed(snapshot, a, b, is_known=outlives(snapshot, b.entry, a.entry))
     elif tasks := [side for side in (a, b) if lead.rule == "status-conflict" and side.entry.progress_at]:
         for task in tasks:
             title, progress = ("Reopen it", Progress.OPEN) if _is_done(task) else ("Mark it as done", Progress.DONE)
-            yield Fix(f"{title} in {task.location}", set_progress(task.entry, progress))
+            is_behind = task is a and outlives(snapshot, b.entry, a.entry)
+            edits = set_progress(task.entry, progress)
+            yield Fix(f"{title} in {task.location}", edits, settles=a.location if is_behind else None)
     else:
+        either = keep_either(snapshot, a, b, favoured=b)
         # A strike-through means nothing in a code block.
-        yield from compress(keep_either(snapshot, a, b), (side.entry.shape is not Shape.CODE for side in (b, a)))
+        yield from compress(either, (side.entry.shape is not Shape.CODE for side in (b, a)))
 
 
 def _is_done(task: Claim) -> bool:

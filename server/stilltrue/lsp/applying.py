@@ -79,8 +79,11 @@ async def apply(server: Server, folder: Folder, changes: Sequence[FileChange]) -
         await server.ask(SAVE, folder, uris)
 
 
-async def apply_fix(server: Server, folder: Folder, fix: Fix, asked_in: str) -> None:
-    """As one edit in the editor, closed files included, so that one undo takes it back. Nothing is saved."""
+async def apply_fix(server: Server, folder: Folder, fix: Fix, asked_in: str) -> bool:
+    """As one edit in the editor, closed files included, so that one undo takes it back. Nothing is saved.
+
+    False if the user turned it down.
+    """
     changes = by_file(fix.edits)
     elsewhere = [change for change in changes if change.before.path != asked_in]
     if elsewhere and server.is_our_client:
@@ -92,7 +95,7 @@ async def apply_fix(server: Server, folder: Folder, fix: Fix, asked_in: str) -> 
             for each in changes
         ]
         if not await server.ask(PREVIEW, folder, Preview(fix.title, files)):
-            return
+            return False
     edit = types.WorkspaceEdit(document_changes=_in_the_editor(folder, changes))
     if elsewhere and not server.is_our_client and server.supports("workspace.workspace_edit.change_annotation_support"):
         _ask_first(edit, fix.title)
@@ -103,6 +106,7 @@ async def apply_fix(server: Server, folder: Folder, fix: Fix, asked_in: str) -> 
         start = first.edits[0].span.start
         at = folder.location(first.before.at(Span(start, start)))
         await server.window_show_document_async(types.ShowDocumentParams(at.uri, take_focus=True, selection=at.range))
+    return True
 
 
 def _in_the_editor(folder: Folder, changes: Sequence[FileChange]) -> list[_Step]:

@@ -27,6 +27,7 @@ from stilltrue.features.meter.wording import details
 from stilltrue.features.plan import plans
 from stilltrue.features.review import proposals, reviews
 from stilltrue.features.review.code.reviews import CodeReview, next_round
+from stilltrue.mcp import settling
 from stilltrue.mcp.roots import Projects
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.gaps import collecting, gap_lines
@@ -84,11 +85,13 @@ class _Tools:
     def check(
         self,
         path: _Path = "",
-        since: Annotated[str, Field(description="A git ref. Everything after it counts as the change.")] = "",
+        since: Annotated[
+            str, Field(description="A git ref. Only what the change since then brought is reported.")
+        ] = "",
     ) -> str:
         """Where the code breaks the notes, and where the notes are stale or contradict each other, each with its fix.
         Use it when a piece of work is finished, and after you edit a note."""
-        return answers.findings_in(self._snapshot(since or None), self._relative(path))
+        return answers.findings_in(self._snapshot(since or None), self._relative(path), only_new=bool(since))
 
     def budget(self, plan: Annotated[str, Field(description="A plan's path, to get its cost instead.")] = "") -> str:
         """How full the context of this project's latest session is, its zone (green, amber or red), and signs that
@@ -191,6 +194,19 @@ class _Tools:
         reviews.on_disk(self._project)(lambda now: proposals.accept(now, chosen))
         return f"Added {', '.join(chosen)}."
 
+    def settle(
+        self,
+        take: Annotated[
+            _Lines, Field(description="Ids from the list, for the proposed fix; or ID:N for choice N.")
+        ] = (),
+        all: Annotated[bool, Field(description="Take every proposed fix.")] = False,
+        confirm: Annotated[str, Field(description="The code under a preview that the user has agreed to.")] = "",
+        path: _Path = "",
+    ) -> str:
+        """Mend the findings in the notes: the newer entry wins, or the words are corrected. With no argument it lists
+        them. `take` or `all` gives a diff and writes nothing; the same call with `confirm` writes that diff."""
+        return settling.settle(self._project, self._snapshot(), self._relative(path), take, all, confirm)
+
     def _snapshot(self, since: str | None = None) -> Snapshot:
         """Raises StilltrueError if the settings have a mistake."""
         self._project.refresh()
@@ -214,6 +230,7 @@ def serve(path: Path | None) -> None:
         _Tools.write_checkpoint,
         _Tools.write_handoff,
         _Tools.submit_review,
+        _Tools.settle,
         _Tools.accept_checks,
     )
     for tool in (*reading, *writing):

@@ -17,15 +17,16 @@ EXCERPT_WIDTH = 110
 MAX_RELATED = 3
 MAX_NOTES_NAMED = 6
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.INFO: "cyan", Severity.HINT: "bright_black"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def render(report: Report, findings: list[Finding], *, everything: bool, older: int = 0) -> str:
     """`older` counts the findings that are left out because the change did not bring them."""
-    blocks = ["\n".join(_finding(finding)) for finding in findings]
+    blocks = ["\n".join(finding_lines(finding)) for finding in findings]
     return "\n\n".join([*blocks, "\n".join(_summary(report, findings, older, everything=everything))])
 
 
-def _finding(finding: Finding) -> Iterator[str]:
+def finding_lines(finding: Finding) -> Iterator[str]:
     colour = _COLOURS[finding.severity]
     head = click.style(f"{finding.severity}[{finding.rule}]", fg=colour, bold=True)
     yield f"{head} {click.style(printable(finding.message), bold=True)}"
@@ -34,6 +35,10 @@ def _finding(finding: Finding) -> Iterator[str]:
         yield from _excerpt(related.at, "-", related.message, "blue")
     if rest := finding.related[MAX_RELATED:]:
         yield f"  … and {counted(len(rest), 'more place')}"
+
+
+def coloured_diff(diff: str) -> str:
+    return "\n".join(click.style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in map(printable, diff.split("\n")))
 
 
 def _excerpt(at: Location, mark: str, message: str, colour: str) -> Iterator[str]:

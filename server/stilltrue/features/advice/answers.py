@@ -11,6 +11,7 @@ from stilltrue.engine import marking
 from stilltrue.engine.check import GIT, check, within
 from stilltrue.engine.finding import Severity
 from stilltrue.engine.project import Project
+from stilltrue.engine.since import brought
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.advice.notices import finding_line
 from stilltrue.features.decision.entry_text import MAX_TITLE
@@ -58,11 +59,12 @@ def canonical_name(snapshot: Snapshot, wanted: str) -> str:
     return "\n".join([f"The notes fix no name like `{note_line(wanted)}`.{' Related:' * bool(near)}", *lines])
 
 
-def findings_in(snapshot: Snapshot, path: str) -> str:
+def findings_in(snapshot: Snapshot, path: str, *, only_new: bool = False) -> str:
     report = check(snapshot)
     if not report.notes:
         return f"Nothing was checked. {NO_NOTES}"
     found = [each for each in report.findings if each.severity is not Severity.HINT and within(each, path)]
+    found = brought(snapshot, found) if only_new else found
     found.sort(key=lambda finding: list(Severity).index(finding.severity))
     lines = [f"- {each.severity}: {finding_line(each).removeprefix('- ')}" for each in found]
     unchecked = sum(each.entry.live and not each.checks for each in decisions(snapshot))

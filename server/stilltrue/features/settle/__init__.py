@@ -1,0 +1,1 @@
+"""Going through the findings in the notes, and mending one or all of them."""

@@ -201,7 +201,7 @@ suite("review by itself", offered, (editor, test) => {
     const fault = { wrong: "ten items", fix: "25 items", reason: "A basket is full at 25 items.", sure: true };
     await judge(onBasket("length >= 25", { verdict: "false", ...fault }));
     await editor.warned("DECISIONS.md", "contradiction", "contradiction", "stale-claim");
-    await group("Due for review").waitFor({ state: "detached" });
+    await editor.page.locator(".codelens-decoration", { hasText: "false by review" }).waitFor();
     await (await editor.hover("DECISIONS.md", "ten items")).getByText("A basket is full at 25").first().waitFor();
     await editor.screenshot("review false");
     await editor.quickFix("25 items");

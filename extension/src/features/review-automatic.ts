@@ -40,7 +40,7 @@ class AutomaticReview {
   private hasOffered = false; // once for a window, however many folders it has
 
   constructor(private readonly client: Client) {
-    this.item = client.keep(vscode.window.createStatusBarItem("review", vscode.StatusBarAlignment.Right, 99));
+    this.item = client.keep(vscode.window.createStatusBarItem("review", vscode.StatusBarAlignment.Right, 103));
     this.item.name = `Stilltrue: ${TITLE}`;
     client.onNotification("stilltrue/automaticReview", (status, root) => {
       this.statuses.set(root.toString(), status);

@@ -34,8 +34,11 @@ def private_notes(snapshot: Snapshot) -> list[str]:
 
 def shared_view(snapshot: Snapshot, approved: Collection[str] = ()) -> Snapshot:
     """Without the private notes, but for those that are approved."""
-    hidden = frozenset(private_notes(snapshot)).difference(approved)
-    return _View(snapshot, hidden) if hidden else snapshot
+    return without(snapshot, set(private_notes(snapshot)).difference(approved))
+
+
+def without(snapshot: Snapshot, notes: Collection[str]) -> Snapshot:
+    return _View(snapshot, frozenset(notes)) if notes else snapshot
 
 
 def view_for(snapshot: Snapshot, path: str) -> Snapshot:

@@ -77,7 +77,8 @@ def commit(editor):
 
 
 async def test_after_a_yes_for_notes_saved_entries_are_sent_and_nothing_else(tmp_path):
-    async with shop(tmp_path, SHOP + "--- CLAUDE.local.md\n- My own whim.\n") as editor:
+    more = "--- CLAUDE.local.md\n- My own whim.\n--- stilltrue.toml\n[notes]\ninclude = ['*.py']\n"
+    async with shop(tmp_path, SHOP + more) as editor:
         await reaches(editor, "unasked", 0)
         offer = await editor.request("stilltrue/offerReview", model=SAGE)
         assert offer["notes"] == ["CLAUDE.md"]

@@ -4,23 +4,25 @@ import threading
 from collections.abc import Callable, Hashable
 from pathlib import Path
 
-from stilltrue.engine.privacy import shared_view
+from stilltrue.engine.privacy import shared_view, without
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.verdicts import EntryKey, Reviews
 from stilltrue.features.review.code.reviews import CodeReview
 from stilltrue.features.review.consent import Consent, ConsentFile, ModelName
 from stilltrue.features.review.models import CancelledError, Model, ModelError, Reply
 from stilltrue.features.review.reviews import Review
+from stilltrue.notes.discovery import classify
 from stilltrue.text.tokens import count_tokens
 
 _TOKENS_A_SAVE = 12_000  # a few new entries are not worth sending all the notes again
+_PROSE = (".md", ".mdc", ".mdx", ".markdown", ".rst", ".adoc", ".txt")
 _UNDER_WAY = ("rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
 
 
 def waiting(snapshot: Snapshot, consent: Consent, *, code: bool) -> set[Hashable]:
     """The reasons to start a review: the entries that are new, or a commit that is."""
     if not code:
-        return set(map(EntryKey.of, Reviews(shared_view(snapshot)).unreviewed))
+        return set(map(EntryKey.of, Reviews(shared_view(_without_source(snapshot))).unreviewed))
     head = snapshot.tree.head or ""
     return set() if head == consent.verified_at else {head}
 
@@ -34,8 +36,15 @@ def git_is_midway(snapshot: Snapshot) -> bool:
 def planned(snapshot: Snapshot, name: str, tokens: int, *, code: bool) -> Review:
     if code:
         return CodeReview(snapshot, name, tokens)
+    snapshot = _without_source(snapshot)
     small = Review(snapshot, name, min(tokens, _TOKENS_A_SAVE))
     return small if len(small.questions) == 1 or tokens <= _TOKENS_A_SAVE else Review(snapshot, name, tokens)
+
+
+def _without_source(snapshot: Snapshot) -> Snapshot:
+    """A repository's settings can call any file a note, and so would get code sent on the consent for notes."""
+    paths = (note.path for note in snapshot.notes)
+    return without(snapshot, [path for path in paths if not (classify(path) or path.lower().endswith(_PROSE))])
 
 
 class Metered:

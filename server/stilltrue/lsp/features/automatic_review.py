@@ -96,7 +96,7 @@ def register(server: Server) -> None:
             notes, code = (planned(snapshot, access.model.name, access.limit, code=each) for each in (False, True))
             if entries := len(shared_view(snapshot).ledger.live):
                 own.file.set(offered=True)
-            return Offer(entries, sorted({*notes.notes, *code.notes}), notes.tokens, code.tokens, own.cap())
+            return Offer(entries, notes.notes, notes.tokens, code.tokens, own.cap())
 
         return await asyncio.to_thread(size, await folder.run(Snapshot.as_saved))
 
@@ -238,7 +238,8 @@ class _Watcher:
         if track.code and not (outcome.problems or outcome.cancelled):
             await asyncio.to_thread(self.file.set, verified_at=snapshot.tree.head or "")
         if outcome.answers:
-            track.summary = await self._folder.run(lambda now: outcome.summary(now.as_saved()))
+            summary = await self._folder.run(lambda now: outcome.summary(now.as_saved()))
+            track.summary = f"{'Code' if track.code else 'Notes'}, at {dt.datetime.now():%H:%M}: {summary}"
             log.info("%s", track.summary)
 
     async def _quiet(self, seconds: float) -> None:
@@ -258,7 +259,7 @@ class _Watcher:
 def _status(file: ConsentFile, tracks: list[_Track], cap: int) -> AutomaticStatus:
     consent = file.read()
     trouble = next((track.trouble for track in tracks if track.trouble), None)
-    last = [f"{'Code' if each.code else 'Notes'}: {each.summary}" for each in tracks if each.summary]
+    last = [track.summary for track in tracks if track.summary]
     status = AutomaticStatus("on", consent.model, consent.code, consent.spent_today, cap, None, last)
     if consent.model is None:
         return status._replace(state="off" if consent.offered or not file.is_outside else "unasked")

@@ -63,9 +63,10 @@ class Anchors:
                 quote = quote[:LONGEST_QUOTE]
             case _:
                 return None
-        if here := self._places(path, quote, unit):
-            return min(here, key=lambda at: abs(at.line - line))
         document = self._codebase.document(path)
+        is_untouched = document is not None and self.of_file(document) == anchor.get("file")
+        if here := self._places(path, quote, None if is_untouched else unit):
+            return min(here, key=lambda at: abs(at.line - line))
         if document and places_in_code(quote, document):
             return None
         holders = (set(self._codebase.holding(word)) for word in sorted(re.findall(r"\w+", quote), key=len)[-2:])
@@ -74,11 +75,11 @@ class Anchors:
         moved = [at for other in near[:_MOST_FILES_TRIED] for at in self._places(other, quote, unit)[:1]]
         return moved[0] if len(moved) == 1 and may_move(path, moved[0].path) else None
 
-    def _places(self, path: str, quote: str, unit: str) -> list[Location]:
+    def _places(self, path: str, quote: str, unit: str | None) -> list[Location]:
         if (document := self._codebase.document(path)) is None:
             return []
         return self._codebase.tree.memo.get(
             ("anchor", path, quote, unit),
             document,
-            lambda: [at for at in places_in_code(quote, document) if digest(unit_at(at)) == unit],
+            lambda: [at for at in places_in_code(quote, document) if unit is None or digest(unit_at(at)) == unit],
         )

@@ -12,13 +12,22 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 # What formatters add, remove and exchange.
-_LAYOUT = r"""[\s,;()'"`\\]"""
+_LAYOUT = r"""(?:[\s,;()'"`\\]|\{["'] ["']\})"""  # the last is a space in JSX
 _ANY_LAYOUT = re.compile(f"{_LAYOUT}+")
 # In a long function, a quote rests on the statements around it. Counted in tokens of syntax, which layout leaves alone.
 _MOST_TOKENS = 400
 _MOST_LINES_ABOVE = 40
 _FUNCTION = re.compile(r"(?:function|method|constructor)(?:_definition|_declaration|_item)?")
-_WRAPPERS = ("parenthesized_expression", "formal_parameters", "required_parameter", "tuple", "expression_list")
+_WRAPPERS = (
+    "parenthesized_expression",
+    "formal_parameters",
+    "required_parameter",
+    "tuple",
+    "expression_list",
+    "type",
+    "type_parameter",
+)
+_INTERPOLATIONS = ("interpolation", "template_substitution")
 
 
 def bare(text: str) -> str:
@@ -37,8 +46,12 @@ def places_in_code(quote: str, document: Document) -> list[Location]:
 def unit_at(at: Location) -> str:
     """The function or top-level statement there, without its comments. In other files, the line with what it holds."""
     source = Source.of(at.document)
-    if source is None or source.in_comment(at.span.start):
+    if source is None:
         return _block(at)
+    if comment := next(
+        (span for span in source.comments if span.overlaps(at.span) and span.start <= at.span.start), None
+    ):
+        return bare(at.document.slice(comment))
     root, offsets = source.syntax
     start, end = map(offsets.byte, at.span)
     node = root.descendant_for_byte_range(start, end) or root
@@ -62,17 +75,21 @@ def _tokens(top: "Node") -> Iterator[str]:
         node = waiting.pop()
         if node is None:
             yield "}"
-        elif "comment" in node.type:
+        elif "comment" in node.type or (node.type == "jsx_expression" and not bare(_text(node))):
             continue
-        elif not node.children or "string" in node.type:
-            text = (node.text or b"").decode("utf-8", "replace")
-            if text := " ".join(re.sub(r"""['"`\\]""", "", text).split()) if "string" in node.type else bare(text):
-                yield text
+        elif "string" in node.type and not any(child.type in _INTERPOLATIONS for child in node.children):
+            yield from re.sub(r"""['"`\\]""", "", _text(node)).split()
+        elif not node.children:
+            yield from filter(None, [bare(_text(node))])
         elif node.type in _WRAPPERS:
             waiting += reversed(node.children)
         else:
             yield "{"
             waiting += [None, *reversed(node.children)]
+
+
+def _text(node: "Node") -> str:
+    return (node.text or b"").decode("utf-8", "replace")
 
 
 def _block(at: Location) -> str:

@@ -12,7 +12,7 @@ shell blocks. Nothing is run.
 ## Evidence
 
 A manifest had the script when the line was written, and now no package.json, pyproject.toml, Makefile or justfile
-of the project has it. An `npm run` script that no manifest is known to have had is a hint, and a warning where the
+of the project has it. An `npm run` script that no manifest is known to have had is reported only where the
 history is missing, as in a shallow clone. The rule is quiet while a manifest does not parse, and where a Makefile's
 includes or patterns could supply the target.
 

@@ -12,7 +12,7 @@ We use `marked` to render the newsletter.
 
 The entry states that the library is in use; a bare mention is not enough. A manifest listed it while the line stood,
 and now no manifest, import or settings file of its own shows it. A library that is in a note's stack and was never
-seen in a manifest is a hint. Databases, hosts and other services are left alone, since they need no package.
+seen in a manifest is passed over. So are databases, hosts and other services, since they need no package.
 
 ## Fixes
 

@@ -25,9 +25,9 @@ it links to it, a short sentence names it as a source file below a folder that e
 it as a file in backticks. Plans, drawings and placeholders such as `src/[name].ts` do not count.
 
 A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
-something out are passed over. A missing path with none of this evidence is a hint, and so is one in a tool's hidden
-folder, or on a side page or plan in a memory bank or `.planning/` that was written in one day and never edited. More
-than five paths that one commit took from a note make one finding.
+something out are passed over. So is a path that the history never had, or one in a tool's hidden folder. It is a hint
+if it had gone before the line was written, or stands on a side page or plan in a memory bank or `.planning/` that was
+written in one day and never edited. More than five paths that one commit took from a note make one finding.
 
 ## Fixes
 

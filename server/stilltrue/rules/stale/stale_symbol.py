@@ -13,7 +13,7 @@ Every price goes through `apply_concession()`.
 The project's own code defined the name when the line was written, and now no file has it outside prose and comments.
 So a library's function or option, an agent's tool and a name that is only planned are never reported. An environment
 variable counts as defined if code read it, and is still there if a settings class has it in lower case. Without git
-there is no such evidence: a checkpoint's missing name is a hint, and the rest are passed over.
+there is no such evidence, and nothing is reported.
 
 ## Fixes
 

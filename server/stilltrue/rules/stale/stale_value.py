@@ -10,7 +10,7 @@
 
 Every definition of the name outside tests is a plain value, and none equals the note's: `65536`, `65_536` and
 `64 * 1024` are one value. One of them did equal it when the line was written. Without that, it is a warning only for
-an upper-case constant that is defined once and that a note about today states as a fact; the rest are hints.
+an upper-case constant that is defined once and that a note about today states as a fact.
 
 ## Fixes
 

@@ -12,7 +12,7 @@ An agent writes code for the version that it is told.
 
 Every manifest that names the package or the runtime rules that version out. A note about today needs nothing more
 for a major version. A minor version, or any version in a log or a plan, must also have been right when the line was
-written; otherwise it is a hint. So must a version ahead of the manifest's in running text, which may be a wish.
+written. So must a version ahead of the manifest's in running text, which may be a wish.
 "3.4 or later" is stale only when the project has raised its lowest supported runtime.
 
 A version that the note holds the project to ("stay on", "pinned to") is the business of

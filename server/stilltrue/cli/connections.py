@@ -6,17 +6,15 @@ import click
 
 from stilltrue.cli.drafts import confirmed, remark
 from stilltrue.cli.output import echo_json
+from stilltrue.cli.reports.text import coloured_diff
 from stilltrue.connect import Plan
 from stilltrue.engine.project import Project
 from stilltrue.hooks import AGENTS
-from stilltrue.text.printing import printable
 
 agent_argument = click.argument("agent", type=click.Choice(AGENTS))
 project_option = click.option(
     "--project", "shared", is_flag=True, help="Change this project's settings, which the team shares, and not your own."
 )
-
-_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def root_if(shared: bool) -> Path | None:
@@ -27,8 +25,7 @@ def offer(plan: Plan, agent: str, state: str, *, yes: bool, output_format: str) 
     """`state` is what the agent is once the plan is carried out."""
     if output_format == "text":
         for change in plan.changes:
-            lines = map(printable, change.diff.split("\n"))
-            click.echo("\n".join(click.style(line, fg=_COLOURS.get(line[:1])) for line in lines) + "\n")
+            click.echo(coloured_diff(change.diff) + "\n")
     writes = bool(plan.changes) and (yes or confirmed("these changes", output_format))
     if writes:
         plan.carry_out()

@@ -209,6 +209,7 @@ def test_a_walk_keeps_the_files_encoding_and_line_ends(tmp_path, monkeypatch):
     for module in (command.__name__, "stilltrue.cli.drafts"):
         monkeypatch.setattr(f"{module}.can_ask", lambda _: True)
     assert "[3 of 3]" in run("settle", stdin="\n\n\nn\n").stdout
+    assert "1 finding" not in run("settle", stdin="s\n\nq\ny\n").stderr  # Enter passes over the second link
     assert log.read_text("utf-16") == LOG
     assert "2 findings settled; 1 left" in run("settle", stdin="1\ns\na\ny\n").stderr
     text = log.read_bytes().decode("utf-16")

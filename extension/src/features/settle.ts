@@ -107,8 +107,8 @@ async function pickChoice(item: Unsettled, remaining: number): Promise<number> {
   }));
   rows.sort((a, b) => b.description.length - a.description.length);
   const skip = { label: "Skip", description: item.needs_choice && `not proposed: ${item.needs_choice}`, number: 0 };
-  // Enter must not take a side that nobody has proposed.
-  const ordered = rows[0]?.description ? [...rows, skip] : [skip, ...rows];
+  // Enter must not take what needs a choice.
+  const ordered = item.needs_choice ? [skip, ...rows] : [...rows, skip];
   const title = `${TITLE} (${Math.max(1, remaining)} to go): ${item.message}`;
   const options = { title: literal(title), placeHolder: quotes.at(-1), ignoreFocusOut: true };
   return answered(await vscode.window.showQuickPick(ordered, options)).number;

@@ -75,7 +75,7 @@ def _walk(settlement: Settlement) -> None:
     while waiting := [item for item in settlement.open if item.id not in seen]:
         item = waiting[0]
         click.secho(f"\n[{len(seen) + 1} of {len(seen) + len(waiting)}]", bold=True)
-        answer = _ask(item)
+        answer = _ask(item, settlement.why_left(item))
         if answer == "a":
             settlement.take_all(lambda each: None if each.id in seen else each.proposed)
         elif answer == "q":
@@ -87,16 +87,16 @@ def _walk(settlement: Settlement) -> None:
     click.echo()
 
 
-def _ask(item: Item) -> str:
+def _ask(item: Item, why_left: str) -> str:
     click.echo("\n".join(finding_lines(item.finding)))
     click.echo("\n".join(f"  {printable(line)}" for line in wording.choices(item)))
-    if item.proposed:
-        click.echo(coloured_diff(preview_of(by_file(item.proposed.edits))))
+    proposed = None if why_left else item.proposed
+    click.echo(coloured_diff(preview_of(by_file(proposed.edits))) if proposed else f"  Needs a choice: {why_left}.")
     return str(
         click.prompt(
             "Take a number, [s]kip, take [a]ll that are proposed from here on, or [q]uit to the preview",
             type=click.Choice([*map(str, range(1, len(item.choices) + 1)), *"saq"], case_sensitive=False),
-            default=str(item.choices.index(item.proposed) + 1) if item.proposed else "s",
+            default=str(item.choices.index(proposed) + 1) if proposed else "s",
             show_choices=False,
         )
     )

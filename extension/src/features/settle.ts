@@ -106,9 +106,9 @@ async function pickChoice(item: Unsettled, remaining: number): Promise<number> {
     number: index + 1,
   }));
   rows.sort((a, b) => b.description.length - a.description.length);
-  const skip = { label: "Skip", description: item.needs_choice && `not proposed: ${item.needs_choice}`, number: 0 };
+  const skip = { label: "Skip", description: item.not_alone, number: 0 };
   // Enter must not take what needs a choice.
-  const ordered = item.needs_choice ? [skip, ...rows] : [...rows, skip];
+  const ordered = item.not_alone ? [skip, ...rows] : [...rows, skip];
   const title = `${TITLE} (${Math.max(1, remaining)} to go): ${item.message}`;
   const options = { title: literal(title), placeHolder: quotes.at(-1), ignoreFocusOut: true };
   return answered(await vscode.window.showQuickPick(ordered, options)).number;

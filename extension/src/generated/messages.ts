@@ -370,6 +370,7 @@ export interface Unsettled {
   sides: QuotedSide[];
   choices: SettleChoice[];
   needs_choice: string;
+  not_alone: string;
 }
 
 export interface Version {

@@ -75,7 +75,7 @@ def _walk(settlement: Settlement) -> None:
     while waiting := [item for item in settlement.open if item.id not in seen]:
         item = waiting[0]
         click.secho(f"\n[{len(seen) + 1} of {len(seen) + len(waiting)}]", bold=True)
-        answer = _ask(item, settlement.why_left(item))
+        answer = _ask(item, settlement.why_not_alone(item))
         if answer == "a":
             settlement.take_all(lambda each: None if each.id in seen else each.proposed)
         elif answer == "q":

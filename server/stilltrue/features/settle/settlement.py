@@ -90,10 +90,14 @@ class Settlement:
                 if earlier is item:
                     return "these entries reverse each other"
                 if earlier.proposed is None:
-                    return f"{earlier.id[:SHORT_ID]} needs what this would retire, and comes first"
+                    return _comes_first(earlier)
                 chain += [] if earlier in seen else [earlier]
                 seen.add(earlier)
         return ""
+
+    def why_not_alone(self, item: Item) -> str:
+        """Why its proposed fix should not be taken by itself. Empty if it can be."""
+        return self.why_left(item) or next(map(_comes_first, self._waits_for(item)), "")
 
     def summary(self) -> str:
         gone = f", which ends {len(self.gone)} more" if self.gone else ""
@@ -170,6 +174,10 @@ def fix_safely(project: Project, part: str = "") -> list[Taken]:
         if settlement.taken:
             save(project, settlement.edits)
     return settlement.taken
+
+
+def _comes_first(item: Item) -> str:
+    return f"{item.id[:SHORT_ID]} needs what this would retire, and comes first"
 
 
 def _outdated_start(item: Item) -> int | None:

@@ -37,6 +37,7 @@ class Unsettled(NamedTuple):
     sides: list[QuotedSide]
     choices: list[SettleChoice]
     needs_choice: str  # why settling all would leave it
+    not_alone: str  # why its proposed fix should not be taken by itself
 
 
 class Settled(NamedTuple):
@@ -77,6 +78,7 @@ def _listed(snapshot: Snapshot) -> list[Unsettled]:
             [QuotedSide(str(at), item.quote(at)) for at in item.sides],
             [SettleChoice(fix.title, fix is item.proposed) for fix in item.choices],
             settlement.why_left(item),
+            settlement.why_not_alone(item),
         )
         for item in settlement.open
     ]

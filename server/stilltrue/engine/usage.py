@@ -11,6 +11,7 @@ from stilltrue.text.document import Location, Span
 
 
 class Declared(NamedTuple):
+    name: str
     requirement: Requirement
     at: Location
     is_floor: bool  # the range of runtimes that the project supports
@@ -43,9 +44,15 @@ def declared_versions(
     found = []
     for manifest in manifests:
         for dependency in manifest.dependencies:
-            if technology.versioned_by(dependency.ecosystem, dependency.name) and not dependency.local:
-                found.append(Declared(dependency.requirement, dependency.version_at or dependency.name_at, False))
+            is_a_bom = dependency.name.endswith("-bom") and technology.has_package(
+                dependency.ecosystem, dependency.name
+            )
+            if (is_a_bom or technology.versioned_by(dependency.ecosystem, dependency.name)) and not dependency.local:
+                at = dependency.version_at or dependency.name_at
+                found.append(Declared(dependency.name, dependency.requirement, at, False))
         for runtime in manifest.runtimes:
             if snapshot.vocabulary.lexicon.named(runtime.name) == technology:
-                found.append(Declared(runtime.requirement, runtime.version_at, not runtime.pinned))
+                found.append(Declared(runtime.name, runtime.requirement, runtime.version_at, not runtime.pinned))
+    # A member that gives no version takes it from a catalog, its workspace, its parent or a bill of materials.
+    found = [each for each in found if each.requirement.text.partition(":")[0] not in ("", "catalog")]
     return [each for each in found if each.at.path.startswith(scope.folder)] or found

@@ -1,33 +1,56 @@
-"""A statement that a review found to be false of the code.
+"""A statement that is false of the repository: a count, a denial, or what a review found.
 
 An agent believes it, and builds on what is not there.
 
 ```markdown
+- `tariffs/` holds two tariff files.
 - Uploads are kept on the local disk.
 ```
+
+> The note counts 2 tariff files, and `tariffs/` has 3. Update the note.
 
 > Uploads go to S3. See src/uploads.ts:14. Update this, or the code. Found by review (qwen3:32b).
 
 ## Evidence
 
-A verdict that [`stilltrue review --code`](../review.md) has stored, with quotes that were found in the note and in the
-code. It is reported until the entry or that code changes, and no model is needed to report it. A verdict of which the
-model was not sure is info. Words that another rule warns of are not reported twice.
+**A count** in a note about today is of the folder beside it, or of a folder that its noun names. The noun must be the
+folder's name or a word for files: "5 endpoints" is left to review. Some way of counting (files, folders, files of one
+type, with or without a README) gave the figure when the line was written, and gives another now. "8 files" straight
+after a folder that can be counted in only one way needs no history. A file's length in lines, and a figure after
+"about", must be off by 30%.
+
+**A denial**, such as "there is no `Makefile`" or "this project has no tests", was true when it was written, and the
+file or a test has been added since.
+
+**A verdict** is one that [`stilltrue review --code`](../review.md) has stored, with quotes that were found in the note
+and in the code. It is reported until the entry or that code changes, and no model is needed to report it. A verdict of
+which the model was not sure is info. Words that another rule warns of are not reported twice.
 
 ## Fixes
 
-- **Change it** to the model's corrected words, or **tick** a task that is done.
+- **Change it** to today's count or to the model's corrected words, or **tick** a task that is done.
 - **Mark it as no longer true.**
 """
 
-from functools import partial
+from collections.abc import Iterator
+from itertools import chain
 
 from stilltrue.engine import faults
 from stilltrue.engine.code_verdicts import STALE_CLAIM
-from stilltrue.engine.finding import Rule
+from stilltrue.engine.finding import Finding, Rule
+from stilltrue.engine.reviewed import not_yet_warned
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.rules.stale.counts import changed_counts
+from stilltrue.rules.stale.denials import disproved_denials
+from stilltrue.rules.stale.reporting import stale_findings
+
+
+def check(snapshot: Snapshot) -> Iterator[Finding]:
+    proven = list(stale_findings(snapshot, STALE_CLAIM, chain(changed_counts(snapshot), disproved_denials(snapshot))))
+    yield from proven
+    yield from not_yet_warned(list(faults.findings(snapshot, STALE_CLAIM)), {"proof": proven})
+
 
 RULE = Rule(
-    name=STALE_CLAIM,
-    summary="a statement that a review found to be false of the code",
-    check=partial(faults.findings, rule=STALE_CLAIM),
+    name=STALE_CLAIM, summary="a count, a denial or a reviewed statement that is false of the code", check=check
 )

@@ -1,21 +1,27 @@
-"""A live entry quotes a constant, and the code gives it another value.
+"""A live entry gives a constant, a setting or a figure, and the repository has another value.
 
 ```markdown
-`MAX_RETRIES` is 3.
+`MAX_RETRIES` is 3. The dev server listens on port 4100.
 ```
 
 > The note gives `MAX_RETRIES` as 3, and uploader/limits.py has 8. Update the note, or the code.
 
 ## Evidence
 
-Every definition of the name outside tests is a plain value, and none equals the note's: `65536`, `65_536` and
-`64 * 1024` are one value. One of them did equal it when the line was written. Without that, it is a warning only for
-an upper-case constant that is defined once and that a note about today states as a fact.
+**A constant and its value.** Every definition of the name outside tests is a plain value, and none equals the note's:
+`65536`, `65_536` and `64 * 1024` are one value. One of them did equal it when the line was written. Without that, it
+is a warning only for an upper-case constant that is defined once and that a note about today states as a fact.
+
+**Any other figure or quoted value**, in a note of any language: a setting had it when the line was written, and has
+another now. Settings are the plain values in source files, tool settings, workflows, scripts and images, outside tests,
+examples and `.env` files. The words near the figure must name the setting, its table or its file, and a single digit
+needs all of the name. Units are converted, so "10 minutes" is `600_000` ms. A setting of a like name that still has
+the figure keeps the rule quiet, and so does a sentence that is dated, tells of the past or gives the new value too.
 
 ## Fixes
 
-- **Change to …** writes the code's value into the note.
-- **Change the code back to …** does the opposite.
+- **Change to …** writes today's value into the note, in the note's own unit.
+- **Change the code back to …** does the opposite, for a constant.
 - **Remove** the line, or strike it through.
 """
 
@@ -24,7 +30,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.figures import Figure
 from stilltrue.claims.references import ValueReference
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Finding, Fix, Related, Rule
@@ -32,6 +38,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Kind, Role
 from stilltrue.repo.code import Source, whole_word
 from stilltrue.repo.literals import Literal, literal
+from stilltrue.rules.stale.changed_values import changed_values
 from stilltrue.rules.stale.reporting import Stale, stale_findings, witness
 from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit
@@ -43,8 +50,11 @@ _BEING_SET = r"(?:\s*[?!]?:|[^\n;(]*\s*=)"
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     claims = (claim for claim in snapshot.ledger.claims(ValueReference) if claim.entry.kind is not Kind.TASK)
     places = {claim.location: (claim, stale) for claim in claims if (stale := _stale(snapshot, claim))}
-    for finding in stale_findings(snapshot, RULE.name, (stale for _, stale in places.values())):
-        yield _with_code_fix(finding, places[finding.at][0])
+    named = {(claim.entry, at) for claim, _ in places.values() for at in range(*claim.value_at)}
+    figures = (each for each in snapshot.ledger.claims(Figure) if (each.entry, each.span.start) not in named)
+    found = chain((stale for _, stale in places.values()), changed_values(snapshot, figures))
+    for finding in stale_findings(snapshot, RULE.name, found):
+        yield _with_code_fix(finding, places[finding.at][0]) if finding.at in places else finding
 
 
 def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
@@ -60,7 +70,7 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
         return None
     was_true = _was_true(snapshot, claim, {at.path for at, _ in now})
     is_plain_fact = claim.defines and claim.name.isupper() and len(now) == 1 and claim.entry.note.role is Role.STANDING
-    if not (was_true or claim.name.isupper()):
+    if not (was_true or is_plain_fact):
         return None
     at, value = now[0]
     new = at.text if isinstance(value, str | bool) else f"{value:.12g}"
@@ -69,10 +79,9 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
         claim,
         f"{claim.name} = {claim.value}",
         f"The note gives `{claim.name}` as {claim.value}, and {at.path} has {at.text}. Update the note, or the code.",
-        Doubt.NEVER_SEEN.when(not (was_true or is_plain_fact)),
-        tuple(Related(each, "The value in the code.") for each, _ in now),
-        Edit(claim.entry.document, claim.value_at, new) if is_clear else None,
-        f"Change to {new}",
+        evidence=tuple(Related(each, "The value in the code.") for each, _ in now),
+        update=Edit(claim.entry.document, claim.value_at, new) if is_clear else None,
+        title=f"Change to {new}",
     )
 
 
@@ -116,4 +125,4 @@ def _with_code_fix(finding: Finding, claim: ValueReference) -> Finding:
     return replace(finding, fixes=lambda: chain(finding.fixes(), [back]))
 
 
-RULE = Rule(name="stale-value", summary="a constant has another value than the note gives", check=check)
+RULE = Rule(name="stale-value", summary="a constant or a setting has another value than the note gives", check=check)

@@ -12,8 +12,13 @@ An agent writes code for the version that it is told.
 
 Every manifest that names the package or the runtime rules that version out. A note about today needs nothing more
 for a major version. A minor version, or any version in a log or a plan, must also have been right when the line was
-written. So must a version ahead of the manifest's in running text, which may be a wish.
-"3.4 or later" is stale only when the project has raised its lowest supported runtime.
+written. So must a version ahead of the manifest's in running text, which may be a wish. "3.4 or later" is stale only
+when the project has raised its lowest supported runtime. A package that gives no version has that of its catalog,
+workspace, parent or bill of materials.
+
+In any wording and language, a version is also stale if the repository had exactly that one when the line was written,
+and has it nowhere now: in a manifest, an image's tag, a workflow, or a property such as `jooq.version`. So is the
+project's own version, after its name or a label such as "Version". "Since 1.2" dates something, and stays true.
 
 A version that the note holds the project to ("stay on", "pinned to") is the business of
 [version-drift](version-drift.md).
@@ -29,7 +34,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from stilltrue.claims.doubts import UNCLEAR, Doubt
+from stilltrue.claims.doubts import UNCLEAR
+from stilltrue.claims.figures import Figure
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Bound, Version
 from stilltrue.claims.references import relying_passages
@@ -39,15 +45,30 @@ from stilltrue.engine.usage import Declared, declared_versions
 from stilltrue.notes.model import Role, Shape
 from stilltrue.repo.manifests.versions import Number
 from stilltrue.repo.past_manifests import manifests_at
+from stilltrue.rules.stale.changed_versions import changed_versions
 from stilltrue.rules.stale.reporting import Stale, stale_findings, witness
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
-    claims = [claim for claim in snapshot.ledger.claims(Version) if not claim.held and claim.bound is not Bound.BELOW]
-    if claims and all(manifest.parsed for manifest in snapshot.repo.manifests.all):
-        yield from stale_findings(snapshot, RULE.name, (place for claim in claims for place in _stale(snapshot, claim)))
+    if not all(manifest.parsed for manifest in snapshot.repo.manifests.all):
+        return
+    places: list[Stale] = []
+    held = set()
+    for claim in snapshot.ledger.claims(Version):
+        is_held = claim.held or claim.bound is Bound.BELOW
+        found = [] if is_held else list(_stale(snapshot, claim))
+        places += found
+        if is_held:
+            held.add((claim.entry, claim.number_at))
+    figures = (each for each in snapshot.ledger.claims(Figure) if (each.entry, each.span) not in held)
+    places += [each for each in changed_versions(snapshot, figures) if not _is_among(each, places)]
+    yield from stale_findings(snapshot, RULE.name, places)
+
+
+def _is_among(place: Stale, places: list[Stale]) -> bool:
+    return any(each.claim.entry is place.claim.entry and each.claim.span.covers(place.claim.span) for each in places)
 
 
 def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
@@ -71,6 +92,8 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
         has_moved = any(
             _agrees(claim, each) for each in declared_versions(snapshot, claim.technology, claim.scope, then)
         )
+    if not has_moved:
+        return
     at = declared[0].at
     said = claim.sentence.within(claim.span).plain.replace(" | ", " ")
     new = ".".join(map(str, floor[: len(claim.number)]))
@@ -79,10 +102,9 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
             each,
             claim.summary,
             f"The note says {said}, and {at.path} has `{at.text}`. Update the note, or go back to that version.",
-            Doubt.NEVER_SEEN.when(not has_moved),
-            (Related(at, "The manifest's version."),),
-            Edit(claim.entry.document, each.number_at, new),
-            f"Change to {claim.technology.name} {new}",
+            evidence=(Related(at, "The manifest's version."),),
+            update=Edit(claim.entry.document, each.number_at, new),
+            title=f"Change to {claim.technology.name} {new}",
         )
 
 

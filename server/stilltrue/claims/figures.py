@@ -1,0 +1,149 @@
+"""Figures that an entry gives, with the words around them. What they are figures of, only the repository can tell."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from stilltrue.claims.lexicon import Technology
+from stilltrue.claims.model import MAX_PLAIN_WORDS
+from stilltrue.claims.references import (
+    Reference,
+    introduces_the_present,
+    relies_on,
+    relying_passages,
+    relying_statements,
+)
+from stilltrue.claims.statements import Statement
+from stilltrue.language.grammar import GRAMMAR
+from stilltrue.language.narration import part_at
+from stilltrue.language.stems import stems
+from stilltrue.notes.dates import find_date
+from stilltrue.notes.model import Entry, Kind, Role, Shape
+from stilltrue.text.document import Span
+from stilltrue.text.prose import Prose
+from stilltrue.text.words import WordLists
+
+WORDS = WordLists(__file__, "figures.toml")
+_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_REMARK = re.compile(r"[ \t](?:#|//|←|—)[ \t]")
+_SETTINGS_LANGUAGES = ("toml", "ini", "yaml", "yml", "json", "jsonc", "properties")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Figure(Reference):
+    """A number, a version or a quoted value. Its span is the figure alone."""
+
+    text: str
+    words: frozenset[str] = frozenset()  # the stems of those near it
+    topic: frozenset[str] = frozenset()  # and of the rest of its sentence, and its heading
+    names: frozenset[str] = frozenset()  # the keys, constants and flags that it is given for
+    paths: tuple[str, ...] = ()  # those in its sentence
+    subject: tuple[str, ...] = ()  # the words just before it, in lower case
+    technology: Technology | None = None  # the one whose version it would be
+    unit: str = ""
+    is_floor: bool = False
+    is_quoted: bool = False  # it is part of some code, and so is about the name there or nothing
+    may_be_a_version: bool = False
+    may_be_ours: bool = False  # "Version: 1.4.0"
+
+    @property
+    def is_in_a_story(self) -> bool:
+        """A long sentence of a log reasons with many figures, and its words meet some name by chance."""
+        return self.entry.note.role is Role.LOG and len(self.sentence.text.split()) > MAX_PLAIN_WORDS
+
+    @property
+    def summary(self) -> str:
+        return "values"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Count(Reference):
+    """How many things a folder holds, or how many lines a file has."""
+
+    number: int
+    number_at: Span
+    path: str  # empty where only the noun names the folder
+    noun: str
+    kinds: frozenset[str]  # the stems of the noun, and of the words before it and the label
+    of_lines: bool = False
+    of_files: bool = False
+    is_plain: bool = False  # the words can only mean all the files of that folder
+    is_rough: bool = False  # "about 20"
+
+    @property
+    def summary(self) -> str:
+        return "counts"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Denial(Reference):
+    """Something is said not to be there."""
+
+    path: str  # empty for tests
+
+    @property
+    def summary(self) -> str:
+        return "paths"
+
+
+@lru_cache(maxsize=16384)
+def name_parts(text: str) -> tuple[str, ...]:
+    """`maxLineLength` and `MAX_LINE_LENGTH` have the same."""
+    return tuple(part.lower() for part in _PARTS.findall(text))
+
+
+@lru_cache(maxsize=16384)
+def name_stems(text: str) -> frozenset[str]:
+    return stems(part for part in name_parts(text) if len(part) > 1)
+
+
+@lru_cache(maxsize=16384)
+def spelt_number(key: str) -> int:
+    """3 for "three", and 0 for a word that is no number, or that is as often an article."""
+    found = GRAMMAR.which_exactly("number", (key,))
+    return int(found) if found.isdecimal() and found != "1" else 0
+
+
+@lru_cache(maxsize=4096)
+def unit_size(unit: str) -> tuple[str, float]:
+    """Its dimension, and its size in seconds or bytes. ("", 1) for any other word."""
+    for dimension in ("time", "size", "share", "scale"):
+        if size := GRAMMAR.which_exactly(dimension, (unit,)):
+            return dimension, float(size)
+    return "", 1
+
+
+@lru_cache(maxsize=4)
+def describing_statements(entry: Entry) -> tuple[Statement, ...]:
+    """The sentences that tell how things are, and the lines of code blocks that remark on something or set it."""
+    role = entry.note.role
+    if entry.kind is Kind.TASK or (role is not Role.STANDING and entry.kind is not Kind.DECISION):
+        return ()
+    # A dated sentence tells of its day.
+    found = [each for each in relying_statements(entry) if each.in_title or not find_date(each.sentence.text)]
+    for block in relying_passages(entry):
+        if block.shape is Shape.CODE and role is Role.STANDING and introduces_the_present(block):
+            lines = re.finditer(r"\S[^\r\n]*", block.prose.text)
+            found += (
+                Statement(entry, block, block.prose.cut(*line.span()))
+                for line in lines
+                if block.language in _SETTINGS_LANGUAGES or _REMARK.search(line[0])
+            )
+    return tuple(found)
+
+
+def is_stated(statement: Statement, span: Span) -> bool:
+    """A limit is as much stated in "never more than 5" and "fails if it is below 5" as in "at most 5"."""
+    part = part_at(statement.sentence, span)
+    if not part or GRAMMAR["reference.after"].at(part.keys, part.index_at(span.end)):
+        return False
+    return relies_on(statement, span) or relies_on(statement, part.span_of(part.tokens[0]))
+
+
+def line_of(statement: Statement) -> Prose:
+    """The sentence, or all of its table row."""
+    return statement.passage.prose if statement.passage.cells else statement.sentence
+
+
+def column_at(statement: Statement, span: Span) -> str:
+    return next((cell.column for cell in statement.passage.cells if cell.prose.span.overlaps(span)), "")

@@ -1,0 +1,135 @@
+"""Versions that a manifest, an image or a workflow had when their line was written, and that none has now."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from stilltrue.claims.figures import Figure, name_parts, name_stems
+from stilltrue.claims.scope import Scope
+from stilltrue.engine.finding import Related
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.engine.usage import Declared, declared_versions
+from stilltrue.notes.model import Role
+from stilltrue.repo.assignments import is_a_program
+from stilltrue.repo.manifests import Manifest, Requirement, is_manifest
+from stilltrue.repo.manifests.versions import Number
+from stilltrue.repo.past_manifests import manifests_at
+from stilltrue.rules.stale.reporting import Stale, witness
+from stilltrue.rules.stale.settings import WORDS, Setting, Settings
+from stilltrue.text.document import Location
+from stilltrue.text.edits import Edit
+
+_VERSION_WORDS = ("version", "ver", "tag", "org", "io", "com")
+_IMAGE_OR_ACTION = re.compile(r"(?:FROM|image:|uses:).*[:@]v?$")
+
+
+def changed_versions(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[Stale]:
+    settings = Settings(snapshot)
+    for figure in figures:
+        said = Requirement(figure.text).floor if figure.may_be_a_version else None
+        if not said or not (found := _moved(snapshot, settings, figure, said)):
+            continue
+        name, at, floor = found
+        new = ".".join(map(str, floor[: len(said)]))
+        known = at.text if figure.is_floor else new
+        if len(known) == 1 or not re.search(rf"(?<![\d.]){re.escape(known)}(?!\d)", figure.sentence.text):
+            yield Stale(
+                figure,
+                f"{name} {'≥ ' * figure.is_floor}{figure.text}",
+                f"The note says {name} {figure.text}, and {at.path} has `{at.text}`. "
+                "Update the note, or go back to that version.",
+                evidence=(Related(at, "The version today."),),
+                update=Edit(figure.entry.document, figure.span, new),
+                title=f"Change to {name} {new}",
+            )
+
+
+def _moved(snapshot: Snapshot, settings: Settings, figure: Figure, said: Number) -> tuple[str, Location, Number] | None:
+    """What has left the version, where, and for which."""
+    declared = _declared(snapshot, figure, snapshot.repo.manifests.all)
+    own = [] if figure.is_floor else _own_versions(snapshot, settings, figure)
+    pinned = own or ([] if figure.is_floor else _pins(snapshot, settings, figure))
+    today = [each.requirement for each in declared] + [Requirement(each.given.value) for each in pinned]
+    if not today or any(_is_at(each, said) for each in today) or not (commit := witness(snapshot, figure)):
+        return None
+    name = "version" if own else figure.technology.name if figure.technology else figure.subject[-1]
+    then = _declared(snapshot, figure, manifests_at(snapshot.tree, snapshot.repo.history, commit)) if declared else []
+    for old in (each for each in then if _is_at(each.requirement, said)):
+        alike = [each for each in declared if (each.name, each.is_floor) == (old.name, old.is_floor)]
+        for new in sorted(alike, key=lambda each: each.at.path != old.at.path)[:1]:
+            if (floor := new.requirement.floor) and not new.requirement.admits(said):
+                return (
+                    name if figure.technology and not _is_called(figure, new.name) else _short(new.name),
+                    new.at,
+                    floor,
+                )
+    for setting, given in settings.earlier(pinned, commit):
+        at, floor = settings.location(setting), Requirement(setting.given.value).floor
+        if at and floor and _is_at(Requirement(given.value), said):
+            return name, at, floor
+    return None
+
+
+def _is_at(requirement: Requirement, said: Number) -> bool:
+    floor = requirement.floor
+    return floor is not None and (*floor, 0, 0)[: len(said)] == said
+
+
+def _declared(snapshot: Snapshot, figure: Figure, manifests: Sequence[Manifest]) -> list[Declared]:
+    """A floor is about the lowest runtime that is supported: a newer package still meets "2.3+"."""
+    scope = Scope(figure.entry.note.folder)
+    found = declared_versions(snapshot, figure.technology, scope, manifests) if figure.technology else []
+    found += (
+        Declared(each.name, each.requirement, each.version_at, False)
+        for manifest in manifests
+        for each in manifest.dependencies
+        if each.version_at and not each.local and "-" in each.name and _is_called(figure, each.name)
+    )
+    return [each for each in found if each.is_floor or not figure.is_floor]
+
+
+def _short(package: str) -> str:
+    return package.rpartition(":")[2]
+
+
+def _is_called(figure: Figure, name: str) -> bool:
+    """True for "GraphQL Java" before the figure, and `graphql-java`."""
+    parts = name_parts(_short(name))
+    return bool(parts) and name_parts(" ".join(figure.subject))[-len(parts) :] == parts
+
+
+def _pins(snapshot: Snapshot, settings: Settings, figure: Figure) -> list[Setting]:
+    """Such as `postgres:16`, `node-version: 20` and `<jooq.version>`."""
+    technology, found = figure.technology, []
+    spellings = (*figure.subject[-2:], *((technology.name, *technology.aliases) if technology else ()))
+    for setting in settings.with_any(name_stems(" ".join(spellings))):
+        given, parts = setting.given, name_parts(setting.given.name)
+        name = "-".join(part for part in parts if part not in _VERSION_WORDS)
+        is_version = "version" in parts or _IMAGE_OR_ACTION.search(given.lead)
+        is_ours = setting.path.startswith(figure.entry.note.folder) or setting.path.startswith(".github/")
+        if is_version and is_ours and name and given.value[0].isdigit():
+            # A schema or a protocol may be at 3 while the words are about version 2.
+            is_named = _is_called(figure, name) and ("." in figure.text or not is_a_program(setting.path))
+            if is_named or (technology and snapshot.vocabulary.named(name) == technology):
+                found.append(setting)
+    return found
+
+
+def _own_versions(snapshot: Snapshot, settings: Settings, figure: Figure) -> list[Setting]:
+    if "." not in figure.text or figure.entry.note.role is not Role.STANDING:
+        return []
+    named = [each.path for each in snapshot.repo.manifests.all if each.name and _is_called(figure, each.name)]
+    is_titled = figure.text.count(".") == 2 and _is_called(figure, snapshot.tree.root.name)
+    if not (named or is_titled or figure.may_be_ours):
+        return []
+    return [
+        each
+        for each in settings.with_any(["version"])
+        if name_parts(each.given.name) == ("version",) and each.given.value[0].isdigit()
+        if (each.path in named if named else _speaks_for_the_project(each, figure.entry.note.folder))
+        if all(parent in WORDS["own_tables"] for parent in each.given.parents)
+    ]
+
+
+def _speaks_for_the_project(setting: Setting, folder: str) -> bool:
+    is_declared = is_manifest(setting.path) or setting.given.name != "version" or "/" not in setting.path
+    return is_declared and setting.path.startswith(folder)

@@ -1,0 +1,129 @@
+"""The project's settings, today and at an earlier commit: constants, tool settings, workflows and images."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from stilltrue.claims.figures import name_stems
+from stilltrue.claims.scope import is_test
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.repo.assignments import Assignment, assignments_in, is_a_program
+from stilltrue.repo.code.corpus import Corpus
+from stilltrue.text.document import Document, Location, Span
+from stilltrue.text.words import WordLists
+
+WORDS = WordLists(__file__, "figures.toml")
+MAX_SETTINGS_BYTES = 48 * 1024  # a larger file is data
+_LOCK = re.compile(r"[-.]lock\b|\.stilltrue/")
+
+
+class Setting(NamedTuple):
+    path: str
+    given: Assignment
+
+
+class Settings:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+
+    def with_any(self, stems: Iterable[str]) -> list[Setting]:
+        """Today's, that have one of the stems in their name or in that of their table."""
+        return sorted({each for stem in stems for each in self._by_stem.get(stem, ())})
+
+    def in_file(self, tail: str) -> list[Setting]:
+        paths = self._snapshot.tree.listing.ending_with(tail.removeprefix("./"))
+        return [Setting(paths[0], each) for each in self._by_path.get(paths[0], ())] if len(paths) == 1 else []
+
+    def location(self, setting: Setting) -> Location | None:
+        """None in a file that a tool made."""
+        if (document := self._snapshot.repo.code.own_document(setting.path)) is None:
+            return None
+        start = document.line_span(min(setting.given.line, document.line_count)).start + setting.given.column
+        at = document.at(Span(start, start + len(setting.given.value)))
+        return at if at.text == setting.given.value else None
+
+    def earlier(self, settings: list[Setting], commit: str) -> Iterator[tuple[Setting, Assignment]]:
+        """Each with what it was at the commit, if it can be told from the others of its name."""
+        tree, history = self._snapshot.tree, self._snapshot.repo.history
+        paths = tuple(sorted({each.path for each in settings}))
+
+        def read() -> dict[str, Document]:
+            found = {each.path: each for each in history.documents_at([(commit, path) for path in paths])}
+            for path in (path for path in paths if path not in found):
+                namesakes = history.departed.named(path.rpartition("/")[2])[:3]
+                moved = (history.document_at(commit, old) for old in namesakes if history.successor(old) == path)
+                if old_document := next(filter(None, moved), None):
+                    found[path] = old_document
+            return found
+
+        inputs = (history.state, tree.listing)
+        then = tree.memo.get(("settings at", commit, paths), inputs, read) if paths else {}
+        for setting in settings:
+            at, old = self.location(setting), then.get(setting.path)
+            if at and old and _may_have_changed(at, old):
+                listed = tree.memo.get(
+                    ("assignments", commit, old.path), old, partial(assignments_in, old.path, old.text)
+                )
+                now, before = _alike(setting.given, self._by_path[setting.path]), _alike(setting.given, listed)
+                if len(now) == len(before):
+                    yield setting, before[now.index(setting.given)]
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[Assignment]]:
+        snapshot, tree = self._snapshot, self._snapshot.tree
+        own, notes = snapshot.repo.code.own_paths, frozenset(note.path for note in snapshot.notes)
+
+        def choose() -> tuple[str, ...]:
+            sizes = {path: stamp.size for path, stamp in tree.stamps.items()}
+            return tuple(path for path in own if path not in notes and _holds_settings(path, sizes.get(path, 0)))
+
+        paths = tree.memo.get("settings paths", (own, notes, tree.generation), choose)
+        return Corpus(tree, "settings", paths).scan("assignments", _scan)
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[Setting]]:
+        found = self._by_path
+
+        def index() -> dict[str, list[Setting]]:
+            by_stem: dict[str, list[Setting]] = {}
+            for setting in (Setting(path, given) for path, listed in found.items() for given in listed):
+                for stem in name_stems(setting.given.name) | table_stems(setting):
+                    by_stem.setdefault(stem, []).append(setting)
+            return by_stem
+
+        return self._snapshot.tree.memo.get("settings by stem", found, index)
+
+
+def _may_have_changed(at: Location, old: Document) -> bool:
+    """Most have not, and this spares reading the old file."""
+    line = at.document.line_text(at.line) + at.document.newline
+    return old.text.count(line) != at.document.text.count(line) or line not in old.text
+
+
+def _alike(given: Assignment, listed: list[Assignment]) -> list[Assignment]:
+    placed = [
+        each for each in listed if (each.name, each.unit, each.parents) == (given.name, given.unit, given.parents)
+    ]
+    return placed if len(placed) == 1 else [each for each in placed if each.lead == given.lead]
+
+
+def table_stems(setting: Setting) -> frozenset[str]:
+    """Only a number is taken for what its table is about."""
+    return name_stems(" ".join(setting.given.parents[:2]) if setting.given.value[0].isdigit() else "")
+
+
+def _scan(path: str, data: bytes) -> list[Assignment]:
+    return assignments_in(path, data.decode("utf-8-sig", "replace"))
+
+
+def _holds_settings(path: str, size: int) -> bool:
+    *folders, name = path.lower().split("/")
+    if not WORDS["not_ours"].isdisjoint(folders) or (is_test(path) and not path.startswith(".github/workflows/")):
+        return False
+    is_settings = (
+        name.rpartition(".")[2] in WORDS["settings_endings"]
+        or name.partition(".")[0] in WORDS["settings_files"]
+        or (name.startswith(".") and not name.startswith(".env") and not name.endswith(("ignore", ".md")))
+    )
+    return is_a_program(path) or (is_settings and size <= MAX_SETTINGS_BYTES and not _LOCK.search(path))

@@ -103,25 +103,29 @@ def test_shape(tmp_path, text, expected):
 
 def test_which_files_are_notes(tmp_path):
     read = [
+        ".claude/commands/PLAN.md",
         ".cursor/rules/a.mdc",
         "CLAUDE.md",
         "apps/web/AGENTS.md",
         "docs/adr/0001-a.md",
+        "docs/adr/README.md",
         "handoff.md",
         "memory-bank/progress.md",
     ]
     skipped = [
-        ".claude/commands/PLAN.md",
+        ".claude/commands/opsx/apply.md",
+        ".claude/scratch.md",
         "archive/HANDOFF.md",
         "openspec/AGENTS.md",
+        "skills/shipped/SKILL.md",
         "tests/fixtures/a/CLAUDE.md",
         "vendor/x/AGENTS.md",
     ]
-    other = ["docs/graph/builder/decisions.md", "docs/agents.md", "docs/adr/README.md", "README.md"]
+    other = ["docs/graph/builder/decisions.md", "docs/agents.md", "docs/memory.md", "README.md"]
     snapshot = snapshot_of(tmp_path, "".join(f"--- {path}\nText.\n" for path in read + skipped + other))
     assert [note.path for note in snapshot.notes] == read
     assert [each.path for each in snapshot.skipped] == skipped
-    assert [note.folder for note in snapshot.notes] == ["", "", "apps/web/", "", "", ""]
+    assert [note.folder for note in snapshot.notes] == ["", "", "", "apps/web/", "", "", "", ""]
 
 
 @pytest.mark.parametrize(

@@ -7,22 +7,37 @@ from functools import cache, cached_property, partial
 from typing import TypeVar, cast
 
 from stilltrue.claims import readers
+from stilltrue.claims.answers import Answer
 from stilltrue.claims.citations import Ids
-from stilltrue.claims.model import Claim
+from stilltrue.claims.model import Claim, Observation, Setting, Version
+from stilltrue.claims.references import Reference
 from stilltrue.claims.reuse import Earlier, read_each
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.notes.model import Entry, Note
+from stilltrue.notes.background import is_a_requirement
+from stilltrue.notes.model import Entry, Note, Reach
 from stilltrue.text.memo import Memo
 
 C = TypeVar("C", bound=Claim)
 Reader = Callable[[Entry, Vocabulary], Iterable[Claim]]
+# A skill's bans hold for its own job alone, and an old spec's paths tell of its own day.
+_CLAIMED: dict[Reach, tuple[type[Claim], ...]] = {
+    Reach.PROJECT: (Claim,),
+    Reach.GUIDE: (Reference, Version),
+    Reach.WORK: (Observation,),
+    Reach.SPEC: (Answer, Setting),
+    Reach.LIVING_SPEC: (Answer, Setting, Reference, Version),
+    Reach.MEMORY: (Observation, Version),
+    Reach.INDEX: (Reference,),
+}
 
 
 class Ledger:
     """Claims are read when first asked for, so a caller that wants only entries pays for no vocabulary."""
 
     def __init__(self, notes: Sequence[Note], vocabulary: Callable[[], Vocabulary], memo: Memo) -> None:
-        self.entries = [entry for note in notes for entry in note.entries]
+        # A skill, a spec or a plan for one piece of work is checked, and holds none of the project's decisions.
+        self._binding = [note for note in notes if note.reach is Reach.PROJECT]
+        self.entries = [entry for note in self._binding for entry in note.entries]
         self.live = [entry for entry in self.entries if entry.live]
         self._notes = notes
         self._vocabulary = vocabulary
@@ -41,7 +56,7 @@ class Ledger:
 
     @cached_property
     def ids(self) -> Ids:
-        return Ids(self._notes, self._memo)
+        return Ids(self._binding, self._memo)
 
     @cached_property
     def _all(self) -> list[Claim]:
@@ -60,7 +75,10 @@ class Ledger:
 
 def _read(note: Note, vocabulary: Vocabulary, memo: Memo) -> dict[Entry, list[Claim]]:
     def read(entry: Entry) -> list[Claim]:
-        return [claim for reader in _readers() for claim in reader(entry, vocabulary)]
+        if note.reach is Reach.SPEC and not is_a_requirement(entry):
+            return []
+        claims = (claim for reader in _readers() for claim in reader(entry, vocabulary))
+        return [claim for claim in claims if isinstance(claim, _CLAIMED[note.reach]) or claim.is_exact]
 
     earlier: Earlier = memo.get(("earlier claims", note.path), vocabulary, dict)
     return read_each([entry for entry in note.entries if entry.live], read, earlier)

@@ -6,14 +6,13 @@ from functools import cached_property
 
 from stilltrue.claims.ledger import Ledger
 from stilltrue.claims.lexicon import load_lexicon
-from stilltrue.claims.scope import is_test, matches
+from stilltrue.claims.scope import is_test
 from stilltrue.claims.vocabulary import Vocabulary
+from stilltrue.engine.note_files import NoteFiles
 from stilltrue.engine.registry import rule_names
-from stilltrue.notes.collection import Found, find_notes, read_notes
-from stilltrue.notes.discovery import Skipped, may_hold_notes
+from stilltrue.notes.discovery import Skipped
 from stilltrue.notes.model import Note
 from stilltrue.repo.facts import Repo
-from stilltrue.repo.listing import is_out_of_reach, is_vendored
 from stilltrue.repo.past_manifests import past_packages
 from stilltrue.repo.tree import Tree
 from stilltrue.settings import FILE, Settings
@@ -103,37 +102,9 @@ class Snapshot:
     @cached_property
     def _read(self) -> tuple[list[Note], list[Skipped]]:
         tree = self.tree
-        inputs = (tree.listing, frozenset(tree.unsaved), self.settings.notes)
-        notes, skipped = read_notes(tree.memo.get("found notes", inputs, self._find), tree.document, tree.memo)
+        notes, skipped = NoteFiles(tree, self.repo, self.settings).read()
         tree.memo.record(*(_gap_in(note) for note in notes if note.problems and not note.entries))
         return notes, skipped
-
-    def _find(self) -> Found:
-        tree, wanted = self.tree, self.settings.notes
-        paths = {*tree.listing.files, *tree.unsaved}
-        # People often keep their notes out of git.
-        for path in tree.listing.ignored:
-            if not path.endswith("/"):
-                paths.add(path)
-            elif may_hold_notes(path) or any(pattern.lstrip("/").startswith(path) for pattern in wanted.include):
-                paths.update(tree.walk(path))
-        projects = tuple(path.removesuffix(FILE) for path in paths if path.endswith(f"/{FILE}"))
-
-        def left_out(path: str) -> str | None:
-            if wanted.exclude and matches(wanted.exclude, path):
-                return f"excluded in {FILE}"
-            if path.startswith(projects):
-                return f"in a project with its own {FILE}"
-            if path not in tree.unsaved and not tree.on_disk(path) and not is_out_of_reach(tree.root / path):
-                return "not checked out"
-            return "vendored" if is_vendored(path) else None
-
-        return find_notes(
-            paths,
-            include=lambda path: bool(wanted.include) and matches(wanted.include, path),
-            left_out=left_out,
-            real_path=tree.real_path,
-        )
 
 
 def _gap_in(note: Note) -> Gap:

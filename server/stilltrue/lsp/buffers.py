@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pygls.uris import to_fs_path
 
 from stilltrue.notes.discovery import classify
+from stilltrue.notes.model import Reach
 from stilltrue.repo.tree import Tree
 from stilltrue.text.document import with_plain_ends
 
@@ -49,7 +50,9 @@ def real_path(uri: str) -> Path | None:
 
 def folder_of_note(file: Path) -> Path | None:
     """The folder from which a file counts as a note: that of PLAN.md, or the one above .cursor/rules/."""
-    return next((parent for parent in file.parents[:3] if classify(file.relative_to(parent).as_posix())), None)
+    sources = ((parent, classify(file.relative_to(parent).as_posix())) for parent in file.parents[:3])
+    # Commands and plans are kept in the home folder too, which is no project.
+    return next((parent for parent, source in sources if source and source.reach is Reach.PROJECT), None)
 
 
 class Buffers:

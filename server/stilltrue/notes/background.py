@@ -1,11 +1,27 @@
 """Notes that are there to inform, and not to lay anything down."""
 
-from stilltrue.notes.model import Note, Role
+from stilltrue.notes.model import Entry, Note, Reach, Role
 from stilltrue.notes.words import WORDS
 
 
 def is_background(note: Note) -> bool:
-    return is_survey(note) or is_side_page(note)
+    return note.reach in (Reach.GUIDE, Reach.WORK, Reach.MEMORY, Reach.INDEX) or is_survey(note) or is_side_page(note)
+
+
+def are_alternatives(a: Note, b: Note) -> bool:
+    """An agent loads AGENTS.override.md or the AGENTS.md beside it, and never both. They are meant to differ."""
+    first, second = sorted((a.path.lower(), b.path.lower()))
+    return a.rulebook and second == first.removesuffix("md") + "override.md"
+
+
+def is_a_requirement(entry: Entry) -> bool:
+    """The rest of a spec is its own name, branch and date, and stories."""
+    return any(WORDS["requirements"].within(heading.keys) for heading in entry.passages[0].headings)
+
+
+def is_a_backlog(note: Note) -> bool:
+    """True for TODO.md and ROADMAP.md, which hold more than the work at hand."""
+    return note.path.lower().rpartition("/")[2].partition(".")[0] in WORDS["backlogs"] and not is_in_a_bank(note)
 
 
 def is_survey(note: Note) -> bool:
@@ -19,7 +35,12 @@ def is_in_a_bank(note: Note) -> bool:
 
 
 def is_side_page(note: Note) -> bool:
-    """True for a page of a memory bank or of .planning/ that is none of the usual ones: a report, a design, a diary."""
+    """True for a page of a memory bank or of .planning/ that is none of the usual ones: a report, a design, a diary.
+
+    So is a plan for one piece of work that has no open task to show that the work goes on.
+    """
+    if note.reach is Reach.WORK:
+        return not note.has_open_tasks
     name = note.path.lower().rpartition("/")[2]
     is_usual = "".join(filter(str.isalpha, name.rpartition(".")[0])) in WORDS["usual_pages"]
     is_own_kind = note.role is not Role.STANDING or note.rulebook or note.checkpoint is not None or is_survey(note)

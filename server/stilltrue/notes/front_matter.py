@@ -15,6 +15,7 @@ _FIELD = re.compile(r"^(?P<key>[\w-][\w -]*):(?P<value>.*(?:\n(?:[ \t\r]|- |(?=\
 _COMMENT = re.compile(r"""(?P<quoted>"[^"\n]*")|(?<!\S)#(?!\d).*""")
 _GLOB = re.compile(r"(?:[^\s,\[\]{}]|\{[^{}]*\})+")
 _CHOICES = re.compile(r"\{([^{}]*)\}")
+_ALWAYS = {"alwaysapply": "true", "inclusion": "always", "trigger": "always_on"}
 MAX_EXPANSIONS = 64
 
 
@@ -33,7 +34,8 @@ def read_front_matter(document: Document, span: Span | None) -> list[Piece]:
 def globs_in(path: str, front_matter: list[Piece]) -> tuple[str, ...]:
     """The files that a rule file applies to; nothing if it applies to all."""
     fields = {passage.label.text.lower(): passage.body.text for _, passage in front_matter if passage.label}
-    if fields.get("alwaysapply", "").lower() == "true":
+    # Cursor, Kiro and Windsurf each have a switch that sets the globs aside.
+    if any(fields.get(key, "").strip().lower() == on for key, on in _ALWAYS.items()):
         return ()
     listed = [glob for key in WORDS.raw("glob_keys") for glob in _GLOB.findall(fields.get(key, ""))]
     globs = tuple(each for glob in listed if glob.strip("-|>") for each in expand_braces(glob))

@@ -52,7 +52,7 @@ def read_markdown(note: Note, source: Source) -> None:
     front_matter = read_front_matter(document, markdown.front_matter)
     pieces = read_passages(markdown.blocks)
     note.problems += left_open(document.lf_text, markdown)
-    note.globs = globs_in(note.path, front_matter) if note.rulebook else ()
+    note.globs = (globs_in(note.path, front_matter) or source.globs) if note.rulebook else ()
     if source.form is Form.ADR and _is_one_record(pieces):
         note.entries = [_record(note, pieces, front_matter)]
     else:

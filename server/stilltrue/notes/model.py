@@ -21,6 +21,18 @@ class Role(StrEnum):
     PLAN = auto()  # describes the future
 
 
+class Reach(StrEnum):
+    """What a note speaks for. Only the first kind lays anything down for the whole project."""
+
+    PROJECT = auto()
+    GUIDE = auto()  # one job: a skill, a command, a subagent
+    WORK = auto()  # one piece of work, which is soon over
+    SPEC = auto()  # what one feature had to do when it was built
+    LIVING_SPEC = auto()  # what one feature does today
+    MEMORY = auto()  # one thing that an agent noted for itself
+    INDEX = auto()  # of decision records
+
+
 class Kind(StrEnum):
     DECISION = auto()
     TASK = auto()
@@ -198,12 +210,18 @@ class Note:
     problems: list[Problem] = field(default_factory=list)
     checkpoint: Checkpoint | None = None
     rulebook: bool = False  # instructions that an agent loads by itself, such as CLAUDE.md
+    reach: Reach = Reach.PROJECT
+    hops: int = 0  # how many `@` imports deep the agent goes from here
     english: bool = True
     historical: bool = False  # the whole note is a record, or a finished plan
 
     @property
     def path(self) -> str:
         return self.document.path
+
+    @cached_property
+    def has_open_tasks(self) -> bool:
+        return any(entry.progress in (Progress.OPEN, Progress.STARTED) for entry in self.entries)
 
     def under(self, heading: Entry) -> list[Entry]:
         """The entries of a heading's section."""

@@ -51,7 +51,14 @@ def unreadable_note(source: Source, error: UnreadableError) -> Note:
 
 
 def _empty(document: Document, source: Source) -> Note:
-    return Note(document, source.role, source.folder, rulebook=source.form is Form.RULEBOOK)
+    return Note(
+        document,
+        source.role,
+        source.folder,
+        rulebook=source.form is Form.RULEBOOK,
+        reach=source.reach,
+        hops=source.hops,
+    )
 
 
 def _check_lines(document: Document) -> None:

@@ -1,5 +1,6 @@
 """What an open task sets out to do, where the repository can show it done."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -7,11 +8,18 @@ from stilltrue.claims.model import Observation
 from stilltrue.claims.readers.paths import paths_in
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
-from stilltrue.notes.model import Entry, Kind, Part, Progress, Role
+from stilltrue.language.clause import Tense
+from stilltrue.language.narration import tense
+from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Role, Shape
+from stilltrue.notes.words import WORDS as NOTE_WORDS
+from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
 from stilltrue.text.spelling import is_count
 
 _OPEN_PARTS = (Part.BODY, Part.FUTURE, Part.FILES)
+_NAMED = re.compile(r"\b(?:PR|(?i:pull request)) ?#?(\d{1,9})\b")
+_NUMBER = re.compile(r"\b(\d{1,9})\b")
+_TITLE = re.compile(r"\([^()]*\)")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,7 +30,65 @@ class Errand(Observation):
     tag: str | None
 
 
-def read(entry: Entry, _vocabulary: Vocabulary) -> Iterator[Errand]:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Unmerged(Observation):
+    """A pull request is said to be waiting. Its span is the state."""
+
+    number: int
+
+
+def read(entry: Entry, _vocabulary: Vocabulary) -> Iterator[Errand | Unmerged]:
+    errands = list(_errands(entry))
+    yield from errands
+    is_about_today = entry.note.role is not Role.LOG and entry.progress not in (Progress.DONE, Progress.DROPPED)
+    if is_about_today and not any(each.pull_requests for each in errands):
+        for passage in entry.passages:
+            if passage.part in _OPEN_PARTS and passage.cells:
+                yield from _in_row(entry, passage)
+            elif passage.part in _OPEN_PARTS and passage.shape is not Shape.CODE and _NAMED.search(passage.prose.text):
+                yield from _in_sentences(entry, passage)
+
+
+def _in_row(entry: Entry, row: Passage) -> Iterator[Unmerged]:
+    """A row about one pull request, with its state in a cell."""
+    named = {
+        int(found[1])
+        for column, cell in row.cells
+        for found in (_NUMBER if column in WORDS["pull_requests"] else _NAMED).finditer(cell.text)
+    }
+    for column, cell in row.cells if len(named) == 1 else ():
+        if column in NOTE_WORDS["progress_columns"] and not NOTE_WORDS["progress.done"].at(cell.keys):
+            # A bare "open" may be the state of the work that a merged pull request left over.
+            is_its_own = row.cells[0].column in WORDS["pull_requests"] or _NAMED.match(row.cells[0].prose.text)
+            states = NOTE_WORDS["pull_requests.waiting"].spans(cell.keys)
+            if any(is_its_own or stop - first > 1 or _NAMED.search(cell.text) for first, stop in states):
+                yield Unmerged(entry=entry, span=cell.span, sentence=row.prose, number=min(named))
+
+
+def _in_sentences(entry: Entry, passage: Passage) -> Iterator[Unmerged]:
+    """The state stands straight after the number: "PR #33 is still open", "PR #33 (in review)"."""
+    for sentence in passage.prose.sentences:
+        for named in _NAMED.finditer(sentence.text):
+            before, rest = sentence.cut(0, named.start()), sentence.cut(named.end())
+            if title := _TITLE.match(rest.text):
+                rest = rest if _state_opening(rest) else rest.cut(title.end())
+            state = _state_opening(rest)
+            if state and not WORDS["waits"].within(before.keys) and tense(before) is Tense.PRESENT:
+                yield Unmerged(entry=entry, span=state, sentence=sentence, number=int(named[1]))
+
+
+def _state_opening(prose: Prose) -> Span | None:
+    for first, key in enumerate(prose.keys):
+        if stop := NOTE_WORDS["pull_requests.waiting"].at(prose.keys, first):
+            after = prose.keys[first + stop : first + stop + 1]
+            ends = not after or not after[0].isalnum() or after[0] in NOTE_WORDS["pull_requests.after_state"]
+            return prose.span_of(prose.tokens[first], prose.tokens[first + stop - 1]) if ends else None
+        if key != "," and key not in NOTE_WORDS["pull_requests.before_state"]:
+            break
+    return None
+
+
+def _errands(entry: Entry) -> Iterator[Errand]:
     is_open = entry.kind is Kind.TASK and entry.progress is Progress.OPEN and entry.note.role is not Role.LOG
     if is_open and entry.passages[0].part in _OPEN_PARTS and entry.title:
         sentence = entry.title.sentences[0]

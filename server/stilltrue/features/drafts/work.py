@@ -11,7 +11,8 @@ from stilltrue.features.drafts.copies import handoff_span
 from stilltrue.features.drafts.facts import Doubts, Fact, Topic
 from stilltrue.features.drafts.quotes import quote
 from stilltrue.features.drafts.wording import gist, note_line, plain, shortened, slug
-from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Role, Shape, Status
+from stilltrue.notes.background import is_a_backlog
+from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Reach, Role, Shape, Status
 from stilltrue.repo.code import SymbolKind
 from stilltrue.rules.form.plan_cost import open_tasks
 from stilltrue.text.prose import Prose
@@ -41,7 +42,8 @@ def active_plan(snapshot: Snapshot) -> Note | None:
     """Of several unfinished plans, the one that the change touches, or else the one nearest to the root."""
     plans = [note for note in snapshot.notes if note.role is Role.PLAN and not note.historical and not note.problems]
     changed = snapshot.repo.change.paths
-    return min(plans, key=lambda note: (note.path not in changed, note.path.count("/"), note.path), default=None)
+    plans = [note for note in plans if note.reach is Reach.PROJECT or note.path in changed]
+    return min(plans, key=lambda n: (is_a_backlog(n), n.path not in changed, n.path.count("/"), n.path), default=None)
 
 
 def handoff_note(snapshot: Snapshot) -> Note | None:
@@ -54,6 +56,7 @@ def working_notes(snapshot: Snapshot) -> list[Note]:
     name = default_name(snapshot)
     own = [note for note in snapshot.notes if note.checkpoint and note.checkpoint.name.lower() in (name, "checkpoint")]
     rest = [note for note in snapshot.notes if note.role is Role.STANDING and not (note.rulebook or note.folder)]
+    rest = [note for note in rest if note.reach is Reach.PROJECT]
     # Of other checkpoints only the newest, and only where the branch has none: the rest are about other work.
     dated = [
         (n.checkpoint.date or dt.datetime.min, n) for n in rest if n.checkpoint and n.checkpoint.status not in _OVER

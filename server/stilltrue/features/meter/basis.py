@@ -12,7 +12,7 @@ from stilltrue.features.meter.reading import NoteCost, Stamp
 from stilltrue.features.meter.signals.decisions import Agreed, Breaches
 from stilltrue.features.meter.words import content_words
 from stilltrue.language.rules import forbids
-from stilltrue.notes.model import Note, Role
+from stilltrue.notes.model import Note, Reach, Role
 from stilltrue.text.prose import Prose
 from stilltrue.text.tokens import count_tokens
 
@@ -34,7 +34,7 @@ class MeterBasis:
         """The largest first."""
         memo, costs = self.snapshot.tree.memo, []
         for note in self.snapshot.notes:
-            if not note.historical:
+            if not note.historical and note.reach in (Reach.PROJECT, Reach.WORK):
                 tokens = memo.get(("note tokens", note.path), note.document, partial(count_tokens, note.document.text))
                 costs.append(NoteCost(note.path, tokens, note.role is Role.PLAN))
         return sorted(costs, key=lambda cost: (-cost.tokens, cost.path))

@@ -8,7 +8,6 @@ from lsprotocol import types
 from stilltrue.lsp.buffers import Buffer, real_path
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Event, Server
-from stilltrue.notes.discovery import classify
 
 # What git rewrites on a commit, a checkout, a reset or a change of index. The rest of .git is noise.
 _GIT_STATE = {"HEAD", "index", "packed-refs", "refs", "logs", "shallow"}
@@ -101,7 +100,7 @@ def _matters(folder: Folder, path: Path) -> bool:
     if ".git" in inside.parts[:-1]:
         return inside.parts[inside.parts.index(".git") + 1] in _GIT_STATE and inside.suffix != ".lock"
     spellings = {inside.as_posix(), *(f"{parent.as_posix()}/" for parent in inside.parents)}
-    return folder.ignored.isdisjoint(spellings) or ".stilltrue" in inside.parts or bool(classify(inside.as_posix()))
+    return folder.ignored.isdisjoint(spellings) or ".stilltrue" in inside.parts or folder.may_be_note(inside.as_posix())
 
 
 def _mapping(value: object) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from stilltrue.claims.model import Aspect, Bans, BansJob, Bound, Claim, Setting,
 from stilltrue.claims.topics import topic_of
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import sign_of
+from stilltrue.notes.background import are_alternatives
 from stilltrue.notes.model import Kind, Role, Shape
 
 C = TypeVar("C", bound=Claim)
@@ -38,7 +39,8 @@ def conflicts(snapshot: Snapshot) -> list[Conflict]:
     found: dict[Hashable, Conflict] = {}
     for find in (_use_and_ban, _use_and_job_ban, _rivals, _versions, _settings, _styles, _answers):
         for each in find(snapshot):
-            if each.a.entry is not each.b.entry and each.a.scope.same_ground(each.b.scope):
+            is_apart = each.a.entry is each.b.entry or are_alternatives(each.a.entry.note, each.b.entry.note)
+            if not is_apart and each.a.scope.same_ground(each.b.scope):
                 # Two readings are set against each other here, with no code to bear either out.
                 doubts = each.doubts | ((each.a.doubts | each.b.doubts) & {*UNCLEAR, Doubt.BACKGROUND})
                 key = frozenset((claim.entry, claim.sentence.start) for claim in each[:2])

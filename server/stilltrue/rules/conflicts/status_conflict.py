@@ -15,7 +15,8 @@ may say that work is done, never that it is open. Checklists that are open by de
 tests"), are passed over. A tick on a side page of a memory bank counts only on that page.
 
 A ticked heading over tasks that are mostly open is reported too, once a file. So is a decision with two status fields,
-of which one retires it and the other says that it is accepted.
+of which one retires it and the other says that it is accepted, and a record whose status is another in the index of
+its ADR folder. A plan for one piece of work shares no labels with other notes.
 
 ## Fixes
 
@@ -33,13 +34,17 @@ from stilltrue.engine.finding import Finding, Fix, Related, Rule
 from stilltrue.engine.marking import set_progress, strike
 from stilltrue.engine.pairs import pair_key, quoted
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.background import is_side_page
-from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Shape
+from stilltrue.notes.adr_index import listed_statuses
+from stilltrue.notes.background import are_alternatives, is_side_page
+from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Reach, Shape, Status
+from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit
 from stilltrue.text.gaps import Cause, Gap, record
 
 MAX_ALIKE = 200  # done ones that an open one is compared with
 MAX_APART = 3
+DISTINCT_STEMS = 3
+_RETIRED = {Status.SUPERSEDED, Status.REJECTED}
 _Pair = tuple[WorkState, WorkState]
 
 
@@ -88,9 +93,29 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             by_cause.setdefault(pair[0].label or pair[0].wording, []).append(pair)
         # A note that nobody keeps up is one fault, however many lines it has.
         yield from map(_finding, by_cause.values() if len(by_cause) <= MAX_APART else [pairs])
-    for note in snapshot.notes:
+    for note in (each for each in snapshot.notes if each.reach in (Reach.PROJECT, Reach.WORK)):
         yield from _ticked_headings(note)
         yield from filter(None, map(_two_statuses, note.entries))
+    yield from _against_records(snapshot.notes)
+
+
+def _against_records(notes: list[Note]) -> Iterator[Finding]:
+    for index, status, status_at, adr in listed_statuses(notes):
+        if adr.status_at is None or status is adr.status or {status, adr.status} == _RETIRED:
+            continue
+        at, other = index.document.at(status_at), adr.document.at(adr.status_at)
+        yield Finding(
+            rule=RULE.name,
+            message=f"{adr.name} is “{at.text}” in this index and “{other.text}” in {other}. Update one.",
+            at=at,
+            key=(adr.title.plain, "index"),
+            related=(Related(other, "The record's own status.", other_side=True),),
+            fixes=partial(_as_in_record, at, other.text),
+        )
+
+
+def _as_in_record(at: Location, status: str) -> Iterator[Fix]:
+    yield Fix(f"Change to “{status}”", (Edit(at.document, at.span, status),))
 
 
 def _two_statuses(entry: Entry) -> Finding | None:
@@ -132,6 +157,8 @@ def _is_same_work(a: WorkState, b: WorkState, alike: _Alike) -> bool:
     # A side page ticks off the steps of its own subject, which often read like another's.
     if is_side_page(b.entry.note) and a.entry.note is not b.entry.note:
         return False
+    if a.entry.note is not b.entry.note and not _may_share_work(a, b):
+        return False
     if a.label:
         is_step = a in alike.steps or b in alike.steps
         shared = a.wording & b.wording  # two plans each have a Phase 1
@@ -140,6 +167,14 @@ def _is_same_work(a: WorkState, b: WorkState, alike: _Alike) -> bool:
     are_boxes = all(each.entry.progress_at for each in (a, b))
     is_per_section = a.entry.note is b.entry.note and are_boxes and not _has_own_state(a, b)
     return not is_per_section and (a.within == b.within or not (a.within and b.within))
+
+
+def _may_share_work(a: WorkState, b: WorkState) -> bool:
+    """Each plan for one piece of work has its own Phase 1, and its own "set up the tests"."""
+    notes = (a.entry.note, b.entry.note)
+    one_offs = sum(note.reach is not Reach.PROJECT for note in notes)
+    is_distinct = not a.label and sum(map(str.isalpha, a.wording)) >= DISTINCT_STEMS
+    return not are_alternatives(*notes) and one_offs < (2 if is_distinct else 1)
 
 
 def _has_own_state(a: WorkState, b: WorkState) -> bool:

@@ -16,26 +16,31 @@ One of these, from the local history alone:
 - it is to merge or review a pull request, and a merge or squash of that number is in the history;
 - it is to make a tag that exists.
 
+A row or a sentence that calls a pull request open, in review or awaiting its merge is reported once that is merged.
+
 Editing a file proves nothing, and neither does a file that is not committed yet. Checklists that are open by design,
 such as a definition of done, are passed over. `done_when` is never run.
 
 ## Fixes
 
 - **Tick it.** A next action has no box, so it gets "(done)".
+- **Change** a status cell to "merged", or **strike** the sentence through.
 """
 
 from collections.abc import Iterator
 from functools import partial
 
-from stilltrue.claims.readers.tasks import Errand
+from stilltrue.claims.readers.tasks import Errand, Unmerged
 from stilltrue.engine.finding import Finding, Fix, Related, Rule
-from stilltrue.engine.marking import set_progress
+from stilltrue.engine.marking import set_progress, strike
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Entry, Note, Progress, Shape
+from stilltrue.text.edits import Edit
 from stilltrue.text.plurals import counted
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
+    yield from _merged(snapshot)
     by_note: dict[Note, list[Errand]] = {}
     for errand in snapshot.ledger.claims(Errand) if snapshot.tree.head else ():
         by_note.setdefault(errand.entry.note, []).append(errand)
@@ -57,6 +62,31 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
                 related=tuple(Related(other.location, f"Open, but {why}.", again=True) for other, why in rest),
                 fixes=partial(_fixes, [each for each, _ in group]),
             )
+
+
+def _merged(snapshot: Snapshot) -> Iterator[Finding]:
+    history = snapshot.repo.history
+    for claim in snapshot.ledger.claims(Unmerged):
+        merge = history.merged_pull_requests.get(claim.number)
+        written = history.written_in(claim.location) if merge else None
+        # A number that had been merged before the line was written is another repository's.
+        if merge and not (written and written.time > merge.time):
+            yield Finding(
+                rule=RULE.name,
+                message=f"Pull request #{claim.number} is “{claim.location.text}” here, but was merged in {merge}. "
+                "Update the note.",
+                at=claim.location,
+                key=("pull request", str(claim.number)),
+                fixes=partial(_say_merged, claim),
+            )
+
+
+def _say_merged(claim: Unmerged) -> Iterator[Fix]:
+    entry = claim.entry
+    if entry.shape is Shape.ROW:
+        yield Fix("Change to “merged”", (Edit(entry.document, claim.span, "merged"),))
+    else:
+        yield Fix("Strike the sentence through", strike(entry, claim.sentence.span))
 
 
 def _proof(snapshot: Snapshot, errand: Errand, has_open_steps: bool) -> str | None:

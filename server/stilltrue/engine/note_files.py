@@ -1,0 +1,104 @@
+"""Tells the search for notes what the disk, git and the settings say of a project's files."""
+
+import math
+from contextlib import suppress
+from functools import cached_property
+
+from stilltrue.claims.scope import matches
+from stilltrue.notes.collection import RECENT_COMMITS, Files, find_notes, read_notes
+from stilltrue.notes.discovery import Skipped, classify, is_agents_folder, may_hold_notes, places_in_agents_folders
+from stilltrue.notes.model import Note, Reach
+from stilltrue.repo.facts import Repo
+from stilltrue.repo.history import Commit
+from stilltrue.repo.listing import is_out_of_reach, is_vendored
+from stilltrue.repo.tree import Tree
+from stilltrue.settings import FILE, Settings
+
+MAX_PLANS_AT_WORK = 6
+
+
+class NoteFiles:
+    def __init__(self, tree: Tree, repo: Repo, settings: Settings) -> None:
+        self._tree, self._repo, self._wanted = tree, repo, settings.notes
+
+    def read(self) -> tuple[list[Note], list[Skipped]]:
+        tree = self._tree
+        files = Files(
+            self._is_included, self._left_out, tree.real_path, self._existing, self._is_recent, tree.document, tree.read
+        )
+        found = tree.memo.get("found notes", self._inputs, lambda: find_notes(self._paths[0], files))
+        return read_notes(found, files, tree.memo)
+
+    @cached_property
+    def _inputs(self) -> object:
+        return self._tree.listing, frozenset(self._tree.unsaved), self._wanted
+
+    @cached_property
+    def _paths(self) -> tuple[set[str], tuple[str, ...]]:
+        """The files that may be notes, and the folders that are projects of their own."""
+        return self._tree.memo.get("possible notes", self._inputs, self._list)
+
+    def _list(self) -> tuple[set[str], tuple[str, ...]]:
+        tree = self._tree
+        paths = {*tree.listing.files, *tree.unsaved}
+        # People often keep their notes out of git.
+        for path in tree.listing.ignored:
+            if not path.endswith("/"):
+                paths.add(path)
+            elif may_hold_notes(path) or any(each.lstrip("/").startswith(path) for each in self._wanted.include):
+                paths.update(tree.walk(path))
+            elif is_agents_folder(path.split("/")[-2]):
+                paths.update(filter(tree.on_disk, (path + name for name in ("CLAUDE.md", "AGENTS.md", "GEMINI.md"))))
+                for place in (path + name for name in places_in_agents_folders()):
+                    paths.update(
+                        tree.walk(f"{place}/") if tree.on_disk(place) and tree.real_path(place) == place else ()
+                    )
+        return paths, tuple(path.removesuffix(FILE) for path in paths if path.endswith(f"/{FILE}"))
+
+    def _is_included(self, path: str) -> bool:
+        return bool(self._wanted.include) and matches(self._wanted.include, path)
+
+    def _left_out(self, path: str) -> str | None:
+        tree = self._tree
+        if self._wanted.exclude and matches(self._wanted.exclude, path):
+            return f"excluded in {FILE}"
+        if path.startswith(self._paths[1]):
+            return f"in a project with its own {FILE}"
+        if path not in tree.unsaved and not tree.on_disk(path) and not is_out_of_reach(tree.root / path):
+            return "not checked out"
+        return "vendored" if is_vendored(path) else None
+
+    def _existing(self, path: str) -> str | None:
+        tree = self._tree
+        real = tree.real_path(path) if path in tree.unsaved or tree.on_disk(path) else None
+        if real is None or real in self._paths[0]:
+            return real
+        # What lies in a submodule or a nested repository is somebody else's.
+        folders = (real[:end] for end, character in enumerate(real) if character == "/")
+        return real if tree.on_disk(real) and not any(tree.on_disk(f"{each}/.git") for each in folders) else None
+
+    def _is_recent(self, path: str) -> bool:
+        tree = self._tree
+        if tree.head is None or path in tree.unsaved:
+            return True
+        if path in self._repo.history.files_at(tree.head).files:
+            return path in self._edited_plans or path in self._repo.change.uncommitted
+        since = self._commits[-1][0].time if len(self._commits) == RECENT_COMMITS else -math.inf
+        with suppress(OSError):
+            return (tree.root / path).stat().st_mtime >= since
+        return True
+
+    @cached_property
+    def _edited_plans(self) -> set[str]:
+        """A commit that edits many plans at once tidies them up, and works on none."""
+        edits = (
+            [path for path in paths if (source := classify(path)) and source.reach is Reach.WORK]
+            for _, paths in self._commits
+        )
+        return {path for plans in edits if len(plans) <= MAX_PLANS_AT_WORK for path in plans}
+
+    @cached_property
+    def _commits(self) -> list[tuple[Commit, list[str]]]:
+        commits, git = self._repo.history.commits_touching(["."], RECENT_COMMITS + 1), self._tree.git
+        # The oldest commit of a shallow clone seems to have added every file.
+        return commits[:-1] if git and git.is_shallow else commits[:RECENT_COMMITS]

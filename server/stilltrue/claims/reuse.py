@@ -52,7 +52,7 @@ def _signature(entry: Entry) -> Hashable:
         above.append((f"{lead.shape} {lead.label and lead.label.text} {lead.prose.text}", lead.prose.start == top))
         lead = lead.lead
     own = entry.kind, entry.shape, entry.status, entry.progress, entry.date, entry.title.start == top
-    whole = note.role, note.english, note.folder, note.globs, note.checkpoint is None
+    whole = note.role, note.reach, note.hops, note.english, note.folder, note.globs, note.checkpoint is None
     return text, passages, tuple(above), own, whole, note.role is not Role.LOG and is_in_a_report(entry)
 
 

@@ -6,8 +6,9 @@ from functools import partial
 from itertools import chain
 
 from stilltrue.engine import reviewed, verdicts
+from stilltrue.engine.agent_memory import is_outside
 from stilltrue.engine.confidence import weighed
-from stilltrue.engine.finding import Finding, Rule, Severity
+from stilltrue.engine.finding import Finding, Fix, Rule, Severity
 from stilltrue.engine.identity import fingerprint
 from stilltrue.engine.registry import rule_named, rule_names
 from stilltrue.engine.snapshot import Snapshot
@@ -140,5 +141,15 @@ def _finished(finding: Finding, level: Severity | None, suppressions: Suppressio
     if level and (is_usual or finding.severity.reaches(level)):
         finding = replace(finding, severity=level)
     if rule_named(finding.rule).severity is Severity.ERROR:
-        return finding
-    return replace(finding, fixes=lambda: chain(finding.fixes(), suppressions.fixes(finding)))
+        return replace(finding, fixes=lambda: _inside(finding, finding.fixes()))
+    return replace(finding, fixes=lambda: _inside(finding, chain(finding.fixes(), suppressions.fixes(finding))))
+
+
+def _inside(finding: Finding, fixes: Iterable[Fix]) -> Iterable[Fix]:
+    """Those that neither change an agent's own memory nor cite it: its path holds the user's name."""
+    paths = [at.path for at in (finding.at, *(each.at for each in finding.related)) if is_outside(at.path)]
+    return (
+        fix
+        for fix in fixes
+        if not any(is_outside(edit.document.path) or any(path in edit.text for path in paths) for edit in fix.edits)
+    )

@@ -5,8 +5,16 @@ from contextlib import suppress
 from functools import cached_property
 
 from stilltrue.claims.scope import matches
-from stilltrue.notes.collection import RECENT_COMMITS, Files, find_notes, read_notes
-from stilltrue.notes.discovery import Skipped, classify, is_agents_folder, may_hold_notes, places_in_agents_folders
+from stilltrue.engine.agent_memory import memory_pages
+from stilltrue.notes.collection import RECENT_COMMITS, Files, Found, find_notes, read_notes
+from stilltrue.notes.discovery import (
+    Skipped,
+    classify,
+    is_agents_folder,
+    may_hold_notes,
+    memory_page,
+    places_in_agents_folders,
+)
 from stilltrue.notes.model import Note, Reach
 from stilltrue.repo.facts import Repo
 from stilltrue.repo.history import Commit
@@ -27,7 +35,18 @@ class NoteFiles:
             self._is_included, self._left_out, tree.real_path, self._existing, self._is_recent, tree.document, tree.read
         )
         found = tree.memo.get("found notes", self._inputs, lambda: find_notes(self._paths[0], files))
-        return read_notes(found, files, tree.memo)
+        return read_notes(self._with_memory(found), files, tree.memo)
+
+    def _with_memory(self, found: Found) -> Found:
+        pages = [path for path in memory_pages(self._tree) if path not in found.known]
+        reasons = {path: self._excluded(path) for path in pages}
+        return found._replace(
+            sources=(*found.sources, *(memory_page(path) for path in pages if not reasons[path])),
+            skipped=(*found.skipped, *(Skipped(path, reason) for path, reason in reasons.items() if reason)),
+        )
+
+    def _excluded(self, path: str) -> str | None:
+        return f"excluded in {FILE}" if self._wanted.exclude and matches(self._wanted.exclude, path) else None
 
     @cached_property
     def _inputs(self) -> object:
@@ -60,8 +79,8 @@ class NoteFiles:
 
     def _left_out(self, path: str) -> str | None:
         tree = self._tree
-        if self._wanted.exclude and matches(self._wanted.exclude, path):
-            return f"excluded in {FILE}"
+        if excluded := self._excluded(path):
+            return excluded
         if path.startswith(self._paths[1]):
             return f"in a project with its own {FILE}"
         if path not in tree.unsaved and not tree.on_disk(path) and not is_out_of_reach(tree.root / path):

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
+from stilltrue.engine.agent_memory import is_outside
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Note
 from stilltrue.repo.listing import ignored_by
@@ -15,7 +16,12 @@ from stilltrue.text.gaps import git_failure
 
 
 def is_private(snapshot: Snapshot, path: str) -> bool:
-    """True for a file that git ignores, or would ignore, and for an uncommitted one named like CLAUDE.local.md."""
+    """True for a file that git ignores, or would ignore, and for an uncommitted one named like CLAUDE.local.md.
+
+    So is an agent's own memory.
+    """
+    if is_outside(path):
+        return True
     tree = snapshot.tree
     path = tree.real_path(path) or path
     if ".local." in path.rpartition("/")[2].lower():

@@ -13,6 +13,7 @@ from typing import TypeVar
 from lsprotocol import types
 from pygls.uris import from_fs_path
 
+from stilltrue.engine.agent_memory import is_outside, memory_folder
 from stilltrue.engine.check import Report, check
 from stilltrue.engine.finding import Group
 from stilltrue.engine.project import Project
@@ -59,6 +60,7 @@ class Folder:
         self, project: Project, client_root: Path, buffers: Buffers, unit: ColumnUnit, *, trusted: bool
     ) -> None:
         self.root = project.root
+        self.memory = memory_folder(self.root)
         self.trusted = trusted
         self.revision = 0  # grows with every change, in a buffer or on disk
         self.ignored: frozenset[str] = frozenset()  # by git, at the last look
@@ -139,8 +141,9 @@ class Folder:
 
     def uri(self, path: str = "") -> str:
         """The client's name for a file, or for the root."""
+        base = self.root if is_outside(path) else self._client_root
         buffer = self.buffers.get(path)
-        return buffer.uri if buffer else from_fs_path(os.fspath(self._client_root / path))
+        return buffer.uri if buffer else from_fs_path(os.path.normpath(base / path))
 
     def offset(self, document: Document, position: types.Position) -> int:
         return document.offset(Position(position.line + 1, position.character + 1), self._unit)

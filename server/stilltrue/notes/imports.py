@@ -49,15 +49,15 @@ def imports_in(note: Note) -> list[Import]:
     found: list[Import] = []
     for entry in note.entries:
         for passage in (each for each in entry.passages if each.shape is not Shape.CODE):
-            found += _marked(note, passage)
+            found += marked_in(note, passage)
             if note.rulebook and entry.live and passage.part not in (Part.HISTORY, Part.EXAMPLE, Part.REJECTED):
                 found += _to_read(passage)
     return found
 
 
-def _marked(note: Note, passage: Passage) -> Iterator[Import]:
+def marked_in(note: Note, passage: Passage) -> Iterator[Import]:
     prose = passage.prose
-    if "@" not in prose.text and "file:" not in prose.text:
+    if passage.shape is Shape.CODE or ("@" not in prose.text and "file:" not in prose.text):
         return
     code = [prose.span_of(token) for token in prose.tokens if token.kind is TokenKind.CODE]
     # The source, since `__init__.py` reads as emphasis.

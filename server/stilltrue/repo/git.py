@@ -48,6 +48,7 @@ _NEVER_FILTERED |= _ABOUT_THE_PAST - {"blame"}
 _MAY_SAY_NO = {"config", "rev-parse", "symbolic-ref", "check-ignore", "merge-base", "grep"}
 _NO = re.compile(
     r"""no\ such\ path\ .*\ in\ \w+$
+      | is\ outside\ repository(?:\ at\ .*)?$
       | does\ not\ have\ any\ commits\ yet$
       | (?:Not\ a\ valid\ object\ name|bad\ revision|unable\ to\ resolve\ revision:)\ '?\w+\^'?$""",
     re.MULTILINE | re.VERBOSE,

@@ -46,6 +46,7 @@ class Tree:
         # What this run saw of the disk besides the listing, for whoever wants to keep its answer.
         self.looked_at: set[str] = set()
         self.walked: dict[str, list[str]] = {}  # the files below each folder, and what kept the walk from others
+        self.outside: set[str] = set()  # the only files beyond the root that may be read: an agent's own memory
         self._read: dict[str, Document] = {}
         self._prefix = os.path.join(root, "")  # noqa: PTH118 - pathlib is too slow for thousands of files
 
@@ -159,7 +160,7 @@ class Tree:
             raise UnreadableError(f"cannot be opened ({getattr(error, 'strerror', error)})") from None
 
     def _load(self, path: str) -> Document:
-        if self.real_path(path) is None:
+        if path not in self.outside and self.real_path(path) is None:
             raise UnreadableError("is a link that leads out of the project")
         return Document.from_bytes(path, (self.root / path).read_bytes())
 

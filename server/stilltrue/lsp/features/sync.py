@@ -14,6 +14,8 @@ _GIT_STATE = {"HEAD", "index", "packed-refs", "refs", "logs", "shallow"}
 
 
 def register(server: Server) -> None:
+    watched: set[Path] = set()
+
     def arrange() -> None:
         workspace = [folder.uri for folder in server.workspace.folders.values()]
         if not workspace and server.workspace.root_uri and not server.is_our_client:
@@ -23,6 +25,20 @@ def register(server: Server) -> None:
             server.emit(Event.CLOSED, folder)
         for folder in new:
             server.emit(Event.OPENED, folder)
+            watch_memory(folder)
+
+    def watch_memory(folder: Folder) -> None:
+        if folder.memory not in watched and server.supports(
+            "workspace.did_change_watched_files.relative_pattern_support"
+        ):
+            watched.add(folder.memory)
+            watch(f"memory {len(watched)}", types.RelativePattern(folder.memory.as_uri(), "*.md"))
+
+    def watch(name: str, pattern: types.GlobPattern) -> None:
+        if server.supports("workspace.did_change_watched_files.dynamic_registration"):
+            options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(pattern)])
+            registration = types.Registration(name, types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+            server.client_register_capability(types.RegistrationParams([registration]))
 
     def touch(path: Path | None, *, disk: bool) -> None:
         for folder in server.folders.holding(path) if path else ():
@@ -39,10 +55,7 @@ def register(server: Server) -> None:
     @server.feature(types.INITIALIZED)
     def initialized(_params: types.InitializedParams) -> None:
         arrange()
-        if server.supports("workspace.did_change_watched_files.dynamic_registration"):
-            options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
-            watch = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
-            server.client_register_capability(types.RegistrationParams([watch]))
+        watch("files", "**/*")
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def configured(params: types.DidChangeConfigurationParams) -> None:
@@ -95,7 +108,7 @@ def register(server: Server) -> None:
 def _matters(folder: Folder, path: Path) -> bool:
     """False for the churn of builds, logs and git's own housekeeping."""
     if not path.is_relative_to(folder.root):
-        return False
+        return path.parent == folder.memory
     inside = path.relative_to(folder.root)
     if ".git" in inside.parts[:-1]:
         return inside.parts[inside.parts.index(".git") + 1] in _GIT_STATE and inside.suffix != ".lock"

@@ -1,6 +1,7 @@
 import pytest
 
 from stilltrue.claims.check_comments import KEYS
+from stilltrue.claims.conventions import Name
 from stilltrue.features.navigation import names
 from tests.support.checking import snapshot_of
 
@@ -132,3 +133,27 @@ def test_references_list_the_files_of_a_decision_that_is_reported_on_itself(tmp_
     files = "".join(f'--- src/{number}.ts\nimport axios from "axios";\n' for number in range(12))
     snapshot = snapshot_of(tmp_path, f"=== commit 2026-03-01\n{files}--- DECISIONS.md\n## D-1: Never use axios\n")
     assert "src/0.ts:1" in map(str, names.references(*at(snapshot, "DECISIONS.md", "Never")))
+
+
+MONEY = "--- src/money.ts\nexport function formatPrice(pence: number) { return pence; }\nexport const vatRate = 0.2;\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("CHECKPOINT.md", "Status as of turn 4:\n\n- Helper: `formatPrice` in `src/money.ts`\n"),
+        ("CHECKPOINT.md", "Status as of turn 4:\n\n- Key functions: `quoteFare`, `formatPrice`\n"),
+        ("CLAUDE.md", "# Shop\n\nPrices are formatted with `formatPrice`.\n"),
+        (".checkpoints/till.checkpoint.yaml", "phase: build\nhelpers:\n  formatPrice: src/money.ts\n"),
+    ],
+)
+def test_a_name_is_fixed_in_ordinary_words(tmp_path, path, text):
+    fixed = snapshot_of(tmp_path, f"{MONEY}--- {path}\n{text}").ledger.claims(Name)
+    assert "formatPrice" in [claim.name for claim in fixed]
+
+
+@pytest.mark.parametrize(("path", "has_hover"), [("DECISIONS.md", True), ("CLAUDE.md", False)])
+def test_a_symbol_that_a_decision_only_names_has_a_hover(tmp_path, path, has_hover):
+    snapshot = snapshot_of(tmp_path, f"{MONEY}--- {path}\n# Notes\n\n- Receipts show `vatRate` as a percentage.\n")
+    found = names.hover(snapshot, "src/money.ts", snapshot.tree.read("src/money.ts").text.index("vatRate") + 1)
+    assert (found and (found.code, found.sources[0].at.path)) == (("vatRate", path) if has_hover else None)

@@ -11,28 +11,50 @@ from stilltrue.claims.words import WORDS as CLAIM_WORDS
 from stilltrue.language.clause import Clause, Modality, Phrase, Role, Tense
 from stilltrue.notes.model import Entry
 from stilltrue.notes.model import Role as NoteRole
+from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import TokenKind
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in assertions(entry) if entry.note.role is NoteRole.STANDING else ():
         for clause in statement.clauses:
-            if clause.is_refusal and not statement.is_under_a_ban and _tells_what_there_is(statement, clause):
+            if not clause.is_refusal or statement.is_under_a_ban or _is_about_a_part(statement, clause):
+                continue
+            is_told = _tells_what_there_is(statement, clause)
+            if is_told or (_is_bare(clause) and _is_under_testing(statement)):
                 for phrase in clause.having(Role.OBJECT, Role.SUBJECT):
                     if phrase.words and (phrase.absent or clause.negated):
-                        yield from _denial(statement, phrase)
+                        yield from (each for each in _denial(statement, phrase) if is_told or not each.path)
+
+
+def _is_about_a_part(statement: Statement, clause: Clause) -> bool:
+    """True for "Exporter: there are no tests"."""
+    label = clause.label
+    return bool(
+        label and not label.verb and not any(WORDS[name].within(clause.label_keys) for name in ("testing", "remarks"))
+    )
+
+
+def _is_bare(clause: Clause) -> bool:
+    return clause.verb is None and not clause.aside and all(each.role is Role.OBJECT for each in clause.phrases)
+
+
+def _is_under_testing(statement: Statement) -> bool:
+    above = statement.label or next(statement.context, None)
+    return above is not None and WORDS["testing"].exactly(bare_words(above))
 
 
 def _tells_what_there_is(statement: Statement, clause: Clause) -> bool:
     """Of the whole project, and as a fact. A bare "No X" may be a rule, unless it goes on from such a clause."""
-    if clause.tense is not Tense.PRESENT or clause.modality is not Modality.FACT:
+    if clause.tense is not Tense.PRESENT or clause.modality is not Modality.FACT or not clause.phrases:
         return False
     others = (each for each in clause.phrases if each.role not in (Role.OBJECT, Role.SUBJECT))
     if not all(_is_the_project(each) for each in others):
         return False
     if clause.verb is None:
         earlier = [each for each in statement.clauses if each.first < clause.first and each.verb and each.is_refusal]
-        return clause.has("yet") or any(_tells_what_there_is(statement, each) for each in earlier[-1:])
+        is_said = clause.has("yet") or WORDS["existing"].before(statement.sentence.keys, clause.phrases[-1].stop) > 0
+        return is_said or any(_tells_what_there_is(statement, each) for each in earlier[-1:])
     subjects = list(clause.having(Role.SUBJECT))
     if clause.is_copula:
         return "there" in statement.sentence.keys[clause.first : clause.verb.stop]

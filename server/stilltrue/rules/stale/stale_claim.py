@@ -20,7 +20,7 @@ after a folder that can be counted in only one way needs no history. A file's le
 "about", must be off by 30%.
 
 **A denial**, such as "there is no `Makefile`" or "this project has no tests", was true when it was written, and the
-file or a test has been added since.
+file or a test has been added since. Tests that a script or a workflow runs need no history.
 
 **A verdict** is one that [`stilltrue review --code`](../review.md) has stored, with quotes that were found in the note
 and in the code. It is reported until the entry or that code changes, and no model is needed to report it. A verdict of

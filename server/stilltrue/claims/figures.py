@@ -64,7 +64,7 @@ class Count(Reference):
     number_at: Span
     path: str  # empty where only the noun names the folder
     noun: str
-    kinds: frozenset[str]  # the stems of the noun, and of the words before it and the label
+    kinds: frozenset[str]  # the stems of the noun's last word, and of the label
     of_lines: bool = False
     of_files: bool = False
     is_plain: bool = False  # the words can only mean all the files of that folder

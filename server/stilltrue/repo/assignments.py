@@ -24,11 +24,13 @@ _FLAG = re.compile(r"""(?:--|\#\s*define\ )([A-Za-z][\w-]*)[= ]+["'(]?$""")
 # A name, its type and its sign, then whatever only wraps the value or falls back on it.
 _GIVEN = re.compile(
     r"""(?P<name>[A-Za-z_]\w*)["']?(?:\??:\ ?[\w\[\]<>|&.' ]{1,40}?|\ [a-z]+\d*)?\ *(?::?=|:)\ *
-        (?:[\w.:]+[(\[]|default\ ?=\ ?|["']\w+["'][,)\]]*\ ?|[\w.]*\)*\ ?(?:\|\||\?\?|\ or)\ )*["']?$""",
+        (?:[\w.:]+[(\[]|(?:default|days|hours|minutes|seconds)\ ?=\ ?
+         | ["']\w+["'][,)\]]*\ ?|[\w.]*\)*\ ?(?:\|\||\?\?|\ or)\ )*["']?$""",
     re.VERBOSE,
 )
+_DURATION = re.compile(r"(days|hours|minutes|mins|seconds|secs|milliseconds|millis)[=(] ?$", re.IGNORECASE)
 _ENDS_THERE = re.compile(r"""["']?\s*(?:$|[,;)}\]/]|as\ )""")
-_KEY = re.compile(r"(?<![\w.])[A-Za-z_][\w.-]*")
+_KEY = re.compile(r"(?<![\w.])[A-Za-z_][\w./-]*")
 _SECTION = re.compile(r"\[+([^\]]+)\]+\s*$")
 _KEYWORDS = frozenset({"const", "var", "let", "val", "final", "static", "export"})
 
@@ -36,7 +38,7 @@ _KEYWORDS = frozenset({"const", "var", "let", "val", "final", "static", "export"
 class Assignment(NamedTuple):
     name: str
     value: str
-    unit: str  # what is joined to a number, or multiplies it
+    unit: str  # what is joined to a number, multiplies it or wraps it
     lead: str  # the line before the value, without its digits
     line: int
     column: int  # from 0
@@ -110,7 +112,9 @@ def _on_line(path: str, placed: _Line, is_program: bool) -> Iterator[Assignment]
             name = keys[-1] if keys else path.rpartition("/")[2]
         if name:
             shape = re.sub(r"[\d\s\"'^~,.]+", "", lead)
-            yield Assignment(name, value, (found["unit"] or "").strip(" *"), shape, number, len(lead), parents)
+            duration = _DURATION.search(lead[-16:])
+            unit = duration[1] if duration else (found["unit"] or "").strip(" *")
+            yield Assignment(name, value, unit, shape, number, len(lead), parents)
 
 
 def _given_to(lead: str) -> str:

@@ -67,7 +67,7 @@ def _count(statement: Statement, index: int, number: int) -> Count | None:
         number_at=at,
         path=path,
         noun=" ".join(noun),
-        kinds=kinds | (name_stems(label.text) if label and "/" not in label.text else frozenset()),
+        kinds=stems(noun[-1:]) | (name_stems(label.text) - kinds if label and "/" not in label.text else frozenset()),
         of_lines=of_lines,
         of_files=of_files,
         is_plain=noun[-1] == "files" and between == 0 and (not says_which or bool(folder & kinds)) and not is_rough,

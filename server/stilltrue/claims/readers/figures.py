@@ -68,6 +68,8 @@ def _number(statement: Statement, span: Span, unit: str, vocabulary: Vocabulary)
     unit = unit if unit_size(unit)[0] else ""
     is_port = bool(_HOST.search(line.text[: span.start - line.start][-12:])) or WORDS["ports"].within(lead.keys[-4:])
     words, topic = _stems_near(statement, span)
+    is_a_standard = before.text.endswith("C++")
+    words |= name_stems("port" if is_port else "cxx standard" if is_a_standard else "")
     quoted = _quoted_name(statement, span)
     is_dated = WORDS["dating"].before(subject, len(subject)) or WORDS["dating"].before(subject, len(subject) - 1)
     is_counted = after.keys[:1] and after.keys[0] in CLAIM_WORDS["counted"]
@@ -83,12 +85,12 @@ def _number(statement: Statement, span: Span, unit: str, vocabulary: Vocabulary)
         span=span,
         sentence=statement.sentence,
         text=text,
-        words=words | {"port"} if is_port else words,
+        words=words,
         topic=topic,
         names=frozenset([quoted]) if quoted else _names_near(line, span),
         paths=tuple(path for path, _ in paths_in(line)),
         subject=subject,
-        technology=_technology(lead, "." in text, vocabulary) if may_be_a_version else None,
+        technology=_technology(lead, "." in text, vocabulary) if may_be_a_version and not is_a_standard else None,
         unit=unit,
         is_floor=is_floor,
         is_quoted=bool(quoted) and not is_port,

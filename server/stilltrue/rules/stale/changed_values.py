@@ -10,13 +10,15 @@ from stilltrue.engine.finding import Related
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.assignments import Assignment, is_a_program
 from stilltrue.repo.literals import literal
+from stilltrue.rules.stale.changed_versions import is_a_version
 from stilltrue.rules.stale.reporting import Stale, witness
 from stilltrue.rules.stale.settings import WORDS, Setting, Settings, table_stems
 from stilltrue.text.edits import Edit
 
 MAX_NAMESAKES = 24
 NAMED = 100  # the likeness of a setting that the note calls by its name
-_SETTINGS_MODULE = re.compile(r"config|setting|constant|default", re.IGNORECASE)
+# By its name or its file, a value in lower case is a setting too.
+_LASTING = re.compile(r"^(?:max|min|num)[A-Z_]|(?i:config|setting|constant|default)")
 # Where a setting does not name its unit, it is in one of these.
 _USUAL_UNITS = {"time": (0.001, 1), "size": (1,), "share": (100,), "scale": (1,)}
 
@@ -24,8 +26,9 @@ _USUAL_UNITS = {"time": (0.001, 1), "size": (1,), "share": (100,), "scale": (1,)
 def changed_values(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[Stale]:
     settings = Settings(snapshot)
     for figure in figures:
-        if figure.text.count(".") < 2 or not figure.text[0].isdigit():
-            yield from _changed(snapshot, settings, figure)
+        if not figure.text[0].isdigit() or figure.text.count(".") <= (figure.technology is None):
+            found = _changed(snapshot, settings, figure)
+            yield from (each for each in found if not is_a_version(snapshot, settings, figure))
 
 
 def _changed(snapshot: Snapshot, settings: Settings, figure: Figure) -> Iterator[Stale]:
@@ -65,6 +68,8 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
     given, is_program = setting.given, is_a_program(setting.path)
     if not setting.path.startswith(figure.entry.note.folder) and "/" in setting.path and not is_cited:
         return 0
+    if figure.is_floor and "dependencies" in "".join(given.parents).lower():
+        return 0
     if figure.names and _is_named(figure, setting):
         # In a program `timeout=5` is one call's argument.
         return NAMED * (is_cited or not is_program or len(name_parts(given.name)) > 1 or not given.name.islower())
@@ -72,7 +77,7 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
         return 0
     own = _telling_stems(given.name)
     shared, in_table = own & (words | figure.topic), bool(table_stems(setting) & words - own)
-    is_lasting = not is_program or not given.name[0].islower() or bool(_SETTINGS_MODULE.search(setting.path))
+    is_lasting = not is_program or not given.name[0].islower() or bool(_LASTING.search(f"{given.name} {setting.path}"))
     is_whole = bool(own & words) and shared == own
     is_half = bool(own & words) and len(shared) * 2 >= len(own)
     if figure.is_in_a_story:
@@ -80,7 +85,7 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
     elif len(figure.text) == 1:
         fits = (is_whole and (is_lasting or len(own) > 1)) or (is_half and (in_table or is_cited))
     else:
-        is_rare = len(figure.text.strip("0.,")) > 1
+        is_rare = len(figure.text.strip("0.,")) > 1 or "port" in shared
         fits = is_cited or in_table or (is_half and (is_lasting or is_rare or len(shared) > 1))
     return fits * (len(shared) + is_whole + in_table + is_cited)
 

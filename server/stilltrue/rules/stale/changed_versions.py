@@ -43,6 +43,13 @@ def changed_versions(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[
             )
 
 
+def is_a_version(snapshot: Snapshot, settings: Settings, figure: Figure) -> bool:
+    """True if the repository gives versions to what the figure follows."""
+    return figure.may_be_a_version and bool(
+        _declared(snapshot, figure, snapshot.repo.manifests.all) or _pins(snapshot, settings, figure)
+    )
+
+
 def _moved(snapshot: Snapshot, settings: Settings, figure: Figure, said: Number) -> tuple[str, Location, Number] | None:
     """What has left the version, where, and for which."""
     declared = _declared(snapshot, figure, snapshot.repo.manifests.all)
@@ -102,14 +109,18 @@ def _pins(snapshot: Snapshot, settings: Settings, figure: Figure) -> list[Settin
     technology, found = figure.technology, []
     spellings = (*figure.subject[-2:], *((technology.name, *technology.aliases) if technology else ()))
     for setting in settings.with_any(name_stems(" ".join(spellings))):
-        given, parts = setting.given, name_parts(setting.given.name)
-        name = "-".join(part for part in parts if part not in _VERSION_WORDS)
-        is_version = "version" in parts or _IMAGE_OR_ACTION.search(given.lead)
-        is_ours = setting.path.startswith(figure.entry.note.folder) or setting.path.startswith(".github/")
-        if is_version and is_ours and name and given.value[0].isdigit():
+        given, is_program = setting.given, is_a_program(setting.path)
+        # As in a manifest of a kind that is not parsed.
+        is_listed = "." in given.value and not is_program and not is_manifest(setting.path)
+        is_listed = is_listed and (technology is not None or given.value.count(".") > 1 or "/" in given.name)
+        is_version = is_listed or "version" in name_parts(given.name) or _IMAGE_OR_ACTION.search(given.lead)
+        is_ours = setting.path.startswith((figure.entry.note.folder, ".github/"))
+        if is_version and is_ours and given.value[0].isdigit():
+            pieces = given.name.split("/")
+            names = ["-".join(part for part in name_parts(each) if part not in _VERSION_WORDS) for each in pieces]
             # A schema or a protocol may be at 3 while the words are about version 2.
-            is_named = _is_called(figure, name) and ("." in figure.text or not is_a_program(setting.path))
-            if is_named or (technology and snapshot.vocabulary.named(name) == technology):
+            is_named = ("." in figure.text or not is_program) and any(_is_called(figure, each) for each in names)
+            if is_named or (technology and technology in map(snapshot.vocabulary.named, names)):
                 found.append(setting)
     return found
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from stilltrue.claims.figures import Count, name_stems
+from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.listing import PathIndex
 from stilltrue.rules.stale.reporting import Stale, witnesses
@@ -11,6 +12,7 @@ from stilltrue.rules.stale.settings import WORDS
 from stilltrue.text.edits import Edit
 
 MAX_FOLDERS = 3
+MAX_GROWTH = 3
 # Every edit changes a file's length, and "about 20" is no promise of 20.
 NEAR_ENOUGH = 0.1
 FAR_OFF = 0.3
@@ -45,17 +47,21 @@ def _size(snapshot: Snapshot, claim: Count) -> tuple[str, int] | None:
     listing = snapshot.tree.listing
     folders = [each for each in _meant(claim, listing) if each in listing.folders]
     named = [each for each in _called(claim, listing) if not claim.path or claim.path not in listing]
-    sizes = {each: _sizes(listing, each) for each in folders or named if claim.of_files or _is_named(claim, each)}
+    sizes = {
+        each: _sizes_at(snapshot, None, each) for each in folders or named if claim.of_files or _is_named(claim, each)
+    }
     slack = FAR_OFF * claim.is_rough
     if len(sizes) > MAX_FOLDERS or any(_is_within(claim, each["things"], slack) for each in sizes.values()):
         return None
     for commit in witnesses(snapshot, claim) if sizes else ():
-        then = snapshot.repo.history.files_at(commit)
         for folder, now in sizes.items():
-            ways = [way for way, size in _sizes(then, folder).items() if _is_within(claim, size, slack / 3)]
+            ways = [
+                way for way, size in _sizes_at(snapshot, commit, folder).items() if _is_within(claim, size, slack / 3)
+            ]
             if any(_is_within(claim, now[way], slack) for way in ways):
                 return None
-            if ways and now[ways[0]]:
+            # With no path, a folder that has grown out of all proportion has come to hold other things.
+            if ways and now[ways[0]] and (folders or now[ways[0]] <= claim.number * MAX_GROWTH):
                 return f"{folder}/", now[ways[0]]
     for folder in folders if claim.is_plain and len(folders) == 1 else ():
         if len(set((counts := sizes[folder]).values()) - {0}) == 1 and counts["things"]:
@@ -87,6 +93,11 @@ def _is_named(claim: Count, folder: str) -> bool:
     return bool(name_stems(folder.rpartition("/")[2]) & claim.kinds)
 
 
+def _sizes_at(snapshot: Snapshot, commit: str | None, folder: str) -> Counter[str]:
+    index = snapshot.repo.history.files_at(commit) if commit else snapshot.tree.listing
+    return snapshot.tree.memo.get(("folder sizes", commit, folder), index, lambda: _sizes(index, folder))
+
+
 def _sizes(index: PathIndex, folder: str) -> Counter[str]:
     """By each way in which people count, the likeliest first."""
     below = [path[len(folder) + 1 :] for path in index.files if path.startswith(f"{folder}/")]
@@ -94,8 +105,10 @@ def _sizes(index: PathIndex, folder: str) -> Counter[str]:
     files = sorted(path for path in below if "/" not in path)
     proper = [name for name in files if name.lower().partition(".")[0] not in WORDS["incidental"] and name[0] != "_"]
     folders = len({path.partition("/")[0] for path in below if "/" in path and path[0] != "_"})
+    untested = sum(not is_test(name) for name in proper)
     sizes = Counter({"things": len(proper) + folders, "folders": folders, "proper files": len(proper)})
+    sizes.update({"proper files but tests": untested, "files but tests": sum(not is_test(name) for name in files)})
     sizes.update(f"proper .{name.rpartition('.')[2]}" for name in proper)
     sizes.update(f".{name.rpartition('.')[2]}" for name in files)
-    sizes.update({"files": len(files), "entries": len(files) + folders, "all files": len(below)})
+    sizes.update({"files": len(files), "all files": len(below)})
     return sizes

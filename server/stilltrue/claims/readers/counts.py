@@ -50,7 +50,7 @@ def _count(statement: Statement, index: int, number: int) -> Count | None:
         noun = _noun_phrase(sentence.between(index - 2, index - 1)) if index > 1 else ()
     else:
         noun = after or (Prose(column_at(statement, at)).keys if len(keys) - is_rough == 1 else ())
-    if not noun or is_unit(noun[0]) or not relies_on(statement, at):
+    if not (noun and all(noun)) or is_unit(noun[0]) or not relies_on(statement, at):
         return None
     path, between = _path_beside(line, at)
     of_lines, of_files = WORDS["lines"].at(noun) > 0, WORDS["files"].within(noun)

@@ -75,7 +75,7 @@ class Ledger:
 
 def _read(note: Note, vocabulary: Vocabulary, memo: Memo) -> dict[Entry, list[Claim]]:
     def read(entry: Entry) -> list[Claim]:
-        if note.reach is Reach.SPEC and not is_a_requirement(entry):
+        if note.reach in (Reach.SPEC, Reach.LIVING_SPEC) and not is_a_requirement(entry):
             return []
         claims = (claim for reader in _readers() for claim in reader(entry, vocabulary))
         return [claim for claim in claims if isinstance(claim, _CLAIMED[note.reach]) or claim.is_exact]

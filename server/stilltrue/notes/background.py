@@ -15,8 +15,10 @@ def are_alternatives(a: Note, b: Note) -> bool:
 
 
 def is_a_requirement(entry: Entry) -> bool:
-    """The rest of a spec is its own name, branch and date, and stories."""
-    return any(WORDS["requirements"].within(heading.keys) for heading in entry.passages[0].headings)
+    """The rest of a spec is its own name, branch and date, and scenarios, each with values of its own."""
+    headings = entry.passages[0].headings
+    is_scenario = any(heading.keys[:1] == ("scenario",) for heading in headings)
+    return not is_scenario and any(WORDS["requirements"].within(heading.keys) for heading in headings)
 
 
 def is_a_backlog(note: Note) -> bool:

@@ -26,6 +26,7 @@ from stilltrue.text.errors import UnreadableError
 from stilltrue.text.memo import Memo
 
 RECENT_COMMITS = 20
+MAX_PAGE_CHARACTERS = 100_000
 UNKNOWN = "of no kind that is known; `include` in stilltrue.toml has it read"
 _UNDATED = dt.datetime.min
 
@@ -123,7 +124,7 @@ def _with_imports(sources: list[Source], skipped: dict[str, str], files: Files, 
 
 
 def imports_of(note: Note, memo: Memo) -> list[Import]:
-    if not (note.rulebook or note.hops):
+    if not (note.hops or (note.rulebook and note.reach is Reach.PROJECT)):
         return []
     return memo.get(("imports", note.path), note, lambda: imports_in(note))
 
@@ -135,6 +136,9 @@ def _reason_not_to_load(source: Source, by: Import, skipped: dict[str, str], fil
         return INSTALLED
     if by.is_mention and (reason := before if before not in (None, UNKNOWN) else reason_to_skip(source)):
         return reason
+    document = files.read(source.path) if by.is_mention else None
+    if document and len(document.text) > MAX_PAGE_CHARACTERS:
+        return "a page too long for an agent to read whole"
     return files.left_out(source.path)
 
 

@@ -4,9 +4,9 @@ import re
 from operator import add
 from typing import NamedTuple
 
-from stilltrue.notes.discovery import Form, Source
+from stilltrue.notes.discovery import Form, Source, guide_of
 from stilltrue.notes.markdown_note import read_markdown
-from stilltrue.notes.model import Note, Problem, Shape
+from stilltrue.notes.model import Note, Problem, Reach, Shape
 from stilltrue.notes.structured_note import read_structured
 from stilltrue.notes.words import WORDS
 from stilltrue.text.document import Document, Span
@@ -51,11 +51,12 @@ def unreadable_note(source: Source, error: UnreadableError) -> Note:
 
 
 def _empty(document: Document, source: Source) -> Note:
+    instructs = source.form is Form.RULEBOOK or (source.reach is Reach.GUIDE and guide_of(source.path) is not None)
     return Note(
         document,
         source.role,
         source.folder,
-        rulebook=source.form is Form.RULEBOOK,
+        rulebook=instructs,
         reach=source.reach,
         hops=source.hops,
     )

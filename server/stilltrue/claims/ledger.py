@@ -7,10 +7,8 @@ from functools import cache, cached_property, partial
 from typing import TypeVar, cast
 
 from stilltrue.claims import readers
-from stilltrue.claims.answers import Answer
 from stilltrue.claims.citations import Ids
-from stilltrue.claims.model import Claim, Observation, Setting, Version
-from stilltrue.claims.references import Reference
+from stilltrue.claims.model import Claim
 from stilltrue.claims.reuse import Earlier, read_each
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.notes.background import is_a_requirement
@@ -20,14 +18,16 @@ from stilltrue.text.memo import Memo
 C = TypeVar("C", bound=Claim)
 Reader = Callable[[Entry, Vocabulary], Iterable[Claim]]
 # A skill's bans hold for its own job alone, and an old spec's paths tell of its own day.
-_CLAIMED: dict[Reach, tuple[type[Claim], ...]] = {
-    Reach.PROJECT: (Claim,),
-    Reach.GUIDE: (Reference, Version),
-    Reach.WORK: (Observation,),
-    Reach.SPEC: (Answer, Setting),
-    Reach.LIVING_SPEC: (Answer, Setting, Reference, Version),
-    Reach.MEMORY: (Observation, Version),
-    Reach.INDEX: (Reference,),
+_REFERENCES = ("commands", "imports", "paths", "symbols")
+_FIGURES = ("counts", "figures", "values", "versions")  # in a skill or a plan, most are examples and aims
+_PROGRESS = ("tasks", "work")
+_LESSER_READERS = {
+    Reach.GUIDE: (*_REFERENCES, "versions"),
+    Reach.WORK: (*_REFERENCES, *_PROGRESS),
+    Reach.SPEC: ("answers",),
+    Reach.LIVING_SPEC: (*_REFERENCES, *_FIGURES, "answers"),
+    Reach.MEMORY: (*_REFERENCES, *_FIGURES, *_PROGRESS),
+    Reach.INDEX: ("paths",),
 }
 
 
@@ -77,14 +77,14 @@ def _read(note: Note, vocabulary: Vocabulary, memo: Memo) -> dict[Entry, list[Cl
     def read(entry: Entry) -> list[Claim]:
         if note.reach in (Reach.SPEC, Reach.LIVING_SPEC) and not is_a_requirement(entry):
             return []
-        claims = (claim for reader in _readers() for claim in reader(entry, vocabulary))
-        return [claim for claim in claims if isinstance(claim, _CLAIMED[note.reach]) or claim.is_exact]
+        return [claim for reader in _readers(note.reach) for claim in reader(entry, vocabulary)]
 
     earlier: Earlier = memo.get(("earlier claims", note.path), vocabulary, dict)
     return read_each([entry for entry in note.entries if entry.live], read, earlier)
 
 
 @cache
-def _readers() -> list[Reader]:
+def _readers(reach: Reach) -> list[Reader]:
     names = sorted(module.name for module in pkgutil.iter_modules(readers.__path__))
+    names = [*_LESSER_READERS[reach], "check_comments"] if reach in _LESSER_READERS else names
     return [importlib.import_module(f"{readers.__name__}.{name}").read for name in names]

@@ -92,3 +92,12 @@ async def test_both_hold_creates_the_record_and_clears_both_sides(tmp_path):
         await editor.warned("AGENTS.md")
         await editor.warned("DECISIONS.md")
         assert "contradiction" in editor.texts[".stilltrue/dismissed.jsonl"]
+
+
+async def test_a_fix_that_deletes_the_line_comes_last(tmp_path):
+    case = "=== commit 2026-01-01\n--- AGENTS.md\n- Prices are in `src/a.ts`.\n--- src/a.ts\nprices();\n"
+    async with editing(tmp_path, f"{case}=== uncommitted\n--- src/a.ts (delete)\n") as editor:
+        editor.open("AGENTS.md")
+        [warning] = await editor.warned("AGENTS.md", "stale-path")
+        titles = [fix.title for fix in await editor.fixes("AGENTS.md", warning)]
+        assert titles[:2] == ["Ignore stale-path here", "Remove the item"]

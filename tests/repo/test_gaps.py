@@ -200,7 +200,7 @@ def test_a_shallow_clone_warns_of_a_script_that_no_manifest_has(tmp_path, line, 
     case = f'{SHOP}--- package.json\n{{"scripts": {{"build": "tsc"}}}}\n--- AGENTS.md\n{line}\n'
     root = clone(tmp_path, case, "--depth=1")
     assert [each.rule for each in warnings_in(Project(root).snapshot())] == ["stale-command"] * warns
-    assert warnings_in(Project(tmp_path / "origin").snapshot()) == []
+    assert [each.rule for each in warnings_in(Project(tmp_path / "origin").snapshot())] == ["stale-command"] * warns
 
 
 @pytest.mark.parametrize(

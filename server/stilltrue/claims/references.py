@@ -1,5 +1,6 @@
 """Claims that something in the repository is there, and the sentences that can make them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -25,6 +26,7 @@ _RELYING_PARTS = {
     Role.PLAN: (Part.BODY, Part.FILES, Part.NAMES, Part.FUTURE, Part.OUT_OF_SCOPE),
     Role.LOG: (Part.BODY, Part.NAMES),
 }
+_GOES_ELSEWHERE = re.compile(r"\bcd +[~/$<]|\bcd +\.\./\w|\b(?:ssh|mkdir|init|create)\b")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,6 +38,15 @@ class Reference(Observation):
         """True in "the report will be in `x`" and "create `x`"."""
         words = words_of(self.sentence.text)
         return any(word.has("will", "unreal") or word.key in ("may", "shall", "create") for word in words)
+
+    @property
+    def is_made_up(self) -> bool:
+        """True if it may be an example or an output, or belong to another place, going by the words around it."""
+        passage = self.entry.passage_at(self.span)
+        lead = passage.lead.prose.sentences[-1:] if passage.lead and passage.lead.prose else ()
+        around = (self.sentence, *lead, *passage.headings[-1:])
+        is_elsewhere = passage.shape is Shape.CODE and _GOES_ELSEWHERE.search(passage.prose.text)
+        return self.may_be_to_come or bool(is_elsewhere) or any(map(narration.may_invent, around))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -78,6 +89,14 @@ class CommandReference(Reference):
     runner: str  # as a manifest's scripts name it
     script: str
     command: str
+
+    @property
+    def is_only_a_script(self) -> bool:
+        """False where the word could also be a package's program, as in `pnpm tsc`, `bun run tsc` and `uv run ruff`."""
+        if self.runner in ("npm", "python"):
+            runs = self.command.startswith(("npm", "pnpm")) and " run" in self.command
+            return self.script != "env" and (runs or (self.runner == "npm" and ":" in self.script))
+        return True
 
     @property
     def summary(self) -> str:

@@ -64,7 +64,8 @@ class Vocabulary:
             # People call a Maven artifact or a Go module by its last part, unless that is a folder such as `config`.
             parts = _VERSION_SUFFIX.sub("", name).replace(":", "/").split("/")
             short = name if ecosystem is Ecosystem.NPM or (len(parts) > 3 and parts[-1].isalpha()) else parts[-1]
-            for spelling in (name, short):
+            # DatabaseCleaner is `database_cleaner`.
+            for spelling in (name, short, re.sub(r"(?<=[a-z]{3})[-_](?=[a-z]{3})", "", short)):
                 self._taught.setdefault(spelling.lower(), technology)
         self._mentions = recent(self._find_mentions)
         self._own = frozenset(self._taught.values())

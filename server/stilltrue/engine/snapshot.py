@@ -12,6 +12,8 @@ from stilltrue.engine.note_files import NoteFiles
 from stilltrue.engine.registry import rule_names
 from stilltrue.notes.discovery import Skipped
 from stilltrue.notes.model import Note
+from stilltrue.repo.code.corpus import Holds
+from stilltrue.repo.code.mentions import is_mentioned
 from stilltrue.repo.facts import Repo
 from stilltrue.repo.past_manifests import past_packages
 from stilltrue.repo.tree import Tree
@@ -68,13 +70,13 @@ class Snapshot:
     def note(self, path: str) -> Note | None:
         return next((note for note in self.notes if note.path == path), None)
 
-    def absent_names(self, names: Collection[str], *, test_data: bool = True) -> set[str]:
+    def absent_names(self, names: Collection[str], *, test_data: bool = True, holds: Holds = is_mentioned) -> set[str]:
         """Those that no file holds outside notes, prose and comments.
 
         Recordings and snapshots can be ten times the size of the code, so a first pass may leave `test_data` out.
         """
         notes = frozenset([note.path for note in self.notes] + [skipped.path for skipped in self.skipped])
-        return self.repo.code.absent_names(names, notes, None if test_data else is_test)
+        return self.repo.code.absent_names(names, notes, None if test_data else is_test, holds)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

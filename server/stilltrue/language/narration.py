@@ -38,12 +38,18 @@ def relies_on(sentence: Prose, span: Span, *, in_a_plan: bool = False) -> bool:
             in_a_plan
             and (sentence.keys[0] == "create" or not {"delete", *GRAMMAR["verbs.drop"]}.isdisjoint(keys[:index]))
         )
-        or GRAMMAR["reference.before"].within(keys[max(0, index - 5) : index])
+        or GRAMMAR["reference.before"].within(_governing(keys, index))
         or GRAMMAR["reference.after"].at(keys, index + 1)
         or _is_disowned(sentence, span)
         or tense(part, span) is not Tense.PRESENT
         or opens_in_past(sentence)
     )
+
+
+def may_invent(prose: Prose) -> bool:
+    """True where a name may be of something that is made, is only an example, or is in another project."""
+    words = _words(prose.text)
+    return GRAMMAR["reference.inventing"].within(prose.keys) or any(word.has("unreal", "condition") for word in words)
 
 
 def is_passing(clause: Clause, sentence: Prose) -> bool:
@@ -69,6 +75,16 @@ def pause_before(keys: tuple[str, ...], index: int) -> int:
     while index > 0 and keys[index - 1] not in _PAUSES:
         index -= 1
     return index
+
+
+def _governing(keys: tuple[str, ...], index: int) -> tuple[str, ...]:
+    """The words before a name that may act on it. None do in "convert text with `x`", where `x` is the means."""
+    before = keys[max(0, index - 5) : index]
+    nearest = next((key for key in reversed(before) if key not in GRAMMAR["words.determiner"]), "")
+    is_means = (
+        nearest in GRAMMAR["words.means"] and nearest != "over" and not GRAMMAR["reference.swapping"].within(before)
+    )
+    return () if is_means and "" not in before else before
 
 
 def _is_disowned(sentence: Prose, span: Span) -> bool:

@@ -1,10 +1,11 @@
 """What git remembers. Every answer is empty where git, or the object that it needs, is missing."""
 
 import datetime as dt
+import posixpath
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -19,6 +20,8 @@ from stilltrue.text.errors import UnreadableError
 from stilltrue.text.gaps import Cause, Gap, record
 
 MAX_COMMITS = 5000
+_SMALL_FILE = 2000
+_MAX_FILES_COMPARED = 20
 _CODE = (*(f"*{ending}" for ending in PARSED_ENDINGS), ".github/*.yml", ".github/*.yaml")
 # Git takes any two empty files for one that moved.
 _OFTEN_EMPTY = ("/.gitkeep", "/.keep", "/__init__.py")
@@ -98,10 +101,16 @@ class History:
             path = moved
         return path if path in self._tree.listing else None
 
-    def files_with(self, word: str, commit: str) -> list[str]:
-        """The source files and workflows that held a whole word at a commit."""
-        found = self._ask("grep", "-z", "-l", "-w", "-F", "-I", "-e", word, commit, "--", *_CODE, ok=(0, 1))
+    def files_with(self, word: str, commit: str, among: tuple[str, ...] = _CODE) -> list[str]:
+        """The files that held a whole word at a commit, `among` some pathspecs: by default, source and workflows."""
+        found = self._ask("grep", "-z", "-l", "-w", "-F", "-I", "-e", word, commit, "--", *among, ok=(0, 1))
         return [path.partition(":")[2] for path in found.split("\0") if path]
+
+    def added_in(self, commit: Commit | None) -> list[str]:
+        """The paths that are new in a commit, or with None since HEAD."""
+        if commit is None:
+            return sorted(self._tree.listing.files - self.files_at(self._tree.head or "").files)
+        return [path for _, paths in self._log("--diff-filter=A", f"{commit.sha}^!", "--") for path in paths]
 
     def last_change_of(self, text: str, paths: Iterable[str], *, after: str | None = None) -> Commit | None:
         """The newest commit that added or removed the text in those files."""
@@ -204,6 +213,8 @@ class History:
             return None
         if path in renames:
             return renames[path]
+        if rewritten := self._rewritten_as(path, commit, renames.values()):
+            return rewritten
         # A folder went where most of its files did.
         inside = [
             (old.removeprefix(path), new)
@@ -214,6 +225,28 @@ class History:
         gone = (old for old, when in self._departures.items() if when == commit and old.startswith(f"{path}/"))
         total = sum(not old.endswith(_OFTEN_EMPTY) for old in gone) if commit else len(inside)
         return next((folder for folder, count in folders.most_common(1) if count * 2 > total), None)
+
+    def _rewritten_as(self, path: str, commit: Commit | None, taken: Collection[str]) -> str | None:
+        """Git compares whole lines, so it loses a small file that was moved and edited. Its words still tell."""
+        name, ending = posixpath.basename(path), posixpath.splitext(path)[1]
+        if not ending or path.endswith(_OFTEN_EMPTY):
+            return None
+        old = self.document_at(f"{commit.sha}^" if commit else self._tree.head or "", path)
+        if old is None or len(old.text) > _SMALL_FILE:
+            return None
+        from rapidfuzz.fuzz import ratio
+
+        added = [each for each in self.added_in(commit) if each.endswith(ending) and each not in taken]
+        added = ([each for each in added if posixpath.basename(each) == name] or added)[:_MAX_FILES_COMPARED]
+        new = self.documents_at([(commit.sha, each) for each in added]) if commit else map(self._tree.read, added)
+        words = re.findall(r"\w+", old.text)
+        alike = [
+            each.path
+            for each in new
+            if each and words
+            if ratio(words, re.findall(r"\w+", each.text)) >= (60 if posixpath.basename(each.path) == name else 80)
+        ]
+        return alike[0] if len(alike) == 1 else None
 
     @cached_property
     def _uncommitted_renames(self) -> dict[str, str]:

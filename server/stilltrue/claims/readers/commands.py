@@ -1,11 +1,13 @@
-"""Scripts and targets that an entry tells its reader to run."""
+"""What an entry tells its reader to run: scripts and targets, and any program with its words."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from stilltrue.claims.model import Claim
 from stilltrue.claims.references import (
     CommandReference,
+    Reference,
     introduces_the_present,
     relies_on,
     relying_passages,
@@ -26,9 +28,42 @@ _RUNNERS = {
 _COMMAND = re.compile(
     rf"(?:^|&&|[;|$])[ \t]*(?:\w+=\S* +)*(?P<program>{'|'.join(_RUNNERS)}) +(?P<rest>[^#&;|\r\n]*)", re.MULTILINE
 )
-_IN_PROSE = re.compile(r"\b(?:npm|pnpm|yarn|bun) run [\w:-]*\w")
-_SCRIPT = re.compile(r"\w[\w:-]*")
+_IN_PROSE = re.compile(r"\b(?:npm|pnpm|yarn|bun) run [\w.:-]*\w")
+_SCRIPT = re.compile(r"\w[\w:-]*(?:\.(?![cm]?[jt]sx?$|py$|sh$)[\w:-]+)*")
+# What only starts the program that follows it.
+_LAUNCHER = (
+    r"(?:npx|bunx|uvx|(?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry|pdm|pipenv|go|deno) run|bun(?: run)?(?= \S+\.)"
+    r"|python[\d.]*(?: -m)?|node|tsx|ts-node|bash|sh|ruby|php|sudo)"
+)
+_INVOCATION = re.compile(
+    rf"(?:^|&&|[;|$])[ \t]*(?:\w+=\S* +)*(?P<launchers>(?:{_LAUNCHER} +)*)"
+    r"(?P<path>cargo run|[\w.@][\w./@-]*+(?= |$|\r)|(?=--[a-z]))(?P<rest>[^#&;|\r\n]*)",
+    re.MULTILINE,
+)
 _NPM_SHORTHANDS = ("test", "start")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Invocation(Reference):
+    """A program and the words after it. A flag that stands alone has no program."""
+
+    path: str  # as it is written
+    words: tuple[Prose, ...]
+
+    @property
+    def program(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        return tuple(word.text for word in self.words)
+
+    @property
+    def summary(self) -> str:
+        return "commands"
+
+    def at(self, word: Prose) -> "Invocation":
+        return replace(self, span=word.span)
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
@@ -48,7 +83,21 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
             yield from _commands(entry, passage.prose, None)
 
 
-def _commands(entry: Entry, code: Prose, sentence: Prose | None) -> Iterator[CommandReference]:
+def _commands(entry: Entry, code: Prose, sentence: Prose | None) -> Iterator[Reference]:
+    for found in _INVOCATION.finditer(code.text):
+        rest = code.cut(*found.span("rest"))
+        words = tuple(rest.cut(*word.span()) for word in re.finditer(r"\S+", rest.text))
+        is_commented = "#" in code.text[code.text.rfind("\n", 0, found.start()) + 1 : found.start()]
+        # In a block, a line that opens with a flag goes on from the line above.
+        if (words or found["launchers"]) and not is_commented and (found["path"] or sentence):
+            whole = code.cut(found.start("launchers"), found.end())
+            yield Invocation(
+                entry=entry,
+                span=whole.span,
+                sentence=sentence or whole,
+                path=found["path"],
+                words=words,
+            )
     for command in _COMMAND.finditer(code.text):
         program = command["program"]
         if word := _script_word(program, list(re.finditer(r"\S+", command["rest"]))):

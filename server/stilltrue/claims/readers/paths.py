@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from urllib.parse import unquote
 
 from stilltrue.claims.model import Claim
 from stilltrue.claims.references import (
     LinkReference,
     PathReference,
+    Reference,
     introduces_the_present,
     relies_on,
     relying_passages,
@@ -40,9 +42,20 @@ _BEFORE_ANCHOR = re.compile(r"(?:&#|[^#?])+")
 _BRANCH = re.compile(r"[├└┣┗]|[|+`\\]--")
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class HeadingReference(Reference):
+    page: str  # empty for the note itself
+    anchor: str
+
+    @property
+    def summary(self) -> str:
+        return "paths"
+
+
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in relying_statements(entry):
         yield from _in_links(statement)
+        yield from _headings(statement)
         for path, span in paths_in(statement.sentence):
             # discord.py and Chart.js are packages.
             if not _only_names_a_link(statement, span) and not vocabulary.named(path) and relies_on(statement, span):
@@ -93,6 +106,19 @@ def _in_links(statement: Statement) -> Iterator[PathReference]:
                 sentence=statement.sentence,
                 path=unquote(target),
                 link_at=link.label,
+            )
+
+
+def _headings(statement: Statement) -> Iterator[HeadingReference]:
+    entry = statement.entry
+    for link in statement.passage.links:
+        page, _, anchor = link.target.partition("#")
+        is_markdown = not page or (page.lower().endswith(".md") and ":" not in page)
+        is_inline = link.label.covers(link.span) and entry.document.slice(link.span).endswith(f"#{anchor}")
+        if anchor and is_markdown and is_inline and statement.sentence.span.holds(link.label.start + 1):
+            span = Span(link.span.end - len(anchor), link.span.end)
+            yield HeadingReference(
+                entry=entry, span=span, sentence=statement.sentence, page=unquote(page), anchor=unquote(anchor)
             )
 
 

@@ -18,7 +18,11 @@ _NAME = r"[A-Za-z_$][A-Za-z0-9_$]*"
 _SYMBOL = re.compile(
     rf"(?:new |await |[<@.])?(?P<path>{_NAME}(?:(?:\.|::|#){_NAME})*)(?:[(<\[].*|!| ?/?>| *[=:].*)?", re.DOTALL
 )
-_FILE = re.compile(r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|vue|json|ya?ml|toml|md|txt|csv|html|css|sql|sh)$")
+_FILE = re.compile(
+    r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|vue|[ch](?:pp)?|kt|swift|php|json|ya?ml|toml|md|txt|csv|html|css|sql|sh)$"
+)
+_KEY = re.compile(r"[a-z]+(?:-[a-z]+)+")
+_SETTINGS = re.compile(r"\w\.(?:ya?ml|toml|jsonc?|ini|cfg|properties)\b")
 _UNQUOTED = re.compile(r"_?[a-z]+[A-Z][A-Za-z0-9]*|_?[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
 
 
@@ -26,6 +30,9 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in relying_statements(entry):
         sentence = statement.sentence
         for index, token in enumerate(sentence.tokens):
+            is_a_key = token.kind is TokenKind.CODE and _KEY.fullmatch(token.text) and _SETTINGS.search(sentence.text)
+            if is_a_key and relies_on(statement, sentence.span_of(token)):
+                yield SymbolReference(entry=entry, span=sentence.inner_span(token), sentence=sentence, name=token.text)
             symbol = _SYMBOL.fullmatch(token.text) if _may_be_code(statement, token) else None
             if symbol is None or _FILE.search(token.text) or not relies_on(statement, sentence.span_of(token)):
                 continue

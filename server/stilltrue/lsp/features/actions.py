@@ -41,7 +41,9 @@ def register(server: Server) -> None:
         _, report = await folder.checked()
         meant = [(finding, shown) for finding in report.findings if (shown := _shown_as(folder, path, finding, ours))]
         found = await folder.run(lambda _: [(fix, shown) for finding, shown in meant for fix in finding.fixes()])
-        return [offer(folder, path, fix, shown) for fix, shown in dict(found).items()]
+        # An editor preselects the first, and Enter must not delete a line.
+        ordered = sorted(dict(found).items(), key=lambda each: _only_deletes(each[0]))
+        return [offer(folder, path, fix, shown) for fix, shown in ordered]
 
     @server.document_request(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(_KINDS))
     async def actions(folder: Folder, path: str, params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -53,6 +55,10 @@ def register(server: Server) -> None:
         if key not in offers:
             raise StilltrueError("This fix is out of date. Open the menu again.")
         await apply_fix(server, *offers.pop(key))
+
+
+def _only_deletes(fix: Fix) -> bool:
+    return not fix.safe and not any(edit.text for edit in fix.edits)
 
 
 def _shown_as(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, partial
 
 from stilltrue.repo.code.authorship import is_own_path, is_own_text, may_hold_names
-from stilltrue.repo.code.corpus import Corpus, content_of
+from stilltrue.repo.code.corpus import Corpus, Holds, content_of
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
 from stilltrue.repo.code.source import SoundPart, Source, whole_word
@@ -59,9 +59,9 @@ class Code:
         return document
 
     def absent_names(
-        self, names: Collection[str], notes: frozenset[str], passed_over: Callable[[str], bool] | None
+        self, names: Collection[str], notes: frozenset[str], passed_over: Callable[[str], bool] | None, holds: Holds
     ) -> set[str]:
-        """Those that no file holds outside notes, prose and comments. Source files are never `passed_over`."""
+        """Those that no file holds outside notes and prose. Source files are never `passed_over`."""
         if not names:
             return set()
         tree, _ = self._tree, self.corpus.saved  # the gaps in source files count, however little is searched again
@@ -76,7 +76,7 @@ class Code:
 
         inputs = (tree.generation, notes, frozenset(tree.unsaved))
         paths = tree.memo.get(("searched paths", passed_over), inputs, choose)
-        return Corpus(tree, ("names", passed_over), paths).lacking(names)
+        return Corpus(tree, ("names", passed_over), paths).lacking(names, holds)
 
     def is_in_foreign_code(self, word: str) -> bool:
         """True if code that is generated, minified or vendored holds the word."""

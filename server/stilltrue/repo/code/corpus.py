@@ -18,6 +18,7 @@ from stilltrue.text.stopping import stop_if_asked
 T = TypeVar("T")
 Files = dict[str, bytes]
 Stamps = dict[str, Stamp]
+Holds = Callable[[bytes, str, bytes], bool]  # of a name, a path and its content
 
 # Each name that is typed into a note, letter by letter, is a scan that nobody repeats.
 MAX_SCANS_KEPT = 4096
@@ -25,9 +26,6 @@ _OPENING_BYTES = 4096
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 _NAMES_ONLY = bytes(byte if byte in _NAME_BYTES else 32 for byte in range(256))
 _NAMES_IN_ANY_SCRIPT = _NAMES_ONLY[:128] + bytes(range(128, 256))
-_NAME_BYTE = re.compile(rb"[\w$]")
-# Only what is plainly a comment. A name that is left in a string or a docstring counts as still there.
-_COMMENT_BEFORE = re.compile(rb"^\s*(?:#(?![\[!a-z])|//|/?\*|--\s|<!--)|^[^\"'`]*\s(?:#|//)\s")
 # Cutting a file into words costs as much as about this many searches.
 _SEARCHES_PER_CUT = 16
 
@@ -67,9 +65,9 @@ class Corpus:
         edited = {path: result for path, data in self._unsaved.items() if (result := read(path, data))}
         return {path: result for path, result in found.items() if path not in self._unsaved} | edited
 
-    def lacking(self, names: Collection[str]) -> set[str]:
-        """Those that no file holds outside a comment. Files are read in order, and only until all are found."""
-        searches: dict[str, _Search] = self._tree.memo.get(("name searches", self._label), None, dict)
+    def lacking(self, names: Collection[str], holds: Holds) -> set[str]:
+        """Those that no file holds. Files are read in order, and only until all are found."""
+        searches: dict[str, _Search] = self._tree.memo.get(("name searches", self._label, holds), None, dict)
         files, absent, nothing = self._unedited, set(), Stamps()
         unsettled: dict[int, tuple[Stamps, set[str]]] = {}  # by the files that are known to lack them
         for name in names:
@@ -81,10 +79,10 @@ class Corpus:
                 unsettled.setdefault(id(lacking), (lacking, set()))[1].add(name)
         for lacking, wanted in unsettled.values():
             paths = (path for path, stamp in files.items() if lacking.get(path) != stamp)
-            holders = _holders(wanted, ((path, content_of(self._tree, path, files[path])) for path in paths))
+            holders = _holders(wanted, ((path, content_of(self._tree, path, files[path])) for path in paths), holds)
             searches.update({name: _Search(files, holders.get(name)) for name in wanted})
             absent |= wanted - holders.keys()
-        return absent - _holders(absent, self._unsaved.items()).keys()
+        return absent - _holders(absent, self._unsaved.items(), holds).keys()
 
     @cached_property
     def saved(self) -> Files:
@@ -158,31 +156,18 @@ def _load(tree: Tree, path: str, stamp: Stamp) -> bytes:
     return data if encoding.codec == "utf-8" else _utf8(text)
 
 
-def _holders(names: set[str], contents: Iterable[tuple[str, bytes]]) -> dict[str, str]:
+def _holders(names: set[str], contents: Iterable[tuple[str, bytes]], holds: Holds) -> dict[str, str]:
     wanted, holders = {name.encode() for name in names}, {}
     uncut = [name for name in wanted if names_in(name) != [name]]
     for path, content in contents if wanted else ():
         stop_if_asked()
         is_many = len(wanted) > _SEARCHES_PER_CUT
         likely = wanted.intersection(names_in(content) + uncut) if is_many else wanted
-        if held := {name for name in likely if _is_in_code(name, content)}:
+        if held := {name for name in likely if holds(name, path, content)}:
             holders.update({name.decode(): path for name in held})
             if not (wanted := wanted - held):
                 break
     return holders
-
-
-def _is_in_code(name: bytes, content: bytes) -> bool:
-    start = content.find(name)
-    while start >= 0:
-        end = start + len(name)
-        is_whole = not _NAME_BYTE.search(content[max(0, start - 1) : start] + content[end : end + 1])
-        if is_whole and not _COMMENT_BEFORE.match(
-            content[max(start - 400, content.rfind(b"\n", max(0, start - 400), start) + 1) : start]
-        ):
-            return True
-        start = content.find(name, end)
-    return False
 
 
 def _holds(word: bytes, _path: str, data: bytes) -> bool:

@@ -5,17 +5,18 @@ from functools import lru_cache
 
 from stilltrue.claims.references import PathReference
 from stilltrue.repo.listing import PathIndex
+from stilltrue.text.edits import Edit
 
 
 def candidates(claim: PathReference) -> tuple[str, ...]:
     """The whole paths that it could stand for, likeliest first."""
     note = claim.entry.note
     beside = note.path.rpartition("/")[0]
-    return _joined((beside, "") if claim.is_link else (note.folder, "", beside), claim.path)
+    return joined((beside, "") if claim.is_link else (note.folder, "", beside), claim.path)
 
 
 @lru_cache(maxsize=8192)
-def _joined(bases: tuple[str, ...], written: str) -> tuple[str, ...]:
+def joined(bases: tuple[str, ...], written: str) -> tuple[str, ...]:
     paths = [posixpath.normpath(posixpath.join(base, written.lstrip("/"))) for base in bases]
     return tuple(path for path in dict.fromkeys(paths) if not path.startswith("..") and path != ".")
 
@@ -53,3 +54,22 @@ def shorthand_for(path: str, index: PathIndex) -> str | None:
 def _in_order(parts: list[str], path: str) -> bool:
     remaining = iter(path.split("/"))
     return all(part in remaining for part in parts)
+
+
+def respelt(claim: PathReference, old: str, new: str) -> Edit | None:
+    """The new path, spelt from where the note spelt the old one."""
+    document = claim.entry.document
+    written = document.slice(claim.span)
+    spelt = written.removeprefix("./").rstrip("/")
+    if "{" in written or "\\" in written or any(character in new for character in " \"'`|#") or "%" in written:
+        return None
+    if claim.is_link and not written.startswith("/"):
+        text = posixpath.relpath(new, posixpath.dirname(document.path) or ".")
+    elif old.endswith(spelt) and new.startswith(base := old.removesuffix(spelt)):
+        text = new.removeprefix(base)
+    elif claim.drawn_under or claim.is_link:
+        return None
+    else:
+        text = new
+    prefix = "./" if written.startswith("./") and not text.startswith("..") else ""
+    return Edit(document, claim.span, prefix + text + ("/" if written.endswith("/") else ""))

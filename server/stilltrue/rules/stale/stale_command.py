@@ -1,4 +1,4 @@
-"""A script or target that a live entry says to run is gone.
+"""A script, task, flag or subcommand that a live entry says to run is not there.
 
 ```markdown
 Fill the database with `npm run seed:demo`.
@@ -6,35 +6,50 @@ Fill the database with `npm run seed:demo`.
 
 > The script `seed:demo` was renamed to `db:seed` in 51c0de2 on 2026-05-08. Update the note.
 
-It reads `npm`, `pnpm`, `yarn`, `bun`, `make`, `just`, and the `run` of `uv`, `poetry` and `pdm`, in code spans and
-shell blocks. Nothing is run.
+Commands are read from code spans and shell blocks. Nothing is run.
 
 ## Evidence
 
-A manifest had the script when the line was written, and now no package.json, pyproject.toml, Makefile or justfile
-of the project has it. An `npm run` script that no manifest is known to have had is reported only where the
-history is missing, as in a shallow clone. The rule is quiet while a manifest does not parse, and where a Makefile's
-includes or patterns could supply the target.
+- A manifest had the script when the line was written, and none has now. That covers npm, pnpm, Yarn, Bun, uv, Poetry,
+  PDM, `make` and `just`.
+- No manifest has an `npm run` or `pnpm run` script, or a target, that a note about today
+  [plainly relies](stale-path.md#evidence) on.
+- The project's own program declared the flag or subcommand when the line was written, and takes it nowhere now.
+- A task of Gradle, Maven, Rake, Task, Composer, Deno, mise, Poe, Hatch, tox or Nox, or its plugin, has gone.
+- The file that `git submodule`, `docker compose`, `pre-commit` or the like needs was deleted.
+- The project has another package manager's lock file, and none of this one's. Either it had one when the line was
+  written, or the line installs with it.
+
+The rule is quiet about scripts while a manifest does not parse, and where a Makefile's includes or patterns could
+supply the target.
 
 ## Fixes
 
 - **Change to …** follows a rename, where a new script runs the same command. `check --fix` applies it.
+  For a flag or subcommand it offers the one that stands in its place.
 - **Remove** the line, or strike it through.
 """
 
+import re
 from collections.abc import Iterator
 
-from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import CommandReference
 from stilltrue.engine.finding import Finding, Related, Rule
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Kind, Role
 from stilltrue.repo.manifests import Manifest, Script
 from stilltrue.repo.past_manifests import manifests_at
-from stilltrue.rules.stale.reporting import PLACEHOLDER, Stale, can_judge, departure, stale_findings, witness
+from stilltrue.rules.stale.options import lost_options
+from stilltrue.rules.stale.programs import lost_programs
+from stilltrue.rules.stale.reliance import is_plainly_meant
+from stilltrue.rules.stale.reporting import PLACEHOLDER, Stale, departure, stale_findings, witness
 from stilltrue.text.edits import Edit
 
 _OF_PACKAGES = ("npm", "python")
+_FILES = {
+    "npm": ("package.json", ("package.json",)),
+    "make": ("Makefile", ("Makefile", "makefile", "Makefile.in", "Makefile.am")),
+    "just": ("justfile", ("justfile", "Justfile")),
+}
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -42,13 +57,18 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     present: set[tuple[str, str]] = {(script.runner, script.name) for script in manifests.scripts}
     unknown = {manifest.runner for manifest in manifests.all if not manifest.scripts_complete}
     # `pnpm vitest` and `uv run pytest` run a package's own program.
-    present |= {(runner, dependency.name) for dependency in manifests.dependencies for runner in _OF_PACKAGES}
+    programs = {dependency.name for dependency in manifests.dependencies}
     claims = [
         claim
         for claim in snapshot.ledger.claims(CommandReference)
         if (claim.runner, claim.script) not in present and unknown.isdisjoint((claim.runner, None))
+        if claim.is_only_a_script or claim.script not in programs
     ]
-    return stale_findings(snapshot, RULE.name, filter(None, (_stale(snapshot, claim) for claim in claims)))
+    scripts = [stale for claim in claims if (stale := _stale(snapshot, claim))]
+    told = {(each.claim.entry, each.claim.sentence.span.start) for each in scripts}
+    others = (*lost_programs(snapshot), *lost_options(snapshot))
+    apart = (each for each in others if (each.claim.entry, each.claim.sentence.span.start) not in told)
+    return stale_findings(snapshot, RULE.name, [*scripts, *apart])
 
 
 def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
@@ -58,16 +78,7 @@ def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
     then = manifests_at(snapshot.tree, repo.history, commit)
     old = _named(then, claim)
     if old is None:
-        is_today = claim.entry.note.role is Role.STANDING and claim.entry.kind is not Kind.TASK
-        is_npm_run = claim.runner == "npm" and " run " in claim.command
-        if is_today and is_npm_run and any(each.runner == "npm" for each in repo.manifests.all):
-            return Stale(
-                claim,
-                claim.command,
-                f"No package.json has the script `{name}`. Update the note.",
-                Doubt.NEVER_SEEN.when(not (repo.history.is_missing and _is_plainly_a_script(claim))),
-            )
-        return None
+        return _never_was(snapshot, claim)
     path = old.name_at.path
     in_head = _named(manifests_at(snapshot.tree, repo.history, snapshot.tree.head), claim) is not None
     when = departure(snapshot, name, [path], in_head=in_head, after=commit)
@@ -91,11 +102,24 @@ def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
     )
 
 
-def _is_plainly_a_script(claim: CommandReference) -> bool:
-    """Yarn and Bun also run a package's programs, and npm has a script `env` of its own."""
-    if claim.may_be_to_come or Doubt.BACKGROUND in claim.doubts or PLACEHOLDER.search(claim.command):
-        return False
-    return can_judge(claim) and claim.command.startswith(("npm", "pnpm")) and claim.script != "env"
+def _never_was(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
+    tree, manifests = snapshot.tree, snapshot.repo.manifests.all
+    if not claim.is_only_a_script or PLACEHOLDER.search(claim.command) or not is_plainly_meant(snapshot, claim):
+        return None
+    # A template's or an example's manifest may have it, and so may a submodule's or one that a tool writes.
+    kind, names = _FILES[claim.runner]
+    paths = [path for name in names for path in tree.listing.named(name)]
+    declared = re.compile(rf'(?:^|"){re.escape(claim.script)}[":]', re.MULTILINE)
+    if any(each and declared.search(each.text) for each in map(tree.read, paths)):
+        return None
+    if not any(each.runner == claim.runner for each in manifests):
+        is_another_kind = claim.runner == "npm" and any(each.ecosystem for each in manifests)
+        if paths or not is_another_kind or ".gitmodules" in tree.listing or tree.on_disk(kind):
+            return None
+        message = f"The project has no {kind}, so `{claim.command}` cannot run. Update the note."
+        return Stale(claim, claim.command, message, event=f"no {kind}")
+    noun = "script" if claim.runner == "npm" else "target"
+    return Stale(claim, claim.command, f"No {kind} has the {noun} `{claim.script}`. Update the note.")
 
 
 def _named(manifests: list[Manifest], claim: CommandReference) -> Script | None:

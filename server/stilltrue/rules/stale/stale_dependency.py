@@ -10,9 +10,10 @@ We use `marked` to render the newsletter.
 
 ## Evidence
 
-The entry states that the library is in use; a bare mention is not enough. A manifest listed it while the line stood,
-and now no manifest, import or settings file of its own shows it. A library that is in a note's stack and was never
-seen in a manifest is passed over. So are databases, hosts and other services, since they need no package.
+The entry states that the library is in use, or runs it, as in `npx jest`; a bare mention is not enough. A manifest
+listed it while the line stood, and now no manifest, import or settings file of its own shows it. A package manager is
+reported once another's lock file has replaced its own. Databases, hosts and other services are left alone, since they
+need no package.
 
 ## Fixes
 
@@ -22,14 +23,16 @@ seen in a manifest is passed over. So are databases, hosts and other services, s
 from collections.abc import Iterator
 
 from stilltrue.claims.doubts import Doubt
-from stilltrue.claims.lexicon import Kind
+from stilltrue.claims.lexicon import Kind, Technology
 from stilltrue.claims.model import Bans, Uses
+from stilltrue.claims.readers.commands import Invocation
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import dependency_on, sign_of
 from stilltrue.notes.model import Role
 from stilltrue.repo.past_manifests import manifests_at, past_packages
-from stilltrue.rules.stale.reporting import Stale, departure, stale_findings, stood_before, witness
+from stilltrue.rules.stale.programs import replaced_manager
+from stilltrue.rules.stale.reporting import Stale, can_judge, departure, stale_findings, stood_before, witness
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -44,13 +47,22 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         if claim.technology.kind in (Kind.LIBRARY, Kind.TOOL) and claim.technology.packages
         if not (claim.technology in dropped and claim.entry.note.role is Role.LOG)
     ]
-    if claims and all(manifest.parsed for manifest in manifests):
-        unlisted = (claim for claim in claims if not dependency_on(claim.technology, manifests))
-        yield from stale_findings(snapshot, RULE.name, filter(None, (_stale(snapshot, claim) for claim in unlisted)))
+    if not all(manifest.parsed for manifest in manifests):
+        return
+    unlisted = (claim for claim in claims if not dependency_on(claim.technology, manifests))
+    places = [_stale(snapshot, claim, claim.technology) for claim in unlisted]
+    today = (claim for claim in snapshot.ledger.claims(Uses) if claim.entry.note.role is Role.STANDING)
+    places += [replaced_manager(snapshot, claim, claim.technology, ever=False) for claim in today]
+    for run in filter(can_judge, snapshot.ledger.claims(Invocation)):
+        tool = snapshot.vocabulary.named(run.program) if run.path == run.program else None
+        is_ours = tool and tool.kind in (Kind.LIBRARY, Kind.TOOL) and snapshot.vocabulary.is_own(tool)
+        if tool and is_ours and not dependency_on(tool, manifests):
+            places.append(_stale(snapshot, run, tool))
+    yield from stale_findings(snapshot, RULE.name, filter(None, places))
 
 
-def _stale(snapshot: Snapshot, claim: Uses) -> Stale | None:
-    repo, technology = snapshot.repo, claim.technology
+def _stale(snapshot: Snapshot, claim: Uses | Invocation, technology: Technology) -> Stale | None:
+    repo, is_run = snapshot.repo, isinstance(claim, Invocation)
     paths = [manifest.path for manifest in repo.manifests.all]
     then = dependency_on(technology, manifests_at(snapshot.tree, repo.history, witness(snapshot, claim)))
     once = (
@@ -59,22 +71,18 @@ def _stale(snapshot: Snapshot, claim: Uses) -> Stale | None:
         if technology.has_package(ecosystem, name)
     )
     name = then.name if then else next(once, None)
-    if name is None:
-        ecosystems = {manifest.ecosystem for manifest in repo.manifests.all}
-        is_expected = claim.chosen and claim.entry.note.role is Role.STANDING and technology.kind is Kind.LIBRARY
-        if is_expected and not technology.ecosystems.isdisjoint(ecosystems) and not sign_of(snapshot, technology):
-            message = f"The note says that {technology.name} is in use, but no manifest or import shows it."
-            return Stale(claim, technology.name, message, frozenset({Doubt.NEVER_SEEN}))
+    if name is None or (is_run and not then) or sign_of(snapshot, technology):
         return None
-    if sign_of(snapshot, technology) or (technology.kind is Kind.TOOL and _is_still_named(snapshot, name)):
+    if (is_run or technology.kind is Kind.TOOL) and _is_still_named(snapshot, name):
         return None
     in_head = dependency_on(technology, manifests_at(snapshot.tree, repo.history, snapshot.tree.head))
     when = departure(snapshot, name, [*paths, *([then.name_at.path] if then else [])], in_head=in_head is not None)
+    says = f"runs {technology.name}" if is_run else f"says that {technology.name} is in use"
     where = then.name_at.path if then else "the manifests"
     return Stale(
         claim,
         technology.name,
-        f"The note says that {technology.name} is in use, but it left {where} {when}. Update the note.",
+        f"The note {says}, but it left {where} {when}. Update the note.",
         Doubt.GONE_BEFORE.when(not then and not (when.commit and stood_before(snapshot, claim, when.commit))),
     )
 

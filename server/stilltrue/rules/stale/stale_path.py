@@ -16,22 +16,26 @@ glob counts once the files that it matched have moved or gone.
 Most things that look like a missing path are routes, packages, branches or plans. So a warning needs one of these:
 
 - the path was there when the line was written, or came and went after that;
-- a note about today names the old path of a file that was renamed;
+- a note about today names a path that was renamed, or plainly relies on one that was deleted;
 - it never existed, its first folder does, and its parts lead to exactly one real file
-  (`src/core/models.py` for `src/shop/core/models.py`).
+  (`src/core/models.py` for `src/shop/core/models.py`);
+- it never existed, and a note about today plainly relies on it: the note links to it, one other file has its name,
+  or a short sentence names it as a file below a folder that exists;
+- a link leads to a heading that its Markdown page does not have.
 
-Where the history is missing, as in a shallow clone, it is enough that a note about today plainly relies on the path:
-it links to it, a short sentence names it as a source file below a folder that exists, or a line of a few words names
-it as a file in backticks. Plans, drawings and placeholders such as `src/[name].ts` do not count.
+A note does not plainly rely on a placeholder such as `src/[name].ts`, an example, an output, a plan or another
+repository's file. Nor does a note that misses with most of the paths and scripts that it names, as a copied guide does,
+unless the history is missing, as in a shallow clone.
 
 A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
-something out are passed over. So is a path that the history never had, or one in a tool's hidden folder. It is a hint
-if it had gone before the line was written, or stands on a side page or plan in a memory bank or `.planning/` that was
-written in one day and never edited. More than five paths that one commit took from a note make one finding.
+something out are passed over, and so is a path in a tool's hidden folder. Any other path that had gone before its line
+was written is a hint, and so is one on a side page or plan in a memory bank or `.planning/` that was written in one day
+and never edited. More than five paths that one commit took from a note make one finding.
 
 ## Fixes
 
-- **Change to …** follows the rename. `check --fix` applies it.
+- **Change to …** follows the rename, also of a small file that was edited as it moved. `check --fix` applies it.
+  For a path that never existed, or a heading, it is only offered.
 - **Remove** the line, or strike it through.
 """
 
@@ -44,10 +48,12 @@ from stilltrue.claims.references import PathReference
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
-from stilltrue.notes.model import Kind, Part, Role, Shape
+from stilltrue.notes.model import Role, Shape
 from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.stale.globs import lost_rule_globs
-from stilltrue.rules.stale.path_lookup import candidates, resolve, shorthand_for
+from stilltrue.rules.stale.headings import lost_headings
+from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt, shorthand_for
+from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
 from stilltrue.rules.stale.reporting import (
     PLACEHOLDER,
     Stale,
@@ -58,7 +64,6 @@ from stilltrue.rules.stale.reporting import (
     witnesses,
 )
 from stilltrue.text.document import Span
-from stilltrue.text.edits import Edit
 from stilltrue.text.gaps import record
 
 MAX_APART = 5
@@ -82,6 +87,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     folders = {(claim.entry, f"{claim.path.rstrip('/')}/") for claim, stale in found if not stale.doubts}
     places = [stale for claim, stale in found if (claim.entry, claim.drawn_under) not in folders]
     yield from stale_findings(snapshot, RULE.name, _apart_if_few(places))
+    yield from stale_findings(snapshot, RULE.name, lost_headings(snapshot))
     yield from lost_rule_globs(snapshot, RULE.name)
 
 
@@ -128,9 +134,8 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     was_there = bool(known) or (
         note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit))
     )
-    was_there = was_there or (
-        note.role is Role.STANDING and is_spelt_out and new is not None and _describes_today(claim)
-    )
+    if not was_there and describes_today(claim):
+        was_there = (is_spelt_out and new is not None) or _is_still_counted_on(snapshot, claim, old)
     doubts = (
         frozenset()
         if was_there
@@ -144,9 +149,16 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
         message = f"`{_shown(claim)}` was deleted {since(commit)}. Update the note, or restore it."
         return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}")
     message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}. Update the note."
-    edit = _follow(claim, old, new)
+    edit = respelt(claim, old, new)
     event = f"renamed {since(commit)}" if edit else ""
     return Stale(claim, old, message, doubts, (), edit, f"Change to {new}", safe=True, event=event)
+
+
+def _is_still_counted_on(snapshot: Snapshot, claim: PathReference, old: str) -> bool:
+    """For a path that had gone before its line was last edited. A bare `RULES.md` may be any file of that kind."""
+    is_one_file = old in candidates(claim) and not posixpath.splitext(claim.path)[0].isalpha()
+    is_exact = "/" in claim.path.strip("/") or is_one_file
+    return is_exact and Doubt.LONG not in claim.doubts and is_plainly_meant(snapshot, claim)
 
 
 def _is_looked_for(snapshot: Snapshot, name: str) -> bool:
@@ -168,24 +180,32 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     is_ours = "/" in path and any(
         f"{folder}{path.partition('/')[0]}" in listing.folders for folder in ("", claim.entry.note.folder)
     )
-    if claim.entry.note.role is not Role.STANDING or not _describes_today(claim) or not (is_ours or claim.is_link):
+    if not describes_today(claim) or not (is_ours or claim.is_link):
         return None
     if is_ours and (real := shorthand_for(path, listing)) and not claim.drawn_under and not claim.is_link:
         message = f"`{claim.path}` does not exist. The nearest path is `{real}`. Update the note."
-        return Stale(claim, path, message, frozenset(), (), _follow(claim, path, real), f"Change to {real}")
-    if snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim):
-        return Stale(claim, path, f"`{claim.path}` does not exist. Update the note, or restore it.")
-    if "." in path.rpartition("/")[2]:
-        message = f"`{claim.path}` does not exist. Update the note, unless it is yet to be made."
-        return Stale(claim, path, message, frozenset({Doubt.NEVER_SEEN}))
-    return None
+        return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
+    # Before the first commit, a note often tells of files to come.
+    if PLACEHOLDER.search(claim.path) or not (claim.is_link or snapshot.tree.head or snapshot.repo.history.is_missing):
+        return None
+    is_relied_on = snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim)
+    namesakes = listing.named(posixpath.basename(path))
+    real = namesakes[0] if len(namesakes) == 1 and namesakes[0] in listing.files and not claim.drawn_under else None
+    if not is_relied_on and not (
+        (real or _is_plainly_relied_on(snapshot, claim)) and is_plainly_meant(snapshot, claim)
+    ):
+        return None
+    if real:
+        message = f"`{claim.path}` does not exist. The only file of that name is `{real}`. Update the note."
+        return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
+    return Stale(claim, path, f"`{claim.path}` does not exist. Update the note, or restore it.")
 
 
 def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
-    """Without the history, only the wording tells a file that has gone from an example, or one in another project."""
+    """With nothing in the history, only the wording tells a missing file from an example, or another project's."""
     entry, passage = claim.entry, claim.entry.passage_at(claim.span)
     is_prose = not claim.drawn_under and passage.shape is not Shape.CODE
-    if not is_prose or PLACEHOLDER.search(claim.path) or Doubt.BACKGROUND in claim.doubts or not can_judge(claim):
+    if not is_prose or Doubt.BACKGROUND in claim.doubts or not can_judge(claim):
         return False
     if claim.is_link:
         return not claim.path.startswith("~")
@@ -197,36 +217,11 @@ def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
     is_a_file = posixpath.splitext(claim.path)[1].islower() and not _is_a_tools_state(claim.path)
     is_quoted = entry.document.slice(Span(claim.span.start - 1, claim.span.end + 1)) == f"`{claim.location.text}`"
     is_bare = entry.note.english and len(passage.prose.text.split()) <= MAX_BARE_WORDS
-    has_a_folder = any(posixpath.dirname(path) in snapshot.tree.listing for path in candidates(claim))
-    return is_a_file and is_quoted and is_bare and has_a_folder
-
-
-def _describes_today(claim: PathReference) -> bool:
-    passage = claim.entry.passages[0]
-    return claim.entry.kind is not Kind.TASK and passage.part is not Part.FUTURE
+    return is_a_file and is_quoted and is_bare
 
 
 def _shown(claim: PathReference) -> str:
     return claim.path.removeprefix("./")
-
-
-def _follow(claim: PathReference, old: str, new: str) -> Edit | None:
-    """The new path, spelt from where the note spelt the old one."""
-    document = claim.entry.document
-    written = document.slice(claim.span)
-    spelt = written.removeprefix("./").rstrip("/")
-    if "{" in written or "\\" in written or any(character in new for character in " \"'`|#") or "%" in written:
-        return None
-    if claim.is_link and not written.startswith("/"):
-        text = posixpath.relpath(new, posixpath.dirname(document.path) or ".")
-    elif old.endswith(spelt) and new.startswith(base := old.removesuffix(spelt)):
-        text = new.removeprefix(base)
-    elif claim.drawn_under or claim.is_link:
-        return None
-    else:
-        text = new
-    prefix = "./" if written.startswith("./") and not text.startswith("..") else ""
-    return Edit(document, claim.span, prefix + text + ("/" if written.endswith("/") else ""))
 
 
 RULE = Rule(

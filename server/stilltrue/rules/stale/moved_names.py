@@ -1,0 +1,80 @@
+"""A sentence names a definition with its file. The file is still there, and the definition has left it."""
+
+import re
+from collections.abc import Iterator
+
+from stilltrue.claims.references import PathReference, SymbolReference
+from stilltrue.claims.scope import is_test
+from stilltrue.engine.finding import Related
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.model import Entry, Role
+from stilltrue.repo.code import whole_word
+from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, SETTINGS_ENDINGS, declaration
+from stilltrue.repo.code.mentions import is_mentioned
+from stilltrue.repo.manifests import is_manifest
+from stilltrue.rules.stale.name_lookup import definition_in, files_with
+from stilltrue.rules.stale.path_lookup import resolve, respelt
+from stilltrue.rules.stale.reporting import Stale, can_judge, witness
+from stilltrue.text.document import Document, Span
+
+
+def moved_names(snapshot: Snapshot) -> Iterator[Stale]:
+    files: dict[Entry, list[PathReference]] = {}
+    for path in snapshot.ledger.claims(PathReference):
+        if (
+            path.path.endswith(PROGRAM_ENDINGS + SETTINGS_ENDINGS)
+            and path.entry.note.role is Role.STANDING
+            and can_judge(path)
+        ):
+            files.setdefault(path.entry, []).append(path)
+    names: dict[Entry, list[SymbolReference]] = {}
+    for claim in snapshot.ledger.claims(SymbolReference):
+        names.setdefault(claim.entry, []).append(claim)
+    for entry, paths in files.items():
+        for claim in names.get(entry, ()):
+            # In a table, the name and its file are in different cells.
+            beside = [each for each in paths if entry.passages[0].cells or each.sentence == claim.sentence]
+            if beside and (stale := _moved(snapshot, claim, beside, is_alone=len(names[entry]) == 1)):
+                yield stale
+
+
+def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReference], *, is_alone: bool) -> Stale | None:
+    tree, history, name = snapshot.tree, snapshot.repo.history, claim.name
+    # `models.py` may stand for several files.
+    meant = {each for path in beside for each in (resolve(path, tree.listing), *tree.listing.ending_with(path.path))}
+    documents = [tree.read(path) for path in meant if path]
+    if not documents or not all(each and not _still_offers(each, name) for each in documents):
+        return None
+    path = min(beside, key=lambda each: abs(each.span.start - claim.span.start))
+    old, commit = resolve(path, tree.listing), witness(snapshot, claim)
+    then = history.document_at(commit, old) if old and commit else None
+    if not (old and then and name in then.text and definition_in(then, name)):
+        return None
+    if old.endswith(SETTINGS_ENDINGS):
+        is_lost = is_alone and len(beside) == 1 and not is_manifest(old)
+        return Stale(claim, name, f"{old} no longer has the key `{name}`. Update the note.") if is_lost else None
+    holders = {*files_with(snapshot, name, tree.head or ""), *snapshot.repo.code.corpus.holding([name])}
+    others = filter(None, (tree.read(each) for each in sorted(holders) if is_test(each) == is_test(old)))
+    homes = [each.at(span) for each in others if (span := definition_in(each, name))]
+    if len(homes) != 1 or homes[0].path in meant:
+        return None
+    new = homes[0]
+    # A namesake that was there all along is not where it went.
+    if (earlier := history.document_at(commit or "", new.path)) and definition_in(earlier, name):
+        return None
+    return Stale(
+        claim,
+        f"{name} in {old}",
+        f"`{name}` has moved from {old} to {new.path}. Update the note.",
+        evidence=(Related(new.document.at(Span(new.span.start, new.span.start + len(name))), "It is defined here."),),
+        update=respelt(path, old, new.path) if is_alone and len(beside) == 1 else None,
+        title=f"Change to {new.path}",
+    )
+
+
+def _still_offers(document: Document, name: str) -> bool:
+    """True if the file defines the name or passes it on, and false if it only calls it."""
+    if not is_mentioned(name.encode(), document.path, document.text.encode("utf-8", "replace")):
+        return bool(re.search(r"^(?:export \*|from \S+ import \*|pub use .*\*)", document.text, re.MULTILINE))
+    is_called = re.search(rf"{whole_word(name)}\(", document.text)
+    return not is_called or bool(declaration(document, name) or definition_in(document, name))

@@ -1,0 +1,79 @@
+"""Where a name is defined, in any language, and whether anything still uses it."""
+
+import re
+from collections.abc import Collection
+
+from stilltrue.claims.scope import is_test
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.repo.code import Source, whole_word
+from stilltrue.repo.code.blanking import blank
+from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, SETTINGS_ENDINGS, declaration
+from stilltrue.repo.code.mentions import is_used
+from stilltrue.repo.listing import is_vendored
+from stilltrue.rules.stale.reporting import is_lasting
+from stilltrue.text.document import Document, Span
+
+# Lock files and recordings are large, and define nothing.
+_NO_SETTINGS = ("*test*/*", "*fixtures/*", "*lock*")
+
+
+def files_with(snapshot: Snapshot, word: str, commit: str, *, settings: bool = False) -> list[str]:
+    """The programs in any language that held a word at a commit."""
+    history = snapshot.repo.history
+
+    def choose() -> tuple[str, ...]:
+        # Git tries each pathspec on each file, so only the endings that the project ever had are given.
+        paths = (*history.files_at(snapshot.tree.head or "").files, *history.departed.files)
+        had = {path[path.rfind(".") :] for path in paths}
+        data = sorted(had.intersection(SETTINGS_ENDINGS)) if settings else []
+        wanted = [f"*{ending}" for ending in (*sorted(had.intersection(PROGRAM_ENDINGS)), *data)]
+        return (*wanted, *(f":!{part}{ending}" for part in _NO_SETTINGS for ending in data))
+
+    among = snapshot.tree.memo.get(("pathspecs", settings), history.state, choose)
+    return [path for path in history.files_with(word, commit, among) if not is_vendored(path)] if among else []
+
+
+def definition_in(document: Document, name: str) -> Span | None:
+    """From the name to the end of what is known of its definition."""
+    if (source := Source.of(document)) is None:
+        return declaration(document, name)
+    # Parsing is slow, and what stands only in comments and strings is no definition.
+    is_bare = is_used(name.encode(), document.path, document.text.encode("utf-8", "replace"), in_a_test=True)
+    found = next((each for each in source.definitions_of(name) if is_lasting(source, each)), None) if is_bare else None
+    if found:
+        return Span(found.span.start, found.whole.end)
+    # A Go package, and a tool or job that is registered under a name.
+    word = re.escape(name)
+    named = re.search(rf"""^package ({word})$|(?:\bname(?:=|: )|[tT]ool\(\s*)["']({word})["']""", document.text, re.M)
+    is_own = named and (named[1] or ("_" in name and not is_test(document.path)))
+    return Span(*named.span(named.lastindex or 0)) if named and is_own else None
+
+
+def likely_unused(snapshot: Snapshot, names: Collection[str]) -> set[str]:
+    """A quick first pass, which parses nothing and leaves test data out."""
+    return snapshot.absent_names(names, test_data=False, holds=_uses)
+
+
+def unused(snapshot: Snapshot, names: Collection[str]) -> set[str]:
+    code = snapshot.repo.code
+    return {
+        name
+        for name in snapshot.absent_names(names, holds=_uses)
+        if not any(_is_in_code(each, name) for each in code.sources(code.corpus.matching(whole_word(name))))
+    }
+
+
+def _uses(name: bytes, path: str, content: bytes) -> bool:
+    return name in content and is_used(name, path, content, in_a_test=_has_idle_strings(path, name.decode()))
+
+
+def _has_idle_strings(path: str, name: str) -> bool:
+    """A test's strings are its data, but for the environment variables that it reads."""
+    return path.endswith(PROGRAM_ENDINGS) and not name.isupper() and is_test(path)
+
+
+def _is_in_code(source: Source, name: str) -> bool:
+    """The parser knows better than the bytes what a comment is, and a long string may be a query."""
+    text = blank(source.document.text, source.comments).encode("utf-8", "replace")
+    in_a_string = is_used(name.encode(), "", text, in_a_test=_has_idle_strings(source.path, name), has_docstrings=False)
+    return in_a_string or bool(source.places_of(name))

@@ -1,0 +1,164 @@
+"""Flags and subcommands that the project's own programs declared when the line was written, and no longer take."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from stilltrue.claims.readers.commands import Invocation
+from stilltrue.claims.scope import is_test
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.repo.code.corpus import Corpus
+from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, option_declaration, spellings
+from stilltrue.repo.code.mentions import is_used
+from stilltrue.rules.stale.name_lookup import files_with
+from stilltrue.rules.stale.renames import new_name
+from stilltrue.rules.stale.reporting import Stale, can_judge, departure, witness
+from stilltrue.text.document import Document, Span
+from stilltrue.text.edits import Edit
+from stilltrue.text.prose import Prose
+
+MAX_SUBCOMMANDS = 2
+_FLAG = re.compile(r"--(?!help|version)[a-z][a-z0-9-]+")
+_SUBCOMMAND = re.compile(r"[a-z][a-z0-9-]+")
+_BIN = re.compile(r'"bin"\s*:\s*\{([^}]*)|\[\[bin\]\]\s*name\s*=\s*("[^"]+")')
+_DERIVING = b"typer click clap fire cyclopts argh parseArgs minimist yargs oclif Thor kong".split()
+_PROGRAM_FOLDERS = ("bin", "cmd", "exe", "scripts")
+
+
+def lost_options(snapshot: Snapshot) -> Iterator[Stale]:
+    claims = [claim for claim in snapshot.ledger.claims(Invocation) if can_judge(claim)]
+    own = _own_programs(snapshot) if claims and snapshot.tree.head else None
+    for claim in claims if own is not None else ():
+        script = _script(snapshot, claim)
+        if not (script or not claim.program or claim.program in (own or ())):
+            continue
+        lost = (_lost(snapshot, claim, word, script) for word in _options(claim))
+        if stale := next(filter(None, lost), None):
+            yield stale
+
+
+def _own_programs(snapshot: Snapshot) -> set[str]:
+    manifests, listing = snapshot.repo.manifests, snapshot.tree.listing
+    names = {script.name for script in manifests.scripts if script.runner == "python"}
+    names |= {"cargo run", *(each.name.rpartition("/")[2] for each in manifests.all if each.name)}
+    for manifest in manifests.all:
+        for found in _BIN.finditer(manifest.document.text):
+            names.update(re.findall(r'"([\w-]+)"', found[1] or found[2] or ""))
+
+    def placed() -> set[str]:
+        split = (path.rpartition("/") for path in listing.files | listing.folders)
+        return {name for folder, _, name in split if folder in _PROGRAM_FOLDERS}
+
+    return names | snapshot.tree.memo.get("programs", listing, placed)
+
+
+def _script(snapshot: Snapshot, claim: Invocation) -> str:
+    """The one file of the project's that the command runs."""
+    path = claim.path.removeprefix("./")
+    found = snapshot.tree.listing.ending_with(path) if "/" in claim.path or path.endswith(PROGRAM_ENDINGS) else []
+    return found[0] if len(found) == 1 else ""
+
+
+def _options(claim: Invocation) -> Iterator[Prose]:
+    is_leading = True
+    for index, word in enumerate(claim.words):
+        is_leading = is_leading and index < MAX_SUBCOMMANDS and bool(_SUBCOMMAND.fullmatch(word.text))
+        if flag := _FLAG.match(word.text):
+            yield word.cut(0, flag.end())
+        elif is_leading:
+            yield word
+
+
+def _lost(snapshot: Snapshot, claim: Invocation, at: Prose, script: str) -> Stale | None:
+    tree, history, word = snapshot.tree, snapshot.repo.history, at.text
+    document = tree.read(script) if script else None
+    if document and _takes(word, script, document.text.encode("utf-8", "replace")):
+        return None
+    if not document and _programs(snapshot).holding([f'"{word}"', f"'{word}'"]):
+        return None
+    takers = _programs(snapshot).scan(("takes", word), partial(_takes, word))
+    commit = witness(snapshot, claim) if document or not takers else None
+    if commit is None:
+        return None
+    # Another script's flag of that name is no help, unless it has come there since.
+    is_here = document is not None and bool(option_declaration(history.document_at(commit, script) or document, word))
+    if takers and not (is_here and all(_took(snapshot, word, commit, path) for path in takers)):
+        return None
+    home = script if is_here else _home(snapshot, word, commit)
+    if not home:
+        return None
+    latest = history.document_at(tree.head or "", home)
+    old = history.document_at(commit, home)
+    span = old and option_declaration(old, word)
+    spelt = old.slice(span) if old and span else word
+    paths = list(dict.fromkeys([home, history.successor(home) or home]))
+    when = departure(snapshot, spelt, paths, in_head=bool(latest and option_declaration(latest, word)), after=commit)
+    dashes = "--" if word.startswith("--") else ""
+
+    def locate(each: Document, name: str) -> Span | None:
+        found = option_declaration(each, dashes + name)
+        # Decorators are all alike, and only the function below tells them apart.
+        is_decorator = found and each.line_text(each.line_of(found.start)).lstrip().startswith("@") and not dashes
+        return Span(found.start, each.line_span(each.line_of(found.start)).end + 2) if found and is_decorator else found
+
+    bare = word.removeprefix("--")
+    new = None if when.in_merge else new_name(snapshot, bare, paths, when.commit, locate)
+    message = f"The {'flag' if dashes else 'subcommand'} `{word}` left {home} {when}."
+    if new is None or not _programs(snapshot).scan(("takes", dashes + new), partial(_takes, dashes + new)):
+        return Stale(claim.at(at), word, f"{message} Update the note.")
+    edit = Edit(claim.entry.document, at.span, dashes + new)
+    message += f" `{edit.text}` stands in its place. Update the note."
+    return Stale(claim.at(at), word, message, update=edit, title=f"Change to {edit.text}")
+
+
+def _took(snapshot: Snapshot, word: str, commit: str, path: str) -> bool:
+    then = snapshot.repo.history.document_at(commit, path)
+    return then is not None and _takes(word, path, then.text.encode("utf-8", "replace"))
+
+
+def _programs(snapshot: Snapshot) -> Corpus:
+    own = snapshot.repo.code.own_paths
+
+    def choose() -> tuple[str, ...]:
+        scripts = (path for path in own if path.endswith(PROGRAM_ENDINGS) or "." not in path.rpartition("/")[2])
+        return tuple(path for path in scripts if not is_test(path))
+
+    return Corpus(snapshot.tree, "programs", snapshot.tree.memo.get("program paths", own, choose))
+
+
+def _takes(word: str, path: str, content: bytes) -> bool:
+    """True wherever the file might still take it, since a program may declare its options in any way."""
+    bare = word.removeprefix("--").removeprefix("no-")
+    forms = [form for form in dict.fromkeys(spellings(bare)) if form.encode() in content]
+    if not forms:
+        return path.rpartition("/")[2].partition(".")[0] == bare and "command" in path
+    if bare != word and is_used(f"--{bare}".encode(), path, content, in_a_test=False):
+        return True
+    names = "|".join(map(re.escape, forms))
+    if re.search(rf"""["'`](?:--|--no-)?(?:{names})(?:["'`]| [<\[])""".encode(), content):
+        return True
+    # Some libraries make options of functions, parameters and fields.
+    is_derived = any(library in content for library in _DERIVING)
+    if is_derived and re.search(rf"(?<![\w-])(?:{names})(?:_cmd|_command)? *[:({{,]".encode(), content):
+        return True
+    # A shell's `case`.
+    return any(f"{bare}{sign}".encode() in content for sign in (")", "|", " |")) and bool(
+        re.search(rf"^[ \t]*(?:[\w-]+ ?\| ?)*{re.escape(word)}(?:\)| ?\|)".encode(), content, re.MULTILINE)
+    )
+
+
+def _home(snapshot: Snapshot, word: str, commit: str) -> str:
+    """The file that declared it at a commit."""
+    history = snapshot.repo.history
+
+    def find() -> str:
+        # Click, Typer and clap spell an option as a name in the code.
+        derives = any(each.name.lower() in ("click", "typer", "clap") for each in snapshot.repo.manifests.dependencies)
+        held = {
+            path for form in set(spellings(word)[: 3 if derives else 1]) for path in files_with(snapshot, form, commit)
+        }
+        paths = sorted(path for path in held if not is_test(path))
+        documents = history.documents_at([(commit, path) for path in paths])
+        return next((each.path for each in documents if option_declaration(each, word)), "")
+
+    return str(history.remembered(f"home of option {word} at {commit}", find))

@@ -1,0 +1,46 @@
+"""What took a name's place: the only new name whose definition is otherwise the same."""
+
+import re
+from collections.abc import Callable
+
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.repo.code import whole_word
+from stilltrue.repo.history import Commit
+from stilltrue.text.document import Document, Span
+
+MAX_FILES_COMPARED = 20
+Locate = Callable[[Document, str], Span | None]  # a definition, from its name to its end
+
+
+def new_name(snapshot: Snapshot, name: str, homes: list[str], commit: Commit | None, locate: Locate) -> str | None:
+    """`commit` took the name out of one of `homes`. With None, the uncommitted changes did."""
+    history, tree = snapshot.repo.history, snapshot.tree
+    parent = f"{commit.sha}^" if commit else tree.head or ""
+    versions = filter(None, (history.document_at(parent, path) for path in homes))
+    before, old = next(((each, span) for each in versions if (span := locate(each, name))), (None, None))
+    if before is None or old is None:
+        return None
+    ending = before.path[before.path.rfind(".") :]
+    added = [path for path in history.added_in(commit) if path.endswith(ending)][:MAX_FILES_COMPARED]
+    head, _, tail = _shape(before, old, name).partition("\0")
+    opening, closing = (re.escape(part.partition("\n")[0].replace("\0", "")) for part in (head, tail))
+    line = re.compile(rf"^[ \t]*{opening}([\w$-]+){closing if chr(0) not in tail else ''}", re.MULTILINE)
+    for paths in (homes, added):
+        afters = filter(None, (history.document_at(commit.sha, path) if commit else tree.read(path) for path in paths))
+        found = {
+            new
+            for after in afters
+            for new in set(line.findall(after.text))
+            if not re.search(whole_word(new), before.text)
+            if (span := locate(after, new)) and _shape(after, span, new) == _shape(before, old, name)
+        }
+        if found:
+            return found.pop() if len(found) == 1 else None
+    return None
+
+
+def _shape(document: Document, definition: Span, name: str) -> str:
+    """A definition's first two lines, with a NUL for its name."""
+    first = document.line_of(definition.start)
+    lines = range(first, min(first + 1, document.line_of(definition.end)) + 1)
+    return re.sub(whole_word(name), "\0", "\n".join(document.line_text(each).strip() for each in lines))

@@ -90,8 +90,8 @@ def with_loops(root):
 
 
 STATES = {
-    "no git": (without_git, BOTH),
-    "no commit": (before_the_first_commit, BOTH),
+    "no git": (without_git, DRIFT),
+    "no commit": (before_the_first_commit, DRIFT),
     "shallow": (cloned("--depth=1"), BOTH),
     "partial": (cloned("--filter=tree:0"), BOTH),
     "sparse": (cloned("--sparse"), ["stale-path"]),

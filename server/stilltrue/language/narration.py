@@ -46,6 +46,15 @@ def relies_on(sentence: Prose, span: Span, *, in_a_plan: bool = False) -> bool:
     )
 
 
+def with_examples_as_facts(sentence: Prose) -> Prose:
+    """The sentence with "e.g." and the like blanked out."""
+    text = sentence.text
+    for first, stop in GRAMMAR["reference.examples"].spans(sentence.keys):
+        start, end = sentence.tokens[first].start, sentence.tokens[stop - 1].end
+        text = text[:start] + " " * (end - start) + text[end:]
+    return sentence if text is sentence.text else Prose(text, sentence.start)
+
+
 def may_invent(prose: Prose) -> bool:
     """True where a name may be of something that is made, is only an example, or is in another project."""
     words = _words(prose.text)
@@ -61,7 +70,9 @@ def is_passing(clause: Clause, sentence: Prose) -> bool:
 def says_it_is_gone(remark: Prose) -> bool:
     """True for the words after "`old.js` —" in "`old.js` — it was removed in May"."""
     words = [word for word in words_of(remark.text) if word.is_open or word.key == "no longer"]
-    return bool(words) and GRAMMAR["reference.removal"].at(remark.keys, words[0].first) > 0
+    if not words or "there" in remark.keys[: words[0].first]:  # "there is no longer a …" is about something else
+        return False
+    return GRAMMAR["reference.removal"].at(remark.keys, words[0].first) > 0
 
 
 def part_at(sentence: Prose, span: Span) -> Prose:

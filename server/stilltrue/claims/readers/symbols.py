@@ -8,6 +8,7 @@ from stilltrue.claims.references import SymbolReference, relies_on, relying_stat
 from stilltrue.claims.statements import Statement
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
+from stilltrue.language.narration import with_examples_as_facts
 from stilltrue.notes.model import Entry, Part, Role
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Token, TokenKind
@@ -29,12 +30,15 @@ _UNQUOTED = re.compile(r"_?[a-z]+[A-Z][A-Za-z0-9]*|_?[A-Za-z][A-Za-z0-9]*(?:_[A-
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in relying_statements(entry):
         sentence = statement.sentence
+        # An example from the project's own code goes stale like any other name, and only those are reported.
+        is_standing = entry.note.role is Role.STANDING
+        plain = Statement(entry, statement.passage, with_examples_as_facts(sentence)) if is_standing else statement
         for index, token in enumerate(sentence.tokens):
             is_a_key = token.kind is TokenKind.CODE and _KEY.fullmatch(token.text) and _SETTINGS.search(sentence.text)
             if is_a_key and relies_on(statement, sentence.span_of(token)):
                 yield SymbolReference(entry=entry, span=sentence.inner_span(token), sentence=sentence, name=token.text)
             symbol = _SYMBOL.fullmatch(token.text) if _may_be_code(statement, token) else None
-            if symbol is None or _FILE.search(token.text) or not relies_on(statement, sentence.span_of(token)):
+            if symbol is None or _FILE.search(token.text) or not relies_on(plain, sentence.span_of(token)):
                 continue
             if WORDS["programs"].at(sentence.keys, index + 1):  # "the `expect` program"
                 continue

@@ -53,6 +53,9 @@ def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReferenc
     if old.endswith(SETTINGS_ENDINGS):
         is_lost = is_alone and len(beside) == 1 and not is_manifest(old)
         return Stale(claim, name, f"{old} no longer has the key `{name}`. Update the note.") if is_lost else None
+    # A plain word is mostly a field, which is used far from where it is first set.
+    if name.isalpha() and name.islower() and f"{name}(" not in claim.sentence.text:
+        return None
     holders = {*files_with(snapshot, name, tree.head or ""), *snapshot.repo.code.corpus.holding([name])}
     others = filter(None, (tree.read(each) for each in sorted(holders) if is_test(each) == is_test(old)))
     homes = [each.at(span) for each in others if (span := definition_in(each, name))]

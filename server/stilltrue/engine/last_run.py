@@ -54,7 +54,12 @@ class LastRun:
         paths = sorted(tree.looked_at | tree.listing.files)
         stamps = self._stamps(paths)
         # A file that went during the check shows in the folder that held it.
-        missing = (path for path, stamp in zip(paths, stamps, strict=True) if not stamp)
+        # Beyond the root only what was read matters, and folders such as the home change all the time.
+        missing = (
+            path
+            for path, stamp in zip(paths, stamps, strict=True)
+            if not stamp and (path in tree.outside or not path.startswith("../"))
+        )
         holders = self._stamps({folder for path in missing for folder in _above(path)})
         if any(self._is_too_new(stamp) for each in (*stamps, *holders) for stamp in each):
             return

@@ -19,7 +19,7 @@ _PATH = re.compile(
 )
 MAX_TOPIC_WORDS, MAX_WORDS_OF_A_DATED_TOPIC = 6, 3
 MAX_TOPIC_TOKENS = 16
-_PLACES = (Role.SUBJECT, Role.PLACE, Role.SOURCE, Role.PURPOSE)
+_PLACES = (Role.SUBJECT, Role.AGENT, Role.PLACE, Role.SOURCE, Role.PURPOSE)
 
 
 def scope_of(

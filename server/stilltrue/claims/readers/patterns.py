@@ -28,11 +28,21 @@ _FILE = re.compile(r"^\.env|\.(?:json|ya?ml|toml|md|txt|lock|sh|cfg|ini|sql|css|
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[CodeBan]:
     for statement in assertions(entry):
         found: dict[str, CodeBan] = {}
-        for clause in (each for each in statement.clauses if each.holds):
+        for clause in (_with_its_verb(each) for each in statement.clauses if each.holds):
             for thing, scope in _banned(statement, clause):
                 if claim := scope and _claim(statement, thing, scope, vocabulary):
                     found.setdefault(claim.summary, claim)
         yield from found.values()
+
+
+def _with_its_verb(clause: Clause) -> Clause:
+    """ "No imports from `a/`" as "never import from `a/`"."""
+    sources = list(clause.having(Role.SOURCE))
+    noun = clause.phrases[0] if sources and clause.verb is None else None
+    if not (noun and noun.absent and WORDS["imports"].exactly(noun.keys)):
+        return clause
+    phrases = [replace(each, stance=Stance.BANNED) if each in sources else each for each in clause.phrases[1:]]
+    return replace(clause, verb=replace(noun.words[-1], verb="import"), negated=True, phrases=phrases)
 
 
 def _banned(statement: Statement, clause: Clause) -> Iterator[tuple[Thing, Scope | None]]:

@@ -28,6 +28,7 @@ the figure keeps the rule quiet, and so does a sentence that is dated, tells of 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from stilltrue.claims.figures import Figure
@@ -91,16 +92,21 @@ def _was_true(snapshot: Snapshot, claim: ValueReference, homes: set[str]) -> boo
     if commit is None:
         return False
     # Many files may have a `timeout` of their own, so only those count that have become its homes.
+    were_there = not name.isupper() and homes <= history.files_at(commit).files  # then git need not search
     paths = [
         path
-        for path in history.files_with(name, commit)
+        for path in (sorted(homes) if were_there else history.files_with(name, commit))
         if not is_test(path) and (name.isupper() or path in homes or path not in snapshot.tree.listing)
     ]
 
     def read() -> list[tuple[str, Literal | None]]:
         is_set = re.compile(re.escape(name) + _BEING_SET).search
-        documents = (each for each in history.documents_at([(commit, path) for path in paths]) if is_set(each.text))
-        return [(at.path, value) for at, value in _values(filter(None, map(Source.of, documents)), name)]
+        documents = (each for path in paths if (each := history.document_at(commit, path)) and is_set(each.text))
+        sources = (
+            snapshot.tree.memo.get(("source at", commit, each.path), each, partial(Source.of, each))
+            for each in documents
+        )
+        return [(at.path, value) for at, value in _values(filter(None, sources), name)]
 
     then, said = snapshot.tree.memo.get(("values at", commit, name), (history.state, paths), read), literal(claim.value)
     return any(value == said and (name.isupper() or history.successor(path) in homes) for path, value in then)

@@ -81,14 +81,14 @@ def test_a_plan_is_left_out_once_the_work_has_moved_on(tmp_path, monkeypatch):
     build(
         tmp_path,
         "=== commit 2026-03-01\n--- .gitignore\n.claude/\n--- docs/plans/old.md\n--- docs/plans/again.md\n"
-        f"=== commit 2026-03-02\n--- docs/plans/new.md\nText.\n=== commit 2026-03-03\n{swept}"
+        f"=== commit 2026-03-02\n--- docs/plans/new.md\n--- docs/plans/2026-01-05-a.md\n=== commit 2026-03-03\n{swept}"
         "=== uncommitted\n--- docs/plans/again.md\nMore.\n--- .claude/plans/a.md\n--- .claude/plans/b.md\n",
     )
     os.utime(tmp_path / ".claude/plans/a.md", (0, 0))
     os.utime(tmp_path / ".claude/plans/b.md", (2**31 - 1, 2**31 - 1))
     snapshot = Project(tmp_path).snapshot()
     assert [note.path for note in snapshot.notes] == [".claude/plans/b.md", "docs/plans/again.md", "docs/plans/new.md"]
-    assert len(snapshot.skipped) == 9
+    assert len(snapshot.skipped) == 10
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Tells the search for notes what the disk, git and the settings say of a project's files."""
 
+import datetime as dt
+import re
 import math
 from contextlib import suppress
 from functools import cached_property
@@ -23,6 +25,8 @@ from stilltrue.repo.tree import Tree
 from stilltrue.settings import FILE, Settings
 
 MAX_PLANS_AT_WORK = 6
+PLAN_LIFETIME = dt.timedelta(days=30)
+_DATE = re.compile(r"20\d\d-\d\d-\d\d")
 
 
 class NoteFiles:
@@ -109,12 +113,17 @@ class NoteFiles:
 
     @cached_property
     def _edited_plans(self) -> set[str]:
-        """A commit that edits many plans at once tidies them up, and works on none."""
+        """A commit that edits many plans at once, or one long after the date in its name, only tidies up."""
         edits = (
-            [path for path in paths if (source := classify(path)) and source.reach is Reach.WORK]
-            for _, paths in self._commits
+            (commit, [path for path in paths if (source := classify(path)) and source.reach is Reach.WORK])
+            for commit, paths in self._commits
         )
-        return {path for plans in edits if len(plans) <= MAX_PLANS_AT_WORK for path in plans}
+        return {
+            path
+            for commit, plans in edits
+            for path in (plans if len(plans) <= MAX_PLANS_AT_WORK else ())
+            if not (named := _DATE.search(path)) or named[0] >= (commit.date - PLAN_LIFETIME).isoformat()
+        }
 
     @cached_property
     def _commits(self) -> list[tuple[Commit, list[str]]]:

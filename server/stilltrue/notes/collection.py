@@ -11,6 +11,7 @@ from stilltrue.notes.discovery import (
     Skipped,
     Source,
     classify,
+    guide_of,
     included,
     is_a_tools_own,
     loaded,
@@ -90,6 +91,8 @@ def read_notes(found: Found, files: Files, memo: Memo) -> tuple[list[Note], list
 def _reason_not_to_read(source: Source, known: frozenset[str], files: Files) -> str | None:
     if is_installed(source.path, known, files.read):
         return INSTALLED
+    if (guide := guide_of(source.path)) and guide.project and f"{guide.project}__init__.py" in known:
+        return "shipped in a package, for its users' projects"
     is_old = source.reach is Reach.WORK and not files.is_recent(source.path)
     return f"a plan that none of the last {RECENT_COMMITS} commits worked on" if is_old else None
 

@@ -1,8 +1,8 @@
 """Tells the search for notes what the disk, git and the settings say of a project's files."""
 
 import datetime as dt
-import re
 import math
+import re
 from contextlib import suppress
 from functools import cached_property
 

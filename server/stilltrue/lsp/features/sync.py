@@ -8,6 +8,7 @@ from lsprotocol import types
 from stilltrue.lsp.buffers import Buffer, real_path
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Event, Server
+from stilltrue.repo.listing import is_vendored
 
 # What git rewrites on a commit, a checkout, a reset or a change of index. The rest of .git is noise.
 _GIT_STATE = {"HEAD", "index", "packed-refs", "refs", "logs", "shallow"}
@@ -113,7 +114,10 @@ def _matters(folder: Folder, path: Path) -> bool:
     if ".git" in inside.parts[:-1]:
         return inside.parts[inside.parts.index(".git") + 1] in _GIT_STATE and inside.suffix != ".lock"
     spellings = {inside.as_posix(), *(f"{parent.as_posix()}/" for parent in inside.parents)}
-    return folder.ignored.isdisjoint(spellings) or ".stilltrue" in inside.parts or folder.may_be_note(inside.as_posix())
+    name = inside.as_posix()
+    may_be_imported = inside.suffix == ".md" and not is_vendored(name)
+    is_ours = ".stilltrue" in inside.parts or may_be_imported or folder.may_be_note(name)
+    return is_ours or folder.ignored.isdisjoint(spellings)
 
 
 def _mapping(value: object) -> dict[str, Any]:

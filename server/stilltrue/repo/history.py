@@ -20,6 +20,7 @@ from stilltrue.text.errors import UnreadableError
 from stilltrue.text.gaps import Cause, Gap, record
 
 MAX_COMMITS = 5000
+_LARGE_ENDINGS = (".mp4", ".mov", ".webm", ".mp3", ".wav", ".gif", ".png", ".jpg", ".pdf", ".zip", ".gz", ".bin", ".db")
 _SMALL_FILE = 2000
 _MAX_FILES_COMPARED = 20
 _CODE = (*(f"*{ending}" for ending in PARSED_ENDINGS), ".github/*.yml", ".github/*.yaml")
@@ -208,7 +209,11 @@ class History:
         if head and path in self.files_at(head):
             renames = self._uncommitted_renames
         elif commit := self.departure(path):
-            renames = _renames(self._ask("show", "-z", "--format=", "--name-status", "-M", "--relative", commit.sha))
+            # Git would read every film and archive of the commit to compare it, and a clone may lack the largest.
+            is_text = path in self._departures and not path.lower().endswith(_LARGE_ENDINGS)
+            others = [f":(exclude,icase)*{ending}" for ending in _LARGE_ENDINGS if is_text]
+            listing = ("-z", "--format=", "--name-status", "-M", "--relative")
+            renames = _renames(self._ask("show", *listing, commit.sha, "--", *others))
         else:
             return None
         if path in renames:

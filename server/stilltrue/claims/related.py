@@ -14,6 +14,8 @@ from stilltrue.text.prose import CJK
 T = TypeVar("T")
 
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75
+# A term that more items hold only ranks what rarer terms have found: scoring them all would take most of the time.
+_COMMON = 500
 _WORD = re.compile(rf"[{CJK}]+|[^\W{CJK}]+(?:[-./][^\W{CJK}]+)*")
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_A-Za-z]+")
 _UNSPACED = re.compile(f"[{CJK}]{{2}}")
@@ -24,22 +26,23 @@ class Related(Generic[T]):
         self._items = list(items)
         counts = [Counter(terms(text_of(item))) for item in self._items]
         average = sum(count.total() for count in counts) / max(len(counts), 1) or 1
-        self._weights: dict[str, list[tuple[int, float]]] = {}
+        self._weights: dict[str, dict[int, float]] = {}
         for index, count in enumerate(counts):
             damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * count.total() / average)
             for term, times in count.items():
-                self._weights.setdefault(term, []).append((index, times / (times + damping)))
+                self._weights.setdefault(term, {})[index] = times / (times + damping)
 
     def to(self, text: str, limit: int = 5) -> list[T]:
         """The items that share a term with the text, best first; in their own order where they tie."""
         scores: dict[int, float] = {}
-        for term in dict.fromkeys(terms(text)):
-            holders = self._weights.get(term, ())
+        for holders in sorted((self._weights.get(term, {}) for term in dict.fromkeys(terms(text))), key=len):
             rarity = math.log(1 + (len(self._items) - len(holders) + 0.5) / (len(holders) + 0.5))
-            for index, weight in holders:
-                scores[index] = scores.get(index, 0) + rarity * weight
-        best = heapq.nsmallest(limit, scores, key=lambda index: (-scores[index], index))
-        return [self._items[index] for index in best]
+            is_common = len(holders) > _COMMON and len(scores) >= limit
+            for index in holders.keys() & scores.keys() if is_common else holders:
+                scores[index] = scores.get(index, 0) + rarity * holders[index]
+        least = min(heapq.nlargest(limit, scores.values()), default=0)
+        best = sorted((-score, index) for index, score in scores.items() if score >= least)
+        return [self._items[index] for _, index in best[:limit]]
 
 
 def terms(text: str) -> list[str]:

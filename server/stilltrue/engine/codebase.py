@@ -1,7 +1,7 @@
 """The files that a review may see: those that git does not ignore, less the notes and the stores of secrets."""
 
 import re
-from functools import cached_property, partial
+from functools import cache, cached_property
 
 from stilltrue.engine.privacy import hidden_from, is_private
 from stilltrue.engine.snapshot import Snapshot
@@ -23,6 +23,7 @@ _LOCK_FILE = re.compile(r"(?:[.-]lock(?:\.json|\.yaml|b|file)?|(?:^|/)go\.sum|\.
 class Codebase:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self.tree = snapshot, snapshot.tree
+        self._lowered = cache(_lowered)
 
     @cached_property
     def paths(self) -> dict[str, None]:
@@ -50,7 +51,7 @@ class Codebase:
     def holding(self, text: str, within: str = "") -> list[str]:
         """The files that hold a text, in any letter case. Prose counts only inside a file or folder that is named."""
         wanted = text.encode("utf-8", "replace").lower()
-        found = self._corpus.scan(("holds in any case", wanted), partial(_holds, wanted)).keys()
+        found = self._corpus.scan(("holds in any case", wanted), lambda _, data: wanted in self._lowered(data))
         if not within:
             return sorted(filter(may_hold_names, found))
         if within not in self.written and (document := self.document(within)):
@@ -79,5 +80,6 @@ def is_within(path: str, place: str) -> bool:
     return not place or path == place or path.startswith(f"{place}/")
 
 
-def _holds(wanted: bytes, _path: str, data: bytes) -> bool:
-    return b"\0" not in data[:1024] and wanted in data.lower()
+def _lowered(data: bytes) -> bytes:
+    """Empty if it is not text."""
+    return b"" if b"\0" in data[:1024] else data.lower()

@@ -58,7 +58,7 @@ def _with_unit(value: float, glued: str, words: Sequence[Word], index: int) -> A
     if pieces and _unit(pieces[0][1])[0] == "scale":
         stop, scale = pieces.pop(0)
         value, glued = value * _unit(scale)[1], ""
-    if value < 1 and pieces and pieces[0][1] in ("a", "an"):
+    if value < 1 and not glued and pieces and pieces[0][1] in ("a", "an"):
         pieces.pop(0)
     first = pieces[0][1] if pieces else ""
     dimension, size = _unit(first)

@@ -1,4 +1,4 @@
-"""A statement that is false of the repository: a count, a denial, or what a review found.
+"""A statement that is false of the repository: a count, or what a review found.
 
 An agent believes it, and builds on what is not there.
 
@@ -19,9 +19,6 @@ type, with or without a README) gave the figure when the line was written, and g
 after a folder that can be counted in only one way needs no history. A file's length in lines, and a figure after
 "about", must be off by 30%.
 
-**A denial**, such as "there is no `Makefile`" or "this project has no tests", was true when it was written, and the
-file or a test has been added since. Tests that a script or a workflow runs need no history.
-
 **A verdict** is one that [`stilltrue review --code`](../review.md) has stored, with quotes that were found in the note
 and in the code. It is reported until the entry or that code changes, and no model is needed to report it. A verdict of
 which the model was not sure is info. Words that another rule warns of are not reported twice.
@@ -33,7 +30,6 @@ which the model was not sure is info. Words that another rule warns of are not r
 """
 
 from collections.abc import Iterator
-from itertools import chain
 
 from stilltrue.engine import faults
 from stilltrue.engine.code_verdicts import STALE_CLAIM
@@ -41,16 +37,15 @@ from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.reviewed import not_yet_warned
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.rules.stale.counts import changed_counts
-from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.reporting import stale_findings
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
-    proven = list(stale_findings(snapshot, STALE_CLAIM, chain(changed_counts(snapshot), disproved_denials(snapshot))))
+    proven = list(stale_findings(snapshot, STALE_CLAIM, changed_counts(snapshot)))
     yield from proven
     yield from not_yet_warned(list(faults.findings(snapshot, STALE_CLAIM)), {"proof": proven})
 
 
 RULE = Rule(
-    name=STALE_CLAIM, summary="a count, a denial or a reviewed statement that is false of the code", check=check
+    name=STALE_CLAIM, summary="a count or a reviewed statement that is false of the code", check=check
 )

@@ -32,6 +32,9 @@ something out are passed over, and so is a path in a tool's hidden folder. Any o
 was written is a hint, and so is one on a side page or plan in a memory bank or `.planning/` that was written in one day
 and never edited. More than five paths that one commit took from a note make one finding.
 
+**A denial**, such as "there is no `Makefile`" or "this project has no tests", is a warning if it was true when it was
+written, and the file or a test has been added since. Tests that a script or a workflow runs need no history.
+
 ## Fixes
 
 - **Change to …** follows the rename, also of a small file that was edited as it moved. `check --fix` applies it.
@@ -50,6 +53,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
 from stilltrue.notes.model import Role, Shape
 from stilltrue.repo.code.languages import language_for
+from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
 from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt, shorthand_for
@@ -88,6 +92,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     places = [stale for claim, stale in found if (claim.entry, claim.drawn_under) not in folders]
     yield from stale_findings(snapshot, RULE.name, _apart_if_few(places))
     yield from stale_findings(snapshot, RULE.name, lost_headings(snapshot))
+    yield from stale_findings(snapshot, RULE.name, disproved_denials(snapshot))
     yield from lost_rule_globs(snapshot, RULE.name)
 
 

@@ -104,7 +104,7 @@ class Evidence:
         rest = _PATH.sub(lambda found: " " if "/" in found[0] or self._files(found[0]) else found[0], text)
         names = [name for name in _NAME.findall(rest) if name in spans or _LOOKS_LIKE_CODE.search(name)]
         named = [self._about_name(name) for name in list(dict.fromkeys(names))[:_MOST_NAMES] if name[2:]]
-        missing = (each for each in written if any(each in span for span in spans))
+        missing = (each for each in written if any(each in span and "*" not in span for span in spans))
         yield from filter(None, map(self._missing, missing))
         yield from (piece for pieces in named for piece in pieces if isinstance(piece, str))
         products = (word for word in _PROPER_NAME.findall(rest)[:_MOST_NAMES] if word not in names)

@@ -141,7 +141,8 @@ class CodeQuestions(Questions):
         left = ROUNDS - self._round.number
         rounds = "once more" if left == 1 else f"up to {left} more times"
         most = min(max(3 * count, 4), 45 if self._round.number == 1 else 15)
-        yield Template(_SECTIONS["look"]).substitute(rounds=rounds, most=most) if left else _SECTIONS["last"]
+        look = Template(_SECTIONS["look"]).substitute(rounds=rounds, most=most, each=lookups.MOST_AN_ENTRY)
+        yield look if left else _SECTIONS["last"]
         yield _SECTIONS["every" if self._round.part is None else "change"]
         if self._round.withdrawn:
             yield _SECTIONS["rules"]

@@ -2,7 +2,8 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from stilltrue.claims.model import Claim
@@ -15,22 +16,39 @@ from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 from stilltrue.text.masking import MASK
 
+_MOST_APART = 3
+_UNFINISHED = (Progress.OPEN, Progress.STARTED)
 _MARKS = "`*_"
 _STRUCTURE = re.compile(r"""["'\\|#]|:\s""")  # of JSON, YAML and tables
 
 
 def findings(snapshot: Snapshot, rule: str) -> Iterator[Finding]:
-    """After a merge, two records may say the same. The surer one counts."""
+    return findings_of(snapshot, (fault for fault in CodeVerdicts(snapshot).faults() if fault.rule == rule))
+
+
+def findings_of(snapshot: Snapshot, faults: Iterable[Fault]) -> Iterator[Finding]:
+    """Many in one note with one cause make one warning. The rest are info, so that each keeps its fixes."""
     seen: list[Finding] = []
-    for fault in sorted(CodeVerdicts(snapshot).faults(), key=lambda fault: not fault.sure):
-        if fault.rule == rule:
-            found = finding_of(snapshot, fault)
-            if not any(_is_same(found, other) for other in seen):
-                seen.append(found)
-                yield found
+    by_cause: dict[tuple[str, str, bool, str], list[Finding]] = {}
+    # After a merge, two records may say the same. The surer one counts.
+    for fault in sorted(faults, key=lambda fault: not fault.sure):
+        found = _finding(snapshot, fault)
+        if not any(_is_same(found, other) for other in seen):
+            seen.append(found)
+            cause = "" if fault.entry.progress in _UNFINISHED and fault.rule != DECISION_DRIFT else fault.reason
+            by_cause.setdefault((found.at.path, fault.rule, fault.sure, cause), []).append(found)
+    for (_, _, is_sure, _), same in by_cause.items():
+        first, *rest = sorted(same, key=lambda each: each.at.span)
+        if not is_sure or len(same) <= _MOST_APART:
+            yield from same
+            continue
+        others = (Related(each.at, "This is false for the same cause") for each in rest)
+        message = f"{first.message} The same goes for {len(rest)} more."
+        yield replace(first, message=message, related=(*first.related, *others))
+        yield from (replace(each, severity=Severity.INFO, is_repeat=True) for each in rest)
 
 
-def finding_of(snapshot: Snapshot, fault: Fault) -> Finding:
+def _finding(snapshot: Snapshot, fault: Fault) -> Finding:
     entry, credit = fault.entry, f"Found by review ({fault.model}{'' if fault.sure else ', not sure'})."
     words = textwrap.shorten(fault.wrong.text.replace("**", ""), 120, placeholder=" …")
     evidence = [Related(at, "The code that shows it") for at in fault.code]
@@ -94,7 +112,7 @@ def _fixes(snapshot: Snapshot, fault: Fault) -> Iterator[Fix]:
     if edit := correction(fault):
         words = textwrap.shorten(fault.corrected, 80, placeholder=" …")
         yield Fix(f"Change {entry.name if fault.rule == DECISION_DRIFT else 'it'} to “{words}”", (edit,))
-    elif entry.progress in (Progress.OPEN, Progress.STARTED) and entry.progress_at:
+    elif entry.progress in _UNFINISHED and entry.progress_at:
         yield Fix("Tick it", set_progress(entry, Progress.DONE))
     if entry.passage_at(fault.wrong.span).shape not in (Shape.CODE, Shape.VALUE):
         title = f"Supersede {entry.name}" if fault.rule == DECISION_DRIFT else "Mark it as no longer true"

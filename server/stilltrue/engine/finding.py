@@ -52,6 +52,7 @@ class Finding:
     severity: Severity = Severity.WARNING
     doubts: Doubts = frozenset()  # `confidence.py` weighs them
     related: tuple[Related, ...] = ()
+    is_repeat: bool = False  # as sure as the warning that stands for it
     # Fixes are worked out only when somebody asks for them.
     fixes: Callable[[], Iterable[Fix]] = tuple
 

@@ -353,3 +353,20 @@ def test_since_sends_nothing_for_no_change_and_no_text_of_a_file_that_became_pri
     git(shop, "rm", "--cached", "src/basket.py")
     edit(shop / ".gitignore", "local/", "local/\nbasket.py")
     assert "MOST_ITEMS" not in "".join(questions("--since", "HEAD"))
+
+
+def test_tasks_that_were_never_ticked_make_one_warning_and_are_settled_together(shop):
+    (shop / "PLAN.md").write_text("".join(f"- [ ] Keep **{name}** files\n" for name in ("png", "gif", "pdf", "zip")))
+    review({"files": UPLOADS | {"wrong": "[ ]", "fix": "[x]"}})
+    findings = report("check")["findings"]
+    assert [each["severity"] for each in findings] == ["warning", "info", "info", "info"]
+    assert [at["line"] for at in findings[0]["related"] if at["path"] == "PLAN.md"] == [2, 3, 4]
+    run("settle", "--all", "--yes")
+    assert (shop / "PLAN.md").read_text().count("[x]") == 4
+
+
+def test_a_name_that_no_code_holds_comes_with_the_deleted_file_that_bore_it(shop):
+    git(shop, "rm", "-q", "src/basket.py")
+    git(shop, "commit", "-m", "Drop it")
+    (shop / "CLAUDE.md").write_text("- Orders go through Basket first.\n")
+    assert "no code holds Basket, and src/basket.py was deleted" in questions()[0]

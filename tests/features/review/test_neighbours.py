@@ -5,8 +5,8 @@ from tests.support.reviews import answer, give, many_notes, report
 
 
 def test_an_entry_is_not_scored_against_every_other_and_still_meets_its_match(root, monkeypatch):
-    scored, rank = [], heapq.nsmallest
-    monkeypatch.setattr(heapq, "nsmallest", lambda n, among, key: scored.append(len(among)) or rank(n, among, key=key))
+    scored, rank = [], heapq.nlargest
+    monkeypatch.setattr(heapq, "nlargest", lambda n, among: scored.append(len(among)) or rank(n, among))
     build(root, many_notes(450))
     questions = report("review", "--prompt", "--tokens", "8000")["questions"]
     assert len(scored) == 900

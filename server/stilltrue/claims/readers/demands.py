@@ -33,7 +33,8 @@ def _is_asked_for(thing: Thing) -> bool:
     has_a_fitting_verb = clause.does("use") or (
         not is_one_of_two and (clause.is_linked or clause.does("choose", "hold", "write"))
     )
-    return clause.holds and not clause.is_refusal and role in (Role.OBJECT, Role.COMPLEMENT) and has_a_fitting_verb
+    is_asserted = clause.holds and not (clause.is_refusal or clause.reason)
+    return is_asserted and role in (Role.OBJECT, Role.COMPLEMENT) and has_a_fitting_verb
 
 
 def _demand(statement: Statement, thing: Thing) -> BansConstruct | None:

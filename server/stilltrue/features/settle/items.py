@@ -43,7 +43,7 @@ class Item:
 
     @property
     def is_sure(self) -> bool:
-        return self.finding.severity.reaches(Severity.WARNING)
+        return self.finding.is_repeat or self.finding.severity.reaches(Severity.WARNING)
 
     @cached_property
     def safe(self) -> Fix | None:

@@ -46,6 +46,4 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     yield from not_yet_warned(list(faults.findings(snapshot, STALE_CLAIM)), {"proof": proven})
 
 
-RULE = Rule(
-    name=STALE_CLAIM, summary="a count or a reviewed statement that is false of the code", check=check
-)
+RULE = Rule(name=STALE_CLAIM, summary="a count or a reviewed statement that is false of the code", check=check)

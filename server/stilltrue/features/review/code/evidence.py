@@ -162,7 +162,8 @@ class Evidence:
             return []
         paths = sorted(self._codebase.holding(name), key=lambda path: (is_test(path), not language_for(path)))
         if not paths:
-            return [f"no code holds {name}"]
+            gone = self._departed.get(name.lower())
+            return [mask(f"no code holds {name}{f', and {gone} was deleted' if gone else ''}")]
         word, defines = re.compile(rf"(?<!\w){re.escape(name)}\b"), re.compile(_DEFINES.format(re.escape(name)))
         hits = [
             (not defines.search(row), rank, Excerpt(path, number, number))
@@ -175,6 +176,12 @@ class Evidence:
         for is_use, _, (path, line, _) in sorted(hits):
             best.setdefault(path, Excerpt(path, line - is_use, line + (1 if is_use else _WINDOW - 1)))
         return [*islice(best.values(), 2)]
+
+    @cached_property
+    def _departed(self) -> dict[str, str]:
+        """Files that were committed once and are gone, by their names without endings."""
+        paths = sorted(self._snapshot.repo.history.departed.files - self._listing.files)
+        return {posixpath.basename(path).partition(".")[0].lower(): path for path in paths}
 
     @cached_property
     def _listing(self) -> PathIndex:

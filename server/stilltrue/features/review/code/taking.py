@@ -75,7 +75,7 @@ class Tally:
     def findings(self, snapshot: Snapshot) -> list[Finding]:
         verdicts = CodeVerdicts(snapshot)
         found = (each for each in verdicts.faults() if verdicts.key(each.entry) in self.judged)
-        return [faults.finding_of(snapshot, each) for each in found]
+        return list(faults.findings_of(snapshot, found))
 
     def summary(self) -> str:
         """Completes a sentence that opens with the model's name."""

@@ -65,7 +65,8 @@ class CodeVerifier:
         return {**record, **{key: value for key, value in optional.items() if value}, **sorting, **fault}
 
     def _fault(self, entry: Entry, given: Judgement, anchors: list[Record]) -> Record:
-        wrong = _words(given.wrong, entry, given.line)
+        is_a_box = bool(entry.progress) and not any(map(str.isalnum, given.wrong))  # "[ ]" has no word to find
+        wrong = _words(entry.title.plain if is_a_box else given.wrong, entry, given.line)
         if wrong is None:
             raise UnverifiedError("`wrong` was not an exact quote from this entry")
         if not given.reason or not any("search" not in each or not each["found"] for each in anchors):
@@ -73,7 +74,7 @@ class CodeVerifier:
         is_drift = given.change == "code" and any("quote" in each for each in anchors)
         fault = {"rule": DECISION_DRIFT if is_drift else STALE_CLAIM, "sure": given.sure}
         # Corrected words are for the whole quote, so they are of no use if only part of it was found.
-        fix = "" if MASK in given.wrong else capped_line(mask(given.fix, random_words=False))
+        fix = "" if is_a_box or MASK in given.wrong else capped_line(mask(given.fix, random_words=False))
         reason = mask(given.reason, random_words=False)
         same = [at.span for at in places_of(wrong.text, entry.document, entry.span)]
         optional = {"fix": fix, "repeat": sum(span < wrong.span for span in same)}

@@ -1,6 +1,7 @@
 """Whether the words around a name take it to be there today. This needs little grammar, so it serves any language."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 from stilltrue.language.clause import Clause, Role, Tense
 from stilltrue.language.grammar import GRAMMAR
@@ -12,6 +13,7 @@ from stilltrue.text.recent import recent
 
 _BEFORE_A_VERB = (":", ";", "—", "–", "-", "we", "i", "they", "]")
 _PAUSES = frozenset(":：,();.!|—–→·") | {"->"}
+_LONGEST_SUBJECT = 4  # words
 _words = recent(words_of)
 
 
@@ -156,7 +158,18 @@ def _tense(text: str, focus: int) -> Tense:
         return Tense.UNREAL
     openings = [0, *(index + 1 for index, word in enumerate(words) if word.key in _BEFORE_A_VERB)]
     is_past = GRAMMAR["reference.passing"].within(keys) or any("past" in word.tags for word in words)
-    return Tense.PAST if is_past or any(_is_past_verb(words, index) for index in openings) else Tense.PRESENT
+    is_past = is_past or any(_is_past_verb(words, index) or _has_past_verb(words[index:]) for index in openings)
+    return Tense.PAST if is_past else Tense.PRESENT
+
+
+def _has_past_verb(words: list[Word]) -> bool:
+    """True where a short subject is followed by a verb that can only be past: "trial 2 ran", "`x` dropped the row"."""
+    for word, following in pairwise(words[: _LONGEST_SUBJECT + 2]):
+        if word.has("preterite") or (word is not words[0] and word.has("participle") and following.key == "the"):
+            return not word.has("adjective", "base")
+        if not (word.is_literal or word.has("determiner") or (word.is_open and not word.verb)):
+            break
+    return False
 
 
 def _is_past_verb(words: list[Word], index: int) -> bool:

@@ -53,6 +53,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
 from stilltrue.notes.model import Role, Shape
 from stilltrue.repo.code.languages import language_for
+from stilltrue.repo.history import Commit
 from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
@@ -140,7 +141,7 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
         note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit))
     )
     if not was_there and describes_today(claim):
-        was_there = (is_spelt_out and new is not None) or _is_still_counted_on(snapshot, claim, old)
+        was_there = (is_spelt_out and new is not None) or _is_still_counted_on(snapshot, claim, old, commit)
     doubts = (
         frozenset()
         if was_there
@@ -159,11 +160,15 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     return Stale(claim, old, message, doubts, (), edit, f"Change to {new}", safe=True, event=event)
 
 
-def _is_still_counted_on(snapshot: Snapshot, claim: PathReference, old: str) -> bool:
+def _is_still_counted_on(snapshot: Snapshot, claim: PathReference, old: str, deletion: Commit | None) -> bool:
     """For a path that had gone before its line was last edited. A bare `RULES.md` may be any file of that kind."""
     is_one_file = old in candidates(claim) and not posixpath.splitext(claim.path)[0].isalpha()
     is_exact = "/" in claim.path.strip("/") or is_one_file
-    return is_exact and Doubt.LONG not in claim.doubts and is_plainly_meant(snapshot, claim)
+    if not is_exact or Doubt.LONG in claim.doubts:
+        return False
+    # A line from the very commit that deleted the file was written while it was there.
+    written = snapshot.repo.history.written_in(claim.location)
+    return is_plainly_meant(snapshot, claim) or bool(written and deletion and written.sha == deletion.sha)
 
 
 def _is_looked_for(snapshot: Snapshot, name: str) -> bool:

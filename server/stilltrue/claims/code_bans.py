@@ -54,7 +54,18 @@ def hedges_of(statement: Statement, clause: Clause) -> Doubts:
     if clause.modality is Modality.PREFERENCE:
         return frozenset({Doubt.PREFERENCE})
     is_soft = WORDS["softeners"].within(statement.sentence.keys[clause.first : clause.stop])
-    return Doubt.SOFT.when(is_soft or is_survey(statement.entry.note))
+    doubts = Doubt.SOFT.when(is_soft or is_survey(statement.entry.note))
+    return doubts | Doubt.LOCAL.when(_is_an_afterthought(statement, clause))
+
+
+def _is_an_afterthought(statement: Statement, clause: Clause) -> bool:
+    """ "Export the hook by name: no default exports" may be about that hook alone."""
+    earlier = (each for each in statement.clauses if each.stop <= clause.first and each.verb)
+    things = (phrase for each in earlier for phrase in each.having(Role.SUBJECT, Role.OBJECT))
+    return clause.verb is None and any(
+        any(word.key == "the" for word in each.determiners) and not is_any_code(each) and not each.is_used
+        for each in things
+    )
 
 
 def construct_ban(statement: Statement, thing: Thing, scope: Scope) -> BansConstruct:

@@ -48,6 +48,7 @@ from collections.abc import Iterator
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import PathReference
+from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
@@ -219,7 +220,7 @@ def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
         return False
     if claim.is_link:
         return not claim.path.startswith("~")
-    if claim.may_be_to_come:
+    if claim.may_be_to_come or _is_a_sample_test(claim):
         return False
     if language_for(claim.path):
         return claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE))
@@ -228,6 +229,12 @@ def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
     is_quoted = entry.document.slice(Span(claim.span.start - 1, claim.span.end + 1)) == f"`{claim.location.text}`"
     is_bare = entry.note.english and len(passage.prose.text.split()) <= MAX_BARE_WORDS
     return is_a_file and is_quoted and is_bare
+
+
+def _is_a_sample_test(claim: PathReference) -> bool:
+    """A command that runs one test file shows how to run any."""
+    token = claim.sentence.tokens[claim.sentence.index_at(claim.span.start)]
+    return is_test(claim.path) and " " in token.text
 
 
 def _shown(claim: PathReference) -> str:

@@ -32,10 +32,21 @@ class Answers:
 
     def get(self, name: str, compute: Callable[[], Any]) -> Any:
         if name not in self._known:
-            with self._asking.setdefault(name, threading.Lock()):
+            with self.in_turn(name):
                 if name not in self._known:
                     self._known[name] = compute()
         return self._known[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._known
+
+    def add(self, name: str, answer: object) -> None:
+        """One that came with the answer to another question."""
+        self._known.setdefault(name, answer)
+
+    def in_turn(self, name: str) -> threading.Lock:
+        """For questions that may answer each other."""
+        return self._asking.setdefault(name, threading.Lock())
 
     def keep_off_the_disk(self) -> None:
         """An answer is missing only because git failed. The next run may get it."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.text.document import with_plain_ends
@@ -51,6 +52,7 @@ class _Line(NamedTuple):
     parents: tuple[str, ...]
 
 
+@lru_cache(maxsize=16384)
 def is_a_program(path: str) -> bool:
     return language_of(path) not in (None, *NOT_PROGRAMS)
 

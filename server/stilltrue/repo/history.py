@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 
 from stilltrue.repo.answers import Answers, in_background
 from stilltrue.repo.code.languages import PARSED_ENDINGS
+from stilltrue.repo.git import Git
 from stilltrue.repo.listing import PathIndex
 from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
 from stilltrue.store.cache import Cache
+from stilltrue.text.decoding import Encoding
 from stilltrue.text.document import LINE_END, Document, Location
 from stilltrue.text.errors import UnreadableError
 from stilltrue.text.gaps import Cause, Gap, record
@@ -22,6 +24,7 @@ from stilltrue.text.gaps import Cause, Gap, record
 MAX_COMMITS = 5000
 _LARGE_ENDINGS = (".mp4", ".mov", ".webm", ".mp3", ".wav", ".gif", ".png", ".jpg", ".pdf", ".zip", ".gz", ".bin", ".db")
 _SMALL_FILE = 2000
+_MAX_WORDS_A_SEARCH = 12  # at each hit git searches the rest of the file for every word again
 _MAX_FILES_COMPARED = 20
 _CODE = (*(f"*{ending}" for ending in PARSED_ENDINGS), ".github/*.yml", ".github/*.yaml")
 # Git takes any two empty files for one that moved.
@@ -29,6 +32,9 @@ _OFTEN_EMPTY = ("/.gitkeep", "/.keep", "/__init__.py")
 _FORMAT = "--format=%x01%H %at %s"
 _BLAME_HEAD = re.compile(rb"([0-9a-f]{40,64}) \d+ \d+")
 _PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)\b|^Merged PR (\d+)\b|\(#(\d+)\)$")
+_PATH_AND_LINE = re.compile(r"[^:]*:([^\0]*)\0(.*)\n")
+
+Along = Callable[[], Iterable[str]]
 
 
 class Commit(NamedTuple):
@@ -69,18 +75,28 @@ class History:
         return self._tree.memo.get(("files at", commit), commit, list_files)
 
     def document_at(self, commit: str, path: str) -> Document | None:
-        slot = ("document at", commit, path)
-        found = self._tree.memo.get(slot, self.state, lambda: self.documents_at([(commit, path)]))
-        return found[0] if found else None
+        return next(iter(self.documents_at([(commit, path)])), None)
 
     def documents_at(self, versions: list[tuple[str, str]]) -> list[Document]:
-        """Each (commit, path) that exists and is text, with one run of git."""
-        git, documents = self._tree.git, []
-        for (_, path), data in zip(versions, git.files_at(versions) if git and versions else [], strict=False):
-            if data is not None and len(data) <= MAX_FILE_BYTES:
-                with suppress(UnreadableError):
-                    documents.append(Document.from_bytes(path, data))
-        return documents
+        """Each (commit, path) that exists and is text, with one run of git at most."""
+        git, known = self._tree.git, self._documents
+        wanted = [each for each in dict.fromkeys(versions) if each not in known]
+        for (commit, path), data in zip(wanted, git.files_at(wanted) if git and wanted else [], strict=False):
+            known.setdefault((commit, path), None if data is None else self._document(path, data))
+        return [document for each in versions if (document := known.get(each))]
+
+    @cached_property
+    def _documents(self) -> dict[tuple[str, str], Document | None]:
+        return self._tree.memo.get("old documents", self.state, dict)
+
+    def _document(self, path: str, data: bytes) -> Document | None:
+        """The same one for all commits at which a file was the same, so that it is parsed once."""
+        alike: dict[tuple[str, str, Encoding], Document] = self._tree.memo.get("old texts", self.state, dict)
+        if len(data) <= MAX_FILE_BYTES:
+            with suppress(UnreadableError):
+                document = Document.from_bytes(path, data)
+                return alike.setdefault((path, document.text, document.encoding), document)
+        return None
 
     @cached_property
     def departed(self) -> PathIndex:
@@ -102,10 +118,24 @@ class History:
             path = moved
         return path if path in self._tree.listing else None
 
-    def files_with(self, word: str, commit: str, among: tuple[str, ...] = _CODE) -> list[str]:
-        """The files that held a whole word at a commit, `among` some pathspecs: by default, source and workflows."""
-        found = self._ask("grep", "-z", "-l", "-w", "-F", "-I", "-e", word, commit, "--", *among, ok=(0, 1))
-        return [path.partition(":")[2] for path in found.split("\0") if path]
+    def files_with(self, word: str, commit: str, among: tuple[str, ...] = _CODE, along: Along = tuple) -> list[str]:
+        """The files that held a whole word at a commit, `among` some pathspecs: by default, source and workflows.
+
+        Reading a commit's files is most of the work, so the words that `along` expects next are searched for with it.
+        """
+        git, answers, search = self._tree.git, self._answers, "\0".join(("files with", commit, *among, ""))
+        if git is None or self._tree.head is None:
+            return []
+
+        def find() -> list[str]:
+            others = (each for each in along() if search + each not in answers)
+            found = _files_with(git, list(dict.fromkeys([word, *others]))[:_MAX_WORDS_A_SEARCH], commit, among)
+            for each, paths in found.items():
+                answers.add(search + each, paths)
+            return found[word]
+
+        with answers.in_turn(search):
+            return list(self.remembered(search + word, find))
 
     def added_in(self, commit: Commit | None) -> list[str]:
         """The paths that are new in a commit, or with None since HEAD."""
@@ -278,6 +308,19 @@ class History:
 @lru_cache(maxsize=4)  # a minified checkpoint has all its entries on one line
 def _words_on(document: Document, line: int) -> str:
     return " ".join(document.line_text(line).split())
+
+
+def _files_with(git: Git, words: list[str], commit: str, among: tuple[str, ...]) -> dict[str, list[str]]:
+    asked = ("-z", "-w", "-F", "-I", *(arg for word in words for arg in ("-e", word)), commit, "--", *among)
+    if len(words) == 1:
+        return {words[0]: [each.partition(":")[2] for each in git.fields("grep", "-l", *asked, ok=(0, 1))]}
+    # Only the lines tell which file has which word.
+    output = git.text("grep", "--no-line-number", "--no-column", "--no-color", *asked, ok=(0, 1))
+    lines, found = _PATH_AND_LINE.findall(output or ""), {}
+    for word in words:
+        whole = rf"(?a)(?<!\w){re.escape(word)}(?!\w)"
+        found[word] = list(dict.fromkeys(path for path, line in lines if word in line and re.search(whole, line)))
+    return found
 
 
 def _commit(line: str) -> Commit:

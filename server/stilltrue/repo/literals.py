@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 Literal = float | bool | str
 
@@ -9,6 +10,7 @@ _NUMBER = re.compile(r"(-?\d[\d_]*(?:,\d{3})*(?:\.\d+)?)(?:_?[iuf](?:\d+|size)|[
 _STRING = re.compile(r"""(["'])([^"'\\\n]*)\1""")
 
 
+@lru_cache(maxsize=4096)
 def literal(text: str) -> Literal | None:
     text = text.strip().removesuffix(" as const")
     if text.lower() in ("true", "false"):

@@ -54,12 +54,23 @@ class Corpus:
         """The files in which all these regular expressions match, in order. They see bytes, so `\\w` is ASCII."""
         return sorted(self.scan(patterns, partial(_matches, [re.compile(_utf8(each)) for each in patterns])))
 
+    def matching_word(self, word: str, pattern: str) -> list[str]:
+        """`matching`, for a pattern that holds a whole word. It builds an index, so it pays only for many words."""
+        name, saved, compiled = _utf8(word), self.saved, re.compile(_utf8(pattern))
+        index, key = self._scans.updated("words", saved, _words), b" %s " % b"".join(names_in(name)[:1])
+
+        def read(path: str, data: bytes) -> bool:
+            is_ruled_out = key != b"  " and data is saved.get(path) and key not in index[path]
+            return not is_ruled_out and bool(compiled.search(data))
+
+        return sorted(self.scan((pattern,), read))
+
     def scan(self, name: Hashable, read: Callable[[str, bytes], T]) -> dict[str, T]:
         """What `read` finds in each file's UTF-8, leaving out empty results.
 
         A saved file is read once, until it changes, so `name` must hold all else that the result depends on.
         """
-        found: dict[str, T] = self._tree.memo.get(("scans", self._label), None, _Scans).updated(name, self.saved, read)
+        found: dict[str, T] = self._scans.updated(name, self.saved, read)
         if not self._unsaved:
             return found
         edited = {path: result for path, data in self._unsaved.items() if (result := read(path, data))}
@@ -90,6 +101,10 @@ class Corpus:
             return {path: content_of(self._tree, path, stamp) for path, stamp in self._stamps().items()}
 
         return self._tree.memo.get(("corpus", self._label), (self._tree.generation, self._paths), load)
+
+    @property
+    def _scans(self) -> "_Scans":
+        return self._tree.memo.get(("scans", self._label), None, _Scans)
 
     def _stamps(self) -> Stamps:
         stamps = self._tree.stamps
@@ -168,6 +183,11 @@ def _holders(names: set[str], contents: Iterable[tuple[str, bytes]], holds: Hold
             if not (wanted := wanted - held):
                 break
     return holders
+
+
+def _words(_path: str, data: bytes) -> bytes:
+    """Each word once, between spaces: a small part of the file's size."""
+    return b" %s " % b" ".join(set(names_in(data)))
 
 
 def _holds(word: bytes, _path: str, data: bytes) -> bool:

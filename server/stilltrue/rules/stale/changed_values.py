@@ -25,24 +25,36 @@ _USUAL_UNITS = {"time": (0.001, 1), "size": (1,), "share": (100,), "scale": (1,)
 
 def changed_values(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[Stale]:
     settings = Settings(snapshot)
-    for figure in figures:
-        if not figure.text[0].isdigit() or figure.text.count(".") <= (figure.technology is None):
-            found = _changed(snapshot, settings, figure)
-            yield from (each for each in found if not is_a_version(snapshot, settings, figure))
+    figures = (
+        each for each in figures if not each.text[0].isdigit() or each.text.count(".") <= (each.technology is None)
+    )
+    suspected = [
+        (figure, suspects, commit)
+        for figure in figures
+        if (suspects := _suspects(settings, figure)) and (commit := witness(snapshot, figure))
+    ]
+    # One run of git fetches all the old files.
+    snapshot.repo.history.documents_at([(commit, each.path) for _, suspects, commit in suspected for each in suspects])
+    for figure, suspects, commit in suspected:
+        found = _changed(settings, figure, suspects, commit)
+        yield from (each for each in found if not is_a_version(snapshot, settings, figure))
 
 
-def _changed(snapshot: Snapshot, settings: Settings, figure: Figure) -> Iterator[Stale]:
+def _suspects(settings: Settings, figure: Figure) -> list[Setting]:
     words = _with_synonyms(figure.words) - _vague()
     cited = {each for path in figure.paths for each in settings.in_file(path)}
     near = cited.union(settings.with_any(words.union(*map(name_stems, figure.names))))
-    alike = (each for each in near if each.given.value[0].isdigit() == figure.text[0].isdigit())
+    is_a_number = figure.text[0].isdigit()
+    alike = (each for each in near if each.given.value[0].isdigit() == is_a_number)
     likeness = {each: score for each in alike if (score := _likeness(figure, words, each, each in cited))}
     # A namesake that still has the figure may be what the note means, unless the words fit another far better.
     bar = max((score + 1 for each, score in likeness.items() if _scale(figure, each.given)), default=0)
     suspects = sorted((each for each in likeness if likeness[each] > bar), key=lambda each: (-likeness[each], each))
-    suspects = suspects[:MAX_NAMESAKES]
-    commit = witness(snapshot, figure) if suspects else None
-    earlier = settings.earlier(suspects, commit) if commit else ()
+    return suspects[:MAX_NAMESAKES]
+
+
+def _changed(settings: Settings, figure: Figure, suspects: list[Setting], commit: str) -> Iterator[Stale]:
+    earlier = settings.earlier(suspects, commit)
     changed = [(each, new) for each, old in earlier if (new := _today(figure, old, each.given))]
     if not changed or re.search(rf"(?<![\w.]){re.escape(changed[0][1])}(?![\d-]|\.\d)", figure.sentence.text):
         return  # the note knows
@@ -77,7 +89,7 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
         return 0
     own = _telling_stems(given.name)
     shared, in_table = own & (words | figure.topic), bool(table_stems(setting) & words - own)
-    is_lasting = not is_program or not given.name[0].islower() or bool(_LASTING.search(f"{given.name} {setting.path}"))
+    is_lasting = not is_program or _is_lasting(given.name, setting.path)
     is_whole = bool(own & words) and shared == own
     is_half = bool(own & words) and len(shared) * 2 >= len(own)
     if figure.is_in_a_story:
@@ -88,6 +100,11 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
         is_rare = len(figure.text.strip("0.,")) > 1 or "port" in shared
         fits = is_cited or in_table or (is_half and (is_lasting or is_rare or len(shared) > 1))
     return fits * (len(shared) + is_whole + in_table + is_cited)
+
+
+@lru_cache(maxsize=16384)
+def _is_lasting(name: str, path: str) -> bool:
+    return not name[0].islower() or bool(_LASTING.search(f"{name} {path}"))
 
 
 @lru_cache(maxsize=16384)

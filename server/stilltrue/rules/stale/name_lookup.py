@@ -9,6 +9,7 @@ from stilltrue.repo.code import Source, whole_word
 from stilltrue.repo.code.blanking import blank
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, SETTINGS_ENDINGS, declaration
 from stilltrue.repo.code.mentions import is_used
+from stilltrue.repo.history import Along
 from stilltrue.repo.listing import is_vendored
 from stilltrue.rules.stale.reporting import is_lasting
 from stilltrue.text.document import Document, Span
@@ -17,7 +18,9 @@ from stilltrue.text.document import Document, Span
 _NO_SETTINGS = ("*test*/*", "*fixtures/*", "*lock*")
 
 
-def files_with(snapshot: Snapshot, word: str, commit: str, *, settings: bool = False) -> list[str]:
+def files_with(
+    snapshot: Snapshot, word: str, commit: str, *, settings: bool = False, along: Along = tuple
+) -> list[str]:
     """The programs in any language that held a word at a commit."""
     history = snapshot.repo.history
 
@@ -30,7 +33,7 @@ def files_with(snapshot: Snapshot, word: str, commit: str, *, settings: bool = F
         return (*wanted, *(f":!{part}{ending}" for part in _NO_SETTINGS for ending in data))
 
     among = snapshot.tree.memo.get(("pathspecs", settings), history.state, choose)
-    return [path for path in history.files_with(word, commit, among) if not is_vendored(path)] if among else []
+    return [path for path in history.files_with(word, commit, among, along) if not is_vendored(path)] if among else []
 
 
 def definition_in(document: Document, name: str) -> Span | None:

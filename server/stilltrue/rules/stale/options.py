@@ -154,9 +154,8 @@ def _home(snapshot: Snapshot, word: str, commit: str) -> str:
     def find() -> str:
         # Click, Typer and clap spell an option as a name in the code.
         derives = any(each.name.lower() in ("click", "typer", "clap") for each in snapshot.repo.manifests.dependencies)
-        held = {
-            path for form in set(spellings(word)[: 3 if derives else 1]) for path in files_with(snapshot, form, commit)
-        }
+        forms = spellings(word)[: 3 if derives else 1]
+        held = {path for form in forms for path in files_with(snapshot, form, commit, along=lambda: forms)}
         paths = sorted(path for path in held if not is_test(path))
         documents = history.documents_at([(commit, path) for path in paths])
         return next((each.path for each in documents if option_declaration(each, word)), "")

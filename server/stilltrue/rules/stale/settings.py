@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 from stilltrue.claims.figures import name_stems
@@ -59,12 +59,12 @@ class Settings:
 
         inputs = (history.state, tree.listing)
         then = tree.memo.get(("settings at", commit, paths), inputs, read) if paths else {}
+        parsed: dict[Document, list[Assignment]] = tree.memo.get("old assignments", history.state, dict)
         for setting in settings:
             at, old = self.location(setting), then.get(setting.path)
             if at and old and _may_have_changed(at, old):
-                listed = tree.memo.get(
-                    ("assignments", commit, old.path), old, partial(assignments_in, old.path, old.text)
-                )
+                if (listed := parsed.get(old)) is None:
+                    listed = parsed[old] = assignments_in(old.path, old.text)
                 now, before = _alike(setting.given, self._by_path[setting.path]), _alike(setting.given, listed)
                 if len(now) == len(before):
                     yield setting, before[now.index(setting.given)]

@@ -46,11 +46,13 @@ from stilltrue.text.edits import Edit
 
 # What follows a name that is given a value, in any of the languages. A type or more names may come between.
 _BEING_SET = r"(?:\s*[?!]?:|[^\n;(]*\s*=)"
+_MAX_NAMES_SEARCHED_SINGLY = 24
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
-    claims = (claim for claim in snapshot.ledger.claims(ValueReference) if claim.entry.kind is not Kind.TASK)
-    places = {claim.location: (claim, stale) for claim in claims if (stale := _stale(snapshot, claim))}
+    claims = [claim for claim in snapshot.ledger.claims(ValueReference) if claim.entry.kind is not Kind.TASK]
+    are_many = len({claim.name for claim in claims}) > _MAX_NAMES_SEARCHED_SINGLY
+    places = {claim.location: (claim, stale) for claim in claims if (stale := _stale(snapshot, claim, are_many))}
     named = {(claim.entry, at) for claim, _ in places.values() for at in range(*claim.value_at)}
     figures = (each for each in snapshot.ledger.claims(Figure) if (each.entry, each.span.start) not in named)
     found = chain((stale for _, stale in places.values()), changed_values(snapshot, figures))
@@ -58,11 +60,13 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         yield _with_code_fix(finding, places[finding.at][0]) if finding.at in places else finding
 
 
-def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
+def _stale(snapshot: Snapshot, claim: ValueReference, are_many: bool) -> Stale | None:
     said, code = literal(claim.value), snapshot.repo.code
     now = []
     # One definition that agrees, or is worked out at run time, settles it without parsing the rest.
-    setting = (path for path in code.corpus.matching(whole_word(claim.name) + _BEING_SET) if not is_test(path))
+    pattern = whole_word(claim.name) + _BEING_SET
+    paths = code.corpus.matching_word(claim.name, pattern) if are_many else code.corpus.matching(pattern)
+    setting = (path for path in paths if not is_test(path))
     for at, value in _values(code.sources(setting), claim.name):
         if said is None or type(value) is not type(said) or value == said:
             return None
@@ -101,7 +105,7 @@ def _was_true(snapshot: Snapshot, claim: ValueReference, homes: set[str]) -> boo
 
     def read() -> list[tuple[str, Literal | None]]:
         is_set = re.compile(re.escape(name) + _BEING_SET).search
-        documents = (each for path in paths if (each := history.document_at(commit, path)) and is_set(each.text))
+        documents = (each for each in history.documents_at([(commit, path) for path in paths]) if is_set(each.text))
         sources = (
             snapshot.tree.memo.get(("source at", commit, each.path), each, partial(Source.of, each))
             for each in documents

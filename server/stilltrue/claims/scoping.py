@@ -42,7 +42,7 @@ def scope_of(
     topics = [each for each in _topics(statement, clause) if own_places or each is not statement.label]
     paths = paths_of(sentence, (each for each in phrases if each.role in _PLACES and not each.is_refused))
     paths = paths or _paths_in_row(statement) or _opening_paths(statement, clause)
-    paths = paths or next(filter(None, (_paths_in(each.tokens) for each in topics)), ())
+    paths = paths or next(filter(None, (_paths_in(each.tokens) for each in topics)), ()) or _folders_above(statement)
     languages = frozenset(name for each in own for name in _languages(each, anywhere=any_language))
     languages = languages or next(filter(None, map(_topic_languages, topics)), frozenset())
     exceptions = list(exceptions_to(statement, clause))
@@ -199,6 +199,14 @@ def _topics(statement: Statement, clause: Clause) -> Iterator[Prose]:
         is_title = prose.start == top and prose in statement.passage.headings[:1] and len(bare_words(prose)) > 1
         if len(prose.tokens) < MAX_TOPIC_TOKENS and not is_title and not prose.span.covers(own):
             yield prose
+
+
+def _folders_above(statement: Statement) -> tuple[str, ...]:
+    """Those in a line of any length that introduces its list: "Rules for the code in `a/` and `b/`:"."""
+    lead = statement.passage.lead
+    last = lead.prose.sentences[-1] if lead and lead.prose else None
+    is_an_opening = last is not None and last.keys[-1:] == (":",)
+    return tuple(path for path in _paths_in(last.tokens) if path.endswith("/")) if last and is_an_opening else ()
 
 
 def _paths_in(tokens: tuple[Token, ...]) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from functools import cache
 
 from stilltrue.claims.code_bans import IMPORTING, Thing, construct_ban, hedges_of, scope_of_code_ban
 from stilltrue.claims.conventions import WORDS, BansCode, BansImport, CodeBan
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.scope import Scope
 from stilltrue.claims.scoping import is_language, is_path, paths_of
 from stilltrue.claims.statements import Statement, assertions
@@ -129,6 +130,10 @@ def _named_ban(statement: Statement, thing: Thing, scope: Scope, vocabulary: Voc
             scope = replace(scope, languages=frozenset({"rust"}))
         elif literal.strip(".()") in WORDS["test_modifiers"] and literal[0] == ".":
             scope = replace(scope, qualifiers=scope.qualifiers | {"test"})
+        # Many types have a method `get`, and syntax does not show whose is called.
+        name = literal.strip(".()")
+        is_any_method = name.isalpha() and name[1:].islower() and name.lower() not in WORDS["well_known"]
+        hedges |= Doubt.LOCAL.when(is_any_method and not scope.paths)
         return BansCode(
             entry=entry, span=span, sentence=sentence, scope=scope, hedges=hedges, providers=providers, literal=literal
         )

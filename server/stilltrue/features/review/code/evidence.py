@@ -161,6 +161,8 @@ class Evidence:
         if mask(name) != name:
             return []
         paths = sorted(self._codebase.holding(name), key=lambda path: (is_test(path), not language_for(path)))
+        if not paths and name.startswith("--"):  # a parser may make the option from another spelling
+            return []
         if not paths:
             gone = self._departed.get(name.lower())
             return [mask(f"no code holds {name}{f', and {gone} was deleted' if gone else ''}")]

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 from stilltrue.claims.lexicon import Kind as TechnologyKind
 from stilltrue.claims.lexicon import Lexicon
@@ -48,7 +48,7 @@ class Answer(Claim):
     @property
     def keys(self) -> set[Hashable]:
         """Two answers can clash only if they share one of these."""
-        return keys_of(self.question)
+        return _keys_of(self.question)
 
     @property
     def gist(self) -> Hashable:
@@ -64,7 +64,7 @@ class Answer(Claim):
             and max(map(len, (self.remarks, other.remarks))) < 3
         ):
             return None  # "(free plan)" and "(team plan)"
-        found = disagreement(self.question, other.question, partial(_kinship, lexicon))
+        found = _disagreement(self.question, other.question, lexicon)
         if found is None:
             return None
         words = (
@@ -84,6 +84,15 @@ def names_in(sentence: Prose, vocabulary: Vocabulary) -> Names:
     return {
         each.first: (each.stop, each.technology.name.upper()) for each in vocabulary.mentions(sentence) if each.sure
     }
+
+
+# While a note is typed in, the questions of its other entries stay the same objects.
+_keys_of = lru_cache(maxsize=16384)(keys_of)
+
+
+@lru_cache(maxsize=65536)
+def _disagreement(one: Question, other: Question, lexicon: Lexicon) -> frozenset[str] | None:
+    return disagreement(one, other, partial(_kinship, lexicon))
 
 
 def _kinship(lexicon: Lexicon, one: str, other: str) -> Kinship:

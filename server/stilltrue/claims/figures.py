@@ -1,8 +1,9 @@
 """Figures that an entry gives, with the words around them. What they are figures of, only the repository can tell."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.model import MAX_PLAIN_WORDS
@@ -46,7 +47,13 @@ class Figure(Reference):
     may_be_a_version: bool = False
     may_be_ours: bool = False  # "Version: 1.4.0"
 
-    @property
+    @cached_property
+    def gist(self) -> Hashable:
+        """All that it says, wherever in its note it stands."""
+        said = (getattr(self, name) for name in Figure.__annotations__)
+        return *said, self.entry.note.folder, self.is_in_a_story
+
+    @cached_property
     def is_in_a_story(self) -> bool:
         """A long sentence of a log reasons with many figures, and its words meet some name by chance."""
         return self.entry.note.role is Role.LOG and len(self.sentence.text.split()) > MAX_PLAIN_WORDS

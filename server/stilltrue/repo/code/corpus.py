@@ -56,12 +56,12 @@ class Corpus:
 
     def matching_word(self, word: str, pattern: str) -> list[str]:
         """`matching`, for a pattern that holds a whole word. It builds an index, so it pays only for many words."""
-        name, saved, compiled = _utf8(word), self.saved, re.compile(_utf8(pattern))
+        name, saved = _utf8(word), self.saved
         index, key = self._scans.updated("words", saved, _words), b" %s " % b"".join(names_in(name)[:1])
 
         def read(path: str, data: bytes) -> bool:
             is_ruled_out = key != b"  " and data is saved.get(path) and key not in index[path]
-            return not is_ruled_out and bool(compiled.search(data))
+            return not is_ruled_out and bool(re.search(_utf8(pattern), data))
 
         return sorted(self.scan((pattern,), read))
 

@@ -1,6 +1,7 @@
 """Where a file declares a name, going by the shapes that languages share. It serves where there is no parser."""
 
 import re
+from functools import lru_cache
 
 from stilltrue.repo.code.languages import PARSED_ENDINGS
 from stilltrue.text.document import Document, Span
@@ -64,6 +65,7 @@ def option_declaration(document: Document, word: str) -> Span | None:
     return _find(text, name, shapes)
 
 
+@lru_cache(maxsize=1024)
 def spellings(word: str) -> tuple[str, ...]:
     """`dry-run`, `dry_run`, `DryRun` and `dryRun`."""
     first, *rest = word.removeprefix("--").split("-")

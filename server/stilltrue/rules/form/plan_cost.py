@@ -53,10 +53,12 @@ def window_of(snapshot: Snapshot, given: int | None = None) -> int:
 
 def listed_in(tree: Tree, plan: Note) -> list[Listed]:
     """The files under "Files to touch"."""
-    passages = [p for entry in plan.entries for p in entry.passages if p.part is Part.FILES and entry.live]
-    return [
-        found for passage in passages if passage.shape is not Shape.HEADING for found in _listed(tree, plan, passage)
-    ]
+
+    def read() -> list[Listed]:
+        passages = [p for entry in plan.entries for p in entry.passages if p.part is Part.FILES and entry.live]
+        return [found for each in passages if each.shape is not Shape.HEADING for found in _listed(tree, plan, each)]
+
+    return tree.memo.get(("listed in", plan.path), (plan, tree.listing), read)
 
 
 def named_by(tree: Tree, entry: Entry) -> list[Listed]:
@@ -130,7 +132,8 @@ def _listed(tree: Tree, note: Note, passage: Passage) -> Iterator[Listed]:
         name = mention["path"].rstrip(".").removeprefix("./")
         name = name if "/*" in name or "*." in name else name.strip("*")
         opens_line = not source[: mention.start()].rpartition("\n")[2].strip(" `*-")
-        is_code = any(t.kind is TokenKind.CODE and t.start <= mention.start() < t.end for t in prose.tokens)
+        index = prose.index_at(prose.start + mention.start())
+        is_code = any(t.kind is TokenKind.CODE and t.start <= mention.start() for t in prose.tokens[index : index + 1])
         if not (name.strip("/*") and (opens_line or is_code or "/" in name or _FILE_NAME.fullmatch(name))):
             continue
         paths = _resolved(tree, note, name, as_folder=opens_line or "/" in name)

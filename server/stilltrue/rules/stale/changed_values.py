@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from stilltrue.claims.figures import Figure, name_parts, name_stems, unit_size
 from stilltrue.engine.finding import Related
@@ -31,7 +31,8 @@ def changed_values(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[St
     suspected = [
         (figure, suspects, commit)
         for figure in figures
-        if (suspects := _suspects(settings, figure)) and (commit := witness(snapshot, figure))
+        if (suspects := settings.chosen(("suspects", figure.gist), partial(_suspects, settings, figure)))
+        if (commit := witness(snapshot, figure))
     ]
     # One run of git fetches all the old files.
     snapshot.repo.history.documents_at([(commit, each.path) for _, suspects, commit in suspected for each in suspects])
@@ -88,7 +89,7 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
     if figure.is_quoted or figure.technology or figure.text in ("0", "1"):
         return 0
     own = _telling_stems(given.name)
-    shared, in_table = own & (words | figure.topic), bool(table_stems(setting) & words - own)
+    shared, in_table = own & words | own & figure.topic, not (table_stems(setting) & words) <= own
     is_lasting = not is_program or _is_lasting(given.name, setting.path)
     is_whole = bool(own & words) and shared == own
     is_half = bool(own & words) and len(shared) * 2 >= len(own)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 
 from stilltrue.claims.figures import Figure, name_parts, name_stems
 from stilltrue.claims.scope import Scope
@@ -25,7 +26,7 @@ _IMAGE_OR_ACTION = re.compile(r"(?:FROM|image:|uses:).*[:@]v?$")
 def changed_versions(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[Stale]:
     settings = Settings(snapshot)
     for figure in figures:
-        said = Requirement(figure.text).floor if figure.may_be_a_version else None
+        said = _floor(figure.text) if figure.may_be_a_version else None
         if not said or not (found := _moved(snapshot, settings, figure, said)):
             continue
         name, at, floor = found
@@ -76,6 +77,11 @@ def _moved(snapshot: Snapshot, settings: Settings, figure: Figure, said: Number)
     return None
 
 
+@lru_cache(maxsize=4096)
+def _floor(text: str) -> Number | None:
+    return Requirement(text).floor
+
+
 def _is_at(requirement: Requirement, said: Number) -> bool:
     floor = requirement.floor
     return floor is not None and (*floor, 0, 0)[: len(said)] == said
@@ -105,6 +111,11 @@ def _is_called(figure: Figure, name: str) -> bool:
 
 
 def _pins(snapshot: Snapshot, settings: Settings, figure: Figure) -> list[Setting]:
+    key = ("pins", figure.gist, snapshot.vocabulary)
+    return settings.chosen(key, partial(_find_pins, snapshot, settings, figure))
+
+
+def _find_pins(snapshot: Snapshot, settings: Settings, figure: Figure) -> list[Setting]:
     """Such as `postgres:16`, `node-version: 20` and `<jooq.version>`."""
     technology, found = figure.technology, []
     spellings = (*figure.subject[-2:], *((technology.name, *technology.aliases) if technology else ()))
@@ -122,7 +133,7 @@ def _pins(snapshot: Snapshot, settings: Settings, figure: Figure) -> list[Settin
             is_named = ("." in figure.text or not is_program) and any(_is_called(figure, each) for each in names)
             if is_named or (technology and technology in map(snapshot.vocabulary.named, names)):
                 found.append(setting)
-    return found
+    return sorted(found)
 
 
 def _own_versions(snapshot: Snapshot, settings: Settings, figure: Figure) -> list[Setting]:
@@ -134,7 +145,7 @@ def _own_versions(snapshot: Snapshot, settings: Settings, figure: Figure) -> lis
         return []
     return [
         each
-        for each in settings.with_any(["version"])
+        for each in sorted(settings.with_any(["version"]))
         if name_parts(each.given.name) == ("version",) and each.given.value[0].isdigit()
         if (each.path in named if named else _speaks_for_the_project(each, figure.entry.note.folder))
         if all(parent in WORDS["own_tables"] for parent in each.given.parents)

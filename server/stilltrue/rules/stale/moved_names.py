@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from stilltrue.claims.references import PathReference, SymbolReference
 from stilltrue.claims.scope import is_test
@@ -40,30 +41,32 @@ def moved_names(snapshot: Snapshot) -> Iterator[Stale]:
 
 def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReference], *, is_alone: bool) -> Stale | None:
     tree, history, name = snapshot.tree, snapshot.repo.history, claim.name
+    # A plain word is mostly a field, which is used far from where it is first set.
+    is_plain = name.isalpha() and name.islower() and f"{name}(" not in claim.sentence.text
+    path = min(beside, key=lambda each: abs(each.span.start - claim.span.start))
+    old = resolve(path, tree.listing)
+    if not old or (is_plain and not old.endswith(SETTINGS_ENDINGS)):
+        return None
     # `models.py` may stand for several files.
     meant = {each for path in beside for each in (resolve(path, tree.listing), *tree.listing.ending_with(path.path))}
     documents = [tree.read(path) for path in meant if path]
-    if not documents or not all(each and not _still_offers(each, name) for each in documents):
+    if not documents or not all(each and not _still_offers(snapshot, each, name) for each in documents):
         return None
-    path = min(beside, key=lambda each: abs(each.span.start - claim.span.start))
-    old, commit = resolve(path, tree.listing), witness(snapshot, claim)
-    then = history.document_at(commit, old) if old and commit else None
-    if not (old and then and name in then.text and definition_in(then, name)):
+    commit = witness(snapshot, claim)
+    then = history.document_at(commit, old) if commit else None
+    if not (then and name in then.text and _definition(snapshot, then, name, commit)):
         return None
     if old.endswith(SETTINGS_ENDINGS):
         is_lost = is_alone and len(beside) == 1 and not is_manifest(old)
         return Stale(claim, name, f"{old} no longer has the key `{name}`. Update the note.") if is_lost else None
-    # A plain word is mostly a field, which is used far from where it is first set.
-    if name.isalpha() and name.islower() and f"{name}(" not in claim.sentence.text:
-        return None
     holders = {*files_with(snapshot, name, tree.head or ""), *snapshot.repo.code.corpus.holding([name])}
     others = filter(None, (tree.read(each) for each in sorted(holders) if is_test(each) == is_test(old)))
-    homes = [each.at(span) for each in others if (span := definition_in(each, name))]
+    homes = [each.at(span) for each in others if (span := _definition(snapshot, each, name))]
     if len(homes) != 1 or homes[0].path in meant:
         return None
     new = homes[0]
     # A namesake that was there all along is not where it went.
-    if (earlier := history.document_at(commit or "", new.path)) and definition_in(earlier, name):
+    if (earlier := history.document_at(commit or "", new.path)) and _definition(snapshot, earlier, name, commit):
         return None
     return Stale(
         claim,
@@ -75,7 +78,16 @@ def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReferenc
     )
 
 
-def _still_offers(document: Document, name: str) -> bool:
+def _definition(snapshot: Snapshot, document: Document, name: str, commit: str | None = None) -> Span | None:
+    slot = ("definition", document.path, name, commit)
+    return snapshot.tree.memo.get(slot, document, partial(definition_in, document, name))
+
+
+def _still_offers(snapshot: Snapshot, document: Document, name: str) -> bool:
+    return snapshot.tree.memo.get(("offers", document.path, name), document, partial(_offers, document, name))
+
+
+def _offers(document: Document, name: str) -> bool:
     """True if the file defines the name or passes it on, and false if it only calls it."""
     if not is_mentioned(name.encode(), document.path, document.text.encode("utf-8", "replace")):
         return bool(re.search(r"^(?:export \*|from \S+ import \*|pub use .*\*)", document.text, re.MULTILINE))

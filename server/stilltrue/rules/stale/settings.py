@@ -1,7 +1,7 @@
 """The project's settings, today and at an earlier commit: constants, tool settings, workflows and images."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,9 +27,15 @@ class Settings:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
-    def with_any(self, stems: Iterable[str]) -> list[Setting]:
+    def with_any(self, stems: Iterable[str]) -> set[Setting]:
         """Today's, that have one of the stems in their name or in that of their table."""
-        return sorted({each for stem in stems for each in self._by_stem.get(stem, ())})
+        return set().union(*(self._by_stem.get(stem, ()) for stem in stems))
+
+    def chosen(self, key: Hashable, choose: Callable[[], list[Setting]]) -> list[Setting]:
+        """Kept until a setting changes, so `key` must hold all else that the choice depends on."""
+        if key not in self._chosen:
+            self._chosen[key] = choose()
+        return self._chosen[key]
 
     def in_file(self, tail: str) -> list[Setting]:
         paths = self._snapshot.tree.listing.ending_with(tail.removeprefix("./"))
@@ -59,15 +65,29 @@ class Settings:
 
         inputs = (history.state, tree.listing)
         then = tree.memo.get(("settings at", commit, paths), inputs, read) if paths else {}
-        parsed: dict[Document, list[Assignment]] = tree.memo.get("old assignments", history.state, dict)
         for setting in settings:
-            at, old = self.location(setting), then.get(setting.path)
-            if at and old and _may_have_changed(at, old):
-                if (listed := parsed.get(old)) is None:
-                    listed = parsed[old] = assignments_in(old.path, old.text)
-                now, before = _alike(setting.given, self._by_path[setting.path]), _alike(setting.given, listed)
-                if len(now) == len(before):
-                    yield setting, before[now.index(setting.given)]
+            if (old := then.get(setting.path)) and (today := self._snapshot.repo.code.own_document(setting.path)):
+                slot = ("setting at", commit, setting.path)
+                known: dict[Assignment, Assignment | None] = tree.memo.get(slot, (today, old), dict)
+                if setting.given not in known:
+                    known[setting.given] = self._in_old(setting, old)
+                if before := known[setting.given]:
+                    yield setting, before
+
+    def _in_old(self, setting: Setting, old: Document) -> Assignment | None:
+        if not ((at := self.location(setting)) and _may_have_changed(at, old)):
+            return None
+        memo, state = self._snapshot.tree.memo, self._snapshot.repo.history.state
+        parsed: dict[Document, list[Assignment]] = memo.get("old assignments", state, dict)
+        if old not in parsed:
+            parsed[old] = assignments_in(old.path, old.text)
+        now, before = _alike(setting.given, self._by_path[setting.path]), _alike(setting.given, parsed[old])
+        return before[now.index(setting.given)] if len(now) == len(before) else None
+
+    @cached_property
+    def _chosen(self) -> dict[Hashable, list[Setting]]:
+        tree = self._snapshot.tree
+        return tree.memo.get("chosen settings", (self._by_path, tree.listing), dict)
 
     @cached_property
     def _by_path(self) -> dict[str, list[Assignment]]:
@@ -82,14 +102,14 @@ class Settings:
         return Corpus(tree, "settings", paths).scan("assignments", _scan)
 
     @cached_property
-    def _by_stem(self) -> dict[str, list[Setting]]:
+    def _by_stem(self) -> dict[str, set[Setting]]:
         found = self._by_path
 
-        def index() -> dict[str, list[Setting]]:
-            by_stem: dict[str, list[Setting]] = {}
+        def index() -> dict[str, set[Setting]]:
+            by_stem: dict[str, set[Setting]] = {}
             for setting in (Setting(path, given) for path, listed in found.items() for given in listed):
                 for stem in name_stems(setting.given.name) | table_stems(setting):
-                    by_stem.setdefault(stem, []).append(setting)
+                    by_stem.setdefault(stem, set()).add(setting)
             return by_stem
 
         return self._snapshot.tree.memo.get("settings by stem", found, index)

@@ -29,6 +29,11 @@ The scanner connects over USB only. | The scanner connects over Bluetooth.
 We chose Leaflet over MapLibre for the route map. | Use MapLibre for the route map.
 """
 BOTH_HOLD = """
+The kiosk app runs on Android. | The kiosk app runs on Sunmi.
+The ledger is deployed on Azure. | The ledger is deployed on AKS.
+Switch the fan on above 30 °C. | Switch the fan off below 25 °C.
+A deposit is required for rentals over $900. | A deposit is not required for rentals under $90.
+Rinse the tank before filling it. | Fill the tank after rinsing it.
 The till accepts Visa. | The till accepts Mastercard.
 Reports are exported as CSV. | Reports are exported as PDF.
 Drafts are private. | Drafts are searchable.

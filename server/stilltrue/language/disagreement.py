@@ -64,13 +64,16 @@ def _value(question: Question, other: Question) -> Value:
 
 
 def _roles_differ(a: Question, b: Question) -> bool:
-    """True for "A calls B" and "B calls A", and for "to main" and "from main"."""
+    """True for "A calls B" and "B calls A", and for "to main" and "from main", and "A before B" and "B after A"."""
 
     def moves(first: Role, second: Role) -> bool:
         return bool((a.stems_as(first) - a.stems_as(second)) & (b.stems_as(second) - b.stems_as(first)))
 
     is_reversed = moves(Role.SUBJECT, Role.OBJECT) and moves(Role.OBJECT, Role.SUBJECT)
-    return is_reversed or moves(Role.GOAL, Role.SOURCE) or moves(Role.SOURCE, Role.GOAL)
+    is_reordered = all(
+        one.stems_as(Role.TIME) & (other.stems - other.stems_as(Role.TIME)) for one, other in ((a, b), (b, a))
+    )
+    return is_reversed or is_reordered or moves(Role.GOAL, Role.SOURCE) or moves(Role.SOURCE, Role.GOAL)
 
 
 def _denies(no: Question, yes: Question) -> bool:

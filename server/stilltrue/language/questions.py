@@ -204,9 +204,10 @@ def _settle_bound(question: Question, phrases: Sequence[Phrase]) -> None:
     is_floor, is_ceiling = (any(word.has(side) for word in words) for side in ("floor", "ceiling"))
     if is_floor == is_ceiling:
         return
-    verb = question.clause.verb
+    clause, verb = question.clause, question.clause.verb
     is_predicated = verb is None or any(each and each.first > verb.first for each in counted)
-    if question.negated and is_predicated:  # "never below 4" is "at least 4"
+    is_ruled_out = clause.is_refusal and clause.modality is not Modality.NEED_NOT and not clause.does("need")
+    if question.negated and is_ruled_out and is_predicated:  # "never below 4" is "at least 4", unlike "off below 4"
         is_floor, question.negated = not is_floor, False
     question.bound = Bound.FLOOR if is_floor else Bound.CEILING
 

@@ -65,6 +65,11 @@ class Value:
         return len(self.words) <= 2 and any(term.word.is_literal or term.stem.isupper() for term in self.terms)
 
     @property
+    def is_known(self) -> bool:
+        """True for a technology of the lexicon, or one of a set of alternatives."""
+        return any(term.stem.isupper() or alternatives(term.stem) for term in self.terms)
+
+    @property
     def is_one_name(self) -> bool:
         return len(self.words) == 1 and self.is_named and self.is_whole and "/" not in self.terms[0].stem
 
@@ -112,6 +117,9 @@ def exclude_each_other(first: Value, second: Value, know: Knowledge) -> bool:
         each.modality is Modality.MAY or each.has("also") for each in clauses
     )
     if leaves_room or first.question.bound is not second.question.bound or not _fill_one_place(first, second, kinship):
+        return False
+    # A name that we do not know may be a part or a kind of one that we do: a cloud's service, a system's device.
+    if kinship is Kinship.UNKNOWN and first.slot.role in _WHERE and first.is_known != second.is_known:
         return False
     is_loose = any(each.lost_its_verb for each in values) and not all(each.is_named for each in values)
     return (kinship is Kinship.RIVALS or not is_loose) and all(_is_chosen(each, kinship) for each in values)

@@ -22,3 +22,19 @@ def test_the_fix_keeps_the_notes_unit(tmp_path, line, path, old, new, written):
     (finding,) = check(snapshot_of(tmp_path, case), ["stale-value", "stale-version"]).findings
     (edit,) = next(iter(finding.fixes())).edits
     assert (edit.span, edit.text) == (finding.at.span, written)
+
+
+def test_what_is_kept_follows_edits_to_the_note_and_the_setting(tmp_path):
+    case = "=== commit 2026-03-02\n--- CLAUDE.md\nA batch has 250 rows.\n--- a.py\nBATCH_ROWS = 250\n"
+    saved = snapshot_of(tmp_path, case)
+    edits = [
+        ({}, []),
+        ({"a.py": "BATCH_ROWS = 400\n"}, ["Change to 400"]),
+        ({"a.py": "\nBATCH_ROWS = 500\n"}, ["Change to 500"]),
+        ({"a.py": "\nBATCH_ROWS = 500\n", "CLAUDE.md": "A page has 250 words.\n"}, []),
+        ({"a.py": "\nBATCH_ROWS = 500\n", "CLAUDE.md": "# Notes\n\nA batch has 250 rows.\n"}, ["Change to 500"]),
+        ({}, []),
+    ]
+    for texts, titles in edits:
+        findings = check(saved.with_unsaved(texts), ["stale-value"]).findings
+        assert [next(iter(each.fixes())).title for each in findings] == titles

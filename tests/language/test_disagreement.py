@@ -34,6 +34,8 @@ The ledger is deployed on Azure. | The ledger is deployed on AKS.
 Switch the fan on above 30 °C. | Switch the fan off below 25 °C.
 A deposit is required for rentals over $900. | A deposit is not required for rentals under $90.
 Rinse the tank before filling it. | Fill the tank after rinsing it.
+Sessions are stored in Redis. | Migrate the invoices from Redis to Postgres.
+Weigh the crate before shipping. | Weigh the crate again after shipping.
 The till accepts Visa. | The till accepts Mastercard.
 Reports are exported as CSV. | Reports are exported as PDF.
 Drafts are private. | Drafts are searchable.

@@ -109,6 +109,8 @@ def _purpose_keys(statement: Statement, named: Named) -> tuple[str, ...]:
     said = [each.keys for each in purposes if not each.stance and each.first < stop]
     if named.is_used:
         said = [*_label(statement, named), *_work(clause, phrase), *said]
+    elif named.stance is Stance.DROPPED and phrase.role is Role.SOURCE:  # "move the invoices from X to Y"
+        said += [each.keys for each in clause.having(Role.OBJECT) if not each.stance and not each.is_everybody]
     if not said and named.stance is Stance.LISTED:
         said = [bare_words(next(statement.context, Prose("")))]
     return tuple(key for keys in said for key in (*keys, ","))

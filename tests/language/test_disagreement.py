@@ -7,6 +7,9 @@ from stilltrue.engine.finding import Severity
 from stilltrue.engine.project import Project
 
 CLASHES = """
+Locker codes expire after ten minutes. | Locker codes expire after 5 min.
+Rinse the tank before filling it. | Fill the tank before rinsing it.
+A screenshot is mandatory for every PR. | A screenshot is optional for PRs.
 Compress the nightly dumps. | Do not compress the nightly dumps.
 The importer skips blank rows. | Blank rows are never skipped by the importer.
 Crash reports are enabled. | Crash reports: off

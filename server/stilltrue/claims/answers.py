@@ -9,6 +9,7 @@ from stilltrue.claims.lexicon import Lexicon
 from stilltrue.claims.model import Claim
 from stilltrue.claims.topics import topic_of
 from stilltrue.claims.vocabulary import Vocabulary
+from stilltrue.language.clause import Role
 from stilltrue.language.disagreement import disagreement, keys_of
 from stilltrue.language.questions import Bound, Names, Question
 from stilltrue.language.values import Kinship
@@ -53,7 +54,8 @@ class Answer(Claim):
     @property
     def gist(self) -> Hashable:
         """The same for two that say the same."""
-        return self.question.stems, self.question.negated, self.question.bound
+        question = self.question
+        return question.stems, question.negated, question.bound, frozenset(question.stems_as(Role.TIME))
 
     def clash(self, other: "Answer", lexicon: Lexicon) -> tuple[str, int] | None:
         """If both cannot hold: what they disagree about, and how many words they share."""

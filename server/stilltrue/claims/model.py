@@ -78,8 +78,8 @@ class Claim:
 
     @property
     def summary(self) -> str:
-        """How the claim is checked, in a few words, for the lens and for `stilltrue decisions`."""
-        raise NotImplementedError
+        """How the claim is checked, in a few words, for the lens and for `stilltrue decisions`. Empty if it is not."""
+        return ""
 
     @property
     def _may_be_local(self) -> bool:

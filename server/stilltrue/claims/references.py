@@ -19,7 +19,7 @@ from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Progress, Ro
 from stilltrue.notes.parts import tasks_under
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
-from stilltrue.text.prose import Prose
+from stilltrue.text.prose import Prose, TokenKind
 
 _RELYING_PARTS = {
     Role.STANDING: (Part.BODY, Part.REASON, Part.FILES, Part.NAMES, Part.FUTURE, Part.CHECKLIST, Part.OUT_OF_SCOPE),
@@ -178,6 +178,20 @@ def relies_on(statement: Statement, span: Span) -> bool:
     remark = passage.prose.after(narration.part_at(sentence, span).span.end, 6)  # the next clause or cell
     in_a_plan = statement.entry.note.role is Role.PLAN
     return narration.relies_on(sentence, span, in_a_plan=in_a_plan) and not narration.says_it_is_gone(remark)
+
+
+def removed_paths(note: Note) -> list[tuple[Entry, str]]:
+    """What stands in backticks in each sentence that tells of a removal."""
+    return [
+        (entry, token.text.rstrip("/*"))
+        for entry in note.entries
+        for passage in entry.passages
+        if passage.shape is not Shape.CODE
+        for sentence in passage.prose.sentences
+        if GRAMMAR["reference.removal"].within(sentence.keys)
+        for token in sentence.tokens
+        if token.kind is TokenKind.CODE
+    ]
 
 
 def introduces_the_present(passage: Passage) -> bool:

@@ -4,8 +4,10 @@ from collections.abc import Hashable, Iterator
 
 from stilltrue.language.clause import Modality, Role
 from stilltrue.language.questions import Bound, Question, Term, alternatives
+from stilltrue.language.stems import stem
 from stilltrue.language.values import Knowledge, Value, exclude_each_other
 
+_ORDERS = (stem("before"), stem("after"))
 _TAKEN_UP = (Role.MEANS, Role.PURPOSE)
 
 
@@ -26,6 +28,9 @@ def keys_of(question: Question) -> set[Hashable]:
 def disagreement(a: Question, b: Question, know: Knowledge) -> frozenset[str] | None:
     """The stems of the question, if they answer it differently."""
     shared = a.stems & b.stems
+    if _is_reordered(a, b):  # "A before B" rules out "B before A", and not "B after A"
+        is_plain = a.stems == b.stems and not (a.negated or b.negated) and not shared.isdisjoint(_ORDERS)
+        return shared if is_plain else None
     if _roles_differ(a, b) or (a.negated and b.negated):
         return None
     if a.negated or b.negated:
@@ -33,7 +38,8 @@ def disagreement(a: Question, b: Question, know: Knowledge) -> frozenset[str] | 
     first, second = _value(a, b), _value(b, a)
     for one, other in ((first, second), (second, first)):
         # "Y instead of X" against "X".
-        if other.terms and {term.stem for term in other.terms} == one.question.refused and one.slot:
+        is_refused = other.terms and {term.stem for term in other.terms} == one.question.refused
+        if is_refused and one.slot and (other.question.verb is None or one.question.verb is not None):
             return shared | one.question.refused
         # "X only" against "X and Y".
         is_sole = not one.terms and any(each.only and each.role is Role.OBJECT for each in one.question.clause.phrases)
@@ -64,16 +70,18 @@ def _value(question: Question, other: Question) -> Value:
 
 
 def _roles_differ(a: Question, b: Question) -> bool:
-    """True for "A calls B" and "B calls A", and for "to main" and "from main", and "A before B" and "B after A"."""
+    """True for "A calls B" and "B calls A", and for "to main" and "from main"."""
 
     def moves(first: Role, second: Role) -> bool:
         return bool((a.stems_as(first) - a.stems_as(second)) & (b.stems_as(second) - b.stems_as(first)))
 
     is_reversed = moves(Role.SUBJECT, Role.OBJECT) and moves(Role.OBJECT, Role.SUBJECT)
-    is_reordered = all(
-        one.stems_as(Role.TIME) & (other.stems - other.stems_as(Role.TIME)) for one, other in ((a, b), (b, a))
-    )
-    return is_reversed or is_reordered or moves(Role.GOAL, Role.SOURCE) or moves(Role.SOURCE, Role.GOAL)
+    return is_reversed or moves(Role.GOAL, Role.SOURCE) or moves(Role.SOURCE, Role.GOAL)
+
+
+def _is_reordered(a: Question, b: Question) -> bool:
+    """True if each gives the time by what the other is about."""
+    return all(one.stems_as(Role.TIME) & (other.stems - other.stems_as(Role.TIME)) for one, other in ((a, b), (b, a)))
 
 
 def _denies(no: Question, yes: Question) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
 
-from stilltrue.language.amounts import Amount, amount_at
+from stilltrue.language.amounts import Amount, amount_at, is_unit
 from stilltrue.language.clause import Clause, Modality, Phrase, Role, Stance
 from stilltrue.language.grammar import lines
 from stilltrue.language.stems import stem, stems
@@ -32,7 +32,8 @@ class Term:
     @property
     def is_slight(self) -> bool:
         """True for "size" or "mode", which one wording has and another leaves out."""
-        return self.word.has("attribute") or (self.stem in ("base", "side") and "-" in self.word.key)
+        is_light_aim = self.phrase is not None and self.phrase.role is Role.AIM and self.word.has("to use")
+        return is_light_aim or self.word.has("attribute") or (self.stem in ("base", "side") and "-" in self.word.key)
 
     @property
     def is_link(self) -> bool:
@@ -201,6 +202,8 @@ def _settle_bound(question: Question, phrases: Sequence[Phrase]) -> None:
         word for each in phrases for word in (*each.words, *filter(None, [each.link if each in counted else None]))
     ]
     words += filter(None, [question.clause.verb])
+    figures = {term.word.stop for term in question.terms if term.amount}
+    words = [word for word in words if not (word.first in figures and is_unit(word.key))]  # the "min" of "5 min"
     is_floor, is_ceiling = (any(word.has(side) for word in words) for side in ("floor", "ceiling"))
     if is_floor == is_ceiling:
         return

@@ -32,7 +32,7 @@ def _stems_of(key: str) -> tuple[str, ...]:
 
 def _root(word: str) -> str:
     word = word.removesuffix("'s")
-    if len(word) > 3 and word.endswith("s") and set("aeiouy").isdisjoint(word) and word != "https":
+    if len(word) > 2 and word.endswith("s") and set("aeiouy").isdisjoint(word) and word != "https":
         return word[:-1]  # "JWTs"
     meaning = dictionary().get(word)
     if meaning and meaning.verb and "predicate" not in meaning.tags and "adjective" not in meaning.tags:

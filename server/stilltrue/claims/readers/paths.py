@@ -38,6 +38,7 @@ _FILE_NAME = re.compile(r".*[\w\]}]\.[A-Za-z][A-Za-z0-9]{0,9}|\.[a-z][\w.-]+")
 _TREE_LINE = re.compile(
     r"(?P<lines>(?:[\s│├└─┬┃┣┗━|]|[+`\\](?=-)|-(?=[- ]))*)(?:[📁📂📄] ?)?(?P<name>[^\s#←→—]+)(?P<remark>.*)"
 )
+_REMOTE_BRANCH = re.compile(r"(?:origin|upstream)/[\w-]+")
 _BEFORE_ANCHOR = re.compile(r"(?:&#|[^#?])+")
 _BRANCH = re.compile(r"[├└┣┗]|[|+`\\]--")
 
@@ -84,7 +85,11 @@ def paths_in(prose: Prose) -> Iterator[tuple[str, Span]]:
         in_code = any(span.holds(match.start()) for span in code)
         path = written.replace("\\", "/") if in_code and "\\_" not in written else written
         is_file = _FILE_NAME.fullmatch(path.rpartition("/")[2])
-        if "\\" not in path and (is_file or path.endswith("/") or (in_code and "/" in path)):
+        if (
+            "\\" not in path
+            and not _REMOTE_BRANCH.fullmatch(path)
+            and (is_file or path.endswith("/") or (in_code and "/" in path))
+        ):
             span = Span(prose.start + match.start("path"), prose.start + match.start("path") + len(written))
             yield from ((each, span) for each in expand_braces(path))
 

@@ -106,6 +106,8 @@ def _confinement(statement: Statement, thing: Thing) -> Scope | None:
     is_the_only_thing = thing.phrase.only and statement.sentence.keys[0] != "only"  # "use only `x` in `a.ts`"
     if not are_places or is_the_only_thing or not (clause.is_linked or clause.does("use", "write", "allow")):
         return None
+    if "or" in statement.sentence.keys[places[-1].stop : clause.stop + 1]:  # "only in tests, or when it is safe"
+        return None
     paths = paths_of(statement.sentence, places)
     for_tests = not paths and all(CLAIM_WORDS["qualifiers.test"].within(each.keys) for each in places)
     return Scope(note.folder, note.globs, paths, except_tests=for_tests) if paths or for_tests else None
@@ -113,7 +115,12 @@ def _confinement(statement: Statement, thing: Thing) -> Scope | None:
 
 def _claim(statement: Statement, thing: Thing, scope: Scope, vocabulary: Vocabulary) -> CodeBan | None:
     if thing.construct:
-        return construct_ban(statement, thing, scope)
+        # "`any` instead of `interface{}`" chooses between two spellings of one construct.
+        others = (word for each in thing.clause.phrases if not each.is_refused for word in each.words)
+        is_a_spelling = thing.phrase.is_refused and any(
+            word.has("code") and _constructs().get(word.text.lower()) == thing.construct for word in others
+        )
+        return None if is_a_spelling else construct_ban(statement, thing, scope)
     claim = _named_ban(statement, thing, scope, vocabulary)
     if claim and thing.phrase.absent and not thing.clause.does("use"):
         # "No `retry_count`" may only say that something lacks it.

@@ -45,6 +45,7 @@ checks: [review](../review.md) finds those.
 from collections.abc import Iterator
 from functools import partial
 
+from stilltrue.claims.answers import Answer
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Bans, Claim, Uses, Version
 from stilltrue.engine.finding import Finding, Related, Rule
@@ -108,7 +109,8 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
     favoured = backed[0][0] if len(backed) == 1 else None
     return Finding(
         rule=RULE.name,
-        doubts=doubts,
+        # Nothing but the words bears out a clash between answers, so any doubt about one is too much.
+        doubts=doubts | Doubt.INFERRED.when(bool(doubts) and isinstance(a, Answer)),
         message=(
             f"{name_of(a)} and {name_of(b)} disagree about {conflict.subject}: {quoted(a)} against {quoted(b)}."
             f"{verdict} Supersede one of them."

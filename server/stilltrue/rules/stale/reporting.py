@@ -15,12 +15,13 @@ from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
+from stilltrue.rules.stale.farewells import is_known_to_be_gone
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
 MAX_EDITS_READ = 10
 PLACEHOLDER = re.compile(
-    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|NNN|Name\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
+    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|NNN|(?:N|[-_/]n)ame\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
 )
 
 
@@ -36,11 +37,14 @@ class Stale(NamedTuple):
     title: str = ""  # of the update
     safe: bool = False
     event: str = ""  # what took several things away at once, which makes them one finding too
+    home: str = ""  # the file that was the thing, or held it
 
 
 def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
     groups: dict[Hashable, list[Stale]] = {}
     for place in places:
+        if place.home and is_known_to_be_gone(snapshot, place.claim, place.home):
+            continue
         groups.setdefault((place.claim.entry.note, place.event or place.cause), []).append(place)
     for group in groups.values():
         by_span = {place.claim.span: place for place in reversed(group)}

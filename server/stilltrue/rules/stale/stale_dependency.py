@@ -52,7 +52,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     unlisted = (claim for claim in claims if not dependency_on(claim.technology, manifests))
     places = [_stale(snapshot, claim, claim.technology) for claim in unlisted]
     today = (claim for claim in snapshot.ledger.claims(Uses) if claim.entry.note.role is Role.STANDING)
-    places += [replaced_manager(snapshot, claim, claim.technology, ever=False) for claim in today]
+    places += [replaced_manager(snapshot, claim, claim.technology, ever=False) for claim in today if claim.chosen]
     for run in filter(can_judge, snapshot.ledger.claims(Invocation)):
         tool = snapshot.vocabulary.named(run.program) if run.path == run.program else None
         is_ours = tool and tool.kind in (Kind.LIBRARY, Kind.TOOL) and snapshot.vocabulary.is_own(tool)

@@ -28,9 +28,9 @@ repository's file. Nor does a note that misses with most of the paths and script
 unless the history is missing, as in a shallow clone.
 
 A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
-something out are passed over, and so is a path in a tool's hidden folder. Any other path that had gone before its line
-was written is a hint, and so is one on a side page or plan in a memory bank or `.planning/` that was written in one day
-and never edited. More than five paths that one commit took from a note make one finding.
+something out are passed over. So is a path in a tool's hidden folder, one in a folder that the note says is gone (in a
+rulebook, the same entry must say it), and one on a side page or plan in a memory bank or `.planning/` that was written
+in one day and never edited. More than five paths that one commit took from a note make one finding.
 
 **A denial**, such as "there is no `Makefile`" or "this project has no tests", is a warning if it was true when it was
 written, and the file or a test has been added since. Tests that a script or a workflow runs need no history.
@@ -143,18 +143,15 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     )
     if not was_there and describes_today(claim):
         was_there = (is_spelt_out and new is not None) or _is_still_counted_on(snapshot, claim, old, commit)
-    doubts = (
-        frozenset()
-        if was_there
-        else frozenset({Doubt.GONE_BEFORE}) | (claim.doubts & {Doubt.PLANNED, Doubt.BACKGROUND})
-    )
-    doubts |= Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
+    if not was_there:
+        return None
+    doubts = Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
     if new is None:
         doubts |= Doubt.FOREIGN.when(not can_judge(claim))
         doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out))
     if new is None:
         message = f"`{_shown(claim)}` was deleted {since(commit)}. Update the note, or restore it."
-        return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}")
+        return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}", home=old)
     message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}. Update the note."
     edit = respelt(claim, old, new)
     event = f"renamed {since(commit)}" if edit else ""

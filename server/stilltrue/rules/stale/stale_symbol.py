@@ -129,7 +129,7 @@ def _stale(snapshot: Snapshot, claim: SymbolReference, search: _Search) -> Stale
         message = f"`{name}` was renamed to `{new}` {when}. Update the note."
         return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")
     message = f"`{name}` left {home} {when}, and is nowhere in the code. Update the note."
-    return Stale(claim, name, message, Doubt.FOREIGN.when(not can_judge(claim)), event=f"{home} {when}")
+    return Stale(claim, name, message, Doubt.FOREIGN.when(not can_judge(claim)), event=f"{home} {when}", home=home)
 
 
 def _is_setting(snapshot: Snapshot, name: str) -> bool:

@@ -115,4 +115,4 @@ def test_reads_the_real_check(ours):
     ours.finds()
     ours.commit()
     shutil.copytree(ROOT / "server", ours.root / "server", ignore=shutil.ignore_patterns("*.pyc"), dirs_exist_ok=True)
-    assert "| stale-path | 1 | 0 | 0 |" in ours.run().stdout
+    assert "| stale-path | 3 | 0 | 0 |" in ours.run().stdout

@@ -29,7 +29,10 @@ class Answer(Claim):
 
     @property
     def checked(self) -> bool:
-        return self.entry.kind is Kind.DECISION and (self.is_a_figure or bool(self.key))
+        # In the text under a title, a figure in words is mostly a turn of phrase: "in one transaction".
+        figures = (term for term in self.question.terms if term.amount)
+        is_set = any(self.in_title or not term.word.key.isalpha() for term in figures)
+        return self.entry.kind is Kind.DECISION and (is_set or bool(self.key))
 
     @property
     def is_a_figure(self) -> bool:

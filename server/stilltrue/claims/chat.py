@@ -69,7 +69,7 @@ def _settles(clause: Clause, lexicon: Lexicon) -> bool:
     is_bare = clause.verb is not None and clause.verb.has("base") and not any(clause.having(Role.SUBJECT))
     is_order = clause.is_the_speakers or (is_bare and clause.modality is not Modality.FACT)
     is_a_rule = is_order and clause.holds and any(word.key in ("always", "never") for word in clause.adverbs)
-    aims = (each.keys[0] for each in clause.having(Role.AIM, Role.GOAL) if each.words)
+    aims = (key for each in clause.having(Role.AIM, Role.GOAL) for key in each.keys[:1])
     is_a_choice = (is_order or clause.is_refusal) and WORDS["errands"].isdisjoint(aims) and _picks(clause, lexicon)
     return _is_called_a_decision(clause) or is_a_rule or is_a_choice
 

@@ -13,6 +13,8 @@ from stilltrue.claims.reuse import Earlier, read_each
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.notes.background import is_a_requirement
 from stilltrue.notes.model import Entry, Note, Reach
+from stilltrue.text.errors import StilltrueError, reraise_if_debugging
+from stilltrue.text.gaps import Cause, Gap, record
 from stilltrue.text.memo import Memo
 
 C = TypeVar("C", bound=Claim)
@@ -77,7 +79,16 @@ def _read(note: Note, vocabulary: Vocabulary, memo: Memo) -> dict[Entry, list[Cl
     def read(entry: Entry) -> list[Claim]:
         if note.reach in (Reach.SPEC, Reach.LIVING_SPEC) and not is_a_requirement(entry):
             return []
-        return [claim for reader in _readers(note.reach) for claim in reader(entry, vocabulary)]
+        try:
+            return [claim for reader in _readers(note.reach) for claim in reader(entry, vocabulary)]
+        except StilltrueError:
+            raise
+        except Exception as error:  # every rule needs the claims, so one entry must not stop them all
+            reraise_if_debugging()
+            at = entry.location
+            message = f"{at} was not checked, through a fault in Stilltrue ({type(error).__name__}: {error})."
+            record(Gap(Cause.NOT_PARSED, message, at.path, at.line))
+            return []
 
     earlier: Earlier = memo.get(("earlier claims", note.path), vocabulary, dict)
     return read_each([entry for entry in note.entries if entry.live], read, earlier)

@@ -92,8 +92,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await editor.quickFix("Checkpoint this name");
     await eventually(() => assert.equal(checkpoint().stilltrue.names[0].name, "basketTotal"));
     await editor.open("src/prices.ts", "// Totals");
-    await editor.run("cursorEndSelect");
-    await editor.quickFix("Record as decision");
+    await editor.quickFix("Record as decision", { toEndOfLine: true });
     const input = editor.page.locator(".quick-input-box input");
     await eventually(async () => assert.equal(await input.inputValue(), "Totals are rounded once, at the end."));
     await photograph("record a selection");

@@ -39,6 +39,7 @@ A deposit is required for rentals over $900. | A deposit is not required for ren
 Rinse the tank before filling it. | Fill the tank after rinsing it.
 Sessions are stored in Redis. | Migrate the invoices from Redis to Postgres.
 Weigh the crate before shipping. | Weigh the crate again after shipping.
+The index is a copy of Postgres, never truth. | Postgres stays truth.
 The till accepts Visa. | The till accepts Mastercard.
 Reports are exported as CSV. | Reports are exported as PDF.
 Drafts are private. | Drafts are searchable.

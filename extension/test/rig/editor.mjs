@@ -213,10 +213,12 @@ class Editor {
   }
 
   /** Opens the light bulb's menu at the cursor, and takes the action that holds this text. */
-  async quickFix(text) {
+  async quickFix(text, { toEndOfLine = false } = {}) {
     const row = this.page.locator(".action-widget .monaco-list-row", { hasText: text }).first();
     await eventually(async () => {
       await this.page.keyboard.press("Escape");
+      // Escape ends a selection unless a pop-up takes it, so each try selects anew.
+      if (toEndOfLine) await this.page.keyboard.press("Home").then(() => this.page.keyboard.press("Shift+End"));
       await this.page.keyboard.press("Control+.");
       await row.waitFor({ timeout: 5000 });
     });

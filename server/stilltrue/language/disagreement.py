@@ -39,7 +39,7 @@ def disagreement(a: Question, b: Question, know: Knowledge) -> frozenset[str] | 
     for one, other in ((first, second), (second, first)):
         # "Y instead of X" against "X".
         is_refused = other.terms and {term.stem for term in other.terms} == one.question.refused
-        if is_refused and one.slot and (other.question.verb is None or one.question.verb is not None):
+        if is_refused and one.slot and one.is_whole and (other.question.verb is None or one.question.verb is not None):
             return shared | one.question.refused
         # "X only" against "X and Y".
         is_sole = not one.terms and any(each.only and each.role is Role.OBJECT for each in one.question.clause.phrases)

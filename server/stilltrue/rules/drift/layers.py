@@ -79,9 +79,17 @@ def _places(claim: BansImport | LimitsImports, targets: Targets, source: Source)
             paths = _as_paths(claim.module, targets)
             is_reached = any(_is_among(claim, paths, path) for path in targets.of(source, item))
             return (is_reached or _is_named(item, claim.module)) and not _is_among(claim, paths, source.path)
+        # `ui.py` is not the folder `ui/`.
+        files = [path for path in targets.of(source, item) if not path.endswith("/")] if item.relative else []
+        if claim.module.endswith("/") and files and all(_is_a_namesake(claim.module, path) for path in files):
+            return False
         return _reaches(claim.module, source, item) or _crosses_packages(claim, targets, source, item)
 
     return [item.span for item in source.imports if is_against(item)]
+
+
+def _is_a_namesake(folder: str, path: str) -> bool:
+    return f"/{folder}" not in f"/{path}" and f"/{_SOURCE_ENDING.sub('', path)}/".endswith(f"/{folder}")
 
 
 def _is_named(item: Import, module: str) -> bool:

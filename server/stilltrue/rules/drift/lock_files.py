@@ -17,6 +17,8 @@ _JOB = "package manager"
 def breaches(snapshot: Snapshot) -> Iterator[Breach]:
     choices: list[Bans | Uses] = [*snapshot.ledger.claims(Bans), *snapshot.ledger.claims(Uses)]
     choices = [claim for claim in choices if _JOB in claim.technology.jobs]
+    # Bun runs programs too, and a project that runs on it may install with another.
+    choices = [claim for claim in choices if isinstance(claim, Bans) or "runtime" not in claim.sentence.keys]
     lexicon = snapshot.vocabulary.lexicon
     locks = {
         path: manager

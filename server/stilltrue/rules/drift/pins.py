@@ -116,8 +116,10 @@ def _features(snapshot: Snapshot, source: Source, pin: Number) -> list[Feature]:
 
 
 def _is_provided(snapshot: Snapshot, source: Source, feature: Feature) -> bool:
-    """True if the project has a module, a function or a package of its own under that name."""
+    """True if the project has a module, a function or a package of its own under that name, or asks for it first."""
     name = feature.what.strip("`")
+    if re.search(rf"""(?:has|get)attr\([^()]*["']{re.escape(name.rpartition(".")[2])}["']""", source.document.text):
+        return True
     imported = [item for item in source.imports if item.statement.covers(feature.places[0])]
     if source.language.name == "python" and any(
         is_own_module(source, each, snapshot.tree.listing) for each in imported

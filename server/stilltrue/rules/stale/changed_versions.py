@@ -10,6 +10,7 @@ from stilltrue.engine.finding import Related
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import Declared, declared_versions
 from stilltrue.notes.model import Role
+from stilltrue.notes.model import Shape
 from stilltrue.repo.assignments import is_a_program
 from stilltrue.repo.manifests import Manifest, Requirement, is_manifest
 from stilltrue.repo.manifests.versions import Number
@@ -54,7 +55,8 @@ def is_a_version(snapshot: Snapshot, settings: Settings, figure: Figure) -> bool
 def _moved(snapshot: Snapshot, settings: Settings, figure: Figure, said: Number) -> tuple[str, Location, Number] | None:
     """What has left the version, where, and for which."""
     declared = _declared(snapshot, figure, snapshot.repo.manifests.all)
-    own = [] if figure.is_floor else _own_versions(snapshot, settings, figure)
+    is_a_sample = figure.entry.passage_at(figure.span).shape is Shape.CODE  # of a manifest, with any version
+    own = [] if figure.is_floor or is_a_sample else _own_versions(snapshot, settings, figure)
     pinned = own or ([] if figure.is_floor else _pins(snapshot, settings, figure))
     today = [each.requirement for each in declared] + [Requirement(each.given.value) for each in pinned]
     if not today or any(_is_at(each, said) for each in today) or not (commit := witness(snapshot, figure)):

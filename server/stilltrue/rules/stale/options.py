@@ -129,7 +129,11 @@ def _programs(snapshot: Snapshot) -> Corpus:
 def _takes(word: str, path: str, content: bytes) -> bool:
     """True wherever the file might still take it, since a program may declare its options in any way."""
     bare = word.removeprefix("--").removeprefix("no-")
-    forms = [form for form in dict.fromkeys(spellings(bare)) if form.encode() in content]
+    forms = [
+        form
+        for form in dict.fromkeys([*spellings(bare), *spellings(word.removeprefix("--"))])
+        if form.encode() in content
+    ]
     if not forms:
         return path.rpartition("/")[2].partition(".")[0] == bare and "command" in path
     if bare != word and is_used(f"--{bare}".encode(), path, content, in_a_test=False):

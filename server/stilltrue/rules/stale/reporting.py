@@ -43,7 +43,7 @@ class Stale(NamedTuple):
 def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
     groups: dict[Hashable, list[Stale]] = {}
     for place in places:
-        if place.home and is_known_to_be_gone(snapshot, place.claim, place.home):
+        if _may_be_a_report(place.claim) or (place.home and is_known_to_be_gone(snapshot, place.claim, place.home)):
             continue
         groups.setdefault((place.claim.entry.note, place.event or place.cause), []).append(place)
     for group in groups.values():
@@ -68,6 +68,12 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
             ),
             fixes=_fixes(found, uses, doubts),
         )
+
+
+def _may_be_a_report(claim: Claim) -> bool:
+    """In another language, nothing tells a log's account of one day from what it lays down."""
+    entry = claim.entry
+    return entry.note.role is Role.LOG and not entry.note.english and bool(entry.date) and not entry.id
 
 
 def _is_a_record(snapshot: Snapshot, note: Note) -> bool:

@@ -143,7 +143,7 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     )
     if not was_there and describes_today(claim):
         was_there = (is_spelt_out and new is not None) or _is_still_counted_on(snapshot, claim, old, commit)
-    if not was_there:
+    if not was_there or _is_one_of_many_prefixes(snapshot, claim):
         return None
     doubts = Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
     if new is None:
@@ -167,6 +167,15 @@ def _is_still_counted_on(snapshot: Snapshot, claim: PathReference, old: str, del
     # A line from the very commit that deleted the file was written while it was there.
     written = snapshot.repo.history.written_in(claim.location)
     return is_plainly_meant(snapshot, claim) or bool(written and deletion and written.sha == deletion.sha)
+
+
+def _is_one_of_many_prefixes(snapshot: Snapshot, claim: PathReference) -> bool:
+    """`docs/` beside `feat/` and `fix/`, which never were folders, is how a branch's name begins."""
+    others = (each for each in snapshot.ledger.claims_of(claim.entry) if isinstance(each, PathReference))
+    bare = [each for each in others if each.sentence == claim.sentence and each.path.find("/") == len(each.path) - 1]
+    known = (snapshot.tree.listing, snapshot.repo.history.departed)
+    unknown = [each for each in bare if not any(resolve(each, index) for index in known)]
+    return claim in bare and len(unknown) > max(1, len(bare) / 2)
 
 
 def _is_looked_for(snapshot: Snapshot, name: str) -> bool:

@@ -9,8 +9,7 @@ from stilltrue.claims.scope import Scope
 from stilltrue.engine.finding import Related
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import Declared, declared_versions
-from stilltrue.notes.model import Role
-from stilltrue.notes.model import Shape
+from stilltrue.notes.model import Role, Shape
 from stilltrue.repo.assignments import is_a_program
 from stilltrue.repo.manifests import Manifest, Requirement, is_manifest
 from stilltrue.repo.manifests.versions import Number

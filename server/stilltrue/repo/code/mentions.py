@@ -13,6 +13,7 @@ _CODE_IN_A_STRING = re.compile(
     rb"(?i:\b(?:select\b.+\bfrom|insert into|update\b.+\bset|(?:create|alter) \w+)\b)|&&|\{\{"
 )
 _MIN_WORDS_IN_A_SENTENCE = 2
+_MIN_WORDS_IN_A_PARAGRAPH = 20
 _REACH = 400
 
 
@@ -25,6 +26,9 @@ def is_used(name: bytes, path: str, content: bytes, *, in_a_test: bool, has_docs
     """False if it stands only in comments, docstrings, sentences in strings, and a test's strings."""
     for start, line, column in _places(name, content):
         if has_docstrings and _is_in_a_block(path, content, start):
+            continue
+        # A paragraph in one string opens too far back for its quotation mark to be seen.
+        if column == _REACH and len(_PLAIN_WORD.findall(line, 0, column)) >= _MIN_WORDS_IN_A_PARAGRAPH:
             continue
         string = next((each for each in _STRING.finditer(line) if each.start() < column < each.end()), None)
         if string is None or not (in_a_test or _is_a_sentence(string[0], name)):

@@ -106,10 +106,6 @@ class BansConstruct(CodeBan):
         return f"forbids {self.called}"
 
     @property
-    def _may_be_local(self) -> bool:
-        return self.is_widespread
-
-    @property
     def is_widespread(self) -> bool:
         """True if many languages have it, so that a note which names none means its project's own."""
         return self.construct in WORDS["kinds_of_construct.widespread"]

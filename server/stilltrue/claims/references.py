@@ -124,9 +124,16 @@ def relying_passages(entry: Entry) -> Iterator[Passage]:
         and not is_work_report
         and (role is not Role.LOG or entry.kind is Kind.DECISION)
     ):
-        yield from (
-            each for each in entry.passages if each.part in _RELYING_PARTS[role] or _lists_what_is_built(entry, each)
-        )
+        passages = (each for each in entry.passages if not _is_beside_the_present(role, each))
+        yield from (each for each in passages if each.part in _RELYING_PARTS[role] or _lists_what_is_built(entry, each))
+
+
+def _is_beside_the_present(role: Role, passage: Passage) -> bool:
+    """True for how a decision was tested in its day, and for a drawing of what is proposed."""
+    if not passage.headings or not (role is Role.LOG or passage.shape is Shape.CODE):
+        return False
+    words = bare_words(passage.headings[-1])
+    return "proposed" in words if passage.shape is Shape.CODE else WORDS["proofs"].exactly(words)
 
 
 def is_in_a_report(entry: Entry) -> bool:

@@ -62,7 +62,9 @@ class Statement:
         entry = self.entry
         if entry.kind is Kind.DECISION and entry.note.role is Role.LOG and len(entry.passages) > 1:
             return self.in_title
-        topic = self.passage.label or next(self.context, None)
+        # A line's own "Don't:" says nothing of what the rule is about.
+        label = self.passage.label
+        topic = (None if label and is_prohibition(label.text) else label) or next(self.context, None)
         if topic is None or topic.start == entry.note.entries[0].title.start:
             return True
         words = bare_words(topic)

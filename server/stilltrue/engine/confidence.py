@@ -6,7 +6,9 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.engine.finding import Finding, Severity
 
 # On real repositories a finding with one of these, or with two of any kind, was wrong more often than right.
-_FATAL = frozenset({Doubt.NEVER_SEEN, Doubt.GONE_BEFORE, Doubt.RECORD, Doubt.FOREIGN, Doubt.MAY_BE_ELSEWHERE})
+_FATAL = frozenset(
+    {Doubt.NEVER_SEEN, Doubt.GONE_BEFORE, Doubt.RECORD, Doubt.TOOLING, Doubt.FOREIGN, Doubt.MAY_BE_ELSEWHERE}
+)
 
 
 def weighed(finding: Finding) -> Finding | None:

@@ -38,7 +38,9 @@ def disagreement(a: Question, b: Question, know: Knowledge) -> frozenset[str] | 
     first, second = _value(a, b), _value(b, a)
     for one, other in ((first, second), (second, first)):
         # "Y instead of X" against "X".
-        is_refused = other.terms and {term.stem for term in other.terms} == one.question.refused
+        clause = other.question.clause
+        is_a_statement = clause.verb or clause.label or clause.phrases[1:]  # and not a bare run of nouns
+        is_refused = is_a_statement and other.terms and {term.stem for term in other.terms} == one.question.refused
         if is_refused and one.slot and one.is_whole and (other.question.verb is None or one.question.verb is not None):
             return shared | one.question.refused
         # "X only" against "X and Y".

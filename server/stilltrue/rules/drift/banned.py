@@ -20,6 +20,7 @@ from stilltrue.text.document import Location, Span
 MAX_FILES_OF_A_SOFT_BAN = 5
 _WAIVES_THIS_LINE = re.compile(r"eslint-disable-line|# noqa|//nolint|rubocop:disable")
 _WAIVES_NEXT_LINE = re.compile(r"(?:es|ox)lint-disable-next-line|biome-ignore|#\[(?:allow|expect)\(")
+_SWITCH = re.compile(r"/\* *(?:es|ox)lint-(disable(?= [\w@])|enable)")
 
 Finder = Callable[[Source], list[Span]]
 
@@ -82,6 +83,8 @@ def _is_waived(source: Source, span: Span) -> bool:
     waived = _WAIVES_THIS_LINE.search(document.line_text(line)) or (
         line > 1 and _WAIVES_NEXT_LINE.search(document.line_text(line - 1))
     )
+    switches = _SWITCH.findall(document.text, 0, span.start) if "lint-disable " in document.text else []
+    waived = waived or switches[-1:] == ["disable"]
     return bool(waived) and not source.in_comment(span.start)
 
 

@@ -96,7 +96,8 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
     if figure.is_in_a_story:
         fits = is_whole and own <= words and (given.name.isupper() or not is_program) and len(figure.text) > 1
     elif len(figure.text) == 1:
-        fits = (is_whole and (is_lasting or len(own) > 1)) or (is_half and (in_table or is_cited))
+        is_a_setting = is_lasting and not given.name.istitle()  # `Bass = 3` numbers a member of an enum
+        fits = (is_whole and (is_a_setting or len(own) > 1)) or (is_half and (in_table or is_cited))
     else:
         is_rare = len(figure.text.strip("0.,")) > 1 or "port" in shared
         fits = is_cited or in_table or (is_half and (is_lasting or is_rare or len(shared) > 1))

@@ -54,8 +54,9 @@ def is_a_version(snapshot: Snapshot, settings: Settings, figure: Figure) -> bool
 def _moved(snapshot: Snapshot, settings: Settings, figure: Figure, said: Number) -> tuple[str, Location, Number] | None:
     """What has left the version, where, and for which."""
     declared = _declared(snapshot, figure, snapshot.repo.manifests.all)
-    is_a_sample = figure.entry.passage_at(figure.span).shape is Shape.CODE  # of a manifest, with any version
-    own = [] if figure.is_floor or is_a_sample else _own_versions(snapshot, settings, figure)
+    if figure.entry.passage_at(figure.span).shape is Shape.CODE and not (declared or figure.technology):
+        return None  # a sample manifest has any version
+    own = [] if figure.is_floor else _own_versions(snapshot, settings, figure)
     pinned = own or ([] if figure.is_floor else _pins(snapshot, settings, figure))
     today = [each.requirement for each in declared] + [Requirement(each.given.value) for each in pinned]
     if not today or any(_is_at(each, said) for each in today) or not (commit := witness(snapshot, figure)):

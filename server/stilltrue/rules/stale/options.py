@@ -7,6 +7,7 @@ from functools import partial
 from stilltrue.claims.readers.commands import Invocation
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.model import Reach
 from stilltrue.repo.code.corpus import Corpus
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, option_declaration, spellings
 from stilltrue.repo.code.mentions import is_used
@@ -30,7 +31,8 @@ def lost_options(snapshot: Snapshot) -> Iterator[Stale]:
     own = _own_programs(snapshot) if claims and snapshot.tree.head else None
     for claim in claims if own is not None else ():
         script = _script(snapshot, claim)
-        if not (script or not claim.program or claim.program in (own or ())):
+        is_bare = not claim.program and claim.entry.note.reach is not Reach.GUIDE  # there it may be any tool's
+        if not (script or is_bare or claim.program in (own or ())):
             continue
         lost = (_lost(snapshot, claim, word, script) for word in _options(claim))
         if stale := next(filter(None, lost), None):

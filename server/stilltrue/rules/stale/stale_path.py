@@ -30,7 +30,8 @@ unless the history is missing, as in a shallow clone.
 A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
 something out are passed over. So is a path in a tool's hidden folder, one in a folder that the note says is gone (in a
 rulebook, the same entry must say it), and one on a side page or plan in a memory bank or `.planning/` that was written
-in one day and never edited. More than five paths that one commit took from a note make one finding.
+in one day and never edited. In a skill, a bare file name is passed over too.
+More than five paths that one commit took from a note make one finding.
 
 **A denial**, such as "there is no `Makefile`" or "this project has no tests", is a warning if it was true when it was
 written, and the file or a test has been added since. Tests that a script or a workflow runs need no history.
@@ -52,7 +53,7 @@ from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
-from stilltrue.notes.model import Role, Shape
+from stilltrue.notes.model import Reach, Role, Shape
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.history import Commit
 from stilltrue.rules.stale.denials import disproved_denials
@@ -146,6 +147,8 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if not was_there or _is_one_of_many_prefixes(snapshot, claim):
         return None
     doubts = Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
+    # A skill is often the manual of a tool, with that tool's file names and sample trees.
+    doubts |= Doubt.MAY_BE_ELSEWHERE.when(note.reach is Reach.GUIDE and (claim.drawn_root or not is_spelt_out))
     if new is None:
         doubts |= Doubt.FOREIGN.when(not can_judge(claim))
         doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out))

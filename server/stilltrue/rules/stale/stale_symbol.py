@@ -147,7 +147,7 @@ def _home(snapshot: Snapshot, claim: SymbolReference, commit: str, search: _Sear
         return [] if first is None else [first, *(homes if _is_data(first) else ())]
 
     found: list[str] = paths and history.remembered(f"homes of {name} at {commit}", find)
-    return next((path for path in found if not _is_data(path) or _is_a_key_of(claim, path)), None)
+    return next((path for path in found if not _is_data(path) or _is_a_key_of(snapshot, claim, path)), None)
 
 
 def _is_a_record(snapshot: Snapshot, path: str) -> bool:
@@ -158,10 +158,11 @@ def _is_data(path: str) -> bool:
     return path.endswith(SETTINGS_ENDINGS) and not path.startswith(".github/")
 
 
-def _is_a_key_of(claim: SymbolReference, path: str) -> bool:
-    """A manifest's keys are mostly packages and scripts, which have rules of their own."""
+def _is_a_key_of(snapshot: Snapshot, claim: SymbolReference, path: str) -> bool:
+    """A manifest's keys have rules of their own. Those of a file that is gone may live on in the tool that read it."""
     is_named = path.rpartition("/")[2] in claim.sentence.text
-    return is_named or (_is_distinct(claim.name) and not is_manifest(path) and not is_test(path))
+    is_ours = path in snapshot.tree.listing.files and not is_manifest(path) and not is_test(path)
+    return is_named or (_is_distinct(claim.name) and is_ours)
 
 
 def _defines(document: Document, name: str) -> bool:

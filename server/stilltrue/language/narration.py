@@ -42,6 +42,7 @@ def relies_on(sentence: Prose, span: Span, *, in_a_plan: bool = False) -> bool:
         )
         or GRAMMAR["reference.before"].within(_governing(keys, index))
         or GRAMMAR["reference.after"].at(keys, index + 1)
+        or GRAMMAR["reference.failing"].within(keys[index:])
         or _is_disowned(sentence, span)
         or tense(part, span) is not Tense.PRESENT
         or opens_in_past(sentence)

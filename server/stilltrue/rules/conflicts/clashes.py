@@ -173,6 +173,8 @@ def _answers(snapshot: Snapshot) -> Iterator[Conflict]:
     for a, b, (subject, words) in clashes:
         # Three values for one question make it a list, and a key that comes again and again is a field of each section.
         is_one_of_many = max(others[a], others[b]) > 1 or any(keys[each.entry.note, each.key] > 2 for each in (a, b))
+        if a.key and b.key and all(each.entry.shape is Shape.FILE and not each.in_title for each in (a, b)):
+            continue  # a field that each record has
         is_named = words >= WORDS_OF_A_SUBJECT and not (
             a.key and b.key and a.entry.note is b.entry.note and not a.entry.date
         )

@@ -155,7 +155,8 @@ def _is_same_work(a: WorkState, b: WorkState, alike: _Alike) -> bool:
     if a.entry is b.entry or b.entry is a.entry.parent:
         return False
     # A side page ticks off the steps of its own subject, which often read like another's.
-    if is_side_page(b.entry.note) and a.entry.note is not b.entry.note:
+    is_aside = is_side_page(b.entry.note) or (bool(a.label) and is_side_page(a.entry.note))  # it has its own phases
+    if is_aside and a.entry.note is not b.entry.note:
         return False
     if a.entry.note is not b.entry.note and not _may_share_work(a, b):
         return False

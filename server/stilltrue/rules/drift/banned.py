@@ -84,8 +84,7 @@ def _is_waived(source: Source, span: Span) -> bool:
         line > 1 and _WAIVES_NEXT_LINE.search(document.line_text(line - 1))
     )
     switches = _SWITCH.findall(document.text, 0, span.start) if "lint-disable " in document.text else []
-    waived = waived or switches[-1:] == ["disable"]
-    return bool(waived) and not source.in_comment(span.start)
+    return (bool(waived) or switches[-1:] == ["disable"]) and not source.in_comment(span.start)
 
 
 def _beyond(source: Source, places: list[Span], then: Source, old: list[Span]) -> Iterator[Span]:

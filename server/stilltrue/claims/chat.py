@@ -15,7 +15,7 @@ LOOKED_AT, _LONGEST_SENTENCE = 4000, 300
 _PAUSES = (",", ":", "-", "—")
 
 
-def sentences_of(message: str) -> Iterator[Prose]:
+def sentences_of(message: str, longest: int = _LONGEST_SENTENCE) -> Iterator[Prose]:
     """The sentences that a message says itself: not its code blocks, and not what it quotes."""
     fenced = False
     for line in message[:LOOKED_AT].split("\n"):
@@ -23,7 +23,7 @@ def sentences_of(message: str) -> Iterator[Prose]:
             fenced = not fenced
         elif not fenced and not line.startswith((">", "    ", "\t", "#", "//")):
             sentences = Prose(line.strip().lstrip("-*• ").replace("**", "")).sentences
-            yield from (sentence for sentence in sentences if len(sentence.text) <= _LONGEST_SENTENCE)
+            yield from (sentence for sentence in sentences if len(sentence.text) <= longest)
 
 
 def decision_in(sentence: Prose, lexicon: Lexicon) -> Prose | None:

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from stilltrue.transcripts.reader import Candidate, Reader, children
+from stilltrue.repo.worktrees import git_folder, other_worktrees
+from stilltrue.transcripts.reader import Candidate, Reader
 from stilltrue.transcripts.readers import all_readers
 
 
@@ -32,7 +33,7 @@ class Finder:
 
     def sessions(self) -> Iterator[Found]:
         """The most recently active first. Transcripts are opened only as far as the caller goes."""
-        others = _other_worktrees(self._root)
+        others = other_worktrees(self._root)
         roots = list(dict.fromkeys([self._root, self._given, *others]))
         candidates = [
             (modified, candidate, kind)
@@ -67,28 +68,8 @@ def _owner(folder: Path, roots: list[Path]) -> Path | None:
     for above in (folder, *folder.parents):
         if above in roots:
             return above
-        if _git_folder(above) and "modules" not in (_git_folder(above) or above).parts[-3:]:
+        if (own := git_folder(above)) and "modules" not in own.parts[-3:]:
             return None
-    return None
-
-
-def _other_worktrees(root: Path) -> list[Path]:
-    """Read from git's own files, so that it also works where git may not be run."""
-    if (own := _git_folder(root)) is None:
-        return []
-    common = _pointer(own / "commondir") or own
-    links = [common, *(_pointer(entry / "gitdir") for entry in children(common / "worktrees"))]
-    return [link.parent for link in links if link and link.name == ".git" and link.parent != root]
-
-
-def _git_folder(folder: Path) -> Path | None:
-    marker = folder / ".git"
-    return marker if os.path.isdir(marker) else _pointer(marker)  # noqa: PTH112 (Path.is_dir raises if denied)
-
-
-def _pointer(file: Path) -> Path | None:
-    with suppress(OSError, ValueError):
-        return _real(file.parent / file.read_text(encoding="utf-8").removeprefix("gitdir:").strip())
     return None
 
 

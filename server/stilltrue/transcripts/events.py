@@ -3,6 +3,9 @@
 import datetime as dt
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import NamedTuple
+
+from stilltrue.notes.model import Progress
 
 
 @dataclass(slots=True)
@@ -72,6 +75,14 @@ class Outcome(StrEnum):
     UNKNOWN = auto()  # the transcript holds no results
 
 
+class Task(NamedTuple):
+    """An item of the agent's own task list. A call that changes one may give only its key and what is new."""
+
+    key: str
+    text: str
+    progress: Progress | None
+
+
 @dataclass(slots=True)
 class ToolUse:
     """A call together with its result. `target` is a path, a command line, or else the tool's name."""
@@ -83,6 +94,8 @@ class ToolUse:
     part: str = ""  # which lines a read asked for
     output: str = ""
     outcome: Outcome = Outcome.UNKNOWN
+    tasks: tuple[Task, ...] = ()
+    is_whole_list: bool = False  # whether `tasks` takes the place of all earlier ones
 
     @property
     def is_edit(self) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from functools import cache
 
+from stilltrue.notes.model import Progress
 from stilltrue.text.words import WordLists
-from stilltrue.transcripts.events import Action, ToolUse
+from stilltrue.transcripts.events import Action, Task, ToolUse
 from stilltrue.transcripts.records import Record, string, tables
 
 _WORDS = WordLists(__file__, "tools.toml")
@@ -21,7 +22,12 @@ def tool_uses(name: str, arguments: Record) -> list[ToolUse]:
     if action in (Action.READ, Action.WRITE) and (path := _argument(arguments, "path")):
         part = " ".join(f"{key}={arguments[key]}" for key in _keys("part") if key in arguments)
         return [ToolUse(action, path, new=_argument(arguments, "new"), part=part)]
-    return [ToolUse(Action.OTHER, name or "a tool")]
+    if name in _keys("all", "tasks"):
+        listed = [item for key in _keys("task_list") for item in tables(arguments.get(key))]
+        is_whole = bool(listed) and not arguments.get("merge")
+        return [ToolUse(Action.OTHER, name, tasks=tuple(map(_task, listed)), is_whole_list=is_whole)]
+    tasks = (_task(arguments),) if name in _keys("one", "tasks") else ()
+    return [ToolUse(Action.OTHER, name or "a tool", tasks=tasks)]
 
 
 def patch_edits(patch: str) -> list[ToolUse]:
@@ -51,6 +57,13 @@ def _replacements(arguments: Record) -> list[ToolUse]:
     return list(each())
 
 
+def _task(item: Record) -> Task:
+    key = next((str(item[name]) for name in _keys("task_key") if name in item), "")
+    # Beside a key, a description is the task's long form, and not its name.
+    text = _argument(item, "task") or ("" if key else string(item.get("description")))
+    return Task(key, text, next((each for each in Progress if item.get("status") in _keys(each, "progress")), None))
+
+
 def _argument(arguments: Record, meaning: str) -> str:
     for key in _keys(meaning):
         if key in arguments:
@@ -59,8 +72,8 @@ def _argument(arguments: Record, meaning: str) -> str:
 
 
 @cache
-def _keys(meaning: str) -> list[str]:
-    return _WORDS.raw(f"arguments.{meaning}")
+def _keys(meaning: str, table: str = "arguments") -> list[str]:
+    return _WORDS.raw(f"{table}.{meaning}")
 
 
 @cache

@@ -85,6 +85,10 @@ class Meter:
     def has_session(self) -> bool:
         return self._chosen is not None
 
+    @property
+    def session(self) -> Session | None:
+        return self._updated()
+
     def choose(self) -> None:
         """Look again for the session to follow."""
         chosen = self._named or self._pinned() or self._latest()

@@ -24,6 +24,7 @@ _LONGEST_SLUG = 200
 _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _NOT_TYPED = ("<command-name>", "<local-command-", "<task-notification>", "<bash-", "[Request interrupted by user")
 _CLIENTS_OWN = re.compile(rb'"(?:is(?:Meta|CompactSummary)":true|content":"<(?:local-command-|command-name>))')
+_TASK_NUMBER = re.compile(r"#(\w+)")
 _REFUSED = "The user doesn't want to"
 
 
@@ -125,6 +126,8 @@ class Claude(Reader):
             outcome = Outcome.FAILED if result.get("is_error") else Outcome.OK
         for use in uses:
             use.outcome = outcome
+            if use.target == "TaskCreate" and (number := _TASK_NUMBER.search(output)):  # only the result names it
+                use.tasks = tuple(task._replace(key=number[1]) for task in use.tasks)
         uses[-1].output = "" if details.get("type") == "file_unchanged" else output
         return uses
 

@@ -31,7 +31,7 @@ from stilltrue.transcripts.records import (
     table,
     tables,
 )
-from stilltrue.transcripts.tools import diff_edit, patch_edits
+from stilltrue.transcripts.tools import diff_edit, patch_edits, tool_uses
 
 _KINDS = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
 _COUNTING = re.compile(
@@ -41,6 +41,8 @@ _COUNTING = re.compile(
 _ROLLOUT = re.compile(r"rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-")
 # The default model calls its tools from JavaScript, where a patch is a string literal.
 _QUOTED_PATCH = re.compile(r'"\*\*\* Begin Patch(?:[^"\\]++|\\.)*+"')
+_PLAN_STEP = re.compile(r"""\{(?:[^{}"'`]|(["'`])(?:(?!\1)[^\\]|\\.)*+\1)*+\}""")
+_PLAN_FIELD = re.compile(r"""\b(step|status)["']?\s*:\s*(["'`])((?:(?!\2)[^\\]|\\.)*+)\2""")
 _PATCH_FAILURES = {"verification failed": Outcome.FAILED, "Command blocked by": Outcome.DENIED}
 _TWINS = ({"UserMessage", "user_message"}, {"AgentMessage", "agent_message"})
 _TIMED_OUT = 124
@@ -160,8 +162,12 @@ class Codex(Reader):
     def _response(self, payload: Record) -> Iterator[Event]:
         call = string(payload.get("call_id"))
         match payload.get("type"):
+            case "function_call" if payload.get("name") == "update_plan":
+                yield from tool_uses("update_plan", table(parse(string(payload.get("arguments")))))
             case "custom_tool_call":
                 script = string(payload.get("input"))
+                if steps := _plan_in(script):
+                    yield from tool_uses("update_plan", {"plan": steps})
                 patches = [string(parse(quoted)) for quoted in _QUOTED_PATCH.findall(script)] or [script]
                 self._patches[call] = [edit for patch in patches for edit in patch_edits(patch)]
             case "custom_tool_call_output" if edits := self._patches.pop(call, None):
@@ -179,6 +185,14 @@ class Codex(Reader):
 
     def _absolute(self, path: str) -> str:
         return str(Path(self._cwd, path))
+
+
+def _plan_in(script: str) -> list[Record]:
+    """The steps that a script last gave to `update_plan`, which are JavaScript's objects and not JSON."""
+    _, called, rest = _QUOTED_PATCH.sub("", script).rpartition("tools.update_plan(")
+    objects = (_PLAN_FIELD.findall(found[0]) for found in _PLAN_STEP.finditer(rest if called else ""))
+    steps = ({key: parse(f'"{text}"') or text.replace("\\'", "'") for key, _, text in fields} for fields in objects)
+    return [step for step in steps if "step" in step]
 
 
 def _exit_code(item: Record) -> int:

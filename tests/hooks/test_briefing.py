@@ -78,6 +78,16 @@ def test_the_red_zone_is_told_to_the_user_at_once_and_to_the_agent_next(root, ho
     assert agent.send("Stop", prompt_id="4")
 
 
+def test_copilots_log_of_events_shows_the_red_zone(root, tmp_path):
+    events = [("session.start", {"sessionId": "c"}), ("user.message", {"content": "Read it all"})]
+    events += [("tool.execution_start", {"toolCallId": "1", "toolName": "bash", "arguments": {"command": "cat a"}})]
+    events += [("tool.execution_complete", {"toolCallId": "1", "result": {"content": "word " * 110_000}})]
+    log = tmp_path / "events.jsonl"
+    log.write_text("".join(f"{json.dumps({'type': kind, 'data': data})}\n" for kind, data in events))
+    agent = Agent(root, "copilot", session_id="c", timestamp="1", transcript_path=str(log))
+    assert "red zone" in agent.send("Stop")["systemMessage"]
+
+
 def test_a_project_without_notes_hears_nothing(tmp_path):
     agent = Agent(tmp_path)
     assert not any([agent.send("SessionStart"), agent.send("PreCompact"), agent.write("a.js", BANNED)])

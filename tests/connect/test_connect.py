@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from stilltrue import __version__
 from stilltrue.cli.group import cli
 from stilltrue.connect import launcher, plan_connect, receipts
-from stilltrue.connect.entries import Program, added
+from stilltrue.connect.entries import Program, added, removed
 from stilltrue.connect.targets import TARGETS, Part
 from stilltrue.hooks import AGENTS
 from stilltrue.store.writer import ConflictError
@@ -94,6 +94,51 @@ def test_comments_are_kept_even_without_a_receipt(home):
         shutil.rmtree(receipts.data_folder() / "receipts")
         run("disconnect", agent, "--yes")
     assert all(path.read_text().split() == text.split() for path, text in files.items())
+
+
+@pytest.mark.parametrize("receipts_kept", [True, False])
+@pytest.mark.parametrize(
+    "text", ['{\n  "mcpServers": {\n    // none yet\n  }\n}\n', '{"hooks": {/* none yet */}}', "// none yet\n"]
+)
+def test_a_comment_that_stands_alone_is_kept(home, text, receipts_kept):
+    path = put(home / ".gemini/settings.json", text)
+    run("connect", "gemini", "--yes")
+    assert all(part in path.read_text() for part in ("none yet", "hook gemini", '"mcp"'))
+    if not receipts_kept:
+        shutil.rmtree(receipts.data_folder() / "receipts")
+    run("disconnect", "gemini", "--yes")
+    left = path.read_text()
+    assert left == text if receipts_kept else "none yet" in left and "stilltrue" not in left
+
+
+def test_disconnect_says_that_the_other_settings_are_still_connected():
+    run("connect", "claude", "--project", "--yes")
+    assert "`stilltrue disconnect claude --project`" in run("disconnect", "claude", "--yes")["left_to_do"][0]
+    run("connect", "claude", "--yes")
+    assert "~/.claude/settings.json" in run("disconnect", "claude", "--project", "--yes")["left_to_do"][0]
+    assert run("disconnect", "claude", "--yes")["left_to_do"] == []
+
+
+@pytest.mark.parametrize("shell", ["sh", "pwsh"])
+@pytest.mark.parametrize(("agent", "shared"), [("gemini", True), ("claude", True), ("cursor", False)])
+def test_one_command_serves_both_shells(tmp_path, monkeypatch, agent, shared, shell):
+    if not (program := shutil.which(shell)):
+        pytest.skip(f"{shell} is not installed")
+    fake = put(tmp_path / "d'Arc $x/stilltrue", '#!/bin/sh\nread -r line; echo "$1 $2 $line"\n')
+    fake.chmod(0o755)
+    with monkeypatch.context() as patched:
+        patched.setattr("sys.platform", "win32")
+        data = added({}, agent, {Part.HOOKS}, Program("stilltrue" if shared else str(fake)), "")
+    assert removed(data, agent, {Part.HOOKS}, Program("stilltrue")).get("hooks") is None
+    entry = next(iter(data["hooks"].values()))[0]
+    command = entry.get("hooks", [entry])[0]["command"]
+
+    def output(line):
+        return subprocess.check_output([program, "-c", line], input="in\n", text=True, env={"PATH": str(fake.parent)})
+
+    assert output(command) == output(f"echo in | {command}") == f"hook {agent} in\n"
+    fake.unlink()
+    assert output(command) == ""
 
 
 def test_codex_is_not_trusted_for_the_user(home):
@@ -214,7 +259,10 @@ def test_the_launcher_follows_an_upgrade_and_does_nothing_after_an_uninstall(tmp
     script = put(tmp_path / "launcher", launcher.script(install("0.9.0")))
     assert says() == "0.9.0 a b\n"
     install("0.10.0")
-    assert says("0.9.0") == "0.10.0 a b\n"
+    assert says() == says("0.9.0") == "0.10.0 a b\n"
+    install("0.10.1-linux-x64")
+    assert says() == "0.10.1-linux-x64 a b\n"
+    shutil.rmtree(extensions / "stilltrue.stilltrue-0.10.1-linux-x64")
     assert says("0.9.0", "0.10.0") == ""
     shutil.rmtree(extensions)
     assert says() == ""

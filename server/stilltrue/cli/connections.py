@@ -1,14 +1,11 @@
 """What `connect` and `disconnect` share: they show a diff, and write only on a yes."""
 
-from pathlib import Path
-
 import click
 
 from stilltrue.cli.drafts import confirmed, remark
 from stilltrue.cli.output import echo_json
 from stilltrue.cli.reports.text import coloured_diff
 from stilltrue.connect import Plan
-from stilltrue.engine.project import Project
 from stilltrue.hooks import AGENTS
 
 agent_argument = click.argument("agent", type=click.Choice(AGENTS))
@@ -17,11 +14,7 @@ project_option = click.option(
 )
 
 
-def root_if(shared: bool) -> Path | None:
-    return Project.open(Path()).root if shared else None
-
-
-def offer(plan: Plan, agent: str, state: str, *, yes: bool, output_format: str) -> None:
+def offer(plan: Plan, agent: str, state: str, *, shared: bool, yes: bool, output_format: str) -> None:
     """`state` is what the agent is once the plan is carried out."""
     if output_format == "text":
         for change in plan.changes:
@@ -33,6 +26,7 @@ def offer(plan: Plan, agent: str, state: str, *, yes: bool, output_format: str) 
         files = [{"path": each.name, "action": each.action, "diff": each.diff} for each in plan.changes]
         echo_json({"agent": agent, "files": files, "written": writes, "left_to_do": plan.left_to_do})
     elif writes or not plan.changes:
-        remark(f"{plan.title} is {state}{'' if writes else ' already'}.")
+        whose = "this project's" if shared else "your own"
+        remark(f"{plan.title} is {state}{'' if writes else ' already'} in {whose} settings.")
         for step in plan.left_to_do:
             remark(f"- {step}")

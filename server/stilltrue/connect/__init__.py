@@ -1,6 +1,7 @@
 """`stilltrue connect` and `disconnect`: plan the changes to an agent's settings, so that they can be shown first."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from stilltrue.connect.entries import Program, added, has_their_server, removed
 from stilltrue.connect.files import Change, SettingsFile
 from stilltrue.connect.targets import TARGETS, Part
 from stilltrue.hooks.worker import dismiss_workers
+from stilltrue.text.errors import StilltrueError
 
 _THEIRS = "{} has a `stilltrue` server of your own, which is kept."
 
@@ -49,7 +51,23 @@ def plan_connect(agent: str, root: Path | None = None, *, status_line: bool = Fa
     return Plan(target.title, [change for change in changes if change], left_to_do)
 
 
-def plan_disconnect(agent: str, root: Path | None = None) -> Plan:
+def plan_disconnect(agent: str, root: Path, *, shared: bool) -> Plan:
+    """From the user's own settings, or with `shared` from those of the project at `root`."""
+    plan = _plan_disconnect(agent, root if shared else None)
+    with suppress(StilltrueError):  # a mistake in the other settings does not hinder this
+        # In the home folder, the project's files are the user's own.
+        own = {each.target for each in plan.changes}
+        other = _plan_disconnect(agent, None if shared else root)
+        if others := [each.name for each in other.changes if each.target not in own]:
+            whose, option = ("your own", "") if shared else ("this project's", " --project")
+            plan.left_to_do.append(
+                f"It is still connected through {whose} settings ({', '.join(others)}). "
+                f"`stilltrue disconnect {agent}{option}` takes it out there."
+            )
+    return plan
+
+
+def _plan_disconnect(agent: str, root: Path | None) -> Plan:
     program, changes, left_to_do = _program(root), [], []
     for file, parts in _files(agent, root):
         before = file.as_before()

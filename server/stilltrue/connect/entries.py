@@ -13,8 +13,13 @@ Data = dict[str, Any]
 
 _NAME = "stilltrue"
 # The whole command, so that a user's own script that also calls us is not taken for ours.
-_CALL = r"(?:'.*/stilltrue(?:\.cmd)?'|(?:\S*/)?stilltrue(?:\.cmd)?) (?:hook \w+|statusline)"
-_OUR_COMMAND = re.compile(rf"{_CALL} 2>/dev/null \|\| true|try \{{ & {_CALL} \}} catch \{{\}}; exit 0")
+_CALL = r"(?:\S?'.*/stilltrue(?:\.cmd)?'|(?:\S*/)?stilltrue(?:\.cmd)?) (?:hook \w+|statusline)"
+# No error output: sh reads the default of an unset variable, and PowerShell a variable that is null.
+_HUSHED = " 2>${unset-/dev/null}"
+# The last form is no longer written, and must still be taken out.
+_OUR_COMMAND = re.compile(
+    rf"{_CALL}(?: 2>/dev/null \|\| true|(?:{re.escape(_HUSHED)})? ; exit 0)|try \{{ & {_CALL} \}} catch \{{\}}; exit 0"
+)
 _TYPED_COMMAND = re.compile(_CALL)
 _LAUNCHER = re.compile(r".*[/\\]stilltrue[/\\]bin[/\\]stilltrue(?:\.cmd)?")
 
@@ -24,19 +29,19 @@ class Program(NamedTuple):
 
     @property
     def word(self) -> str:
-        return shlex.quote(self._with_slashes)
+        """PowerShell takes a word that opens with a quote for a string, and not for a command."""
+        path = self.path.replace("\\", "/") if sys.platform == "win32" else self.path
+        return path[0] + shlex.quote(path[1:])
 
-    def in_sh(self, arguments: str) -> str:
-        """It succeeds without a word if the program is gone."""
-        return f"{self.word} {arguments} 2>/dev/null || true"
+    def command(self, arguments: str, *, hushed: bool = False) -> str:
+        """It succeeds even if the program is gone: Copilot refuses an edit whose hook fails.
 
-    def in_powershell(self, arguments: str) -> str:
-        word = self.path if self.path == _NAME else "'{}'".format(self._with_slashes.replace("'", "''"))
-        return f"try {{ & {word} {arguments} }} catch {{}}; exit 0"
-
-    @property
-    def _with_slashes(self) -> str:
-        return self.path.replace("\\", "/") if sys.platform == "win32" else self.path
+        On Windows, and so in a project's files, one line has to serve sh and PowerShell, since agents run each
+        other's hooks. It opens with the program, because Cursor pipes into it.
+        """
+        if self.path != _NAME and sys.platform != "win32":
+            return f"{self.word} {arguments} 2>/dev/null || true"
+        return f"{self.word} {arguments}{_HUSHED * hushed} ; exit 0"
 
 
 def added(data: Data, agent: str, parts: Collection[Part], program: Program, file_name: str) -> Data:
@@ -60,7 +65,7 @@ def added(data: Data, agent: str, parts: Collection[Part], program: Program, fil
             # What the user added to our entry, such as a time limit, stays.
             data[key] = servers | {_NAME: servers.get(_NAME, {}) | _server(agent, program)}
     if Part.STATUS_LINE in parts and ("statusLine" not in data or _is_ours(data["statusLine"])):
-        line = {"type": "command", "command": program.in_sh("statusline")}
+        line = {"type": "command", "command": program.command("statusline")}
         data["statusLine"] = data.get("statusLine", {}) | line
     return data
 
@@ -97,12 +102,11 @@ def _server_key(agent: str) -> str:
 
 
 def _hook(agent: str, event: str, program: Program) -> Data:
-    target, arguments = TARGETS[agent], f"hook {agent}"
-    handler = {"type": "command", "command": program.in_sh(arguments), "timeout": target.timeout}
+    # Gemini CLI shows the user whatever a hook writes to its error output, such as "not found".
+    target, command = TARGETS[agent], program.command(f"hook {agent}", hushed=agent == "gemini")
+    handler = {"type": "command", "command": command, "timeout": target.timeout}
     if agent == "copilot":
-        handler["powershell"] = program.in_powershell(arguments)
-    elif sys.platform == "win32" and agent != "claude":  # which brings a POSIX shell
-        handler["command"] = program.in_powershell(arguments)
+        handler["powershell"] = command
     if not target.grouped:
         return handler
     return ({"matcher": target.events[event]} if target.events[event] else {}) | {"hooks": [handler]}

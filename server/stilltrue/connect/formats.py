@@ -4,11 +4,12 @@ import re
 import tomllib
 from collections.abc import MutableMapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from stilltrue.text.data_edits import edits_to
 from stilltrue.text.document import LINE_END, Document
-from stilltrue.text.edits import by_file
+from stilltrue.text.edits import Edit, by_file
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.structured import StructureError, parse
 
@@ -24,7 +25,7 @@ def data_in(document: Document, *, has_comments: bool) -> dict[str, Any]:
             raise StilltrueError(f"is not valid TOML: {error}") from None
     plain = _blanked(document) if has_comments else document
     try:
-        data = parse(plain).value if document.text.strip() else {}
+        data = parse(plain).value if plain.text.strip() else {}
     except StructureError as error:
         raise StilltrueError(f"{error} (line {document.line_of(error.span.start)})") from None
     if not isinstance(data, dict):
@@ -37,17 +38,31 @@ def text_with(document: Document, data: dict[str, Any], *, has_comments: bool) -
     try:
         text = _toml_with(document, data) if _is_toml(document) else _json_with(document, data)
         after = replace(document, text=text)
-        keeps_comments = _is_toml(document) or _comments(after) == _comments(document)
+        keeps_comments = _is_toml(document) or _comments(text) == _comments(document.text)
         return text if keeps_comments and data_in(after, has_comments=has_comments) == data else None
     except (StilltrueError, ValueError):
         return None
 
 
 def _json_with(document: Document, data: dict[str, Any]) -> str:
-    is_bare = "".join(document.text.split()) in ("", "{}")
-    plain = Document.absent(document.path) if is_bare else _blanked(document)
-    (change,) = by_file(edits_to(plain, data))
-    return change.after.text if is_bare else replace(change, before=document).after.text
+    plain = _blanked(document)
+    if "".join(plain.text.split()) in ("", "{}"):
+        (change,) = by_file(edits_to(Document.absent(document.path), data))
+        return _comment_lines(document.text) + change.after.text
+    (change,) = by_file(map(partial(_keeping_comments, document), edits_to(plain, data)))
+    return replace(change, before=document).after.text
+
+
+def _keeping_comments(document: Document, edit: Edit) -> Edit:
+    """Those in the text that an edit replaces go before the new text, or just inside its bracket."""
+    cut = edit.text.startswith(("{", "["))
+    lines = _comment_lines(document.slice(edit.span))
+    rest = edit.text[cut:].removeprefix("\n")
+    return edit._replace(text=f"{edit.text[:cut]} {lines}{rest}") if lines else edit
+
+
+def _comment_lines(text: str) -> str:
+    return "".join(f"{comment}\n" for comment in _comments(text))
 
 
 def _toml_with(document: Document, data: dict[str, Any]) -> str:
@@ -75,8 +90,8 @@ def _blanked(document: Document) -> Document:
     return replace(document, text=_STRING_OR_COMMENT.sub(blank, document.text))
 
 
-def _comments(document: Document) -> list[str]:
-    return [comment for comment in _STRING_OR_COMMENT.findall(document.text) if comment]
+def _comments(text: str) -> list[str]:
+    return [comment for comment in _STRING_OR_COMMENT.findall(text) if comment]
 
 
 def _is_toml(document: Document) -> bool:

@@ -26,11 +26,16 @@ _SH_IN_EXTENSION = """\
 # {about}
 extensions={extensions}
 # The editor lists there the releases that it has replaced or uninstalled, and not yet deleted.
-obsolete= program=
+obsolete= program= newest=-1
 [ -r "$extensions/.obsolete" ] && read -r obsolete < "$extensions/.obsolete"
 for folder in "$extensions"/{prefix}*; do
   case $obsolete in *"\\"${{folder##*/}}\\""*) continue ;; esac
-  [ -x "$folder"/{inside} ] && program="$folder"/{inside}
+  IFS=.- read -r major minor patch _ <<END
+${{folder#"$extensions"/{prefix}}}
+END
+  case $major$minor$patch in *[!0-9]*) continue ;; esac
+  release=$(((major * 100000 + minor) * 100000 + patch))
+  [ -x "$folder"/{inside} ] && [ "$release" -gt "$newest" ] && program="$folder"/{inside} newest=$release
 done
 [ -n "$program" ] && exec "$program" "$@"
 exit 0
@@ -48,11 +53,19 @@ rem {about}
 chcp 65001 >nul <nul
 setlocal
 set "program="
+set newest=-1
 for /d %%f in ("{extensions}\\{prefix}*") do (
-  findstr /l /c:"%%~nxf" "{extensions}\\.obsolete" >nul 2>nul || if exist "%%f\\{inside}" set "program=%%f\\{inside}"
+  findstr /l /c:"%%~nxf" "{extensions}\\.obsolete" >nul 2>nul || if exist "%%f\\{inside}" call :weigh "%%~nxf"
 )
 if not defined program exit /b 0
 "%program%" %*
+exit /b
+:weigh
+set "name=%~1"
+set release=0
+for /f "tokens=1-3 delims=.-" %%a in ("%name:*{prefix}=%") do set /a "release=(%%a*1000+%%b)*1000+%%c"
+if %release% gtr %newest% set "newest=%release%" & set "program={extensions}\\%name%\\{inside}"
+exit /b 0
 """
 
 

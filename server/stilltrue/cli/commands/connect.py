@@ -1,11 +1,14 @@
 """stilltrue connect"""
 
+from pathlib import Path
+
 import click
 
-from stilltrue.cli.connections import agent_argument, offer, project_option, root_if
+from stilltrue.cli.connections import agent_argument, offer, project_option
 from stilltrue.cli.drafts import yes_option
 from stilltrue.cli.output import format_option
 from stilltrue.connect import plan_connect
+from stilltrue.engine.project import Project
 from stilltrue.text.errors import StilltrueError
 
 
@@ -19,5 +22,5 @@ def command(agent: str, shared: bool, status_line: bool, yes: bool, output_forma
     """Add Stilltrue's hooks and MCP server to an agent's settings. The change is shown first."""
     if status_line and agent != "claude":
         raise StilltrueError("--status-line is for Claude Code only.")
-    plan = plan_connect(agent, root_if(shared), status_line=status_line)
-    offer(plan, agent, "connected", yes=yes, output_format=output_format)
+    plan = plan_connect(agent, Project.open(Path()).root if shared else None, status_line=status_line)
+    offer(plan, agent, "connected", shared=shared, yes=yes, output_format=output_format)

@@ -1,11 +1,14 @@
 """stilltrue disconnect"""
 
+from pathlib import Path
+
 import click
 
-from stilltrue.cli.connections import agent_argument, offer, project_option, root_if
+from stilltrue.cli.connections import agent_argument, offer, project_option
 from stilltrue.cli.drafts import yes_option
 from stilltrue.cli.output import format_option
 from stilltrue.connect import plan_disconnect
+from stilltrue.engine.project import Project
 
 
 @click.command()
@@ -15,4 +18,5 @@ from stilltrue.connect import plan_disconnect
 @format_option()
 def command(agent: str, shared: bool, yes: bool, output_format: str) -> None:
     """Take back what `connect` added to an agent's settings. The change is shown first."""
-    offer(plan_disconnect(agent, root_if(shared)), agent, "disconnected", yes=yes, output_format=output_format)
+    plan = plan_disconnect(agent, Project.open(Path()).root, shared=shared)
+    offer(plan, agent, "disconnected", shared=shared, yes=yes, output_format=output_format)

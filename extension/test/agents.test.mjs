@@ -20,6 +20,8 @@ suite("agents", { files, git: true, settings: { "chat.disableAIFeatures": false 
     await editor.pick(scope);
   };
   const question = () => editor.page.locator(".quick-input-widget:visible", { hasText: "Make these changes?" });
+  const acknowledge = (hasText) =>
+    editor.page.locator(".monaco-dialog-box", { hasText }).getByRole("button", { name: "OK" }).click();
 
   test("it shows the diff, and Escape writes nothing", async () => {
     put(".gemini/settings.json", own);
@@ -35,7 +37,7 @@ suite("agents", { files, git: true, settings: { "chat.disableAIFeatures": false 
   test("the hook that it writes briefs the agent, and disconnecting restores the file", async () => {
     await start("Connect", "Gemini CLI");
     await editor.pick("change ~/.gemini/settings.json");
-    await editor.notifications("Gemini CLI is connected.").waitFor();
+    await acknowledge("Gemini CLI is connected");
     const { command } = JSON.parse(settings()).hooks.SessionStart[0].hooks[0];
     const input = '{"hook_event_name": "SessionStart", "session_id": "s"}';
     const options = { cwd: editor.folder, env: { HOME: editor.home, PATH: "/usr/bin:/bin" }, input, encoding: "utf8" };
@@ -43,14 +45,14 @@ suite("agents", { files, git: true, settings: { "chat.disableAIFeatures": false 
 
     await start("Disconnect", "Gemini CLI");
     await editor.pick("change ~/.gemini/settings.json");
-    await editor.notifications("Gemini CLI is disconnected.").waitFor();
+    await editor.notifications("Gemini CLI is disconnected").waitFor();
     assert.equal(settings(), own);
   });
 
   test("a project's files name no path, and what is left to do is said", async () => {
     await start("Connect", "Codex", "For this project");
     await editor.pick("create .codex/hooks.json");
-    await editor.notifications("/hooks").waitFor();
+    await acknowledge(/\/hooks.*Commit these files/s);
     assert.match(editor.read(".codex/config.toml"), /command = "stilltrue"/);
   });
 

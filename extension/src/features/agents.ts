@@ -39,7 +39,9 @@ async function change(client: Client, previews: Previews, verb: Verb): Promise<v
   const title = verb === "connect" ? "Connect" : "Disconnect";
   const { label, agent } = answered(await vscode.window.showQuickPick(AGENTS, { title: `${title} which agent?` }));
   const folder = await projectFolder(client, `${title} ${label}`);
-  const ask = (...more: string[]) => run(client, folder, [verb, agent, ...(folder ? ["--project"] : []), ...more]);
+  // For the user's own settings too, so that it can tell whether the project's still connect the agent.
+  const cwd = folder ?? (vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath : undefined);
+  const ask = (...more: string[]) => run(client, cwd, [verb, agent, ...(folder ? ["--project"] : []), ...more]);
   const plan = await ask();
   if (plan.files.length) {
     const preview = await previews.show(`${title} ${label}`, plan.files.map(({ diff }) => diff).join("\n\n"));
@@ -50,8 +52,11 @@ async function change(client: Client, previews: Previews, verb: Verb): Promise<v
     answered(chosen);
     await ask("--yes");
   }
-  const state = `${label} is ${verb}ed${plan.files.length ? "" : " already"}.`;
-  void vscode.window.showInformationMessage(asText([state, ...plan.left_to_do].join(" ")));
+  const whose = folder ? "this project's" : "your own";
+  const state = `${label} is ${verb}ed${plan.files.length ? "" : " already"} in ${whose} settings.`;
+  // A notification shows one line, and a dialog all of them.
+  const detail = plan.left_to_do.join("\n\n");
+  void vscode.window.showInformationMessage(asText(state), { modal: Boolean(detail), detail });
 }
 
 /** Undefined for the user's own settings. */

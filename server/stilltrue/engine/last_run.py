@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue.repo.git import Answer, Git, Question
-from stilltrue.repo.tree import Stamp, Tree
+from stilltrue.repo.stamps import Stamp
+from stilltrue.repo.tree import Tree
 from stilltrue.store.cache import Cache, digest
 
 # A file that is written twice within one tick of the file system's clock may keep its stamp.
@@ -91,7 +92,7 @@ def _stamps_of(path: str) -> tuple[Stamp, ...]:
         found.append(os.lstat(path))
         if stat.S_ISLNK(found[0].st_mode):
             found.append(os.stat(path))  # noqa: PTH116 - as the line above
-    return tuple(map(Stamp.of, found))
+    return tuple(Stamp.of(each)._replace(taken=0) for each in found)
 
 
 def _above(path: str) -> Iterable[str]:

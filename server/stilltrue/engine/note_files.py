@@ -38,7 +38,8 @@ class NoteFiles:
         files = Files(
             self._is_included, self._left_out, tree.real_path, self._existing, self._is_recent, tree.document, tree.read
         )
-        found = tree.memo.get("found notes", self._inputs, lambda: find_notes(self._paths[0], files))
+        inputs = (self._paths, self._wanted, frozenset(tree.unsaved), tree.memo.get("links", self._when, self._links))
+        found = tree.memo.get("found notes", inputs, lambda: find_notes(self._paths[0], files))
         return read_notes(self._with_memory(found), files, tree.memo)
 
     def _with_memory(self, found: Found) -> Found:
@@ -53,13 +54,19 @@ class NoteFiles:
         return f"excluded in {FILE}" if self._wanted.exclude and matches(self._wanted.exclude, path) else None
 
     @cached_property
-    def _inputs(self) -> object:
-        return self._tree.listing, frozenset(self._tree.unsaved), self._wanted
-
-    @cached_property
     def _paths(self) -> tuple[set[str], tuple[str, ...]]:
         """The files that may be notes, and the folders that are projects of their own."""
-        return self._tree.memo.get("possible notes", self._inputs, self._list)
+        memo = self._tree.memo
+        return memo.get("possible notes", self._when, lambda: memo.same("last possible notes", self._list()))
+
+    @property
+    def _when(self) -> object:
+        return self._tree.generation, frozenset(self._tree.unsaved), self._wanted
+
+    def _links(self) -> dict[str, object]:
+        """What stands at each path that is not known to be a plain file."""
+        tree = self._tree
+        return {path: tree.link_at(path) for path in self._paths[0].difference(tree.stamps)}
 
     def _list(self) -> tuple[set[str], tuple[str, ...]]:
         tree = self._tree

@@ -47,14 +47,14 @@ class Project:
         return "" if real == self.root else real.relative_to(self.root).as_posix()
 
     def refresh(self) -> None:
-        """Call this after files were added or removed, or git's state changed."""
+        """Call this when the disk may have changed. The next snapshot finds out what has, mostly without git."""
         if self._failures:  # what was worked out without git's answer must not outlast the failure
             self._memo, self._failures = Memo(), set()
         self._generation += 1
 
     def tree(self, unsaved: Mapping[str, str] | None = None) -> Tree:
         memo = Memo(self._memo)
-        git = memo.get("git", self._generation, self._git)
+        git = memo.get("git", self._generation, self._git, lambda last: last is not None and last.is_as_it_was())
         return Tree(self.root, git, dict(unsaved or {}), memo, self._generation)
 
     def snapshot(
@@ -65,23 +65,23 @@ class Project:
         return Snapshot(self.tree(unsaved), since=since, now=now)
 
     def _git(self) -> Git | None:
-        if not any((folder / ".git").exists() for folder in (self.root, *self.root.parents)):
-            return None
         git = Git(self.root)
+        if git.top is None:
+            return None
         if not self._trusted or git.program is None:
             why = "git is not installed" if self._trusted else "git is not run in a workspace that is not trusted"
             record(Gap(Cause.NO_HISTORY, f"{why}, {_WITHOUT_HISTORY}."))
             return None
-        below_top = git.text("rev-parse", "--show-prefix")
-        if below_top is None and not git.failures:
+        if git.prefix is None and not git.failures:
             git.fail("git rev-parse failed.")
-        if below_top is None or (below_top.strip() and _is_ignored(self.root)):
+        if git.prefix is None or (git.prefix and _is_ignored(self.root)):
             return None
         if git.is_shallow:
             advice = "Run `git fetch --unshallow`, or in GitHub Actions check out with `fetch-depth: 0`"
             record(Gap(Cause.NO_HISTORY, f"This is a shallow clone, {_WITHOUT_HISTORY}. {advice}."))
         elif git.is_partial:
             record(Gap(Cause.NO_HISTORY, f"This is a partial clone, {_WITHOUT_HISTORY}. Clone without `--filter`."))
+        git.watch()
         self._failures |= git.failures
         git.failures = self._failures
         return git

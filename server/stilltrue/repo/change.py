@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from stilltrue.repo.git import Git
 from stilltrue.repo.history import History
+from stilltrue.repo.stamps import Stamp
 from stilltrue.repo.tree import Tree
 from stilltrue.text.document import LINE_END, Document, with_plain_ends
 from stilltrue.text.errors import StilltrueError
 
 _TRUNKS = ("main", "master", "trunk", "develop")
 _DIFF = ("-z", "--name-status", "--relative")
+_MAX_EDITS_FOLLOWED = 30  # beyond that, git is quicker
 
 
 class _FromGit(NamedTuple):
@@ -20,6 +22,15 @@ class _FromGit(NamedTuple):
     paths: frozenset[str]
     uncommitted: frozenset[str]
     old_paths: dict[str, str]
+    untracked: frozenset[str] = frozenset()
+
+
+class _Asked(NamedTuple):
+    """An answer, and what it was given for."""
+
+    answer: _FromGit
+    basis: object
+    stamps: dict[str, Stamp]
 
 
 class Change:
@@ -79,19 +90,50 @@ class Change:
 
     @cached_property
     def _from_git(self) -> _FromGit:
-        return self._tree.memo.get("change", (self._tree.generation, self._since), self._ask_git)
-
-    def _ask_git(self) -> _FromGit:
-        git, head = self._tree.git, self._tree.head
-        if git is None:
+        """Git is asked again only if more has happened than plain edits."""
+        tree = self._tree
+        if (git := tree.git) is None:
             if self._since:
                 raise StilltrueError("--since needs a git repository.")
             return _FromGit(None, frozenset(), frozenset(), {})
-        start = git.checked_commit(self._since) if self._since else None
+
+        def work_out() -> _FromGit:
+            start = git.checked_commit(self._since) if self._since else None
+            basis, stamps = (git, tree.listing, start), tree.all_stamps
+            asked = tree.memo.get(
+                ("git's change", self._since),
+                (basis, stamps),
+                lambda: _Asked(self._ask_git(git, start), basis, stamps),
+                lambda last: last.basis == basis and self._has_only_edits(last),
+            )
+            answer, edited = asked.answer, self._touched_since(asked)
+            return answer._replace(paths=answer.paths | edited, uncommitted=answer.uncommitted | edited)
+
+        return tree.memo.get("change", (tree.generation, self._since), work_out)
+
+    def _touched_since(self, asked: _Asked) -> set[str]:
+        stamps = self._tree.all_stamps
+        return {path for path, stamp in stamps.items() if asked.stamps.get(path) != stamp}
+
+    def _has_only_edits(self, asked: _Asked) -> bool:
+        """True if each file that was touched is sure to differ from its committed versions."""
+        tree, answer, touched = self._tree, asked.answer, self._touched_since(asked)
+
+        def differs(path: str) -> bool:
+            now = self.saved(path) if path in tree.stamps and path not in tree.listing.unwatched else None
+            olds = (self.at(commit or "", path) for commit in {answer.base, tree.head})
+            return now is not None and all(old and not _same_lines(old, now.text) for old in olds)
+
+        if len(touched) > _MAX_EDITS_FOLLOWED or any(path.endswith(".gitattributes") for path in touched):
+            return False
+        return answer.base is not None and all(map(differs, touched - answer.untracked))
+
+    def _ask_git(self, git: Git, start: str | None) -> _FromGit:
+        head = self._tree.head
         if head is None:
             return _FromGit(None, self._tree.listing.files, self._tree.listing.files, {})
         others = git.fields("ls-files", "-z", "--others", "--exclude-standard")
-        untracked = {path for path in others if not path.endswith("/")}
+        untracked = frozenset(path for path in others if not path.endswith("/"))
         uncommitted, old_paths = _diff(git, head)
         base = (_merge_base(git, start) or start) if start else _fork_point(git) or head
         paths = uncommitted
@@ -99,7 +141,7 @@ class Change:
             paths, old_paths = _diff(git, base)
             if not start:
                 paths &= uncommitted | _own_paths(git, base)
-        return _FromGit(base, frozenset(paths | untracked), frozenset(uncommitted | untracked), old_paths)
+        return _FromGit(base, frozenset(paths | untracked), frozenset(uncommitted | untracked), old_paths, untracked)
 
 
 def _diff(git: Git, *commits: str) -> tuple[set[str], dict[str, str]]:

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from stilltrue.repo.stamps import Watch
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.gaps import Cause, Gap, git_failure, record
 from stilltrue.text.stopping import stop_if_asked
@@ -29,6 +30,11 @@ _SETTINGS = {
     "diff.autoRefreshIndex": "false",
     "submodule.recurse": "false",
 }
+_PROMISOR = re.compile(r"remote\..*\.promisor|extensions\.partialclone")
+_INCLUDE = re.compile(r"include(?:if\..*)?\.path")
+# In git's own folder. A ref is written by renaming a file, which shows in the folder that holds it.
+_STATE_FILES = ("HEAD", "index", "config", "config.worktree", "packed-refs", "reftable", "shallow", "objects/pack")
+_STATE_FILES_IN_INFO = ("exclude", "attributes", "grafts")
 _DIFF_GUARDS = ("--no-textconv", "--no-ext-diff", "--ignore-submodules")
 _GUARDS = {
     "diff": _DIFF_GUARDS,
@@ -67,6 +73,12 @@ class Answer(NamedTuple):
     complaints: str = ""
 
 
+class _Setting(NamedTuple):
+    origin: str
+    name: str
+    value: str
+
+
 class _UnusableError(Exception):
     """It would not be safe to run git."""
 
@@ -76,14 +88,16 @@ class Git:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.top = top_of(root)
         self.failures: set[Gap] = set()  # with any, no answer should be kept
         self.about_the_present: dict[Question, Answer] = {}
         self._hanging: set[str] = set()  # the commands that ran out of time once, and would again
+        self._watch = Watch()
 
     @cached_property
     def program(self) -> str | None:
         """Never one that came with the repository, as a bare `git` may be: Windows looks in the current folder."""
-        top = next((folder for folder in (self.root, *self.root.parents) if (folder / ".git").exists()), self.root)
+        top = self.top or self.root
         is_the_users = Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(top)  # noqa: PTH111 - never raises
         for folder in map(Path, os.get_exec_path()):
             found = folder / ("git.exe" if sys.platform == "win32" else "git")
@@ -157,13 +171,41 @@ class Git:
         shallow = " It is a shallow clone, so that may not have been fetched." if self.is_shallow else ""
         raise StilltrueError(failure or f"{ref!r} is not a commit, branch or tag of this repository.{shallow}")
 
-    @cached_property
+    @property
+    def prefix(self) -> str | None:
+        """What goes before a path of the root's to make it one of the repository. None if git does not answer."""
+        return self._layout[3].removesuffix("\n") if self._layout else None
+
+    @property
     def is_shallow(self) -> bool:
-        return (self.text("rev-parse", "--is-shallow-repository") or "").strip() == "true"
+        return self._layout[:1] == ["true"]
 
     @cached_property
     def is_partial(self) -> bool:
-        return bool(self.run("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"))
+        return any(_PROMISOR.fullmatch(each.name) for each in self._config or ())
+
+    def watch(self) -> None:
+        """Note the files on which git's answers rest, besides those below the root."""
+        own = {self.root / folder for folder in self._layout[1:3]}
+        top, home = self.top or self.root, Path(os.path.expanduser("~"))  # noqa: PTH111 - never raises
+        personal = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git")
+        files = {home / ".gitconfig", *(personal / name for name in ("config", "ignore", "attributes"))}
+        for folder in own:
+            files.update(folder / name for name in _STATE_FILES)
+            files.update(folder / "info" / name for name in _STATE_FILES_IN_INFO)
+            files.update(Path(parent) for parent, _, _ in os.walk(folder / "refs"))
+        for origin, name, value in self._config or ():
+            files.add(source := top / origin.removeprefix("file:"))
+            if (is_included := _INCLUDE.fullmatch(name)) or name in ("core.excludesfile", "core.attributesfile"):
+                files.add((source.parent if is_included else top) / os.path.expanduser(value))  # noqa: PTH111
+        above = (folder for folder in self.root.parents if folder.is_relative_to(top))
+        files.update(folder / name for folder in above for name in (".gitignore", ".gitattributes"))
+        self._watch.add(files)
+
+    def is_as_it_was(self) -> bool:
+        """True if no commit, ref, setting or index has changed since `watch`."""
+        vars(self).pop("_config", None)  # which filters to switch off is too grave a matter to go by stamps
+        return top_of(self.root) == self.top and self._watch.is_quiet()
 
     def fetched_so_far(self) -> str:
         """Empty for a whole clone. For a shallow or partial one, it changes when more is fetched."""
@@ -186,13 +228,31 @@ class Git:
         return code > 0 and (command in _ABOUT_THE_PAST or command == "diff") and self.is_partial
 
     @cached_property
-    def _filters_off(self) -> dict[str, str]:
-        listed = self.run("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
-        if listed is None:
-            raise _UnusableError("its config could not be read")
+    def _layout(self) -> list[str]:
+        asked = ("--is-shallow-repository", "--git-dir", "--git-common-dir", "--show-prefix")
+        lines = os.fsdecode(self.run("rev-parse", *asked) or b"").split("\n", len(asked) - 1)
+        return lines if len(lines) == len(asked) else []
+
+    @cached_property
+    def _config(self) -> list[_Setting] | None:
+        if (listed := self.run("config", "-z", "--show-origin", "--list")) is None:
+            return None
         # A name that is not UTF-8 must come back as the same bytes.
-        names = (os.fsdecode(name) for name in listed.split(b"\0") if name)
+        fields = os.fsdecode(listed).split("\0")
+        pairs = zip(fields[::2], fields[1::2], strict=False)
+        return [_Setting(origin, *setting.partition("\n")[::2]) for origin, setting in pairs]
+
+    @property
+    def _filters_off(self) -> dict[str, str]:
+        if (config := self._config) is None:
+            raise _UnusableError("its config could not be read")
+        names = (each.name for each in config if each.name.startswith("filter."))
         return {name: "false" if name.endswith(".required") else "" for name in names}
+
+
+def top_of(folder: Path) -> Path | None:
+    """The top of the work tree that a folder is in."""
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
 @lru_cache(maxsize=4)

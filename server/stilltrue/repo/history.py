@@ -176,9 +176,7 @@ class History:
     def tags(self) -> frozenset[str]:
         # `git tag` sorts as the config says, and sorting by signature runs a program.
         git, listing = self._tree.git, ("for-each-ref", "--format=%(refname:lstrip=2)", "refs/tags")
-        return self._tree.memo.get(
-            "tags", self._tree.generation, lambda: frozenset(((git and git.text(*listing)) or "").split())
-        )
+        return self._tree.memo.get("tags", git, lambda: frozenset(((git and git.text(*listing)) or "").split()))
 
     @cached_property
     def state(self) -> str | None:
@@ -186,7 +184,7 @@ class History:
         git, head = self._tree.git, self._tree.head
         if git is None or head is None:
             return None
-        return self._tree.memo.get("history state", self._tree.generation, lambda: head + git.fetched_so_far())
+        return self._tree.memo.get("history state", git, lambda: head + git.fetched_so_far())
 
     def remembered(self, name: str, compute: Callable[[], Any]) -> Any:
         """A JSON value that depends on the history alone, kept in memory and on disk until HEAD moves."""

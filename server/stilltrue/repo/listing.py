@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from stilltrue.repo.git import Git
+from stilltrue.repo.stamps import Watch
 from stilltrue.text.gaps import Cause, Gap, collecting, record, unread
 from stilltrue.text.plurals import counted
 from stilltrue.text.words import WordLists
@@ -50,9 +51,20 @@ class PathIndex:
 class Listing(PathIndex):
     """The files that git tracks or would track. `ignored` holds the top of each ignored thing; folders end in `/`."""
 
-    def __init__(self, files: Iterable[str], ignored: Iterable[str] = ()) -> None:
+    def __init__(self, files: Iterable[str], ignored: Iterable[str] = (), unwatched: Iterable[str] = ()) -> None:
         super().__init__(files)
         self.ignored = tuple(ignored)
+        self.unwatched = frozenset(unwatched)  # git was told not to look at them, as in a sparse checkout
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Listing) and self._contents == other._contents
+
+    def __hash__(self) -> int:
+        return hash(self.files)
+
+    @property
+    def _contents(self) -> object:
+        return self.files, self.ignored, self.unwatched
 
     @cached_property
     def ordered(self) -> tuple[str, ...]:
@@ -62,18 +74,61 @@ class Listing(PathIndex):
 def list_files(root: Path, git: Git | None) -> Listing:
     if git is None:
         return _walk_without_git(root)
-    answer = git.ask("ls-files", "-z", "-t", "--cached", "--deleted", "--others", "--exclude-standard")
+    answer = git.ask("ls-files", "-z", "-v", "--cached", "--deleted", "--others", "--exclude-standard")
     if not answer.output:
         return _walk_without_git(root)  # git failed, as it does with a damaged index
     tagged = answer.output.decode("utf-8", "replace").split("\0")[:-1]
     record(*(_unread_folder(*found) for found in _NOT_OPENED.findall(answer.complaints)))
     # Git takes a file that it may not look at for deleted.
-    deleted = {field[2:] for field in tagged if field[0] == "R" and not is_out_of_reach(root / field[2:])}
-    if absent := sum(field[0] == "S" and not os.path.lexists(f"{root}/{field[2:]}") for field in tagged):
+    deleted = {field[2:] for field in tagged if field[0] in "Rr" and not is_out_of_reach(root / field[2:])}
+    if absent := sum(field[0] in "Ss" and not os.path.lexists(f"{root}/{field[2:]}") for field in tagged):
         record(Gap(Cause.NOT_READ, f"This is a sparse checkout, which leaves {counted(absent, 'file')} unread."))
     # A nested repository or worktree is listed as a folder, and is somebody else's.
     files = {field[2:] for field in tagged if not field.endswith("/")} - deleted
-    return Listing(files, git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+    ignored = git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return Listing(files, ignored, (field[2:] for field in tagged if field[0] in "Ssh"))
+
+
+class Survey:
+    """A listing, with the means to tell without git whether it is still right."""
+
+    def __init__(self, root: Path, git: Git | None) -> None:
+        self._root, self._git, self._watch = root, git, Watch()
+        self.listing = listing = list_files(root, git)
+        self._watch.add(root / path for path in (*listing.files, *listing.ignored) if path.endswith(".gitignore"))
+        self._absent = {path for path in listing.unwatched if not os.path.lexists(f"{root}/{path}")}
+
+    def holds(self, git: Git | None) -> bool:
+        if git is None or git is not self._git or not self._watch.is_quiet():
+            return False
+        expected, closed = self._expected
+        found, folders = set(), [""]
+        try:
+            while folders:
+                folder = folders.pop()
+                with os.scandir(f"{self._root}/{folder}") as entries:
+                    inside = {folder + entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
+                if inside.pop(f"{folder}.git", None) is not None and folder and folder[:-1] not in self.listing.folders:
+                    continue  # a nested repository
+                for path, is_folder in inside.items():
+                    if is_folder and path not in closed:
+                        folders.append(f"{path}/")
+                    else:
+                        found.add(path)
+        except OSError:
+            return False
+        return found == expected
+
+    @cached_property
+    def _expected(self) -> tuple[set[str], set[str]]:
+        """All that a walk should find, and the part of it that is not entered: ignored folders and submodules."""
+        listing = self.listing
+        # Git also lists a folder whose files happen to be all ignored, and the next one there may not be.
+        folders = "\0".join(f"./{path[:-1]}" for path in listing.ignored if path.endswith("/")).encode()
+        asked = ("check-ignore", "--no-index", "-z", "--stdin")
+        ruled_out = self._git.fields(*asked, stdin=folders, ok=(0, 1)) if self._git and folders else []
+        closed = {*listing.files, *(path.removeprefix("./") for path in ruled_out)}
+        return closed.union(path for path in listing.ignored if not path.endswith("/")) - self._absent, closed
 
 
 def walk(root: Path, folder: str = "") -> Iterator[str]:

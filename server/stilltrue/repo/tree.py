@@ -5,10 +5,11 @@ import stat
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from stilltrue.repo.git import Git
-from stilltrue.repo.listing import Listing, ignored_by, list_files, walk
+from stilltrue.repo.listing import Listing, Survey, ignored_by, walk
+from stilltrue.repo.stamps import Stamp
+from stilltrue.store.cache import content_id
 from stilltrue.text.document import Document
 from stilltrue.text.errors import UnreadableError
 from stilltrue.text.gaps import Gap, collecting, record, unread
@@ -19,21 +20,8 @@ MAX_FILE_BYTES = 2 * 1024 * 1024
 _PROBE = "any"
 
 
-class Stamp(NamedTuple):
-    """It changes whenever the file does."""
-
-    modified: int
-    changed: int
-    size: int
-    inode: int
-
-    @classmethod
-    def of(cls, info: os.stat_result) -> "Stamp":
-        return cls(info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino)
-
-
 class Tree:
-    """`generation` changes whenever the disk may have: what git says is remembered until then."""
+    """`generation` changes whenever the disk may have. `git`, `listing` and `stamps` stay equal unless it has."""
 
     def __init__(
         self, root: Path, git: Git | None, unsaved: Mapping[str, str], memo: Memo, generation: int = 0
@@ -57,17 +45,28 @@ class Tree:
 
     @cached_property
     def listing(self) -> Listing:
-        return self.memo.get("listing", self.generation, lambda: list_files(self.root, self.git))
+        def survey() -> Survey:
+            made = Survey(self.root, self.git)
+            made.listing = self.memo.same("listing", made.listing)
+            return made
+
+        return self.memo.get("survey", self.generation, survey, lambda last: last.holds(self.git)).listing
 
     @cached_property
     def head(self) -> str | None:
         """The commit that is checked out; None without git, or before the first commit."""
-        return self.memo.get("head", self.generation, lambda: self.git.head() if self.git else None)
+        return self.memo.get("head", self.git, lambda: self.git.head() if self.git else None)
 
     @cached_property
     def stamps(self) -> dict[str, Stamp]:
         """Those of the listed files that are regular files, reached through no link, in order."""
-        return self.memo.get("stamps", self.generation, self._stamp_all)
+        every = self.all_stamps
+        return self.memo.get("stamps", every, lambda: {path: it for path, it in every.items() if stat.S_ISREG(it.mode)})
+
+    @cached_property
+    def all_stamps(self) -> dict[str, Stamp]:
+        """Those of links and submodules too."""
+        return self.memo.get("all stamps", self.generation, lambda: self.memo.same("last stamps", self._stamp_all()))
 
     def content(self, path: str, most: int = -1) -> bytes:
         """The saved bytes of a file in `stamps`, which are not kept. Empty if it has gone, or cannot be read."""
@@ -114,6 +113,10 @@ class Tree:
         real = os.path.realpath(self.root / path)
         return real.removeprefix(self._prefix).replace(os.sep, "/") if real.startswith(self._prefix) else None
 
+    def link_at(self, path: str) -> str | bool | None:
+        """`real_path` of a link. For anything else, whether it exists."""
+        return self.real_path(path) if os.path.islink(self._prefix + path) else self.on_disk(path)  # noqa: PTH114
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of the paths that git would ignore, as a file or as a folder, whether or not they exist."""
         asked = sorted({form for path in paths for form in (path, f"{path}/{_PROBE}") if self.real_path(path) == path})
@@ -137,7 +140,7 @@ class Tree:
                 info = os.lstat(self._prefix + path)
             except (OSError, ValueError):
                 continue
-            if stat.S_ISREG(info.st_mode) and not path.startswith(linked):
+            if not path.startswith(linked):
                 stamps[path] = Stamp.of(info)
         return stamps
 
@@ -162,7 +165,8 @@ class Tree:
     def _load(self, path: str) -> Document:
         if path not in self.outside and self.real_path(path) is None:
             raise UnreadableError("is a link that leads out of the project")
-        return Document.from_bytes(path, (self.root / path).read_bytes())
+        data = (self.root / path).read_bytes()
+        return self.memo.get(("document", path), content_id(data), lambda: Document.from_bytes(path, data))
 
 
 def _without_blocking(path: str, flags: int) -> int:

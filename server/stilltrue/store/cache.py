@@ -51,4 +51,8 @@ def _seal(body: str) -> str:
 
 
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:24]
+    return content_id(text.encode("utf-8", "surrogatepass"))
+
+
+def content_id(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]

@@ -22,12 +22,19 @@ class Memo:
         self._slots: dict[Hashable, tuple[object, Any, tuple[Gap, ...]]] = shared._slots if shared else {}
         self._storing: threading.Lock = shared._storing if shared else threading.Lock()
 
-    def get(self, slot: Hashable, inputs: object, compute: Callable[[], T]) -> T:
+    def get(
+        self, slot: Hashable, inputs: object, compute: Callable[[], T], still_holds: Callable[[T], bool] | None = None
+    ) -> T:
+        """When the inputs have changed, `still_holds` may vouch for the old value."""
         held = self._slots.get(slot)
         if held is None or (held[0] is not inputs and held[0] != inputs):
             stop_if_asked()
             with collecting() as gaps:
-                value = compute()
+                if held and still_holds and still_holds(held[1]):
+                    value = held[1]
+                    gaps.update(held[2])
+                else:
+                    value = compute()
             # Values are compared by identity, so two threads that both computed one must end with the same.
             with self._storing:
                 latest = self._slots.get(slot)
@@ -36,6 +43,10 @@ class Memo:
         if held[2]:
             self.record(*held[2])
         return cast(T, held[1])
+
+    def same(self, slot: Hashable, value: T) -> T:
+        """The last value if this one equals it, so that comparing it with what was computed from it costs nothing."""
+        return self.get(slot, value, lambda: value)
 
     def record(self, *gaps: Gap) -> None:
         """For a gap in something that the run keeps by itself, and so computes only once."""

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from stilltrue.repo.code.authorship import is_generated, is_own_path
 from stilltrue.repo.code.languages import language_for
-from stilltrue.repo.tree import MAX_FILE_BYTES, Stamp, Tree, too_large
+from stilltrue.repo.stamps import Stamp
+from stilltrue.repo.tree import MAX_FILE_BYTES, Tree, too_large
 from stilltrue.text.decoding import decode
 from stilltrue.text.errors import UnreadableError
 from stilltrue.text.gaps import record, unread

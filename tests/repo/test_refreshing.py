@@ -17,7 +17,8 @@ START = """
 *.log
 out/
 --- CLAUDE.md
-- Never call `eval()`. Prices are in `src/a.py`.
+- Never call `eval()`.
+- Prices are in `src/a.py`.
 --- src/a.py
 x = 1
 --- src/b.py

@@ -30,8 +30,28 @@ Paper size: A4 | Paper size: Letter
 Weights are stored as grams. | Store weights as ounces.
 The scanner connects over USB only. | The scanner connects over Bluetooth.
 We chose Leaflet over MapLibre for the route map. | Use MapLibre for the route map.
+Gate timeout: 20 s | The gate timeout is two minutes.
+queue depth = 16 | queue depth = 64
+Rosters are kept in Airtable. | Migrated the rosters from Airtable to Baserow.
+The ward's start hour is inclusive. | The ward's start hour is exclusive.
+Guest links never expire. | Guest links expire after 3 days.
+Old coupons redirect with a 307. | Old coupons redirect with a 308.
+Flags override the profile. | The profile overrides flags.
+Receipts are delivered by Postmark. | Mailgun delivers receipts.
+The fee column is visible to guests. | Hide the fee column from guests.
+The opening scene is the harbour. | The opening scene is the market.
+Leases carry a fixed rent. | Leases carry a variable rent.
+The basket limit is 40. | There is no basket limit.
+Stamps get added after folding. | Add stamps before folding.
+Closed rooms are hidden in the project list. | Closed rooms are visible in the project list.
 """
 BOTH_HOLD = """
+The till cookie is `Partitioned`. | The till cookie is `Secure`.
+The till cookie is `Path=/`. | The till cookie is `SameSite=Strict`.
+The yard is closed on Monday. | The yard is closed on Tuesday.
+Never resize photos on the main thread. | Photos are resized off the main thread.
+The quiz is turn-based. | The quiz is text-based.
+Feature flags: Unleash | Feature flags use Unleash, not LaunchDarkly.
 The kiosk app runs on Android. | The kiosk app runs on Sunmi.
 The ledger is deployed on Azure. | The ledger is deployed on AKS.
 Switch the fan on above 30 °C. | Switch the fan off below 25 °C.

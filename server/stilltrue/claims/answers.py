@@ -58,7 +58,8 @@ class Answer(Claim):
     def gist(self) -> Hashable:
         """The same for two that say the same."""
         question = self.question
-        return question.stems, question.negated, question.bound, frozenset(question.stems_as(Role.TIME))
+        order = question.stems_as(Role.SUBJECT if question.clause.does("outrank") else Role.TIME)
+        return question.stems, question.negated, question.bound, frozenset(order)
 
     def clash(self, other: "Answer", lexicon: Lexicon) -> tuple[str, int] | None:
         """If both cannot hold: what they disagree about, and how many words they share."""

@@ -15,6 +15,7 @@ class Doubt(StrEnum):
     PREFERENCE = "the words only state a preference"
     # From what else the project shows.
     INFERRED = "it only follows from the words"
+    WORDS_ALONE = "nothing but the words bears it out"
     OTHER_TOPIC = "the two may be about different things"
     LONG_STOOD = "both lines have stood for many commits"
     BOTH_IN_USE = "the repository uses both"
@@ -25,6 +26,7 @@ class Doubt(StrEnum):
     FOREIGN = "the sentence is in another language"
     MERE_MENTION = "the words do not say that it exists"
     RECORD = "the note tells of its own day"
+    EXAMPLE = "it may be an example"
     MAY_BE_ELSEWHERE = "it may be defined somewhere else"
 
     def when(self, holds: bool) -> "Doubts":

@@ -31,17 +31,15 @@ def disagreement(a: Question, b: Question, know: Knowledge) -> frozenset[str] | 
     if _is_reordered(a, b):  # "A before B" rules out "B before A", and not "B after A"
         is_plain = a.stems == b.stems and not (a.negated or b.negated) and not shared.isdisjoint(_ORDERS)
         return shared if is_plain else None
-    if _roles_differ(a, b) or (a.negated and b.negated):
+    if _is_reversed(a, b):
+        return shared if a.stems == b.stems and a.clause.does("outrank") and not (a.negated or b.negated) else None
+    if _is_redirected(a, b) or (a.negated and b.negated):
         return None
     if a.negated or b.negated:
         return shared if _denies(*((a, b) if a.negated else (b, a))) else None
     first, second = _value(a, b), _value(b, a)
     for one, other in ((first, second), (second, first)):
-        # "Y instead of X" against "X".
-        clause = other.question.clause
-        is_a_statement = clause.verb or clause.label or clause.phrases[1:]  # and not a bare run of nouns
-        is_refused = is_a_statement and other.terms and {term.stem for term in other.terms} == one.question.refused
-        if is_refused and one.slot and one.is_whole and (other.question.verb is None or one.question.verb is not None):
+        if _turns_down(one, other):
             return shared | one.question.refused
         # "X only" against "X and Y".
         is_sole = not one.terms and any(each.only and each.role is Role.OBJECT for each in one.question.clause.phrases)
@@ -60,6 +58,16 @@ def disagreement(a: Question, b: Question, know: Knowledge) -> frozenset[str] | 
     return shared if is_clash else None
 
 
+def _turns_down(one: Value, other: Value) -> bool:
+    """ "Y instead of X", or "moved from X to Y", against "X"."""
+    clause, refused = other.question.clause, one.question.refused
+    is_a_statement = clause.verb or clause.label or clause.phrases[1:]  # and not a bare run of nouns
+    if not (is_a_statement and one.slot and other.terms and one.is_whole == other.is_whole):
+        return False
+    has_its_verb = other.question.verb is None or one.question.verb or one.question.clause.does("move", "replace")
+    return bool(has_its_verb) and {term.stem for term in other.terms} == refused - one.question.stems
+
+
 def _rest(question: Question, other: Question) -> Iterator[Term]:
     return (term for term in question.terms if term.stem not in other.stems and not term.is_slight)
 
@@ -71,14 +79,20 @@ def _value(question: Question, other: Question) -> Value:
     return Value(question, kept, len(kept) < len(rest), question.has_one_answer or other.has_one_answer)
 
 
-def _roles_differ(a: Question, b: Question) -> bool:
-    """True for "A calls B" and "B calls A", and for "to main" and "from main"."""
+def _moves(a: Question, b: Question, first: Role, second: Role) -> bool:
+    """True if a word has the first role in one, and the second in the other."""
+    return bool((a.stems_as(first) - a.stems_as(second)) & (b.stems_as(second) - b.stems_as(first)))
 
-    def moves(first: Role, second: Role) -> bool:
-        return bool((a.stems_as(first) - a.stems_as(second)) & (b.stems_as(second) - b.stems_as(first)))
 
-    is_reversed = moves(Role.SUBJECT, Role.OBJECT) and moves(Role.OBJECT, Role.SUBJECT)
-    return is_reversed or moves(Role.GOAL, Role.SOURCE) or moves(Role.SOURCE, Role.GOAL)
+def _is_reversed(a: Question, b: Question) -> bool:
+    """True for "A calls B" and "B calls A"."""
+    return _moves(a, b, Role.SUBJECT, Role.OBJECT) and _moves(b, a, Role.SUBJECT, Role.OBJECT)
+
+
+def _is_redirected(a: Question, b: Question) -> bool:
+    """True for "to main" and "from main". Not for "visible to" and "hidden from"."""
+    is_shown = a.verb is not None and a.verb.stem == stem("show")
+    return not is_shown and (_moves(a, b, Role.GOAL, Role.SOURCE) or _moves(b, a, Role.GOAL, Role.SOURCE))
 
 
 def _is_reordered(a: Question, b: Question) -> bool:
@@ -88,11 +102,17 @@ def _is_reordered(a: Question, b: Question) -> bool:
 
 def _denies(no: Question, yes: Question) -> bool:
     """A denial with more words is about less. One with fewer may have the other for its exception."""
-    if any(_rest(no, yes)) or (no.clause.modality is Modality.NEED_NOT and yes.clause.modality is not Modality.MUST):
+    if any(term.stem != "ceiling" for term in _rest(no, yes)) or (
+        no.clause.modality is Modality.NEED_NOT and yes.clause.modality is not Modality.MUST
+    ):
         return False
     rest = list(_rest(yes, no))
+    if "ceiling" in no.stems - yes.stems:  # "there is no level cap"
+        return yes.bound is Bound.CEILING and all(term.amount for term in rest)
     if no.verb is None and rest == [yes.verb]:  # "X is gone from the form" and "guard the form with X"
-        roles = (*_TAKEN_UP, Role.OBJECT) if no.stems_as(Role.SOURCE) & yes.stems_as(Role.SUBJECT) else _TAKEN_UP
+        is_there = yes.clause.does("show") or (no.clause.does("defer") and yes.clause.has("changed"))
+        is_there = is_there or bool(no.stems_as(Role.SOURCE) & yes.stems_as(Role.SUBJECT))
+        roles = (*_TAKEN_UP, Role.OBJECT) if is_there else _TAKEN_UP
         return any(no.stems_as(Role.OBJECT) & yes.stems_as(role) for role in roles)
     # "Links never expire" and "links expire after 7 days".
     timed = {term.phrase for term in rest if term.amount and term.phrase and term.phrase.role is not Role.CONDITION}
@@ -116,7 +136,9 @@ def _amounts_clash(first: Value, second: Value) -> bool:
         return False
     if first.question.bound is second.question.bound:
         # "Supports 12-bit samples" leaves room for 16-bit ones. "Is checked every hour" leaves none.
-        is_one_of_several = one.dimension != "time" and any(each.question.clause.does("add") for each in values)
+        is_one_of_several = one.dimension not in ("time", "rate") and any(
+            each.question.clause.does("add") for each in values
+        )
         return first.question.bound is not Bound.EXACT or not is_one_of_several
     low, high = values if one.value < other.value else values[::-1]
     return low.question.bound is Bound.CEILING or high.question.bound is Bound.FLOOR

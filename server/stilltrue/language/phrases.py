@@ -84,7 +84,7 @@ def _phrases(words: Sequence[Word], role: Role, clause: Clause) -> list[Phrase]:
             phrase.absent |= "no" in word.tags
         elif word.has("negation"):
             clause.unplaced.append(word)
-        elif word.has("manner") and clause.verb and (following is None or not following.is_open):
+        elif word.has("manner") and clause.verb and phrase.role is not Role.PASSED_OVER and _ends(following):
             found += [Phrase(Role.MANNER, words=[word]), Phrase(Role.COMPLEMENT)]
         elif phrase.words and word.is_open and (phrase.words[-1].has("pronoun") or _is_its_name(word, phrase, clause)):
             found.append(Phrase(Role.COMPLEMENT, words=[word]))
@@ -98,6 +98,10 @@ def _phrases(words: Sequence[Word], role: Role, clause: Clause) -> list[Phrase]:
         ):
             phrase.role, phrase.words, phrase.link = Role.OBJECT, [phrase.link], None  # "telemetry is on"
     return [phrase for phrase in found if phrase.words or phrase.determiners]
+
+
+def _ends(following: Word | None) -> bool:
+    return following is None or not following.is_open
 
 
 def _is_its_name(word: Word, phrase: Phrase, clause: Clause) -> bool:

@@ -130,13 +130,14 @@ def _points_elsewhere(clause: Clause, phrase: Phrase) -> bool:
 def _is_a_reason(clause: Clause, phrase: Phrase) -> bool:
     """ "Use X to parse dates" says what X is for. "Connect over I2C to save pins" says why."""
     is_late = phrase.role is Role.AIM and clause.verb is not None and clause.phrases.index(phrase) > 1
-    return phrase.role is Role.REASON or (is_late and not clause.does("use", "choose"))
+    is_a_delay = phrase.preposition == "until" and clause.does("defer")
+    return phrase.role is Role.REASON or is_a_delay or (is_late and not clause.does("use", "choose"))
 
 
 def _terms(phrase: Phrase, names: Names, *, is_label: bool = False) -> Iterator[Term]:
     link = phrase.link
     is_beside = phrase.preposition in ("above", "below") and not any(word.has("number") for word in phrase.words)
-    if link and (is_beside or link.key in ("before", "after") or phrase.role is Role.WITHOUT):
+    if link and (is_beside or link.key in ("before", "after", "off") or phrase.role is Role.WITHOUT):
         yield Term(stem(link.key), link, phrase, is_label=is_label)
     words, index = [*phrase.determiners, *phrase.words], 0
     while index < len(words):

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from stilltrue.language.amounts import Amount
-from stilltrue.language.clause import Modality, Phrase, Role
+from stilltrue.language.clause import Clause, Modality, Phrase, Role
 from stilltrue.language.questions import Question, Term, alternatives, deny_each_other
 
 MAX_WORDS = 3  # more make a description, and not a value
@@ -101,11 +101,11 @@ def exclude_each_other(first: Value, second: Value, know: Knowledge) -> bool:
     values, clauses = (first, second), (first.question.clause, second.question.clause)
     if first.slot is None or second.slot is None:  # "is frozen" and "is unfrozen"
         is_predicate = all(each.slot is None or (each.is_whole and not each.slot.link) for each in values)
-        return (
-            is_predicate
-            and len(first.terms) == len(second.terms) == 1
-            and _are_opposites(first.terms[0], second.terms[0])
-        )
+        if not (is_predicate and len(first.terms) == len(second.terms) == 1):
+            return False
+        are_states = all(each.passive or each.is_copula for each in clauses)
+        are_rivals = are_states and _kinship(first, second, know) is Kinship.RIVALS
+        return are_rivals or _are_opposites(first.terms[0], second.terms[0])
     kinship = _kinship(first, second, know)
     if kinship is Kinship.APART or any(len(each.words) > MAX_WORDS for each in values):
         return False
@@ -130,6 +130,8 @@ def _fill_one_place(first: Value, second: Value, kinship: Kinship) -> bool:
     slots = [each.slot for each in values if each.slot]
     roles = {slot.role for slot in slots}
     if Role.SUBJECT in roles:
+        if kinship is Kinship.RIVALS and all(each.is_one_name and each.question.verb for each in values):
+            return roles <= {Role.SUBJECT, Role.AGENT}  # "X sends the mail", "the mail is sent by Y"
         return len(roles) == 1 and all(each.question.verb is None for each in values)
     if kinship is Kinship.RIVALS and all(each.is_whole for each in values):
         return True
@@ -144,8 +146,12 @@ def _fill_one_place(first: Value, second: Value, kinship: Kinship) -> bool:
 
 def _kinship(first: Value, second: Value, know: Knowledge) -> Kinship:
     pairs = [(one, other) for one in first.terms for other in second.terms]
+    # The lexicon may be sure of a name in one sentence and not in the other.
     is_same = any(
-        not alternatives(one.stem).items().isdisjoint(alternatives(other.stem).items()) for one, other in pairs
+        one.word.text == other.word.text
+        or not alternatives(one.stem).items().isdisjoint(alternatives(other.stem).items())
+        for one, other in pairs
+        if not (one.amount or other.amount)
     )
     paths = [
         any("/" in term.word.text and not term.word.text.isupper() for term in each.terms) for each in (first, second)
@@ -161,6 +167,10 @@ def _kinship(first: Value, second: Value, know: Knowledge) -> Kinship:
 
 
 def _kinship_of(one: Term, other: Term, know: Knowledge) -> Kinship:
+    if all(each.word.has("number") and each.phrase and each.phrase.role is not Role.SUBJECT for each in (one, other)):
+        return Kinship.RIVALS
+    if "=" in one.stem or "=" in other.stem:  # `retries=3`
+        return Kinship.RIVALS if one.stem.partition("=")[0] == other.stem.partition("=")[0] else Kinship.APART
     sets, others = alternatives(one.stem), alternatives(other.stem)
     if common := sets.keys() & others.keys():
         return Kinship.RIVALS if max(common) >= 0 else Kinship.ALIKE
@@ -195,26 +205,43 @@ def _is_chosen(value: Value, kinship: Kinship) -> bool:
         return are_rivals
     if slot.role is Role.SUBJECT:
         return value.is_named and (are_rivals or (clause.is_copula and value.is_sole))
-    if (clause.does("add") and not (clause.does("settle") and slot.link)) or slot.preposition == "for":
+    is_a_state = clause.passive and clause.lemma in ("open", "close")  # "is closed on Saturday"
+    if (clause.does("add") and not (clause.does("settle") and slot.link)) or slot.preposition == "for" or is_a_state:
         return False
     if clause.does("move", "replace"):
         return value.is_one_name or are_rivals
     if kinship is Kinship.ALIKE:
-        return value.is_sole
+        return value.is_sole or (value.is_whole and _is_defined(clause, slot))
     if clause.is_linked:
         return _is_stated(value, slot, are_rivals=are_rivals)
     if slot.role is Role.OBJECT:
         return _is_its_object(value, slot, are_rivals=are_rivals)
     if slot.role in _WHAT or slot.preposition == "as":  # a means or a form
-        return are_rivals or clause.does("settle") or (value.is_named and value.is_whole)
+        return (
+            are_rivals or clause.does("settle") or (value.is_named and (value.is_whole or slot.preposition == "with"))
+        )
     if slot.role not in (*_WHERE, Role.SOURCE) or clause.does("settle"):
         return slot.role in (*_WHERE, Role.SOURCE)
     if clause.does("spread") and not clause.does("rest"):
-        return are_rivals and value.is_whole and slot.preposition == "in" and not clause.does("use")
+        is_a_position = clause.does("show") and slot.role is Role.PLACE and not value.is_named
+        is_a_level = slot.preposition == "at" and value.terms[-1].word.has("number")  # "at QoS 1"
+        is_a_form = value.is_whole and slot.preposition == "in" and not clause.does("use")
+        return are_rivals and (is_a_position or is_a_level or is_a_form)
     is_put_there = clause.does("rest") or (
         slot.preposition == "in" and value.is_one_name and any(clause.having(Role.OBJECT))
     )
-    return (are_rivals and (value.is_whole or value.is_named)) or (value.is_named and is_put_there)
+    is_one = value.is_whole or value.is_named or _is_singular(slot, "the")
+    return (are_rivals and is_one) or (value.is_named and is_put_there)
+
+
+def _is_singular(phrase: Phrase, *articles: str) -> bool:
+    return any(word.key in articles for word in phrase.determiners) and not phrase.keys[-1].endswith("s")
+
+
+def _is_defined(clause: Clause, slot: Phrase) -> bool:
+    """ "The fallback locale is French" says which one it is."""
+    subjects = (each for each in clause.having(Role.SUBJECT) if len(each.words) > 1)
+    return clause.is_copula and slot.role is Role.OBJECT and any(_is_singular(each, "the", "our") for each in subjects)
 
 
 def _is_stated(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
@@ -222,12 +249,16 @@ def _is_stated(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
     clause = value.question.clause
     if slot.role not in _WHAT:
         is_a_time = slot.preposition == "at" and all(each.word.has("number") for each in value.terms)
-        return slot.role in _WHERE and (are_rivals or is_a_time)
+        is_a_home = slot.preposition == "in" and value.is_one_name and value.terms[0].word.has("code")
+        return slot.role in _WHERE and (are_rivals or is_a_time or is_a_home)
     if clause.verb is None and clause.label is None:  # "Postgres for orders"
         return any(clause.having(Role.PURPOSE)) and (are_rivals or value.is_one_name)
-    is_a_kind = any(word.key.endswith("-based") for word in slot.words)
+    is_a_kind = any(word.key.endswith("-based") for word in slot.words) and not value.is_known
     is_sole = (clause.label is not None and len(value.words) < MAX_WORDS) or value.is_sole
-    return are_rivals or value.is_named or ((is_a_kind or is_sole) and value.is_whole)
+    is_sole = is_sole or (_is_defined(clause, slot) and _is_singular(slot, "the"))
+    word = value.terms[0].word
+    is_a_flag = clause.is_copula and word.has("code") and word.text.istitle() and not slot.determiners  # "is `Secure`"
+    return are_rivals or (value.is_named and (is_sole or not is_a_flag)) or ((is_a_kind or is_sole) and value.is_whole)
 
 
 def _is_its_object(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
@@ -238,8 +269,12 @@ def _is_its_object(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
     if not clause.does("give", "choose", "hold", "light") or (clause.passive and not clause.does("use", "choose")):
         is_manner = not clause.passive and len(slot.words) == 1 and any(clause.having(Role.SUBJECT))  # "fails open"
         # "Sort the queue oldest first".
-        trails = clause.does("settle") and len(slot.words) > 1 and value.terms[0].word is not slot.words[0]
-        return are_rivals and (is_manner or (trails and slot.words[-1].key in (value.terms[-1].word.key, "first")))
+        last = slot.words[-1]
+        trails = value.terms[0].word is not slot.words[0] and (
+            last.key == "first" or (clause.does("settle") and last is value.terms[-1].word)
+        )
+        is_one = _is_singular(slot, "a", "an") and not (clause.passive or clause.does("spread"))  # "carry a fixed rate"
+        return are_rivals and (is_manner or trails or is_one)
     has_a_job = (
         any(clause.having(Role.PURPOSE, Role.AIM)) or not clause.does("use", "light") or clause.lemma == "go through"
     )

@@ -111,15 +111,20 @@ def _governs_a_verb(negation: Word, following: Sequence[Word]) -> bool:
 
 
 def _may_be_a_noun(words: Sequence[Word], index: int, stop: int) -> bool:
-    """True for the "logs" of "audit logs", and the "waits" of "long waits must"."""
-    has_auxiliary = any(word.has(*AUXILIARIES) for word in words[index + 1 : min(stop, index + 3)])
-    return words[index].has("nouns") or (has_auxiliary and not words[index].has("to use"))
+    """True for the "logs" of "audit logs", and the "links" of "guest links must" or "guest links expire"."""
+    following = words[index + 1 : min(stop, index + 3)]
+    has_a_verb = any(word.has(*AUXILIARIES) for word in following) or any(
+        word.key == "never" or (word.has("base") and not word.has("nouns"))
+        for word in following[:1]
+        if words[index].has("third")
+    )
+    return words[index].has("nouns") or (has_a_verb and not words[index].has("to use"))
 
 
 def _is_finite(words: Sequence[Word], index: int) -> bool:
     """True for a present verb that agrees with the word before it."""
     word, after = words[index], words[index + 1 : index + 2]
-    if not (word.has("base", "third") if word.verb else after and not word.tags):
+    if not (word.has("base", "third") if word.verb else after and not word.tags and "'" not in word.key):
         return False
     subject = next((each for each in reversed(words[:index]) if each.tags.isdisjoint(ADVERBS)), None)
     if subject is None or not word.is_open or not (subject.is_open or subject.has("pronoun", "no", "comma")):
@@ -159,6 +164,8 @@ def read_verb(words: Sequence[Word], start: int, clause: Clause) -> int:
             negations += "negation" in word.tags and not (negations and word.key == "never")
             be = word if "be" in word.tags else be
             clause.adverbs.append(word)
+        elif word.verb == "get" and following and following.has("participle") and not following.has("adjective"):
+            be = word
         elif word.key == "to" and following and (following.has("be") or (following.has("base") and index > start)):
             be = None
         elif word.has("manner") and following and following.has("participle", "base", "third"):

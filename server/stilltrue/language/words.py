@@ -64,13 +64,17 @@ def words_of(text: str) -> list[Word]:
         token, stop = tokens[index], index + 1
         key = token.key
         for phrase in phrases.get(key, ()):
-            if keys[index : index + len(phrase)] == phrase and not _splits_a_noun(words, phrase):
+            if keys[index : index + len(phrase)] == phrase and not _splits_a_noun(
+                words, phrase, keys[index : index + 5]
+            ):
                 key, stop = " ".join(phrase), index + len(phrase)
                 break
         if token.kind is TokenKind.CODE:
             tags, verb = _CODE, ""
         elif key == "-" and _DASH.match(text, token.start):
             tags, verb = _meaning("—")
+        elif key == "=" and text[token.start - 1 : token.end + 1] == " = " and text.count("=") == 1:
+            tags, verb = _meaning(":")
         elif key[0].isdigit() and text[token.end : token.end + 2].strip("0123456789") == ":" and stop + 1 < len(keys):
             stop += 2 * keys[stop + 1][:1].isdigit()  # 06:00, 16:9
             key, tags, verb = "".join(keys[index:stop]), frozenset({"number"}), ""
@@ -82,23 +86,27 @@ def words_of(text: str) -> list[Word]:
             tags, verb = _meaning(key)
             if token.text != key and stop == index + 1 and tags.isdisjoint(_NOT_OPEN):
                 opens = not words or words[-1].has("colon", "break") or all(each.has("mark") for each in words[:3])
-                if _is_a_name(token.text, is_known=bool(verb), is_marked=not (opens or is_headline)):
+                may_shout = bool(verb) and not (words and words[-1].has("means") and words[-1].text.islower())
+                if _is_a_name(token.text, may_shout=may_shout, is_marked=not (opens or is_headline)):
                     tags, verb = frozenset({"name"}), ""
         words.append(Word(key, token.text, index, stop, tags, verb))
         index = stop
     return words
 
 
-def _splits_a_noun(before: list[Word], phrase: tuple[str, ...]) -> bool:
-    """True for the "calls to" of "HTTP calls to"."""
+def _splits_a_noun(before: list[Word], phrase: tuple[str, ...], rest: tuple[str, ...]) -> bool:
+    """True for the "calls to" of "HTTP calls to", and the "in the project" of "in the project picker"."""
     follows_noun = bool(before) and before[-1].is_open and not before[-1].verb
     tags = _meaning(" ".join(phrase)).tags
+    if "idle" in tags and phrase[-2:-1] == ("the",):
+        following = (_meaning(key).tags for key in rest[len(phrase) : len(phrase) + 1] if key)
+        return any(not each or each >= {"nouns", "base"} for each in following)
     return follows_noun and "determiner" in tags and tags.isdisjoint(ADVERBS)
 
 
-def _is_a_name(text: str, *, is_known: bool, is_marked: bool) -> bool:
+def _is_a_name(text: str, *, may_shout: bool, is_marked: bool) -> bool:
     if text.isupper():  # "NEVER USE" only shouts
-        return not is_known
+        return not may_shout
     return is_marked or not text[1:].islower()
 
 

@@ -79,6 +79,7 @@ def _is_a_value(statement: Statement, clause: Clause, label: Clause) -> bool:
     keys = statement.sentence.keys
     is_one_participle = clause.stop - clause.first == 1 and keys[clause.first].endswith("ed")
     is_a_report = is_one_participle and statement.entry.date and not statement.in_title
-    opens = statement.sentence.start <= statement.passage.body.start
-    is_keyed = statement.label is not None or (opens and keys[label.stop] in (":", "|", "("))
+    start = statement.entry.title.start if statement.in_title else statement.passage.body.start
+    opens = statement.sentence.start <= start
+    is_keyed = statement.label is not None or (opens and keys[label.stop] in (":", "=", "|", "("))
     return is_keyed and not label.label and not (is_a_report and not is_a_switch(keys[clause.first]))

@@ -109,8 +109,7 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
     favoured = backed[0][0] if len(backed) == 1 else None
     return Finding(
         rule=RULE.name,
-        # Nothing but the words bears out a clash between answers, so any doubt about one is too much.
-        doubts=doubts | Doubt.INFERRED.when(bool(doubts) and isinstance(a, Answer)),
+        doubts=doubts | Doubt.WORDS_ALONE.when(isinstance(a, Answer)),
         message=(
             f"{name_of(a)} and {name_of(b)} disagree about {conflict.subject}: {quoted(a)} against {quoted(b)}."
             f"{verdict} Supersede one of them."

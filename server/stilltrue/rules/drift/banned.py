@@ -20,7 +20,9 @@ from stilltrue.text.document import Location, Span
 MAX_FILES_OF_A_SOFT_BAN = 5
 _WAIVES_THIS_LINE = re.compile(r"eslint-disable-line|# noqa|//nolint|rubocop:disable")
 _WAIVES_NEXT_LINE = re.compile(r"(?:es|ox)lint-disable-next-line|biome-ignore|#\[(?:allow|expect)\(")
-_SWITCH = re.compile(r"/\* *(?:es|ox)lint-(disable(?= [\w@])|enable)")
+_WAIVED_BLOCK = re.compile(
+    r"/\* *(?:es|ox)lint-disable (?P<rules>[^*]+)\*/.*?(?:/\* *(?:es|ox)lint-enable|\Z)", re.DOTALL
+)
 
 Finder = Callable[[Source], list[Span]]
 
@@ -52,7 +54,7 @@ def places_against(
             words, lambda path: among(path) and where(path) and governs(claim, path)
         ):
             places = snapshot.tree.memo.get((slot, source.path), (source, given), partial(find, source))
-            places = [span for span in outside_tests(snapshot, claim, source, places) if not _is_waived(source, span)]
+            places = _not_waived(source, outside_tests(snapshot, claim, source, places))
             if places and not _provides_the_alternative(claim, source, places):
                 yield source, places
 
@@ -77,14 +79,20 @@ def places_against(
     return found
 
 
-def _is_waived(source: Source, span: Span) -> bool:
-    """Whoever switched a linter off for the line has made an exception already."""
-    document, line = source.document, source.document.line_of(span.start)
-    waived = _WAIVES_THIS_LINE.search(document.line_text(line)) or (
-        line > 1 and _WAIVES_NEXT_LINE.search(document.line_text(line - 1))
-    )
-    switches = _SWITCH.findall(document.text, 0, span.start) if "lint-disable " in document.text else []
-    return (bool(waived) or switches[-1:] == ["disable"]) and not source.in_comment(span.start)
+def _not_waived(source: Source, places: list[Span]) -> list[Span]:
+    """Whoever switched a linter off for the line, or its rule on this matter for a block, has made an exception."""
+    document = source.document
+    blocks = list(_WAIVED_BLOCK.finditer(document.text)) if places and "lint-disable " in document.text else []
+
+    def is_waived(span: Span) -> bool:
+        line, words = document.line_of(span.start), set(words_of(document.slice(span)))
+        return bool(
+            _WAIVES_THIS_LINE.search(document.line_text(line))
+            or (line > 1 and _WAIVES_NEXT_LINE.search(document.line_text(line - 1)))
+            or any(Span(*each.span()).covers(span) and words & set(words_of(each["rules"])) for each in blocks)
+        )
+
+    return [span for span in places if source.in_comment(span.start) or not is_waived(span)]
 
 
 def _beyond(source: Source, places: list[Span], then: Source, old: list[Span]) -> Iterator[Span]:

@@ -7,19 +7,18 @@ from typing import NamedTuple
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Claim
 from stilltrue.claims.scope import is_test
+from stilltrue.engine.confidence import is_hopeless
 from stilltrue.engine.finding import Finding, Fix, Related
 from stilltrue.engine.marking import strike, supersede
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.background import is_in_a_bank, is_side_page
 from stilltrue.notes.links import is_keyed_by_its_text
-from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
+from stilltrue.notes.model import Entry, Kind, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
-from stilltrue.rules.stale.farewells import is_known_to_be_gone
+from stilltrue.rules.stale.records import tells_of_its_day
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
-MAX_EDITS_READ = 10
 PLACEHOLDER = re.compile(
     r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|NNN|(?:N|[-_/]n)ame\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
 )
@@ -43,9 +42,8 @@ class Stale(NamedTuple):
 def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
     groups: dict[Hashable, list[Stale]] = {}
     for place in places:
-        if _may_be_a_report(place.claim) or (place.home and is_known_to_be_gone(snapshot, place.claim, place.home)):
-            continue
-        groups.setdefault((place.claim.entry.note, place.event or place.cause), []).append(place)
+        if not is_hopeless(place.doubts | Doubt.RECORD.when(tells_of_its_day(snapshot, place.claim, place.home))):
+            groups.setdefault((place.claim.entry.note, place.event or place.cause), []).append(place)
     for group in groups.values():
         by_span = {place.claim.span: place for place in reversed(group)}
         found = sorted(by_span.values(), key=lambda place: place.claim.span)
@@ -55,10 +53,9 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
         uses = [place.claim for place in group if place.claim.span in spans]
         first, *rest = found
         others = len({place.cause for place in found}) - 1
-        doubts = first.doubts or Doubt.RECORD.when(_is_a_record(snapshot, first.claim.entry.note))
         yield Finding(
             rule=rule,
-            doubts=doubts,
+            doubts=first.doubts,
             message=first.message + (f" The same goes for {others} more." if others else ""),
             at=first.claim.location,
             key=(first.cause,),
@@ -66,24 +63,8 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
                 *first.evidence,
                 *(Related(place.claim.location, _also(first, place), again=True) for place in rest),
             ),
-            fixes=_fixes(found, uses, doubts),
+            fixes=_fixes(found, uses, first.doubts),
         )
-
-
-def _may_be_a_report(claim: Claim) -> bool:
-    """In another language, nothing tells a log's account of one day from what it lays down."""
-    entry = claim.entry
-    return entry.note.role is Role.LOG and not entry.note.english and bool(entry.date) and not entry.id
-
-
-def _is_a_record(snapshot: Snapshot, note: Note) -> bool:
-    """A side page, a plan for one piece of work or a copied pack of rules tells of its day, unless it is kept up."""
-    is_one_plan = note.role is Role.PLAN and is_in_a_bank(note) and "roadmap" not in note.path.lower()
-    is_in_a_pack = note.rulebook and note.path.partition("/rules/")[2].count("/") > 1
-    if not (is_one_plan or is_in_a_pack or is_side_page(note)):
-        return False
-    edits = snapshot.repo.history.commits_touching([note.path], MAX_EDITS_READ)
-    return len({commit.date for commit, _ in edits}) == 1
 
 
 def _also(first: Stale, place: Stale) -> str:

@@ -29,9 +29,9 @@ unless the history is missing, as in a shallow clone.
 
 A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
 something out are passed over. So is a path in a tool's hidden folder, one in a folder that the note says is gone (in a
-rulebook, the same entry must say it), and one on a side page or plan in a memory bank or `.planning/` that was written
-in one day and never edited. In a skill, a bare file name is passed over too.
-More than five paths that one commit took from a note make one finding.
+rulebook, the same entry must say it), and one on a side page or a plan for one piece of work that nobody has edited in
+the last 20 commits, or, in a memory bank or `.planning/`, since its first day. In a skill, a bare file name is passed
+over too. More than five paths that one commit took from a note make one finding.
 
 **A denial**, such as "there is no `Makefile`" or "this project has no tests", is a warning if it was true when it was
 written, and the file or a test has been added since. Tests that a script or a workflow runs need no history.
@@ -144,15 +144,15 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     )
     if not was_there and describes_today(claim):
         was_there = (is_spelt_out and new is not None) or _is_still_counted_on(snapshot, claim, old, commit)
-    if not was_there or _is_one_of_many_prefixes(snapshot, claim):
+    if not was_there:
         return None
-    doubts = Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
+    doubts = Doubt.EXAMPLE.when(_is_one_of_many_prefixes(snapshot, claim))
+    doubts |= Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
     # A skill is often the manual of a tool, with that tool's file names and sample trees.
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(note.reach is Reach.GUIDE and (claim.drawn_root or not is_spelt_out))
     if new is None:
         doubts |= Doubt.FOREIGN.when(not can_judge(claim))
         doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out))
-    if new is None:
         message = f"`{_shown(claim)}` was deleted {since(commit)}. Update the note, or restore it."
         return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}", home=old)
     message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}. Update the note."
@@ -167,9 +167,11 @@ def _is_still_counted_on(snapshot: Snapshot, claim: PathReference, old: str, del
     is_exact = "/" in claim.path.strip("/") or is_one_file
     if not is_exact or Doubt.LONG in claim.doubts:
         return False
+    if is_plainly_meant(snapshot, claim):
+        return True
     # A line from the very commit that deleted the file was written while it was there.
     written = snapshot.repo.history.written_in(claim.location)
-    return is_plainly_meant(snapshot, claim) or bool(written and deletion and written.sha == deletion.sha)
+    return bool(written and deletion and written.sha == deletion.sha)
 
 
 def _is_one_of_many_prefixes(snapshot: Snapshot, claim: PathReference) -> bool:

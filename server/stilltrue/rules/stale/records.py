@@ -1,0 +1,46 @@
+"""Whether a line tells of its own day, so that what it names need not be there now."""
+
+from functools import partial
+
+from stilltrue.claims.model import Claim
+from stilltrue.claims.references import removed_paths
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.background import is_in_a_bank, is_side_page
+from stilltrue.notes.model import Note, Reach, Role
+
+MAX_EDITS_READ = 10
+RECENT_COMMITS = 20
+
+
+def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
+    """`home` is the file that was the thing, or held it."""
+    entry = claim.entry
+    # In another language, nothing tells a log's account of one day from what it lays down.
+    may_be_a_report = entry.note.role is Role.LOG and not entry.note.english and bool(entry.date) and not entry.id
+    return may_be_a_report or is_left_behind(snapshot, entry.note) or _is_said_to_be_gone(snapshot, claim, home)
+
+
+def is_left_behind(snapshot: Snapshot, note: Note) -> bool:
+    """True for a plan for one piece of work, a side page or a copied pack of rules that nobody keeps up."""
+    is_one_plan = note.role is Role.PLAN and is_in_a_bank(note) and "roadmap" not in note.path.lower()
+    is_in_a_pack = note.rulebook and note.path.partition("/rules/")[2].count("/") > 1
+    is_a_page = is_one_plan or is_in_a_pack or is_side_page(note)
+    if not (is_a_page or note.reach is Reach.WORK):
+        return False
+    history = snapshot.repo.history
+    edits = [commit for commit, _ in history.commits_touching([note.path], MAX_EDITS_READ)]
+    if is_a_page and len({commit.date for commit in edits}) == 1:
+        return True
+    recent = {commit for commit, _ in history.commits_touching(["."], RECENT_COMMITS)}
+    return bool(edits) and edits[0] not in recent and note.path not in snapshot.repo.change.paths
+
+
+def _is_said_to_be_gone(snapshot: Snapshot, claim: Claim, home: str) -> bool:
+    """True if the note says that a folder above it is gone. In a rulebook the same entry must say so."""
+    note, tree = claim.entry.note, snapshot.tree
+    removed = tree.memo.get(("said to be removed", note.path), note, partial(removed_paths, note)) if home else ()
+    return any(
+        home.startswith(f"{folder}/") and folder not in tree.listing
+        for entry, folder in removed
+        if entry is claim.entry or not (note.rulebook or entry.span.start > claim.span.start)
+    )

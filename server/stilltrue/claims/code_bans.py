@@ -12,6 +12,7 @@ from stilltrue.claims.scoping import is_any_code, is_path, package_of, paths_of,
 from stilltrue.claims.statements import Statement
 from stilltrue.language.clause import Clause, Modality, Phrase, Role
 from stilltrue.notes.background import is_survey
+from stilltrue.notes.model import Kind
 
 IMPORTING = ("import", "depend on")
 _PACKAGE = re.compile(r"[\w-]+(?:\.[\w-]+)*")
@@ -55,7 +56,10 @@ def hedges_of(statement: Statement, clause: Clause) -> Doubts:
         return frozenset({Doubt.PREFERENCE})
     is_soft = WORDS["softeners"].within(statement.sentence.keys[clause.first : clause.stop])
     doubts = Doubt.SOFT.when(is_soft or is_survey(statement.entry.note))
-    return doubts | Doubt.LOCAL.when(_is_an_afterthought(statement, clause))
+    # Outside a rulebook or a decision, "use A instead of B" is mostly one step of a piece of work.
+    lays_down = statement.entry.note.rulebook or statement.entry.kind is Kind.DECISION
+    is_a_step = not lays_down and any(clause.having(Role.PASSED_OVER))
+    return doubts | Doubt.LOCAL.when(is_a_step or _is_an_afterthought(statement, clause))
 
 
 def _is_an_afterthought(statement: Statement, clause: Clause) -> bool:

@@ -167,7 +167,7 @@ def _kinship(first: Value, second: Value, know: Knowledge) -> Kinship:
 
 
 def _kinship_of(one: Term, other: Term, know: Knowledge) -> Kinship:
-    if all(each.word.has("number") and each.phrase and each.phrase.role is not Role.SUBJECT for each in (one, other)):
+    if all(each.word.has("number") and each.phrase and each.phrase.link for each in (one, other)):
         return Kinship.RIVALS
     if "=" in one.stem or "=" in other.stem:  # `retries=3`
         return Kinship.RIVALS if one.stem.partition("=")[0] == other.stem.partition("=")[0] else Kinship.APART

@@ -59,6 +59,7 @@ def _fenced(text: str, span: Span) -> _Fenced | None:
     lines = text[span.start : span.end].split("\n")[1:]
     inner = [(index, found) for index, line in enumerate(lines) if (found := _FENCE.match(line))]
     inner = [(index, found) for index, found in inner if found["fence"].startswith(opening["fence"])]
-    ran_into = next((index for index, found in inner if found["language"]), None)
+    # After a bare fence, this is a run of indented blocks, as inside an MDX tag.
+    ran_into = next((index for index, found in inner[:1] if found["language"]), None)
     is_left_open = ran_into is not None or (not inner and not text[span.end :].strip())
     return _Fenced(Span(*opening.span("fence")), opening["language"], "\n".join(lines[:ran_into]), is_left_open)

@@ -57,5 +57,6 @@ def _rules_out(
 
 
 def _arrived_after(snapshot: Snapshot, claim: Bans | Uses, path: str) -> bool:
-    commit = Recording(snapshot, claim).commit
-    return commit is None or path not in snapshot.repo.history.files_at(commit)
+    """False too for one that has been updated since it came, which somebody keeps on purpose."""
+    commit, history = Recording(snapshot, claim).commit, snapshot.repo.history
+    return commit is None or not (path in history.files_at(commit) or history.commits_touching([path], 2)[1:])

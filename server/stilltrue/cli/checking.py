@@ -12,6 +12,7 @@ from stilltrue.cli.reports import data, text
 from stilltrue.engine import check
 from stilltrue.engine.finding import Severity
 from stilltrue.engine.project import Project
+from stilltrue.engine.rule_changes import rule_changes
 from stilltrue.engine.since import brought
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features import baseline
@@ -49,7 +50,10 @@ def run_check(
     older = 0
     if since and not everything:
         new = brought(snapshot, shown)
-        shown, older, report.gaps = new, len(shown) - len(new), in_order(snapshot.gaps)
+        shown, older = new, len(shown) - len(new)
+    if since:
+        shown += [each for each in rule_changes(snapshot, report.findings) if check.within(each, part)]
+        report.gaps = in_order(snapshot.gaps)
     if output_format == "json":
         output = as_json_text(data.as_json(report, shown) | {"preexisting": older})
     elif output_format == "sarif":

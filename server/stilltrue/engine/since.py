@@ -3,13 +3,13 @@
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from stilltrue.engine import verdicts
-from stilltrue.engine.check import check
+from stilltrue.engine.check import GIT, check
 from stilltrue.engine.finding import Finding, Group, Severity
 from stilltrue.engine.identity import normalised
 from stilltrue.engine.privacy import private_notes
@@ -41,7 +41,7 @@ def brought(snapshot: Snapshot, findings: list[Finding]) -> list[Finding]:
 
     known: Counter[tuple[Severity, _Fault]] = Counter(
         (finding.severity, _fault(finding, at, str))
-        for finding in _findings_at(snapshot, change.base, {finding.rule for finding in findings})
+        for finding in _findings_at_base(snapshot, {finding.rule for finding in findings})
         for at in _places(finding)
     )
     new: dict[int, list[Location]] = {}
@@ -83,17 +83,29 @@ def _only_at(finding: Finding, places: list[Location]) -> Finding:
     )
 
 
-def _findings_at(snapshot: Snapshot, commit: str, rules: set[str]) -> list[Finding]:
+def _findings_at_base(snapshot: Snapshot, rules: set[str]) -> list[Finding]:
     rules |= set(verdicts.RULES) if rules.intersection(verdicts.RULES) else set()
+    with at_base(snapshot) as base:
+        report = check(base, rules) if base else None
+    return report.findings if report and GIT not in report.failures else []
+
+
+@contextmanager
+def at_base(
+    snapshot: Snapshot, changed: Mapping[str, str] | None = None, deleted: Iterable[str] = ()
+) -> Iterator[Snapshot | None]:
+    """The project at the commit that the change starts from, with these files as its own uncommitted work."""
+    commit = snapshot.repo.change.base or ""
+    # No commit holds a private note, and no change brings one.
     private = {path: snapshot.tree.document(path).text for path in private_notes(snapshot) if snapshot.tree.read(path)}
     with collecting() as gaps, _checked_out(snapshot, commit) as root:
-        # No commit holds a private note, and no change brings one.
-        found = check(Project(root).snapshot(private, now=snapshot.now), rules).findings if root else []
+        for file in (root / path for path in deleted) if root else ():
+            if file.parent.resolve() == file.parent and file.is_file():  # a link at the base may lead anywhere
+                file.unlink()
+        yield Project(root).snapshot({**private, **(changed or {})}, now=snapshot.now) if root else None
     if root is None or git_failure(gaps):
         why = f"The base, {commit[:7]}, could not be checked, so its own findings are reported too."
         snapshot.tree.memo.record(Gap(Cause.NO_HISTORY, f"{why} {git_failure(gaps) or ''}".strip()))
-        return []
-    return found
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from stilltrue.text.document import Document, Location
 from stilltrue.text.edits import Edit
 from stilltrue.text.languages import language_of
 
-_DIRECTIVE = re.compile(r"stilltrue:\s*ignore(?P<file>-file)?(?:\[(?P<rules>[^\]\n]*)\])?(?![\w-])", re.IGNORECASE)
+DIRECTIVE = re.compile(r"stilltrue:\s*ignore(?P<file>-file)?(?:\[(?P<rules>[^\]\n]*)\])?(?![\w-])", re.IGNORECASE)
 _COMMENT_OPENER = re.compile(r"<!--|#|//|/\*|--")
 _WHOLE_FILE = -1
 _HASH_LANGUAGES = ("python", "ruby", "shell", "yaml", "make")
@@ -146,7 +146,7 @@ def can_be_accepted(finding: Finding) -> bool:
 
 def _directives_by_line(document: Document) -> dict[int, list[re.Match[str]]]:
     by_line: dict[int, list[re.Match[str]]] = {}
-    for each in _DIRECTIVE.finditer(document.text) if "stilltrue:" in document.text.lower() else ():
+    for each in DIRECTIVE.finditer(document.text) if "stilltrue:" in document.text.lower() else ():
         by_line.setdefault(_WHOLE_FILE if each["file"] else document.line_of(each.start()), []).append(each)
     return by_line
 

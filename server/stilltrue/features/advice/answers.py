@@ -11,6 +11,7 @@ from stilltrue.engine import marking
 from stilltrue.engine.check import GIT, check, within
 from stilltrue.engine.finding import Severity
 from stilltrue.engine.project import Project
+from stilltrue.engine.rule_changes import rule_changes
 from stilltrue.engine.since import brought
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.advice.notices import finding_line
@@ -64,7 +65,9 @@ def findings_in(snapshot: Snapshot, path: str, *, only_new: bool = False) -> str
     if not report.notes:
         return f"Nothing was checked. {NO_NOTES}"
     found = [each for each in report.findings if each.severity is not Severity.HINT and within(each, path)]
-    found = brought(snapshot, found) if only_new else found
+    if only_new:
+        found = brought(snapshot, found)
+        found += [each for each in rule_changes(snapshot, report.findings) if within(each, path)]
     found.sort(key=lambda finding: list(Severity).index(finding.severity))
     lines = [f"- {each.severity}: {finding_line(each).removeprefix('- ')}" for each in found]
     unchecked = sum(each.entry.live and not each.checks for each in decisions(snapshot))

@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from stilltrue.engine.finding import Finding, Severity
+from stilltrue.engine.rule_changes import rule_changes
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.checkpoint.content import flag, name_text
 from stilltrue.features.decision.log_edits import choose_log
@@ -95,6 +96,7 @@ class Briefs:
         found = [
             f for f in self._findings if {f.at.path, *(related.at.path for related in f.related)} & {*change.paths}
         ]
+        changed = rule_changes(self._snapshot, self._findings)
         what = f"the change since {since}" if since else "the change in hand"
         opening = f"Judge {what} ({counted(len(change.paths), 'file')}) against the goal and the limits. "
         opening += f"The checks found {counted(len(found), 'fault')} in it; they do not cover every limit."
@@ -102,6 +104,7 @@ class Briefs:
         return self._fitted(
             _Section("", [note_line(opening)]),
             self._goal(self._plan),
+            _Section("Changes to the rules, which only the user can approve", list(map(located, changed)), 12),
             _Section("Findings", lines, 8),
             *self._limits(),
             _Section("Files changed", _joined(change.paths), 1),

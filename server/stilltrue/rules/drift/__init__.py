@@ -1,6 +1,7 @@
 """Code against notes."""
 
 RULES = (
+    "changed-rule",
     "decision-drift",
     "dependency-drift",
     "naming-drift",

@@ -9,6 +9,7 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Uses
 from stilltrue.claims.scope import is_test
+from stilltrue.claims.strictness import asks_first
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Import, Source
 from stilltrue.repo.code.modules import is_own_module
@@ -59,9 +60,13 @@ def _declared(snapshot: Snapshot, claim: NoNewDependencies) -> Iterator[Breach]:
             places=[dependency.name_at],
             what=f"`{dependency.name}` is a new dependency",
             remedy="Do without it",
-            otherwise="record a decision to use it",
+            otherwise=_way_out(claim),
             code_fixes=partial(remove_dependency, [dependency]),
         )
+
+
+def _way_out(claim: NoNewDependencies) -> str:
+    return "ask first" if asks_first(claim.statement) else "record a decision to use it"
 
 
 def _cause(snapshot: Snapshot, dependency: Dependency) -> str:
@@ -98,7 +103,7 @@ def _undeclared(snapshot: Snapshot, claim: NoNewDependencies) -> Iterator[Breach
                     places=[source.document.at(item.span)],
                     what=f"This imports {name}, which is a new dependency",
                     remedy="Do without it",
-                    otherwise="record a decision to use it",
+                    otherwise=_way_out(claim),
                     code_fixes=partial(remove_imports, source, [item]),
                 )
 

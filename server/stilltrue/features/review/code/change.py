@@ -6,11 +6,10 @@ from functools import cache, cached_property
 
 from stilltrue.engine.code_verdicts import entry_digest
 from stilltrue.engine.privacy import is_private
+from stilltrue.engine.rule_changes import note_as_it_was
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.review.code.excerpts import Pages, cut, masked_lines
-from stilltrue.notes.discovery import classify, included, reason_to_skip
 from stilltrue.notes.model import Entry, Kind, Role
-from stilltrue.notes.reading import read_note
 from stilltrue.repo.change import Change
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.printing import one_line
@@ -50,17 +49,10 @@ class Diff:
     def withdrawn(self) -> list[Entry]:
         """The decisions and standing entries that were live before the change, and are not there now."""
         now = set(map(entry_digest, self._snapshot.ledger.live))
-        found = []
-        for path in self._change.paths:
-            source = classify(path) or (included(path) if self._snapshot.note(path) else None)
-            if source and not reason_to_skip(source) and not is_private(self._snapshot, path):
-                before = None if self._is_excluded(path) else self._change.before(path)
-                found += read_note(before, source).entries if before else []
+        notes = (note_as_it_was(self._snapshot, path, self._change.before) for path in self._change.paths)
+        found = [entry for note in notes if note for entry in note.entries]
         binding = (each for each in found if each.kind is Kind.DECISION or each.note.role is Role.STANDING)
         return [each for each in binding if each.live and each.kind is not Kind.TASK and entry_digest(each) not in now]
-
-    def _is_excluded(self, path: str) -> bool:
-        return any(each.path == path for each in self._snapshot.skipped)
 
     def _hunks(self, path: str) -> Iterator[str]:
         if path not in self._pages.codebase.paths:

@@ -143,7 +143,7 @@ def test_an_empty_repository(tmp_path, run):
 @pytest.mark.parametrize(
     "spoil",
     [
-        pytest.param(os.mkfifo, id="FIFO"),
+        pytest.param(lambda path: os.mkfifo(path), id="FIFO"),
         pytest.param(Path.mkdir, id="folder"),
         pytest.param(lambda path: path.symlink_to(path.name), id="loop"),
         pytest.param(lambda path: path.symlink_to(Path.home() / "private.md"), id="link out"),

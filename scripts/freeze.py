@@ -1,6 +1,10 @@
-"""Freezes the server into a folder, so that the extension needs no Python: `freeze.py FOLDER`."""
+"""Freezes the server into a folder, so that the extension needs no Python: `freeze.py FOLDER [GLIBC]`.
+
+With GLIBC, such as 2.28, it fails if the result needs a newer one.
+"""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,9 +18,11 @@ EXAMPLE = ROOT / "examples" / "invoicer"
 WORK = ROOT / "build" / "freeze"
 # Optional imports of our libraries, which would bring in the development tools.
 LEFT_OUT = ("tkinter", "mypy", "pytest", "hypothesis", "setuptools", "pydantic.mypy", "pydantic.v1", "readline")
+# Wheels for Linux are built to use the system's own, and this machine's would need this machine's glibc.
+EVERY_LINUX_HAS = ("libstdc++.so.6", "libgcc_s.so.1")
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, glibc: str = "") -> None:
     # Commands, rules, readers, features and grammars are all imported by name, where PyInstaller cannot see it.
     grammars = [name for name in metadata.packages_distributions() if name.startswith("tree_sitter_")]
     PyInstaller.__main__.run(
@@ -32,8 +38,25 @@ def main(folder: Path) -> None:
         ]
     )
     # A .vsix cannot hold links.
-    shutil.copytree(WORK / "dist" / "stilltrue", folder, symlinks=False)
+    shutil.copytree(
+        WORK / "dist" / "stilltrue", folder, symlinks=False, ignore=shutil.ignore_patterns(*EVERY_LINUX_HAS)
+    )
     _try_out(folder / "stilltrue")
+    if sys.platform == "linux":
+        minor, file = _glibc_needed(folder)
+        if glibc and minor > int(glibc.removeprefix("2.")):
+            sys.exit(f"{file} needs glibc 2.{minor}, so the frozen server would not start on {glibc}.")
+        print(f"The frozen server needs glibc 2.{minor} or later.")
+
+
+def _glibc_needed(folder: Path) -> tuple[int, Path]:
+    """The newest version of a symbol that any file asks for, and that file."""
+
+    def minor(file: Path) -> int:
+        listed = subprocess.run(["objdump", "--private-headers", file], capture_output=True, text=True, check=False)
+        return max(map(int, re.findall(r"GLIBC_2\.(\d+)", listed.stdout)), default=0)
+
+    return max((minor(file), file) for file in (folder / "stilltrue", *folder.rglob("*.so*")))
 
 
 def _try_out(program: Path) -> None:
@@ -47,4 +70,4 @@ def _try_out(program: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])

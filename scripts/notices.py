@@ -1,6 +1,7 @@
 """Prints the licences of all that the frozen server carries: Python, its packages and the system's libraries."""
 
 import ast
+import json
 import re
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ import sysconfig
 from importlib import metadata
 from pathlib import Path
 
-from freeze import WORK
+from freeze import EVERY_LINUX_HAS, WORK
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -40,12 +41,17 @@ def python_licence() -> str:
 def system_libraries() -> list[Path]:
     """Those that PyInstaller copied from outside Python and its packages."""
     (collected,) = ast.literal_eval((WORK / "stilltrue" / "COLLECT-00.toc").read_text(encoding="utf-8"))
-    sources = (Path(source) for _, source, kind in collected if kind == "BINARY")
-    return [path for path in sources if not path.is_relative_to(sys.prefix) and "python" not in path.name.lower()]
+    sources = (Path(source) for name, source, kind in collected if kind == "BINARY" and name not in EVERY_LINUX_HAS)
+    return [path for path in sources if "site-packages" not in path.parts and "python" not in path.name.lower()]
 
 
 def copyright_file(library: Path) -> Path | None:
-    """Debian and Ubuntu keep one for each package."""
+    """conda, Debian and Ubuntu keep one for each package."""
+    for record in Path(sys.prefix, "conda-meta").glob("*.json"):
+        package = json.loads(record.read_bytes())
+        if library in (Path(sys.prefix, file) for file in package["files"]):
+            files = sorted(Path(package["extracted_package_dir"], "info", "licenses").rglob("*"))
+            return next((path for path in files if path.is_file()), None)
     if not shutil.which("dpkg-query"):
         return None
     found = subprocess.run(["dpkg-query", "--search", f"*/{library.name}"], capture_output=True, text=True, check=False)

@@ -13,21 +13,24 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A frozen server needs at least the C library that it was built with, hence the older Ubuntu.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-14, macos-15-intel, windows-2022]
+        # A frozen server may need the macOS that it was built on, hence the older one.
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v6
         with:
-          node-version: 20
+          node-version: 24
           package-manager-cache: false
+      - name: Install micromamba, for a Python that runs on older systems
+        if: runner.os == 'Linux'
+        uses: mamba-org/setup-micromamba@v3
       - name: Check that the tag names this version
         if: github.ref_type == 'tag'
         shell: bash
@@ -35,9 +38,9 @@ jobs:
       - name: Build the .vsix for this platform
         run: npm run package
       - name: Build the wheel and the platform-neutral .vsix
-        if: matrix.os == 'ubuntu-22.04'
+        if: matrix.os == 'ubuntu-24.04'
         run: npm run package -- --neutral
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
           path: dist/*
@@ -50,7 +53,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true

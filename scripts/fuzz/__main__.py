@@ -20,6 +20,7 @@ from random import Random
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from scripts.fuzz.targets import TARGETS
+from stilltrue.text.printing import printable_lines
 
 MEMORY_BYTES = 2 << 30
 HANG_SECONDS = 10  # of processor time, for one input
@@ -78,7 +79,7 @@ def main() -> int:
             faults[kind := (type(error), last.filename, last.lineno)] += 1
             if faults[kind] == 1:
                 told = "".join(traceback.format_exception(error, limit=-6 if options.minutes else None, chain=False))
-                print(f"--only {name} --seed {seed} --minutes 0\n{told[-4000:]!a}".replace("\\n", "\n"), flush=True)
+                print(f"--only {name} --seed {seed} --minutes 0\n{printable_lines(told[-4000:])}", flush=True)
         spent[name] += time.monotonic() - started
         seed += 1
 

@@ -94,12 +94,10 @@ def markdown(rng: Random) -> Iterator[None]:
 def structured_notes(rng: Random) -> Iterator[None]:
     """Checkpoints, settings and the records in .stilltrue/."""
     for path, text in rng.choices(list(files_of(rng, r"\.checkpoint\.\w+|\.jsonl|stilltrue\.toml").items()), k=20):
-        if path.suffix == ".jsonl":
-            mutated = "".join(f"{mutations.json_text(rng, json.loads(line))}\n" for line in text.splitlines())
-        else:
-            mutated = (
-                mutations.json_text(rng, json.loads(text)) if path.suffix == ".json" else mutations.text(rng, text)
-            )
+        mutated = mutations.text(rng, text)
+        with suppress(ValueError):
+            values = map(json.loads, text.splitlines() if path.suffix == ".jsonl" else [text])
+            mutated = "".join(f"{mutations.json_text(rng, each)}\n" for each in values)
         put(path, mutated)
         yield check(rng)
         put(path, text)

@@ -1,6 +1,7 @@
 // The programs that the tests drive: a real VS Code, a browser for it, Neovim and actionlint.
 
 import { join } from "node:path";
+import { CONDA, createEnvironment } from "./conda.mjs";
 import { attempt, BUILD, isProgram, step, WINDOWS, which } from "./shell.mjs";
 
 /** A conda environment. */
@@ -18,12 +19,10 @@ export function inRig(program) {
 
 /** Installs what it can. The caller looks for what it needs afterwards. */
 export function installRig() {
-  const conda = which("micromamba", "mamba", "conda");
-  if (conda && !WINDOWS && !Object.keys(PACKAGES).every(inRig)) {
+  if (CONDA && !WINDOWS && !Object.keys(PACKAGES).every(inRig)) {
     step("Installing code-server, Neovim and actionlint from conda-forge");
     const wanted = Object.entries(PACKAGES).map(([name, version]) => `${name}=${version}`);
-    const flags = ["--yes", "--quiet", "--prefix", RIG, "--override-channels", "--channel", "conda-forge"];
-    attempt(conda, ["create", ...flags, ...wanted], { stdio: "inherit" });
+    createEnvironment(RIG, wanted);
   }
   // Only root, which in practice means a container, gets a system package without being asked.
   if (!findChromium() && process.getuid?.() === 0 && which("apt-get")) {

@@ -2,7 +2,8 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { dirname, join } from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
-import { BUILD, ROOT, run, venv } from "./shell.mjs";
+import { freezer } from "./install.mjs";
+import { BUILD, ROOT, run } from "./shell.mjs";
 
 const SHIPPED = ["LICENSE", "NOTICES.md", "extension/media", "syntaxes", "schemas", "docs"];
 
@@ -18,8 +19,9 @@ export async function buildVsix({ frozen }) {
   cpSync(join(ROOT, "extension/README.md"), join(stage, "README.md"));
   const licences = bundledPackages(metafile).map(licenceOf);
   if (frozen) {
-    run(venv("python"), ["scripts/freeze.py", join(stage, "bundled")]);
-    licences.push(run(venv("python"), ["scripts/notices.py"], { stdio: ["ignore", "pipe", "inherit"] }));
+    const { python, glibc } = freezer();
+    run(python, ["scripts/freeze.py", join(stage, "bundled"), ...(glibc ? [glibc] : [])]);
+    licences.push(run(python, ["scripts/notices.py"], { stdio: ["ignore", "pipe", "inherit"] }));
   }
   writeFileSync(join(stage, "THIRD-PARTY-LICENSES.txt"), licences.join(""));
   writeFileSync(join(stage, "package.json"), JSON.stringify(manifest, null, 2));

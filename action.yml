@@ -46,7 +46,7 @@ runs:
         "$PYTHON" -I -m venv stilltrue
         python="$RUNNER_TEMP/stilltrue/bin/python"
         if [ "$RUNNER_OS" = Windows ]; then python="$RUNNER_TEMP/stilltrue/Scripts/python.exe"; fi
-        sed -n 's/^\([A-Za-z0-9._-]*==[^ ;]*\).*/\1/p' "$GITHUB_ACTION_PATH/scripts/requirements.txt" > stilltrue/pins.txt
+        sed -n 's/^\([A-Za-z0-9].*\) \\$/\1/p' "$GITHUB_ACTION_PATH/scripts/requirements.txt" > stilltrue/pins.txt
         "$python" -I -m pip install --quiet --disable-pip-version-check --constraint stilltrue/pins.txt "$GITHUB_ACTION_PATH"
         echo "python=$python" >> "$GITHUB_OUTPUT"
     - name: Check the change

@@ -3,6 +3,14 @@
 import { LOCK, pip } from "./lib/install.mjs";
 import { main, run, venv } from "./lib/shell.mjs";
 
+const ALSO = [
+  // The build backend, so that installing the project itself downloads nothing unchecked.
+  "hatchling",
+  "editables",
+  // Or the old release that Intel Macs need would be pinned for every system.
+  "cryptography>=49; sys_platform != 'darwin' or platform_machine != 'x86_64'",
+];
+
 await main(() => {
   pip("install", "uv");
   const inputs = ["pyproject.toml", "--group=dev", "-"];
@@ -15,8 +23,7 @@ await main(() => {
     "--quiet",
   ];
   run(venv("uv"), ["pip", "compile", ...inputs, ...flags, `--output-file=${LOCK}`], {
-    // The build backend is pinned too, so that installing the project itself downloads nothing unchecked.
-    input: "hatchling\neditables\n",
+    input: ALSO.join("\n"),
     stdio: ["pipe", "inherit", "inherit"],
   });
 });

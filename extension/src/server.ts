@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
-import { findProgram } from "./program";
+import { fallBack, findProgram } from "./program";
 
 const START_LIMIT_MS = 60_000;
 const CRASHES_ALLOWED = 4;
@@ -89,6 +89,10 @@ export class Server {
       void ended.then((reason) => this.run === run && this.crashed(reason));
     } catch (error) {
       await (run && end(run));
+      if (fallBack(this.context, program)) {
+        this.log.warn(`It could not start: ${(error as Error).message}`);
+        return await this.start();
+      }
       this.changed.fire(false);
       void this.report(`Stilltrue could not start: ${(error as Error).message}. ${program.advice}`);
     } finally {

@@ -11,11 +11,8 @@ export function register(client: Client): void {
   const changed = client.keep(new vscode.EventEmitter<void>());
   client.keep(vscode.workspace.onDidChangeWorkspaceFolders(() => changed.fire()));
   client.keep(vscode.workspace.onDidGrantWorkspaceTrust(() => changed.fire()));
-  client.keep(
-    vscode.workspace.onDidChangeConfiguration(
-      (change) => change.affectsConfiguration("stilltrue.server.path") && changed.fire(),
-    ),
-  );
+  // It may have started from another program than before.
+  client.keep(client.server.onRunning((running) => running && changed.fire()));
   client.keep(
     vscode.lm.registerMcpServerDefinitionProvider("stilltrue", {
       onDidChangeMcpServerDefinitions: changed.event,

@@ -370,3 +370,22 @@ def test_a_name_that_no_code_holds_comes_with_the_deleted_file_that_bore_it(shop
     git(shop, "commit", "-m", "Drop it")
     (shop / "CLAUDE.md").write_text("- Orders go through Basket first.\n")
     assert "no code holds Basket, and src/basket.py was deleted" in questions()[0]
+
+
+def test_a_rule_about_a_folder_comes_with_what_that_imports_and_where_its_code_is(root):
+    build(
+        root,
+        """
+        --- CLAUDE.md
+        - Never talk to the database from `core/`.
+        - Never add `# nosec` without a reason.
+        --- app/core/fares.py
+        import psycopg
+        --- app/a.py
+        first = 1  # nosec
+        --- app/b.py
+        second = 2  # nosec
+        """,
+    )
+    assert "app/core/ imports psycopg" in questions()[0]
+    assert 'search "# nosec": app/a.py (1), app/b.py (1)' in questions()[0]

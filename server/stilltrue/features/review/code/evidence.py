@@ -9,11 +9,12 @@ from itertools import chain, islice, zip_longest
 
 from stilltrue.claims.related import Related, terms
 from stilltrue.claims.scope import is_test
+from stilltrue.claims.statements import is_a_rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.review.answer import Folder, Search
 from stilltrue.features.review.code import lookups
 from stilltrue.features.review.code.excerpts import Excerpt, Pages
-from stilltrue.notes.model import Entry, Part, Passage, Progress, Shape
+from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Shape
 from stilltrue.repo.code.authorship import may_hold_names
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.units import places_in_code
@@ -31,6 +32,7 @@ _MOST_INDEXED = 4_000_000  # characters
 _LARGEST_DATA = 20_000
 _MOST_RELATED = 4
 _MOST_NAMES = 8  # of one passage
+_MOST_IMPORTERS, _MOST_IMPORTS, _MOST_HOLDERS = 40, 20, 10
 _NEAR_AN_ANCHOR = 8
 _MANIFEST_LINES = 80
 _PATH = re.compile(r"[\w.@\[\]()$+-]*(?:/[\w.@\[\]()$+-]+)+/?|[\w.-]*\w\.[A-Za-z]\w{0,6}\b|[\w.-]+/")
@@ -58,7 +60,8 @@ class Evidence:
         told = [each for each in passages if each.shape is not Shape.HEADING] or passages * bool(entry.progress)
         if entry.progress in (Progress.DONE, Progress.DROPPED):
             return []
-        return [self._on_text(text, passage) for passage in told for text in _statements(passage)]
+        binds = entry.kind is Kind.DECISION or is_a_rule(entry)
+        return [self._on_text(text, passage, binds=binds) for passage in told for text in _statements(passage)]
 
     def on_anchor(self, anchor: Record) -> Wishes:
         """What has become of the code that an earlier verdict rested on."""
@@ -97,7 +100,7 @@ class Evidence:
                 return mask(text, random_words=False)
         return ""
 
-    def _on_text(self, text: str, passage: Passage) -> Wishes:
+    def _on_text(self, text: str, passage: Passage, *, binds: bool) -> Wishes:
         spans = [token.text for token in passage.prose.tokens if token.kind is TokenKind.CODE and token.text in text]
         written = list(dict.fromkeys(_PATH.findall(text)))
         files = [path for each in written for path in self._files(each)][:_MOST_NAMES]
@@ -108,7 +111,9 @@ class Evidence:
         yield from filter(None, map(self._missing, missing))
         yield from (piece for pieces in named for piece in pieces if isinstance(piece, str))
         products = (word for word in _PROPER_NAME.findall(rest)[:_MOST_NAMES] if word not in names)
-        yield from (piece for word in products for piece in self._about_name(word) if isinstance(piece, str))
+        gone = (piece for word in products if word.lower() in self._departed for piece in self._about_name(word))
+        yield from (piece for piece in gone if isinstance(piece, str))
+        yield from self._leads(spans, written) if binds and passage.shape is not Shape.CODE else ()
         # A sentence that lists several facts needs code for each.
         facts = [each for each in _BETWEEN_FACTS.split(rest) if each.split()[1:]]
         queries = facts if facts[2:] else []
@@ -119,6 +124,28 @@ class Evidence:
             self._best_in(self._related, [f"{heading} {rest}", *queries], _MOST_RELATED),
         ]
         yield from filter(None, chain.from_iterable(zip_longest(*sources)))
+
+    def _leads(self, spans: list[str], written: list[str]) -> Iterator[str]:
+        """Where to hunt for a breach: what the folders that a rule names import, and which files have its code."""
+        for folder in (each for name in written if "/" in name for each in self._folders(name)):
+            paths = [path for path in self._codebase.written if path.startswith(f"{folder}/") and not is_test(path)]
+            sources = self._snapshot.repo.code.sources(paths) if len(paths) <= _MOST_IMPORTERS else ()
+            modules = Counter(each.module for source in sources for each in source.imports)
+            # The rare ones are the telling ones.
+            if rarest := [module for module, _ in modules.most_common()[-_MOST_IMPORTS:]]:
+                yield mask(one_line(f"{folder}/ imports {' '.join(sorted(rarest))}"), random_words=False)
+        for span in [each for each in spans if 3 < len(each) < 40 and not _PATH.fullmatch(each)][:2]:
+            if mask(span) == span and 1 < len(self._codebase.holding(span)) <= _MOST_HOLDERS:
+                yield from (
+                    each
+                    for each in islice(lookups.answer(self._pages, Search(search=span)), 1)
+                    if isinstance(each, str)
+                )
+
+    def _folders(self, written: str) -> list[str]:
+        tail = "/" + written.removeprefix("./").strip("/")
+        found = [each for each in self._listing.folders if f"/{each}".endswith(tail)]
+        return found if len(found) == 1 else []
 
     def _best_in(
         self, index: Related[Excerpt], queries: list[str], most: int, otherwise: Excerpt | None = None

@@ -1,9 +1,12 @@
 """Files as people save them give the same findings as clean ones, at the right columns."""
 
+import unicodedata
+
 import pytest
 
 from stilltrue.engine.project import Project
 from stilltrue.notes.dates import date_in
+from stilltrue.text.prose import Prose
 from stilltrue.text.spelling import is_spaced_path, with_slashes
 from tests.support.checking import snapshot_of, warnings_in
 from tests.support.repos import build
@@ -158,6 +161,22 @@ def test_columns_count_code_points_after_emoji_and_cjk(root):
 def test_a_few_names_in_another_script_leave_a_terse_note_english(root, clean):
     notes = NOTES | {"CHECKPOINT.md": NOTES["CHECKPOINT.md"] + "- Customer: 星火商店\n"}
     assert places(found(root, notes | OTHERS)) == places(clean)
+
+
+@pytest.mark.parametrize(
+    ("task", "is_english"),
+    [("Send reminders by email ショッピングカート", True), ("ショップのお客様にメールで通知を送る", False)],
+)
+def test_a_long_name_in_japanese_counts_as_one_word(tmp_path, task, is_english):
+    (note,) = snapshot_of(
+        tmp_path, f"--- TODO.md\n# TODO\n## Now\n- [ ] {task}\n- [ ] Fix rounding in checkout\n"
+    ).notes
+    assert note.english is is_english
+
+
+def test_an_accent_that_is_a_character_of_its_own_stays_in_its_word():
+    keys = ("the", "café's", "menü", "is", "in", "docs/résumé.md")
+    assert Prose(unicodedata.normalize("NFD", "The café’s menü is in docs/résumé.md")).keys == keys
 
 
 def test_a_drive_letter_leads_out_of_the_project(root):

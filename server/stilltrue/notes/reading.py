@@ -101,7 +101,9 @@ class _Words(NamedTuple):
 
 @recent
 def _words_in(text: str) -> _Words:
-    words = [token.key for token in Prose(text).tokens if token.kind is TokenKind.WORD]
+    # Each character of katakana or Hangul is a token, but a run of them is one word.
+    tokens = Prose(re.sub(r"([\u30a0-\u30ff\uac00-\ud7af])[\u30a0-\u30ff\uac00-\ud7af]+", r"\1", text)).tokens
+    words = [token.key for token in tokens if token.kind is TokenKind.WORD]
     english, foreign = WORDS["english"], WORDS["foreign"]
     return _Words(
         len(words),

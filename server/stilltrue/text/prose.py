@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
 
 from stilltrue.text.document import Span
 from stilltrue.text.recent import recent
@@ -30,11 +31,13 @@ class Token(NamedTuple):
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W{CJK}]"
+# Text from a Mac or a PDF may have its accents as characters of their own, which are no letters to `\w`.
+_LETTERS = rf"{_LETTER}+(?:[\u0300-\u036f]+{_LETTER}*)*+"
 # A word keeps its inner punctuation, so that `Next.js`, `src/a.ts`, `req/s`, `3.10` and `don't` are each one token.
 _TOKEN = re.compile(
     rf"""(?P<ticks>`{{1,3}})(?P<code>[^`].{{0,400}}?)(?P=ticks)
-       | (?P<word>(?:(?<![\w.)\]`])(?:@|\.{{1,2}}/|~/|\.|/)(?={_LETTER}))?{_LETTER}+
-                  (?:(?:[-./'’@]|/\.|://|::|(?<=\d),(?=\d\d\d\b)){_LETTER}+)*(?:\+\+|\#(?!\w)|/(?![\w`*]))?)
+       | (?P<word>(?:(?<![\w.)\]`])(?:@|\.{{1,2}}/|~/|\.|/)(?={_LETTER}))?{_LETTERS}
+                  (?:(?:[-./'’@]|/\.|://|::|(?<=\d),(?=\d\d\d\b)){_LETTERS})*(?:\+\+|\#(?!\w)|/(?![\w`*]))?)
        | [{CJK}] | ->|=>|[<>=!~]=|\S""",
     re.VERBOSE | re.DOTALL,
 )
@@ -131,7 +134,7 @@ def _tokenise(text: str) -> tuple[Token, ...]:
         if group == "code":
             tokens.append(new(Token, (code, match["code"].strip() or " ", "", start, end)))
         else:
-            key = found if found.islower() and found.isascii() else found.lower().replace("’", "'")
+            key = found if found.islower() and found.isascii() else normalize("NFC", found).lower().replace("’", "'")
             tokens.append(new(Token, (word if group or found.isalpha() else mark, found, key, start, end)))
     return tuple(tokens)
 

@@ -74,7 +74,7 @@ def test_verdicts_and_check_comments_still_raise_their_warnings(tmp_path):
     found = [each for each in findings(root) if each["severity"] == "warning"]
     assert [each["path"] for each in found if each["rule"] == "pattern-drift"] == ["src/api.ts"]
     for words in ("ticket size", "opposite ends of the boat"):
-        assert [each["rule"] for each in found if words in each["message"]] == ["contradiction"]
+        assert [each["rule"] for each in found if words in each["message"].lower()] == ["contradiction"]
 
 
 @pytest.mark.parametrize(("sample", "given"), [("written", "Sell tickets"), ("typed", "Dogs ride free")])

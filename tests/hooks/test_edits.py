@@ -58,7 +58,7 @@ def test_what_a_shell_command_wrote_or_deleted(agent, root):
     (root / "legacy/old.js").unlink()
     told = agent.shell()
     assert "package.json:1 dependency-drift" in told
-    assert "`legacy/old.js` is deleted" in told
+    assert "`legacy/old.js` was deleted" in told
 
 
 def test_a_shell_command_is_not_blamed_for_what_was_changed_before_it(agent, root, monkeypatch):

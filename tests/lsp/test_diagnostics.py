@@ -64,7 +64,7 @@ async def test_the_editor_and_the_command_line_agree(tmp_path):
     async with editing(tmp_path, DISPUTED) as editor:
         [finding] = json.loads(stilltrue(tmp_path, "check", "--format=json").stdout)["findings"]
         [shown] = await editor.warned(finding["path"], finding["rule"])
-        assert shown.message == finding["message"]
+        assert f"{shown.message} Supersede one of them." == finding["message"]
         assert shown.range.start == types.Position(finding["line"] - 1, finding["column"] - 1)
 
 

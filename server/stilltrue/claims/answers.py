@@ -11,7 +11,7 @@ from stilltrue.claims.topics import topic_of
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.language.clause import Role
 from stilltrue.language.disagreement import disagreement, keys_of
-from stilltrue.language.questions import Bound, Names, Question
+from stilltrue.language.questions import Bound, Names, Question, Term
 from stilltrue.language.values import Kinship
 from stilltrue.notes.model import Kind
 from stilltrue.text.prose import Prose
@@ -37,6 +37,17 @@ class Answer(Claim):
     @property
     def is_a_figure(self) -> bool:
         return any(term.amount for term in self.question.terms)
+
+    @property
+    def figure(self) -> Prose | None:
+        """With its unit, if it has exactly one."""
+        match [term for term in self.question.terms if term.amount]:
+            case [Term(word=word, phrase=phrase, amount=amount, is_label=False)] if phrase and amount:
+                last = [*phrase.determiners, *phrase.words][amount.stop - 1]
+                tokens = self.sentence.tokens[word.first : last.stop]
+                if tokens and tokens[0].text == word.text:  # or the clause was read from a part of the sentence
+                    return self.sentence.within(self.sentence.span_of(tokens[0], tokens[-1]))
+        return None
 
     @property
     def stands_alone(self) -> bool:

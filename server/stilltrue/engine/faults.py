@@ -49,19 +49,20 @@ def findings_of(snapshot: Snapshot, faults: Iterable[Fault]) -> Iterator[Finding
 
 
 def _finding(snapshot: Snapshot, fault: Fault) -> Finding:
-    entry, credit = fault.entry, f"Found by review ({fault.model}{'' if fault.sure else ', not sure'})."
+    credit = f"Found by review ({fault.model}{'' if fault.sure else ', not sure'})."
     words = textwrap.shorten(fault.wrong.text.replace("**", ""), 120, placeholder=" …")
     evidence = [Related(at, "The code that shows it") for at in fault.code]
     if fault.rule == DECISION_DRIFT:
         at, related = fault.code[0], [Related(fault.wrong, f"The decision: {words}"), *evidence[1:]]
-        advice = f"{entry.name} says “{words}”. Change the code, or the decision."
+        advice = f"The decision says “{words}”. Change the code, or the decision."
     else:
         at, related = fault.wrong, evidence
         absent = f"No code holds `{fault.absent[0]}`. " if fault.absent else ""
-        advice = f"{f'See {fault.code[0]}. ' if fault.code else absent}Update this, or the code."
+        advice = f"{'' if fault.code else absent}Update this, or the code."
     return Finding(
         rule=fault.rule,
-        message=f"{fault.reason.rstrip('.')}. {advice} {credit}",
+        message=f"{fault.reason.rstrip('.')}. {credit}",
+        advice=advice,
         at=at,
         # The sentence, not the quote: another review would quote other words, and a baseline must hold.
         key=(_claim(fault).sentence.plain,),

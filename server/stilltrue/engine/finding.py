@@ -30,6 +30,7 @@ class Related(NamedTuple):
     other_side: bool = False  # the second entry of a pair, which an editor marks too
     again: bool = False  # another place with the same fault, which stands in if this one is ignored
     newer: bool = False  # the other side of a reversal whose order is known, which therefore holds
+    mirrored: str = ""  # the finding's message as it reads from the other side, where "here" would be wrong
 
 
 class Fix(NamedTuple):
@@ -45,7 +46,8 @@ class Fix(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     rule: str
-    message: str
+    message: str  # the matter first, short enough for a row, and with no line numbers: `related` has the places
+    advice: str = ""  # what to do, for a reader who has no menu of fixes
     at: Location
     # With the rule and the path, this makes the fingerprint: source text, never a line number or a message.
     key: tuple[str, ...]
@@ -55,6 +57,17 @@ class Finding:
     is_repeat: bool = False  # as sure as the warning that stands for it
     # Fixes are worked out only when somebody asks for them.
     fixes: Callable[[], Iterable[Fix]] = tuple
+    of_file: bool = False  # it is about its whole file, and `at` may move with any edit
+
+    @property
+    def with_advice(self) -> str:
+        return f"{self.message} {self.advice}".rstrip()
+
+    @property
+    def in_full(self) -> str:
+        """For a line of text, which has no room for the related places."""
+        elsewhere = next((each.at for each in self.related if not each.again and each.at != self.at), None)
+        return f"{self.with_advice} See {elsewhere}." if elsewhere else self.with_advice
 
 
 class Group(StrEnum):

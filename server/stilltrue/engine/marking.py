@@ -22,6 +22,7 @@ _JOINTS = frozenset({*",;:.()—–", "and", "or", "but", "nor"})
 _EMPHASIS = re.compile(r"\*\*|__")
 # The first words of a title tell apart the entries of one day. They bring no markup into the mark.
 _TITLE_WORDS = 4
+_NAMING_WORDS = 8  # of an entry that has neither an id nor a date
 _TITLE_WORD = re.compile(r"[^\W_]+(?:[-'’.][^\W_]+)*")
 _ASIDE = re.compile(r"\([^()]*\)")
 
@@ -138,8 +139,7 @@ def reference(entry: Entry, seen_from: Entry) -> str:
     decisions = (each for each in entry.note.entries if each.kind is Kind.DECISION and each is not entry)
     if not any(each.date and each.date.date() == day for each in decisions):
         return name
-    words = _TITLE_WORD.findall(_ASIDE.sub("", entry.title.plain))
-    return f"{name} “{' '.join(words[:_TITLE_WORDS])}{'…' * (len(words) > _TITLE_WORDS)}”" if words else name
+    return f"{name} {_opening(entry, _TITLE_WORDS)}".rstrip()
 
 
 def _name(entry: Entry, seen_from: Entry) -> str:
@@ -150,7 +150,12 @@ def _name(entry: Entry, seen_from: Entry) -> str:
     where = "" if entry.note is seen_from.note else entry.note.path
     if entry.date and entry.note.role is Role.LOG:
         return f"the entry of {entry.date:%Y-%m-%d}{where and f' in {where}'}"
-    return where or "another entry here"
+    return where or _opening(entry, _NAMING_WORDS) or "another entry here"
+
+
+def _opening(entry: Entry, most: int) -> str:
+    words = _TITLE_WORD.findall(_ASIDE.sub("", entry.title.plain))
+    return f"“{' '.join(words[:most])}{'…' * (len(words) > most)}”" if words else ""
 
 
 def _marked(entry: Entry, by: Entry | None, how: str) -> tuple[Edit, ...]:

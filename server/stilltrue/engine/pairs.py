@@ -9,9 +9,11 @@ from stilltrue.engine.identity import normalised
 from stilltrue.engine.marking import amend, is_all_it_says, retire
 from stilltrue.engine.order import outlives, recorded_as_newer
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Kind, Part, Shape
+from stilltrue.notes.model import Entry, Kind, Part, Shape
+from stilltrue.text.document import Location
 
 QUOTE_WIDTH = 90
+PAIRED_QUOTE_WIDTH = 52  # two of them share a row
 
 
 def pair_key(a: Claim, b: Claim) -> tuple[str, ...]:
@@ -21,11 +23,25 @@ def pair_key(a: Claim, b: Claim) -> tuple[str, ...]:
 
 def name_of(claim: Claim) -> str:
     """Its entry's id, or else its own line, which may not be the entry's first."""
-    return claim.entry.id.text if claim.entry.id else str(claim.location)
+    return id_of(claim.entry) or str(claim.location)
 
 
-def quoted(claim: Claim) -> str:
-    return f"“{textwrap.shorten(claim.sentence.plain, QUOTE_WIDTH, placeholder=' …').rstrip('.')}”"
+def id_of(entry: Entry) -> str:
+    """A bare number would not be taken for one. Empty if it has none."""
+    return "" if entry.id is None else entry.id.text if entry.id.key[0] else f"decision {entry.id.text}"
+
+
+def where(there: Location, here: Location, entry: Entry | None = None) -> str:
+    """Completes "30 days here, 24 hours …" in as few words as tell the places apart."""
+    if entry and entry.id and not (entry.note.path == here.path and entry.span.covers(here.span)):
+        return f"in {id_of(entry)}"
+    if there.path == here.path:
+        return "further down" if there.span > here.span else "further up"
+    return f"in {there.path if there.file_name == here.file_name else there.file_name}"
+
+
+def quoted(claim: Claim, width: int = QUOTE_WIDTH) -> str:
+    return f"“{textwrap.shorten(claim.sentence.plain, width, placeholder=' …').rstrip('.')}”"
 
 
 def keep_either(snapshot: Snapshot, a: Claim, b: Claim, *, favoured: Claim | None = None) -> Iterator[Fix]:

@@ -37,16 +37,17 @@ def finding_of(snapshot: Snapshot, verdict: Verdict) -> Finding:
     lead, *others = verdict.opinions
     credit = [f"Found by review ({lead.model}{_doubt(lead)})", *(f"{_stance(each)} by {each.model}" for each in others)]
     has_won = lead.rule == "unmarked-reversal" and outlives(snapshot, lead.b.entry, lead.a.entry)
-    conflict = f"By review, this conflicts with “{lead.a.quote}” ({lead.a.at})."
+    message = f"{lead.reason.rstrip('.')}. {'; '.join(credit)}."
     return Finding(
         rule=lead.rule,
-        message=f"{lead.reason.rstrip('.')}. Update this or {lead.b.at}. {'; '.join(credit)}.",
+        message=message,
+        advice="Update one of the two.",
         at=lead.a.at,
         # The entries, not the quotes: another review would quote other words, and a dismissal must hold.
         key=pair_key(_titled(lead.a), _titled(lead.b)),
         severity=Severity.WARNING if verdict.sure else Severity.INFO,
         related=(
-            Related(lead.b.at, conflict, other_side=True, newer=has_won),
+            Related(lead.b.at, f"“{lead.b.quote}”", other_side=True, newer=has_won),
             *(Related(lead.a.at, f"{_stance(each)} by {each.model}{_doubt(each)}: {each.reason}") for each in others),
         ),
         fixes=lambda: _fixes(snapshot, lead),

@@ -73,7 +73,7 @@ class Suppressions:
             if not self.dismissed.read_only:
                 yield Fix("Both hold", tuple(self.dismissed.edits(add=[self.record(finding)])))
         elif edits := self._comments(finding):
-            yield Fix(f"Ignore {finding.rule} here", edits)
+            yield Fix(f"Ignore {finding.rule} {'in this file' if finding.of_file else 'here'}", edits)
         elif not self.baseline.read_only:
             yield Fix(
                 f"Ignore {finding.rule} here, in the baseline", tuple(self.baseline.edits(add=[self.record(finding)]))
@@ -121,7 +121,7 @@ class Suppressions:
     def _comments(self, finding: Finding) -> tuple[Edit, ...]:
         """An ignore comment for each place; nothing if one of them has no room for a comment."""
         places = [finding.at, *(related.at for related in finding.related if related.again)]
-        edits = [self._comment(at, f"stilltrue: ignore[{finding.rule}]") for at in places]
+        edits = [self._comment(at, f"stilltrue: ignore{'-file' * finding.of_file}[{finding.rule}]") for at in places]
         return tuple(edit for edit in edits if edit) if all(edits) else ()
 
     def _comment(self, at: Location, text: str) -> Edit | None:

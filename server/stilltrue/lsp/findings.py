@@ -1,5 +1,6 @@
 """Findings as diagnostics."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from stilltrue.lsp.folder import Folder
 from stilltrue.text.document import Location
 
 SOURCE = "stilltrue"
+_QUOTED_OR_CODE = re.compile(r"“[^”]*”|`([^`]+)`")
 _SEVERITIES = {
     Severity.ERROR: types.DiagnosticSeverity.Error,
     Severity.WARNING: types.DiagnosticSeverity.Warning,
@@ -38,17 +40,23 @@ def diagnostics(folder: Folder, findings: Iterable[Finding], pages: str | None) 
             by_path.setdefault(at.path, []).append(
                 types.Diagnostic(
                     range=folder.range(at),
-                    message=message,
+                    message=without_backticks(message),
                     severity=_SEVERITIES[severity],
                     source=SOURCE,
                     code=finding.rule,
                     code_description=types.CodeDescription(f"{pages}/{finding.rule}.md") if pages else None,
                     related_information=[
-                        types.DiagnosticRelatedInformation(folder.location(each.at), each.message) for each in related
+                        types.DiagnosticRelatedInformation(folder.location(each.at), without_backticks(each.message))
+                        for each in related
                     ],
                 )
             )
     return {folder.uri(path): found for path, found in by_path.items()}
+
+
+def without_backticks(message: str) -> str:
+    """A diagnostic is plain text. A name gets the editor's usual quotes, unless it is in a quotation already."""
+    return _QUOTED_OR_CODE.sub(lambda found: f"'{found[1]}'" if found[1] else found[0].replace("`", ""), message)
 
 
 def _marks(finding: Finding) -> Iterator[_Mark]:
@@ -58,7 +66,8 @@ def _marks(finding: Finding) -> Iterator[_Mark]:
     evidence = tuple(each for each in finding.related if not (each.other_side or each.again))
     for each in finding.related:
         if each.other_side:
-            yield own._replace(at=each.at, related=(Related(finding.at, "The other side."), *evidence))
+            back = Related(finding.at, "The other side.")
+            yield _Mark(each.at, each.mirrored or finding.message, finding.severity, (back, *evidence))
         elif each.again and group_of(finding.rule) is Group.CODE:
             yield own._replace(at=each.at, related=evidence)
         elif each.again:

@@ -136,6 +136,10 @@ class Location(NamedTuple):
         return self.document.path
 
     @property
+    def file_name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
     def text(self) -> str:
         return self.document.slice(self.span)
 

@@ -148,7 +148,7 @@ def test_other_models_dispute_and_confirm(game):
     assert second_opinion("third", agrees=True)["confirmed"] == 1
     (finding,) = reviewed_findings()
     assert finding["severity"] == "warning"
-    assert finding["message"].endswith("Found by review (first); confirmed by third; disputed by second.")
+    assert finding["message"].count("Found by review (first); confirmed by third; disputed by second.")
 
 
 def test_a_model_may_withdraw_its_own_verdict(game):

@@ -36,7 +36,7 @@ def command(text: str, because: str, supersedes: str, amends: str, log: str, out
         return
     show(recorded.summary)
     for finding in recorded.warnings:
-        show(f"{finding.at}: {finding.rule}: {finding.message}")
+        show(f"{finding.at}: {finding.rule}: {finding.in_full}")
     if recorded.related and not recorded.replaced:
         show("\nRelated entries. If this one replaces any of them, mark it as superseded:")
         show("\n".join(f"  {entry.name}  {headline(entry)}" for entry in recorded.related))

@@ -164,7 +164,7 @@ def _report(
             }
         )
     else:
-        lines = [f"{finding.at}: {finding.severity}[{finding.rule}] {finding.message}" for finding in findings]
+        lines = [f"{finding.at}: {finding.severity}[{finding.rule}] {finding.in_full}" for finding in findings]
         lines += map(str, outcome.code.withdrawn if outcome.code else ())
         click.echo("\n".join(map(printable, [*lines, outcome.summary(snapshot)])), err=bool(later))
         if later:

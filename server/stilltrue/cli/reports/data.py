@@ -32,7 +32,7 @@ def finding_json(finding: Finding) -> dict[str, Any]:
     return {
         "rule": finding.rule,
         "severity": finding.severity.value,
-        "message": finding.message,
+        "message": finding.with_advice,
         "fingerprint": fingerprint(finding),
         **place_json(finding.at),
         "related": [{**place_json(related.at), "message": related.message} for related in finding.related],
@@ -101,7 +101,7 @@ def _sarif_result(finding: Finding, prefix: str) -> dict[str, Any]:
     return {
         "ruleId": finding.rule,
         "level": _SARIF_LEVELS[finding.severity],
-        "message": _sarif_message(finding.message),
+        "message": _sarif_message(finding.with_advice),
         "locations": [_sarif_location(finding.at, prefix)],
         "relatedLocations": [
             {"id": index, **_sarif_location(related.at, prefix), "message": _sarif_message(related.message)}
@@ -132,7 +132,7 @@ def _workflow_command(finding: Finding, prefix: str) -> str:
     properties = {"title": f"stilltrue: {finding.rule}", "file": path, "line": line, "endLine": end_line}
     if line == end_line:
         properties |= {"col": column, "endColumn": end_column}
-    message = "\n".join([finding.message, *(f"{prefix}{each.at}: {each.message}" for each in finding.related)])
+    message = "\n".join([finding.with_advice, *(f"{prefix}{each.at}: {each.message}" for each in finding.related)])
     return _command(_GITHUB_LEVELS[finding.severity], properties, message)
 
 

@@ -35,6 +35,8 @@ def finding_lines(finding: Finding) -> Iterator[str]:
         yield from _excerpt(related.at, "-", related.message, "blue")
     if rest := finding.related[MAX_RELATED:]:
         yield f"  … and {counted(len(rest), 'more place')}"
+    if finding.advice:
+        yield click.style("      = ", fg="blue") + printable(finding.advice)
 
 
 def coloured_diff(diff: str) -> str:

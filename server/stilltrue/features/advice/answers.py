@@ -142,7 +142,7 @@ def _named_paths(claim: Claim) -> tuple[str, ...]:
 def _decision_line(decision: Decision) -> str:
     entry = decision.entry
     text = shortened(note_line(entry.document.slice(entry.span).replace("**", "").lstrip("#-*| ")), _MAX_TEXT)
-    doubt = "" if decision.state is State.LIVE else f" {decision.state.title()}: {decision.findings[0].message}"
+    doubt = "" if decision.state is State.LIVE else f" {decision.state.title()}: {decision.findings[0].in_full}"
     return f"- {entry.location}: {text} [{decision.how_checked}]{doubt}"
 
 

@@ -114,7 +114,7 @@ def finding_line(finding: Finding) -> str:
     tail = "".join(
         f" {label} {', '.join(places)}." for label, places in (("See", sources), ("Also at", again)) if places
     )
-    return one_line(f"- {finding.at} {finding.rule}: {finding.message}{tail}")
+    return one_line(f"- {finding.at} {finding.rule}: {finding.with_advice}{tail}")
 
 
 def refusal(project: Project, edits: Sequence[ToolUse]) -> str:

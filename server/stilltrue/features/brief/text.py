@@ -100,7 +100,7 @@ class Briefs:
         what = f"the change since {since}" if since else "the change in hand"
         opening = f"Judge {what} ({counted(len(change.paths), 'file')}) against the goal and the limits. "
         opening += f"The checks found {counted(len(found), 'fault')} in it; they do not cover every limit."
-        lines = [f"{finding.at} {finding.rule}: {finding.message}" for finding in found]
+        lines = [f"{finding.at} {finding.rule}: {finding.in_full}" for finding in found]
         return self._fitted(
             _Section("", [note_line(opening)]),
             self._goal(self._plan),

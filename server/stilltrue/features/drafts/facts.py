@@ -96,8 +96,7 @@ def governing(snapshot: Snapshot, findings: Sequence[Finding]) -> list[Fact]:
 
 
 def located(finding: Finding) -> str:
-    """Its message, after its place unless it names that itself."""
-    return finding.message if str(finding.at) in finding.message else f"{finding.at}: {finding.message}"
+    return f"{finding.at}: {finding.in_full}"
 
 
 def sides(finding: Finding) -> list[Location]:

@@ -50,8 +50,10 @@ def leads_to(source: Source, item: Import, target: str) -> bool:
     return f"/{'/'.join(parts)}/" in f"/{posixpath.splitext(target)[0]}/"
 
 
-def import_line(source: Source, target: str, name: str, files: PathIndex) -> str | None:
-    """A statement that imports a name from a file, in the manner of the file's other imports."""
+def import_line(
+    source: Source, target: str, name: str, files: PathIndex, *, quote: str | None = None, end: str | None = None
+) -> str | None:
+    """A statement that imports a name from a file. Where no `quote` or `end` is given, the file's own manner counts."""
     stem = posixpath.splitext(target)[0]
     if posixpath.basename(stem) in _FOLDER_MODULES and source.language.family != "javascript":
         stem = posixpath.dirname(stem)
@@ -63,8 +65,10 @@ def import_line(source: Source, target: str, name: str, files: PathIndex) -> str
         return None
     text = source.document.text
     model = next((item for item in source.imports if item.relative), next(iter(source.imports), None))
-    quote = text[model.span.start - 1] if model else '"'
-    end = ";" if re.search(r";[ \t]*\r?$", source.bare, re.MULTILINE) else ""
+    marks = [text[model.span.start - 1]] if model else [text[span.start] for span in source.strings]
+    quote = quote or max("\"'", key=marks.count)
+    if end is None:
+        end = ";" if re.search(r";[ \t]*\r?$", source.bare, re.MULTILINE) else ""
     path = posixpath.relpath(stem, posixpath.dirname(source.path) or ".")
     spelt = _SCRIPT_ENDING.search(model.module) if model and model.relative else None
     module = f"{quote}{'' if path.startswith('../') else './'}{path}{spelt.group() if spelt else ''}{quote}"

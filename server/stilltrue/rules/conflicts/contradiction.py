@@ -7,6 +7,8 @@ An agent follows whichever it read last.
 <!-- AGENTS.md -->  Never use lodash.
 ```
 
+> Conflict: “Use lodash for grouping” here, “Never use lodash” in AGENTS.md.
+
 | kind | one entry | the other |
 |---|---|---|
 | yes and no | Cache search results | Search results are never cached |
@@ -47,11 +49,11 @@ from functools import partial
 
 from stilltrue.claims.answers import Answer
 from stilltrue.claims.doubts import Doubt
-from stilltrue.claims.model import Bans, Claim, Uses, Version
+from stilltrue.claims.model import Bans, Claim, Setting, Style, Uses, Version
 from stilltrue.engine.finding import Finding, Related, Rule
 from stilltrue.engine.marking import cites
 from stilltrue.engine.order import newer
-from stilltrue.engine.pairs import keep_either, name_of, pair_key, quoted
+from stilltrue.engine.pairs import PAIRED_QUOTE_WIDTH, keep_either, name_of, pair_key, quoted, where
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import declared_versions, sign_of
 from stilltrue.notes.model import Role
@@ -60,6 +62,7 @@ from stilltrue.rules.conflicts.reversals import reversals
 from stilltrue.text.document import Location
 
 RECENT_COMMITS = 10
+MAX_VALUE_WORDS = 4
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -96,10 +99,7 @@ def _is_settled(snapshot: Snapshot, conflict: Conflict) -> bool:
 def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> Finding:
     a, b = sorted(conflict[:2], key=lambda claim: (claim.entry.note.path, claim.span))
     backed = [(claim, at) for claim in (a, b) if (at := _backing(snapshot, claim))]
-    verdict, evidence = "", []
-    if len(backed) == 1:
-        verdict = f" The repository agrees with {name_of(backed[0][0])}."
-        evidence = [Related(backed[0][1], f"This agrees with {name_of(backed[0][0])}.")]
+    evidence = [Related(at, f"This agrees with {name_of(claim)}.") for claim, at in backed if len(backed) == 1]
     # If the repository has both, they are likely for two things, unless each entry names the one job.
     side_by_side = len(backed) == 2 and not (isinstance(a, Uses) and isinstance(b, Uses) and a.job and b.job)
     doubts = (
@@ -110,14 +110,12 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
     return Finding(
         rule=RULE.name,
         doubts=doubts | Doubt.WORDS_ALONE.when(isinstance(a, Answer)),
-        message=(
-            f"{name_of(a)} and {name_of(b)} disagree about {conflict.subject}: {quoted(a)} against {quoted(b)}."
-            f"{verdict} Supersede one of them."
-        ),
+        message=_message(conflict.subject, a, b, favoured),
+        advice="Supersede one of them.",
         at=a.location,
         key=pair_key(a, b),
         related=(
-            Related(b.location, "The other side.", other_side=True),
+            Related(b.location, quoted(b), other_side=True, mirrored=_message(conflict.subject, b, a, favoured)),
             *evidence,
             *(
                 Related(each.location, "Here too.")
@@ -126,6 +124,28 @@ def _finding(snapshot: Snapshot, conflict: Conflict, alike: list[Conflict]) -> F
         ),
         fixes=partial(keep_either, snapshot, *((b, a) if favoured is b else (a, b)), favoured=favoured),
     )
+
+
+def _message(subject: str, own: Claim, other: Claim, favoured: Claim | None) -> str:
+    """The subject and its two values, or the two sentences where no few words tell them apart."""
+    values = [_value(claim) for claim in (own, other)]
+    is_brief = values[0].lower() != values[1].lower() and all(len(each.split()) <= MAX_VALUE_WORDS for each in values)
+    if is_brief and not subject.startswith(("whether ", "one choice")):
+        topic = subject.strip("“”").removeprefix("the ")
+        opening = f"{topic if topic[:2] != topic[:2].lower() or '`' in topic else topic[0].upper() + topic[1:]}: "
+    else:
+        opening, values = "Conflict: ", [quoted(claim, PAIRED_QUOTE_WIDTH) for claim in (own, other)]
+    verdict = "" if favoured is None else f" The code agrees with {'this' if favoured is own else 'that'} one."
+    return f"{opening}{values[0]} here, {values[1]} {where(other.location, own.location, other.entry)}.{verdict}"
+
+
+def _value(claim: Claim) -> str:
+    if isinstance(claim, Setting | Style):
+        return f"{claim.value} spaces" if isinstance(claim, Style) and claim.value.isdigit() else claim.value
+    if isinstance(claim, Version):
+        return claim.summary.removeprefix(claim.technology.name).strip()
+    figure = claim.figure if isinstance(claim, Answer) else None
+    return (figure or claim.sentence.within(claim.span)).plain.rstrip(".")
 
 
 def _has_long_stood(snapshot: Snapshot, a: Claim, b: Claim) -> bool:

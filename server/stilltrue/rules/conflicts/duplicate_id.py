@@ -17,6 +17,7 @@ addendum to the first.
 """
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -24,6 +25,7 @@ from functools import partial
 from stilltrue.claims.citations import is_a_sequel, log_of
 from stilltrue.engine.finding import Finding, Fix, Related, Rule
 from stilltrue.engine.order import newer
+from stilltrue.engine.pairs import QUOTE_WIDTH
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Entry, EntryId, Role, Shape, Status
@@ -45,14 +47,20 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             others = [each for each in ((first, first_id), *rest) if each[0] is not later]
             yield Finding(
                 rule=RULE.name,
-                message=f"{later_id.text} is the id of {others[0][0].location} and {later.location}. Renumber one.",
+                message=_message(later_id, others[0][0]),
+                advice="Renumber one.",
                 at=later.document.at(later_id.span),
                 key=(later_id.text,),
                 related=tuple(
-                    Related(entry.document.at(own.span), "The same id.", other_side=True) for entry, own in others
+                    Related(entry.document.at(own.span), "The same id.", other_side=True, mirrored=_message(own, later))
+                    for entry, own in others
                 ),
                 fixes=partial(_renumber, later, later_id, log.keys()),
             )
+
+
+def _message(own: EntryId, other: Entry) -> str:
+    return f"{own.text} is also the id of “{textwrap.shorten(other.title.plain, QUOTE_WIDTH, placeholder=' …')}”."
 
 
 def _defines_it(entry: Entry) -> bool:

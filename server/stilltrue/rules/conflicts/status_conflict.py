@@ -32,7 +32,7 @@ from functools import cache, partial
 from stilltrue.claims.readers.work import RECURRING, WorkState, names_work
 from stilltrue.engine.finding import Finding, Fix, Related, Rule
 from stilltrue.engine.marking import set_progress, strike
-from stilltrue.engine.pairs import pair_key, quoted
+from stilltrue.engine.pairs import pair_key, quoted, where
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.adr_index import listed_statuses
 from stilltrue.notes.background import are_alternatives, is_side_page
@@ -40,6 +40,7 @@ from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Reach, Shap
 from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit
 from stilltrue.text.gaps import Cause, Gap, record
+from stilltrue.text.plurals import counted
 
 MAX_ALIKE = 200  # done ones that an open one is compared with
 MAX_APART = 3
@@ -106,7 +107,8 @@ def _against_records(notes: list[Note]) -> Iterator[Finding]:
         at, other = index.document.at(status_at), adr.document.at(adr.status_at)
         yield Finding(
             rule=RULE.name,
-            message=f"{adr.name} is “{at.text}” in this index and “{other.text}” in {other}. Update one.",
+            message=f"Status of {adr.name}: “{at.text}” in the index, “{other.text}” in the record itself.",
+            advice="Update one.",
             at=at,
             key=(adr.title.plain, "index"),
             related=(Related(other, "The record's own status.", other_side=True),),
@@ -125,7 +127,8 @@ def _two_statuses(entry: Entry) -> Finding | None:
     live, retired = document.slice(live_at), document.slice(entry.status_at)
     return Finding(
         rule=RULE.name,
-        message=f"{entry.name} is “{live}” here and “{retired}” in {document.at(entry.status_at)}. Update one.",
+        message=f"This entry has two statuses: “{live}” and “{retired}”.",
+        advice="Update one.",
         at=document.at(live_at),
         key=(entry.title.plain, "status"),
         related=(Related(document.at(entry.status_at), "The other status."),),
@@ -137,13 +140,15 @@ def _finding(pairs: list[_Pair]) -> Finding:
     (still_open, done), *rest = pairs
     more = f" The same goes for {len(rest)} more." if rest else ""
     work = quoted(still_open) if any(map(str.isalpha, still_open.sentence.text)) else still_open.label.capitalize()
+    mirrored = f"{work}: done here, open {where(still_open.location, done.location)}."
     return Finding(
         rule=RULE.name,
-        message=f"{work} is open in {still_open.location} and done in {done.location}.{more} Update one.",
+        message=f"{work}: open here, done {where(done.location, still_open.location)}.{more}",
+        advice="Update one.",
         at=still_open.location,
         key=pair_key(still_open, done),
         related=(
-            Related(done.location, "Done here.", other_side=True),
+            Related(done.location, "Done here.", other_side=True, mirrored=mirrored),
             *(Related(box.location, "An open task of it.") for state, _ in pairs for box in _boxes_of(state)),
             *(Related(each.location, f"Open here, and done in {other.location}.", again=True) for each, other in rest),
         ),
@@ -222,7 +227,8 @@ def _ticked_headings(note: Note) -> Iterator[Finding]:
         more = f" So are {len(rest)} more headings in this file." if rest else ""
         yield Finding(
             rule=RULE.name,
-            message=f"This is marked as done, over {len(tasks)} open tasks.{more} Tick them, or reopen it.",
+            message=f"This is marked as done, but has {counted(len(tasks), 'open task')} under it.{more}",
+            advice="Tick them, or reopen it.",
             at=heading.location,
             key=(heading.title.plain,),
             related=(

@@ -70,7 +70,8 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
         yield Finding(
             rule=RULE.name,
             doubts=Doubt.MAY_BE_ELSEWHERE.when(not is_missing) | Doubt.MERE_MENTION.when(not links),
-            message=f"No entry has the id {first.id.text}. Correct the id, or add the entry.",
+            message=f"No entry has the id {first.id.text}.",
+            advice="Correct the id, or add the entry.",
             at=first.location,
             key=(first.id.text,),
             related=tuple(Related(each.location, "Here too.", again=True) for each in rest),
@@ -144,10 +145,8 @@ def _loops(ids: Ids) -> Iterator[Finding]:
             first, *rest = (successor[each][1] for each in loop)
             yield Finding(
                 rule=RULE.name,
-                message=(
-                    f"{' → '.join(each.name for each in (*loop, entry))} is a loop of supersessions, so none of them "
-                    "governs. Make one of them live."
-                ),
+                message=f"{' and '.join(each.name for each in loop)} supersede each other, so none of them is live.",
+                advice="Make one of them live.",
                 at=first.location,
                 key=tuple(sorted(each.name for each in loop)),
                 related=tuple(Related(each.location, "The loop goes on here.") for each in rest),

@@ -11,6 +11,8 @@ Status: accepted
 Supersedes: D-002
 ```
 
+> Still reads as live, but D-005 supersedes it with “One invoice sequence for the whole company”.
+
 ## Evidence
 
 The newer entry is live, and does one of these:
@@ -35,10 +37,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.citations import says_it_is_replaced
+from stilltrue.claims.model import Claim
 from stilltrue.engine.finding import Finding, Fix, Related, Rule
 from stilltrue.engine.marking import amend, cites, retire, supersede
 from stilltrue.engine.order import outlives
-from stilltrue.engine.pairs import keep_either, pair_key, quoted
+from stilltrue.engine.pairs import id_of, keep_either, pair_key, quoted, where
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Entry, Kind
 from stilltrue.rules.conflicts.reversals import Reversal, reversals
@@ -52,18 +55,21 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         if _is_marked(old.entry, new.entry) or (reversal.verb == "reverses" and old.location in told):
             continue
         told.add(old.location)
+        mirrored = f"This {reversal.verb} {_called(old, new, 'an older')}, which still reads as live: {quoted(old)}."
         yield Finding(
             rule=RULE.name,
-            message=(
-                f"{new.entry.name} {reversal.verb} {old.entry.name}, which still reads as live: {quoted(new)}. "
-                f"Mark the older one as {'amended' if reversal.in_part else 'superseded or amended'}."
-            ),
+            message=f"Still reads as live, but {_called(new, old, 'a newer')} {reversal.verb} it with {quoted(new)}.",
+            advice=f"Mark the older one as {'amended' if reversal.in_part else 'superseded or amended'}.",
             at=old.location,
             doubts=reversal.doubts,
             key=pair_key(old, new),
-            related=(Related(new.location, "The newer entry.", other_side=True, newer=True),),
+            related=(Related(new.location, "The newer entry.", other_side=True, newer=True, mirrored=mirrored),),
             fixes=partial(_fixes, snapshot, reversal),
         )
+
+
+def _called(claim: Claim, seen_from: Claim, age: str) -> str:
+    return id_of(claim.entry) or f"{age} entry {where(claim.location, seen_from.location)}"
 
 
 def _is_marked(old: Entry, new: Entry) -> bool:

@@ -107,7 +107,8 @@ def _moves(canon: Canon) -> Iterator[Finding]:
             edit = Edit(claim.entry.document, claim.path_at, home.source.path)
             yield Finding(
                 rule=RULE.name,
-                message=f"`{claim.name}` has moved to `{home.source.path}`. Update the note.",
+                message=f"`{claim.name}` has moved to `{home.source.path}`.",
+                advice="Update the note.",
                 at=claim.entry.document.at(claim.path_at),
                 key=(claim.name,),
                 severity=Severity.INFO,

@@ -3,19 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from stilltrue.claims.model import Aspect, Style
 from stilltrue.engine.finding import Fix
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Binding, Import, Source, SymbolKind
 from stilltrue.repo.code.modules import import_line, leads_to
-from stilltrue.repo.listing import PathIndex
 from stilltrue.rules.drift.canon import Symbol
 from stilltrue.rules.drift.equivalence import is_copy, is_decorated, is_exported, leaves_no_use
+from stilltrue.rules.drift.ground import governs
 from stilltrue.rules.drift.near_names import NearName
 from stilltrue.rules.drift.removal import import_removal, still_parses
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
 _DECLARING = {"export", "const", "let", "var", "type", "pub"}
+_SPELT = {"single": "'", "double": '"', "always": ";", "never": ""}
 _PREAMBLE = re.compile(r"""(?:\s*["']use \w+["'];?[ \t]*(?:\r\n|\r|\n))*""")
 
 
@@ -29,7 +31,7 @@ def use_canonical(snapshot: Snapshot, near: NearName, source: Source) -> Iterato
     sources = list(near.places) if is_whole else [source]
     if not _means_the_same(near, sources):
         return
-    per_file = [_edits(near, each, snapshot.tree.listing) for each in sources]
+    per_file = [_edits(snapshot, near, each) for each in sources]
     edits = tuple(edit for listed in per_file for edit in listed or ())
     is_sound = None not in per_file and edits and still_parses(edits)
     if is_sound and (not is_whole or leaves_no_use(snapshot, near.name, edits)):
@@ -47,7 +49,7 @@ def _means_the_same(near: NearName, sources: list[Source]) -> bool:
     return not is_shadowed and all(is_copy(symbol, home) for symbol in near.definitions)
 
 
-def _edits(near: NearName, source: Source, files: PathIndex) -> list[Edit] | None:
+def _edits(snapshot: Snapshot, near: NearName, source: Source) -> list[Edit] | None:
     document, canonical, home = source.document, near.likeness.claim.name, near.home
     places, edits = near.places[source], []
     if home is None:
@@ -74,7 +76,7 @@ def _edits(near: NearName, source: Source, files: PathIndex) -> list[Edit] | Non
     if is_bare and not has_canonical and home.definition.kind not in (SymbolKind.METHOD, SymbolKind.FIELD):
         if not is_exported(home):
             return None
-        edits = [*_import(source, home, files), *edits]
+        edits = [*_import(snapshot, source, home), *edits]
     return [*edits, *(Edit(document, span, canonical) for span in _kept(places, edits))]
 
 
@@ -111,10 +113,12 @@ def _binding_removal(source: Source, item: Import, binding: Binding) -> Edit | N
     return Edit(source.document, Span(len(before) - 1, span.end), "") if before.endswith(",") else None
 
 
-def _import(source: Source, home: Symbol, files: PathIndex) -> Iterator[Edit]:
+def _import(snapshot: Snapshot, source: Source, home: Symbol) -> Iterator[Edit]:
     """Into an import of that file if there is one, and otherwise after the last import at the top."""
     document, name, target = source.document, home.definition.name, home.source.path
-    line = import_line(source, target, name, files)
+    styles = {each.aspect: each.value for each in snapshot.ledger.claims(Style) if governs(each, source.path)}
+    quote, end = (_SPELT.get(styles.get(aspect, "")) for aspect in (Aspect.QUOTES, Aspect.SEMICOLONS))
+    line = import_line(source, target, name, snapshot.tree.listing, quote=quote, end=end)
     if line is None:
         return
     for item in source.imports:

@@ -9,11 +9,13 @@ from stilltrue.claims.doubts import Doubts
 from stilltrue.claims.model import Claim
 from stilltrue.engine.finding import Finding, Fix, Related, Severity
 from stilltrue.engine.marking import retire, supersede
+from stilltrue.engine.pairs import id_of
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Role
 from stilltrue.text.document import Document, Location
 
 MAX_QUOTE_LENGTH = 160
+MESSAGE_QUOTE_LENGTH = 80
 MAX_OTHER_PLACES = 50
 
 
@@ -25,12 +27,13 @@ class Breach:
     cause: str  # source text that tells it from other causes in the file
     places: Sequence[Location]
     what: str  # opens the message
-    cites: bool = True  # false where `what` quotes the decision itself
+    says: str = "says"  # leads from the note's name to its words; empty where `what` quotes the decision itself
     remedy: str  # what to do to the code
     otherwise: str = "supersede the decision"
     severity: Severity = Severity.WARNING
     doubts: Doubts = frozenset()
     evidence: tuple[Related, ...] = ()
+    of_file: bool = False
     code_fixes: Callable[[], Iterable[Fix]] = tuple
     note_fixes: Callable[[], Iterable[Fix]] | None = None  # in place of superseding
 
@@ -45,8 +48,8 @@ def report(snapshot: Snapshot, rule: str, breaches: Iterable[Breach]) -> Iterato
         yield _finding(snapshot, rule, same)
 
 
-def quote(claim: Claim) -> str:
-    return textwrap.shorten(claim.quote, MAX_QUOTE_LENGTH, placeholder=" …")
+def quote(claim: Claim, length: int = MAX_QUOTE_LENGTH) -> str:
+    return textwrap.shorten(claim.quote, length, placeholder=" …")
 
 
 def first_line(snapshot: Snapshot, path: str) -> Location:
@@ -66,11 +69,11 @@ def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
         ),
     )
     claim = breach.claim
-    source = claim.entry.id.text if claim.entry.id else claim.location.path
+    source = id_of(claim.entry) or claim.location.file_name
     claims = {each.claim.entry: each.claim for each in (*same, breach)}
-    citing = f", but {source} says “{quote(claim)}”" if breach.cites else ""
+    citing = f", but {source} {breach.says} “{quote(claim, MESSAGE_QUOTE_LENGTH)}”" if breach.says else ""
     if isinstance(claim, Name):
-        citing = f", the name that {source} fixes" + (f" in “{quote(claim)}”" if claim.sentence.tokens[1:] else "")
+        citing = f", the name agreed in {source}"
     first, *others = breach.places
 
     def fixes() -> Iterator[Fix]:
@@ -79,7 +82,9 @@ def _finding(snapshot: Snapshot, rule: str, same: list[Breach]) -> Finding:
 
     return Finding(
         rule=rule,
-        message=f"{breach.what}{citing}. {breach.remedy}, or {breach.otherwise}.",
+        message=f"{breach.what}{citing}.",
+        advice=f"{breach.remedy}, or {breach.otherwise}.",
+        of_file=breach.of_file,
         at=first,
         key=(breach.cause,),
         severity=breach.severity,

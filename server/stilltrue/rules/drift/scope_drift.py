@@ -20,7 +20,7 @@ A path may be spelt from a slash or from another folder, such as `/admin/` for `
 Where a path is "append-only", or a note says never to edit an existing migration, new files are fine. A numbered script
 must stay as it is, and a log may only gain lines.
 
-**Fixes.** Undo the change to the file; add the file to the plan; lift the limit; ignore it here.
+**Fixes.** Undo the change to the file; add the file to the plan; lift the limit; ignore it in this file.
 
 **Limits.** A topic that is out of scope, such as "pagination", cannot be checked. Neither can "don't edit it by hand".
 """
@@ -64,18 +64,21 @@ def _out_of_scope(snapshot: Snapshot) -> Iterator[Breach]:
         for path in change.paths if claim.is_exact else _changed_work(snapshot):
             if not (_names(claim, path) and governs(claim, path) and _came_after(snapshot, claim, path)):
                 continue
+            if _is_undone(snapshot, path):
+                continue
             is_new, is_gone = change.before(path) is None, not _exists(snapshot, path)
             if (is_new and claim.edits_only) or _is_planned_by_name(snapshot, path):
                 continue
             if isinstance(claim, AppendOnly) and not _is_rewritten(snapshot, claim, path):
                 continue
-            limit = "append-only" if isinstance(claim, AppendOnly) else "out of scope"
             happened = "deleted" if is_gone else "added" if is_new else "changed"
             yield Breach(
                 claim=claim,
                 cause=path if is_gone else written.pattern,
                 places=[claim.location if is_gone else _first_change(snapshot, path)],
-                what=f"`{path}` is {happened} though it is {limit}",
+                what=f"`{path}` was {happened}",
+                says="makes it append-only:" if isinstance(claim, AppendOnly) else "puts it out of scope:",
+                of_file=not is_gone,
                 remedy="Undo that",
                 otherwise="lift the limit",
                 code_fixes=partial(_undo, snapshot, path),
@@ -108,11 +111,14 @@ def _unplanned(snapshot: Snapshot, reported: set[str]) -> Iterator[Finding]:
     for path in changed:
         listed = [claim for claim in planned if claim.entry.note in active and governs(claim, path)]
         exempt = path in reported or is_test(path) or path.endswith(_LOCK_FILES) or not is_own_path(path)
+        exempt = exempt or _is_undone(snapshot, path)
         if listed and not exempt and _exists(snapshot, path) and not any(_names(claim, path) for claim in planned):
             last = listed[-1]
             yield Finding(
                 rule=RULE.name,
-                message=f"{last.location.path} does not list `{path}`. Add it to the plan, or undo the change.",
+                message=f"`{path}` was changed, but is not among the files of {last.location.file_name}.",
+                advice="Add it to the plan, or undo the change.",
+                of_file=True,
                 at=_first_change(snapshot, path),
                 key=("unplanned",),
                 severity=Severity.INFO,
@@ -131,6 +137,12 @@ def _has_ended(snapshot: Snapshot, claim: OutOfScope) -> bool:
 def _changed_work(snapshot: Snapshot) -> list[str]:
     notes = {note.path for note in snapshot.notes}
     return [path for path in snapshot.repo.change.paths if path not in notes and not path.startswith(".stilltrue/")]
+
+
+def _is_undone(snapshot: Snapshot, path: str) -> bool:
+    """Unsaved text may have taken back what git still sees on the disk."""
+    before = snapshot.repo.change.before(path) if path in snapshot.tree.unsaved else None
+    return bool(before and before.path == path and before.text.splitlines() == snapshot.tree.unsaved[path].splitlines())
 
 
 def _names(claim: OutOfScope | PlannedFile, path: str) -> bool:

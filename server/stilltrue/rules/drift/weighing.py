@@ -14,7 +14,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Part
 from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.drift.recording import Recording
-from stilltrue.rules.drift.reporting import MAX_OTHER_PLACES, Breach, quote
+from stilltrue.rules.drift.reporting import MAX_OTHER_PLACES, MESSAGE_QUOTE_LENGTH, Breach, quote
 from stilltrue.text.document import Location
 
 # If more files than this go against a doubtful reading, the reading is wrong.
@@ -97,8 +97,8 @@ def _gathered(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> Itera
         claim=claim,
         cause=claim.summary,
         places=[claim.location],
-        what=f"{len(firsts)} files go against “{quote(claim)}”, such as {firsts[0]}",
-        cites=False,
+        what=f"{len(firsts)} files go against “{quote(claim, MESSAGE_QUOTE_LENGTH)}”",
+        says="",
         remedy="Bring them into line",
         evidence=tuple(Related(place, "This goes against it") for place in firsts[:MAX_OTHER_PLACES]),
     )

@@ -64,8 +64,7 @@ def _changed(settings: Settings, figure: Figure, suspects: list[Setting], commit
         yield Stale(
             figure,
             f"{setting.given.name} = {figure.text}",
-            f"The note says {figure.text}, which `{setting.given.name}` was when the line was written. "
-            f"{at.path} now has {at.text}. Update the note, or the code.",
+            f"`{setting.given.name}`: {figure.text} here, but now {at.text} in {at.file_name}.",
             evidence=(Related(at, "The value today."),),
             update=Edit(figure.entry.document, figure.span, new) if all(new == each for _, each in changed) else None,
             title=f"Change to {new}",

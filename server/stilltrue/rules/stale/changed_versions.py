@@ -36,8 +36,7 @@ def changed_versions(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[
             yield Stale(
                 figure,
                 f"{name} {'≥ ' * figure.is_floor}{figure.text}",
-                f"The note says {name} {figure.text}, and {at.path} has `{at.text}`. "
-                "Update the note, or go back to that version.",
+                f"{name}: {figure.text} here, but now {at.text} in {at.file_name}.",
                 evidence=(Related(at, "The version today."),),
                 update=Edit(figure.entry.document, figure.span, new),
                 title=f"Change to {name} {new}",

@@ -26,7 +26,7 @@ def changed_counts(snapshot: Snapshot) -> Iterator[Stale]:
             yield Stale(
                 claim,
                 f"{claim.number} in {path}",
-                f"The note counts {claim.number} {claim.noun}, and `{path}` has {now}. Update the note.",
+                f"`{path}` has {now} {claim.noun}, not {claim.number}.",
                 update=Edit(claim.entry.document, claim.number_at, str(now)),
                 title=f"Change to {now}",
             )

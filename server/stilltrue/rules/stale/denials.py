@@ -28,7 +28,7 @@ def disproved_denials(snapshot: Snapshot) -> Iterator[Stale]:
             yield Stale(
                 claim,
                 f"no {claim.path or 'tests'}",
-                f"The note says that there {said}, but {found} is there. Update the note.",
+                f"This says that there {said}, but `{found}` is there.",
                 evidence=(Related(document.at(Span(0, 0)), "It is here."),) if document else (),
             )
 

@@ -54,7 +54,8 @@ def _finding(rule: str, at: Location, new: str | None) -> Finding:
     moved = f" They moved to `{new}`." if new else ""
     return Finding(
         rule=rule,
-        message=f"This rule is for files in `{at.text}`, and there are none any more.{moved} Update the glob.",
+        message=f"This rule is for files in `{at.text}`, and there are none any more.{moved}",
+        advice="Update the glob.",
         at=at,
         key=("glob", at.text),
         fixes=lambda: [Fix(f"Change to {new}", (Edit(at.document, at.span, new),), safe=True)] if new else [],

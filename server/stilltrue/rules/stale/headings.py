@@ -32,7 +32,7 @@ def lost_headings(snapshot: Snapshot) -> Iterator[Stale]:
             edit = Edit(claim.entry.document, claim.span, new)
             yield Stale(claim, cause, f"{message} It is `#{new}` now.", update=edit, title=f"Change to #{new}")
         else:
-            yield Stale(claim, cause, f"{message} Update the link.")
+            yield Stale(claim, cause, message)
 
 
 def _leads_somewhere(anchor: str, page: Document) -> bool:

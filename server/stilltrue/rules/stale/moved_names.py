@@ -58,7 +58,7 @@ def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReferenc
         return None
     if old.endswith(SETTINGS_ENDINGS):
         is_lost = is_alone and len(beside) == 1 and not is_manifest(old)
-        return Stale(claim, name, f"{old} no longer has the key `{name}`. Update the note.") if is_lost else None
+        return Stale(claim, name, f"{old} no longer has the key `{name}`.") if is_lost else None
     holders = {*files_with(snapshot, name, tree.head or ""), *snapshot.repo.code.corpus.holding([name])}
     others = filter(None, (tree.read(each) for each in sorted(holders) if is_test(each) == is_test(old)))
     homes = [each.at(span) for each in others if (span := _definition(snapshot, each, name))]
@@ -71,7 +71,7 @@ def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReferenc
     return Stale(
         claim,
         f"{name} in {old}",
-        f"`{name}` has moved from {old} to {new.path}. Update the note.",
+        f"`{name}` has moved to {new.path}, out of {old}.",
         evidence=(Related(new.document.at(Span(new.span.start, new.span.start + len(name))), "It is defined here."),),
         update=respelt(path, old, new.path) if is_alone and len(beside) == 1 else None,
         title=f"Change to {new.path}",

@@ -105,11 +105,11 @@ def _lost(snapshot: Snapshot, claim: Invocation, at: Prose, script: str) -> Stal
 
     bare = word.removeprefix("--")
     new = None if when.in_merge else new_name(snapshot, bare, paths, when.commit, locate)
-    message = f"The {'flag' if dashes else 'subcommand'} `{word}` left {home} {when}."
+    message = f"The {'flag' if dashes else 'subcommand'} `{word}` was removed from {home} {when}."
     if new is None or not _programs(snapshot).scan(("takes", dashes + new), partial(_takes, dashes + new)):
-        return Stale(claim.at(at), word, f"{message} Update the note.")
+        return Stale(claim.at(at), word, message)
     edit = Edit(claim.entry.document, at.span, dashes + new)
-    message += f" `{edit.text}` stands in its place. Update the note."
+    message += f" `{edit.text}` stands in its place."
     return Stale(claim.at(at), word, message, update=edit, title=f"Change to {edit.text}")
 
 

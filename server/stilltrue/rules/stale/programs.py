@@ -51,7 +51,7 @@ def replaced_manager(snapshot: Snapshot, claim: Claim, manager: Technology, *, e
     offered = whole_word(rival.name.lower()) + (" (?:install|sync)" if claim.entry.shape is Shape.CODE else "")
     if re.search(offered, claim.entry.document.slice(claim.entry.span).lower()):
         return None
-    message = f"The project uses {rival.name}, not {manager.name}: it has {path}. Update the note."
+    message = f"The project uses {rival.name}, not {manager.name}: it has {path}."
     return Stale(claim, manager.name, message)
 
 
@@ -92,7 +92,7 @@ def _lost_file(snapshot: Snapshot, claim: Invocation) -> Stale | None:
     if not old or snapshot.tree.on_disk(old) or claim.arguments[1:2] == ("add",):
         return None
     when = None if old in history.files_at(snapshot.tree.head or "") else history.departure(old)
-    return Stale(claim, program, f"`{program}` needs {old}, which was deleted {since(when)}. Update the note.")
+    return Stale(claim, program, f"`{program}` needs {old}, which was deleted {since(when)}.")
 
 
 def _lost_task(snapshot: Snapshot, claim: Invocation) -> Stale | None:
@@ -120,7 +120,7 @@ def _lost_task(snapshot: Snapshot, claim: Invocation) -> Stale | None:
         if old and snapshot.absent_names([word]):
             latest = history.document_at(snapshot.tree.head or "", old.path)
             when = departure(snapshot, word, [old.path], in_head=bool(latest and word in latest.text), after=commit)
-            return Stale(claim, f"{program} {task}", f"The task `{task}` left {old.path} {when}. Update the note.")
+            return Stale(claim, f"{program} {task}", f"The task `{task}` was removed from {old.path} {when}.")
     return None
 
 

@@ -45,7 +45,8 @@ def _check(snapshot: Snapshot) -> Iterator[Finding]:
             yield Finding(
                 rule=RULE.name,
                 severity=Severity.INFO,
-                message=f"This checkpoint {' and '.join(reasons)}. Refresh it, or delete it if its work is over.",
+                message=f"This checkpoint {' and '.join(reasons)}.",
+                advice="Refresh it, or delete it if its work is over.",
                 at=note.document.at(
                     snapshot.tree.memo.get(("stamp", note.path), note, partial(_stamp_span, note, stamp))
                 ),

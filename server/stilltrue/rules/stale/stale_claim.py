@@ -7,9 +7,9 @@ An agent believes it, and builds on what is not there.
 - Uploads are kept on the local disk.
 ```
 
-> The note counts 2 tariff files, and `tariffs/` has 3. Update the note.
+> `tariffs/` has 3 tariff files, not 2.
 
-> Uploads go to S3. See src/uploads.ts:14. Update this, or the code. Found by review (qwen3:32b).
+> Uploads go to S3. Found by review (qwen3:32b).
 
 ## Evidence
 

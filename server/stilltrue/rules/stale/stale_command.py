@@ -4,7 +4,7 @@
 Fill the database with `npm run seed:demo`.
 ```
 
-> The script `seed:demo` was renamed to `db:seed` in 51c0de2 on 2026-05-08. Update the note.
+> The script `seed:demo` was renamed to `db:seed` in 51c0de2 on 2026-05-08.
 
 Commands are read from code spans and shell blocks. Nothing is run.
 
@@ -85,12 +85,12 @@ def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
     earlier = {script.name for manifest in then for script in manifest.scripts}
     same = [each for each in repo.manifests.scripts if each.name not in earlier and _body(each) == _body(old) != ""]
     if len(same) != 1 or same[0].name_at.path != path:
-        return Stale(claim, f"{claim.runner} {name}", f"The {noun} `{name}` left {path} {when}. Update the note.")
+        return Stale(claim, f"{claim.runner} {name}", f"The {noun} `{name}` was removed from {path} {when}.")
     new = same[0]
     return Stale(
         claim,
         f"{claim.runner} {name}",
-        f"The {noun} `{name}` was renamed to `{new.name}` {when}. Update the note.",
+        f"The {noun} `{name}` was renamed to `{new.name}` {when}.",
         evidence=(Related(new.name_at, f"The {noun} is here."),),
         update=Edit(
             claim.entry.document,
@@ -116,10 +116,10 @@ def _never_was(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
         is_another_kind = claim.runner == "npm" and any(each.ecosystem for each in manifests)
         if paths or not is_another_kind or ".gitmodules" in tree.listing or tree.on_disk(kind):
             return None
-        message = f"The project has no {kind}, so `{claim.command}` cannot run. Update the note."
+        message = f"The project has no {kind}, so `{claim.command}` cannot run."
         return Stale(claim, claim.command, message, event=f"no {kind}")
     noun = "script" if claim.runner == "npm" else "target"
-    return Stale(claim, claim.command, f"No {kind} has the {noun} `{claim.script}`. Update the note.")
+    return Stale(claim, claim.command, f"No {kind} has the {noun} `{claim.script}`.")
 
 
 def _named(manifests: list[Manifest], claim: CommandReference) -> Script | None:

@@ -6,7 +6,7 @@ An agent that is told to use it installs it again.
 We use `marked` to render the newsletter.
 ```
 
-> The note says that marked is in use, but it left package.json in 7d41b0a on 2026-07-30. Update the note.
+> marked is no longer a dependency: it was removed from package.json in 7d41b0a on 2026-07-30.
 
 ## Evidence
 
@@ -77,12 +77,11 @@ def _stale(snapshot: Snapshot, claim: Uses | Invocation, technology: Technology)
         return None
     in_head = dependency_on(technology, manifests_at(snapshot.tree, repo.history, snapshot.tree.head))
     when = departure(snapshot, name, [*paths, *([then.name_at.path] if then else [])], in_head=in_head is not None)
-    says = f"runs {technology.name}" if is_run else f"says that {technology.name} is in use"
     where = then.name_at.path if then else "the manifests"
     return Stale(
         claim,
         technology.name,
-        f"The note {says}, but it left {where} {when}. Update the note.",
+        f"{technology.name} is no longer a dependency: it was removed from {where} {when}.",
         Doubt.GONE_BEFORE.when(not then and not (when.commit and stood_before(snapshot, claim, when.commit))),
     )
 

@@ -6,7 +6,7 @@ An agent that is sent to it searches, guesses, or makes it again.
 Opening hours are worked out in `src/hours.ts`.
 ```
 
-> `src/hours.ts` was renamed to `src/calendar/hours.ts` in 3f2a1c9 on 2026-04-22. Update the note.
+> `src/hours.ts` was renamed to `src/calendar/hours.ts` in 3f2a1c9 on 2026-04-22.
 
 Paths are read from code spans, links, plain text, shell commands, tree drawings and a checkpoint's lists. A rule file's
 glob counts once the files that it matched have moved or gone.
@@ -153,9 +153,9 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if new is None:
         doubts |= Doubt.FOREIGN.when(not can_judge(claim))
         doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out))
-        message = f"`{_shown(claim)}` was deleted {since(commit)}. Update the note, or restore it."
+        message = f"`{_shown(claim)}` was deleted {since(commit)}."
         return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}", home=old)
-    message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}. Update the note."
+    message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}."
     edit = respelt(claim, old, new)
     event = f"renamed {since(commit)}" if edit else ""
     return Stale(claim, old, message, doubts, (), edit, f"Change to {new}", safe=True, event=event)
@@ -205,7 +205,7 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if not describes_today(claim) or not (is_ours or claim.is_link):
         return None
     if is_ours and (real := shorthand_for(path, listing)) and not claim.drawn_under and not claim.is_link:
-        message = f"`{claim.path}` does not exist. The nearest path is `{real}`. Update the note."
+        message = f"`{claim.path}` does not exist. The nearest path is `{real}`."
         return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
     # Before the first commit, a note often tells of files to come.
     if PLACEHOLDER.search(claim.path) or not (claim.is_link or snapshot.tree.head or snapshot.repo.history.is_missing):
@@ -218,9 +218,9 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     ):
         return None
     if real:
-        message = f"`{claim.path}` does not exist. The only file of that name is `{real}`. Update the note."
+        message = f"`{claim.path}` does not exist. The only file of that name is `{real}`."
         return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
-    return Stale(claim, path, f"`{claim.path}` does not exist. Update the note, or restore it.")
+    return Stale(claim, path, f"`{claim.path}` does not exist.")
 
 
 def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:

@@ -6,7 +6,7 @@ An agent that is told to call it invents it again, or calls something else.
 Every price goes through `apply_concession()`.
 ```
 
-> `apply_concession` was renamed to `discounted_fare` in 9b1e07d on 2026-06-01. Update the note.
+> `apply_concession` was renamed to `discounted_fare` in 9b1e07d on 2026-06-01.
 
 ## Evidence
 
@@ -126,9 +126,9 @@ def _stale(snapshot: Snapshot, claim: SymbolReference, search: _Search) -> Stale
     when = departure(snapshot, name, paths, in_head=last_home is not None, after=commit)
     new = None if when.in_merge else new_name(snapshot, name, paths, when.commit, definition_in)
     if new and not snapshot.absent_names([new]):
-        message = f"`{name}` was renamed to `{new}` {when}. Update the note."
+        message = f"`{name}` was renamed to `{new}` {when}."
         return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")
-    message = f"`{name}` left {home} {when}, and is nowhere in the code. Update the note."
+    message = f"`{name}` is no longer in the code: it was removed from {home.rpartition('/')[2]} {when}."
     return Stale(claim, name, message, Doubt.FOREIGN.when(not can_judge(claim)), event=f"{home} {when}", home=home)
 
 

@@ -6,7 +6,7 @@ The next session does it again.
 - [ ] Create `src/waitlist/queue.ts`
 ```
 
-> This task is still open, but `src/waitlist/queue.ts` is committed. Tick it.
+> This task is still open, but `src/waitlist/queue.ts` is committed.
 
 ## Evidence
 
@@ -56,7 +56,8 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             more = f" The same goes for {counted(len(rest), 'more task')}." if rest else ""
             yield Finding(
                 rule=RULE.name,
-                message=f"This task is still open, but {proof}.{more} Tick {'them' if rest else 'it'}.",
+                message=f"This task is still open, but {proof}.{more}",
+                advice=f"Tick {'them' if rest else 'it'}.",
                 at=task.location,
                 key=(task.title.plain,),
                 related=tuple(Related(other.location, f"Open, but {why}.", again=True) for other, why in rest),
@@ -73,8 +74,8 @@ def _merged(snapshot: Snapshot) -> Iterator[Finding]:
         if merge and not (written and written.time > merge.time):
             yield Finding(
                 rule=RULE.name,
-                message=f"Pull request #{claim.number} is “{claim.location.text}” here, but was merged in {merge}. "
-                "Update the note.",
+                message=f"Pull request #{claim.number} is “{claim.location.text}” here, but was merged in {merge}.",
+                advice="Update the note.",
                 at=claim.location,
                 key=("pull request", str(claim.number)),
                 fixes=partial(_say_merged, claim),

@@ -4,7 +4,7 @@
 `MAX_RETRIES` is 3. The dev server listens on port 4100.
 ```
 
-> The note gives `MAX_RETRIES` as 3, and uploader/limits.py has 8. Update the note, or the code.
+> `MAX_RETRIES`: 3 here, but 8 in limits.py.
 
 ## Evidence
 
@@ -83,7 +83,7 @@ def _stale(snapshot: Snapshot, claim: ValueReference, are_many: bool) -> Stale |
     return Stale(
         claim,
         f"{claim.name} = {claim.value}",
-        f"The note gives `{claim.name}` as {claim.value}, and {at.path} has {at.text}. Update the note, or the code.",
+        f"`{claim.name}`: {claim.value} here, but {at.text} in {at.file_name}.",
         evidence=tuple(Related(each, "The value in the code.") for each, _ in now),
         update=Edit(claim.entry.document, claim.value_at, new) if is_clear else None,
         title=f"Change to {new}",

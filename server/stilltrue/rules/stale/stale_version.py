@@ -6,7 +6,7 @@ An agent writes code for the version that it is told.
 - Vite 5 for the build
 ```
 
-> The note says Vite 5, and package.json has `^7.0.4`. Update the note, or go back to that version.
+> Vite 5 here, but now ^7.0.4 in package.json.
 
 ## Evidence
 
@@ -101,7 +101,7 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
         yield Stale(
             each,
             claim.summary,
-            f"The note says {said}, and {at.path} has `{at.text}`. Update the note, or go back to that version.",
+            f"{said} here, but now {at.text} in {at.file_name}.",
             evidence=(Related(at, "The manifest's version."),),
             update=Edit(claim.entry.document, each.number_at, new),
             title=f"Change to {claim.technology.name} {new}",

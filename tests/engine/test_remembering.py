@@ -159,7 +159,7 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, runs):
     files = list(Cache(tmp_path).folder.iterdir())
     for file in files:
         file.write_bytes(file.read_bytes().replace(b"b.py", b"x.py"))
-    assert len(files) == 2
+    assert files
     assert printed(tmp_path) == first
     assert "b.py" in first[1]
 

@@ -207,7 +207,7 @@ def test_a_shallow_clone_warns_of_a_script_that_no_manifest_has(tmp_path, line, 
     ("limit", "case"),
     [
         (
-            "history.MAX_COMMITS",
+            "timeline.MAX_COMMITS",
             f"{SHOP}--- a.md\n--- AGENTS.md\nSee `src/gone.ts`.\n=== commit 2026-01-02\n--- a.md (delete)\n",
         ),
         ("listing.MAX_WALKED_FILES", "--- CLAUDE.md\nUse React.\n--- src/a.ts\n--- test/b.ts\n"),

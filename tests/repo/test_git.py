@@ -41,7 +41,7 @@ def checked(root, *flags):
     return done.returncode, [each["rule"] for each in report["findings"]], [each["rule"] for each in report["failures"]]
 
 
-@pytest.mark.parametrize("command", ["rev-parse", "ls-files", "ls-tree", "log", "blame", "grep", "cat-file", "diff"])
+@pytest.mark.parametrize("command", ["rev-parse", "ls-files", "ls-tree", "log", "blame", "cat-file", "diff"])
 def test_a_git_that_fails_exits_2_and_nothing_of_that_run_is_kept(shop, tmp_path, monkeypatch, command):
     (switch := tmp_path / "broken").touch()
     wrap_git(tmp_path / "bin", monkeypatch, failing(command, switch))
@@ -53,18 +53,19 @@ def test_a_git_that_fails_exits_2_and_nothing_of_that_run_is_kept(shop, tmp_path
 
 def test_a_long_lived_project_says_so_while_git_fails_and_recovers(shop, tmp_path, monkeypatch):
     (switch := tmp_path / "broken").touch()
-    wrap_git(tmp_path / "bin", monkeypatch, failing("grep", switch))
+    wrap_git(tmp_path / "bin", monkeypatch, failing("blame", switch))
     project = Project(shop)
     for _ in range(2):
-        assert check(project.snapshot()).failures == {"git": "git grep failed (fatal: disk on fire)."}
+        assert check(project.snapshot()).failures == {"git": "git blame failed (fatal: disk on fire)."}
     switch.unlink()
     project.refresh()
     report = check(project.snapshot())
     assert ([each.rule for each in report.findings], report.failures) == (BOTH, {})
 
 
-def test_a_git_that_runs_out_of_time_has_failed(shop, tmp_path, monkeypatch):
-    wrap_git(tmp_path / "bin", monkeypatch, 'case " $* " in *" grep "*) exec sleep 600;; esac')
+@pytest.mark.parametrize("command", ["blame", "cat-file"])
+def test_a_git_that_runs_out_of_time_has_failed(shop, tmp_path, monkeypatch, command):
+    wrap_git(tmp_path / "bin", monkeypatch, f'case " $* " in *" {command} "*) exec sleep 600;; esac')
     monkeypatch.setattr("stilltrue.repo.git.TIME_LIMIT_SECONDS", 2)
     assert "did not answer in 2 s" in check(Project(shop).snapshot()).failures["git"]
 
@@ -75,7 +76,7 @@ def test_a_head_whose_commit_is_lost_is_no_new_repository(shop):
 
 
 def test_no_baseline_is_written_while_git_fails(shop, tmp_path, monkeypatch):
-    wrap_git(tmp_path / "bin", monkeypatch, failing("grep"))
+    wrap_git(tmp_path / "bin", monkeypatch, failing("blame"))
     assert stilltrue(shop, "check", "--write-baseline").returncode == 2
     assert not (shop / ".stilltrue/baseline.jsonl").exists()
 

@@ -37,10 +37,11 @@ x = 1
 def test_words_that_are_searched_together_are_found_where_each_is_alone(tmp_path):
     build(tmp_path, WORDS)
     expected = {"env-file": ["a.py"], "env": ["a.py", "d.py"], "$HOME": ["b c.py"], "file": ["a.py"], "my": []}
-    for along in (tuple, expected.keys):
+    for along in ((), expected):
         snapshot = Project(tmp_path).snapshot()
         history, first = snapshot.repo.history, snapshot.tree.git.commit_of("HEAD^")
-        assert {word: history.files_with(word, first, along=along) for word in expected} == expected
+        history.expect(along)
+        assert {word: history.files_with(word, first) for word in expected} == expected
 
 
 def test_a_file_that_did_not_change_is_one_document(tmp_path):

@@ -118,7 +118,12 @@ def test_git_is_the_only_program_and_runs_without_locks_or_input(shop, monkeypat
 
 def test_few_modules_can_start_a_program_or_reach_a_network():
     hook_worker = "hooks/channel.py"  # our own process, on a local socket
-    assert importing("subprocess") == {"repo/git.py", "features/review/models/agents.py", hook_worker}
+    assert importing("subprocess") == {
+        "repo/git.py",
+        "repo/objects.py",
+        "features/review/models/agents.py",
+        hook_worker,
+    }
     assert importing(r"socket|ssl|http|httpx2?|requests|urllib\.request") == {
         "features/review/models/endpoint.py",
         "features/review/models/completions.py",  # reads the endpoint's replies

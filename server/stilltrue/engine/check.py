@@ -48,12 +48,17 @@ class Report:
 
 
 def check(snapshot: Snapshot, rules: Collection[str] | None = None, *, on_step: OnStep | None = None) -> Report:
-    with collecting() as gaps:
-        report = _check(snapshot, rules, on_step)
+    try:
+        with collecting() as gaps:
+            report = _check(snapshot, rules, on_step)
+    finally:
+        snapshot.repo.history.rest()
     snapshot.tree.memo.record(*gaps)
     report.gaps = in_order(snapshot.gaps)
     if failure := git_failure(report.gaps):
         report.failures[GIT] = failure
+    else:
+        snapshot.tree.facts.save()
     return report
 
 
@@ -77,7 +82,6 @@ def _check(snapshot: Snapshot, rules: Collection[str] | None, on_step: OnStep | 
             finding = _finished(finding, Severity(level) if level else None, suppressions)
             (report.baselined if suppressions.in_baseline(finding) else report.findings).append(finding)
     report.findings.sort(key=lambda finding: (finding.at.path, finding.at.span, finding.rule))
-    snapshot.repo.history.save()
     return report
 
 

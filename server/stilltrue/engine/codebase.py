@@ -1,7 +1,7 @@
 """The files that a review may see: those that git does not ignore, less the notes and the stores of secrets."""
 
 import re
-from functools import cache, cached_property
+from functools import cached_property
 
 from stilltrue.engine.privacy import hidden_from, is_private
 from stilltrue.engine.snapshot import Snapshot
@@ -23,7 +23,6 @@ _LOCK_FILE = re.compile(r"(?:[.-]lock(?:\.json|\.yaml|b|file)?|(?:^|/)go\.sum|\.
 class Codebase:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self.tree = snapshot, snapshot.tree
-        self._lowered = cache(_lowered)
 
     @cached_property
     def paths(self) -> dict[str, None]:
@@ -51,7 +50,7 @@ class Codebase:
     def holding(self, text: str, within: str = "") -> list[str]:
         """The files that hold a text, in any letter case. Prose counts only inside a file or folder that is named."""
         wanted = text.encode("utf-8", "replace").lower()
-        found = self._corpus.scan(("holds in any case", wanted), lambda _, data: wanted in self._lowered(data))
+        found = self._corpus.scan(f"holds in any case {wanted!r}", lambda _, data: wanted in _lowered(data))
         if not within:
             return sorted(filter(may_hold_names, found))
         if within not in self.written and (document := self.document(within)):

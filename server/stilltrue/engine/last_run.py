@@ -6,16 +6,15 @@ Finding that out needs no rule and no reader, so none is imported.
 import datetime as dt
 import os
 import stat
-import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from stilltrue.repo.git import Answer, Git, Question
 from stilltrue.repo.stamps import Stamp
 from stilltrue.repo.tree import Tree
+from stilltrue.store.build import build_id
 from stilltrue.store.cache import Cache, digest
 
 # A file that is written twice within one tick of the file system's clock may keep its stamp.
@@ -29,7 +28,7 @@ class LastRun:
     def __init__(self, tree: Tree, request: object, now: dt.datetime) -> None:
         self._tree = tree
         self._name = f"check {request!r}"
-        self._basis = f"{now.date()} {_build()}"
+        self._basis = f"{now.date()} {build_id()}"
         self._started = time.time_ns()
 
     def outcome(self) -> Any:
@@ -74,15 +73,6 @@ class LastRun:
     def _is_too_new(self, stamp: Stamp) -> bool:
         tick = _TICK_NS if stamp.changed % 1_000_000_000 else _COARSE_TICK_NS
         return max(stamp.changed, stamp.modified) + tick > self._started
-
-
-def _build() -> str:
-    """Builds from a clone share one version number, so the program's own files count too."""
-    files = [sys.executable]
-    for parent, folders, names in () if getattr(sys, "frozen", False) else os.walk(Path(__file__).parents[1]):
-        folders[:] = sorted(set(folders) - {"__pycache__"})
-        files += (f"{parent}/{name}" for name in sorted(names))
-    return digest(repr([_stamps_of(file) for file in files]))
 
 
 def _stamps_of(path: str) -> tuple[Stamp, ...]:

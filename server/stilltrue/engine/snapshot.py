@@ -15,6 +15,7 @@ from stilltrue.notes.model import Note
 from stilltrue.repo.code.corpus import Holds
 from stilltrue.repo.code.mentions import is_mentioned
 from stilltrue.repo.facts import Repo
+from stilltrue.repo.manifests import Ecosystem
 from stilltrue.repo.past_manifests import past_packages
 from stilltrue.repo.tree import Tree
 from stilltrue.settings import FILE, Settings
@@ -81,11 +82,14 @@ class Snapshot:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         additions, manifests = self.settings.lexicon, self.repo.manifests
-        packages = [(each.ecosystem, each.name) for each in manifests.dependencies if not each.local]
-        packages += past_packages(self.repo.history, manifests)
-        return self.tree.memo.get(
-            "vocabulary", (additions, packages), lambda: Vocabulary(load_lexicon(additions), packages)
-        )
+        history, memo = self.repo.history, self.tree.memo
+
+        def listed() -> list[tuple[Ecosystem, str]]:
+            today = [(each.ecosystem, each.name) for each in manifests.dependencies if not each.local]
+            return list(dict.fromkeys(today + past_packages(history, manifests)))
+
+        packages = memo.get("packages", (manifests.all, history.state), listed)
+        return memo.get("vocabulary", (additions, packages), lambda: Vocabulary(load_lexicon(additions), packages))
 
     @cached_property
     def ledger(self) -> Ledger:

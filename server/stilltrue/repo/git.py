@@ -1,16 +1,17 @@
 """The one git runner. It reads, and it never runs a program that the repository's config names."""
 
-import io
 import os
 import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from stilltrue.repo.objects import EndedError, ObjectReader
 from stilltrue.repo.stamps import Watch
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.gaps import Cause, Gap, git_failure, record
@@ -19,6 +20,7 @@ from stilltrue.text.stopping import stop_if_asked
 TIME_LIMIT_SECONDS = 20
 # An older git ignores settings in the environment, and so would run what these switch off.
 MIN_VERSION = (2, 31)
+_MAX_OBJECTS_AT_ONCE = 100
 _SETTINGS = {
     "core.fsmonitor": "",  # before 2.35.1, "false" is the name of a program
     "core.hooksPath": os.devnull,
@@ -93,6 +95,7 @@ class Git:
         self.about_the_present: dict[Question, Answer] = {}
         self._hanging: set[str] = set()  # the commands that ran out of time once, and would again
         self._watch = Watch()
+        self._reader = ObjectReader(self._start_reader, TIME_LIMIT_SECONDS)
 
     @cached_property
     def program(self) -> str | None:
@@ -112,9 +115,8 @@ class Git:
         if self.program is None or command in self._hanging:
             return Answer(None)
         try:
-            _require_version(self.program)
             done = subprocess.run(
-                [self.program, "--no-pager", "--no-optional-locks", command, *_GUARDS.get(command, ()), *args],
+                self._command_line(command, *args),
                 cwd=self.root,
                 env=_environment(_SETTINGS if command in _NEVER_FILTERED else _SETTINGS | self._filters_off),
                 input=stdin,
@@ -123,8 +125,7 @@ class Git:
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            self._hanging.add(command)
-            return self.fail(f"git {command} did not answer in {TIME_LIMIT_SECONDS} s.")
+            return self._give_up(command)
         except (OSError, ValueError, _UnusableError) as error:
             return self.fail(f"git was not run: {error}.")
         answer = Answer(done.stdout if done.returncode in ok else None, done.stderr.decode("utf-8", "replace"))
@@ -211,15 +212,50 @@ class Git:
         """Empty for a whole clone. For a shallow or partial one, it changes when more is fetched."""
         return self.text("count-objects", "-v") or "" if self.is_shallow or self.is_partial else ""
 
-    def files_at(self, versions: list[tuple[str, str]]) -> list[bytes | None]:
-        """The content of each (commit, path), or None where there is no such file."""
-        asked = "".join(f"{commit}:./{' '.join(path.splitlines())}\n" for commit, path in versions)
-        output = io.BytesIO(self.run("cat-file", "--batch", stdin=asked.encode("utf-8", "replace")) or b"")
-        contents: list[bytes | None] = []
-        while header := output.readline().split():
-            content = output.read(int(header[-1]) + 1)[:-1] if header[-1].isdigit() else None
-            contents.append(content if header[-2] == b"blob" else None)
-        return contents
+    def objects(self, names: Sequence[str]) -> Iterator[bytes | None]:
+        """The content of each blob, or None where there is no such file. It ends early if git does."""
+        asked = [" ".join(name.splitlines()).encode("utf-8", "replace") for name in names]
+        done = 0
+        while done < len(asked) and self.program and "cat-file" not in self._hanging:
+            stop_if_asked()
+            try:
+                contents = self._reader.read(asked[done : done + _MAX_OBJECTS_AT_ONCE])
+            except EndedError as ended:
+                if ended.timed_out:
+                    self._give_up("cat-file")
+                elif not self.is_partial:
+                    self.fail(_why_it_failed("cat-file", ended.code, ""))
+                return
+            except (OSError, ValueError, _UnusableError) as error:
+                self.fail(f"git was not run: {error}.")
+                return
+            done += len(contents)
+            yield from contents
+
+    def rest(self) -> None:
+        """End the git that `objects` left running, as it would by itself in a moment."""
+        self._reader.close()
+
+    def _start_reader(self) -> "subprocess.Popen[bytes]":
+        pipe = subprocess.PIPE
+        return subprocess.Popen(
+            self._command_line("cat-file", "--batch"),
+            cwd=self.root,
+            env=_environment(_SETTINGS),
+            stdin=pipe,
+            stdout=pipe,
+            stderr=subprocess.DEVNULL,
+            bufsize=1 << 16,
+        )
+
+    def _command_line(self, command: str, *args: str) -> list[str]:
+        program = str(self.program)
+        _require_version(program)
+        return [program, "--no-pager", "--no-optional-locks", command, *_GUARDS.get(command, ()), *args]
+
+    def _give_up(self, command: str) -> Answer:
+        self._hanging.add(command)
+        return self.fail(f"git {command} did not answer in {TIME_LIMIT_SECONDS} s.")
 
     def _is_expected(self, command: str, code: int, complaints: str) -> bool:
         if (code == 1 and command in _MAY_SAY_NO) or _NO.search(complaints):

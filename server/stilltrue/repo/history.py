@@ -1,58 +1,52 @@
 """What git remembers. Every answer is empty where git, or the object that it needs, is missing."""
 
-import datetime as dt
 import posixpath
 import re
+import sys
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import suppress
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache, partial
+from typing import Any
 
-from stilltrue.repo.answers import Answers, in_background
+from stilltrue.repo.background import in_background
 from stilltrue.repo.code.languages import PARSED_ENDINGS
 from stilltrue.repo.git import Git
 from stilltrue.repo.listing import PathIndex
+from stilltrue.repo.old_words import BLOB_ID_LENGTH, OldWords
+from stilltrue.repo.timeline import Commit, Revision, Timeline
 from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
-from stilltrue.store.cache import Cache
-from stilltrue.text.decoding import Encoding
+from stilltrue.store.cache import content_id
+from stilltrue.store.facts import Table
 from stilltrue.text.document import LINE_END, Document, Location
 from stilltrue.text.errors import UnreadableError
-from stilltrue.text.gaps import Cause, Gap, record
+from stilltrue.text.gaps import Cause
 
-MAX_COMMITS = 5000
+__all__ = ["Commit", "History"]
+
 _LARGE_ENDINGS = (".mp4", ".mov", ".webm", ".mp3", ".wav", ".gif", ".png", ".jpg", ".pdf", ".zip", ".gz", ".bin", ".db")
 _SMALL_FILE = 2000
-_MAX_WORDS_A_SEARCH = 12  # at each hit git searches the rest of the file for every word again
+_MAX_COMMITS_FOLLOWED = 200  # when HEAD has moved further, git is asked afresh
+_REVISIONS_AT_ONCE = 16
 _MAX_FILES_COMPARED = 20
-_CODE = (*(f"*{ending}" for ending in PARSED_ENDINGS), ".github/*.yml", ".github/*.yaml")
 # Git takes any two empty files for one that moved.
 _OFTEN_EMPTY = ("/.gitkeep", "/.keep", "/__init__.py")
-_FORMAT = "--format=%x01%H %at %s"
+_WITH_PATHS = ("-z", "--format=%x01%H %at %s", "--name-only", "--no-renames", "--relative")
 _BLAME_HEAD = re.compile(rb"([0-9a-f]{40,64}) \d+ \d+")
 _PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)\b|^Merged PR (\d+)\b|\(#(\d+)\)$")
-_PATH_AND_LINE = re.compile(r"[^:]*:([^\0]*)\0(.*)\n")
-
-Along = Callable[[], Iterable[str]]
 
 
-class Commit(NamedTuple):
-    sha: str
-    time: int
-    subject: str = ""
-
-    @property
-    def date(self) -> dt.date:
-        return dt.datetime.fromtimestamp(self.time, dt.UTC).date()
-
-    def __str__(self) -> str:
-        return f"{self.sha[:7]} on {self.date}"
+def _is_code(path: str) -> bool:
+    return path.endswith(PARSED_ENDINGS) or (path.startswith(".github/") and path.endswith((".yml", ".yaml")))
 
 
 class History:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._expected: dict[str, None] = {}
+        self._asked_ahead: list[Future[object]] = []
 
     @property
     def is_missing(self) -> bool:
@@ -70,43 +64,36 @@ class History:
     def files_at(self, commit: str) -> PathIndex:
         def list_files() -> PathIndex:
             git = self._tree.git
-            return PathIndex(git.fields("ls-tree", "-r", "-z", "--name-only", commit) if git else ())
+            return PathIndex(map(sys.intern, git.fields("ls-tree", "-r", "-z", "--name-only", commit) if git else ()))
 
-        return self._tree.memo.get(("files at", commit), commit, list_files)
+        return self._tree.memo.get(("files at", commit), self.depth, list_files)
 
     def document_at(self, commit: str, path: str) -> Document | None:
-        return next(iter(self.documents_at([(commit, path)])), None)
+        """None unless it exists and is text. It is one object for all commits at which it was the same."""
+        git, memo = self._tree.git, self._tree.memo
 
-    def documents_at(self, versions: list[tuple[str, str]]) -> list[Document]:
-        """Each (commit, path) that exists and is text, with one run of git at most."""
-        git, known = self._tree.git, self._documents
-        wanted = [each for each in dict.fromkeys(versions) if each not in known]
-        for (commit, path), data in zip(wanted, git.files_at(wanted) if git and wanted else [], strict=False):
-            known.setdefault((commit, path), None if data is None else self._document(path, data))
-        return [document for each in versions if (document := known.get(each))]
+        def read() -> Document | None:
+            data = next(git.objects([f"{commit}:./{path}"]), None) if git else None
+            if data is not None and len(data) <= MAX_FILE_BYTES:
+                with suppress(UnreadableError):
+                    return memo.get(("old text", path, content_id(data)), None, lambda: Document.from_bytes(path, data))
+            return None
 
-    @cached_property
-    def _documents(self) -> dict[tuple[str, str], Document | None]:
-        return self._tree.memo.get("old documents", self.state, dict)
+        return memo.get(("old document", commit, path), self.depth, read)
 
-    def _document(self, path: str, data: bytes) -> Document | None:
-        """The same one for all commits at which a file was the same, so that it is parsed once."""
-        alike: dict[tuple[str, str, Encoding], Document] = self._tree.memo.get("old texts", self.state, dict)
-        if len(data) <= MAX_FILE_BYTES:
-            with suppress(UnreadableError):
-                document = Document.from_bytes(path, data)
-                return alike.setdefault((path, document.text, document.encoding), document)
-        return None
+    def documents_at(self, versions: Iterable[tuple[str, str]]) -> Iterator[Document]:
+        """Each (commit, path) that exists and is text."""
+        return filter(None, (self.document_at(commit, path) for commit, path in versions))
 
     @cached_property
     def departed(self) -> PathIndex:
         """Every path that was once deleted or moved. Some have come back since."""
-        return self._tree.memo.get("departed", self.state, lambda: PathIndex(self._departures))
+        return self._tree.memo.get("departed", self._timeline, lambda: PathIndex(self._timeline.departures))
 
     def departure(self, path: str) -> Commit | None:
         """The commit that last took a file away, or the last file of a folder."""
-        gone = [commit for each, commit in self._departures.items() if each == path or each.startswith(f"{path}/")]
-        return max(gone, key=lambda commit: commit.time, default=None)
+        gone = (self._timeline.departures.get(path), *self._timeline.departures_below(path).values())
+        return max(filter(None, gone), key=lambda commit: commit.time, default=None)
 
     def successor(self, path: str) -> str | None:
         """Where a file or folder that is gone went, through every rename. None if it was deleted in the end."""
@@ -118,59 +105,77 @@ class History:
             path = moved
         return path if path in self._tree.listing else None
 
-    def files_with(self, word: str, commit: str, among: tuple[str, ...] = _CODE, along: Along = tuple) -> list[str]:
-        """The files that held a whole word at a commit, `among` some pathspecs: by default, source and workflows.
+    def expect(self, words: Iterable[str]) -> None:
+        """Reading old files is most of a search, so these words will be looked for along with the next one."""
+        self._expected = self._expected | dict.fromkeys(words)
 
-        Reading a commit's files is most of the work, so the words that `along` expects next are searched for with it.
-        """
-        git, answers, search = self._tree.git, self._answers, "\0".join(("files with", commit, *among, ""))
-        if git is None or self._tree.head is None:
+    def files_with(self, word: str, commit: str, among: Callable[[str], bool] = _is_code) -> list[str]:
+        """The files that held a whole word at a commit, in order. `among` goes by their paths, and has a name."""
+        if (git := self._tree.git) is None or self._tree.head is None or not word:
             return []
 
         def find() -> list[str]:
-            others = (each for each in along() if search + each not in answers)
-            found = _files_with(git, list(dict.fromkeys([word, *others]))[:_MAX_WORDS_A_SEARCH], commit, among)
-            for each, paths in found.items():
-                answers.add(search + each, paths)
-            return found[word]
+            blobs = _blobs_at(git, commit, among)
+            found = self._old_words(git, whole=True).counts(word, blobs.keys(), self._expected)
+            return sorted(path for blob in found for path in blobs[blob])
 
-        with answers.in_turn(search):
-            return list(self.remembered(search + word, find))
+        return list(self.remembered(f"files with {word} at {commit} {among.__module__}.{among.__qualname__}", find))
 
     def added_in(self, commit: Commit | None) -> list[str]:
         """The paths that are new in a commit, or with None since HEAD."""
         if commit is None:
             return sorted(self._tree.listing.files - self.files_at(self._tree.head or "").files)
-        return [path for _, paths in self._log("--diff-filter=A", f"{commit.sha}^!", "--") for path in paths]
+        asked = ("--diff-filter=A", f"{commit.sha}^!", "--")
+        return [path for _, paths in _with_paths(self._ask("log", *_WITH_PATHS, *asked)) for path in paths]
 
     def last_change_of(self, text: str, paths: Iterable[str], *, after: str | None = None) -> Commit | None:
-        """The newest commit that added or removed the text in those files."""
-        commits = f"{after}..HEAD" if after else "HEAD"
-        literal = [f":(literal){path}" for path in paths]
-        return next(
-            iter(_commits(self._ask("log", "-1", _FORMAT, "--no-renames", f"-S{text}", commits, "--", *literal))), None
-        )
+        """The newest commit that added or removed the text in those files, and left it as it is today."""
+        timeline = self._timeline
+
+        def last_in(path: str) -> int:
+            revisions = [
+                each for each in timeline.revisions_of(path) if not after or timeline.is_after(each.number, after)
+            ]
+            today = self.document_at(self._tree.head or "", path) if revisions else None
+            is_there = today is not None and text in today.text
+            changes = self._changes_of(text, revisions[::-1])
+            return next((number for number, count in changes if is_there or not count), -1)
+
+        def find() -> Commit | None:
+            return timeline.commit(last) if (last := max(map(last_in, files), default=-1)) >= 0 else None
+
+        files = tuple(paths)
+        return self._tree.memo.get(("last change", text, files, after), timeline, find)
 
     def first_mention(self, text: str, path: str) -> Commit | None:
         """The commit that first put the text in a file."""
-        found = _commits(self._ask("log", _FORMAT, "--no-renames", f"-S{text}", "HEAD", "--", f":(literal){path}"))
-        return found[-1] if found else None
+        timeline = self._timeline
+
+        def find() -> Commit | None:
+            return next(
+                (timeline.commit(each) for each, _ in self._changes_of(text, timeline.revisions_of(path))), None
+            )
+
+        return self._tree.memo.get(("first mention", text, path), timeline, find)
 
     def commits_touching(self, paths: Iterable[str], limit: int) -> list[tuple[Commit, list[str]]]:
         """Newest first, each with those of the paths that it changed."""
-        literal = [f":(literal){path}" for path in paths]
-        return self._log(f"-{limit}", "HEAD", "--", *literal) if literal else []
+        files = tuple(paths)
+
+        def ask(git: Git, head: str) -> str:
+            return (
+                git.text("log", *_WITH_PATHS, f"-{limit}", head, "--", *(f":(literal){each}" for each in files)) or ""
+            )
+
+        return _with_paths(self._until_touched(f"last {limit} commits", files, ask) or "") if files else []
 
     @cached_property
     def merged_pull_requests(self) -> dict[int, Commit]:
-        merged: dict[int, Commit] = {}
-        commits = _commits(self._ask("log", f"-{MAX_COMMITS}", _FORMAT, "HEAD", "--"))
-        if len(commits) == MAX_COMMITS:
-            record(Gap(Cause.LIMIT, f"Only the newest {MAX_COMMITS:,} commits were searched for merged pull requests."))
-        for commit in commits:
-            if number := _PULL_REQUEST.search(commit.subject):
-                merged[int(number[number.lastindex or 0])] = commit
-        return merged
+        def find() -> dict[int, Commit]:
+            numbered = ((_PULL_REQUEST.search(commit.subject), commit) for commit in reversed(self._timeline.commits))
+            return {int(number[number.lastindex or 0]): commit for number, commit in numbered if number}
+
+        return self._tree.memo.get("merged pull requests", self._timeline, find)
 
     @cached_property
     def tags(self) -> frozenset[str]:
@@ -179,58 +184,81 @@ class History:
         return self._tree.memo.get("tags", git, lambda: frozenset(((git and git.text(*listing)) or "").split()))
 
     @cached_property
-    def state(self) -> str | None:
-        """What all answers about the past depend on. None if there is no past."""
-        git, head = self._tree.git, self._tree.head
-        if git is None or head is None:
-            return None
-        return self._tree.memo.get("history state", git, lambda: head + git.fetched_so_far())
+    def depth(self) -> str:
+        """All that an answer about a named commit depends on: it changes when a shallow or partial clone grows."""
+        git = self._tree.git
+        return self._tree.memo.get("depth", git, git.fetched_so_far) if git else "no git"
+
+    @property
+    def state(self) -> tuple[str | None, str]:
+        """What any answer about the past depends on."""
+        return self._tree.head, self.depth
 
     def remembered(self, name: str, compute: Callable[[], Any]) -> Any:
-        """A JSON value that depends on the history alone, kept in memory and on disk until HEAD moves."""
-        answer = self._answers.get(name, compute)
-        if self._tree.git and self._tree.git.failures:
-            self._answers.keep_off_the_disk()
-        return answer
-
-    def save(self) -> None:
-        """Write what was learnt since the last call to the cache."""
-        self._answers.save()
+        """A JSON value that depends only on the commits that its name gives. It is kept on disk too."""
+        return self._table("history").get(name, compute)
 
     def ask_ahead(self, name: Hashable, ask: Callable[[], object]) -> None:
         """Run questions in the background, once for each name. Whoever asks them later gets the answers, or waits."""
-        if self.state:
-            self._tree.memo.get(("asked ahead", name), self.state, lambda: in_background(ask))
+        if self._tree.head:
+            self._tree.memo.get(("asked ahead", name), self.state, lambda: self._asked_ahead.append(in_background(ask)))
 
-    def ask_ahead_for_departures(self) -> None:
-        self.ask_ahead("departures", self._deletions)
+    def ask_ahead_about(self, paths: Iterable[str]) -> None:
+        """What checking those notes is likely to need."""
+        self.ask_ahead("timeline", lambda: self._timeline)
+        for path in paths:
+            self.ask_ahead(("blame", path), partial(self._blame, path))
 
-    @cached_property
-    def _answers(self) -> Answers:
-        return self._tree.memo.get("history", self.state, lambda: Answers(Cache(self._tree.root), self.state))
+    def rest(self) -> None:
+        """Drop the questions that were asked ahead and not needed."""
+        while self._asked_ahead:
+            self._asked_ahead.pop().cancel()
+        if self._tree.git:
+            self._tree.git.rest()
 
-    def _ask(self, command: str, *args: str, ok: tuple[int, ...] = (0,)) -> str:
+    def _table(self, name: str) -> Table:
+        return self._tree.facts.table(name, self.depth)
+
+    @property
+    def _timeline(self) -> Timeline:
+        git, head = self._tree.git, self._tree.head
+
+        def read() -> Timeline:
+            return Timeline.read(git, head, self._table("timeline")) if git and head else Timeline([], {})
+
+        return self._tree.memo.get("timeline", self.state, read)
+
+    def _old_words(self, git: Git, *, whole: bool) -> OldWords:
+        return OldWords(git, self._table("old words" if whole else "old texts"), whole=whole)
+
+    def _changes_of(self, text: str, revisions: list[Revision]) -> Iterator[tuple[int, int]]:
+        """The number of each commit that changed how often the text stands in the file, and how often it then did."""
+        for start in range(0, len(revisions) if text else 0, _REVISIONS_AT_ONCE):
+            some, git = revisions[start : start + _REVISIONS_AT_ONCE], self._tree.git
+            blobs = {blob for each in some for blob in (each.old, each.new) if blob}
+            counts = self._old_words(git, whole=False).counts(text, blobs, self._expected) if git else {}
+            yield from ((at, counts.get(new, 0)) for at, old, new in some if counts.get(old) != counts.get(new))
+
+    def _ask(self, command: str, *args: str) -> str:
         git = self._tree.git
-        if git is None or self._tree.head is None:
-            return ""
-        return str(self.remembered("\0".join((command, *args)), lambda: git.text(command, *args, ok=ok) or ""))
+        return str(self.remembered("\0".join((command, *args)), lambda: (git and git.text(command, *args)) or ""))
 
-    def _log(self, *args: str) -> list[tuple[Commit, list[str]]]:
-        output = self._ask("log", "-z", _FORMAT, "--name-only", "--no-renames", "--relative", *args)
-        records = (entry.split("\0") for entry in output.split("\x01")[1:])
-        return [(_commit(head), [path.lstrip("\n") for path in paths if path]) for head, *paths in records]
-
-    @cached_property
-    def _departures(self) -> dict[str, Commit]:
-        def read() -> dict[str, Commit]:
-            if len(deletions := self._deletions()) == MAX_COMMITS:
-                record(Gap(Cause.LIMIT, f"Only the newest {MAX_COMMITS:,} commits that delete files were searched."))
-            return {path: commit for commit, paths in reversed(deletions) for path in paths}
-
-        return self._tree.memo.get("departures", self.state, read)
-
-    def _deletions(self) -> list[tuple[Commit, list[str]]]:
-        return self._log(f"-{MAX_COMMITS}", "--diff-filter=D", "HEAD", "--")
+    def _until_touched(self, what: str, paths: tuple[str, ...], ask: Callable[[Git, str], Any]) -> Any:
+        """An answer about the past of some files or folders, which holds until a commit changes one of them."""
+        git, head = self._tree.git, self._tree.head
+        if git is None or head is None:
+            return None
+        table, key = self._table("history"), "\0".join((what, *paths))
+        if (kept := table.peek(key)) and kept[0] == head:
+            return kept[1]
+        with table.turn(key):
+            then, answer = table.peek(key) or (None, None)
+            if then != head:
+                touched = then and self._tree.memo.get(("touched", then), head, lambda: _touched(git, then, head))
+                if not touched or "." in paths or any(path in touched for path in paths):
+                    answer = ask(git, head)
+                table.put(key, [head, answer])
+        return answer
 
     def _next_name(self, path: str) -> str | None:
         head, commit = self._tree.head, None
@@ -238,7 +266,7 @@ class History:
             renames = self._uncommitted_renames
         elif commit := self.departure(path):
             # Git would read every film and archive of the commit to compare it, and a clone may lack the largest.
-            is_text = path in self._departures and not path.lower().endswith(_LARGE_ENDINGS)
+            is_text = path in self._timeline.departures and not path.lower().endswith(_LARGE_ENDINGS)
             others = [f":(exclude,icase)*{ending}" for ending in _LARGE_ENDINGS if is_text]
             listing = ("-z", "--format=", "--name-status", "-M", "--relative")
             renames = _renames(self._ask("show", *listing, commit.sha, "--", *others))
@@ -255,7 +283,7 @@ class History:
             if old.startswith(f"{path}/") and not old.endswith(_OFTEN_EMPTY)
         ]
         folders = Counter(new.removesuffix(rest) for rest, new in inside if new.endswith(rest))
-        gone = (old for old, when in self._departures.items() if when == commit and old.startswith(f"{path}/"))
+        gone = (old for old, when in self._timeline.departures_below(path).items() if when == commit)
         total = sum(not old.endswith(_OFTEN_EMPTY) for old in gone) if commit else len(inside)
         return next((folder for folder, count in folders.most_common(1) if count * 2 > total), None)
 
@@ -294,13 +322,10 @@ class History:
         return {old: found[0] for old, found in same_name.items() if len(found) == 1} | _renames(staged or "")
 
     def _blame(self, path: str) -> dict[str, list[tuple[int, str, int]]]:
-        git, head = self._tree.git, self._tree.head
-        if git is None or head is None:
-            return {}
-        blamed: dict[str, list[tuple[int, str, int]]] = self.remembered(
-            f"blame {path}", lambda: _blamed_lines(git.run("blame", "--porcelain", "-w", "-M", head, "--", path) or b"")
-        )
-        return blamed
+        def ask(git: Git, head: str) -> object:
+            return _blamed_lines(git.run("blame", "--porcelain", "-w", "-M", head, "--", path) or b"")
+
+        return self._until_touched("blame", (path,), ask) or {}
 
 
 @lru_cache(maxsize=4)  # a minified checkpoint has all its entries on one line
@@ -308,17 +333,24 @@ def _words_on(document: Document, line: int) -> str:
     return " ".join(document.line_text(line).split())
 
 
-def _files_with(git: Git, words: list[str], commit: str, among: tuple[str, ...]) -> dict[str, list[str]]:
-    asked = ("-z", "-w", "-F", "-I", *(arg for word in words for arg in ("-e", word)), commit, "--", *among)
-    if len(words) == 1:
-        return {words[0]: [each.partition(":")[2] for each in git.fields("grep", "-l", *asked, ok=(0, 1))]}
-    # Only the lines tell which file has which word.
-    output = git.text("grep", "--no-line-number", "--no-column", "--no-color", *asked, ok=(0, 1))
-    lines, found = _PATH_AND_LINE.findall(output or ""), {}
-    for word in words:
-        whole = rf"(?a)(?<!\w){re.escape(word)}(?!\w)"
-        found[word] = list(dict.fromkeys(path for path, line in lines if word in line and re.search(whole, line)))
-    return found
+@lru_cache(maxsize=4)
+def _blobs_at(git: Git, commit: str, among: Callable[[str], bool]) -> dict[str, list[str]]:
+    """The paths of each content."""
+    blobs: dict[str, list[str]] = {}
+    start = len("100644 blob ")
+    for entry in git.fields("ls-tree", "-r", "-z", commit):
+        if entry.startswith("100") and among(path := entry.partition("\t")[2]):
+            blobs.setdefault(entry[start : start + BLOB_ID_LENGTH], []).append(path)
+    return blobs
+
+
+def _touched(git: Git, old: str, head: str) -> PathIndex | None:
+    """What has changed on the way from one commit to another. None unless first parents lead back to it."""
+    asked = ("--first-parent", "--diff-merges=first-parent", "--ignore-missing", f"-{_MAX_COMMITS_FOLLOWED}")
+    output = git.text("log", *_WITH_PATHS, "--format=%x01%H %at %P", *asked, head, f"^{old}", "--")
+    commits = _with_paths(output or "")
+    is_reached = commits and commits[-1][0].subject.startswith(old)
+    return PathIndex(path for _, paths in commits for path in paths) if is_reached else None
 
 
 def _commit(line: str) -> Commit:
@@ -326,8 +358,9 @@ def _commit(line: str) -> Commit:
     return Commit(sha, int(time), subject.strip())
 
 
-def _commits(output: str) -> list[Commit]:
-    return [_commit(entry) for entry in output.split("\x01")[1:]]
+def _with_paths(output: str) -> list[tuple[Commit, list[str]]]:
+    records = (entry.split("\0") for entry in output.split("\x01")[1:])
+    return [(_commit(head), [path.lstrip("\n") for path in paths if path]) for head, *paths in records]
 
 
 def _renames(name_status: str) -> dict[str, str]:

@@ -2,14 +2,17 @@
 
 import os
 import stat
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from stilltrue.repo.git import Git
 from stilltrue.repo.listing import Listing, Survey, ignored_by, walk
 from stilltrue.repo.stamps import Stamp
-from stilltrue.store.cache import content_id
+from stilltrue.store.cache import content_id, digest
+from stilltrue.store.facts import Facts
 from stilltrue.text.document import Document
 from stilltrue.text.errors import UnreadableError
 from stilltrue.text.gaps import Gap, collecting, record, unread
@@ -36,12 +39,21 @@ class Tree:
         self.walked: dict[str, list[str]] = {}  # the files below each folder, and what kept the walk from others
         self.outside: set[str] = set()  # the only files beyond the root that may be read: an agent's own memory
         self._read: dict[str, Document] = {}
+        self._real_folder = cache(os.path.realpath)
         self._prefix = os.path.join(root, "")  # noqa: PTH118 - pathlib is too slow for thousands of files
 
     @property
     def gaps(self) -> set[Gap]:
         """What has been missed so far, in all that was asked of this tree."""
         return self.memo.gaps | (self.git.failures if self.git else set())
+
+    @cached_property
+    def facts(self) -> Facts:
+        return self.memo.get("facts", None, lambda: Facts(self.root))
+
+    def fact(self, what: str, document: Document, compute: Callable[[], Any]) -> Any:
+        """A JSON value that depends on a file's path and text alone, and is kept on disk by them."""
+        return self.facts.table("files").get(f"{what} {document_id(document)}", compute)
 
     @cached_property
     def listing(self) -> Listing:
@@ -110,7 +122,11 @@ class Tree:
     def real_path(self, path: str) -> str | None:
         """The path with its links resolved, or None if that leaves the root."""
         self.looked_at.add(path)
-        real = os.path.realpath(self.root / path)
+        folder, _, name = path.rpartition("/")
+        if name in ("", ".", "..") or os.path.islink(self._prefix + path) or sys.platform == "win32":  # noqa: PTH114
+            real = os.path.realpath(self.root / path)
+        else:  # most files share their folders
+            real = f"{self._real_folder(self.root / folder).removesuffix('/')}/{name}"
         return real.removeprefix(self._prefix).replace(os.sep, "/") if real.startswith(self._prefix) else None
 
     def link_at(self, path: str) -> str | bool | None:
@@ -167,6 +183,11 @@ class Tree:
             raise UnreadableError("is a link that leads out of the project")
         data = (self.root / path).read_bytes()
         return self.memo.get(("document", path), content_id(data), lambda: Document.from_bytes(path, data))
+
+
+@lru_cache(maxsize=16)
+def document_id(document: Document) -> str:
+    return digest(f"{document.path}\0{document.text}")
 
 
 def _without_blocking(path: str, flags: int) -> int:

@@ -15,7 +15,8 @@ from stilltrue import __version__
 class Cache:
     """One folder a worktree. A value that is damaged, or that another release wrote, counts as absent."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, suffix: str = ".jsonl") -> None:
+        self._suffix = suffix
         self.folder = user_cache_path("stilltrue", appauthor=False) / digest(os.path.realpath(root))
 
     def get(self, name: str) -> Any:
@@ -43,7 +44,7 @@ class Cache:
 
     def _path(self, name: str) -> Path:
         # Names may hold session ids and paths, which must not choose where we write.
-        return self.folder / f"{digest(name)}.jsonl"
+        return self.folder / f"{digest(name)}{self._suffix}"
 
 
 def _seal(body: str) -> str:

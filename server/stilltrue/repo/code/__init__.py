@@ -10,6 +10,7 @@ from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
 from stilltrue.repo.code.source import SoundPart, Source, whole_word
 from stilltrue.repo.tree import Tree
+from stilltrue.store.facts import Table
 from stilltrue.text.document import Document, Location
 from stilltrue.text.gaps import Cause, Gap, record
 from stilltrue.text.languages import NOT_PROGRAMS, language_of
@@ -44,6 +45,11 @@ class Code:
         self._tree.memo.get("languages not parsed", self.own_paths, partial(_record_unparsed, self.own_paths))
         return Corpus(self._tree, "own", self.paths)
 
+    def expect(self, words: Collection[str]) -> None:
+        """Search for all in one pass. A rule calls this before it asks about many words one by one."""
+        if words:
+            self.corpus.search(words)
+
     def own_document(self, path: str) -> Document | None:
         """None for a file that is generated, minified, vendored, too large or not text."""
         if path not in self._own:
@@ -64,7 +70,7 @@ class Code:
         """Those that no file holds outside notes and prose. Source files are never `passed_over`."""
         if not names:
             return set()
-        tree, _ = self._tree, self.corpus.saved  # the gaps in source files count, however little is searched again
+        tree, _ = self._tree, self.corpus.files()  # the gaps in source files count, however little is searched again
 
         def choose() -> tuple[str, ...]:
             # Source files hold most names, and small files are quick to rule out.
@@ -74,9 +80,11 @@ class Code:
             chosen = source.union(others).intersection(sizes) - notes
             return tuple(sorted(chosen, key=lambda path: (path not in source, sizes[path], path)))
 
-        inputs = (tree.generation, notes, frozenset(tree.unsaved))
+        inputs = (tree.stamps, notes, frozenset(tree.unsaved))
         paths = tree.memo.get(("searched paths", passed_over), inputs, choose)
-        return Corpus(tree, ("names", passed_over), paths).lacking(names, holds)
+        return Corpus(tree, "names" if passed_over is None else f"names but {passed_over.__name__}", paths).lacking(
+            names, holds
+        )
 
     def is_in_foreign_code(self, word: str) -> bool:
         """True if code that is generated, minified or vendored holds the word."""
@@ -94,7 +102,13 @@ class Code:
         """
         is_current = document is self._tree.read(document.path)
         kind = SoundPart if is_current else Source
-        return self._tree.memo.get(("source", document.path, is_current), document, lambda: kind.of(document))
+        return self._tree.memo.get(
+            ("source", document.path, is_current), document, lambda: kind.of(document, self._facts)
+        )
+
+    @cached_property
+    def _facts(self) -> Table:
+        return self._tree.facts.table("syntax")
 
     def mentioning(self, words: Iterable[str], where: Callable[[str], bool] | None = None) -> Iterator[Source]:
         """The project's own files whose text holds one of the words. No other file is parsed."""
@@ -110,7 +124,7 @@ class Code:
         """Every definition of a name, local ones too."""
         return [
             (source.document.at(definition.span), definition)
-            for source in self.sources(self.corpus.matching(whole_word(name)))
+            for source in self.sources(self.corpus.naming(name))
             for definition in source.definitions_of(name)
         ]
 

@@ -1,159 +1,197 @@
 """Searches the project's files as bytes, so that only those that matter are decoded and parsed."""
 
+import os
 import re
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Collection, Hashable, Iterable
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 from stilltrue.repo.code.authorship import is_generated, is_own_path
 from stilltrue.repo.code.languages import language_for
+from stilltrue.repo.code.source import whole_word
+from stilltrue.repo.search import Search, utf8
 from stilltrue.repo.stamps import Stamp
 from stilltrue.repo.tree import MAX_FILE_BYTES, Tree, too_large
+from stilltrue.store.cache import content_id
 from stilltrue.text.decoding import decode
 from stilltrue.text.errors import UnreadableError
 from stilltrue.text.gaps import record, unread
 from stilltrue.text.stopping import stop_if_asked
 
 T = TypeVar("T")
-Files = dict[str, bytes]
-Stamps = dict[str, Stamp]
 Holds = Callable[[bytes, str, bytes], bool]  # of a name, a path and its content
+Contents = Iterable[tuple[str, bytes]]
 
-# Each name that is typed into a note, letter by letter, is a scan that nobody repeats.
-MAX_SCANS_KEPT = 4096
 _OPENING_BYTES = 4096
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
-_NAMES_ONLY = bytes(byte if byte in _NAME_BYTES else 32 for byte in range(256))
-_NAMES_IN_ANY_SCRIPT = _NAMES_ONLY[:128] + bytes(range(128, 256))
-# Cutting a file into words costs as much as about this many searches.
-_SEARCHES_PER_CUT = 16
+_NAMES_ONLY = bytes(byte if byte in _NAME_BYTES else 32 for byte in range(128)) + bytes(range(128, 256))
+_FILES = "files"  # the table's one entry that is no result
 
 
-class _Search(NamedTuple):
-    """The files that were searched for a name, and the first that held it."""
+class _Files(NamedTuple):
+    """A result holds for every file whose content is no newer than the revision at which it was worked out."""
 
-    files: Stamps
-    holder: str | None = None
+    revision: int
+    versions: dict[str, list[Any]]  # by path: the hash of its stamp, the id of its content, and that content's revision
+
+    def newer_than(self, revision: int) -> list[str]:
+        return [path for path, version in self.versions.items() if version[2] > revision]
 
 
 class Corpus:
-    """Some files, with unsaved text on top. A saved one is searched for a thing once, until it changes."""
+    """Some files, with unsaved text on top. A saved one is searched for a thing once, until its content changes."""
 
-    def __init__(self, tree: Tree, label: Hashable, paths: tuple[str, ...]) -> None:
+    def __init__(self, tree: Tree, label: str, paths: tuple[str, ...]) -> None:
         self._tree = tree
         self._label = label
         self._paths = paths
+        self._table = tree.facts.table(f"corpus {label}")
 
     def holding(self, words: Iterable[str]) -> list[str]:
         """The files whose text holds one of the words, in order."""
-        scans = (self.scan(("holds", word), partial(_holds, _utf8(word))) if word else self._paths for word in words)
-        return sorted({path for found in scans for path in found})
+        if "" in (wanted := set(words)):
+            return sorted(self._paths)
+        return sorted(set().union(*self.search(wanted).values()))
 
-    def matching(self, *patterns: str) -> list[str]:
-        """The files in which all these regular expressions match, in order. They see bytes, so `\\w` is ASCII."""
-        return sorted(self.scan(patterns, partial(_matches, [re.compile(_utf8(each)) for each in patterns])))
+    def search(self, words: Collection[str]) -> dict[str, dict[str, bool]]:
+        """The files that hold each word, all in one pass."""
 
-    def matching_word(self, word: str, pattern: str) -> list[str]:
-        """`matching`, for a pattern that holds a whole word. It builds an index, so it pays only for many words."""
-        name, saved = _utf8(word), self.saved
-        index, key = self._scans.updated("words", saved, _words), b" %s " % b"".join(names_in(name)[:1])
+        def find(group: list[str], contents: Contents) -> Iterator[tuple[str, str, bool]]:
+            search = Search(group)
+            return ((word, path, True) for path, data in contents for word in search.held_by(data))
 
-        def read(path: str, data: bytes) -> bool:
-            is_ruled_out = key != b"  " and data is saved.get(path) and key not in index[path]
-            return not is_ruled_out and bool(re.search(_utf8(pattern), data))
+        return self._results("holds", words, find)
 
-        return sorted(self.scan((pattern,), read))
+    def naming(self, word: str, followed_by: str = "") -> list[str]:
+        """The files that hold a whole word, in order. `followed_by` sees bytes, so its `\\w` is ASCII."""
+        pattern = whole_word(word) + followed_by
+        found = self.scan(pattern, lambda _, data: bool(re.search(utf8(pattern), data)), lambda: self.holding([word]))
+        return sorted(found)
 
-    def scan(self, name: Hashable, read: Callable[[str, bytes], T]) -> dict[str, T]:
-        """What `read` finds in each file's UTF-8, leaving out empty results.
+    def scan(
+        self, name: str, read: Callable[[str, bytes], T], among: Callable[[], Iterable[str]] | None = None
+    ) -> dict[str, T]:
+        """What `read` finds in each file's UTF-8, as JSON, leaving out empty results.
 
-        A saved file is read once, until it changes, so `name` must hold all else that the result depends on.
+        A saved file is read once, so `name` must hold all else that the result depends on.
+        `among` spares the reading of files in which nothing can be found.
         """
-        found: dict[str, T] = self._scans.updated(name, self.saved, read)
-        if not self._unsaved:
-            return found
-        edited = {path: result for path, data in self._unsaved.items() if (result := read(path, data))}
-        return {path: result for path, result in found.items() if path not in self._unsaved} | edited
+
+        def find(_: list[str], contents: Contents) -> Iterator[tuple[str, str, T]]:
+            return ((name, path, result) for path, data in contents if (result := read(path, data)))
+
+        return self._results("scan", [name], find, among)[name]
 
     def lacking(self, names: Collection[str], holds: Holds) -> set[str]:
         """Those that no file holds. Files are read in order, and only until all are found."""
-        searches: dict[str, _Search] = self._tree.memo.get(("name searches", self._label, holds), None, dict)
-        files, absent, nothing = self._unedited, set(), Stamps()
-        unsettled: dict[int, tuple[Stamps, set[str]]] = {}  # by the files that are known to lack them
+        files, kind, absent = self.files(), f"{holds.__module__}.{holds.__qualname__}", set()
+        unsettled: dict[int, set[str]] = {}  # by the revision up to which no file is known to hold them
         for name in names:
-            searched, holder = searches.get(name, _Search(nothing))
-            if holder is None and searched is files:
+            revision, holder = self._kept(f"{kind} {name}", files) or (0, "")
+            if not holder and revision == files.revision:
                 absent.add(name)
-            elif holder is None or searched[holder] != files.get(holder):
-                lacking = nothing if holder else searched
-                unsettled.setdefault(id(lacking), (lacking, set()))[1].add(name)
-        for lacking, wanted in unsettled.values():
-            paths = (path for path, stamp in files.items() if lacking.get(path) != stamp)
-            holders = _holders(wanted, ((path, content_of(self._tree, path, files[path])) for path in paths), holds)
-            searches.update({name: _Search(files, holders.get(name)) for name in wanted})
+            elif holder not in files.versions or files.versions[holder][2] > revision:
+                unsettled.setdefault(0 if holder else revision, set()).add(name)
+        for revision, wanted in unsettled.items():
+            holders = _holders(wanted, self._contents(files.newer_than(revision)), holds)
+            for name in wanted:
+                self._table.put(f"{kind} {name}", [files.revision, holders.get(name, "")])
             absent |= wanted - holders.keys()
-        return absent - _holders(absent, self._unsaved.items(), holds).keys()
+        return absent - _holders(absent, self._unsaved.items(), holds).keys() if self._unsaved else absent
 
-    @cached_property
-    def saved(self) -> Files:
-        def load() -> Files:
-            return {path: content_of(self._tree, path, stamp) for path, stamp in self._stamps().items()}
+    def files(self) -> _Files:
+        """The saved ones. Asking records the gap for each that cannot be read."""
+        inputs = (self._tree.stamps, self._paths, self._unsaved.keys(), self._table)
+        return self._tree.memo.get(("corpus", self._label), inputs, self._revise)
 
-        return self._tree.memo.get(("corpus", self._label), (self._tree.generation, self._paths), load)
+    def _revise(self) -> _Files:
+        stamps, table = self._tree.stamps, self._table
+        with table.turn(_FILES):
+            last = _Files(*table.peek(_FILES) or (0, {}))
+            # By the clock, so that a table that has lost this entry cannot give out a revision twice.
+            revision, versions = max(last.revision + 1, time.time_ns() // 1000), {}
+            for path in self._paths:
+                if (stamp := stamps.get(path)) and path not in self._unsaved:
+                    old = last.versions.get(path)
+                    is_untouched = old and old[0] == hash(stamp)
+                    versions[path] = old if old and is_untouched else self._version(path, stamp, old, revision)
+            if last.revision and versions == last.versions:
+                return _Files(last.revision, versions)
+            table.put(_FILES, files := _Files(revision, versions))
+            return files
 
-    @property
-    def _scans(self) -> "_Scans":
-        return self._tree.memo.get(("scans", self._label), None, _Scans)
+    def _version(self, path: str, stamp: Stamp, old: list[Any] | None, revision: int) -> list[Any]:
+        """Data can be ten times the size of the code, so its stamp stands for its content."""
+        stop_if_asked()
+        if language_for(path):
+            is_readable, content = bool(data := content_of(self._tree, path, stamp)), content_id(data)
+        else:
+            is_readable = os.access(f"{self._tree.root}/{path}", os.R_OK) or bool(self._tree.content(path, 1))
+            content = str(hash(stamp))
+        # With no stamp it is tried again at each revision, which records its gap.
+        return [hash(stamp) * is_readable, content, old[2] if old and old[1] == content else revision]
 
-    def _stamps(self) -> Stamps:
-        stamps = self._tree.stamps
-        return {path: stamps[path] for path in self._paths if path in stamps}
+    def _results(
+        self,
+        kind: str,
+        names: Collection[str],
+        find: Callable[[list[str], Contents], Iterator[tuple[str, str, T]]],
+        among: Callable[[], Iterable[str]] | None = None,
+    ) -> dict[str, dict[str, T]]:
+        """For each name, its result in each file. `find` gets the files that have changed, and yields what is there."""
+        files, results = self.files(), dict[str, dict[str, T]]()
+        behind: dict[int, list[str]] = {}
+        for name in names:
+            revision, results[name] = self._kept(f"{kind} {name}", files) or (0, {})
+            if revision != files.revision:
+                behind.setdefault(revision, []).append(name)
+        for revision, group in behind.items():
+            changed = set(files.newer_than(revision))
+            kept = {name: _without(results[name], changed, files) for name in group}
+            for name, path, result in find(group, self._contents(changed.intersection(among()) if among else changed)):
+                kept[name][path] = result
+            for name in group:
+                self._table.put(f"{kind} {name}", [files.revision, kept[name]])
+            results |= kept
+        if self._unsaved and names:
+            results = {name: dict(found) for name, found in results.items()}
+            for name, path, result in find(list(names), self._unsaved.items()):
+                results[name][path] = result
+        return results
 
-    @property
-    def _unedited(self) -> Stamps:
-        def choose() -> Stamps:
-            return {path: stamp for path, stamp in self._stamps().items() if path not in self._unsaved}
+    def _kept(self, key: str, files: _Files) -> Any:
+        """A result that another thread has for later files is of no use."""
+        kept = self._table.peek(key)
+        return kept if kept and kept[0] <= files.revision else None
 
-        inputs = (self._tree.generation, self._paths, frozenset(self._unsaved))
-        return self._tree.memo.get(("unedited", self._label), inputs, choose)
-
-    @cached_property
-    def _unsaved(self) -> Files:
-        return {path: _utf8(text) for path, text in self._tree.unsaved.items() if path in self._paths}
-
-
-def names_in(data: bytes, *, any_script: bool = False) -> list[bytes]:
-    """The runs of ASCII letters, digits, `_` and `$`. With `any_script`, all beyond ASCII is a letter too."""
-    return data.translate(_NAMES_IN_ANY_SCRIPT if any_script else _NAMES_ONLY).split()
-
-
-class _Scans:
-    """The result of each scan, with the files that it came from."""
-
-    def __init__(self) -> None:
-        self._kept: OrderedDict[Hashable, tuple[Files, dict[str, Any]]] = OrderedDict()
-        self._keeping = threading.Lock()
-
-    def updated(self, name: Hashable, files: Files, read: Callable[[str, bytes], Any]) -> dict[str, Any]:
-        before, found = self._kept.get(name, ({}, {}))
-        if before is not files:
-            known, found = found, {}
-            for path, data in files.items():
+    def _contents(self, paths: Iterable[str]) -> Contents:
+        tree, stamps = self._tree, self._tree.stamps
+        for path in paths:
+            if (data := self._sources.get(path)) is None:
                 stop_if_asked()
-                if result := known.get(path) if before.get(path) is data else read(path, data):
-                    found[path] = result
-        with self._keeping:
-            self._kept[name] = (files, found)
-            self._kept.move_to_end(name)
-            if len(self._kept) > MAX_SCANS_KEPT:
-                self._kept.popitem(last=False)
-        return found
+                data = content_of(tree, path, stamps[path])
+                if language_for(path):
+                    self._sources[path] = data
+            yield path, data
+
+    @cached_property
+    def _sources(self) -> dict[str, bytes]:
+        """`content_of` keeps them too, but is slow for a search that takes a microsecond a file."""
+        return self._tree.memo.get("source bytes", self._tree.stamps, dict)
+
+    @cached_property
+    def _unsaved(self) -> dict[str, bytes]:
+        return {path: utf8(text) for path, text in self._tree.unsaved.items() if path in self._paths}
+
+
+def names_in(data: bytes) -> list[bytes]:
+    """The runs of letters, digits, `_` and `$`. All beyond ASCII is a letter."""
+    return data.translate(_NAMES_ONLY).split()
 
 
 def content_of(tree: Tree, path: str, stamp: Stamp) -> bytes:
-    """Source files are kept, as UTF-8. Data can be ten times their size, and is not."""
+    """Source files are kept, as UTF-8. Data is not."""
     if language_for(path):
         return tree.memo.get(("bytes", path), stamp, partial(_load, tree, path, stamp))
     return tree.content(path) if stamp.size <= MAX_FILE_BYTES else b""
@@ -169,35 +207,23 @@ def _load(tree: Tree, path: str, stamp: Stamp) -> bytes:
         if is_own_path(path) and not is_generated(tree.content(path, _OPENING_BYTES).decode("latin-1")):
             record(unread(path, error))
         return b""
-    return data if encoding.codec == "utf-8" else _utf8(text)
+    return data if encoding.codec == "utf-8" else utf8(text)
 
 
-def _holders(names: set[str], contents: Iterable[tuple[str, bytes]], holds: Holds) -> dict[str, str]:
-    wanted, holders = {name.encode() for name in names}, {}
-    uncut = [name for name in wanted if names_in(name) != [name]]
-    for path, content in contents if wanted else ():
-        stop_if_asked()
-        is_many = len(wanted) > _SEARCHES_PER_CUT
-        likely = wanted.intersection(names_in(content) + uncut) if is_many else wanted
-        if held := {name for name in likely if holds(name, path, content)}:
-            holders.update({name.decode(): path for name in held})
-            if not (wanted := wanted - held):
-                break
+def _without(found: dict[str, T], changed: set[str], files: _Files) -> dict[str, T]:
+    return {path: result for path, result in found.items() if path not in changed and path in files.versions}
+
+
+def _holders(names: set[str], contents: Contents, holds: Holds) -> dict[str, str]:
+    holders: dict[str, str] = {}
+    search = Search(filter(None, names))
+    for path, data in contents if names else ():
+        for name in search.held_by(data):
+            if name not in holders and holds(utf8(name), path, data):
+                holders[name] = path
+        if not (left := len(names) - len(holders)):
+            break
+        # The names that are found first are the common ones, and each hit on them costs time.
+        if left < 0.8 * len(search.words):
+            search = Search(name for name in search.words if name not in holders)
     return holders
-
-
-def _words(_path: str, data: bytes) -> bytes:
-    """Each word once, between spaces: a small part of the file's size."""
-    return b" %s " % b" ".join(set(names_in(data)))
-
-
-def _holds(word: bytes, _path: str, data: bytes) -> bool:
-    return word in data
-
-
-def _matches(patterns: list[re.Pattern[bytes]], _path: str, data: bytes) -> bool:
-    return all(pattern.search(data) for pattern in patterns)
-
-
-def _utf8(text: str) -> bytes:
-    return text.encode("utf-8", "surrogatepass")

@@ -1,17 +1,20 @@
 """One file's code. Each kind of fact is read when it is first asked for."""
 
+import json
 import re
 import threading
 from bisect import bisect_right
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stilltrue.repo.code.blanking import blank, gaps, script_of
 from stilltrue.repo.code.damage import damaged_lines
 from stilltrue.repo.code.languages import JAVASCRIPT, TSX, Language, grammar, language_for, query
 from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
 from stilltrue.repo.code.repairs import repaired
+from stilltrue.repo.tree import document_id
+from stilltrue.store.facts import Table
 from stilltrue.text.document import ByteOffsets, Document, Span
 from stilltrue.text.gaps import Cause, Gap, record
 
@@ -41,20 +44,22 @@ _keeping = threading.Lock()
 
 
 class Source:
-    def __init__(self, document: Document, language: Language) -> None:
+    def __init__(self, document: Document, language: Language, facts: Table | None = None) -> None:
+        """With `facts`, what the parser finds is kept there, by the file's content."""
         self.document = document
         self.language = language
+        self._facts = facts
         self._captured: dict[str, Captures] = {}
         self._defined: dict[str, tuple[Definition, ...]] = {}
 
     @classmethod
     @lru_cache(maxsize=128)  # old versions of files are asked about again at every keystroke
-    def of(cls, document: Document) -> "Source | None":
+    def of(cls, document: Document, facts: Table | None = None) -> "Source | None":
         """None for a language that is not parsed."""
         language = language_for(document.path)
         if language and document.path.endswith(".vue") and _JSX_SCRIPT.search(document.text):
             language = TSX
-        return cls(document, language) if language else None
+        return cls(document, language, facts) if language else None
 
     @property
     def path(self) -> str:
@@ -73,7 +78,7 @@ class Source:
     @cached_property
     def damage(self) -> list[Span]:
         """The lines that do not parse."""
-        return _parse(self).damage
+        return _spans(self._fact("damage", lambda: _parse(self).damage))
 
     @property
     def imports(self) -> tuple[Import, ...]:
@@ -110,13 +115,8 @@ class Source:
     def captures(self, section: str) -> Captures:
         """The places of each capture in a section of the language's query file, in order."""
         if section not in self._captured:
-            from tree_sitter import QueryCursor
-
-            root, offsets, read_as, _ = _parse(self)
-            found = QueryCursor(query(read_as, section)).captures(root)
-            self._captured[section] = {
-                name: sorted({offsets.span(*node.byte_range) for node in nodes}) for name, nodes in found.items()
-            }
+            found = self._fact(f"captures {section}", partial(self._capture, section))
+            self._captured[section] = {name: _spans(spans) for name, spans in found.items()}
         return self._captured[section]
 
     @property
@@ -166,6 +166,27 @@ class Source:
 
     def _matches(self, section: str, around: str | None = None) -> Iterator[tuple[int, Captures]]:
         """With `around`, only those that touch a place of that word."""
+        for pattern, found in self._fact(f"matches {section} {around or ''}", lambda: [*self._match(section, around)]):
+            yield pattern, {name: _spans(spans) for name, spans in found.items()}
+
+    def _fact(self, what: str, compute: Callable[[], Any]) -> Any:
+        if self._facts is None:
+            return compute()
+        # As text, which takes a tenth of the memory, and no time to load until it is needed.
+        return json.loads(self._facts.get(f"{what} {self._id}", lambda: json.dumps(compute(), separators=(",", ":"))))
+
+    @cached_property
+    def _id(self) -> str:
+        return document_id(self.document)
+
+    def _capture(self, section: str) -> Captures:
+        from tree_sitter import QueryCursor
+
+        root, offsets, read_as, _ = _parse(self)
+        found = QueryCursor(query(read_as, section)).captures(root)
+        return {name: sorted({offsets.span(*node.byte_range) for node in nodes}) for name, nodes in found.items()}
+
+    def _match(self, section: str, around: str | None) -> Iterator[tuple[int, Captures]]:
         from tree_sitter import QueryCursor
 
         places = [found.span() for found in re.finditer(whole_word(around), self.document.text)] if around else [None]
@@ -220,6 +241,10 @@ class SoundPart(Source):
         count = sum(line_of(end) - line_of(start) + 1 for start, end in self.damage)
         which = f"line {first}" if count == 1 else f"{count:,} lines, from line {first}"
         return Gap(Cause.NOT_PARSED, f"{self.path} does not parse on {which}. The rest was checked.", self.path, first)
+
+
+def _spans(pairs: Iterable[Sequence[int]]) -> list[Span]:
+    return list(map(Span._make, pairs))
 
 
 def _is_sound(span: Span, damage: list[Span]) -> bool:

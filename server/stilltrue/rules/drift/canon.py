@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import astuple
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,9 +10,10 @@ from stilltrue.claims.conventions import Name
 from stilltrue.claims.near_miss import Miss, NameIndex, words_of
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.repo.code import Definition, Source, SymbolKind, whole_word
+from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.code.corpus import names_in
 from stilltrue.rules.drift.ground import WORDS, governs
+from stilltrue.store.cache import digest
 from stilltrue.text.document import Location
 
 _IDENTIFIER = re.compile(r"(?<![\w$])(?:[^\W\d]|\$)[\w$]{2,63}(?![\w$])")
@@ -54,19 +56,22 @@ class Canon:
         missed = self._index.missed_by(name)
         return Likeness(self.claims[missed[0]][0], missed[1]) if missed else None
 
-    def suspects(self) -> dict[str, set[str]]:
+    def suspects(self) -> dict[str, list[str]]:
         """For each file that some name governs, its words that are like a canonical name. No parser is needed."""
         by_scope = {claim.scope: claim for claims in self.claims.values() for claim in claims}
 
-        def read(path: str, data: bytes) -> set[str]:
-            return self._suspects(data) if any(governs(claim, path) for claim in by_scope.values()) else set()
+        def read(path: str, data: bytes) -> list[str]:
+            return sorted(self._suspects(data)) if any(governs(claim, path) for claim in by_scope.values()) else []
 
-        name = ("suspects", frozenset(self.claims), frozenset(self._ruled_out), frozenset(by_scope))
-        return self._snapshot.repo.code.corpus.scan(name, read) if self.claims else {}
+        scopes = [
+            [sorted(map(str, it)) if isinstance(it, frozenset) else it for it in astuple(each)] for each in by_scope
+        ]
+        basis = digest(repr((sorted(self.claims), sorted(self._ruled_out), scopes)))
+        return self._snapshot.repo.code.corpus.scan(f"like the names {basis}", read) if self.claims else {}
 
     def _suspects(self, data: bytes) -> set[str]:
         """Files share most of their words, so each is compared once."""
-        words = set(names_in(data, any_script=True))
+        words = set(names_in(data))
         for word in words - self._seen:
             if alike := list(filter(self.likeness, _IDENTIFIER.findall(word.decode("utf-8", "replace")))):
                 self._alike[word] = alike
@@ -92,9 +97,9 @@ def symbols(snapshot: Snapshot, name: str, path: str | None = None) -> Iterator[
     The likeliest home comes first, so that a caller who wants one has few files parsed.
     """
     code = snapshot.repo.code
-    paths = [each for each in code.corpus.matching(whole_word(name)) if not path or f"/{each}".endswith(f"/{path}")]
+    paths = [each for each in code.corpus.naming(name) if not path or f"/{each}".endswith(f"/{path}")]
     after_keyword = "|".join(f"(?<={keyword} {re.escape(name)})" for keyword in WORDS.raw("defining_keywords"))
-    announced = set(code.corpus.matching(f"{whole_word(name)}(?:{after_keyword})")) if len(paths) > 1 else ()
+    announced = set(code.corpus.naming(name, f"(?:{after_keyword})")) if len(paths) > 1 else ()
     for source in code.sources(sorted(paths, key=lambda each: (is_test(each), each not in announced))):
         yield from (Symbol(source, definition) for definition in source.definitions_of(name) if not definition.local)
 

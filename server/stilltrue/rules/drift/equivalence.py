@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.repo.code import Source, SymbolKind, whole_word
+from stilltrue.repo.code import Source, SymbolKind
 from stilltrue.rules.drift.canon import Symbol
 from stilltrue.text.document import Span, with_plain_ends
 from stilltrue.text.edits import Edit, by_file
@@ -38,7 +38,7 @@ def leaves_no_use(snapshot: Snapshot, name: str, edits: Sequence[Edit]) -> bool:
     """True if only comments hold the name afterwards. A string may look it up, and generated code may call it."""
     code = snapshot.repo.code
     changed = {change.before.path: Source.of(change.after) for change in by_file(edits)}
-    after = (changed.get(each.path) or each for each in code.sources(code.corpus.matching(whole_word(name))))
+    after = (changed.get(each.path) or each for each in code.sources(code.corpus.naming(name)))
     word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
     return not code.is_in_foreign_code(name) and all(
         source.in_comment(found.start()) for source in after for found in word.finditer(source.document.text)

@@ -31,6 +31,7 @@ _SLASHES = r"//.*|(?s:/\*.*?\*/)"
 
 
 def breaches(snapshot: Snapshot) -> Iterator[Breach]:
+    code = snapshot.repo.code
     for construct in snapshot.ledger.claims(BansConstruct):
         words = (
             WORDS.raw(f"construct_words.{construct.construct}")
@@ -47,7 +48,7 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
                 remedy="Rewrite it",
             )
     for claim in snapshot.ledger.claims(BansCode):
-        likely = set(snapshot.repo.code.corpus.matching(*map(whole_word, words_in(claim.literal))))
+        likely = set(code.paths).intersection(*map(code.corpus.naming, words_in(claim.literal)))
         found = places_against(snapshot, claim, [""], partial(_code_places, claim), likely.__contains__)
         for places in (*found, *(_in_other_languages(snapshot, claim) if claim.is_exact else ())):
             cause = claim.literal.removesuffix("()")

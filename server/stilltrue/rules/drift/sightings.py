@@ -1,7 +1,6 @@
 """Where manifests and imports show a technology to be in use."""
 
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -75,16 +74,23 @@ def modules_of(source: Source, item: Import) -> list[str]:
 def _importing(snapshot: Snapshot, anchors: Iterable[str]) -> Iterator[tuple[Source, set[str]]]:
     code, wanted = snapshot.repo.code, set(anchors)
     words = code.corpus.scan("import words", _import_words) if wanted else {}
-    for source in code.sources(sorted(path for path, held in words.items() if not wanted.isdisjoint(held))):
-        yield source, wanted & words[source.path]
+
+    def match() -> dict[str, set[str]]:
+        return {
+            path: shared for path, held in sorted(words.items()) if (shared := wanted.intersection(held.split(" ")))
+        }
+
+    holders = snapshot.tree.memo.get(("importing", frozenset(wanted)), words, match)
+    return ((source, holders[source.path]) for source in code.sources(holders))
 
 
-def _import_words(path: str, data: bytes) -> frozenset[str]:
+def _import_words(path: str, data: bytes) -> str:
+    """Each between spaces, so that the empty word is among them."""
     language = language_for(path)
     pieces = (
         piece for pattern in _IMPORTING[language.family if language else ""] for piece in re.findall(pattern, data)
     )
-    return frozenset({"", *map(sys.intern, _WORD.findall(b" ".join(pieces).decode("latin-1").lower()))})
+    return " " + " ".join(dict.fromkeys(_WORD.findall(b" ".join(pieces).decode("latin-1").lower())))
 
 
 def _anchor(pattern: str) -> str:

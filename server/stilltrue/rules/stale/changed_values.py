@@ -34,8 +34,6 @@ def changed_values(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[St
         if (suspects := settings.chosen(("suspects", figure.gist), partial(_suspects, settings, figure)))
         if (commit := witness(snapshot, figure))
     ]
-    # One run of git fetches all the old files.
-    snapshot.repo.history.documents_at([(commit, each.path) for _, suspects, commit in suspected for each in suspects])
     for figure, suspects, commit in suspected:
         found = _changed(settings, figure, suspects, commit)
         yield from (each for each in found if not is_a_version(snapshot, settings, figure))

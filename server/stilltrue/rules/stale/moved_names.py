@@ -54,7 +54,7 @@ def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReferenc
         return None
     commit = witness(snapshot, claim)
     then = history.document_at(commit, old) if commit else None
-    if not (then and name in then.text and _definition(snapshot, then, name, commit)):
+    if not (then and name in then.text and _definition(snapshot, then, name)):
         return None
     if old.endswith(SETTINGS_ENDINGS):
         is_lost = is_alone and len(beside) == 1 and not is_manifest(old)
@@ -66,7 +66,7 @@ def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReferenc
         return None
     new = homes[0]
     # A namesake that was there all along is not where it went.
-    if (earlier := history.document_at(commit or "", new.path)) and _definition(snapshot, earlier, name, commit):
+    if (earlier := history.document_at(commit or "", new.path)) and _definition(snapshot, earlier, name):
         return None
     return Stale(
         claim,
@@ -78,13 +78,13 @@ def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReferenc
     )
 
 
-def _definition(snapshot: Snapshot, document: Document, name: str, commit: str | None = None) -> Span | None:
-    slot = ("definition", document.path, name, commit)
-    return snapshot.tree.memo.get(slot, document, partial(definition_in, document, name))
+def _definition(snapshot: Snapshot, document: Document, name: str) -> Span | None:
+    span = snapshot.tree.fact(f"definition of {name}", document, partial(definition_in, document, name))
+    return span and Span(*span)
 
 
 def _still_offers(snapshot: Snapshot, document: Document, name: str) -> bool:
-    return snapshot.tree.memo.get(("offers", document.path, name), document, partial(_offers, document, name))
+    return bool(snapshot.tree.fact(f"offers {name}", document, partial(_offers, document, name)))
 
 
 def _offers(document: Document, name: str) -> bool:

@@ -2,38 +2,32 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.repo.code import Source, whole_word
+from stilltrue.repo.code import Source
 from stilltrue.repo.code.blanking import blank
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, SETTINGS_ENDINGS, declaration
 from stilltrue.repo.code.mentions import is_used
-from stilltrue.repo.history import Along
 from stilltrue.repo.listing import is_vendored
 from stilltrue.rules.stale.reporting import is_lasting
 from stilltrue.text.document import Document, Span
 
 # Lock files and recordings are large, and define nothing.
-_NO_SETTINGS = ("*test*/*", "*fixtures/*", "*lock*")
+_NO_SETTINGS = re.compile(r"test.*/|fixtures/|lock")
 
 
-def files_with(
-    snapshot: Snapshot, word: str, commit: str, *, settings: bool = False, along: Along = tuple
-) -> list[str]:
+def files_with(snapshot: Snapshot, word: str, commit: str, *, settings: bool = False) -> list[str]:
     """The programs in any language that held a word at a commit."""
-    history = snapshot.repo.history
+    found = snapshot.repo.history.files_with(word, commit, _may_define)
+    return found if settings else [path for path in found if path.endswith(PROGRAM_ENDINGS)]
 
-    def choose() -> tuple[str, ...]:
-        # Git tries each pathspec on each file, so only the endings that the project ever had are given.
-        paths = (*history.files_at(snapshot.tree.head or "").files, *history.departed.files)
-        had = {path[path.rfind(".") :] for path in paths}
-        data = sorted(had.intersection(SETTINGS_ENDINGS)) if settings else []
-        wanted = [f"*{ending}" for ending in (*sorted(had.intersection(PROGRAM_ENDINGS)), *data)]
-        return (*wanted, *(f":!{part}{ending}" for part in _NO_SETTINGS for ending in data))
 
-    among = snapshot.tree.memo.get(("pathspecs", settings), history.state, choose)
-    return [path for path in history.files_with(word, commit, among, along) if not is_vendored(path)] if among else []
+@lru_cache(maxsize=65536)
+def _may_define(path: str) -> bool:
+    is_settings = path.endswith(SETTINGS_ENDINGS) and not _NO_SETTINGS.search(path)
+    return (is_settings or path.endswith(PROGRAM_ENDINGS)) and not is_vendored(path)
 
 
 def definition_in(document: Document, name: str) -> Span | None:
@@ -59,15 +53,14 @@ def likely_unused(snapshot: Snapshot, names: Collection[str]) -> set[str]:
 
 def unused(snapshot: Snapshot, names: Collection[str]) -> set[str]:
     code = snapshot.repo.code
+    code.expect(absent := snapshot.absent_names(names, holds=_uses))
     return {
-        name
-        for name in snapshot.absent_names(names, holds=_uses)
-        if not any(_is_in_code(each, name) for each in code.sources(code.corpus.matching(whole_word(name))))
+        name for name in absent if not any(_is_in_code(each, name) for each in code.sources(code.corpus.naming(name)))
     }
 
 
 def _uses(name: bytes, path: str, content: bytes) -> bool:
-    return name in content and is_used(name, path, content, in_a_test=_has_idle_strings(path, name.decode()))
+    return is_used(name, path, content, in_a_test=_has_idle_strings(path, name.decode()))
 
 
 def _has_idle_strings(path: str, name: str) -> bool:

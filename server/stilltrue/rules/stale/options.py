@@ -78,7 +78,7 @@ def _lost(snapshot: Snapshot, claim: Invocation, at: Prose, script: str) -> Stal
         return None
     if not document and _programs(snapshot).holding([f'"{word}"', f"'{word}'"]):
         return None
-    takers = _programs(snapshot).scan(("takes", word), partial(_takes, word))
+    takers = _takers(snapshot, word)
     commit = witness(snapshot, claim) if document or not takers else None
     if commit is None:
         return None
@@ -106,7 +106,7 @@ def _lost(snapshot: Snapshot, claim: Invocation, at: Prose, script: str) -> Stal
     bare = word.removeprefix("--")
     new = None if when.in_merge else new_name(snapshot, bare, paths, when.commit, locate)
     message = f"The {'flag' if dashes else 'subcommand'} `{word}` was removed from {home} {when}."
-    if new is None or not _programs(snapshot).scan(("takes", dashes + new), partial(_takes, dashes + new)):
+    if new is None or not _takers(snapshot, dashes + new):
         return Stale(claim.at(at), word, message)
     edit = Edit(claim.entry.document, at.span, dashes + new)
     message += f" `{edit.text}` stands in its place."
@@ -128,14 +128,24 @@ def _programs(snapshot: Snapshot) -> Corpus:
     return Corpus(snapshot.tree, "programs", snapshot.tree.memo.get("program paths", own, choose))
 
 
+def _takers(snapshot: Snapshot, word: str) -> dict[str, bool]:
+    programs = _programs(snapshot)
+
+    def likely() -> list[str]:
+        return programs.holding(_forms(word)) + [path for path in snapshot.repo.code.own_paths if "command" in path]
+
+    return programs.scan(f"takes {word}", partial(_takes, word), likely)
+
+
+def _forms(word: str) -> list[str]:
+    bare = word.removeprefix("--")
+    return list(dict.fromkeys([*spellings(bare.removeprefix("no-")), *spellings(bare)]))
+
+
 def _takes(word: str, path: str, content: bytes) -> bool:
     """True wherever the file might still take it, since a program may declare its options in any way."""
     bare = word.removeprefix("--").removeprefix("no-")
-    forms = [
-        form
-        for form in dict.fromkeys([*spellings(bare), *spellings(word.removeprefix("--"))])
-        if form.encode() in content
-    ]
+    forms = [form for form in _forms(word) if form.encode() in content]
     if not forms:
         return path.rpartition("/")[2].partition(".")[0] == bare and "command" in path
     if bare != word and is_used(f"--{bare}".encode(), path, content, in_a_test=False):
@@ -156,14 +166,15 @@ def _takes(word: str, path: str, content: bytes) -> bool:
 def _home(snapshot: Snapshot, word: str, commit: str) -> str:
     """The file that declared it at a commit."""
     history = snapshot.repo.history
+    # Click, Typer and clap spell an option as a name in the code.
+    derives = any(each.name.lower() in ("click", "typer", "clap") for each in snapshot.repo.manifests.dependencies)
+    forms = spellings(word)[: 3 if derives else 1]
 
     def find() -> str:
-        # Click, Typer and clap spell an option as a name in the code.
-        derives = any(each.name.lower() in ("click", "typer", "clap") for each in snapshot.repo.manifests.dependencies)
-        forms = spellings(word)[: 3 if derives else 1]
-        held = {path for form in forms for path in files_with(snapshot, form, commit, along=lambda: forms)}
+        history.expect(forms)
+        held = {path for form in forms for path in files_with(snapshot, form, commit)}
         paths = sorted(path for path in held if not is_test(path))
         documents = history.documents_at([(commit, path) for path in paths])
         return next((each.path for each in documents if option_declaration(each, word)), "")
 
-    return str(history.remembered(f"home of option {word} at {commit}", find))
+    return str(history.remembered(f"home of option {word} as {forms} at {commit}", find))

@@ -77,11 +77,10 @@ class Settings:
     def _in_old(self, setting: Setting, old: Document) -> Assignment | None:
         if not ((at := self.location(setting)) and _may_have_changed(at, old)):
             return None
-        memo, state = self._snapshot.tree.memo, self._snapshot.repo.history.state
-        parsed: dict[Document, list[Assignment]] = memo.get("old assignments", state, dict)
-        if old not in parsed:
-            parsed[old] = assignments_in(old.path, old.text)
-        now, before = _alike(setting.given, self._by_path[setting.path]), _alike(setting.given, parsed[old])
+        parsed = self._snapshot.tree.memo.get(
+            ("old assignments", old), None, lambda: assignments_in(old.path, old.text)
+        )
+        now, before = _alike(setting.given, self._by_path[setting.path]), _alike(setting.given, parsed)
         return before[now.index(setting.given)] if len(now) == len(before) else None
 
     @cached_property
@@ -98,8 +97,9 @@ class Settings:
             sizes = {path: stamp.size for path, stamp in tree.stamps.items()}
             return tuple(path for path in own if path not in notes and _holds_settings(path, sizes.get(path, 0)))
 
-        paths = tree.memo.get("settings paths", (own, notes, tree.generation), choose)
-        return Corpus(tree, "settings", paths).scan("assignments", _scan)
+        paths = tree.memo.get("settings paths", (own, notes, tree.stamps), choose)
+        found = Corpus(tree, "settings", paths).scan("assignments", _scan)
+        return tree.memo.get("assignments", found, lambda: {path: _revived(each) for path, each in found.items()})
 
     @cached_property
     def _by_stem(self) -> dict[str, set[Setting]]:
@@ -135,6 +135,11 @@ def table_stems(setting: Setting) -> frozenset[str]:
 
 def _scan(path: str, data: bytes) -> list[Assignment]:
     return assignments_in(path, data.decode("utf-8-sig", "replace"))
+
+
+def _revived(listed: list[Assignment]) -> list[Assignment]:
+    """From the cache they come as lists."""
+    return [each if isinstance(each, Assignment) else Assignment(*each[:-1], tuple(each[-1])) for each in listed]
 
 
 def _holds_settings(path: str, size: int) -> bool:

@@ -50,6 +50,7 @@ from collections.abc import Iterator
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import PathReference
 from stilltrue.claims.scope import is_test
+from stilltrue.engine.agent_memory import is_outside
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
@@ -108,8 +109,7 @@ def _apart_if_few(places: list[Stale]) -> Iterator[Stale]:
 
 
 def _ask_ahead(snapshot: Snapshot) -> None:
-    if not all(_is_there(snapshot, claim) for claim in snapshot.ledger.claims(PathReference)):
-        snapshot.repo.history.ask_ahead_for_departures()
+    snapshot.repo.history.ask_ahead_about(note.path for note in snapshot.notes if not is_outside(note.path))
 
 
 def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:

@@ -31,7 +31,7 @@ A name that a sentence puts in a file is reported too, once its definition has m
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import SymbolReference
@@ -45,7 +45,8 @@ from stilltrue.repo.manifests import is_manifest
 from stilltrue.rules.stale.moved_names import moved_names
 from stilltrue.rules.stale.name_lookup import definition_in, files_with, likely_unused, unused
 from stilltrue.rules.stale.renames import new_name
-from stilltrue.rules.stale.reporting import Stale, can_judge, departure, stale_findings, witness, witnesses
+from stilltrue.rules.stale.reporting import Stale, can_judge, departure, stale_findings, witnesses
+from stilltrue.store.cache import digest
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
 
@@ -55,31 +56,17 @@ _OF_SEVERAL_WORDS = re.compile(r"[a-z][A-Z]|[A-Za-z0-9][_-][A-Za-z]")
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     suspects = _suspects(snapshot)
-    search = _Search(snapshot, suspects)
-    places = [stale for claim in suspects if (stale := _stale(snapshot, claim, search))]
+    snapshot.repo.code.expect({claim.name.lower() for claim in suspects if _VARIABLE.fullmatch(claim.name)})
+    places = [stale for claim in suspects if (stale := _stale(snapshot, claim))]
     gone = unused(snapshot, {place.cause for place in places})
     moved = (place for place in moved_names(snapshot) if place.cause not in gone)
     return stale_findings(snapshot, RULE.name, [*(place for place in places if place.cause in gone), *moved])
 
 
-class _Search:
-    """Asks git for all the suspects of one commit at once."""
-
-    def __init__(self, snapshot: Snapshot, suspects: list[SymbolReference]) -> None:
-        self._snapshot = snapshot
-        self._suspects = suspects
-
-    def holders(self, name: str, commit: str) -> list[str]:
-        found = files_with(self._snapshot, name, commit, settings=True, along=partial(self._names_at, commit))
-        own = (path for path in found if not (_is_data(path) and _is_a_record(self._snapshot, path)))
-        return sorted(own, key=lambda path: (_is_data(path), is_test(path)))
-
-    def _names_at(self, commit: str) -> list[str]:
-        return [name for name, written in self._written if written == commit]
-
-    @cached_property
-    def _written(self) -> list[tuple[str, str | None]]:
-        return [(claim.name, witness(self._snapshot, claim)) for claim in self._suspects]
+def _holders(snapshot: Snapshot, name: str, commit: str) -> list[str]:
+    found = files_with(snapshot, name, commit, settings=True)
+    own = (path for path in found if not (_is_data(path) and _is_a_record(snapshot, path)))
+    return sorted(own, key=lambda path: (_is_data(path), is_test(path)))
 
 
 def _is_distinct(name: str) -> bool:
@@ -98,27 +85,27 @@ def _suspects(snapshot: Snapshot) -> list[SymbolReference]:
 
 def _ask_ahead(snapshot: Snapshot) -> None:
     suspects = _suspects(snapshot)
-    search = _Search(snapshot, suspects)
+    snapshot.repo.history.expect(word for claim in suspects for word in (claim.name, claim.location.text))
 
     def ask(claim: SymbolReference) -> None:
-        any(search.holders(claim.name, commit) for commit in witnesses(snapshot, claim))
+        any(_holders(snapshot, claim.name, commit) for commit in witnesses(snapshot, claim))
 
     for claim in suspects:
         snapshot.repo.history.ask_ahead(("homes", claim.name, claim.entry.note.path), partial(ask, claim))
 
 
-def _stale(snapshot: Snapshot, claim: SymbolReference, search: _Search) -> Stale | None:
+def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     name, history, head = claim.name, snapshot.repo.history, snapshot.tree.head or ""
-    homes = ((commit, _home(snapshot, claim, commit, search)) for commit in witnesses(snapshot, claim))
+    homes = ((commit, _home(snapshot, claim, commit)) for commit in witnesses(snapshot, claim))
     commit, home = next((pair for pair in homes if pair[1]), ("", None))
     # A settings class reads MAX_AGE into `max_age`.
     if home is None or (_VARIABLE.fullmatch(name) and _is_setting(snapshot, name)):
         return None
     # A sparse checkout lists files that are not on the disk.
-    holders = [home, *search.holders(name, head)]
+    holders = [home, *_holders(snapshot, name, head)]
     if any(path in snapshot.tree.listing.files and snapshot.tree.read(path) is None for path in holders):
         return None
-    last_home = _home(snapshot, claim, head, search)
+    last_home = _home(snapshot, claim, head)
     if last_home and (today := snapshot.tree.read(last_home)) and _defines(today, name):
         return None
     home = last_home or home
@@ -136,17 +123,17 @@ def _is_setting(snapshot: Snapshot, name: str) -> bool:
     return any(each.kind is SymbolKind.FIELD for _, each in snapshot.repo.code.definitions_of(name.lower()))
 
 
-def _home(snapshot: Snapshot, claim: SymbolReference, commit: str, search: _Search) -> str | None:
+def _home(snapshot: Snapshot, claim: SymbolReference, commit: str) -> str | None:
     """The file that defined a name at a commit."""
     history, name = snapshot.repo.history, claim.name
-    paths = search.holders(name, commit)
+    paths = _holders(snapshot, name, commit)
 
     def find() -> list[str]:
         homes = (each.path for each in history.documents_at([(commit, path) for path in paths]) if _defines(each, name))
         first = next(homes, None)
         return [] if first is None else [first, *(homes if _is_data(first) else ())]
 
-    found: list[str] = paths and history.remembered(f"homes of {name} at {commit}", find)
+    found: list[str] = paths and history.remembered(f"homes of {name} at {commit} in {digest(repr(paths))}", find)
     return next((path for path in found if not _is_data(path) or _is_a_key_of(snapshot, claim, path)), None)
 
 

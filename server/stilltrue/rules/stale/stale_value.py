@@ -37,7 +37,7 @@ from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Finding, Fix, Related, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Kind, Role
-from stilltrue.repo.code import Source, whole_word
+from stilltrue.repo.code import Source
 from stilltrue.repo.literals import Literal, literal
 from stilltrue.rules.stale.changed_values import changed_values
 from stilltrue.rules.stale.reporting import Stale, stale_findings, witness
@@ -46,13 +46,12 @@ from stilltrue.text.edits import Edit
 
 # What follows a name that is given a value, in any of the languages. A type or more names may come between.
 _BEING_SET = r"(?:\s*[?!]?:|[^\n;(]*\s*=)"
-_MAX_NAMES_SEARCHED_SINGLY = 24
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     claims = [claim for claim in snapshot.ledger.claims(ValueReference) if claim.entry.kind is not Kind.TASK]
-    are_many = len({claim.name for claim in claims}) > _MAX_NAMES_SEARCHED_SINGLY
-    places = {claim.location: (claim, stale) for claim in claims if (stale := _stale(snapshot, claim, are_many))}
+    snapshot.repo.code.expect({claim.name for claim in claims})
+    places = {claim.location: (claim, stale) for claim in claims if (stale := _stale(snapshot, claim))}
     named = {(claim.entry, at) for claim, _ in places.values() for at in range(*claim.value_at)}
     figures = (each for each in snapshot.ledger.claims(Figure) if (each.entry, each.span.start) not in named)
     found = chain((stale for _, stale in places.values()), changed_values(snapshot, figures))
@@ -60,13 +59,11 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         yield _with_code_fix(finding, places[finding.at][0]) if finding.at in places else finding
 
 
-def _stale(snapshot: Snapshot, claim: ValueReference, are_many: bool) -> Stale | None:
+def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
     said, code = literal(claim.value), snapshot.repo.code
     now = []
     # One definition that agrees, or is worked out at run time, settles it without parsing the rest.
-    pattern = whole_word(claim.name) + _BEING_SET
-    paths = code.corpus.matching_word(claim.name, pattern) if are_many else code.corpus.matching(pattern)
-    setting = (path for path in paths if not is_test(path))
+    setting = (path for path in code.corpus.naming(claim.name, _BEING_SET) if not is_test(path))
     for at, value in _values(code.sources(setting), claim.name):
         if said is None or type(value) is not type(said) or value == said:
             return None
@@ -112,7 +109,7 @@ def _was_true(snapshot: Snapshot, claim: ValueReference, homes: set[str]) -> boo
         )
         return [(at.path, value) for at, value in _values(filter(None, sources), name)]
 
-    then, said = snapshot.tree.memo.get(("values at", commit, name), (history.state, paths), read), literal(claim.value)
+    then, said = snapshot.tree.memo.get(("values at", commit, name), (history.depth, paths), read), literal(claim.value)
     return any(value == said and (name.isupper() or history.successor(path) in homes) for path, value in then)
 
 

@@ -145,6 +145,76 @@ Estado: aceptada
 
 Motivo: Fees are flat.
 ⟫""",
+    "records, and then milestones": """\
+## ADR-001: Ship weekly
+
+## ADR-002: Test first
+⟪
+## ADR-003: Bill monthly
+
+Because fees are flat.
+⟫
+## Milestones
+
+- **M1** The cart works
+- **M2** Checkout works
+- **M3** Refunds work
+- **M4** Reports work
+""",
+    "a series that gave way to another": """\
+## OLD-1: Ship weekly (2026-01-05)
+
+## OLD-2: Test first (2026-01-06)
+
+## NEW-1: Keep logs quiet (2026-02-01)
+
+## NEW-2: Tag each release (agreed 2026-02-02, at last)
+⟪
+## NEW-3: Bill monthly (2026-03-09)
+
+Because fees are flat.
+⟫""",
+    "an id after the date": """\
+## 2026-01-05 - RX-074
+
+- Decision: Ship weekly.
+- Reason: Small steps.
+⟪
+## 2026-03-09 - RX-075
+
+- Decision: Bill monthly.
+- Reason: Fees are flat.
+⟫""",
+    "bullets under dated topics": """\
+# Log
+
+## Release train (agreed 2026-01-05)
+- Ship weekly.
+- Test first.
+⟪
+## Bill monthly (2026-03-09)
+
+- Bill monthly. Because fees are flat.
+⟫""",
+    "records under days, the newest on top": """\
+# Log
+
+⟪## 2026-03-09
+
+### D-4: Bill monthly
+
+Because fees are flat.
+
+⟫## 2026-02-01
+
+### D-3: Ship weekly
+
+## 2026-01-05
+
+### D-1: Test first
+
+### D-2: Keep logs quiet
+""",
     "a footer, a check comment and a retired highest id": """\
 ## D2. Ship weekly
 
@@ -200,6 +270,39 @@ def test_the_next_adr_follows_the_last(tmp_path):
     old = "---\nstatus: accepted\nowner: ana\n---\n\n# 9. Ship weekly\n\n## Context\n\nSmall.\n"
     new = "---\nstatus: accepted\n---\n\n# 10. Bill monthly\n\n## Context\n\nFees are flat.\n"
     assert decided(tmp_path, f"--- docs/adr/0009-ship.md\n{old}") == {"docs/adr/0010-bill-monthly.md": new}
+
+
+def test_a_record_that_is_named_by_the_time(tmp_path):
+    files = decided(tmp_path, "--- docs/adr/20260105090000-ship.md\n# ADR 4: Ship weekly\n")
+    assert files == {"docs/adr/20260309103000-bill-monthly.md": "# ADR 5: Bill monthly\n\nBecause fees are flat.\n"}
+
+
+def test_an_index_of_records_is_not_the_log(tmp_path):
+    records = "--- docs/adr/001-ship.md\n# 1. Ship weekly\n--- docs/adr/002-test.md\n# 2. Test first\n"
+    rows = "| ADR | Decision |\n|-|-|\n| [001](adr/001-ship.md) | Ship weekly |\n| 002 | Test first |\n"
+    files = decided(
+        tmp_path,
+        f"{records}--- docs/DECISIONS.md\n{rows}",
+    )
+    assert list(files) == ["docs/adr/003-bill-monthly.md"]
+
+
+def test_of_two_series_that_both_go_on_the_user_chooses(tmp_path):
+    log = "--- DECISIONS.md\n" + "".join(
+        f"## {name}: Rule {name} (2026-01-05)\n\n" for name in ("UI-1", "UI-2", "DB-1", "DB-9")
+    )
+    with pytest.raises(StilltrueError, match=r"end at UI-2 and DB-9\. Give the series to continue: UI or DB"):
+        decided(tmp_path, log)
+    assert (
+        "## UI-3: Bill monthly (2026-03-09)\n\nBecause fees are flat.\n\n## DB-1"
+        in decided(tmp_path, log, series="ui")["DECISIONS.md"]
+    )
+    assert "## DB-10: Bill" in decided(tmp_path, log, supersedes="DB-1")["DECISIONS.md"]
+
+
+@pytest.mark.parametrize("name", ["npm", "pytest", "frobctl", "iOS"])
+def test_a_name_keeps_its_spelling(tmp_path, name):
+    assert f"**Reason:** {name} is there." in decided(tmp_path, "", "frobctl stays", f"{name} is there")["DECISIONS.md"]
 
 
 def test_superseding_marks_both_and_leaves_no_warning(tmp_path):

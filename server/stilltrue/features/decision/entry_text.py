@@ -10,7 +10,8 @@ from typing import NamedTuple
 from stilltrue.features.drafts.stamps import date_like, redated, renumbered
 from stilltrue.features.drafts.wording import WORDS, sentence, shortened
 from stilltrue.notes.dates import find_date, leading_date
-from stilltrue.notes.model import Entry, Part, Passage, Shape
+from stilltrue.notes.ids import leading_id
+from stilltrue.notes.model import Entry, EntryId, Part, Passage, Shape
 from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose
@@ -21,6 +22,7 @@ _LABEL = re.compile(
     r"(?P<marker>\s*(?:[-*+>•]\s+)?)(?P<bold>\*\*|__|\*|)(?P<label>[^*_:：.]+)(?:(?P=bold)[:：.]|[:：.](?P=bold))[ \t]*"
 )
 _MARKER = re.compile(r"\s*(?:#+ +|[-*+•] +|\d+[.)] +)?")
+_CLOSERS = {"(": ")", "[": "]"}
 _TAG = re.compile(r"\([^()]*\)\s*([-–—:]\s+)")
 
 
@@ -29,6 +31,7 @@ class NewDecision(NamedTuple):
     because: str
     now: dt.datetime
     number: str = ""
+    opens_with_a_name: bool = False  # of the reason, whose first letter then stays as it is
 
     @property
     def title(self) -> str:
@@ -42,9 +45,8 @@ class NewDecision(NamedTuple):
     def reason(self) -> str:
         """The reason as a sentence under a label."""
         first = self.because.partition(" ")[0]
-        return sentence(
-            self.because[0].upper() + self.because[1:] if first.isalpha() and first.islower() else self.because
-        )
+        is_a_word = first.isalpha() and first.islower() and not self.opens_with_a_name
+        return sentence(self.because[0].upper() + self.because[1:] if is_a_word else self.because)
 
     def unlabelled_reason(self, *, english: bool) -> str:
         opens_itself = WORDS["because"].at(Prose(self.because).keys)
@@ -67,15 +69,67 @@ class _Field(NamedTuple):
     after: str = ""  # the two spaces of a hard line break
 
 
+def own_id(entry: Entry) -> EntryId | None:
+    """Also one that is all that a heading says besides its date: `## 2026-03-02 - RX-74`."""
+    head = entry.passages[0].prose
+    date = None if entry.id or entry.shape is not Shape.HEADING else leading_date(head.text)
+    found = leading_id(head.cut(date.end)) if date else None
+    return found if found and found.span.end == head.span.end else entry.id
+
+
+def heading_like(line: str, new: NewDecision) -> str:
+    """A heading with its date made today's, and its own words replaced by the new title."""
+    marker, _, text = line.strip().partition(" ")
+    date = find_date(text)
+    if date is None:
+        return f"{marker} {new.title}"
+    before, after = text[: date.start], text[date.end :]
+    if any(map(str.isalpha, before)):
+        return f"{marker} {new.title}{_dated_end(text, new)}"
+    topic = re.search(r"\s[-–—·]\s+|:\s+|$", after)
+    closer = _CLOSERS.get(before[-1:], "")
+    return f"{marker} {before}{date_like(text, new.now)}{closer}{topic[0] + new.title if topic and topic[0] else ''}"
+
+
+def _dated_end(text: str, new: NewDecision) -> str:
+    """The date that follows a title, set off as in the text, without any remark around it."""
+    date = find_date(text)
+    before, today = text[: date.start] if date else "", date_like(text, new.now)
+    if bracket := re.search(r"([(\[])[^()\[\]]*$", before) or re.search(r"^[^(]*()\)", text[len(before) :]):
+        return f" {bracket[1] or '('}{today}{_CLOSERS[bracket[1] or '(']}"
+    gap = re.search(r"\W+$", before)
+    return f"{gap[0] if gap and gap[0].strip() else ' - '}{today}"
+
+
 def head_prefix(entry: Entry) -> str:
     """The source before the title on an entry's first line: `### D-7 `, `- [2026-03-02] **`."""
     document, head = entry.document, entry.passages[0]
     line = document.line_span(document.line_of(head.prose.start))
     if not line.holds(entry.title.start):
-        return document.slice(line).rstrip()
+        return document.slice(line).rstrip() if _only_stamps(entry) else _opening(entry)
     prefix = document.text[line.start : entry.title.start]
     tag = _TAG.match(entry.title.text)
     return prefix + tag[1] if tag and find_date(prefix) else prefix
+
+
+def _only_stamps(entry: Entry) -> bool:
+    """True if its first line has no words of its own, but only a date, an id or "Decision"."""
+    head, own = entry.passages[0].prose, own_id(entry)
+    text = head.text.replace(own.text, "") if own else head.text
+    date = find_date(text)
+    words = bare_words(Prose(text[: date.start] + text[date.end :] if date else text))
+    return not words or _role(words) is not None or entry.passages[0].shape is not Shape.HEADING
+
+
+def _opening(entry: Entry) -> str:
+    """A heading up to the end of its leading date or id, and of the separator after that."""
+    document, head = entry.document, entry.passages[0].prose
+    date = leading_date(head.text)
+    end = max(
+        head.start + (date.end if date else 0), entry.id.span.end if entry.id and head.span.covers(entry.id.span) else 0
+    )
+    gap = re.match(r"[\])]?[ :.·–—-]*", document.text[end : head.span.end])
+    return document.text[document.line_span(document.line_of(head.start)).start : end] + (gap[0] if gap else "")
 
 
 def entry_like(models: Sequence[Entry], new: NewDecision) -> str:
@@ -103,6 +157,16 @@ def entry_like(models: Sequence[Entry], new: NewDecision) -> str:
 def accepted_word(models: Sequence[Entry]) -> str:
     said = [model.document.slice(model.status_at) for model in models if model.status_at]
     fitting = Counter(word for word in said if WORDS["accepted"].exactly(Prose(word).keys))
+    # In another language, what most entries have for a status must do.
+    unknown = Counter(
+        field.example
+        for model in models
+        if not model.note.english
+        for field in _fields(model)
+        if field.role is _Role.STATUS
+    )
+    if unknown and (usual := unknown.most_common(1)[0])[1] > max(1, len(models) / 2, fitting.total()):
+        return usual[0]
     if fitting:
         return fitting.most_common(1)[0][0]
     return "accepted" if said and said[0].islower() else "Accepted"
@@ -113,18 +177,22 @@ def _head(model: Entry, new: NewDecision, *, stated_below: bool) -> str:
     line = document.line_span(document.line_of(head.prose.start))
     prefix = _stamped(head_prefix(model), model, new)
     if not line.holds(model.title.start):
+        if not _only_stamps(model):
+            return prefix + new.title
         return prefix if stated_below else f"{prefix}: {new.title}"
     closer = "**" * (prefix.count("**") % 2)
     if head.shape is Shape.HEADING:
         suffix = document.text[model.title.span.end : line.end]
-        return prefix + new.title + (redated(suffix, new.now) if find_date(suffix) else closer)
+        # The date may also lie in a remark that is read as part of the title.
+        suffix += "".join(re.findall(r" \([^()]*\)$", model.title.text)) * (not find_date(prefix + suffix))
+        return prefix + new.title + closer + (_dated_end(suffix, new) if find_date(suffix) else "")
     return prefix + (new.title if stated_below else sentence(new.text)) + closer
 
 
 def _stamped(prefix: str, model: Entry, new: NewDecision) -> str:
     date = find_date(prefix)
     pieces = [prefix[: date.start], prefix[date.end :]] if date else [prefix]
-    if model.id:
+    if own_id(model):
         pieces = [renumbered(piece, new.number) for piece in pieces]
     return date_like(prefix, new.now).join(pieces)
 

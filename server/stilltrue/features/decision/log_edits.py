@@ -1,15 +1,17 @@
 """Where a new decision goes: which log, which end of it, and under which id."""
 
 import datetime as dt
+import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from typing import NamedTuple
 
 from stilltrue.engine.privacy import hidden_from, view_for
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.features.decision.entry_text import NewDecision, accepted_word, entry_like, head_prefix
-from stilltrue.features.drafts.stamps import date_like, id_number, next_number, redated, renumbered
+from stilltrue.engine.worktrees import Worktree
+from stilltrue.features.decision.entry_text import NewDecision, accepted_word, entry_like, heading_like
+from stilltrue.features.decision.series import families, is_newest_first, number_after, prefix_of, real_series
+from stilltrue.features.drafts.stamps import date_like, next_number, renumbered
 from stilltrue.features.drafts.target import to_edit
 from stilltrue.features.drafts.wording import block_after, sentence, slug
 from stilltrue.notes.dates import find_date
@@ -22,10 +24,18 @@ from stilltrue.text.edits import Edit
 from stilltrue.text.errors import StilltrueError
 
 DEFAULT_LOG = "DECISIONS.md"
-# A log that changed its shape is continued in the shape of its latest entries.
-_RECENT = 8
+_STAMPS = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by their length, at the start of a file's name
 _RULE = re.compile(r"(?<=\n)\r?\n(---+|\*\*\*+|___+)[ \t]*(?=\r?\n|\Z)")
 _FRONT_FIELD = re.compile(r"^(status|date|title|id):[ \t]*(['\"]?)(.*?)\2[ \t]*\r?$", re.MULTILINE | re.IGNORECASE)
+
+
+class Around(NamedTuple):
+    """What bears on a new decision's place and id."""
+
+    replaced: Entry | None
+    related: Sequence[Entry]
+    series: str
+    worktrees: Sequence[Worktree]
 
 
 def log_place(note: Note) -> str:
@@ -39,9 +49,11 @@ def choose_log(snapshot: Snapshot, near: Entry | None) -> str:
     if near and near.note.role is Role.LOG:
         return log_place(near.note)
     logs: dict[str, list[Entry]] = {}
+    records = {note.path for note in snapshot.notes if log_place(note) != note.path}
     for note in snapshot.notes:
         if note.role is Role.LOG and not note.historical and not note.folder:
-            logs.setdefault(log_place(note), []).extend(_decisions(note))
+            own = (entry for entry in _decisions(note) if not _is_listed(entry, records))
+            logs.setdefault(log_place(note), []).extend(own)
 
     def recency(place: str) -> tuple[dt.datetime, int]:
         return max((entry.date for entry in logs[place] if entry.date), default=dt.datetime.min), len(logs[place])
@@ -49,27 +61,32 @@ def choose_log(snapshot: Snapshot, near: Entry | None) -> str:
     return max(logs, key=recency, default=DEFAULT_LOG)
 
 
-def additions(snapshot: Snapshot, place: str, new: NewDecision, related: Sequence[Entry]) -> Iterator[Edit]:
+def additions(snapshot: Snapshot, place: str, new: NewDecision, around: Around) -> Iterator[Edit]:
     """Ways to add the decision, from the most faithful to the plainest."""
+    related, others = [*filter(None, [around.replaced]), *around.related], around.worktrees
     notes = [note for note in snapshot.notes if note.role is Role.LOG and log_place(note) == place]
     if notes and notes[0].path != place:
-        yield from _new_adr(snapshot, place, notes, new)
+        elsewhere = [note.path.removeprefix(each.folder) for each in others for note in each.logs]
+        yield from _new_adr(snapshot, place, notes, new, elsewhere)
         return
     if notes and notes[0].problems:
         raise StilltrueError(f"{place} cannot be read as it is; `stilltrue check` says why. Nothing was written.")
     document = to_edit(snapshot, place)
     if document.exists and not notes and place not in snapshot.tree.unsaved:
         raise StilltrueError(f"{place} is not read as a decision log. Name it under `include` in stilltrue.toml.")
-    entries = _decisions(notes[0]) if notes else []
-    newest_first = _is_newest_first(entries)
-    for models in _families(entries if newest_first else entries[::-1]):
-        numbered = new._replace(number=_next_number(snapshot, models[0]))
+    everywhere = [*snapshot.ledger.entries, *(entry for each in others for entry in each.decisions)]
+    own = [entry for entry in everywhere if entry.note.path in (place, *(each.folder + place for each in others))]
+    entries = real_series(_decisions(notes[0]) if notes else [], around.series, around.replaced)
+    newest_first = is_newest_first(entries)
+    for models in families(entries if newest_first else entries[::-1]):
+        # A prefixed id is cited from anywhere, so it must be new in every log.
+        prefix = prefix_of(models[0])
+        numbered = new._replace(number=number_after(prefix, everywhere if prefix else own))
         if models[0].shape in (Shape.ITEM, Shape.ROW):
-            yield _in_list(models, numbered, related, newest_first=newest_first)
+            yield _in_list(entries, models, numbered, related, newest_first=newest_first)
         else:
-            yield _as_section(entries, models, entry_like(models, numbered), newest_first=newest_first)
-    number = next_number(entry.id.key[1] for entry in snapshot.ledger.entries if entry.id and entry.id.key[0] == "D")
-    text = _plain_entry(f"## D-{number.zfill(3)}: {new.title}", new)
+            yield _as_section(entries, models, numbered, newest_first=newest_first)
+    text = _plain_entry(f"## D-{number_after('D', everywhere).zfill(3)}: {new.title}", new)
     yield block_after(document, len(document.text), text if document.text.strip() else f"# Decisions\n\n{text}")
 
 
@@ -84,47 +101,19 @@ def _decisions(note: Note) -> list[Entry]:
     return [entry for entry in note.entries if entry.kind is Kind.DECISION]
 
 
-def _is_newest_first(entries: list[Entry]) -> bool:
-    numbers = [id_number(entry) for entry in entries if entry.id]
-    days = [entry.date.toordinal() for entry in entries if entry.date]
-    steps = [(a > b) - (a < b) for order in (numbers, days) for a, b in pairwise(order)]
-    if sum(steps) == 0 and entries:
-        return bool(
-            re.search(
-                r"(?i)(newest|latest|most recent)\W+(\w+\W+){0,3}(first|top)",
-                entries[0].document.text[: entries[0].span.start],
-            )
-        )
-    return sum(steps) > 0
+def _is_listed(entry: Entry, records: set[str]) -> bool:
+    """True for a line of an index, which only links to a record that is kept elsewhere."""
+    links = (posixpath.join(posixpath.dirname(entry.note.path), link.target) for link in entry.passages[0].links[:1])
+    return any(posixpath.normpath(link) in records for link in links)
 
 
-def _families(entries: list[Entry]) -> list[list[Entry]]:
-    """Entries whose heads look alike, given and returned newest first. The family most in use leads."""
-    entries = [entry for entry in entries if entry.live] or entries
-    entries = [entry for entry in entries if not (entry.id and "." in entry.id.key[1])] or entries  # D7.1 is a part
-    looks = {entry: _look(entry) for entry in entries}
-    ever, recent = Counter(looks.values()), Counter(looks[entry] for entry in entries[:_RECENT])
-    order = sorted(ever, key=lambda look: -(2 * recent[look] / _RECENT + ever[look] / len(entries)))
-    return [[entry for entry in entries if looks[entry] == look] for look in order[:3]]
-
-
-def _look(entry: Entry) -> str:
-    if entry.shape is Shape.ROW:
-        return "|".join(cell.column for cell in entry.passages[0].cells)
-    return re.sub(r"\d+", "0", redated(head_prefix(entry), dt.datetime(2000, 1, 1)))
-
-
-def _next_number(snapshot: Snapshot, model: Entry) -> str:
-    if model.id is None:
-        return ""
-    prefix = model.id.key[0]
-    # A prefixed id is cited from anywhere, so it must be new in every log.
-    entries = snapshot.ledger.entries if prefix else model.note.entries
-    return next_number(entry.id.key[1] for entry in entries if entry.id and entry.id.key[0] == prefix)
-
-
-def _as_section(entries: list[Entry], models: list[Entry], text: str, *, newest_first: bool) -> Edit:
-    document = models[0].document
+def _as_section(entries: list[Entry], models: list[Entry], new: NewDecision, *, newest_first: bool) -> Edit:
+    document, text = models[0].document, entry_like(models, new)
+    if not find_date(text) and (days := _days(models)):  # only its section will date it
+        latest = max(days, key=lambda entry: days[entry])
+        if days[latest] != new.now.date():
+            return _under_today(days, new, text, newest_first=newest_first)
+        entries = [entry for entry in entries if _heading_line(entry) == _heading_line(latest)]
     starts = sorted(document.whole_lines(model.span).start for model in models)
     rule = next(
         (found for found in _RULE.finditer(document.text) if _only_blank(document, found.end(), starts[-1])), None
@@ -153,19 +142,19 @@ def _end_of_section(last: Entry) -> int:
     return end
 
 
-def _in_list(models: list[Entry], new: NewDecision, related: Sequence[Entry], *, newest_first: bool) -> Edit:
+def _in_list(
+    entries: list[Entry], models: list[Entry], new: NewDecision, related: Sequence[Entry], *, newest_first: bool
+) -> Edit:
     document = models[0].document
-    peers = [entry for entry in _decisions(models[0].note) if entry.shape is models[0].shape]
+    peers = [entry for entry in entries if entry.shape is models[0].shape]
     text = entry_like(models, new)
     neighbour = peers[0 if newest_first else -1] if models[0].shape is Shape.ITEM else models[0]
     heading = _heading_line(neighbour)
     title = document.line_text(heading) if heading else ""
     topics = {_heading_line(entry) for entry in peers}
-    if neighbour.shape is Shape.ITEM and (date := find_date(title)) and title.startswith("##"):
-        if date.value is None or date.value.date() != new.now.date():
-            topic = re.match(r"[\])]?\s*[-–—:]\s*", title[date.end :])
-            opening = redated(title[: date.end], new.now) + (topic[0] + new.title if topic else "]" * ("[" in title))
-            return _under_new_heading(neighbour, f"{opening}\n\n{text}", at_top=newest_first)
+    if neighbour.shape is Shape.ITEM and (days := _days([neighbour, *peers])):
+        if days[neighbour] != new.now.date():
+            return _under_today(days, new, text, newest_first=newest_first)
     elif neighbour.shape is Shape.ITEM and len(topics) > 1 and not neighbour.id:
         other = f"{title.partition(' ')[0] or '##'} Other decisions"
         homes = [*related, *(entry for entry in peers if document.line_text(_heading_line(entry) or 1) == other)]
@@ -183,8 +172,25 @@ def _in_list(models: list[Entry], new: NewDecision, related: Sequence[Entry], *,
 
 
 def _heading_line(entry: Entry) -> int:
-    headings = entry.passages[0].headings
+    """That of the section which the entry stands in."""
+    headings = [each for each in entry.passages[0].headings if each.span.end <= entry.span.start]
     return entry.document.line_of(headings[-1].start) if headings else 0
+
+
+def _days(entries: Sequence[Entry]) -> dict[Entry, dt.date]:
+    """The day of each one's section, in a log that has a heading a day. Empty in any other log."""
+    titles = {entry: entry.document.line_text(line) for entry in entries if (line := _heading_line(entry))}
+    dates = {entry: find_date(title) for entry, title in titles.items() if title.startswith("##")}
+    days = {entry: date.value.date() for entry, date in dates.items() if date and date.value}
+    return days if entries[0] in days else {}
+
+
+def _under_today(days: dict[Entry, dt.date], new: NewDecision, text: str, *, newest_first: bool) -> Edit:
+    first, *_, last = sorted([*days, *days], key=lambda entry: entry.span.start)
+    at_top = days[first] > days[last] or (days[first] == days[last] and newest_first)
+    neighbour = first if at_top else last
+    heading = heading_like(neighbour.document.line_text(_heading_line(neighbour)), new)
+    return _under_new_heading(neighbour, f"{heading}\n\n{text}", at_top=at_top)
 
 
 def _under_new_heading(neighbour: Entry, text: str, *, at_top: bool) -> Edit:
@@ -192,17 +198,25 @@ def _under_new_heading(neighbour: Entry, text: str, *, at_top: bool) -> Edit:
     if at_top:
         return Edit.insert(document, document.line_span(_heading_line(neighbour)).start, f"{text}\n\n")
     later = (block for block in parse_markdown(document.text).blocks if block.span.start >= neighbour.span.end)
-    return block_after(document, next((block.span.start for block in later if block.level), len(document.text)), text)
+    level = len(text) - len(text.lstrip("#"))
+    end = next((block.span.start for block in later if 0 < block.level <= level), len(document.text))
+    return block_after(document, end, text)
 
 
-def _new_adr(snapshot: Snapshot, folder: str, notes: list[Note], new: NewDecision) -> Iterator[Edit]:
-    paths = {*snapshot.tree.listing.files, *snapshot.tree.unsaved, *(note.path for note in notes)}
+def _new_adr(
+    snapshot: Snapshot, folder: str, notes: list[Note], new: NewDecision, elsewhere: list[str]
+) -> Iterator[Edit]:
+    paths = {*elsewhere, *snapshot.tree.listing.files, *snapshot.tree.unsaved, *(note.path for note in notes)}
     in_folder = [path for path in paths if path.startswith(f"{folder}/")]
-    new = new._replace(number=next_number(filter(None, map(file_number, in_folder))))
+    # Records that are named by their date may still be numbered in their headings.
+    ids = [entry.id.key[1] for note in notes for entry in _decisions(note)[:1] if entry.id]
+    new = new._replace(number=next_number([*filter(None, map(file_number, in_folder))] or ids))
     notes = sorted(notes, key=lambda note: (int(file_number(note.path) or -1), note.path), reverse=True)
     name = notes[0].path.rpartition("/")[2]
     if numbered := re.match(r"\D*\d+[-_ ]+", name) if file_number(name) else None:
         opening = renumbered(numbered[0], new.number)
+    elif (stamp := re.match(r"(\d+)([-_])", name)) and len(stamp[1]) in _STAMPS:
+        opening = new.now.strftime(_STAMPS[len(stamp[1])]) + stamp[2]
     else:
         opening = f"{new.now:%Y-%m-%d}-" if name[0].isdigit() else ""
     document = to_edit(snapshot, f"{folder}/{opening}{slug(new.title) or 'decision'}.md")

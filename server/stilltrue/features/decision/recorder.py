@@ -9,14 +9,17 @@ from stilltrue.engine import marking
 from stilltrue.engine.finding import Finding
 from stilltrue.engine.project import Project
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.engine.worktrees import worktrees_of
 from stilltrue.features.decision.entry_text import MAX_TITLE, NewDecision
-from stilltrue.features.decision.log_edits import additions, choose_log
+from stilltrue.features.decision.log_edits import Around, additions, choose_log
+from stilltrue.features.decision.rivals import Rival, rivals
 from stilltrue.features.drafts.copies import copies_of, is_derived
 from stilltrue.features.drafts.trial import after, local_now, masker_for, new_warnings, save
 from stilltrue.features.drafts.wording import block_after, gist, note_line, shortened
 from stilltrue.features.meter.words import content_words
 from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Entry, Kind, Note, Part, Shape, Status
+from stilltrue.repo.worktrees import shared_folder
 from stilltrue.store.lock import locked
 from stilltrue.text.document import Document, Span
 from stilltrue.text.edits import Edit, by_file
@@ -39,6 +42,7 @@ class Recorded:
     related: list[Entry]
     warnings: list[Finding]
     replaced: Entry | None
+    rivals: list[Rival]
 
     @property
     def summary(self) -> str:
@@ -48,24 +52,30 @@ class Recorded:
         unchecked = "Not checked: nothing in it can be tested, unless you add a check comment"
         how = f"Checked: {'; '.join(self.checks)}" if self.checks else unchecked
         masked = " What looks like a secret is masked." if any(MASK in edit.text for edit in self.edits) else ""
-        return f"Recorded {name}at {self.entry.location}.{marked}{masked} {how}."
+        rivalry = "".join(f" {rival.message}" for rival in self.rivals)
+        return f"Recorded {name}at {self.entry.location}.{marked}{masked} {how}.{rivalry}"
 
 
-def decide(
-    project: Project, text: str, because: str = "", *, supersedes: str = "", amends: str = "", log: str = ""
-) -> Recorded:
-    """Append a decision and save it. The lock is held throughout, so that no id is given twice."""
-    with locked(project.root):
+def decide(project: Project, text: str, because: str = "", **where: str) -> Recorded:
+    """Append a decision and save it. All worktrees take turns, so that no id is given twice."""
+    with locked(project.root), locked(shared_folder(project.root) or project.root):
         project.refresh()
-        recorded = draft_decision(project.snapshot(), text, because, supersedes=supersedes, amends=amends, log=log)
+        recorded = draft_decision(project.snapshot(), text, because, **where)
         save(project, recorded.edits)
     return recorded
 
 
 def draft_decision(
-    snapshot: Snapshot, text: str, because: str = "", *, supersedes: str = "", amends: str = "", log: str = ""
+    snapshot: Snapshot,
+    text: str,
+    because: str = "",
+    *,
+    supersedes: str = "",
+    amends: str = "",
+    log: str = "",
+    series: str = "",
 ) -> Recorded:
-    """`supersedes` and `amends` are an id or PATH:LINE."""
+    """`supersedes` and `amends` are an id or PATH:LINE. `series` is the prefix of an id, such as ADR."""
     new = NewDecision(note_line(text), note_line(because), local_now(snapshot))
     if not gist(new.text):
         raise StilltrueError("Say what was decided.")
@@ -77,8 +87,11 @@ def draft_decision(
     related = related_entries(snapshot, f"{new.text} {new.because}")
     place = log.rstrip("/") or choose_log(snapshot, old)
     masked = masker_for(snapshot, place)
-    new = new._replace(text=masked(new.text), because=masked(new.because))
-    for addition in additions(snapshot, place, new, [old, *related] if old else related):
+    new = new._replace(
+        text=masked(new.text), because=masked(new.because), opens_with_a_name=_opens_with_a_name(snapshot, new)
+    )
+    worktrees = worktrees_of(snapshot)
+    for addition in additions(snapshot, place, new, Around(old, related, series, worktrees)):
         trial = after(snapshot, [addition])
         if entry := _added(trial, addition):
             break
@@ -88,6 +101,7 @@ def draft_decision(
             "Is the log marked as history or left out of the notes, or does the text open with a status?"
         )
     edits = [addition]
+    opposed = list(rivals(trial, [each._replace(unseen=[entry]) for each in worktrees]))
     if old:
         marks = (marking.supersede if supersedes else marking.amend)(_moved(trial, old, addition), entry)
         if _shares_its_day(old):
@@ -102,7 +116,7 @@ def draft_decision(
     start = entry.span.start
     entry = min(twins, key=lambda each: abs(each.span.start - start), default=entry)
     others = [each for each in related if each is not old]
-    return Recorded(edits, entry, checks, others, new_warnings(snapshot, edits), old)
+    return Recorded(edits, entry, checks, others, new_warnings(snapshot, edits), old, opposed)
 
 
 def related_entries(snapshot: Snapshot, text: str) -> list[Entry]:
@@ -163,6 +177,13 @@ def _entries_on(note: Note, line: int) -> list[Entry]:
         return []
     around = note.entry_at(note.document.trimmed(note.document.line_span(line)).end)
     return [entry for entry in note.entries if entry.location.line == line] or ([around] if around else [])
+
+
+def _opens_with_a_name(snapshot: Snapshot, new: NewDecision) -> bool:
+    """True if the reason's first word is a technology, a package or a file, or opens the decision in lower case too."""
+    word, vocabulary = new.because.partition(" ")[0], snapshot.vocabulary
+    is_known = vocabulary.named(word) is not None and not vocabulary.lexicon.is_ordinary(word)
+    return is_known or new.text.startswith(f"{word} ") or bool(snapshot.tree.listing.named(word))
 
 
 def _jobs(snapshot: Snapshot, prose: Prose) -> str:

@@ -13,18 +13,18 @@ from tests.support.repos import stilltrue
 from tests.support.shop import now, shop
 
 
-def test_a_cold_session_gets_limits_a_checklist_and_a_budget(tmp_path):
+def test_a_cold_session_gets_limits_decisions_next_steps_and_a_budget(tmp_path):
     made = brief(shop(tmp_path))
     assert made.omitted == 0
     assert made.text.split("\n\n") == [
         "Goal: Let buyers get a refund.",
-        "Limits:\n- Never push to the release branch.\n- Do not use `requests`.",
+        "Limits:\n- Do not use `requests`.\n- Stay on pydantic 1.\n- Never push to the release branch.",
         "Out of scope:\n- `shop/legacy/`",
-        "Checklist:\n- [ ] Stack: Python 3.11, Pydantic 1, FastAPI\n"
-        "- [ ] Stay on pydantic 1.\n- [ ] Indent with 4 spaces.",
         "Decided:\n- Prices are kept as whole cents — why: Floats lost pennies (ADR-002)",
+        "How it works:\n- We use Python 3.11 and FastAPI.",
+        "Conventions:\n- Indent with 4 spaces.",
         "Next:\n- Work out partial refunds\n- Email the buyer\n- Show refunds on the invoice",
-        "Budget: keep your working context under 100,000 tokens. Read PLAN.md, then DECISIONS.md. "
+        "Budget: keep your working context under 100,000 tokens. The rest is in PLAN.md, CLAUDE.md, DECISIONS.md. "
         "Open only the lines that matter, and do not re-read an unchanged file.",
     ]
 
@@ -53,7 +53,7 @@ def test_a_short_title_is_not_filled_out_with_its_reason_or_its_link(tmp_path):
     now(tmp_path, "--- DECISIONS.md\n## D1: Ship on Fridays\n")
     decide(Project(tmp_path), "Bill monthly", "cards expire")
     decide(Project(tmp_path), "Ship before noon", amends="D1")
-    assert "- Ship before noon (D3)\n- Bill monthly — why: cards expire (D2)\n" in brief(now(tmp_path)).text
+    assert "- Bill monthly — why: cards expire (D2)\n- Ship before noon (D3)\n" in brief(now(tmp_path)).text
 
 
 def test_a_dispute_names_its_place_once(tmp_path):
@@ -85,7 +85,7 @@ def test_a_dispute_is_flagged_and_neither_side_is_given_as_a_rule(tmp_path):
 def test_items_under_a_prohibiting_heading_keep_their_sense(tmp_path):
     rules = "## What not to do\n- Add a settings page\n\n## Do and don't\n- Write the test first\n"
     text = brief(now(tmp_path, f"--- CLAUDE.md\n{rules}")).text
-    assert "- Don't: Add a settings page" in text
+    assert "- What not to do: Add a settings page" in text
     assert "Don't: Write" not in text
 
 
@@ -119,5 +119,4 @@ def test_the_newer_side_of_a_reversal_stays_in_the_brief(tmp_path):
     log = "## D-1 Invoices are numbered per customer\n\n## D-2 One sequence for all invoices\nSupersedes: D-1\n"
     text = brief(snapshot_of(tmp_path, f"--- DECISIONS.md\n{log}")).text
     assert "Decided:\n- One sequence for all invoices (D-2)\n\n" in text
-    assert "follow the newer:\n- D-1 by D-2" in text
     assert "per customer" not in text

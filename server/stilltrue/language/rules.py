@@ -30,6 +30,12 @@ def lays_down(sentence: Prose) -> bool:
     return is_order or is_firm or is_sole or forbids(sentence) or GRAMMAR["rules.foreign_demands"].within(sentence.keys)
 
 
+def is_a_sentence(text: Prose) -> bool:
+    """False for a heading that only names a topic, as "What this means for you" does."""
+    has_verb = any(each.verb is not None for each in read(text)[:1])
+    return has_verb and text.keys[0] not in ("what", "why", "how", "when", "where", "who", "which")
+
+
 def leans_on_the_last(sentence: Prose) -> bool:
     """True if it opens with "it", "this" or "otherwise", and so cannot be quoted alone."""
     first = next((word for word in words_of(sentence.text) if not word.has("mark", "number")), None)

@@ -1,12 +1,54 @@
-"""Briefs for agents."""
+"""The text that an agent should read, for each kind of reader."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from enum import StrEnum, auto
 
 from stilltrue.engine.check import check, require_usable
+from stilltrue.engine.finding import Finding, Severity
+from stilltrue.engine.rule_changes import rule_changes
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.features.brief.text import DEFAULT_TOKENS, Audience, Brief, Briefs
+from stilltrue.features.brief.text import Brief, Line, filled
+from stilltrue.features.checkpoint.content import name_text
+from stilltrue.features.drafts import work
+from stilltrue.features.drafts.facts import DISPUTES, Fact, Topic, located
+from stilltrue.features.drafts.ranking import masked, ranked
 from stilltrue.features.drafts.trial import caveats, note_warnings
 from stilltrue.features.plan.plans import plan_cost, window_of
+from stilltrue.features.plan.text import file_lines, tasks_in
+from stilltrue.notes.model import Kind, Note
+from stilltrue.text.plurals import counted
 
 __all__ = ["DEFAULT_TOKENS", "Audience", "Brief", "brief"]
+
+DEFAULT_TOKENS = 2000
+_TITLES = {
+    Topic.ABOUT: "Project",
+    Topic.STACK: "Stack",
+    Topic.COMMAND: "Commands",
+    Topic.LIMIT: "Limits",
+    Topic.OUT_OF_SCOPE: "Out of scope",
+    Topic.DECISION: "Decided",
+    Topic.DESIGN: "How it works",
+    Topic.STYLE: "Conventions",
+    Topic.NAME: "Names",
+    Topic.TRAP: "Watch out",
+    Topic.STATE: "State",
+    Topic.NEXT: "Next",
+}
+_DISPUTED, _CHANGED = "Disputed, so ask first", "Files changed"
+_RULE_CHANGES = "Changes to the rules, which only the user can approve"
+_ORDER = ("Files", "Tasks", _RULE_CHANGES, "Findings", *_TITLES.values(), _DISPUTED, _CHANGED)
+_PROGRESS = (Topic.STATE, Topic.NEXT)
+_FIRST = 12  # so many facts go before the disputes and the changed files
+_FEW = 3
+_READ = 4
+
+
+class Audience(StrEnum):
+    START = auto()
+    COMPACTION = auto()
+    WORKER = auto()
+    JUDGE = auto()
 
 
 def brief(
@@ -18,17 +60,113 @@ def brief(
     chunk: int = 1,
     since: str | None = None,
     window: int | None = None,
+    paths: Collection[str] | None = None,
+    text: str = "",
+    loaded: Callable[[Note], bool] = lambda note: False,
 ) -> Brief:
-    """`plan` and `chunk` are for a worker. `since` is for a judge: the ref that the snapshot was taken with."""
+    """`plan` and `chunk` are for a worker. `since` is for a judge: the ref that the snapshot was taken with.
+
+    `paths`, `text` and `loaded` are those of `ranked`. The reader of a pasted brief may have loaded nothing.
+    """
     require_usable(snapshot)
     findings = check(snapshot).findings if audience is Audience.JUDGE else note_warnings(snapshot)
-    briefs = Briefs(snapshot, findings, tokens, caveats(snapshot))
-    match audience:
-        case Audience.START:
-            return briefs.start(window_of(snapshot, window))
-        case Audience.COMPACTION:
-            return briefs.compaction()
-        case Audience.WORKER:
-            return briefs.worker(plan_cost(snapshot, plan, window), chunk)
-        case Audience.JUDGE:
-            return briefs.judge(since)
+    findings = [finding for finding in findings if finding.severity.reaches(Severity.WARNING)]
+    unread, followed = caveats(snapshot), work.active_plan(snapshot)
+    first: list[Line] = []
+    closing = ""
+    if audience is Audience.WORKER:
+        cost = plan_cost(snapshot, plan, window)
+        part, count, followed = cost.chunk(chunk), len(cost.chunks), cost.plan
+        opening = f"Do chunk {chunk} of {count} of {cost.plan.path}." if count > 1 else f"Carry out {cost.plan.path}."
+        opening += f" Chunk {', '.join(map(str, part.after))} must be done first." if part.after else ""
+        tasks = [work.task_text(task) for task in tasks_in(snapshot, cost, part)]
+        first = [Line("", opening), *_under("Files", file_lines(cost, part)), *_under("Tasks", tasks)]
+        paths, text = [piece.path for piece in part.pieces], " ".join(tasks)
+        closing = "Change only the files listed. " * bool(part.pieces)
+        closing += "If the work needs more, or breaks a limit, stop and report. Do not re-read an unchanged file."
+    elif audience is Audience.JUDGE:
+        first = _for_a_judge(snapshot, findings, since)
+    elif audience is Audience.COMPACTION:
+        first = [
+            Line("", "When you summarise this conversation, keep these word for word, with the user's latest request.")
+        ]
+        closing = "Keep what was decided since, and what was tried and failed. Drop tool output and file contents."
+    goal = work.goal(followed)
+    facts = [
+        fact
+        for fact in ranked(snapshot, findings, paths=paths, text=text, loaded=loaded)
+        if not (fact.minor or fact.doubt)
+    ]
+    facts = [fact for fact in facts if not (goal and goal in fact.text)]
+    if audience in (Audience.WORKER, Audience.JUDGE):
+        facts = [fact for fact in facts if fact.topic not in _PROGRESS]
+    if audience is Audience.START:
+        closing = _how_to_read(facts, window_of(snapshot, window), loaded)
+    lines = list(map(_line, facts))
+    disputes = list(_under(_DISPUTED, _disputes(findings)))
+    changed = _joined(snapshot.repo.change.paths) if audience in (Audience.COMPACTION, Audience.JUDGE) else []
+    files = list(_under(_CHANGED, changed))
+    lines[_FIRST:_FIRST] = [*disputes[:_FEW], *files[:_FEW]]
+    lines = [
+        *_under("", unread),
+        *first,
+        *_under("", [f"Goal: {goal}"] * bool(goal)),
+        *lines,
+        *disputes[_FEW:],
+        *files[_FEW:],
+    ]
+    return filled(lines, _ORDER, tokens, closing)._replace(caveats=unread)
+
+
+def _for_a_judge(snapshot: Snapshot, findings: Sequence[Finding], since: str | None) -> list[Line]:
+    changed = set(snapshot.repo.change.paths)
+    found = [each for each in findings if changed & {each.at.path, *(related.at.path for related in each.related)}]
+    what = f"the change since {since}" if since else "the change in hand"
+    opening = f"Judge {what} ({counted(len(changed), 'file')}) against the goal and the limits. "
+    opening += f"The checks found {counted(len(found), 'fault')} in it; they do not cover every limit."
+    return [
+        Line("", opening),
+        *_under(_RULE_CHANGES, map(located, rule_changes(snapshot, findings))),
+        *_under("Findings", (f"{each.at} {each.rule}: {each.in_full}" for each in found)),
+    ]
+
+
+def _disputes(findings: Sequence[Finding]) -> Iterator[str]:
+    """A reversal is none: its newer side has won."""
+    disputes = (each for each in findings if each.rule in DISPUTES)
+    return (located(each) for each in disputes if not any(related.newer for related in each.related))
+
+
+def _line(fact: Fact) -> Line:
+    """Within a title, what an agent loads by itself comes last, and steps stay in their order."""
+    fact, entry = masked(fact), fact.entry
+    text = name_text(fact) if fact.topic is Topic.NAME else fact.reasoned
+    if entry and entry.kind is Kind.DECISION and entry.id and entry.id.key[0]:
+        text += f" ({entry.id.text})"
+    setting = fact.setting if text.startswith(f"{fact.setting}: ") else ""
+    is_loaded = entry is not None and entry.note.rulebook and fact.topic not in (Topic.ABOUT, Topic.COMMAND)
+    return Line(_TITLES[fact.topic], text.removeprefix(f"{setting}: "), setting, (is_loaded,))
+
+
+def _how_to_read(facts: Sequence[Fact], window: int, loaded: Callable[[Note], bool]) -> str:
+    """Names the notes that hold most of what matters, those on the present work first."""
+    by_need = sorted(facts, key=lambda fact: fact.topic not in _PROGRESS)
+    notes = dict.fromkeys(fact.entry.note for fact in by_need if fact.entry and not loaded(fact.entry.note))
+    places = dict.fromkeys(_place(note) for note in notes if note.path.lower() != "readme.md")
+    reading = f" The rest is in {', '.join(list(places)[:_READ])}." if places else ""
+    budget = f"Budget: keep your working context under {window // 2:,} tokens."
+    return f"{budget}{reading} Open only the lines that matter, and do not re-read an unchanged file."
+
+
+def _place(note: Note) -> str:
+    """A record that is a file of its own is one of many in its folder."""
+    is_record = len(note.entries) == 1 and note.entries[0].kind is Kind.DECISION and "/" in note.path
+    return note.path[: note.path.rindex("/") + 1] if is_record else note.path
+
+
+def _under(title: str, texts: Iterable[str]) -> Iterator[Line]:
+    return (Line(title, text) for text in texts)
+
+
+def _joined(words: Sequence[str], size: int = 4) -> list[str]:
+    return [", ".join(words[start : start + size]) for start in range(0, len(words), size)]

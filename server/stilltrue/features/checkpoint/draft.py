@@ -12,7 +12,8 @@ from stilltrue.engine.privacy import hidden_from, is_private
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.checkpoint.content import held_by, label_of
 from stilltrue.features.drafts import copies, work
-from stilltrue.features.drafts.facts import Doubts, Fact, Topic, governing
+from stilltrue.features.drafts.facts import Doubts, Fact, Topic
+from stilltrue.features.drafts.ranking import ranked
 from stilltrue.features.drafts.wording import gist, note_line
 from stilltrue.notes.model import Entry, Kind, Note, Progress, Role
 from stilltrue.text.document import Document
@@ -20,7 +21,17 @@ from stilltrue.text.masking import mask_quote
 
 MAX_OFFERED = 15
 # So that a rulebook full of bans leaves room for what was decided lately.
-_MOST_PICKED = {Topic.BAN: 5, Topic.PIN: 3, Topic.STYLE: 2, Topic.NAME: 8, Topic.OUT_OF_SCOPE: 5, Topic.NEXT: 3}
+_MOST_PICKED = {
+    Topic.LIMIT: 6,
+    Topic.ABOUT: 0,
+    Topic.COMMAND: 0,
+    Topic.DESIGN: 0,
+    Topic.STATE: 0,
+    Topic.STYLE: 2,
+    Topic.NAME: 8,
+    Topic.OUT_OF_SCOPE: 5,
+    Topic.NEXT: 3,
+}
 _LISTS = (Topic.NAME, Topic.OUT_OF_SCOPE, Topic.NEXT)
 _GATHERED_STACK = re.compile(rf"[\w.+#/@ -]{{1,32}}(, [\w.+#/@ -]{{1,32}})*{re.escape(copies.GATHERED)}")
 
@@ -103,8 +114,10 @@ def draft_items(
 ) -> list[Item]:
     """Lines from a chat (`said`), and from notes that are not in `view`, are offered and never picked by default."""
     doubts = Doubts(findings)
-    facts = [*governing(view, findings), *work.added_names(view), *work.next_steps(view, doubts, but=note)]
-    offers = [Item(fact, fact.line + copies.GATHERED * (fact.topic is Topic.STACK)) for fact in facts]
+    facts = [*ranked(view, findings), *work.added_names(view)]
+    offers = [
+        Item(fact, fact.line + copies.GATHERED * (fact.entry is None and fact.topic is Topic.STACK)) for fact in facts
+    ]
     offers = [item for item in offers if not (item.fact.entry and item.fact.entry.note is note)]
     held = [_kept(snapshot, doubts.marked(fact), offers) for fact in (held_by(note) if note else ())]
     asked = [Item(fact, fact.text, picked=True, given=True) for fact in given.facts]
@@ -117,7 +130,7 @@ def draft_items(
 
 
 def _private_offers(snapshot: Snapshot, hidden: Sequence[str], findings: Sequence[Finding]) -> Iterator[Item]:
-    for fact in (*governing(snapshot, findings), *work.next_steps(snapshot, Doubts(findings))) if hidden else ():
+    for fact in ranked(snapshot, findings) if hidden else ():
         if fact.entry and fact.entry.note.path in hidden:
             source = fact.entry.document.at(fact.entry.span)
             masked = replace(fact, text=mask_quote(fact.text, source), reason=mask_quote(fact.reason, source))
@@ -155,7 +168,11 @@ def _picked(snapshot: Snapshot, note: Note | None, items: list[Item]) -> Iterato
     chosen = [item for item in items if item.picked and item.text != work.NO_NEXT_ACTION]
     has_next = any(item.fact.topic is Topic.NEXT for item in chosen)
     is_record = stamp is not None and stamp.status in ("complete", "failed")
-    free = [item for item in items if not (is_record or item.picked or item.held or item.remark or item.fact.doubt)]
+    free = [
+        item
+        for item in items
+        if not (is_record or item.picked or item.held or item.remark or item.fact.doubt or item.fact.minor)
+    ]
     free = [item for item in free if item.fact.kind != "constant" and not (has_next and item.fact.topic is Topic.NEXT)]
     # What another checkpoint says is read from there.
     free = [item for item in free if not (item.fact.entry and item.fact.entry.note.checkpoint)]

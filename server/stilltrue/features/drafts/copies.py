@@ -66,5 +66,12 @@ def handoff_span(document: Document) -> Span | None:
 
 
 def _words_of(entry: Entry) -> set[str]:
-    read = " ".join(passage.prose.plain for passage in entry.passages)
-    return set(gist(" ".join([entry.note.folder, *entry.note.globs, entry.document.slice(entry.span), read])).split())
+    """With those of its setting."""
+    first = entry.passages[0]
+    read = [passage.prose.plain for passage in entry.passages]
+    read += [*(heading.plain for heading in first.headings), *(cell.column for cell in first.cells)]
+    lead = first.lead
+    while lead:
+        read.append(lead.prose.plain)
+        lead = lead.lead
+    return set(gist(" ".join([entry.note.folder, *entry.note.globs, entry.document.slice(entry.span), *read])).split())

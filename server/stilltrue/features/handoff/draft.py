@@ -10,8 +10,9 @@ from stilltrue.engine.finding import Finding
 from stilltrue.engine.layouts import LAYOUTS
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import copies, work
-from stilltrue.features.drafts.facts import DISPUTES, Doubts, Fact, Topic, governing, located
+from stilltrue.features.drafts.facts import DISPUTES, Doubts, Fact, Topic, located
 from stilltrue.features.drafts.quotes import statement_of
+from stilltrue.features.drafts.ranking import ranked
 from stilltrue.features.drafts.stamps import id_number
 from stilltrue.features.drafts.wording import block_after, gist, note_line
 from stilltrue.notes.model import Kind, Progress, Role
@@ -67,7 +68,7 @@ def drafted_sections(snapshot: Snapshot, findings: Sequence[Finding]) -> Section
     own = work.commits(snapshot, change.base) if change.base else []
     # On the trunk, committed work is no part of the change. Edits to notes, as by the last handoff, are no work.
     commits = own or (work.commits(snapshot, None, 3) if all(map(snapshot.note, change.paths)) else [])
-    facts = [fact for fact in governing(snapshot, findings) if fact.entry and fact.entry.kind is Kind.DECISION]
+    facts = [fact for fact in ranked(snapshot, findings) if fact.entry and fact.entry.kind is Kind.DECISION]
     facts = [fact for fact in facts if fact.span is None and fact.topic is not Topic.NAME and not fact.doubt]
     facts = [fact for fact in facts if not work.is_handed(fact)]
     facts.sort(key=lambda fact: _recency(snapshot, fact))

@@ -8,7 +8,8 @@ from stilltrue.engine.layouts import MAX_CHECKPOINT_FACTS, sections_of
 from stilltrue.engine.privacy import is_private, view_for
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import work
-from stilltrue.features.drafts.facts import Topic, governing
+from stilltrue.features.drafts.facts import Topic
+from stilltrue.features.drafts.ranking import ranked
 from stilltrue.features.drafts.target import to_edit
 from stilltrue.features.drafts.trial import blamed_lines, caveats, masker_for, note_warnings
 from stilltrue.features.drafts.wording import gist, note_line, slug
@@ -81,8 +82,8 @@ def draft_plan(snapshot: Snapshot, goal: str, files: Sequence[str] = (), path: s
     if snapshot.tree.on_disk(path):
         raise StilltrueError(f"{path} is there already. Give the plan another file.")
     document, view, goal = to_edit(snapshot, path), view_for(snapshot, path), masker_for(snapshot, path)(goal)
-    facts = [fact for fact in governing(view, note_warnings(snapshot)) if not fact.doubt and fact.entry]
-    rules = [fact for fact in facts if fact.topic not in (Topic.NAME, Topic.OUT_OF_SCOPE)]
+    facts = [fact for fact in ranked(view, note_warnings(snapshot)) if not (fact.doubt or fact.minor) and fact.entry]
+    rules = [fact for fact in facts if fact.topic in (Topic.LIMIT, Topic.DECISION, Topic.STYLE)]
     bearing = Related(rules, lambda fact: fact.reasoned).to(" ".join([goal, *files]), MAX_CHECKPOINT_FACTS // 2)
     picked = list(dict.fromkeys([*bearing, *rules]))[:MAX_CHECKPOINT_FACTS]
     picked += [fact for fact in facts if fact.topic is Topic.OUT_OF_SCOPE and fact.entry and fact.entry.note.rulebook]

@@ -1,0 +1,67 @@
+"""The commands that build, test and run a project, as a note or a manifest gives them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.drafts.wording import WORDS, note_line
+from stilltrue.notes.model import Passage, Shape
+from stilltrue.text.prose import TokenKind
+
+JOBS = WORDS.table("jobs")
+_SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "pwsh", "text")
+_LINE = re.compile(r"(?:\$ )?(?P<text>(?:\w+=\S* +)*\(?(?P<program>[\w./-]+)(?: .*?)?)(?:\s+# *(?P<remark>.*))?")
+_LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_SHORT_BLOCK, _SHORT_REMARK = 6, 48
+
+
+class Command(NamedTuple):
+    text: str
+    remark: str = ""
+
+    @property
+    def job(self) -> str:
+        """One of JOBS, or "". Its own words count before those of its remark."""
+        said = (set(re.findall(r"[\w-]+", each.lower())) for each in self)
+        by_words = (job for words in said for job in JOBS if not words.isdisjoint(WORDS[f"jobs.{job}"]))
+        return "" if self.text.startswith("cd ") and "&&" not in self.text else next(by_words, "")
+
+    def __str__(self) -> str:
+        return note_line(f"`{self.text}`" + (f" ({self.remark})" if 0 < len(self.remark) <= _SHORT_REMARK else ""))
+
+
+def commands_in(passage: Passage) -> list[Command]:
+    """Those of a code block, or in the code spans of other text. Of a long block, the first two for each job."""
+    if passage.shape is not Shape.CODE:
+        spans = (token.text for token in passage.prose.tokens if token.kind is TokenKind.CODE)
+        return [command for text in spans if (command := _command(text)) and (" " in text or command.job == "test")]
+    lines = re.sub(r"\s*\\\r?\n\s*", " ", passage.prose.text).splitlines() if passage.language in _SHELLS else []
+    found = list(filter(None, map(_command, lines)))
+    if len(found) <= _SHORT_BLOCK:
+        return found
+    jobs = [command.job for command in found]
+    return [
+        command
+        for index, (command, job) in enumerate(zip(found, jobs, strict=True))
+        if (jobs[:index].count(job) < 2 if job else command.text.startswith("cd "))
+    ]
+
+
+def declared_commands(snapshot: Snapshot) -> Iterator[Command]:
+    """The scripts and targets at the root that are named for a job."""
+    files = snapshot.tree.listing.files
+    manager = next((name for lock, name in _LOCK_FILES.items() if lock in files), "npm")
+    runners = {"npm": f"{manager} run", "make": "make", "just": "just"}
+    for script in snapshot.repo.manifests.scripts:
+        is_job = any(script.name in WORDS[f"jobs.{job}"] for job in JOBS)
+        if is_job and script.runner in runners and "/" not in script.name_at.path:
+            yield Command(f"{runners[script.runner]} {script.name}")
+
+
+def _command(line: str) -> Command | None:
+    found = _LINE.fullmatch(line.strip())
+    if not found or "`" in line:
+        return None
+    is_program = found["program"] in WORDS["programs"] or found["program"].startswith(("./", "bin/", ".venv/"))
+    return Command(" ".join(found["text"].split()), found["remark"] or "") if is_program else None

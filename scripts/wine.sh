@@ -13,7 +13,7 @@ windows() {
   : | {
     env -i PATH="$PATH" LANG=C.UTF-8 HOME="$rig/home" WINEPREFIX="$rig/prefix" WINEDEBUG=-all \
       WINEDLLOVERRIDES='winedbg.exe,winemenubuilder.exe,mscoree,mshtml=d' \
-      WINEPATH="$drive\\python;$drive\\python\\Scripts;$drive\\python\\Library\\bin;$drive\\git" \
+      WINEPATH="$drive\\python;$drive\\python\\Scripts;$drive\\python\\Library\\bin;$drive\\git\\bin" \
       wine "$@" 2>&1 && status=0 || status=$?
     echo "$status" >"$rig/status.$$"
   } | cat
@@ -32,9 +32,9 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) { return 
 C
 }
 
-# Debian's source of git, compiled for Windows. It has the built-in commands, and no shell.
+# Debian's source of git, compiled for Windows. It has only the built-in commands.
 make_git() (
-  mkdir -p "$rig/source/lists/partial" "$rig/git"
+  mkdir -p "$rig/source/lists/partial" "$rig/git/bin" "$rig/git/libexec/git-core"
   cd "$rig/source"
   sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >debian.sources
   set -- -qq -o Dir::Etc::SourceParts="$PWD" -o Dir::Etc::SourceList=/dev/null -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD"
@@ -47,8 +47,17 @@ make_git() (
   make -s -j2 git.exe uname_S=MINGW uname_R=3 MSYSTEM=MINGW64 CC=$mingw-gcc AR=$mingw-ar RC="$mingw-windres -O coff" \
     CFLAGS=-w LDFLAGS=-static NO_CURL=1 NO_OPENSSL=1 NO_EXPAT=1 NO_GETTEXT=1 NO_ICONV=1 \
     NEEDS_LIBICONV= HAVE_LIBCHARSET_H= USE_LIBPCRE= USE_GETTEXT_SCHEME= USE_NED_ALLOCATOR=
-  cp git.exe "$rig/git/git-upload-pack.exe"
-  cp git.exe "$rig/git/"
+  # To clone, git runs `sh -c "git-upload-pack '/C:/path'"`. This does that, and nothing else.
+  $mingw-gcc -o "$rig/git/libexec/git-core/sh.exe" -x c - <<'C'
+#include <process.h>
+#include <string.h>
+int main(int count, char **words) {
+  if (count < 3 || strcmp(strtok(words[2], "'"), "git-upload-pack ")) return 127;
+  char *path = strtok(NULL, "'");
+  return _spawnlp(_P_WAIT, "git", "git", "upload-pack", path + (*path == '/'), NULL);
+}
+C
+  cp git.exe "$rig/git/bin/"
 )
 
 make_python() {
@@ -64,7 +73,7 @@ make_python() {
 
 mkdir -p "$rig/home"
 [ -f "$rig/prefix/drive_c/windows/system32/bcryptprimitives.dll" ] || make_prefix
-[ -f "$rig/git/git.exe" ] || make_git
+[ -f "$rig/git/bin/git.exe" ] || make_git
 cmp -s scripts/requirements.txt "$rig/python/requirements.txt" || make_python
 [ -f "$rig/python/Scripts/stilltrue.exe" ] ||
   windows python -m pip install --quiet --no-index --no-deps --no-build-isolation --editable .

@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from importlib import metadata
 from pathlib import Path
 
@@ -61,12 +62,18 @@ def _glibc_needed(folder: Path) -> tuple[int, Path]:
 
 def _try_out(program: Path) -> None:
     """A module or data file that was left out would otherwise show only on a user's machine."""
-    frozen, source = (
-        subprocess.run([*command, "check", "--all", "--format=json"], cwd=EXAMPLE, capture_output=True, check=False)
-        for command in ([program], [sys.executable, "-m", "stilltrue"])
-    )
+    frozen, source = _check_example(program), _check_example(sys.executable, "-m", "stilltrue")
     if not frozen.stdout or frozen.stdout != source.stdout:
         sys.exit(f"The frozen server does not give the same findings as the source. {frozen.stderr.decode()}")
+
+
+def _check_example(*command: str | Path) -> "subprocess.CompletedProcess[bytes]":
+    """In an empty home folder, so that neither run takes its answers from the other's cache."""
+    with tempfile.TemporaryDirectory() as home:
+        kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+        homes = dict.fromkeys(("HOME", "USERPROFILE", "LOCALAPPDATA"), home)
+        arguments = [*command, "check", "--all", "--format=json"]
+        return subprocess.run(arguments, cwd=EXAMPLE, env=kept | homes, capture_output=True, check=False)
 
 
 if __name__ == "__main__":

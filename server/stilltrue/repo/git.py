@@ -24,6 +24,7 @@ _MAX_OBJECTS_AT_ONCE = 100
 _SETTINGS = {
     "core.fsmonitor": "",  # before 2.35.1, "false" is the name of a program
     "core.hooksPath": os.devnull,
+    "core.longPaths": "true",  # or Git for Windows passes over paths of more than 260 characters
     "core.quotePath": "false",
     "log.showSignature": "false",
     "log.diffMerges": "separate",  # "remerge" runs merge drivers

@@ -154,7 +154,9 @@ def _end_with_children(process: "subprocess.Popen[str]") -> None:
     """The program on the PATH is often a launcher, and its child holds the connection."""
     with suppress(OSError):
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+            # A bare name would be looked for in the current folder, which is the repository.
+            taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+            subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
         else:
             os.killpg(process.pid, signal.SIGKILL)
 

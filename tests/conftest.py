@@ -22,6 +22,7 @@ def _empty_environment(tmp_path_factory):
             patch.setenv(name, str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("STILLTRUE_DEBUG", "1")
+        patch.setenv("CI", "1")  # so a command leaves no worker behind
         patch.setenv("TZ", "UTC")  # notes are dated by the local calendar
         if hasattr(time, "tzset"):
             time.tzset()

@@ -53,6 +53,7 @@ def _check(version: Path, root: Path) -> Any:
     with tempfile.TemporaryDirectory() as home:
         environment = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
         environment |= {"HOME": home, "USERPROFILE": home, "PYTHONPATH": str(version / "server"), "PYTHONUTF8": "1"}
+        environment["STILLTRUE_NO_WORKER"] = "1"
         environment["STILLTRUE_DEBUG"] = "1"  # a rule that crashes must not pass for one that finds nothing
         try:
             done = subprocess.run(command, cwd=root, env=environment, capture_output=True, timeout=TIMEOUT_SECONDS)

@@ -1,20 +1,18 @@
 """An answer from a long-lived project, or from the cache on disk, equals a fresh one."""
 
-import datetime as dt
-import os
 import random
 import subprocess
 import threading
 import time
+from functools import cache
 
 import pytest
 from click.testing import CliRunner
 
-from stilltrue.cli import checking as command_line
 from stilltrue.cli.commands.check import command
-from stilltrue.engine import last_run
 from stilltrue.engine.check import check
 from stilltrue.engine.project import Project
+from stilltrue.repo.stamps import TICK_NS
 from stilltrue.store.cache import Cache
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.stopping import StoppedError, stopped_by
@@ -64,18 +62,9 @@ CODE = [
 STEPS = ["type", "type code", "save", "save", "code", "code", "data", "rename", "manifest", "commit", "switch"]
 
 
-@pytest.fixture
-def runs(monkeypatch):
-    """Counts the checks that the command line really ran. Files may be as new as they like."""
-    count, run_check = [], command_line.run_check
-    monkeypatch.setattr(last_run, "_TICK_NS", 0)
-    monkeypatch.setattr(last_run, "_COARSE_TICK_NS", 0)
-    monkeypatch.setattr(command_line, "run_check", lambda *a, **k: count.append(1) or run_check(*a, **k))
-    return count
-
-
-def printed(root, *flags):
-    result = CliRunner().invoke(command, [str(root), "--all", "--format=json", *flags], catch_exceptions=False)
+def printed(root, kept=None):
+    time.sleep(1.5 * TICK_NS / 1e9)  # what is newer is never taken for unchanged
+    result = CliRunner().invoke(command, [str(root), "--all", "--format=json"], obj=kept, catch_exceptions=False)
     return result.exit_code, result.stdout
 
 
@@ -116,17 +105,13 @@ def step(root, unsaved, pick, day):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_random_work(tmp_path, tmp_path_factory, monkeypatch, runs, seed):
+def test_random_work(tmp_path, tmp_path_factory, monkeypatch, seed):
     build(tmp_path, START)
     kept, unsaved, pick, seen = Project(tmp_path), {}, random.Random(seed), set()
     for day in range(1, 16):
         step(tmp_path, unsaved, pick, day)
-        kept.refresh()
+        output = printed(tmp_path, lambda _: kept)
         remembered, cached = answer(kept, unsaved), answer(Project(tmp_path), unsaved)
-        output = printed(tmp_path)
-        before = len(runs)
-        assert printed(tmp_path) == output
-        assert len(runs) == before
         with monkeypatch.context() as patch:
             patch.setenv("HOME", str(tmp_path_factory.mktemp("empty")))
             assert remembered == cached == answer(Project(tmp_path), unsaved)
@@ -153,7 +138,7 @@ def test_claims_that_move_with_their_entry_equal_fresh_ones(tmp_path, path):
         assert claims(kept, "".join(lines)) == claims(Project(tmp_path), "".join(lines))
 
 
-def test_a_damaged_cache_is_rebuilt(tmp_path, runs):
+def test_a_damaged_cache_is_rebuilt(tmp_path):
     build(tmp_path, f"{START}=== commit 2026-01-02\n--- src/a.py -> src/b.py\n")
     first = printed(tmp_path)
     files = list(Cache(tmp_path).folder.iterdir())
@@ -197,35 +182,16 @@ RIVAL = "- Never use Flask.\n"
         lambda root: git(root, "reset", "--soft", "HEAD~1"),
     ],
 )
-def test_the_last_run_does_not_outlive_what_it_looked_at(tmp_path, runs, change):
+def test_a_kept_project_does_not_outlive_what_it_looked_at(tmp_path, change):
     build(tmp_path, UNLISTED)
-    first = printed(tmp_path)
-    assert (printed(tmp_path), len(runs)) == (first, 1)
+    kept = cache(Project)
+    first = printed(tmp_path, kept)
+    assert printed(tmp_path, kept) == first
     change(tmp_path)
-    assert printed(tmp_path) != first
+    assert printed(tmp_path, kept) == printed(tmp_path) != first
 
 
-def test_the_last_run_holds_for_one_day_and_one_request(tmp_path, runs):
-    build(tmp_path, START)
-    noon = dt.datetime(2026, 3, 1, 12, tzinfo=dt.UTC)
-
-    def last(request, hours):
-        return last_run.LastRun(Project(tmp_path).tree(), request, noon + dt.timedelta(hours=hours))
-
-    last("text", 0).keep("outcome")
-    assert [last(*each).outcome() for each in [("text", 11), ("text", 13), ("json", 0)]] == ["outcome", None, None]
-
-
-def test_a_run_is_not_kept_if_a_file_changed_meanwhile(tmp_path, runs):
-    build(tmp_path, START)
-    now = dt.datetime.now(dt.UTC)
-    running = last_run.LastRun(Project(tmp_path).tree(), "", now)
-    os.utime(tmp_path / "AGENTS.md", ns=(0, time.time_ns() + 1))
-    running.keep("outcome")
-    assert last_run.LastRun(Project(tmp_path).tree(), "", now).outcome() is None
-
-
-def test_a_deepened_clone_is_asked_again(tmp_path, runs):
+def test_a_deepened_clone_is_asked_again(tmp_path):
     build(tmp_path / "origin", f"{START}=== commit 2026-01-02\n--- src/a.py -> src/b.py\n")
     git(tmp_path, "clone", "--depth=1", (tmp_path / "origin").as_uri(), "clone")
     assert "renamed" not in printed(tmp_path / "clone")[1]
@@ -242,7 +208,7 @@ def test_a_cancelled_check_leaves_nothing_half_done(tmp_path, stop_at):
     assert answer(project, {}) == answer(Project(tmp_path), {}) != []
 
 
-def test_nothing_is_kept_of_a_run_in_which_git_ran_out_of_time(tmp_path, runs, monkeypatch):
+def test_nothing_is_kept_of_a_run_in_which_git_ran_out_of_time(tmp_path, monkeypatch):
     def slow_log(command, **options):
         if "log" in command:
             raise subprocess.TimeoutExpired(command, 1)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from stilltrue.cli.projects import project_at
 from stilltrue.engine.check import require_usable
 from stilltrue.engine.project import Project
 from stilltrue.text.printing import printable, printable_lines
@@ -13,7 +14,7 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Write without askin
 
 
 def open_project() -> Project:
-    project = Project.open(Path())
+    project = project_at(Path())
     require_usable(project.snapshot())
     return project
 

@@ -1,9 +1,7 @@
 """The commands. Each loads on demand, so that none pays for the libraries of another."""
 
 import importlib
-import io
 import pkgutil
-import sys
 
 import click
 
@@ -49,20 +47,20 @@ def cli() -> None:
     """Keep the notes that you write for AI coding agents true."""
 
 
-def run() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A pipe on Windows would otherwise get the system's code page.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+def run(arguments: list[str] | None, kept_projects: object = None) -> int:
+    """Gives the exit code. With no arguments it takes those of the process."""
     try:
-        cli(prog_name="stilltrue")
+        cli(arguments, prog_name="stilltrue", obj=kept_projects)
+    except SystemExit as leaving:
+        return int(leaving.code or 0)
     except StilltrueError as error:
-        _fail(str(error))
+        return _fail(str(error))
     except Exception as error:
         reraise_if_debugging()
-        _fail(f"internal error ({type(error).__name__}: {error}). Set STILLTRUE_DEBUG=1 to see where.")
+        return _fail(f"internal error ({type(error).__name__}: {error}). Set STILLTRUE_DEBUG=1 to see where.")
+    return 0
 
 
-def _fail(message: str) -> None:
+def _fail(message: str) -> int:
     click.echo(f"stilltrue: {printable(message)}", err=True)
-    sys.exit(COULD_NOT_RUN)
+    return COULD_NOT_RUN

@@ -1,4 +1,4 @@
-"""How a hook reaches the worker: a socket in a folder that only the user can open, or on Windows a named pipe.
+"""The way to a worker: a socket in a folder that only the user can open, or on Windows a named pipe.
 
 Both ends work in that folder, because a socket's path may have only about 100 characters.
 Importing pathlib, platformdirs, typing and multiprocessing would double a hook's time, so this does without them.
@@ -53,9 +53,9 @@ def folder() -> str:
     return os.path.join(named if os.path.isabs(named) else os.path.expanduser(_CACHES[1]), "stilltrue", "worker")
 
 
-def address_file() -> str:
+def address_file(name: str = NAME) -> str:
     """A worker ends when this no longer names it."""
-    return os.path.join(folder(), f"{NAME}.address")
+    return os.path.join(folder(), f"{name}.address")
 
 
 def enter() -> None:
@@ -63,36 +63,36 @@ def enter() -> None:
     os.chdir(folder())
 
 
-def published() -> str:
+def published(name: str = NAME) -> str:
     try:
-        with open(address_file(), encoding="utf-8") as file:
+        with open(address_file(name), encoding="utf-8") as file:
             return file.read()
     except (OSError, ValueError):
         return ""
 
 
-def connect() -> "Connection | None":
+def connect(name: str = NAME) -> "Connection | None":
     try:
-        return _open(address) if (address := published()) else None
+        return _open(address) if (address := published(name)) else None
     except (OSError, ValueError):
         return None
 
 
-def reach() -> "Connection | None":
-    """The worker, started if need be. None if there cannot be one."""
+def reach(name: str = NAME, arguments: tuple[str, ...] = ("hook", "--worker")) -> "Connection | None":
+    """The worker, started with those arguments if need be. None if there cannot be one."""
     try:
         enter()
-        return connect() or _start()
+        return connect(name) or _start(name, arguments)
     except OSError:
         return None
 
 
-def _start() -> "Connection | None":
+def _start(name: str, arguments: tuple[str, ...]) -> "Connection | None":
     import subprocess
 
     program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "stilltrue"]
     worker = subprocess.Popen(
-        [*program, "hook", "--worker"],
+        [*program, *arguments],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -100,7 +100,7 @@ def _start() -> "Connection | None":
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
     while worker.poll() is None:
-        if connection := connect():
+        if connection := connect(name):
             return connection
         time.sleep(_RETRY_SECONDS)
-    return connect()  # it gave way to one that another hook started
+    return connect(name)  # it gave way to one that another hook started

@@ -5,10 +5,12 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from multiprocessing.connection import Connection, Listener
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from stilltrue.hooks import channel
 from stilltrue.store.lock import locked
@@ -21,21 +23,23 @@ IDLE_SECONDS_A_CALL = 60
 MOST_IDLE_SECONDS = 15 * 60
 _WATCH_SECONDS = 0.5
 
+Link: TypeAlias = "Connection[bytes, bytes]"
 
-def serve() -> None:
+
+def serve(worker: "Worker | None" = None, name: str = channel.NAME) -> None:
     channel.enter()
     with locked(Path(channel.folder())):
-        if other := channel.connect():
+        if other := channel.connect(name):
             other.close()
             return
-        listener = _listen()
-    worker = _Worker()
+        listener = _listen(name)
+    worker = worker or Worker()
     threading.Thread(target=worker.accept, args=(listener,), daemon=True).start()
-    while channel.published() == listener.address and not worker.is_spent():
+    while channel.published(name) == listener.address and not worker.is_spent():
         time.sleep(_WATCH_SECONDS)
     with suppress(OSError), locked(Path(channel.folder())):
-        if channel.published() == listener.address:
-            Path(channel.address_file()).unlink()
+        if channel.published(name) == listener.address:
+            Path(channel.address_file(name)).unlink()
         listener.close()
 
 
@@ -44,37 +48,40 @@ def dismiss_workers() -> None:
         path.unlink(missing_ok=True)
 
 
-def _listen() -> Listener:
-    name = f"{channel.NAME}-{os.urandom(8).hex()}"
-    for stale in Path().glob(f"{channel.NAME}-*.socket"):
+def _listen(name: str) -> Listener:
+    unique = f"{name}-{os.urandom(8).hex()}"
+    for stale in Path().glob(f"{name}-*.socket"):
         stale.unlink()
-    listener = Listener(rf"\\.\pipe\stilltrue-{name}" if sys.platform == "win32" else f"{name}.socket", backlog=64)
-    Path(channel.address_file()).write_text(str(listener.address), encoding="ascii")
+    listener = Listener(rf"\\.\pipe\stilltrue-{unique}" if sys.platform == "win32" else f"{unique}.socket", backlog=64)
+    Path(channel.address_file(name)).write_text(str(listener.address), encoding="ascii")
     return listener
 
 
-class _Worker:
+class Worker:
     def __init__(self) -> None:
-        self._calls = 0
-        self._last_call = time.monotonic()
+        self.calls = 0
+        self.last_call = time.monotonic()
 
     def is_spent(self) -> bool:
-        return time.monotonic() - self._last_call > min(max(self._calls, 1) * IDLE_SECONDS_A_CALL, MOST_IDLE_SECONDS)
+        return time.monotonic() - self.last_call > min(max(self.calls, 1) * IDLE_SECONDS_A_CALL, MOST_IDLE_SECONDS)
+
+    def attendant(self) -> Callable[[Link], None]:
+        from stilltrue.hooks.answering import Answerer  # late: hooks can already queue up
+
+        return partial(_attend, Answerer(warms_up=True))
 
     def accept(self, listener: Listener) -> None:
         try:
-            from stilltrue.hooks.answering import Answerer  # late: hooks can already queue up
-
-            answerer = Answerer(warms_up=True)
+            attend = self.attendant()
             while True:
                 connection = listener.accept()
-                self._calls, self._last_call = self._calls + 1, time.monotonic()
-                threading.Thread(target=_attend, args=(answerer, connection), daemon=True).start()
+                self.calls, self.last_call = self.calls + 1, time.monotonic()
+                threading.Thread(target=attend, args=(connection,), daemon=True).start()
         finally:
             os._exit(1)  # a deaf worker would make every hook wait out its time
 
 
-def _attend(answerer: "Answerer", connection: "Connection[bytes, bytes]") -> None:
+def _attend(answerer: "Answerer", connection: Link) -> None:
     def deliver(reply: bytes) -> None:
         try:
             connection.send_bytes(reply)

@@ -49,7 +49,6 @@ _GUARDS = {
 }
 # Hooks inherit variables that point git at another repository or index.
 _KEPT_VARIABLES = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"}
-# We give these only commits, so they answer the same for as long as `History.state` holds.
 _ABOUT_THE_PAST = {"log", "show", "blame", "grep", "ls-tree", "cat-file", "merge-base", "rev-list"}
 _NEVER_FILTERED = {"config", "rev-parse", "for-each-ref", "symbolic-ref", "count-objects", "check-ignore"}
 _NEVER_FILTERED |= _ABOUT_THE_PAST - {"blame"}
@@ -62,13 +61,6 @@ _NO = re.compile(
       | (?:Not\ a\ valid\ object\ name|bad\ revision|unable\ to\ resolve\ revision:)\ '?\w+\^'?$""",
     re.MULTILINE | re.VERBOSE,
 )
-
-
-class Question(NamedTuple):
-    command: str
-    args: tuple[str, ...]
-    stdin: bytes
-    ok: tuple[int, ...]
 
 
 class Answer(NamedTuple):
@@ -93,7 +85,6 @@ class Git:
         self.root = root
         self.top = top_of(root)
         self.failures: set[Gap] = set()  # with any, no answer should be kept
-        self.about_the_present: dict[Question, Answer] = {}
         self._hanging: set[str] = set()  # the commands that ran out of time once, and would again
         self._watch = Watch()
         self._reader = ObjectReader(self._start_reader, TIME_LIMIT_SECONDS)
@@ -132,8 +123,6 @@ class Git:
         answer = Answer(done.stdout if done.returncode in ok else None, done.stderr.decode("utf-8", "replace"))
         if answer.output is None and not self._is_expected(command, done.returncode, answer.complaints):
             return self.fail(_why_it_failed(command, done.returncode, answer.complaints))
-        if command not in _ABOUT_THE_PAST:
-            self.about_the_present[Question(command, args, stdin, ok)] = answer
         return answer
 
     def fail(self, message: str) -> Answer:

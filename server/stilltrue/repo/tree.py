@@ -15,7 +15,7 @@ from stilltrue.store.cache import content_id, digest
 from stilltrue.store.facts import Facts
 from stilltrue.text.document import Document
 from stilltrue.text.errors import UnreadableError
-from stilltrue.text.gaps import Gap, collecting, record, unread
+from stilltrue.text.gaps import Gap, record, unread
 from stilltrue.text.memo import Memo
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
@@ -34,9 +34,6 @@ class Tree:
         self.unsaved = unsaved
         self.memo = memo
         self.generation = generation
-        # What this run saw of the disk besides the listing, for whoever wants to keep its answer.
-        self.looked_at: set[str] = set()
-        self.walked: dict[str, list[str]] = {}  # the files below each folder, and what kept the walk from others
         self.outside: set[str] = set()  # the only files beyond the root that may be read: an agent's own memory
         self._read: dict[str, Document] = {}
         self._real_folder = cache(os.path.realpath)
@@ -93,11 +90,7 @@ class Tree:
 
     def walk(self, folder: str) -> list[str]:
         """The files below a folder that is not listed."""
-        with collecting() as gaps:
-            files = list(walk(self.root, folder))
-        record(*gaps)
-        self.walked[folder] = [*files, *sorted(gap.message for gap in gaps)]
-        return files
+        return list(walk(self.root, folder))
 
     def document(self, path: str) -> Document:
         """Raises UnreadableError. An unchanged file is the same object in every snapshot, so it can key a memo."""
@@ -116,12 +109,10 @@ class Tree:
         return self.document(path) if path in self.unsaved or self.on_disk(path) else Document.absent(path)
 
     def on_disk(self, path: str) -> bool:
-        self.looked_at.add(path)
         return os.path.lexists(self._prefix + path)
 
     def real_path(self, path: str) -> str | None:
         """The path with its links resolved, or None if that leaves the root."""
-        self.looked_at.add(path)
         folder, _, name = path.rpartition("/")
         if name in ("", ".", "..") or os.path.islink(self._prefix + path) or sys.platform == "win32":  # noqa: PTH114
             real = os.path.realpath(self.root / path)
@@ -166,7 +157,6 @@ class Tree:
             if len(text) > MAX_FILE_BYTES:
                 raise too_large()
             return self.memo.get(("unsaved", path), text, lambda: Document(path, text))
-        self.looked_at.add(path)
         try:
             info = os.stat(self._prefix + path)  # noqa: PTH116
             # Opening a FIFO or a device would block.

@@ -10,10 +10,10 @@ from typing import Any
 import click
 
 from stilltrue.cli.output import echo_json, format_option
+from stilltrue.cli.projects import project_at
 from stilltrue.cli.reports.data import place_json
 from stilltrue.engine.check import check, require_usable
 from stilltrue.engine.code_verdicts import CodeVerdicts, ReviewState
-from stilltrue.engine.project import Project
 from stilltrue.features.decision.listing import Decision, State, decisions
 from stilltrue.text.gaps import gap_json
 from stilltrue.text.plurals import counted
@@ -28,7 +28,7 @@ TITLE_WIDTH = 110
 @click.option("--all", "everything", is_flag=True, help="Also list those that are proposed, superseded or rejected.")
 def command(path: Path, output_format: str, everything: bool) -> None:
     """List the live decisions of the project that holds PATH, each with how it is checked."""
-    snapshot = Project.open(path).snapshot()
+    snapshot = project_at(path).snapshot()
     require_usable(snapshot)
     report = check(snapshot)
     listed = [each for each in decisions(snapshot, report) if everything or each.entry.live]

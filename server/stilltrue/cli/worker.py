@@ -1,0 +1,86 @@
+"""The worker for commands. It runs one at a time, and a command that finds it busy runs by itself."""
+
+import io
+import json
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import chdir, closing, redirect_stderr, redirect_stdout, suppress
+from functools import lru_cache, partial
+
+from stilltrue.cli.client import identity
+from stilltrue.cli.group import run
+from stilltrue.engine.project import Project
+from stilltrue.hooks.worker import MOST_IDLE_SECONDS, Link, Worker
+from stilltrue.text.stopping import stopped_by
+
+PROJECTS_KEPT = 2
+# It stays in proportion to what it has saved, so a small project or a single run leaves nothing running for long.
+IDLE_SECONDS_A_SECOND_OF_WORK = 20
+
+
+class CommandWorker(Worker):
+    def __init__(self) -> None:
+        super().__init__()
+        self._project_at = lru_cache(PROJECTS_KEPT)(Project)
+        self._busy = threading.Lock()
+
+    def is_spent(self) -> bool:
+        earned = IDLE_SECONDS_A_SECOND_OF_WORK * time.process_time() * max(self.calls, 1)
+        return not self._busy.locked() and time.monotonic() - self.last_call > min(earned, MOST_IDLE_SECONDS)
+
+    def attendant(self) -> Callable[[Link], None]:
+        return self._attend
+
+    def _attend(self, link: Link) -> None:
+        stop = threading.Event()
+        with closing(link), suppress(OSError, EOFError):
+            request = json.loads(link.recv_bytes())
+            (running := threading.Thread(target=self._answer, args=(link, request, stop), daemon=True)).start()
+            with suppress(OSError, EOFError):
+                link.recv_bytes()  # which ends when the command does
+            stop.set()
+            running.join()
+
+    def _answer(self, link: Link, request: list[object], stop: threading.Event) -> None:
+        """It ends with the exit code, or with None for a command that is to run by itself."""
+        code, send = None, partial(_send, link)
+        try:
+            if self._busy.acquire(blocking=False):
+                try:
+                    with stopped_by(stop):
+                        code = self._run(send, *request)  # type: ignore[arg-type]
+                finally:
+                    self.last_call = time.monotonic()
+                    self._busy.release()
+        finally:
+            send(code)
+
+    def _run(
+        self, send: Callable[[object], None], folder: str, meant: list[int], arguments: list[str], *terminals: bool
+    ) -> int | None:
+        if not os.path.isdir(folder) or identity(folder) != meant:  # noqa: PTH112
+            return None
+        output, errors = (_Stream(send, is_error, terminals[is_error]) for is_error in (False, True))
+        with chdir(folder), redirect_stdout(output), redirect_stderr(errors):
+            return run(arguments, self._project_at)
+
+
+class _Stream(io.StringIO):
+    def __init__(self, send: Callable[[object], None], is_error: bool, is_terminal: bool) -> None:
+        super().__init__()
+        self._send, self._is_error, self._is_terminal = send, is_error, is_terminal
+
+    def isatty(self) -> bool:
+        return self._is_terminal
+
+    def write(self, text: str) -> int:
+        if length := super().write(text):  # which refuses bytes, as click expects of a text stream
+            self._send([self._is_error, text])
+        return length
+
+
+def _send(link: Link, message: object) -> None:
+    with suppress(OSError):
+        link.send_bytes(json.dumps(message).encode())

@@ -71,7 +71,7 @@ def _check_example(*command: str | Path) -> "subprocess.CompletedProcess[bytes]"
     """In an empty home folder, so that neither run takes its answers from the other's cache."""
     with tempfile.TemporaryDirectory() as home:
         kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
-        homes = dict.fromkeys(("HOME", "USERPROFILE", "LOCALAPPDATA"), home)
+        homes = dict.fromkeys(("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), home)
         arguments = [*command, "check", "--all", "--format=json"]
         return subprocess.run(arguments, cwd=EXAMPLE, env=kept | homes, capture_output=True, check=False)
 

@@ -1,4 +1,5 @@
 import os
+import sys
 import time
 
 import pytest
@@ -18,8 +19,7 @@ def _empty_environment(tmp_path_factory):
         for name in list(os.environ):
             if name not in KEPT_VARIABLES and not name.startswith(("PYTEST_", "STILLTRUE_TEST_")):
                 patch.delenv(name)
-        for name in ("HOME", "USERPROFILE"):
-            patch.setenv(name, str(home))
+        _move_home(patch, home)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("STILLTRUE_DEBUG", "1")
         patch.setenv("CI", "1")  # so a command leaves no worker behind
@@ -33,6 +33,15 @@ def _empty_environment(tmp_path_factory):
 def home(_empty_environment, tmp_path_factory, monkeypatch):
     """A home folder of the test's own."""
     folder = tmp_path_factory.mktemp("home")
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(folder))
+    _move_home(monkeypatch, folder)
     return folder
+
+
+def _move_home(patch, folder):
+    for name in ("HOME", "USERPROFILE"):
+        patch.setenv(name, str(folder))
+    if sys.platform == "win32":
+        patch.setenv("APPDATA", str(folder / "AppData/Roaming"))
+        # platformdirs asks Windows itself, unless it has the second.
+        for name in ("LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            patch.setenv(name, str(folder / "AppData/Local"))

@@ -12,7 +12,15 @@ from tests.support import code_reviews, reviews
 from tests.support.hooking import BANNED
 from tests.support.repos import build
 
-WRITING = {"settle", "record_decision", "write_checkpoint", "write_handoff", "submit_review", "accept_checks"}
+WRITING = {
+    "confirm_entry",
+    "settle",
+    "record_decision",
+    "write_checkpoint",
+    "write_handoff",
+    "submit_review",
+    "accept_checks",
+}
 
 
 @asynccontextmanager
@@ -34,7 +42,7 @@ async def test_a_session_of_work(root, agent):
         assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == WRITING
 
         assert "Do not use axios" in await call("brief")
-        assert (await call("decisions", path="legacy/new.js")).startswith("- PLAN.md:4")
+        assert (await call("decisions", path="legacy/new.js")).startswith("- Out of scope: `legacy/`")
         assert "legacy" not in await call("decisions", path=str(root / "src"))
         about_http = await call("decisions", topic="HTTP client")
         assert "D-1" in about_http

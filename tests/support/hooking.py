@@ -73,6 +73,16 @@ class Agent:
     def shell(self):
         return self.told("PostToolUse", tool_name="Bash", tool_input={"command": "make"})
 
+    def prompt(self, text="Go on"):
+        return self.told("UserPromptSubmit", prompt=text)
+
+    def read(self, path):
+        return self.told("PostToolUse", tool_name="Read", tool_input={"file_path": path})
+
+    def stop(self, **fields):
+        reply = self.send("Stop", **fields)
+        return reply and reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
     def refused(self, tool, **arguments):
         reply = self.send("PreToolUse", tool_name=tool, tool_input=arguments)
         return reply and reply["hookSpecificOutput"]["permissionDecisionReason"]

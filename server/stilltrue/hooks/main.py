@@ -9,6 +9,8 @@ from stilltrue.hooks.payloads import moment_of, read_payload
 
 # With the start of the interpreter, this stays under 2 s.
 TIME_LIMIT_SECONDS = 1.5
+# Parsing cannot be interrupted. So a larger payload is passed over.
+MOST_BYTES = 8 << 20
 
 
 def run_hook(arguments: list[str]) -> None:
@@ -34,8 +36,10 @@ def _guarded(arguments: list[str]) -> None:
 
 
 def _answer(agent: str) -> None:
-    data = sys.stdin.buffer.read() if agent else b""
-    if moment_of(read_payload(data)) is None:
+    data = sys.stdin.buffer.read(MOST_BYTES) if agent else b""
+    while len(data) == MOST_BYTES and sys.stdin.buffer.read(MOST_BYTES):
+        pass  # or the agent's write would fail
+    if len(data) == MOST_BYTES or moment_of(read_payload(data)) is None:
         return
     from stilltrue.hooks import channel
 

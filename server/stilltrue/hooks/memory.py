@@ -2,8 +2,9 @@
 
 import time
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
+from stilltrue.features.advice.notices import Heard
 from stilltrue.hooks.calls import Call
 from stilltrue.hooks.payloads import Moment
 from stilltrue.store.cache import Cache
@@ -13,11 +14,10 @@ _ECHO_SECONDS = 10
 
 
 @dataclass
-class Memory:
+class Memory(Heard):
     owes_brief: bool = False
-    owes_reminder: str = ""
-    unchecked: dict[str, list[int]] = field(default_factory=dict)  # edited files, with the lines that were written
-    told: list[str] = field(default_factory=list)  # fingerprints, and the keys of other things that are said once
+    owed: list[str] = field(default_factory=list)  # struck off once delivered, so that a late answer is not lost
+    commit: str | None = None  # at the turn's start
     turns_since_brief: int = 0
     compactions: int = 0
     last_event: str = ""
@@ -25,19 +25,14 @@ class Memory:
     last_time: float = 0
 
     @classmethod
-    def load(cls, cache: Cache, call: Call) -> "Memory":
+    def load(cls, cache: Cache, session: str, subagent: str = "") -> "Memory":
         try:
-            return cls(**cache.get(_name(call)))
+            return cls(**cache.get(_name(session, subagent)))
         except TypeError:
             return cls()
 
-    def save(self, cache: Cache, call: Call) -> None:
-        cache.put(_name(call), asdict(self))
-
-    def is_first(self, key: str) -> bool:
-        is_new = key not in self.told
-        self.told += [key] * is_new
-        return is_new
+    def save(self, cache: Cache, session: str, subagent: str = "") -> None:
+        cache.put(_name(session, subagent), vars(self))
 
     def see(self, call: Call) -> bool:
         """Keep count. False for an event that has just come in through another of the agent's settings files."""
@@ -46,21 +41,25 @@ class Memory:
         if call.moment is Moment.PROMPT and not call.turn and call.registered == self.last_registered:
             is_echo = False  # the user said the same thing twice
         self.last_event, self.last_registered, self.last_time = event, call.registered, time.time()
-        if not is_echo and not call.subagent:
+        if not is_echo:
             self._count(call)
         return not is_echo
 
+    def forget(self) -> None:
+        """As the agent does in a compaction."""
+        self.owes_brief, self.rules = True, []
+
     def _count(self, call: Call) -> None:
-        if call.moment is Moment.START:
+        if call.moment in (Moment.START, Moment.SUBAGENT_START, Moment.BEFORE_COMPACTION):
             self.owes_brief = True
-            if call.source not in ("resume", "compact"):
+            if call.source != "resume":
+                self.forget()
+            if call.moment is Moment.START and call.source not in ("resume", "compact"):
                 self.told = []
-        elif call.moment is Moment.BEFORE_COMPACTION:
-            self.owes_brief = True
-        elif call.moment is Moment.PROMPT and not call.prompt.startswith("<task-notification"):
+        elif call.moment is Moment.PROMPT and call.prompt:
             self.turns_since_brief += 1
             self.owes_brief = self.owes_brief or self.turns_since_brief >= BRIEF_EVERY_TURNS
 
 
-def _name(call: Call) -> str:
-    return f"hook session {call.session} {call.subagent}"
+def _name(session: str, subagent: str) -> str:
+    return f"hook session {session} {subagent}"

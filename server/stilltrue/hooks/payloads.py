@@ -8,6 +8,7 @@ Payload = dict[str, object]
 
 class Moment(Enum):
     START = auto()
+    SUBAGENT_START = auto()
     PROMPT = auto()
     BEFORE_TOOL = auto()
     AFTER_TOOL = auto()
@@ -18,9 +19,10 @@ class Moment(Enum):
 # Not Gemini's PreCompress, which fires before every request.
 _EVENTS = {
     Moment.START: ("sessionstart",),
+    Moment.SUBAGENT_START: ("subagentstart",),
     Moment.PROMPT: ("userpromptsubmit", "beforeagent", "beforesubmitprompt"),
     Moment.BEFORE_TOOL: ("pretooluse", "beforetool"),
-    Moment.AFTER_TOOL: ("posttooluse", "aftertool"),
+    Moment.AFTER_TOOL: ("posttooluse", "posttoolusefailure", "aftertool"),
     Moment.BEFORE_COMPACTION: ("precompact",),
     Moment.TURN_END: ("stop", "afteragent"),
 }
@@ -36,8 +38,9 @@ _TELLING_KEYS = {
     "source": Moment.START,
     "prompt": Moment.PROMPT,
 }
-# Some agents ignore matchers. A tool with none of these in its name changes no file.
+# Some agents ignore matchers. Only a tool with one of these in its name is of interest.
 _ACTING = ("edit", "write", "patch", "replace", "create", "delete", "bash", "shell", "terminal")
+_TOOLS = {Moment.BEFORE_TOOL: _ACTING, Moment.AFTER_TOOL: (*_ACTING, "read", "plan", "mcp", "record_decision")}
 
 
 def read_payload(data: bytes) -> Payload:
@@ -54,9 +57,9 @@ def moment_of(payload: Payload) -> Moment | None:
         moment = next((moment for moment, names in _EVENTS.items() if event in names), None)
     else:
         moment = next((moment for key, moment in _TELLING_KEYS.items() if key in payload), None)
-    if moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL):
+    if moment in _TOOLS:
         tool = text_at(payload, "tool_name", "toolName").lower()
-        return moment if any(word in tool for word in _ACTING) else None
+        return moment if any(word in tool for word in _TOOLS[moment]) else None
     return moment
 
 

@@ -68,7 +68,7 @@ class Worker:
     def attendant(self) -> Callable[[Link], None]:
         from stilltrue.hooks.answering import Answerer  # late: hooks can already queue up
 
-        return partial(_attend, Answerer(warms_up=True))
+        return partial(_attend, Answerer())
 
     def accept(self, listener: Listener) -> None:
         try:

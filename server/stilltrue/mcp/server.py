@@ -18,7 +18,8 @@ from stilltrue.engine.check import require_usable
 from stilltrue.engine.project import Project
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.advice import answers
-from stilltrue.features.advice.notices import finding_line
+from stilltrue.features.advice.confirming import confirmation
+from stilltrue.features.advice.warnings import finding_line
 from stilltrue.features.brief import briefs
 from stilltrue.features.checkpoint import checkpoints
 from stilltrue.features.handoff import handoffs
@@ -71,7 +72,7 @@ class _Tools:
         path: _Path = "",
         topic: Annotated[str, Field(description='A few words, such as "date library" or "retries".')] = "",
     ) -> str:
-        """The live decisions that hold for a path, or are about a topic; with neither, all of them.
+        """The few live decisions that govern a path, or are about a topic; with neither, all of them.
         Use it before you add a dependency, choose a pattern, or work in a folder that is new to you."""
         return answers.decisions_about(self._snapshot(), self._relative(path), topic)
 
@@ -115,6 +116,18 @@ class _Tools:
         The answer lists related live entries. If it replaces one, repeat the call with `supersedes`."""
         self._snapshot()
         return answers.record(self._project, text, because, supersedes=supersedes, amends=amends)
+
+    def confirm_entry(
+        self,
+        entry: Annotated[str, Field(description="The id or PATH:LINE of an entry in the notes.")],
+        code: Annotated[str, Field(description="PATH:LINE of the code that bears it out, or a new file's path.")],
+        model: Annotated[str, Field(description="Your model's name, which is kept with the verdict.")] = "",
+    ) -> str:
+        """Keep your verdict that an entry is still true of code that has changed, once you have read both.
+        If it is no longer true, correct the note instead. This lifts no warning."""
+        self._snapshot()
+        reviews.on_disk(self._project)(lambda now: confirmation(now, entry, code, model or _REVIEWER))
+        return "Confirmed, until the entry or that code changes."
 
     def write_checkpoint(
         self,
@@ -227,6 +240,7 @@ def serve(path: Path | None) -> None:
     reading = (_Tools.brief, _Tools.decisions, _Tools.canonical_name, _Tools.check, _Tools.budget, _Tools.fetch_review)
     writing = (
         _Tools.record_decision,
+        _Tools.confirm_entry,
         _Tools.write_checkpoint,
         _Tools.write_handoff,
         _Tools.submit_review,

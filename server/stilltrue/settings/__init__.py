@@ -53,6 +53,8 @@ class Meter(_Table):
 class Hooks(_Table):
     deny: bool = False
     """Whether to refuse an agent's edit to an out-of-scope path, or one that adds a banned dependency."""
+    block: bool = False
+    """Whether to send an agent back, once, with what is found at its turn's end, if it can hear it no other way."""
 
 
 @dataclass(frozen=True)

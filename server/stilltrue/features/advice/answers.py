@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-from stilltrue.claims.conventions import Name, OutOfScope, PlannedFile
-from stilltrue.claims.model import Claim
-from stilltrue.claims.references import PathReference
+from stilltrue.claims.conventions import Name
 from stilltrue.claims.related import Related
-from stilltrue.claims.scope import matches
 from stilltrue.engine import marking
 from stilltrue.engine.check import GIT, check, within
 from stilltrue.engine.finding import Severity
@@ -14,10 +11,11 @@ from stilltrue.engine.project import Project
 from stilltrue.engine.rule_changes import rule_changes
 from stilltrue.engine.since import brought
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.features.advice.notices import finding_line
+from stilltrue.features.advice.relevance import Rulings, lines_of
+from stilltrue.features.advice.warnings import finding_line
 from stilltrue.features.decision.entry_text import MAX_TITLE
 from stilltrue.features.decision.listing import Decision, State, decisions
-from stilltrue.features.decision.recorder import Recorded, decide, find_entry, headline, related_entries
+from stilltrue.features.decision.recorder import Recorded, decide, find_entry, headline
 from stilltrue.features.drafts.trial import save
 from stilltrue.features.drafts.wording import gist, note_line, shortened
 from stilltrue.notes.model import Entry, Kind
@@ -27,22 +25,31 @@ from stilltrue.store.lock import locked
 from stilltrue.text.plurals import counted
 
 MOST_LISTED = 25
-_MOST_BY_TOPIC = 8
+_FEW = 8
 _MAX_TEXT = 300
 NO_NOTES = "This project has no notes yet. The first decision that is recorded starts a log."
 
 
 def decisions_about(snapshot: Snapshot, path: str = "", topic: str = "") -> str:
+    """For a path: those that hold there alone, then the few that matter most of those that hold everywhere."""
     if not snapshot.notes:
         return NO_NOTES
-    found = [each for each in decisions(snapshot, check(snapshot)) if each.entry.live]
+    if not (path or topic):
+        lines = [_decision_line(each) for each in decisions(snapshot, check(snapshot)) if each.entry.live]
+        return _listed(lines, "A path or a topic narrows this.") or "The notes hold no live decision."
+    rulings = Rulings.of(snapshot)
+    own, general = (rulings.for_path(path), rulings.throughout(path)) if path else ([], [])
+    general = [each for each in general if each not in own]
     if topic:
-        found = _on_topic(snapshot, found, topic)
-    if path:
-        ranked = [(rank, each) for each in found if (rank := _bearing(snapshot, each.entry, path))]
-        found = [each for _, each in sorted(ranked, key=lambda pair: -pair[0])]
-    nothing = "No live decision is about that." if path or topic else "The notes hold no live decision."
-    return _listed(list(map(_decision_line, found)), "A path or a topic narrows this.") or nothing
+        near = [each for each in rulings.about(topic) if not path or each in own or each in general]
+        return "\n".join(lines_of(near[:_FEW])) or "No live decision is about that."
+    shown = own[:_FEW] + general[: max(_FEW // 2 - len(own), 2)]
+    more = len(own) + len(general) - len(shown)
+    lines = [*lines_of(own[:_FEW]), *["Here as elsewhere:"] * bool(general), *lines_of(shown[len(own[:_FEW]) :])]
+    return (
+        "\n".join([*lines, *[f"{more} more hold here. A topic narrows this."] * bool(more)])
+        or "No live decision holds there."
+    )
 
 
 def canonical_name(snapshot: Snapshot, wanted: str) -> str:
@@ -110,33 +117,6 @@ def _recorded_text(recorded: Recorded) -> str:
         lines += ["", "Related live entries. To retire one, record the same decision again with `supersedes`:"]
         lines += [f"- {_reference(entry)}: {headline(entry)}" for entry in recorded.related]
     return "\n".join(lines)
-
-
-def _on_topic(snapshot: Snapshot, found: list[Decision], topic: str) -> list[Decision]:
-    """First those that a decision on the topic would replace, which takes in rival libraries."""
-    by_entry = {each.entry: each for each in found}
-    by_words = Related(by_entry, lambda entry: entry.document.slice(entry.span)).to(topic, _MOST_BY_TOPIC)
-    entries = dict.fromkeys([*related_entries(snapshot, topic), *by_words])
-    return [by_entry[entry] for entry in entries if entry in by_entry][:_MOST_BY_TOPIC]
-
-
-def _bearing(snapshot: Snapshot, entry: Entry, path: str) -> int:
-    """2 if the entry names the path, 1 if it holds there as elsewhere, else 0."""
-    claims = snapshot.ledger.claims_of(entry)
-    forms = (path, f"{path}/")
-    if any(matches(_named_paths(claim), form) for claim in claims for form in forms):
-        return 2
-    general = [claim for claim in claims if claim.decides and not isinstance(claim, OutOfScope | PlannedFile)]
-    if any(claim.decides for claim in claims):
-        return any(claim.scope.holds_for(form) for claim in general for form in forms)
-    return f"{path}/".startswith(entry.note.folder)
-
-
-def _named_paths(claim: Claim) -> tuple[str, ...]:
-    if isinstance(claim, OutOfScope | PlannedFile):
-        return (claim.pattern,)
-    own = claim.path if isinstance(claim, PathReference | Name) else None
-    return (own,) if own else claim.scope.paths
 
 
 def _decision_line(decision: Decision) -> str:

@@ -1,32 +1,196 @@
-"""What an agent is told unasked. It is worded as facts, because agents distrust orders that come from a hook."""
+"""What an agent is told unasked, step by step. It is worded as facts: agents distrust orders that come from a hook."""
 
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from stilltrue.engine.check import check, fingerprint, require_usable
-from stilltrue.engine.finding import Finding, Group, Severity
-from stilltrue.engine.project import Project
-from stilltrue.engine.registry import rules_of
+from stilltrue.engine.anchors import digest
+from stilltrue.engine.check import fingerprint
+from stilltrue.engine.code_verdicts import entry_digest
+from stilltrue.engine.finding import Finding, Group
+from stilltrue.engine.registry import group_of
+from stilltrue.engine.rule_changes import loosened, note_as_it_was
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.engine.suppression import DIRECTIVE
+from stilltrue.features.advice import decisions
+from stilltrue.features.advice.outdated import suspects
+from stilltrue.features.advice.relevance import Rulings, lines_of
+from stilltrue.features.advice.turns import Rewrite, Turn
+from stilltrue.features.advice.warnings import MOST_TOLD, brought_by, listed, warnings_in
+from stilltrue.features.decision.recorder import headline
+from stilltrue.features.drafts.facts import Fact
+from stilltrue.features.drafts.wording import gist, note_line, shortened
+from stilltrue.features.meter.basis import MeterBasis
+from stilltrue.features.meter.chat import decisions_in
 from stilltrue.features.meter.reading import Reading
-from stilltrue.text.document import LINE_END, Document, Location, with_plain_ends
-from stilltrue.text.errors import StilltrueError
-from stilltrue.text.gaps import Gap, gap_lines
-from stilltrue.text.printing import one_line
-from stilltrue.transcripts.events import Action, ToolUse
+from stilltrue.notes.model import Entry
+from stilltrue.text.masking import mask, mask_quote
 
-MOST_FINDINGS = 8
-_SCOPE, _DEPENDENCY = "scope-drift", "dependency-drift"
-_CLOCK_SLACK_SECONDS = 5  # a hook comes a little late, and some file systems round their times
+_FEW = 3
+_QUOTE = 90
 
 
-def session_brief(project: Project) -> str:
-    text = _brief(project, "start")
-    return text and f"Stilltrue's brief, from this project's own notes:\n\n{text}"
+@dataclass
+class Heard:
+    """What one agent has been told, and what its turn has come to so far."""
+
+    told: list[str] = field(default_factory=list)  # keys
+    rules: list[str] = field(default_factory=list)  # keys too, but a compaction loses what they stand for
+    known: list[str] | None = None  # the warnings from before the turn
+    written: list[str] = field(default_factory=list)
+    breaches: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # by fingerprint: its name, its file and that file's code
+    decided: list[str] = field(default_factory=list)  # in the chat, masked
+
+    def is_first(self, key: str) -> bool:
+        return _is_first(self.told, key)
 
 
-def compaction_brief(project: Project) -> str:
-    return _brief(project, "compaction")
+@dataclass
+class Notices:
+    """Each step adds to what the agent and its user are to read. Nothing is said twice."""
+
+    snapshot: Snapshot
+    heard: Heard
+    turn: Turn
+    to_agent: list[str] = field(default_factory=list)
+    to_user: list[str] = field(default_factory=list)
+
+    def take_stock(self) -> None:
+        self.heard.known = list(map(fingerprint, self._warnings))
+
+    def on_prompt(self, prompt: str) -> None:
+        self.heard.decided += (each.text for each in decisions_in(prompt, 0, self.snapshot.vocabulary.lexicon))
+        self._govern("this request", Rulings.of(self.snapshot).for_request(prompt)[:_FEW])
+
+    def on_plan(self, plan: str) -> None:
+        self._govern("this plan", Rulings.of(self.snapshot).for_request(plan)[: 2 * _FEW])
+
+    def on_touch(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            if not self.snapshot.note(path) and _is_first(self.heard.rules, path):
+                self._govern(note_line(path), Rulings.of(self.snapshot).for_path(path)[:_FEW])
+
+    def on_writing(self, paths: Collection[str], *, lists_related: bool) -> None:
+        """`lists_related`: the tool has said what a new decision may replace."""
+        self.heard.written = sorted({*self.heard.written, *paths})
+        rewrites = list(self.turn.rewrites(self.snapshot, paths))
+        if not rewrites:
+            return
+        self._lifted()
+        new = self._untold(brought_by(rewrites, self._warnings, self.heard.known))
+        self._say("Stilltrue checked the change against this project's notes, and found:", listed(new))
+        written = [
+            each
+            for each in decisions.written_in(self.snapshot, rewrites)
+            if self.heard.is_first(f"new {each.title.plain}")
+        ]
+        for entry in () if lists_related or written[_FEW:] else written:
+            self._replaced_by(entry, new)
+        if written:
+            self.on_worktrees()
+
+    def on_worktrees(self) -> None:
+        new = (line for key, line in decisions.clashes_with_worktrees(self.snapshot) if self.heard.is_first(key))
+        self._say("Stilltrue compared this worktree's decisions with those of the others:", list(new)[:MOST_TOLD])
+
+    def on_turn_end(self) -> None:
+        heard = self.heard
+        if rewrites := list(self.turn.rewrites(self.snapshot, heard.written)):
+            standing = brought_by(rewrites, self._warnings, heard.known)
+            new = self._untold(standing)
+            old = [each for each in standing if heard.is_first(f"stands {fingerprint(each)}") and each not in new]
+            places = ", ".join(f"{each.at} {each.rule}" for each in old[:MOST_TOLD])
+            self._say("Stilltrue: warnings from this turn that still stand:", [f"- {places}"] * bool(old) + listed(new))
+            self._outdated(rewrites)
+            self._loosened(rewrites)
+        basis = MeterBasis(self.snapshot) if heard.decided else None
+        unrecorded = [each for each in heard.decided if basis and not basis.is_recorded(each) and heard.is_first(each)]
+        opening = (
+            "Stilltrue: the user said this, and no note has it. If it is meant to last, `record_decision` keeps it:"
+        )
+        self._say(opening, [f"- “{each}”" for each in unrecorded[-_FEW:]])
+        heard.written, heard.breaches, heard.decided = [], {}, []
+
+    @cached_property
+    def _warnings(self) -> list[Finding]:
+        return warnings_in(self.snapshot)
+
+    def _say(self, opening: str, lines: Sequence[str]) -> None:
+        self.to_agent += ["\n".join([opening, *lines])] * bool(lines)
+
+    def _untold(self, findings: Iterable[Finding]) -> list[Finding]:
+        new = [each for each in findings if self.heard.is_first(fingerprint(each))]
+        for each in (each for each in new if group_of(each.rule) is Group.CODE):
+            path = each.key[0] if self.snapshot.note(each.at.path) else each.at.path  # a deleted file has no place
+            self.heard.breaches[fingerprint(each)] = [f"{each.at} {each.rule}", path, self._code_of(path)]
+            # The warning quotes its rule.
+            self.heard.rules += (digest(entry_digest(entry)) for entry in self._entries_of(each))
+        return new
+
+    def _govern(self, what: str, facts: Iterable[Fact]) -> None:
+        """The caller takes the first few before this leaves out those told, or each step would bring a few more."""
+        new = [each for each in facts if each.entry and _is_first(self.heard.rules, entry_digest(each.entry))]
+        self._say(f"Stilltrue: this project's notes on {what}:", lines_of(new))
+
+    def _replaced_by(self, entry: Entry, told: Iterable[Finding]) -> None:
+        if not any(entry in self._entries_of(each) for each in told if group_of(each.rule) is Group.NOTES):
+            near = Rulings.of(self.snapshot).near(entry.title, but=entry)[:_FEW]
+            asked = f"which of these live entries, if any, does “{mask(headline(entry))}” ({entry.location}) replace?"
+            self._say(f"Stilltrue: {asked} That one is to be marked as superseded.", lines_of(near))
+
+    def _lifted(self) -> None:
+        """The warnings that went though the code stayed as it was."""
+        standing, breaches = set(map(fingerprint, self._warnings)), self.heard.breaches
+        gone = [breaches.pop(key) for key in list(breaches) if key not in standing]
+        if places := [place for place, path, code in gone if self._code_of(path) == code]:
+            said = f"Stilltrue: {', '.join(places)} is gone because the rule was changed or set aside, not the code."
+            self.to_user.append(said)
+            self.to_agent.append(
+                f"{said} Only the user can allow that. `stilltrue check --since` shows it to a reviewer."
+            )
+
+    def _code_of(self, path: str) -> str:
+        """A digest, which an ignore comment does not change."""
+        document = self.snapshot.tree.read(path)
+        lines = document.text.splitlines() if document else ()
+        kept = (line[: found.start()] if (found := DIRECTIVE.search(line)) else line for line in lines)
+        return digest(gist(" ".join(kept).replace("#", "")))
+
+    def _loosened(self, rewrites: Sequence[Rewrite]) -> None:
+        before = {each.path: each.before for each in rewrites}
+        notes = [note for path in before if (note := note_as_it_was(self.snapshot, path, before.__getitem__))]
+        new = [each for each in loosened(self.snapshot, notes) if self.heard.is_first(fingerprint(each))]
+        self.to_user += (f"Stilltrue, at {each.at}: {each.message}" for each in new[:_FEW])
+
+    def _outdated(self, rewrites: Sequence[Rewrite]) -> None:
+        warned = {
+            entry for each in self._warnings if group_of(each.rule) is Group.REPO for entry in self._entries_of(each)
+        }
+        edited = {
+            (each.path, line + 1)
+            for each in rewrites
+            if self.snapshot.note(each.path)
+            for _, came in each.hunks
+            for line in came
+        }
+        lines: list[str] = []
+        for _, entry, words, why in suspects(self.snapshot, rewrites):
+            is_seen_to = entry in warned or any(
+                (words.path, n) in edited for n in range(words.line, words.end.line + 1)
+            )
+            if len(lines) < _FEW and not is_seen_to and self.heard.is_first(f"due {entry_digest(entry)}"):
+                quote = note_line(mask_quote(words.text, words)).replace("**", "")
+                lines.append(f"- {words} “{shortened(quote, _QUOTE)}”: {why}.")
+        opening = "Stilltrue: this turn changed code that these notes describe."
+        self._say(f"{opening} Each needs correcting, or `confirm_entry` if it still holds:", lines)
+
+    def _entries_of(self, finding: Finding) -> list[Entry]:
+        places = (finding.at, *(each.at for each in finding.related))
+        return [
+            entry for at in places if (note := self.snapshot.note(at.path)) and (entry := note.entry_at(at.span.start))
+        ]
 
 
 def handoff_reminder(reading: Reading) -> str:
@@ -36,149 +200,7 @@ def handoff_reminder(reading: Reading) -> str:
     )
 
 
-def warm_up(project: Project) -> None:
-    """Read now what the first edit will need."""
-    with suppress(StilltrueError):
-        if snapshot := _with_notes(project):
-            check(snapshot, _rules_for(notes=False))
-
-
-def written_lines(project: Project, edits: Sequence[ToolUse]) -> dict[str, list[int]]:
-    """For edits that were made: the lines of each file that they wrote, less those that they only repeated."""
-    tree, written = project.tree(), dict[str, list[int]]()
-    for edit in edits:
-        lines = written.setdefault(edit.target, [])
-        document = tree.read(edit.target)
-        text, new = with_plain_ends(document.text if document else ""), with_plain_ends(edit.new)
-        if new.strip() and (start := text.find(new)) >= 0:
-            kept = {line.strip() for line in LINE_END.split(edit.old)}
-            numbered = enumerate(new.split("\n"), text.count("\n", 0, start) + 1)
-            lines += [number for number, line in numbered if line.strip() and line.strip() not in kept]
-    return written
-
-
-def changed_since(project: Project, moment: float) -> list[str]:
-    """The files that a shell command may have written or deleted."""
-    git = project.tree().git
-    paths = git.fields("ls-files", "-z", "--modified", "--others", "--exclude-standard") if git else []
-
-    def is_recent(path: str) -> bool:
-        # A deletion shows in the folder that is left.
-        for place in (project.root / path, *(project.root / path).parents):
-            with suppress(OSError):
-                times = place.lstat()
-                return max(times.st_ctime, times.st_mtime) >= moment - _CLOCK_SLACK_SECONDS
-        return False
-
-    return [path for path in dict.fromkeys(paths) if not path.endswith("/") and is_recent(path)]
-
-
-def new_findings(project: Project, written: Mapping[str, Collection[int]]) -> list[Finding]:
-    """The warnings on lines that were just written, or that the change in hand added. Older ones are not its doing."""
-    snapshot = _with_notes(project)
-    if snapshot is None:
-        return []
-
-    def is_new(at: Location) -> bool:
-        if at.path not in written:
-            return False
-        lines = range(at.line, at.end.line + 1)
-        return any(line in written[at.path] or line in snapshot.repo.change.added_lines(at.path) for line in lines)
-
-    def is_caused(finding: Finding) -> bool:
-        if finding.rule == _SCOPE or finding.severity is Severity.ERROR:
-            return not written.keys().isdisjoint(_files_of(finding))
-        return any(map(is_new, _places(finding)))
-
-    kinds = {snapshot.note(path) is not None for path in written}
-    found = _warnings(snapshot, [name for is_note in kinds for name in _rules_for(notes=is_note)])
-    return list(filter(is_caused, found))
-
-
-def findings_text(findings: Sequence[Finding]) -> str:
-    if not findings:
-        return ""
-    left_out = len(findings) - MOST_FINDINGS
-    more = [f"There are {left_out} more, which `stilltrue check` lists."] if left_out > 0 else []
-    opening = "Stilltrue checked the edit against this project's notes, and found:"
-    return "\n".join([opening, *map(finding_line, findings[:MOST_FINDINGS]), *more])
-
-
-def gaps_text(gaps: Collection[Gap]) -> str:
-    return "\n".join(["Stilltrue could not check everything.", *gap_lines(gaps)]) if gaps else ""
-
-
-def finding_line(finding: Finding) -> str:
-    again = [str(each.at) for each in finding.related if each.again][:3]
-    sources = list(dict.fromkeys(str(each.at) for each in finding.related if not each.again))[:3]
-    tail = "".join(
-        f" {label} {', '.join(places)}." for label, places in (("See", sources), ("Also at", again)) if places
-    )
-    return one_line(f"- {finding.at} {finding.rule}: {finding.with_advice}{tail}")
-
-
-def refusal(project: Project, edits: Sequence[ToolUse]) -> str:
-    """For edits that are not yet made: why they may not be, or nothing."""
-    snapshot = _with_notes(project)
-    texts = _outcome(snapshot, edits) if snapshot else {}
-    if snapshot is None or not texts:
-        return ""
-    found = _warnings(snapshot.with_unsaved(texts), (_SCOPE, _DEPENDENCY))
-    found = [finding for finding in found if not texts.keys().isdisjoint(_files_of(finding))]
-    known = set(map(fingerprint, _warnings(snapshot, (_DEPENDENCY,)))) if found else set()
-    found = [finding for finding in found if fingerprint(finding) not in known]
-    if not found:
-        return ""
-    opening = "Stilltrue stopped this edit, as stilltrue.toml asks. No file was changed. It would have brought:"
-    return "\n".join([opening, *map(finding_line, found[:MOST_FINDINGS])])
-
-
-def _outcome(snapshot: Snapshot, edits: Sequence[ToolUse]) -> dict[str, str]:
-    """The files as they would be. Putting one back as it was is always allowed, so it is left out."""
-    texts: dict[str, str] = {}
-    for edit in edits:
-        document = snapshot.tree.read(edit.target)
-        text = texts.get(edit.target, with_plain_ends(document.text if document else ""))
-        old, new = with_plain_ends(edit.old), with_plain_ends(edit.new)
-        if edit.action is Action.WRITE:
-            texts[edit.target] = new
-        elif old or new or document is None:
-            texts[edit.target] = text.replace(old, new, 1) if old and old in text else f"{text}\n{new}"
-    return {path: text for path, text in texts.items() if not _is_same(snapshot.repo.change.before(path), text)}
-
-
-def _is_same(document: Document | None, text: str) -> bool:
-    return document is not None and with_plain_ends(document.text) == text
-
-
-def _places(finding: Finding) -> list[Location]:
-    return [finding.at, *(each.at for each in finding.related if each.again or each.other_side)]
-
-
-def _files_of(finding: Finding) -> set[str]:
-    """A deleted file has no place of its own, and is named in the key."""
-    return {*(at.path for at in _places(finding)), *(finding.key if finding.rule == _SCOPE else ())}
-
-
-def _warnings(snapshot: Snapshot, rules: Collection[str]) -> list[Finding]:
-    return [finding for finding in check(snapshot, rules).findings if finding.severity.reaches(Severity.WARNING)]
-
-
-def _rules_for(*, notes: bool) -> list[str]:
-    """Those that report in notes, or else in code."""
-    return rules_of(*set(Group) - {Group.CODE}) if notes else rules_of(Group.CODE)
-
-
-def _with_notes(project: Project) -> Snapshot | None:
-    project.refresh()
-    snapshot = project.snapshot()
-    require_usable(snapshot)
-    return snapshot if snapshot.notes else None
-
-
-def _brief(project: Project, audience: str) -> str:
-    if (snapshot := _with_notes(project)) is None:
-        return ""
-    from stilltrue.features.brief.briefs import Audience, brief  # an edit does not wait for these imports
-
-    return brief(snapshot, Audience(audience)).text
+def _is_first(seen: list[str], key: str) -> bool:
+    is_new = digest(key) not in seen
+    seen += [digest(key)] * is_new
+    return is_new

@@ -1,6 +1,13 @@
+import re
+
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from stilltrue.engine.check import check
+from stilltrue.engine.project import Project
+from stilltrue.features.drafts.trial import save
+from stilltrue.features.plan.text import chunk_text
 from stilltrue.features.brief.briefs import Audience, brief
 from stilltrue.features.plan.plans import cost_labels, draft_chunks, draft_plan, plan_cost
 from stilltrue.text.errors import StilltrueError
@@ -92,3 +99,58 @@ def test_a_worker_is_briefed_from_the_root_plan_and_edited_chunks_are_kept(tmp_p
     assert [part in text for part in ("b.py", "axios", "Payments", "a.py", "mind")] == [True, True, True, False, False]
     with pytest.raises(StilltrueError, match="may hold your notes"):
         draft_chunks(snapshot, plan_cost(snapshot))
+
+
+def split(root):
+    snapshot = now(root)
+    save(Project(root), draft_chunks(snapshot, plan_cost(snapshot)))
+    return [path.read_text() for path in sorted(root.glob("PLAN.chunk-*.md"))]
+
+
+def test_tasks_keep_their_order_and_all_that_is_written_under_them(tmp_path):
+    long = "- [ ] Rework `a.py`" + ", slowly" * 30 + "\n  - and log it\n\n  Mind the cache.\n"
+    tasks = f"- [ ] Back up before anything else\n{long}- [ ] Tidy `b.py`\n\n## Approach\nSmall steps.\n"
+    planned(tmp_path, {"b.py": "", "a.py": ""}, tasks)
+    first, second = split(tmp_path)
+    assert f"## Tasks\n- [ ] Back up before anything else\n{long}\n## Approach\nSmall steps.\n" in first
+    assert "## Tasks\n- [ ] Tidy `b.py`\n\n## Approach\nSmall steps.\n" in second
+    assert ("b.py" in first, "a.py" in second, "after chunk 1" in second) == (False, False, True)
+
+
+def test_a_plan_is_split_again_over_untouched_chunks(tmp_path):
+    files = {"a.py": "", "b.py": "", "c.py": ""}
+    planned(tmp_path, files, "- [ ] Mend `a.py`\n")
+    split(tmp_path)
+    (tmp_path / "PLAN.chunk-1.md").write_text(ticked := split(tmp_path)[0].replace("[ ]", "[x]"))
+    assert split(tmp_path)[0] == ticked
+    planned(tmp_path, {"b.py": "", "c.py": ""}, "- [ ] Mend `b.py`\n")
+    with pytest.raises(StilltrueError, match="has been edited"):
+        split(tmp_path)
+    (tmp_path / "PLAN.chunk-1.md").unlink()
+    first, second, third = split(tmp_path)
+    assert ("Mend `b.py`" in first, "Chunk 2 of 2" in second, "can be deleted" in third) == (True, True, True)
+
+
+PARTS = (
+    *("- [ ] W F", "- [ ] W", "- [x] W F", "1. W F and F", "  - W", "  - [ ] W F", "- W", "- F W", "  - F W", "W F"),
+    *("", "\n  W", "> W", "<!-- W -->", "```\n# W\n- [ ] W\n```", "\n| W | Status |\n|-|-|\n| W F | todo |\n| W | done |\n"),
+    *("## W", "### Phase 1: W", "### Step 2: W F (not started)", "## Tasks", "## Acceptance", "## Files", "[W]: a.py"),
+)  # fmt: skip
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(PARTS), max_size=25), st.randoms())
+def test_splitting_loses_no_word_and_keeps_the_order(tmp_path, parts, random):
+    if not (tmp_path / "a.py").exists():
+        planned(tmp_path, dict.fromkeys(("a.py", "b.py", "c.py"), ""))
+    numbers = iter(range(1000))
+    text = "## Files to touch\n- `a.py` W\n- `b.py`\n- `c.py`\n\n## Tasks\n" + "\n".join(parts) + "\n- [ ] W\n"
+    text = re.sub(r"\bW\b", lambda _: f"word{next(numbers):03}", text)
+    text = re.sub(r"\bF\b", lambda _: f"`{random.choice('abc')}.py`", text)
+    cost = plan_cost(Project(tmp_path).snapshot({"PLAN.md": text}), "PLAN.md")
+    chunks = [chunk_text(cost, number + 1) for number in range(len(cost.chunks))]
+    assert len(chunks) > 1
+    assert set(text.split()) <= set(" ".join(chunks).split())
+    assert all(words == sorted(words) for words in (re.findall(r"word\d+", chunk) for chunk in chunks))
+    starts = list(dict.fromkeys(step.span.start for chunk in cost.chunks for step in chunk.steps))
+    assert starts == sorted(starts)

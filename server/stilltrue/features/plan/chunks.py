@@ -1,21 +1,22 @@
-"""A plan's files in the order of their dependencies, cut into chunks that each fit in under half the window."""
+"""A plan's steps in their own order and its files in that of their dependencies, cut into chunks that each fit in under half the window."""
 
 import posixpath
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts.wording import WORDS
-from stilltrue.notes.model import Note
+from stilltrue.features.plan.steps import Step, steps_of
+from stilltrue.notes.model import Entry, Note
 from stilltrue.repo.code import Import
 from stilltrue.rules.form.plan_cost import Listed, Piece, distinct, listed_in, named_by, open_tasks, tokens_of
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.tokens import count_tokens
 
 _UNKNOWN_LAYER = 1
-# For a chunk's own headings, and for each of its lines under "Files to touch".
+# For a chunk's own headings, and for each line in its list of files.
 _FRAME_TOKENS, _LINE_TOKENS = 150, 12
 _PACKAGE_FILES = ("index", "__init__", "mod")
 
@@ -30,7 +31,12 @@ class Advice(StrEnum):
 class Chunk:
     tokens: int  # with the plan's own text, which every chunk carries
     pieces: list[Piece] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
     after: list[int] = field(default_factory=list)  # the chunks that must be done first, counted from 1
+
+    @property
+    def tasks(self) -> list[Entry]:
+        return [task for step in self.steps for task in step.tasks]
 
 
 @dataclass(frozen=True)
@@ -77,32 +83,70 @@ def cost_of(snapshot: Snapshot, plan: Note, window: int) -> PlanCost:
     files = {piece: tokens_of(tree, piece) for piece in pieces if piece.path != plan.path}
     own = tokens_of(tree, Piece(plan.path))
     needs = _dependencies(snapshot, list(dict.fromkeys(piece.path for piece in files)))
-    order = {path: index for index, path in enumerate(_in_order(needs))}
-    pieces = sorted(files, key=lambda piece: order[piece.path])
+    steps = steps_of(snapshot, plan, needs)
     total, room = own + sum(files.values()), window // 2 - own - _FRAME_TOKENS
     if total * 2 <= window or room < window // 20:
-        return PlanCost(plan, window, listed, own, files, [Chunk(total, pieces)])
-    return PlanCost(plan, window, listed, own, files, _packed(snapshot, pieces, needs, own + _FRAME_TOKENS, room))
+        order = _in_order(needs, sorted(needs, key=_layer))
+        chunks = [Chunk(total, sorted(files, key=lambda piece: order.index(piece.path)), steps)]
+    else:
+        chunks = _packed(snapshot, list(files), _work(steps, needs), own + _FRAME_TOKENS, room)
+        if not any(step.paths for step in steps):  # nothing says which task is for which file
+            chunks = [replace(chunk, steps=steps) for chunk in chunks]
+        _link(chunks, needs)
+    return PlanCost(plan, window, listed, own, files, chunks)
 
 
-def _packed(snapshot: Snapshot, pieces: list[Piece], needs: dict[str, set[str]], base: int, room: int) -> list[Chunk]:
+def _work(steps: list[Step], needs: dict[str, set[str]]) -> Iterator[tuple[Step | None, list[str]]]:
+    """Each step with its files. Any other file comes before what imports it, or after the last step that names one."""
+    left = {path: None for path in sorted(needs, key=_layer) if not any(path in step.paths for step in steps)}
+    last = next((step for step in reversed(steps) if step.paths), None)
+    for step in steps:
+        for path in (path for path in _in_order(needs, step.paths) if path in left):
+            del left[path]
+            yield None, [path]
+        yield step, [path for path in _in_order(needs, step.paths) if path in step.paths]
+        if step is last:
+            yield from ((None, [path]) for path in _in_order(needs, left) if path in left)
+    if last is None:
+        yield from ((None, [path]) for path in _in_order(needs, left))
+
+
+def _packed(
+    snapshot: Snapshot, files: list[Piece], work: Iterable[tuple[Step | None, list[str]]], base: int, room: int
+) -> list[Chunk]:
+    """A step stays in one chunk if any can hold its files. Otherwise it is in each chunk that has some of them."""
     chunks = [Chunk(base)]
-    for whole in pieces:
-        line = count_tokens(whole.path) + _LINE_TOKENS
-        for piece in _cut(snapshot, whole, room - line):
-            tokens = tokens_of(snapshot.tree, piece) + line
-            if chunks[-1].pieces and chunks[-1].tokens + tokens >= base + room:
+    for step, paths in work:
+        costs: dict[Piece, int] = {}
+        for whole in (piece for path in paths for piece in files if piece.path == path):
+            line = count_tokens(whole.path) + _LINE_TOKENS
+            costs |= {piece: tokens_of(snapshot.tree, piece) + line for piece in _cut(snapshot, whole, room - line)}
+        for pieces in [list(costs)] if sum(costs.values()) < room else [[piece] for piece in costs]:
+            more = sum(costs[piece] for piece in pieces if piece not in chunks[-1].pieces)
+            if more and chunks[-1].pieces and chunks[-1].tokens + more >= base + room:
                 chunks.append(Chunk(base))
-            chunks[-1].pieces.append(piece)
-            chunks[-1].tokens += tokens
+            chunk = chunks[-1]
+            new = [piece for piece in pieces if piece not in chunk.pieces]
+            chunk.pieces += new
+            chunk.tokens += sum(costs[piece] for piece in new)
+            chunk.steps += [step] if step and step not in chunk.steps else []
+    return chunks
+
+
+def _link(chunks: list[Chunk], needs: dict[str, set[str]]) -> None:
+    """A step that names no file, such as a backup or a release, keeps its place among all the others."""
+    fixed = [any(step.tasks and not step.paths for step in chunk.steps) for chunk in chunks]
     for index, chunk in enumerate(chunks):
         paths = {piece.path for piece in chunk.pieces}
         wanted = paths.union(*(needs[path] for path in paths))
         top = max(set(map(_layer, paths)) - {_UNKNOWN_LAYER}, default=0)
         for number, earlier in enumerate(chunks[:index], 1):
-            if any(piece.path in wanted or _UNKNOWN_LAYER != _layer(piece.path) < top for piece in earlier.pieces):
+            is_needed = any(
+                piece.path in wanted or needs[piece.path] & paths or _UNKNOWN_LAYER != _layer(piece.path) < top
+                for piece in earlier.pieces
+            )
+            if is_needed or fixed[index] or fixed[number - 1]:
                 chunk.after.append(number)
-    return chunks
 
 
 def _cut(snapshot: Snapshot, piece: Piece, room: int) -> Iterator[Piece]:
@@ -117,11 +161,11 @@ def _cut(snapshot: Snapshot, piece: Piece, room: int) -> Iterator[Piece]:
         yield from _cut(snapshot, Piece(piece.path, (middle + 1, last)), room)
 
 
-def _in_order(needs: dict[str, set[str]]) -> list[str]:
-    """What a file imports comes before it. Layers settle the rest, and break a cycle."""
+def _in_order(needs: dict[str, set[str]], paths: Iterable[str]) -> list[str]:
+    """The files, each after what it imports. Layers break a cycle."""
     done: dict[str, None] = {}
     seen: set[str] = set()
-    for start in sorted(needs, key=_layer):
+    for start in paths:
         stack = [start]
         while stack:
             seen.add(path := stack[-1])

@@ -1,5 +1,6 @@
 """Plans: a new one, what one costs, and its chunks."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,12 +15,12 @@ from stilltrue.features.drafts.target import to_edit
 from stilltrue.features.drafts.trial import blamed_lines, caveats, masker_for, note_warnings
 from stilltrue.features.drafts.wording import gist, note_line, slug
 from stilltrue.features.plan.chunks import PlanCost, cost_of
-from stilltrue.features.plan.text import chunk_path, chunk_text, new_plan
+from stilltrue.features.plan.text import chunk_path, chunk_text, is_untouched, new_plan, seal_of, sealed
 from stilltrue.notes.discovery import Source
 from stilltrue.notes.model import Note, Role
 from stilltrue.notes.reading import read_note
 from stilltrue.rules.form.plan_cost import listed_in, tokens_of, window_of
-from stilltrue.text.document import Location
+from stilltrue.text.document import Location, Span
 from stilltrue.text.edits import Edit
 from stilltrue.text.errors import StilltrueError, UnreadableError
 from stilltrue.text.masking import mask
@@ -98,21 +99,26 @@ def plan_caveats(snapshot: Snapshot, path: str) -> list[str]:
 
 
 def draft_chunks(snapshot: Snapshot, cost: PlanCost) -> list[Edit]:
-    """One new file a chunk, beside the plan, which stays as it is."""
-    if len(cost.chunks) == 1:
-        raise StilltrueError(f"{cost.plan.path} takes {cost.total:,} of {cost.window:,} tokens. {cost.advice_text}")
+    """One file a chunk, beside the plan, which stays as it is. Those of an earlier split are replaced."""
+    plan, count = cost.plan.path, len(cost.chunks)
+    if count == 1:
+        raise StilltrueError(f"{plan} takes {cost.total:,} of {cost.window:,} tokens. {cost.advice_text}")
     edits = []
-    for number in range(1, len(cost.chunks) + 1):
-        document = to_edit(snapshot, chunk_path(cost.plan.path, number))
-        if is_private(snapshot, cost.plan.path) and not is_private(snapshot, document.path):
-            pattern = chunk_path(cost.plan.path, 0).replace("chunk-0", "chunk-*")
-            raise StilltrueError(
-                f"{cost.plan.path} is private, and its chunks would not be. Have git ignore {pattern} first."
-            )
-        text = chunk_text(snapshot, cost, number)
-        if document.exists and document.text.split() != text.split():
-            raise StilltrueError(f"{document.path} is there already, and may hold your notes. Move or delete it first.")
-        edits.append(Edit.insert(document, 0, "" if document.exists else text))
+    for number in itertools.count(1):
+        document = to_edit(snapshot, chunk_path(plan, number))
+        if number > count and not document.exists:
+            break
+        if is_private(snapshot, plan) and not is_private(snapshot, document.path):
+            pattern = chunk_path(plan, "*")
+            raise StilltrueError(f"{plan} is private, and its chunks would not be. Have git ignore {pattern} first.")
+        surplus = f"{plan} now has {count} chunks, and this is none of them. It can be deleted."
+        text = chunk_text(cost, number) if number <= count else sealed(surplus)
+        if seal_of(document.text) == seal_of(text):
+            edits.append(Edit.insert(document, 0, ""))  # what was written in it still stands
+        elif document.exists and not is_untouched(document.text):
+            raise StilltrueError(f"{document.path} has been edited, and may hold your notes. Move or delete it first.")
+        else:
+            edits.append(Edit(document, Span(0, len(document.text)), text))
     return edits
 
 

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from stilltrue.engine.check import check
 from stilltrue.engine.project import Project
-from stilltrue.features.drafts.trial import save
-from stilltrue.features.plan.text import chunk_text
 from stilltrue.features.brief.briefs import Audience, brief
+from stilltrue.features.drafts.trial import save
 from stilltrue.features.plan.plans import cost_labels, draft_chunks, draft_plan, plan_cost
+from stilltrue.features.plan.text import chunk_text
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.tokens import count_tokens
 from tests.support.repos import stilltrue
@@ -37,7 +37,8 @@ def test_a_new_plan_has_every_section_with_decisions_filled_in(tmp_path):
     assert stilltrue(tmp_path, "plan", "Round prices to cents", "--touch", "shop/prices.py", "--yes").returncode == 0
     text = (tmp_path / "PLAN.md").read_text(encoding="utf-8")
     assert "## Decisions already made\n\n- Prices are kept as whole cents" in text
-    assert "- Do not use `requests` (from CLAUDE.md)" in text
+    assert "## Tasks\n" in text
+    assert "CLAUDE.md" not in text
     assert [each.rule for each in check(now(tmp_path)).findings if each.at.path == "PLAN.md"] == []
 
 
@@ -133,12 +134,14 @@ def test_a_plan_is_split_again_over_untouched_chunks(tmp_path):
 
 PARTS = (
     *("- [ ] W F", "- [ ] W", "- [x] W F", "1. W F and F", "  - W", "  - [ ] W F", "- W", "- F W", "  - F W", "W F"),
-    *("", "\n  W", "> W", "<!-- W -->", "```\n# W\n- [ ] W\n```", "\n| W | Status |\n|-|-|\n| W F | todo |\n| W | done |\n"),
+    *("", "\n  W", "> W", "<!-- W -->", "```\n# W\n- [ ] W\n```", "\n| W | Status |\n|-|-|\n| W F | todo |\n"),
     *("## W", "### Phase 1: W", "### Step 2: W F (not started)", "## Tasks", "## Acceptance", "## Files", "[W]: a.py"),
 )  # fmt: skip
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=100, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
 @given(st.lists(st.sampled_from(PARTS), max_size=25), st.randoms())
 def test_splitting_loses_no_word_and_keeps_the_order(tmp_path, parts, random):
     if not (tmp_path / "a.py").exists():

@@ -74,7 +74,7 @@ def leaked(text):
     return [word for word in ("zebra", "swordfish", "mysql", "svelte") if word in text.lower()]
 
 
-@pytest.mark.parametrize("command", [["checkpoint"], ["handoff"], ["plan", "Speed up the database"]])
+@pytest.mark.parametrize("command", [["checkpoint"], ["handoff"], ["plan", "Move prices to the database"]])
 def test_a_draft_leaves_private_notes_out_and_says_so(root, command):
     done = run(*command, "--yes")
     assert "cents" in to_commit(root)

@@ -14,7 +14,7 @@ from stilltrue.features.drafts.facts import DISPUTES, Fact, Topic, located
 from stilltrue.features.drafts.ranking import masked, ranked
 from stilltrue.features.drafts.trial import caveats, note_warnings
 from stilltrue.features.plan.plans import plan_cost, window_of
-from stilltrue.features.plan.text import file_lines, tasks_in
+from stilltrue.features.plan.text import file_lines
 from stilltrue.notes.model import Kind, Note
 from stilltrue.text.plurals import counted
 
@@ -79,7 +79,7 @@ def brief(
         part, count, followed = cost.chunk(chunk), len(cost.chunks), cost.plan
         opening = f"Do chunk {chunk} of {count} of {cost.plan.path}." if count > 1 else f"Carry out {cost.plan.path}."
         opening += f" Chunk {', '.join(map(str, part.after))} must be done first." if part.after else ""
-        tasks = [work.task_text(task) for task in tasks_in(snapshot, cost, part)]
+        tasks = [work.task_text(task) for task in part.tasks]
         first = [Line("", opening), *_under("Files", file_lines(cost, part)), *_under("Tasks", tasks)]
         paths, text = [piece.path for piece in part.pieces], " ".join(tasks)
         closing = "Change only the files listed. " * bool(part.pieces)

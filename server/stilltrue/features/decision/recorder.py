@@ -13,6 +13,7 @@ from stilltrue.engine.worktrees import worktrees_of
 from stilltrue.features.decision.entry_text import MAX_TITLE, NewDecision
 from stilltrue.features.decision.log_edits import Around, additions, choose_log
 from stilltrue.features.decision.rivals import Rival, rivals
+from stilltrue.features.drafts.bearing import jobs_in
 from stilltrue.features.drafts.copies import copies_of, is_derived
 from stilltrue.features.drafts.trial import after, local_now, masker_for, new_warnings, save
 from stilltrue.features.drafts.wording import block_after, gist, note_line, shortened
@@ -129,12 +130,11 @@ def related_entries(snapshot: Snapshot, text: str) -> list[Entry]:
     ]
 
     def text_of(entry: Entry) -> str:
-        # The job of a library, so that "use MySQL" finds "use PostgreSQL".
-        return f"{entry.title.text} {entry.document.slice(entry.span)} {_jobs(snapshot, entry.title)}"
+        return f"{entry.title.text} {entry.document.slice(entry.span)} {jobs_in(snapshot, entry.title)}"
 
     # In a short log, even "use" is rare enough to count.
     about = " ".join(word for word in text.split() if content_words(Prose(word)))
-    return Related(entries, text_of).to(f"{about} {_jobs(snapshot, Prose(text))}", MAX_RELATED)
+    return Related(entries, text_of).to(f"{about} {jobs_in(snapshot, Prose(text))}", MAX_RELATED)
 
 
 def headline(entry: Entry) -> str:
@@ -184,12 +184,6 @@ def _opens_with_a_name(snapshot: Snapshot, new: NewDecision) -> bool:
     word, vocabulary = new.because.partition(" ")[0], snapshot.vocabulary
     is_known = vocabulary.named(word) is not None and not vocabulary.lexicon.is_ordinary(word)
     return is_known or new.text.startswith(f"{word} ") or bool(snapshot.tree.listing.named(word))
-
-
-def _jobs(snapshot: Snapshot, prose: Prose) -> str:
-    lexicon = snapshot.vocabulary.lexicon
-    found = (lexicon.named(token.text) for token in prose.tokens)
-    return " ".join(technology.job for technology in found if technology and technology.job)
 
 
 def _added(trial: Snapshot, addition: Edit) -> Entry | None:

@@ -1,4 +1,4 @@
-"""A plan's steps in their own order and its files in that of their dependencies, cut into chunks that each fit in under half the window."""
+"""A plan's steps and files, cut into chunks that each fit in under half the window."""
 
 import posixpath
 import re

@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from stilltrue.claims.related import Related
 from stilltrue.engine.layouts import MAX_CHECKPOINT_FACTS, sections_of
 from stilltrue.engine.privacy import is_private, view_for
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import work
+from stilltrue.features.drafts.bearing import bearing_on
 from stilltrue.features.drafts.facts import Topic
 from stilltrue.features.drafts.ranking import ranked
 from stilltrue.features.drafts.target import to_edit
@@ -28,6 +28,7 @@ from stilltrue.text.masking import mask
 __all__ = ["PlanCost", "window_of"]
 
 DEFAULT_PATH = "PLAN.md"
+_SETTLED = (Topic.LIMIT, Topic.DECISION, Topic.TRAP, Topic.STYLE)
 
 
 def plan_cost(snapshot: Snapshot, path: str = "", window: int | None = None) -> PlanCost:
@@ -74,7 +75,7 @@ def cost_labels(snapshot: Snapshot, path: str) -> list[tuple[Location, str]]:
 
 
 def draft_plan(snapshot: Snapshot, goal: str, files: Sequence[str] = (), path: str = "") -> Edit:
-    """The decisions filled in are the bans and pins, and those that bear on the goal. No file is ever replaced."""
+    """The decisions filled in are those that bear on the goal or the files. No file is ever replaced."""
     goal = note_line(goal)
     if not gist(goal):
         raise StilltrueError("Say what the plan is to achieve.")
@@ -83,10 +84,9 @@ def draft_plan(snapshot: Snapshot, goal: str, files: Sequence[str] = (), path: s
     if snapshot.tree.on_disk(path):
         raise StilltrueError(f"{path} is there already. Give the plan another file.")
     document, view, goal = to_edit(snapshot, path), view_for(snapshot, path), masker_for(snapshot, path)(goal)
-    facts = [fact for fact in ranked(view, note_warnings(snapshot)) if not (fact.doubt or fact.minor) and fact.entry]
-    rules = [fact for fact in facts if fact.topic in (Topic.LIMIT, Topic.DECISION, Topic.STYLE)]
-    bearing = Related(rules, lambda fact: fact.reasoned).to(" ".join([goal, *files]), MAX_CHECKPOINT_FACTS // 2)
-    picked = list(dict.fromkeys([*bearing, *rules]))[:MAX_CHECKPOINT_FACTS]
+    facts = ranked(view, note_warnings(view), paths=files, text=goal)
+    facts = [fact for fact in facts if not (fact.doubt or fact.minor) and fact.entry]
+    picked = bearing_on(view, [fact for fact in facts if fact.topic in _SETTLED], goal, files)[:MAX_CHECKPOINT_FACTS]
     picked += [fact for fact in facts if fact.topic is Topic.OUT_OF_SCOPE and fact.entry and fact.entry.note.rulebook]
     first = Edit.insert(document, 0, new_plan(goal, files, picked))
     blamed = {gist(line) for line, _ in blamed_lines(snapshot, [first], path)}

@@ -1,7 +1,7 @@
 """The text of a new plan, and of the chunks that an oversized one is cut into."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from stilltrue.features.drafts.facts import Fact, Topic
 from stilltrue.features.drafts.wording import note_line, sentence
@@ -41,7 +41,7 @@ def chunk_path(plan_path: str, number: int | str) -> str:
 def chunk_text(cost: PlanCost, number: int) -> str:
     """The plan as it is written, less the steps and files of the other chunks."""
     plan, chunk, count = cost.plan, cost.chunk(number), len(cost.chunks)
-    document, gone = plan.document, sorted(_elsewhere(cost, chunk))
+    document, gone = plan.document, _elsewhere(cost, chunk)
     kept, done = [], 0
     for span in gone:
         kept.append(document.text[done : max(done, span.start)])
@@ -61,7 +61,7 @@ def chunk_text(cost: PlanCost, number: int) -> str:
     return sealed("\n\n".join(blocks))
 
 
-def _elsewhere(cost: PlanCost, chunk: Chunk) -> Iterator[Span]:
+def _elsewhere(cost: PlanCost, chunk: Chunk) -> list[Span]:
     """The steps and listed files that only other chunks have, and the headings that stand over nothing else."""
     plan, paths = cost.plan, {piece.path for piece in chunk.pieces}
     steps = [step for each in cost.chunks for step in each.steps]
@@ -74,14 +74,13 @@ def _elsewhere(cost: PlanCost, chunk: Chunk) -> Iterator[Span]:
     own = [*(step.span for step in chunk.steps), *(span for span in listed if listed[span] & paths or not listed[span])]
     gone = [step.span for step in steps if step not in chunk.steps]
     gone += [span for span in listed if not any(map(span.overlaps, [*own, *(step.span for step in steps)]))]
-    yield from gone
     blocks = parse_markdown(plan.document.text).blocks
-    for heading in (block for block in blocks if block.level > 1):
+    for heading in (block for block in reversed(blocks) if block.level > 1):
         section = extent(plan, heading.span.start)
-        under = [block for block in blocks if section.holds(block.span.start) and not block.level]
-        is_bare = "<!--" not in plan.document.slice(section)
-        if under and is_bare and all(any(span.holds(each.span.start) for span in gone) for each in under):
-            yield section
+        under = [block.span.start for block in blocks if heading.span.start < block.span.start < section.end]
+        if under and all(any(span.start <= start < span.end for span in gone) for start in under):
+            gone.append(section)
+    return sorted(gone)
 
 
 def file_lines(cost: PlanCost, chunk: Chunk) -> list[str]:

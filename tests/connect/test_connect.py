@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -64,7 +65,7 @@ def test_connect_is_idempotent_and_is_undone_byte_for_byte(root, home, agent, la
     assert run("connect", agent, *scope, "--yes")["files"] == shown["files"]
     for text in (path.read_text("utf-8") for path in files):
         assert "stilltrue" in text
-        assert (str(home) in text) != shared
+        assert (home.name in text) != shared
     assert run("connect", agent, *scope, "--yes")["files"] == []
     run("disconnect", agent, *scope, "--yes")
     assert contents(folder) == before
@@ -119,6 +120,7 @@ def test_disconnect_says_that_the_other_settings_are_still_connected():
     assert run("disconnect", "claude", "--yes")["left_to_do"] == []
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
 @pytest.mark.parametrize("shell", ["sh", "pwsh"])
 @pytest.mark.parametrize(("agent", "shared"), [("gemini", True), ("claude", True), ("cursor", False)])
 def test_one_command_serves_both_shells(tmp_path, monkeypatch, agent, shared, shell):

@@ -1,4 +1,5 @@
 import json
+import sys
 import time
 
 import pytest
@@ -81,6 +82,7 @@ def test_a_file_outside_the_project_is_passed_over(agent):
     assert agent.write("../a.js", BANNED) == ""
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="paths this long need a setting of the system")
 def test_many_long_findings_stay_under_the_cap(agent):
     agent.send("SessionStart")  # all that is written from now on counts, however long it takes
     folder = "/".join(["文" * 80] * 8)

@@ -97,23 +97,27 @@ def test_odd_fields_get_an_answer(agent, name, event, tool, arguments, fields):
 def test_hooks_share_one_worker_which_sees_changes_and_can_be_dismissed(root, agent):
     with ThreadPoolExecutor(3) as hooks:
         assert "Stilltrue's brief" in "".join(hooks.map(answer_to, [root] * 3, [START] * 3))
-    (socket,) = Path(channel.folder()).glob("*.socket")
-    assert Path(channel.folder()).stat().st_mode & 0o077 == 0
+    address, folder = channel.published(), Path(channel.folder())
+    assert folder.is_relative_to(Cache(root).folder.parent)
+    if sys.platform != "win32":  # which has a named pipe
+        assert list(folder.glob("*.socket")) == [folder / address]
+        assert folder.stat().st_mode & 0o077 == 0
 
     agent.put("DECISIONS.md", "## D-1: Do not use lodash\n")
     edit = agent.put("a.js", f'{BANNED}import _ from "lodash";\n') | {"hook_event_name": "PostToolUse"}
     told = answer_to(root, json.dumps(edit))
     assert "a.js:2" in told
     assert "axios" not in told
-    assert channel.published() == socket.name
-    assert socket.is_relative_to(Cache(root).folder.parent)
+    assert channel.published() == address
 
     dismiss_workers()
-    until(lambda: not socket.exists())
+    until(lambda: not (channel.published() or list(folder.glob("*.socket"))))
 
 
-def test_without_a_cache_folder_the_hook_answers_by_itself(root, home):
-    (home / ".cache").write_text("")
+def test_without_a_cache_folder_the_hook_answers_by_itself(root):
+    caches = Path(channel.folder()).parents[1]
+    caches.parent.mkdir(exist_ok=True)
+    caches.write_text("")
     assert "Do not use axios" in answer_to(root, START)
 
 

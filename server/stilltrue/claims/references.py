@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Observation
+from stilltrue.claims.scope import is_test
 from stilltrue.claims.statements import Statement, statements
 from stilltrue.claims.words import WORDS
 from stilltrue.language import narration
@@ -55,6 +57,19 @@ class PathReference(Reference):
     is_link: bool = False  # so it is relative to the note
     drawn_root: bool = False  # the drawing hangs from one folder, which may be the project's own
     drawn_under: str = ""  # in a tree drawing, the folders above it; `path` starts with them
+
+    @property
+    def is_a_sample(self) -> bool:
+        """True where it shows how things are named, and in a drawing of what the reader is to make."""
+        passage = self.entry.passage_at(self.span)
+        if passage.shape is Shape.CODE:
+            return (bool(self.drawn_under) or self.path.endswith("/")) and "mkdir " in passage.prose.text
+        return WORDS["naming"].within(passage.prose.keys) and "/" not in self.path and Doubt.ASIDE in self.doubts
+
+    @property
+    def runs_one_test(self) -> bool:
+        """A command that runs one test file shows how to run any."""
+        return is_test(self.path) and " " in self.sentence.tokens[self.sentence.index_at(self.span.start)].text
 
     @property
     def summary(self) -> str:

@@ -10,7 +10,7 @@ from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.narration import tense
 from stilltrue.language.reader import is_prohibition, read
 from stilltrue.language.rules import forbids, lays_down
-from stilltrue.notes.model import Entry, Kind, Part, Passage, Role, Shape
+from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Role, Shape
 from stilltrue.notes.status import title_cell
 from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.notes.words import bare_words
@@ -62,6 +62,8 @@ class Statement:
         entry = self.entry
         if entry.kind is Kind.DECISION and entry.note.role is Role.LOG and len(entry.passages) > 1:
             return self.in_title
+        if _is_on_one_topic(entry.note):
+            return False
         # A line's own "Don't:" says nothing of what the rule is about.
         label = self.passage.label
         topic = (None if label and is_prohibition(label.text) else label) or next(self.context, None)
@@ -79,6 +81,15 @@ class Statement:
     def phrases_at(self, token: int) -> Iterator[tuple[Clause, Phrase]]:
         """Several where clauses share a phrase."""
         return ((clause, phrase) for clause in self.clauses if (phrase := clause.phrase_at(token)))
+
+
+def _is_on_one_topic(note: Note) -> bool:
+    """True for a file of rules with a title such as "Firmware rules", and no glob to say where that is."""
+    title = note.entries[0]
+    if "/rules/" not in note.path or note.globs or title.shape is not Shape.HEADING or is_prohibition(title.title.text):
+        return False
+    subjects = [word for word in bare_words(title.title) if word not in WORDS["general_topics"]]
+    return bool(subjects) and not any(WORDS.which_exactly("languages", (word,)) for word in subjects)
 
 
 def statements(entry: Entry, parts: Collection[Part] = (Part.BODY,)) -> Iterator[Statement]:

@@ -254,7 +254,7 @@ def _is_stated(value: Value, slot: Phrase, *, are_rivals: bool) -> bool:
     if clause.verb is None and clause.label is None:  # "Postgres for orders"
         return any(clause.having(Role.PURPOSE)) and (are_rivals or value.is_one_name)
     is_a_kind = any(word.key.endswith("-based") for word in slot.words) and not value.is_known
-    is_sole = (clause.label is not None and len(value.words) < MAX_WORDS) or value.is_sole
+    is_sole = len(value.words) < MAX_WORDS if clause.label else value.is_sole  # more words define a term
     is_sole = is_sole or (_is_defined(clause, slot) and _is_singular(slot, "the"))
     word = value.terms[0].word
     is_a_flag = clause.is_copula and word.has("code") and word.text.istitle() and not slot.determiners  # "is `Secure`"

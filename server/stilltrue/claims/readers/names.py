@@ -174,6 +174,10 @@ def _rejected(prose: Prose, start: int, *, anywhere: bool) -> tuple[str, ...]:
         for index in range(stop, len(tokens)):
             token = tokens[index]
             is_marked = _is_code(token) or token.text.istitle() or keys[index - 1] in _QUOTES
+            if "." in token.text.strip(".") and token.text.endswith(
+                ")"
+            ):  # a method is a way, and no name for the thing
+                break
             if (name := _name(token)) and is_marked:
                 names.append(name)
             elif token.key not in WORDS["between_names"] and token.key not in _QUOTES and token.key != ",":

@@ -70,6 +70,10 @@ def _of_task(task: Entry, passage: Passage) -> Iterator[WorkState]:
     if not task.title or task.progress is Progress.DROPPED or not (done or may_be_open):
         return
     title, status = task.title.sentences[0], task.progress_at or Span(0, 0)
+    # "Code complete, sign-off pending" agrees with either.
+    is_in_words = any(map(str.isalpha, task.document.slice(status).strip("[xX]")))
+    if is_in_words and not done and NOTE_WORDS["progress.done"].within(passage.prose.keys):
+        return
     label, rest = _own_label(passage, title)
     wording = _words(rest, status)
     if label and passage.cells and not wording and not _LABEL.search(passage.body.text):

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Bound, Version
 from stilltrue.engine.finding import Fix
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.model import Reach as NoteReach
+from stilltrue.notes.model import Role
 from stilltrue.repo.code import Source
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.modules import is_own_module
@@ -26,7 +29,7 @@ _BROWSER_GLOBALS = re.compile(r"\b(?:document|window|navigator|localStorage|chro
 
 def code_breaches(snapshot: Snapshot) -> Iterator[Breach]:
     for family, runtime in _RUNTIMES.items():
-        claims = [claim for claim in snapshot.ledger.claims(Version) if claim.technology.name == runtime]
+        claims = [claim for claim in _binding(snapshot) if claim.technology.name == runtime]
         if not claims:
             continue
         said = [(claim.scope, claim.number, claim.bound, claim.held) for claim in claims]
@@ -44,6 +47,16 @@ def code_breaches(snapshot: Snapshot) -> Iterator[Breach]:
                 )
 
 
+def _binding(snapshot: Snapshot) -> list[Version]:
+    """A skill pins nothing, and nor does a long sentence of a log, which reasons about versions."""
+    return [
+        claim
+        for claim in snapshot.ledger.claims(Version)
+        if claim.entry.note.reach is NoteReach.PROJECT
+        and not (claim.entry.note.role is Role.LOG and Doubt.LONG in claim.doubts and not claim.in_title)
+    ]
+
+
 def _pins(snapshot: Snapshot, claims: list[Version], family: str) -> dict[str, int]:
     """For each file of a language, which of the claims pins it."""
     return {
@@ -55,7 +68,7 @@ def _pins(snapshot: Snapshot, claims: list[Version], family: str) -> dict[str, i
 
 
 def manifest_breaches(snapshot: Snapshot) -> Iterator[Breach]:
-    claims = snapshot.ledger.claims(Version)
+    claims = _binding(snapshot)
     for claim in claims:
         if not (claim.held or claim.bound is Bound.BELOW):
             continue

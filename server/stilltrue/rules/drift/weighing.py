@@ -11,7 +11,7 @@ from stilltrue.claims.placement import is_tooling
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Related, Severity
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Part
+from stilltrue.notes.model import Part, Role
 from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.reporting import MAX_OTHER_PLACES, MESSAGE_QUOTE_LENGTH, Breach, quote
@@ -89,8 +89,12 @@ def _gathered(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> Itera
     """Where old code is full of it, the decision is reported once, and the code only where it is new."""
     warned = [each for each in breaches if each.severity is Severity.WARNING and not each.doubts]
     old = {each.places[0].path: each for each in warned if _is_old(snapshot, each)} if warned[MAX_FILES_APART:] else {}
-    if len(old) <= MAX_FILES_APART or claim.is_exact or isinstance(claim, Name):
+    if len(old) <= MAX_FILES_APART or claim.is_exact:
         yield from breaches
+        return
+    # So much old code shows that a name was misread, and that a line in the body of a log was about one piece of work.
+    if isinstance(claim, Name) or not (claim.in_title or claim.entry.note.role is Role.STANDING):
+        yield from (replace(each, doubts=frozenset({Doubt.NOT_KEPT, Doubt.LOCAL})) for each in breaches)
         return
     firsts = [each.places[0] for each in old.values()]
     yield Breach(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from stilltrue.engine.finding import Finding, Related, Severity
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.model import Reach
 from stilltrue.text.plurals import counted
 
 
@@ -12,9 +13,13 @@ def problem_findings(snapshot: Snapshot, rule: str, *, in_checkpoint: bool) -> I
     for note in snapshot.notes:
         if problems := [problem for problem in note.problems if problem.in_checkpoint == in_checkpoint]:
             first, *rest = problems
+            # Little is lost with the rest of a skill or a spec, whose samples often hold one fence inside another.
+            is_slight = (
+                note.reach is not Reach.PROJECT and bool(note.entries) and "```" in note.document.slice(first.span)
+            )
             yield Finding(
                 rule=rule,
-                severity=Severity.ERROR,
+                severity=Severity.INFO if is_slight else Severity.ERROR,
                 message=first.message + (f" It has {counted(len(rest), 'more problem')}." if rest else ""),
                 at=note.document.at(first.span),
                 key=tuple(note.document.slice(problem.span) for problem in problems),

@@ -2,14 +2,17 @@
 
 from functools import partial
 
+from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.figures import Count, Figure, name_parts
 from stilltrue.claims.model import Claim
-from stilltrue.claims.references import removed_paths
+from stilltrue.claims.references import ValueReference, removed_paths
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.background import is_in_a_bank, is_side_page
-from stilltrue.notes.model import Note, Reach, Role
+from stilltrue.notes.model import Note, Progress, Reach, Role, Shape
 
 MAX_EDITS_READ = 10
 RECENT_COMMITS = 20
+MAX_IDLE_BOXES = 8
 
 
 def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
@@ -17,16 +20,35 @@ def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
     entry = claim.entry
     # In another language, nothing tells a log's account of one day from what it lays down.
     may_be_a_report = entry.note.role is Role.LOG and not entry.note.english and bool(entry.date) and not entry.id
-    return may_be_a_report or is_left_behind(snapshot, entry.note) or _is_said_to_be_gone(snapshot, claim, home)
+    return (
+        may_be_a_report
+        or _is_a_reading(claim)
+        or _is_left_behind(snapshot, entry.note)
+        or _is_said_to_be_gone(snapshot, claim, home)
+    )
 
 
-def is_left_behind(snapshot: Snapshot, note: Note) -> bool:
+def _is_a_reading(claim: Claim) -> bool:
+    """In a log, a count, a figure in brackets, a step such as "2.2 → 2.3" and a version's number are of their day."""
+    if claim.entry.note.role is not Role.LOG or not isinstance(claim, Count | Figure | ValueReference):
+        return False
+    names = claim.names if isinstance(claim, Figure) else [claim.name] if isinstance(claim, ValueReference) else []
+    is_a_counter = any("version" in name_parts(name) for name in names)
+    is_an_aside = Doubt.ASIDE in claim.doubts and not names and claim.location.text[0].isdigit()
+    return isinstance(claim, Count) or is_a_counter or is_an_aside or not {"→", "->"}.isdisjoint(claim.sentence.keys)
+
+
+def _is_left_behind(snapshot: Snapshot, note: Note) -> bool:
     """True for a plan for one piece of work, a side page or a copied pack of rules that nobody keeps up."""
     is_one_plan = note.role is Role.PLAN and is_in_a_bank(note) and "roadmap" not in note.path.lower()
     is_in_a_pack = note.rulebook and note.path.partition("/rules/")[2].count("/") > 1
     is_a_page = is_one_plan or is_in_a_pack or is_side_page(note)
     if not (is_a_page or note.reach is Reach.WORK):
         return False
+    # An agent that carries a long plan out seldom ticks it, and the plan's own steps move the files that it names.
+    boxes = [entry.progress for entry in note.entries if entry.progress_at and entry.shape is Shape.ITEM]
+    if note.reach is Reach.WORK and len(boxes) > MAX_IDLE_BOXES and Progress.DONE not in boxes:
+        return True
     history = snapshot.repo.history
     edits = [commit for commit, _ in history.commits_touching([note.path], MAX_EDITS_READ)]
     if is_a_page and len({commit.date for commit in edits}) == 1:

@@ -20,7 +20,7 @@ from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
 PLACEHOLDER = re.compile(
-    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|NNN|(?:N|[-_/]n)ame\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
+    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|xxx|NNN|(?:N|[-_/]n)ame\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
 )
 
 

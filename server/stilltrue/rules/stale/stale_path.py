@@ -143,10 +143,12 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
         note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit))
     )
     if not was_there and describes_today(claim):
-        was_there = (is_spelt_out and new is not None) or _is_still_counted_on(snapshot, claim, old, commit)
+        # Many folders end in `domain/models/`.
+        is_that_one = is_spelt_out and (old in candidates(claim) or old in history.departed.files)
+        was_there = (is_that_one and new is not None) or _is_still_counted_on(snapshot, claim, old, commit)
     if not was_there:
         return None
-    doubts = Doubt.EXAMPLE.when(_is_one_of_many_prefixes(snapshot, claim))
+    doubts = Doubt.EXAMPLE.when(claim.is_a_sample or _is_one_of_many_prefixes(snapshot, claim))
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
     # A skill is often the manual of a tool, with that tool's file names and sample trees.
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(note.reach is Reach.GUIDE and (claim.drawn_root or not is_spelt_out))
@@ -202,13 +204,19 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     is_ours = "/" in path and any(
         f"{folder}{path.partition('/')[0]}" in listing.folders for folder in ("", claim.entry.note.folder)
     )
-    if not describes_today(claim) or not (is_ours or claim.is_link):
+    # `/assets/app.js` is an address, where no file was ever there.
+    is_an_address = claim.entry.document.text[claim.span.start - 1] == "/" and not claim.is_link
+    if not describes_today(claim) or not (is_ours or claim.is_link) or is_an_address or claim.is_a_sample:
         return None
     if is_ours and (real := shorthand_for(path, listing)) and not claim.drawn_under and not claim.is_link:
         message = f"`{claim.path}` does not exist. The nearest path is `{real}`."
         return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
     # Before the first commit, a note often tells of files to come.
-    if PLACEHOLDER.search(claim.path) or not (claim.is_link or snapshot.tree.head or snapshot.repo.history.is_missing):
+    if (
+        claim.runs_one_test
+        or PLACEHOLDER.search(claim.path)
+        or not (claim.is_link or snapshot.tree.head or snapshot.repo.history.is_missing)
+    ):
         return None
     is_relied_on = snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim)
     namesakes = listing.named(posixpath.basename(path))
@@ -231,7 +239,7 @@ def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
         return False
     if claim.is_link:
         return not claim.path.startswith("~")
-    if claim.may_be_to_come or _is_a_sample_test(claim):
+    if claim.may_be_to_come:
         return False
     if language_for(claim.path):
         return claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE))
@@ -240,12 +248,6 @@ def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
     is_quoted = entry.document.slice(Span(claim.span.start - 1, claim.span.end + 1)) == f"`{claim.location.text}`"
     is_bare = entry.note.english and len(passage.prose.text.split()) <= MAX_BARE_WORDS
     return is_a_file and is_quoted and is_bare
-
-
-def _is_a_sample_test(claim: PathReference) -> bool:
-    """A command that runs one test file shows how to run any."""
-    token = claim.sentence.tokens[claim.sentence.index_at(claim.span.start)]
-    return is_test(claim.path) and " " in token.text
 
 
 def _shown(claim: PathReference) -> str:

@@ -17,7 +17,7 @@ class Doubt(StrEnum):
     INFERRED = "it only follows from the words"
     WORDS_ALONE = "nothing but the words bears it out"
     OTHER_TOPIC = "the two may be about different things"
-    LONG_STOOD = "both lines have stood for many commits"
+    LONG_STOOD = "both sides have stood for ten commits"
     BOTH_IN_USE = "the repository uses both"
     NOT_KEPT = "the code did not keep to it when it was written"
     TOOLING = "it is in a test or a script"

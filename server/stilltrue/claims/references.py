@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Observation
-from stilltrue.claims.scope import is_test
 from stilltrue.claims.statements import Statement, statements
 from stilltrue.claims.words import WORDS
 from stilltrue.language import narration
@@ -60,16 +59,13 @@ class PathReference(Reference):
 
     @property
     def is_a_sample(self) -> bool:
-        """True where it shows how things are named, and in a drawing of what the reader is to make."""
+        """True where it shows how things are named, is what a command makes, or is drawn for the reader to make."""
         passage = self.entry.passage_at(self.span)
         if passage.shape is Shape.CODE:
             return (bool(self.drawn_under) or self.path.endswith("/")) and "mkdir " in passage.prose.text
+        if WORDS["making"].within(self.sentence.keys[: self.sentence.index_at(self.span.start)][-8:]):
+            return True
         return WORDS["naming"].within(passage.prose.keys) and "/" not in self.path and Doubt.ASIDE in self.doubts
-
-    @property
-    def runs_one_test(self) -> bool:
-        """A command that runs one test file shows how to run any."""
-        return is_test(self.path) and " " in self.sentence.tokens[self.sentence.index_at(self.span.start)].text
 
     @property
     def summary(self) -> str:

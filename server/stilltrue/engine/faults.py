@@ -27,6 +27,24 @@ def findings(snapshot: Snapshot, rule: str) -> Iterator[Finding]:
 
 
 def findings_of(snapshot: Snapshot, faults: Iterable[Fault]) -> Iterator[Finding]:
+    return _one_a_line(_one_a_cause(snapshot, faults))
+
+
+def _one_a_line(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Several notes often lay one rule down, and a line of code that breaks it is one fault."""
+    by_line: dict[tuple[str, int], list[Finding]] = {}
+    for each in findings:
+        if each.rule == DECISION_DRIFT and not each.is_repeat:
+            by_line.setdefault((each.at.path, each.at.line), []).append(each)
+        else:
+            yield each
+    for same in by_line.values():
+        first, *rest = sorted(same, key=lambda each: each.severity is not Severity.WARNING)
+        yield replace(first, related=(*first.related, *(each.related[0] for each in rest)))
+        yield from (replace(each, severity=Severity.INFO, is_repeat=each.severity is Severity.WARNING) for each in rest)
+
+
+def _one_a_cause(snapshot: Snapshot, faults: Iterable[Fault]) -> Iterator[Finding]:
     """Many in one note with one cause make one warning. The rest are info, so that each keeps its fixes."""
     seen: list[Finding] = []
     by_cause: dict[tuple[str, str, bool, str], list[Finding]] = {}

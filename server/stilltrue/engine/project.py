@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stilltrue.repo.git import Git
+from stilltrue.repo.git import Git, is_top
 from stilltrue.repo.tree import Tree
 from stilltrue.settings import FILE
 from stilltrue.text.errors import StilltrueError
@@ -90,7 +90,7 @@ class Project:
 def find_root(path: Path) -> Path | None:
     """The nearest folder, from `path` up, that has a stilltrue.toml or is the top of a git work tree."""
     for folder in (path, *path.parents):
-        if os.path.lexists(folder / FILE) or os.path.lexists(folder / ".git"):
+        if os.path.lexists(folder / FILE) or is_top(folder):
             return folder
     return None
 

@@ -82,7 +82,7 @@ def _negative(clause: Clause, phrase: Phrase) -> Stance | None:
     else:
         is_barred = (
             clause.does("rest") and role in (*_INSTRUMENTS, Role.GOAL) and not any(clause.having(Role.OBJECT))
-        ) or (role is Role.GOAL and clause.does("move"))
+        ) or (role is Role.GOAL and clause.does("move") and not any(map(_is_one_thing, clause.having(Role.OBJECT))))
         is_barred = is_barred or (
             role is Role.SOURCE and clause.lemma == "import" and not any(clause.having(Role.OBJECT))
         )
@@ -90,6 +90,11 @@ def _negative(clause: Clause, phrase: Phrase) -> Stance | None:
         return None
     was_in_use = any(word.key in ("no longer", "any more", "anymore") or word.has("to drop") for word in clause.adverbs)
     return Stance.DROPPED if was_in_use else Stance.BANNED
+
+
+def _is_one_thing(phrase: Phrase) -> bool:
+    """ "Do not move it to X" and "do not move the wiki to X" leave X to everything else."""
+    return phrase.keys == ("it",) or not phrase.is_everybody
 
 
 def _is_kept_out(clause: Clause) -> bool:

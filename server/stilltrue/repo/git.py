@@ -278,7 +278,15 @@ class Git:
 
 def top_of(folder: Path) -> Path | None:
     """The top of the work tree that a folder is in."""
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    return next((each for each in (folder, *folder.parents) if is_top(each)), None)
+
+
+def is_top(folder: Path) -> bool:
+    """An empty `.git`, such as an agent's sandbox leaves behind, makes no repository."""
+    try:
+        return bool(os.listdir(folder / ".git"))  # noqa: PTH208
+    except OSError:  # a worktree's is a file
+        return os.path.lexists(folder / ".git")
 
 
 @lru_cache(maxsize=4)

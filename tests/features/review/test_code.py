@@ -389,3 +389,10 @@ def test_a_rule_about_a_folder_comes_with_what_that_imports_and_where_its_code_i
     )
     assert "app/core/ imports psycopg" in questions()[0]
     assert 'search "# nosec": app/a.py (1), app/b.py (1)' in questions()[0]
+
+
+def test_one_line_that_breaks_two_entries_is_one_warning(shop):
+    (shop / "AGENTS.md").write_text("- Throttle each endpoint.\n")
+    review({"route": ROUTES, "Throttle": ROUTES | {"wrong": "Throttle each endpoint"}})
+    (warning,) = [each for each in report("check")["findings"] if each["severity"] == "warning"]
+    assert {each["path"] for each in warning["related"]} == {"AGENTS.md", "CLAUDE.md"}

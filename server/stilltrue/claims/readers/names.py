@@ -101,6 +101,8 @@ def _in_sentence(statement: Statement, vocabulary: Vocabulary) -> Iterator[Name]
             if not (word and name) or vocabulary.named(name) or _is_a_manner(name):
                 continue
             rejected = _rejected(sentence, word.first + 1, anywhere=False)
+            if name.istitle():  # "`Read`, never `cat`" is about two tools
+                rejected = tuple(each for each in rejected if not each.islower())
             if not _fixes_a_name(sentence, clause, phrase, word, has_rejected=bool(rejected)):
                 continue
             scope = Scope(entry.note.folder, entry.note.globs, languages=scope_of(statement, clause).languages)

@@ -54,6 +54,7 @@ from stilltrue.engine.finding import Finding, Related, Rule
 from stilltrue.engine.marking import cites
 from stilltrue.engine.order import newer
 from stilltrue.engine.pairs import PAIRED_QUOTE_WIDTH, keep_either, name_of, pair_key, quoted, where
+from stilltrue.engine.recency import has_long_stood
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import declared_versions, sign_of
 from stilltrue.notes.model import Role
@@ -61,7 +62,6 @@ from stilltrue.rules.conflicts.clashes import Conflict, conflicts
 from stilltrue.rules.conflicts.reversals import reversals
 from stilltrue.text.document import Location
 
-RECENT_COMMITS = 10
 MAX_VALUE_WORDS = 4
 
 
@@ -152,10 +152,7 @@ def _has_long_stood(snapshot: Snapshot, a: Claim, b: Claim) -> bool:
     """Two lines that the project has lived with for many commits were most likely misread here."""
     if all(claim.is_exact or claim.in_title for claim in (a, b)):
         return False
-    history = snapshot.repo.history
-    written = [history.written_in(claim.location) for claim in (a, b)]
-    recent = {commit.sha for commit, _ in history.commits_touching(["."], RECENT_COMMITS)} if all(written) else set()
-    return all(commit and commit.sha not in recent for commit in written)
+    return all(has_long_stood(snapshot, claim.location) for claim in (a, b))
 
 
 def _backing(snapshot: Snapshot, claim: Claim) -> Location | None:

@@ -68,7 +68,12 @@ def _defines_it(entry: Entry) -> bool:
     is_part = any(leading_id(heading) for heading in entry.passages[0].headings[1:]) and "." not in (
         entry.id.key[1] if entry.id else ""
     )
-    return not (is_a_sequel(entry) or is_part) and (entry.note.role is Role.LOG or entry.shape is Shape.HEADING)
+    # "D-3 is built" tells of it.
+    is_a_subject = entry.id is not None and entry.document.text[entry.id.span.end : entry.title.start] == " "
+    is_a_subject = is_a_subject and entry.title.text[:1].islower()
+    return not (is_a_sequel(entry) or is_part or is_a_subject) and (
+        entry.note.role is Role.LOG or entry.shape is Shape.HEADING
+    )
 
 
 def _renumber(entry: Entry, own: EntryId, taken: Iterable[tuple[str, str]]) -> Iterator[Fix]:

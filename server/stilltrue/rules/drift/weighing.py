@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from stilltrue.claims.conventions import BansCode, BansConstruct, BansImport, CodeBan, Name
 from stilltrue.claims.doubts import Doubt, Doubts
-from stilltrue.claims.model import Bans, BansJob, Claim, Uses
+from stilltrue.claims.model import Bans, BansJob, Claim, Uses, Version
 from stilltrue.claims.placement import is_tooling
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Related, Severity
+from stilltrue.engine.recency import has_long_stood, is_long_standing_code
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Part, Role
 from stilltrue.repo.code.languages import language_for
@@ -32,7 +33,9 @@ def weighed(snapshot: Snapshot, breaches: Iterable[Breach]) -> Iterator[Breach]:
             by_claim.setdefault(breach.claim, {}).setdefault(breach.cause, []).append(breach)
     for claim, by_cause in by_claim.items():
         trusted = (each for same in by_cause.values() for each in _trusted(snapshot, claim, same))
-        yield from _gathered(snapshot, claim, [_sparing_tools(snapshot, each) for each in trusted])
+        found = [_lived_with(snapshot, _sparing_tools(snapshot, each)) for each in trusted]
+        yield from _gathered(snapshot, claim, [each for each in found if Doubt.LONG_STOOD not in each.doubts])
+        yield from _gathered(snapshot, claim, [each for each in found if Doubt.LONG_STOOD in each.doubts])
 
 
 def doubts_about(claim: Claim) -> Doubts:
@@ -64,6 +67,16 @@ def _trusted(snapshot: Snapshot, claim: Claim, same: list[Breach]) -> Iterator[B
             yield replace(breach, doubts=doubts | {Doubt.NOT_KEPT})
 
 
+def _lived_with(snapshot: Snapshot, breach: Breach) -> Breach:
+    """Where a sentence and code have long stood side by side, the sentence was as often misread as ignored."""
+    claim = breach.claim
+    if claim.is_exact or isinstance(claim, Version) or not has_long_stood(snapshot, claim.location):
+        return breach
+    if recent := [place for place in breach.places if not is_long_standing_code(snapshot, place)]:
+        return replace(breach, places=recent)
+    return replace(breach, doubts=breach.doubts | doubts_about(claim) | {Doubt.LONG_STOOD})
+
+
 def _is_how_tests_fail(claim: Claim) -> bool:
     return isinstance(claim, BansConstruct) and claim.construct == "panic"
 
@@ -87,7 +100,7 @@ def _sparing_tools(snapshot: Snapshot, breach: Breach) -> Breach:
 
 def _gathered(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> Iterator[Breach]:
     """Where old code is full of it, the decision is reported once, and the code only where it is new."""
-    warned = [each for each in breaches if each.severity is Severity.WARNING and not each.doubts]
+    warned = [each for each in breaches if each.severity is Severity.WARNING and each.doubts <= {Doubt.LONG_STOOD}]
     old = {each.places[0].path: each for each in warned if _is_old(snapshot, each)} if warned[MAX_FILES_APART:] else {}
     if len(old) <= MAX_FILES_APART or claim.is_exact:
         yield from breaches
@@ -103,6 +116,7 @@ def _gathered(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> Itera
         places=[claim.location],
         what=f"{len(firsts)} files go against “{quote(claim, MESSAGE_QUOTE_LENGTH)}”",
         says="",
+        doubts=next(iter(old.values())).doubts,
         remedy="Bring them into line",
         evidence=tuple(Related(place, "This goes against it") for place in firsts[:MAX_OTHER_PLACES]),
     )

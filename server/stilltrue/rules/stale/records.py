@@ -6,12 +6,12 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Count, Figure, name_parts
 from stilltrue.claims.model import Claim
 from stilltrue.claims.references import ValueReference, removed_paths
+from stilltrue.engine.recency import is_recent
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.background import is_in_a_bank, is_side_page
 from stilltrue.notes.model import Note, Progress, Reach, Role, Shape
 
 MAX_EDITS_READ = 10
-RECENT_COMMITS = 20
 MAX_IDLE_BOXES = 8
 
 
@@ -53,8 +53,7 @@ def _is_left_behind(snapshot: Snapshot, note: Note) -> bool:
     edits = [commit for commit, _ in history.commits_touching([note.path], MAX_EDITS_READ)]
     if is_a_page and len({commit.date for commit in edits}) == 1:
         return True
-    recent = {commit for commit, _ in history.commits_touching(["."], RECENT_COMMITS)}
-    return bool(edits) and edits[0] not in recent and note.path not in snapshot.repo.change.paths
+    return bool(edits) and not is_recent(snapshot, edits[0]) and note.path not in snapshot.repo.change.paths
 
 
 def _is_said_to_be_gone(snapshot: Snapshot, claim: Claim, home: str) -> bool:

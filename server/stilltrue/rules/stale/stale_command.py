@@ -123,7 +123,9 @@ def _never_was(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
 
 
 def _named(manifests: list[Manifest], claim: CommandReference) -> Script | None:
-    scripts = (script for manifest in manifests for script in manifest.scripts)
+    """Of the manifests that have it, the note's own comes first."""
+    nearest = sorted(manifests, key=lambda each: each.folder != claim.entry.note.folder)
+    scripts = (script for manifest in nearest for script in manifest.scripts)
     return next((each for each in scripts if (each.runner, each.name) == (claim.runner, claim.script)), None)
 
 

@@ -30,7 +30,7 @@ unless the history is missing, as in a shallow clone.
 A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
 something out are passed over. So is a path in a tool's hidden folder, one in a folder that the note says is gone (in a
 rulebook, the same entry must say it), and one on a side page or a plan for one piece of work that nobody has edited in
-the last 20 commits, or, in a memory bank or `.planning/`, since its first day. In a skill, a bare file name is passed
+the last ten commits, or, in a memory bank or `.planning/`, since its first day. In a skill, a bare file name is passed
 over too. More than five paths that one commit took from a note make one finding.
 
 **A denial**, such as "there is no `Makefile`" or "this project has no tests", is a warning if it was true when it was
@@ -208,15 +208,12 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     is_an_address = claim.entry.document.text[claim.span.start - 1] == "/" and not claim.is_link
     if not describes_today(claim) or not (is_ours or claim.is_link) or is_an_address or claim.is_a_sample:
         return None
-    if is_ours and (real := shorthand_for(path, listing)) and not claim.drawn_under and not claim.is_link:
+    is_plain = not (claim.drawn_under or claim.is_link or {Doubt.LONG, Doubt.BACKGROUND} <= claim.doubts)
+    if is_ours and is_plain and (real := shorthand_for(path, listing)):
         message = f"`{claim.path}` does not exist. The nearest path is `{real}`."
         return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
     # Before the first commit, a note often tells of files to come.
-    if (
-        claim.runs_one_test
-        or PLACEHOLDER.search(claim.path)
-        or not (claim.is_link or snapshot.tree.head or snapshot.repo.history.is_missing)
-    ):
+    if PLACEHOLDER.search(claim.path) or not (claim.is_link or snapshot.tree.head or snapshot.repo.history.is_missing):
         return None
     is_relied_on = snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim)
     namesakes = listing.named(posixpath.basename(path))
@@ -239,7 +236,7 @@ def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
         return False
     if claim.is_link:
         return not claim.path.startswith("~")
-    if claim.may_be_to_come:
+    if claim.may_be_to_come or is_test(posixpath.basename(claim.path)):  # one test file stands for any
         return False
     if language_for(claim.path):
         return claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE))

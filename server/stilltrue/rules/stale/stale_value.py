@@ -40,7 +40,7 @@ from stilltrue.notes.model import Kind, Role
 from stilltrue.repo.code import Source
 from stilltrue.repo.literals import Literal, literal
 from stilltrue.rules.stale.changed_values import changed_values
-from stilltrue.rules.stale.reporting import Stale, stale_findings, witness
+from stilltrue.rules.stale.reporting import PLACEHOLDER, Stale, stale_findings, witness
 from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit
 
@@ -72,7 +72,7 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
         return None
     was_true = _was_true(snapshot, claim, {at.path for at, _ in now})
     is_plain_fact = claim.defines and claim.name.isupper() and len(now) == 1 and claim.entry.note.role is Role.STANDING
-    if not (was_true or is_plain_fact):
+    if not (was_true or (is_plain_fact and claim.entry.note.english and not PLACEHOLDER.search(claim.value))):
         return None
     at, value = now[0]
     new = at.text if isinstance(value, str | bool) else f"{value:.12g}"

@@ -1,0 +1,37 @@
+"""Code that has long stood beside the sentence that it breaks."""
+
+import pytest
+
+from stilltrue.engine.check import check
+from stilltrue.engine.project import Project
+from tests.support.repos import build, git
+
+RULE = "--- CLAUDE.md\n- Never call `eval()`.\n"
+BREACH = "--- src/old.py\nvalue = eval(text)\n"
+TEN_COMMITS = "".join(f"=== commit 2026-02-{day}\n--- README.md\nDay {day}.\n" for day in range(10, 20))
+
+
+def levels(root):
+    return {each.at.path: each.severity.value for each in check(Project.open(root).snapshot()).findings}
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "expected"),
+    [
+        (RULE + BREACH, "", {"src/old.py": "hint"}),
+        (BREACH, RULE, {"src/old.py": "warning"}),
+        (RULE + BREACH, "--- src/new.py\nother = eval(text)\n", {"src/old.py": "hint", "src/new.py": "warning"}),
+        (RULE + BREACH, BREACH + "more = 1\n", {"src/old.py": "hint"}),
+        (RULE + "  <!-- check: {forbid: 'eval()'} -->\n" + BREACH, "", {"src/old.py": "warning"}),
+    ],
+)
+def test_only_an_old_breach_of_an_old_sentence_is_a_hint(tmp_path, first, last, expected):
+    build(tmp_path, f"=== commit 2026-01-01\n{first}{TEN_COMMITS}=== commit 2026-03-01\n--- README.md\nEnd.\n{last}")
+    assert levels(tmp_path) == expected
+
+
+def test_a_long_branch_answers_for_its_first_commit(tmp_path):
+    build(tmp_path, f"=== commit 2026-01-01\n{RULE}")
+    git(tmp_path, "checkout", "-b", "worker")
+    build(tmp_path, f"=== commit 2026-01-02\n{BREACH}{TEN_COMMITS}")
+    assert levels(tmp_path) == {"src/old.py": "warning"}

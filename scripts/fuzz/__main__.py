@@ -39,9 +39,8 @@ def one_round(name: str, seed: int, scratch: Path, counts: Counter[str]) -> Base
     for folder in ("home", "project"):
         shutil.rmtree(scratch / folder, ignore_errors=True)
         (scratch / folder).mkdir()
-    (
-        scratch / "project" / "stilltrue.toml"
-    ).touch()  # or a repository around it would be the project, and be written to
+    # Without this, a repository around the folder would be the project, and be written to.
+    (scratch / "project" / "stilltrue.toml").touch()
     with contextlib.chdir(scratch / "project"):
         try:
             signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)

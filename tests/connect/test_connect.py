@@ -232,6 +232,7 @@ def test_the_agents_own_variable_moves_its_files(tmp_path, monkeypatch):
     assert sorted(os.listdir(tmp_path / "moved")) == [".claude.json", "settings.json"]  # noqa: PTH208
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="runs the command in sh")
 def test_the_command_survives_an_odd_home_folder_and_a_missing_launcher(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(home := tmp_path / "d'Arc $x"))
     run("connect", "cursor", "--yes")
@@ -250,15 +251,17 @@ def test_the_launcher_follows_an_upgrade_and_does_nothing_after_an_uninstall(tmp
     extensions = tmp_path / "my extensions"
 
     def install(version):
-        path = put(extensions / f"stilltrue.stilltrue-{version}/bundled/stilltrue", f'#!/bin/sh\necho {version} "$1"\n')
+        text = f"@echo {version} %~1\r\n" if sys.platform == "win32" else f'#!/bin/sh\necho {version} "$1"\n'
+        path = put(extensions / f"stilltrue.stilltrue-{version}/bundled" / launcher.path().name, text)
         path.chmod(0o755)
         return path
 
     def says(*obsolete):
         put(extensions / ".obsolete", json.dumps({f"stilltrue.stilltrue-{version}": True for version in obsolete}))
-        return subprocess.check_output(["sh", script, "a b"], stderr=subprocess.STDOUT, text=True)
+        return subprocess.check_output([script, "a b"], stderr=subprocess.STDOUT, text=True)
 
-    script = put(tmp_path / "launcher", launcher.script(install("0.9.0")))
+    script = put(tmp_path / launcher.path().name, launcher.script(install("0.9.0")))
+    script.chmod(0o755)
     assert says() == "0.9.0 a b\n"
     install("0.10.0")
     assert says() == says("0.9.0") == "0.10.0 a b\n"

@@ -1,7 +1,6 @@
 """Every command gives an answer, or one clear line, in the odd states that a repository can be in."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,7 +14,7 @@ from stilltrue.text.errors import StilltrueError
 from tests.support.checking import warnings_in
 from tests.support.repos import build, git
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs FIFOs and links")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a FIFO, a link or a shell")
 
 SHOP = """
 === commit 2026-01-01
@@ -48,7 +47,7 @@ def cloned(*options):
 
 
 def without_git(root):
-    shutil.rmtree(root / ".git")
+    (root / ".git").rename(root.parent / "gone")  # Windows does not delete git's read-only files
 
 
 def before_the_first_commit(root):
@@ -96,9 +95,9 @@ STATES = {
     "partial": (cloned("--filter=tree:0"), BOTH),
     "sparse": (cloned("--sparse"), ["stale-path"]),
     "worktree": (in_a_worktree, BOTH),
-    "submodule": (with_a_submodule, BOTH),
+    "submodule": pytest.param(with_a_submodule, BOTH, marks=posix),
     "rebase": (in_a_rebase, BOTH),
-    "loops": (with_loops, BOTH),
+    "loops": pytest.param(with_loops, BOTH, marks=posix),
 }
 
 
@@ -122,7 +121,7 @@ def test_every_command_works(tmp_path, run, arrange, expected):
         assert "moment" in (root / path).read_text()
 
 
-@pytest.mark.parametrize("arrange", [with_a_damaged_index, with_a_fifo])
+@pytest.mark.parametrize("arrange", [with_a_damaged_index, pytest.param(with_a_fifo, marks=posix)])
 def test_where_git_fails_every_command_does_what_it_can_and_says_so(tmp_path, run, arrange):
     build(tmp_path, SHOP)
     arrange(tmp_path)
@@ -143,10 +142,10 @@ def test_an_empty_repository(tmp_path, run):
 @pytest.mark.parametrize(
     "spoil",
     [
-        pytest.param(lambda path: os.mkfifo(path), id="FIFO"),
+        pytest.param(lambda path: os.mkfifo(path), id="FIFO", marks=posix),
         pytest.param(Path.mkdir, id="folder"),
-        pytest.param(lambda path: path.symlink_to(path.name), id="loop"),
-        pytest.param(lambda path: path.symlink_to(Path.home() / "private.md"), id="link out"),
+        pytest.param(lambda path: path.symlink_to(path.name), id="loop", marks=posix),
+        pytest.param(lambda path: path.symlink_to(Path.home() / "private.md"), id="link out", marks=posix),
         pytest.param(lambda path: path.write_bytes(b"\0\1\2"), id="binary"),
         pytest.param(lambda path: path.write_text("<<<<<<< a\n- x\n=======\n>>>>>>> b\n"), id="conflict"),
     ],

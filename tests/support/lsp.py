@@ -7,6 +7,7 @@ async with editing(tmp_path, "--- DECISIONS.md\\n...") as editor:
 
 import asyncio
 import json
+import re
 import shutil
 import sys
 from contextlib import asynccontextmanager
@@ -58,7 +59,8 @@ class Editor:
             self.client.feature(method)(lambda params: None)
 
     def uri(self, path=""):
-        return (self.root / path).as_uri()
+        """With a drive as VS Code spells it."""
+        return re.sub(r"^file:///([A-Z]):", lambda drive: f"file:///{drive[1].lower()}%3A", (self.root / path).as_uri())
 
     def document(self, path):
         return types.TextDocumentIdentifier(self.uri(path))

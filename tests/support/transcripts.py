@@ -202,7 +202,8 @@ class Gemini(Chat):
 
 class Copilot(Chat):
     def place(self, home):
-        user = home / ("Library/Application Support" if sys.platform == "darwin" else ".config") / "Code/User"
+        settings = {"darwin": "Library/Application Support", "win32": "AppData/Roaming"}.get(sys.platform, ".config")
+        user = home / settings / "Code/User"
         (user / "workspaceStorage/abc").mkdir(parents=True, exist_ok=True)
         (user / "workspaceStorage/abc/workspace.json").write_text(json.dumps({"folder": self.folder.as_uri()}))
         return user / f"workspaceStorage/abc/chatSessions/{self.name}.jsonl"

@@ -169,7 +169,7 @@ async def test_git_runs_only_in_a_trusted_workspace(tmp_path, monkeypatch, trust
 async def test_a_slow_first_check_shows_what_it_has_and_can_be_cancelled(tmp_path, monkeypatch):
     renamed = "--- CLAUDE.md\n- See `src/a.py`.\n--- src/a.py\nx = 1\n=== commit 2026-01-02\n--- src/a.py -> src/b.py\n"
     (tmp_path / "hold").touch()
-    hold = held_git(tmp_path, monkeypatch, "--diff-filter=D")
+    hold = held_git(tmp_path, monkeypatch, "--raw")
     async with editing(tmp_path / "work", f"=== commit 2026-01-01\n{DISPUTED}{renamed}", prepare=hold) as editor:
         try:
             await editor.warned("AGENTS.md", "contradiction")

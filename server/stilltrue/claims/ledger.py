@@ -2,8 +2,10 @@
 
 import importlib
 import pkgutil
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, partial
+from itertools import chain
 from typing import TypeVar, cast
 
 from stilltrue.claims import readers
@@ -36,21 +38,21 @@ _LESSER_READERS = {
 class Ledger:
     """Claims are read when first asked for, so a caller that wants only entries pays for no vocabulary."""
 
-    def __init__(self, notes: Sequence[Note], vocabulary: Callable[[], Vocabulary], memo: Memo) -> None:
+    def __init__(
+        self, notes: Sequence[Note], vocabulary: Callable[[], Vocabulary], memo: Memo, *, main_only: bool = False
+    ) -> None:
+        """With `main_only`, claims are read only from the notes that govern the whole project."""
         # A skill, a spec or a plan for one piece of work is checked, and holds none of the project's decisions.
         self._binding = [note for note in notes if note.reach is Reach.PROJECT]
         self.entries = [entry for note in self._binding for entry in note.entries]
         self.live = [entry for entry in self.entries if entry.live]
-        self._notes = notes
+        self._notes = [note for note in self._binding if not note.folder] if main_only else notes
         self._vocabulary = vocabulary
         self._memo = memo
-        self._by_kind: dict[type[Claim], list[Claim]] = {}
 
     def claims(self, kind: type[C]) -> list[C]:
         """The claims of one kind that live entries make, in the order of the notes."""
-        if kind not in self._by_kind:
-            self._by_kind[kind] = [each for each in self._all if isinstance(each, kind)]
-        return cast(list[C], self._by_kind[kind])
+        return cast(list[C], self._by_kind.get(kind, []))
 
     def claims_of(self, entry: Entry) -> list[Claim]:
         """Nothing for an entry that is not live."""
@@ -61,8 +63,12 @@ class Ledger:
         return Ids(self._binding, self._memo)
 
     @cached_property
-    def _all(self) -> list[Claim]:
-        return [claim for found in self._by_entry.values() for claim in found]
+    def _by_kind(self) -> dict[type, list[Claim]]:
+        by_kind = defaultdict(list)
+        for claim in chain.from_iterable(self._by_entry.values()):
+            for kind in type(claim).__mro__[:-1]:
+                by_kind[kind].append(claim)
+        return by_kind
 
     @cached_property
     def _by_entry(self) -> dict[Entry, list[Claim]]:

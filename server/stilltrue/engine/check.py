@@ -52,7 +52,7 @@ def check(snapshot: Snapshot, rules: Collection[str] | None = None, *, on_step: 
         with collecting() as gaps:
             report = _check(snapshot, rules, on_step)
     finally:
-        snapshot.repo.history.rest()
+        snapshot.repo.rest()
     snapshot.tree.memo.record(*gaps)
     report.gaps = in_order(snapshot.gaps)
     if failure := git_failure(report.gaps):

@@ -7,6 +7,7 @@ from stilltrue.engine.privacy import hidden_from, is_private
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code.authorship import is_own_path, may_hold_names
 from stilltrue.repo.code.corpus import Corpus
+from stilltrue.repo.search import utf8
 from stilltrue.store.records import FOLDER
 from stilltrue.text.document import Document
 from stilltrue.text.gaps import git_failure
@@ -49,8 +50,7 @@ class Codebase:
 
     def holding(self, text: str, within: str = "") -> list[str]:
         """The files that hold a text, in any letter case. Prose counts only inside a file or folder that is named."""
-        wanted = text.encode("utf-8", "replace").lower()
-        found = self._corpus.scan(f"holds in any case {wanted!r}", lambda _, data: wanted in _lowered(data))
+        found = self._corpus.holding([text.encode("utf-8", "replace").lower().decode()])
         if not within:
             return sorted(filter(may_hold_names, found))
         if within not in self.written and (document := self.document(within)):
@@ -72,13 +72,27 @@ class Codebase:
 
     @cached_property
     def _corpus(self) -> Corpus:
-        return Corpus(self.tree, "review", self.written)
+        return _Lowered(self.tree, "review", self.written)
 
 
 def is_within(path: str, place: str) -> bool:
     return not place or path == place or path.startswith(f"{place}/")
 
 
-def _lowered(data: bytes) -> bytes:
-    """Empty if it is not text."""
-    return b"" if b"\0" in data[:1024] else data.lower()
+class _Lowered(Corpus):
+    """A review asks about many names in turn, so the files are kept for as long as it lasts."""
+
+    @cached_property
+    def _kept_files(self) -> dict[str, bytes]:
+        return {}
+
+    def _content(self, path: str) -> bytes:
+        if path not in self._kept_files:
+            data = super()._content(path)
+            self._tree.searched.pop(path, None)
+            self._kept_files[path] = b"" if b"\0" in data[:1024] else data.lower()
+        return self._kept_files[path]
+
+    @cached_property
+    def _unsaved(self) -> dict[str, bytes]:
+        return {path: utf8(text).lower() for path, text in self._tree.unsaved.items() if path in self._paths}

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from stilltrue.engine.snapshot import Snapshot
 
 _WITHOUT_HISTORY = "so stale references that only the history shows may be missed"
+_REFRESHES_BETWEEN_CLEARINGS = 200
 
 
 class Project:
@@ -51,6 +52,8 @@ class Project:
         if self._failures:  # what was worked out without git's answer must not outlast the failure
             self._memo, self._failures = Memo(), set()
         self._generation += 1
+        if self._generation % _REFRESHES_BETWEEN_CLEARINGS == 0:
+            self._memo.forget_idle()
 
     def tree(self, unsaved: Mapping[str, str] | None = None) -> Tree:
         memo = Memo(self._memo)

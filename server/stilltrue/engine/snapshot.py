@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Collection, Mapping
+from copy import copy
 from functools import cached_property
 
 from stilltrue.claims.ledger import Ledger
@@ -40,6 +41,12 @@ class Snapshot:
     def as_saved(self) -> "Snapshot":
         """The project without its unsaved text."""
         return self._with({}) if self.tree.unsaved else self
+
+    def first_look(self) -> "Snapshot":
+        """With the claims of the project's main notes alone, which are quick to read however large it is."""
+        notes, look = self.notes, copy(self)
+        look.ledger = Ledger(notes, lambda: self.vocabulary, self.tree.memo, main_only=True)
+        return look
 
     def _with(self, unsaved: Mapping[str, str]) -> "Snapshot":
         tree = self.tree

@@ -92,7 +92,7 @@ class Folder:
     async def checked(self, early: Callable[[Report], object] | None = None) -> tuple[Snapshot, Report]:
         """The findings for the editor's text as it is now. All who ask share one run.
 
-        `early` gets those that need only the notes, on the loop, before the code is read.
+        `early` gets those that need only the main notes, on the loop, before the rest is read.
         """
         if self._checking is None or self._checking[0] != self.revision:
             loop = asyncio.get_running_loop()
@@ -110,7 +110,7 @@ class Folder:
 
     def _check(self, early: Callable[[Report], object] | None, snapshot: Snapshot) -> tuple[Snapshot, Report]:
         if early:
-            early(check(snapshot, rules_of(Group.NOTES)))
+            early(check(snapshot.first_look(), rules_of(Group.NOTES)))
         report = check(snapshot)
         self.last_checked = snapshot
         return snapshot, report

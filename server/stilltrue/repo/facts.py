@@ -4,6 +4,7 @@ from functools import cached_property
 
 from stilltrue.repo.change import Change
 from stilltrue.repo.code import Code
+from stilltrue.repo.code.source import forget_trees
 from stilltrue.repo.history import History
 from stilltrue.repo.manifests import Manifests
 from stilltrue.repo.tree import Tree
@@ -18,6 +19,12 @@ class Repo:
         """Raise StilltrueError for a `since` that names no commit, even if no rule asks about the change."""
         if self._since:
             _ = self.change.base
+
+    def rest(self) -> None:
+        """Let go of all that only a running check needs. What was found out stays."""
+        self.history.rest()
+        self.tree.searched.clear()
+        forget_trees()
 
     @cached_property
     def history(self) -> History:

@@ -20,7 +20,7 @@ from stilltrue.text.stopping import stop_if_asked
 TIME_LIMIT_SECONDS = 20
 # An older git ignores settings in the environment, and so would run what these switch off.
 MIN_VERSION = (2, 31)
-_MAX_OBJECTS_AT_ONCE = 100
+_MAX_OBJECTS_AT_ONCE = 32
 _SETTINGS = {
     "core.fsmonitor": "",  # before 2.35.1, "false" is the name of a program
     "core.hooksPath": os.devnull,

@@ -4,9 +4,10 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from stilltrue.repo.git import Git
 from stilltrue.repo.listing import Listing, Survey, ignored_by, walk
@@ -21,6 +22,7 @@ from stilltrue.text.memo import Memo
 MAX_FILE_BYTES = 2 * 1024 * 1024
 # Git is asked about a file inside a folder, since a blank CRLF line in .gitignore matches every "folder/".
 _PROBE = "any"
+_IDS: WeakKeyDictionary[Document, str] = WeakKeyDictionary()
 
 
 class Tree:
@@ -35,6 +37,7 @@ class Tree:
         self.memo = memo
         self.generation = generation
         self.outside: set[str] = set()  # the only files beyond the root that may be read: an agent's own memory
+        self.searched: dict[str, bytes] = {}  # the source files that have been read for a search
         self._read: dict[str, Document] = {}
         self._real_folder = cache(os.path.realpath)
         self._prefix = os.path.join(root, "")  # noqa: PTH118 - pathlib is too slow for thousands of files
@@ -175,9 +178,8 @@ class Tree:
         return self.memo.get(("document", path), content_id(data), lambda: Document.from_bytes(path, data))
 
 
-@lru_cache(maxsize=16)
 def document_id(document: Document) -> str:
-    return digest(f"{document.path}\0{document.text}")
+    return _IDS.get(document) or _IDS.setdefault(document, digest(f"{document.path}\0{document.text}"))
 
 
 def _without_blocking(path: str, flags: int) -> int:

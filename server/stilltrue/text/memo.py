@@ -8,6 +8,7 @@ from stilltrue.text.gaps import Gap, collecting, record
 from stilltrue.text.stopping import stop_if_asked
 
 T = TypeVar("T")
+Slots = dict[Hashable, tuple[object, Any, tuple[Gap, ...]]]
 
 
 class Memo:
@@ -19,14 +20,16 @@ class Memo:
     def __init__(self, shared: "Memo | None" = None) -> None:
         """With `shared`, it holds the same values as that one, and only its `gaps` are its own."""
         self.gaps: set[Gap] = set()  # of all the values that it has handed out
-        self._slots: dict[Hashable, tuple[object, Any, tuple[Gap, ...]]] = shared._slots if shared else {}
+        self._slots: Slots = shared._slots if shared else {}
+        self._idle: Slots = shared._idle if shared else {}  # not asked for since `forget_idle`
         self._storing: threading.Lock = shared._storing if shared else threading.Lock()
 
     def get(
         self, slot: Hashable, inputs: object, compute: Callable[[], T], still_holds: Callable[[T], bool] | None = None
     ) -> T:
         """When the inputs have changed, `still_holds` may vouch for the old value."""
-        held = self._slots.get(slot)
+        if (held := self._slots.get(slot)) is None and (held := self._idle.pop(slot, None)):
+            held = self._slots.setdefault(slot, held)
         if held is None or (held[0] is not inputs and held[0] != inputs):
             stop_if_asked()
             with collecting() as gaps:
@@ -47,6 +50,13 @@ class Memo:
     def same(self, slot: Hashable, value: T) -> T:
         """The last value if this one equals it, so that comparing it with what was computed from it costs nothing."""
         return self.get(slot, value, lambda: value)
+
+    def forget_idle(self) -> None:
+        """Drop what nobody has asked for since the last call, such as old versions and files that are gone."""
+        with self._storing:
+            self._idle.clear()
+            self._idle.update(self._slots)
+            self._slots.clear()
 
     def record(self, *gaps: Gap) -> None:
         """For a gap in something that the run keeps by itself, and so computes only once."""

@@ -27,6 +27,7 @@ from stilltrue.language.grammar import GRAMMAR
 from stilltrue.notes.model import Entry, Role, Shape
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.recent import recent
 
 NEAR = 7  # tokens
 # Dates, times, ids and the digits of names such as UTF-8 are no figures.
@@ -133,8 +134,13 @@ def _stems_near(statement: Statement, span: Span) -> tuple[frozenset[str], froze
     index = line.index_at(span.start)
     near = [token.text for token in line.tokens[max(0, index - NEAR) : index + NEAR] if "/" not in token.text]
     near += [column_at(statement, span), passage.label.text if passage.label else ""]
-    far = [*(token.text for token in line.tokens), *(heading.text for heading in passage.headings[-1:])]
-    return frozenset().union(*map(name_stems, near)), frozenset().union(*map(name_stems, far))
+    far = _stems_of_line(line.text).union(*(name_stems(heading.text) for heading in passage.headings[-1:]))
+    return frozenset().union(*map(name_stems, near)), far
+
+
+@recent
+def _stems_of_line(text: str) -> frozenset[str]:
+    return frozenset().union(*(name_stems(token.text) for token in Prose(text).tokens))
 
 
 def _quoted_name(statement: Statement, span: Span) -> str:

@@ -26,6 +26,7 @@ from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Part, Passage, Role, Shape
 from stilltrue.text.document import Span
 from stilltrue.text.prose import CJK, Prose, TokenKind
+from stilltrue.text.recent import recent
 from stilltrue.text.spelling import is_spaced_path
 
 _SEGMENT = rf"(?:(?![{CJK}])[\w.@+$\[\]-]|\([\w-]+\)(?=/)|\{{[\w.-]*,[\w,.-]+\}})+"
@@ -71,18 +72,23 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 
 def paths_in(prose: Prose) -> Iterator[tuple[str, Span]]:
     """What is spelt like a file or a folder. Most of these are something else, which only the repository can tell."""
-    if "." not in prose.text and "/" not in prose.text:
-        return
-    code = [Span(token.start, token.end) for token in prose.tokens if token.kind is TokenKind.CODE]
-    spaced = [each for each in prose.tokens if each.kind is TokenKind.CODE and is_spaced_path(each.text)]
-    yield from ((token.text, prose.inner_span(token)) for token in spaced)
-    for match in _PATH.finditer(prose.text):
-        if any(token.start <= match.start() < token.end for token in spaced):
-            continue
-        written = match["path"].rstrip(".")
+    found = _paths_in(prose.text) if "." in prose.text or "/" in prose.text else ()
+    return ((path, span.moved(prose.start)) for path, span in found)
+
+
+@recent
+def _paths_in(text: str) -> list[tuple[str, Span]]:
+    prose = Prose(text)
+    code = [token for token in prose.tokens if token.kind is TokenKind.CODE]
+    spaced = [token for token in code if is_spaced_path(token.text)]
+    found = [(token.text, prose.inner_span(token)) for token in spaced]
+    for match in _PATH.finditer(text):
+        written, start = match["path"].rstrip("."), match.start()
         if "/" not in written and "." not in written and "\\" not in written:
             continue
-        in_code = any(span.holds(match.start()) for span in code)
+        if any(token.start <= start < token.end for token in spaced):
+            continue
+        in_code = any(Span(token.start, token.end).holds(start) for token in code)
         path = written.replace("\\", "/") if in_code and "\\_" not in written else written
         is_file = _FILE_NAME.fullmatch(path.rpartition("/")[2])
         if (
@@ -90,8 +96,9 @@ def paths_in(prose: Prose) -> Iterator[tuple[str, Span]]:
             and not _REMOTE_BRANCH.fullmatch(path)
             and (is_file or path.endswith("/") or (in_code and "/" in path))
         ):
-            span = Span(prose.start + match.start("path"), prose.start + match.start("path") + len(written))
-            yield from ((each, span) for each in expand_braces(path))
+            span = Span(match.start("path"), match.start("path") + len(written))
+            found += ((each, span) for each in expand_braces(path))
+    return found
 
 
 def _in_links(statement: Statement) -> Iterator[PathReference]:

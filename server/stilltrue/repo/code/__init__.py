@@ -60,8 +60,8 @@ class Code:
 
     def _read(self, path: str) -> Document | None:
         tree = self._tree
-        if (document := tree.read(path)) is None and language_for(path) and (stamp := tree.stamps.get(path)):
-            content_of(tree, path, stamp)  # which records the gap
+        if (document := tree.read(path)) is None and language_for(path) and path in tree.stamps:
+            content_of(tree, path)  # which records the gap
         return document
 
     def absent_names(

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from stilltrue.repo.code.authorship import is_generated, is_own_path
@@ -16,7 +16,7 @@ from stilltrue.repo.tree import MAX_FILE_BYTES, Tree, too_large
 from stilltrue.store.cache import content_id
 from stilltrue.text.decoding import decode
 from stilltrue.text.errors import UnreadableError
-from stilltrue.text.gaps import record, unread
+from stilltrue.text.gaps import unread
 from stilltrue.text.stopping import stop_if_asked
 
 T = TypeVar("T")
@@ -123,9 +123,8 @@ class Corpus:
 
     def _version(self, path: str, stamp: Stamp, old: list[Any] | None, revision: int) -> list[Any]:
         """Data can be ten times the size of the code, so its stamp stands for its content."""
-        stop_if_asked()
         if language_for(path):
-            is_readable, content = bool(data := content_of(self._tree, path, stamp)), content_id(data)
+            is_readable, content = bool(data := self._content(path)), content_id(data)
         else:
             is_readable = os.access(f"{self._tree.root}/{path}", os.R_OK) or bool(self._tree.content(path, 1))
             content = str(hash(stamp))
@@ -166,19 +165,10 @@ class Corpus:
         return kept if kept and kept[0] <= files.revision else None
 
     def _contents(self, paths: Iterable[str]) -> Contents:
-        tree, stamps = self._tree, self._tree.stamps
-        for path in paths:
-            if (data := self._sources.get(path)) is None:
-                stop_if_asked()
-                data = content_of(tree, path, stamps[path])
-                if language_for(path):
-                    self._sources[path] = data
-            yield path, data
+        return ((path, self._content(path)) for path in paths)
 
-    @cached_property
-    def _sources(self) -> dict[str, bytes]:
-        """`content_of` keeps them too, but is slow for a search that takes a microsecond a file."""
-        return self._tree.memo.get("source bytes", self._tree.stamps, dict)
+    def _content(self, path: str) -> bytes:
+        return content_of(self._tree, path)
 
     @cached_property
     def _unsaved(self) -> dict[str, bytes]:
@@ -190,11 +180,16 @@ def names_in(data: bytes) -> list[bytes]:
     return data.translate(_NAMES_ONLY).split()
 
 
-def content_of(tree: Tree, path: str, stamp: Stamp) -> bytes:
-    """Source files are kept, as UTF-8. Data is not."""
-    if language_for(path):
-        return tree.memo.get(("bytes", path), stamp, partial(_load, tree, path, stamp))
-    return tree.content(path) if stamp.size <= MAX_FILE_BYTES else b""
+def content_of(tree: Tree, path: str) -> bytes:
+    """Source files come as UTF-8, and are kept while the check lasts. Data can be ten times their size, and is not."""
+    if kept := tree.searched.get(path):  # one that could not be read is tried again, which records its gap
+        return kept
+    stop_if_asked()
+    stamp = tree.stamps[path]
+    if not language_for(path):
+        return tree.content(path) if stamp.size <= MAX_FILE_BYTES else b""
+    data = tree.searched[path] = _load(tree, path, stamp)
+    return data
 
 
 def _load(tree: Tree, path: str, stamp: Stamp) -> bytes:
@@ -205,7 +200,7 @@ def _load(tree: Tree, path: str, stamp: Stamp) -> bytes:
         text, encoding = decode(data := tree.content(path))
     except UnreadableError as error:
         if is_own_path(path) and not is_generated(tree.content(path, _OPENING_BYTES).decode("latin-1")):
-            record(unread(path, error))
+            tree.memo.record(unread(path, error))
         return b""
     return data if encoding.codec == "utf-8" else utf8(text)
 

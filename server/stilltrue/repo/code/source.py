@@ -173,11 +173,11 @@ class Source:
         if self._facts is None:
             return compute()
         # As text, which takes a tenth of the memory, and no time to load until it is needed.
-        return json.loads(self._facts.get(f"{what} {self._id}", lambda: json.dumps(compute(), separators=(",", ":"))))
-
-    @cached_property
-    def _id(self) -> str:
-        return document_id(self.document)
+        return json.loads(
+            self._facts.get(
+                f"{what} {document_id(self.document)}", lambda: json.dumps(compute(), separators=(",", ":"))
+            )
+        )
 
     def _capture(self, section: str) -> Captures:
         from tree_sitter import QueryCursor
@@ -266,6 +266,11 @@ def _parse(source: Source) -> Parsed:
             while len(_trees) > 1 and _too_many_trees():
                 del _trees[next(iter(_trees))]
     return parsed
+
+
+def forget_trees() -> None:
+    with _keeping:
+        _trees.clear()
 
 
 def _too_many_trees() -> bool:

@@ -109,7 +109,11 @@ def _synonym_keys(word: str) -> Iterator[tuple[str, int]]:
 
 
 def _is_short_form(word: str) -> bool:
-    return word in _WORDS["clipped"] or word in _groups("abbreviations") or _VOWELS.isdisjoint(word[1:])
+    return (
+        word in _WORDS["clipped"]
+        or word in _groups("abbreviations")
+        or (word.isalpha() and _VOWELS.isdisjoint(word[1:]))
+    )
 
 
 def _word_for_word(ours: tuple[str, ...], theirs: tuple[str, ...], *, loosely: bool = True) -> Miss | None:

@@ -116,10 +116,11 @@ class History:
 
         def find() -> list[str]:
             blobs = _blobs_at(git, commit, among)
-            found = self._old_words(git, whole=True).counts(word, blobs.keys(), self._expected)
+            found = self._old_words(git, whole=True).counts(word, blobs.keys(), files)
             return sorted(path for blob in found for path in blobs[blob])
 
-        return list(self.remembered(f"files with {word} at {commit} {among.__module__}.{among.__qualname__}", find))
+        files = f"{among.__module__}.{among.__qualname__} at {commit}"
+        return list(self.remembered(f"{word} in {files}", find))
 
     def added_in(self, commit: Commit | None) -> list[str]:
         """The paths that are new in a commit, or with None since HEAD."""
@@ -229,14 +230,14 @@ class History:
         return self._tree.memo.get("timeline", self.state, read)
 
     def _old_words(self, git: Git, *, whole: bool) -> OldWords:
-        return OldWords(git, self._table("old words" if whole else "old texts"), whole=whole)
+        return OldWords(git, self._table("old words" if whole else "old texts"), self._expected, whole=whole)
 
     def _changes_of(self, text: str, revisions: list[Revision]) -> Iterator[tuple[int, int]]:
         """The number of each commit that changed how often the text stands in the file, and how often it then did."""
         for start in range(0, len(revisions) if text else 0, _REVISIONS_AT_ONCE):
             some, git = revisions[start : start + _REVISIONS_AT_ONCE], self._tree.git
             blobs = {blob for each in some for blob in (each.old, each.new) if blob}
-            counts = self._old_words(git, whole=False).counts(text, blobs, self._expected) if git else {}
+            counts = self._old_words(git, whole=False).counts(text, blobs) if git else {}
             yield from ((at, counts.get(new, 0)) for at, old, new in some if counts.get(old) != counts.get(new))
 
     def _ask(self, command: str, *args: str) -> str:

@@ -8,7 +8,7 @@ from stilltrue.repo.code.authorship import is_own_path, is_own_text, may_hold_na
 from stilltrue.repo.code.corpus import Corpus, Holds, content_of
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
-from stilltrue.repo.code.source import SoundPart, Source, whole_word
+from stilltrue.repo.code.source import SoundPart, Source, spans_of, whole_word
 from stilltrue.repo.tree import Tree
 from stilltrue.store.facts import Table
 from stilltrue.text.document import Document, Location
@@ -16,7 +16,7 @@ from stilltrue.text.gaps import Cause, Gap, record
 from stilltrue.text.languages import NOT_PROGRAMS, language_of
 from stilltrue.text.plurals import counted
 
-__all__ = ["Binding", "Code", "Definition", "Import", "Source", "SymbolKind", "whole_word"]
+__all__ = ["Binding", "Code", "Definition", "Import", "Source", "SymbolKind", "spans_of", "whole_word"]
 
 # Below this share of the code, a language is a stub or a binding.
 _MIN_SHARE_OF_A_LANGUAGE = 0.2

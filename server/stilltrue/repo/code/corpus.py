@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, KeysView
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -35,8 +35,11 @@ class _Files(NamedTuple):
     revision: int
     versions: dict[str, list[Any]]  # by path: the hash of its stamp, the id of its content, and that content's revision
 
-    def newer_than(self, revision: int) -> list[str]:
-        return [path for path, version in self.versions.items() if version[2] > revision]
+    def newer_than(self, revision: int) -> KeysView[str]:
+        """In the corpus's order."""
+        return (
+            {path: it for path, it in self.versions.items() if it[2] > revision} if revision else self.versions
+        ).keys()
 
 
 class Corpus:
@@ -146,9 +149,10 @@ class Corpus:
             if revision != files.revision:
                 behind.setdefault(revision, []).append(name)
         for revision, group in behind.items():
-            changed = set(files.newer_than(revision))
+            changed = files.newer_than(revision)
             kept = {name: _without(results[name], changed, files) for name in group}
-            for name, path, result in find(group, self._contents(changed.intersection(among()) if among else changed)):
+            wanted = [path for path in among() if path in changed] if among else changed
+            for name, path, result in find(group, self._contents(wanted)):
                 kept[name][path] = result
             for name in group:
                 self._table.put(f"{kind} {name}", [files.revision, kept[name]])
@@ -205,7 +209,7 @@ def _load(tree: Tree, path: str, stamp: Stamp) -> bytes:
     return data if encoding.codec == "utf-8" else utf8(text)
 
 
-def _without(found: dict[str, T], changed: set[str], files: _Files) -> dict[str, T]:
+def _without(found: dict[str, T], changed: Collection[str], files: _Files) -> dict[str, T]:
     return {path: result for path, result in found.items() if path not in changed and path in files.versions}
 
 

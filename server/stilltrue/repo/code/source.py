@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import tree_sitter
 
 IDENTIFIER = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
+_NAME_CHARACTER = re.compile(r"[\w$]")
 _JSX_SCRIPT = re.compile(r"""<script[^>]*\blang=["'][jt]sx""")
 _KINDS = {kind.value: kind for kind in SymbolKind}
 _MAX_TREES = 32
@@ -149,7 +150,7 @@ class Source:
 
     def places_of(self, name: str) -> list[Span]:
         """Where an identifier stands in the code."""
-        return [Span(*found.span()) for found in re.finditer(whole_word(name), self.bare)]
+        return list(spans_of(name, self.bare))
 
     def in_comment(self, offset: int) -> bool:
         index = bisect_right(self.comments, (offset + 1,))
@@ -189,7 +190,7 @@ class Source:
     def _match(self, section: str, around: str | None) -> Iterator[tuple[int, Captures]]:
         from tree_sitter import QueryCursor
 
-        places = [found.span() for found in re.finditer(whole_word(around), self.document.text)] if around else [None]
+        places = spans_of(around, self.document.text) if around else [None]
         for place in places:
             root, offsets, read_as, _ = _parse(self)
             cursor = QueryCursor(query(read_as, section))
@@ -255,6 +256,17 @@ def _is_sound(span: Span, damage: list[Span]) -> bool:
 def whole_word(word: str) -> str:
     """A regular expression. It opens with the word and looks back afterwards, which is many times faster."""
     return rf"{re.escape(word)}(?<![\w$]{re.escape(word)})(?![\w$])"
+
+
+def spans_of(word: str, text: str) -> Iterator[Span]:
+    """Where it stands as a whole word. Compiling `whole_word` takes longer than searching most files does."""
+    start = text.find(word) if word else -1
+    while start >= 0:
+        end = start + len(word)
+        is_whole = not _NAME_CHARACTER.search(text[max(0, start - 1) : start] + text[end : end + 1])
+        if is_whole:
+            yield Span(start, end)
+        start = text.find(word, end if is_whole else start + 1)
 
 
 def _parse(source: Source) -> Parsed:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.repo.code import whole_word
+from stilltrue.repo.code import spans_of
 from stilltrue.repo.history import Commit
 from stilltrue.text.document import Document, Span
 
@@ -31,7 +31,7 @@ def new_name(snapshot: Snapshot, name: str, homes: list[str], commit: Commit | N
             new
             for after in afters
             for new in set(line.findall(after.text))
-            if not re.search(whole_word(new), before.text)
+            if not any(spans_of(new, before.text))
             if (span := locate(after, new)) and _shape(after, span, new) == _shape(before, old, name)
         }
         if found:
@@ -43,4 +43,7 @@ def _shape(document: Document, definition: Span, name: str) -> str:
     """A definition's first two lines, with a NUL for its name."""
     first = document.line_of(definition.start)
     lines = range(first, min(first + 1, document.line_of(definition.end)) + 1)
-    return re.sub(whole_word(name), "\0", "\n".join(document.line_text(each).strip() for each in lines))
+    text = "\n".join(document.line_text(each).strip() for each in lines)
+    for start, end in reversed(list(spans_of(name, text))):
+        text = f"{text[:start]}\0{text[end:]}"
+    return text

@@ -41,7 +41,9 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Role
 from stilltrue.repo.code import SymbolKind
 from stilltrue.repo.code.declarations import SETTINGS_ENDINGS
+from stilltrue.repo.code.mentions import is_mentioned
 from stilltrue.repo.manifests import is_manifest
+from stilltrue.repo.search import utf8
 from stilltrue.rules.stale.moved_names import moved_names
 from stilltrue.rules.stale.name_lookup import definition_in, files_with, likely_unused, unused
 from stilltrue.rules.stale.renames import new_name
@@ -112,11 +114,17 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     paths = list(dict.fromkeys([home, history.successor(home) or home]))
     when = departure(snapshot, name, paths, in_head=last_home is not None, after=commit)
     new = None if when.in_merge else new_name(snapshot, name, paths, when.commit, definition_in)
-    if new and not snapshot.absent_names([new]):
+    if new and (_holds(snapshot, paths[-1], new) or not snapshot.absent_names([new])):
         message = f"`{name}` was renamed to `{new}` {when}."
         return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")
     message = f"`{name}` is no longer in the code: it was removed from {home.rpartition('/')[2]} {when}."
     return Stale(claim, name, message, Doubt.FOREIGN.when(not can_judge(claim)), event=f"{home} {when}", home=home)
+
+
+def _holds(snapshot: Snapshot, path: str, name: str) -> bool:
+    """A new name is mostly where the old one was, which spares a search."""
+    document = snapshot.tree.read(path) if path in snapshot.tree.stamps else None
+    return document is not None and is_mentioned(utf8(name), path, utf8(document.text))
 
 
 def _is_setting(snapshot: Snapshot, name: str) -> bool:

@@ -7,7 +7,6 @@ async with editing(tmp_path, "--- DECISIONS.md\\n...") as editor:
 
 import asyncio
 import json
-import re
 import shutil
 import sys
 from contextlib import asynccontextmanager
@@ -15,7 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.uris import to_fs_path
+from pygls.uris import from_fs_path, to_fs_path
 from pytest_lsp import LanguageClient, client_capabilities
 from pytest_lsp.client import register_lsp_features
 
@@ -59,8 +58,7 @@ class Editor:
             self.client.feature(method)(lambda params: None)
 
     def uri(self, path=""):
-        """With a drive as VS Code spells it."""
-        return re.sub(r"^file:///([A-Z]):", lambda drive: f"file:///{drive[1].lower()}%3A", (self.root / path).as_uri())
+        return from_fs_path(str(self.root / path))  # with a drive in lower case, as VS Code has it
 
     def document(self, path):
         return types.TextDocumentIdentifier(self.uri(path))

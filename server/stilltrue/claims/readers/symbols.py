@@ -28,7 +28,7 @@ _SYMBOL = re.compile(
 _FILE = re.compile(
     r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|vue|[ch](?:pp)?|kt|swift|php|json|ya?ml|toml|md|txt|csv|html|css|sql|sh)$"
 )
-_VARIABLE = re.compile(r"^(?:export )?(?P<name>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)=[^\r\n]*", re.MULTILINE)
+_VARIABLE = re.compile(r"^(?P<name>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)=[^\r\n]*", re.MULTILINE)
 _KEY = re.compile(r"[a-z]+(?:-[a-z]+)+")
 _SETTINGS = re.compile(r"\w\.(?:ya?ml|toml|jsonc?|ini|cfg|properties)\b")
 _UNQUOTED = re.compile(r"_?[a-z]+[A-Z][A-Za-z0-9]*|_?[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")

@@ -74,7 +74,8 @@ def _lived_with(snapshot: Snapshot, breach: Breach) -> Breach:
         return breach
     if recent := [place for place in breach.places if not is_long_standing_code(snapshot, place)]:
         return replace(breach, places=recent)
-    return replace(breach, doubts=breach.doubts | doubts_about(claim) | {Doubt.LONG_STOOD})
+    doubts = doubts_about(claim) | Doubt.LOCAL.when(not claim.statement.is_general)
+    return replace(breach, doubts=breach.doubts | doubts | {Doubt.LONG_STOOD})
 
 
 def _is_how_tests_fail(claim: Claim) -> bool:

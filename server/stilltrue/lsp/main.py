@@ -26,6 +26,12 @@ async def _collect_garbage(_folder: Folder) -> None:
     """Soon after a check, once the editor has asked what it asks then, so that none falls into the next check."""
     await asyncio.sleep(_SECONDS_BEFORE_COLLECTING)
     gc.collect(2 if gc.get_count()[2] >= _CHECKS_BETWEEN_FULL_COLLECTIONS else 1)
+    if sys.platform == "linux":
+        import ctypes
+
+        # glibc keeps what was freed, and a first check frees tens of megabytes of syntax trees and source.
+        with suppress(AttributeError, OSError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 async def _listen(server: Server, descriptor: int) -> None:

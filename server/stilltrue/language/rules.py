@@ -30,10 +30,16 @@ def lays_down(sentence: Prose) -> bool:
     return is_order or is_firm or is_sole or forbids(sentence) or GRAMMAR["rules.foreign_demands"].within(sentence.keys)
 
 
-def is_a_sentence(text: Prose) -> bool:
-    """False for a heading that only names a topic, as "What this means for you" does."""
-    has_verb = any(each.verb is not None for each in read(text)[:1])
-    return has_verb and text.keys[0] not in ("what", "why", "how", "when", "where", "who", "which")
+def names_a_topic(heading: Prose) -> bool:
+    """True for "Caching strategy" and "What this means for you", which say nothing by themselves."""
+    clauses = [each for each in read(heading) if not each.aside]
+    says = any(each.verb or each.label or any(p.link or p.absent for p in each.phrases) for each in clauses)
+    return not says or heading.keys[0] in ("what", "why", "how", "when", "where", "who", "which")
+
+
+def defines(sentence: Prose) -> bool:
+    """True for "Stilltrue is a checker of notes"."""
+    return any(each.is_copula and any(p.determiners for p in each.phrases[1:2]) for each in read(sentence)[:1])
 
 
 def leans_on_the_last(sentence: Prose) -> bool:

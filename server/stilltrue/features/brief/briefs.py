@@ -15,7 +15,7 @@ from stilltrue.features.drafts.ranking import masked, ranked
 from stilltrue.features.drafts.trial import caveats, note_warnings
 from stilltrue.features.plan.plans import plan_cost, window_of
 from stilltrue.features.plan.text import file_lines
-from stilltrue.notes.model import Kind, Note
+from stilltrue.notes.model import Kind, Note, Part
 from stilltrue.text.plurals import counted
 
 __all__ = ["DEFAULT_TOKENS", "Audience", "Brief", "brief"]
@@ -97,7 +97,7 @@ def brief(
         for fact in ranked(snapshot, findings, paths=paths, text=text, loaded=loaded)
         if not (fact.minor or fact.doubt)
     ]
-    facts = [fact for fact in facts if not (goal and goal in fact.text)]
+    facts = [fact for fact in facts if _adds(fact, goal)]
     if audience in (Audience.WORKER, Audience.JUDGE):
         facts = [fact for fact in facts if fact.topic not in _PROGRESS]
     if audience is Audience.START:
@@ -118,6 +118,13 @@ def brief(
     return filled(lines, _ORDER, tokens, closing)._replace(caveats=unread)
 
 
+def _adds(fact: Fact, goal: str) -> bool:
+    """False for the goal over again, and for a name that its own sentence gives."""
+    if fact.topic is Topic.NAME and fact.entry:
+        return fact.entry.passages[0].part is Part.NAMES
+    return not (goal and goal in fact.text)
+
+
 def _for_a_judge(snapshot: Snapshot, findings: Sequence[Finding], since: str | None) -> list[Line]:
     changed = set(snapshot.repo.change.paths)
     found = [each for each in findings if changed & {each.at.path, *(related.at.path for related in each.related)}]
@@ -132,8 +139,8 @@ def _for_a_judge(snapshot: Snapshot, findings: Sequence[Finding], since: str | N
 
 
 def _disputes(findings: Sequence[Finding]) -> Iterator[str]:
-    """A reversal is none: its newer side has won."""
-    disputes = (each for each in findings if each.rule in DISPUTES)
+    """A reversal whose order is known is none: its newer side has won. Nor is a task's state worth a question."""
+    disputes = (each for each in findings if each.rule in DISPUTES and each.rule != "status-conflict")
     return (located(each) for each in disputes if not any(related.newer for related in each.related))
 
 
@@ -143,6 +150,7 @@ def _line(fact: Fact) -> Line:
     text = name_text(fact) if fact.topic is Topic.NAME else fact.reasoned
     if entry and entry.kind is Kind.DECISION and entry.id and entry.id.key[0]:
         text += f" ({entry.id.text})"
+    text += f" [{fact.caveat}]" * bool(fact.caveat)
     setting = fact.setting if text.startswith(f"{fact.setting}: ") else ""
     is_loaded = entry is not None and entry.note.rulebook and fact.topic not in (Topic.ABOUT, Topic.COMMAND)
     return Line(_TITLES[fact.topic], text.removeprefix(f"{setting}: "), setting, (is_loaded,))

@@ -19,13 +19,19 @@ _SHORT_BLOCK, _SHORT_REMARK = 6, 48
 class Command(NamedTuple):
     text: str
     remark: str = ""
+    program: str = ""
 
     @property
     def job(self) -> str:
         """One of JOBS, or "". Its own words count before those of its remark."""
-        said = (set(re.findall(r"[\w-]+", each.lower())) for each in self)
+        said = (set(re.findall(r"[\w-]+", each.lower())) for each in (self.text, self.remark))
         by_words = (job for words in said for job in JOBS if not words.isdisjoint(WORDS[f"jobs.{job}"]))
-        return "" if self.text.startswith("cd ") and "&&" not in self.text else next(by_words, "")
+        is_run = self.text.startswith(("cargo run", "go run", "dotnet run", "flutter run"))
+        return "" if self.is_a_move else next(by_words, "run" * is_run)
+
+    @property
+    def is_a_move(self) -> bool:
+        return self.text.startswith("cd ") and "&&" not in self.text
 
     def __str__(self) -> str:
         return note_line(f"`{self.text}`" + (f" ({self.remark})" if 0 < len(self.remark) <= _SHORT_REMARK else ""))
@@ -35,16 +41,20 @@ def commands_in(passage: Passage) -> list[Command]:
     """Those of a code block, or in the code spans of other text. Of a long block, the first two for each job."""
     if passage.shape is not Shape.CODE:
         spans = (token.text for token in passage.prose.tokens if token.kind is TokenKind.CODE)
-        return [command for text in spans if (command := _command(text)) and (" " in text or command.job == "test")]
+        known = filter(_is_known, filter(None, map(_command, spans)))
+        return [command for command in known if " " in command.text or command.job == "test"]
     lines = re.sub(r"\s*\\\r?\n\s*", " ", passage.prose.text).splitlines() if passage.language in _SHELLS else []
     found = list(filter(None, map(_command, lines)))
-    if len(found) <= _SHORT_BLOCK:
+    if not any(map(_is_known, found)):
+        return []
+    if len(found) <= _SHORT_BLOCK and passage.language not in ("", "text", "console"):
         return found
+    found = list(filter(_is_known, found))  # the rest may be output
     jobs = [command.job for command in found]
     return [
         command
         for index, (command, job) in enumerate(zip(found, jobs, strict=True))
-        if (jobs[:index].count(job) < 2 if job else command.text.startswith("cd "))
+        if len(found) <= _SHORT_BLOCK or (jobs[:index].count(job) < 2 if job else command.is_a_move)
     ]
 
 
@@ -63,5 +73,8 @@ def _command(line: str) -> Command | None:
     found = _LINE.fullmatch(line.strip())
     if not found or "`" in line:
         return None
-    is_program = found["program"] in WORDS["programs"] or found["program"].startswith(("./", "bin/", ".venv/"))
-    return Command(" ".join(found["text"].split()), found["remark"] or "") if is_program else None
+    return Command(" ".join(found["text"].split()), found["remark"] or "", found["program"])
+
+
+def _is_known(command: Command) -> bool:
+    return command.program in WORDS["programs"] or command.program.startswith(("./", "bin/", ".venv/"))

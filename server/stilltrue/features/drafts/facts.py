@@ -38,6 +38,7 @@ class Fact:
     path: str = ""  # of a name
     kind: str = ""  # of a name
     setting: str = ""  # the heading or the lead-in that `text` opens with, before a colon
+    caveat: str = ""  # what a review found of it
     minor: bool = False  # worth a look when searched for, and no place in a draft
 
     @property
@@ -47,6 +48,11 @@ class Fact:
     @property
     def disputed(self) -> bool:
         return self.doubt is not None and self.doubt.rule in DISPUTES
+
+    @property
+    def unset(self) -> str:
+        """The text without its setting."""
+        return self.text.removeprefix(f"{self.setting}: ")
 
     @property
     def reasoned(self) -> str:

@@ -1,8 +1,8 @@
 """What the repository shows by itself, for where the notes are silent: what it is, its stack, its commands."""
 
+import html
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from stilltrue.claims.lexicon import Kind
@@ -11,37 +11,41 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import quotes
 from stilltrue.features.drafts.commands import JOBS, commands_in, declared_commands
 from stilltrue.features.drafts.facts import Fact, Topic
+from stilltrue.features.drafts.sections import headings_above, section_of
 from stilltrue.features.drafts.statements import Candidate
-from stilltrue.features.drafts.wording import note_line
+from stilltrue.features.drafts.wording import WORDS, note_line, sentence
 from stilltrue.notes.discovery import Source
-from stilltrue.notes.model import Entry, Note, Part, Reach, Role, Shape
+from stilltrue.notes.model import Entry, Note, Reach, Role, Shape
 from stilltrue.notes.reading import read_note
 from stilltrue.repo.listing import is_vendored
 from stilltrue.text.document import Document
 from stilltrue.text.languages import NOT_PROGRAMS, language_of
 
-_MOST_STACK = 14
+_MOST_STACK = 16
 _README_START = 30_000  # characters
-_OPENING, _SENTENCE_WORDS, _ENOUGH = 8, 7, 120
+_OPENING = 12  # entries
+_MOTTO, _ENOUGH = 36, 130  # characters
+_FEW = 3
 _MAIN_SHARE = 0.15  # of the source files, for a language to be named
 
 
-def overview(snapshot: Snapshot) -> Iterator[Candidate]:
+def overview(snapshot: Snapshot, noted: Sequence[Candidate]) -> Iterator[Candidate]:
+    """`noted` are the sound facts of the notes."""
+    covered = {job for each in noted for job in each.jobs}
     if stack := _stack(snapshot):
         yield Candidate(Fact(Topic.STACK, stack, minor="," not in stack), 3.0)
-    declared = list(declared_commands(snapshot))
-    covered = {command.job for command in declared}
-    if declared:
-        ordered = sorted(declared, key=lambda command: JOBS.index(command.job))
-        yield Candidate(Fact(Topic.COMMAND, "; ".join(map(str, ordered))), 0.9, jobs=covered)
     readme = _readme(snapshot)
     entries = [entry for entry in readme.entries if entry.live] if readme else []
-    yield from _about(entries[:_OPENING])
-    for entry in (entry for entry in entries if entry.shape is Shape.CODE):
-        commands = commands_in(entry.passages[0])
+    if not any(each.fact.topic is Topic.ABOUT and each.merit > 2.5 and len(each.fact.text) > _ENOUGH for each in noted):
+        yield from _about(entries)
+    blocks = [(entry, commands_in(entry.passages[0])) for entry in entries if entry.shape is Shape.CODE]
+    declared = sorted(declared_commands(snapshot), key=lambda command: JOBS.index(command.job))
+    for entry, commands in [(None, declared), *blocks]:
         if jobs := {command.job for command in commands} - {"", *covered}:
-            fact = Fact(Topic.COMMAND, "; ".join(map(str, commands)), entry=entry, span=entry.span)
-            yield Candidate(fact, 0.3, jobs=jobs)
+            wanted = [command for command in commands if command.job in jobs or command.is_a_move]
+            text = "; ".join(map(str, wanted[: _FEW if entry else None]))
+            yield Candidate(Fact(Topic.COMMAND, text, entry=entry, span=entry.span if entry else None), 0, jobs=jobs)
+            covered = covered | jobs
 
 
 def _readme(snapshot: Snapshot) -> Note | None:
@@ -55,20 +59,26 @@ def _readme(snapshot: Snapshot) -> Note | None:
 
 
 def _about(entries: list[Entry]) -> Iterator[Candidate]:
-    """The first paragraph that is more than a motto or a row of badges."""
-    found: list[Fact] = []
-    for entry in entries:
+    """The first paragraphs that are more than a motto, a field or a row of badges."""
+    texts: list[str] = []
+    first = None
+    for entry in entries[:_OPENING]:
         passage = entry.passages[0]
-        if entry.shape is not Shape.PARAGRAPH or passage.part is not Part.BODY or passage.prose.text.endswith(":"):
-            continue
+        if entry.shape is Shape.HEADING and texts:
+            break
         linked = sum(link.label.end - link.label.start for link in passage.links)
-        if len(passage.prose.text.split()) >= _SENTENCE_WORDS and 2 * linked < len(passage.prose.plain):
-            text = quotes.words_of(entry, passage, quotes.excerpt(passage, passage.prose))
-            found.append(Fact(Topic.ABOUT, text, entry=entry, span=passage.prose.span))
-            if len(text) >= _ENOUGH:
-                break
-    if found:
-        yield Candidate(replace(max(found[:2], key=lambda fact: len(fact.text))), 1.7)
+        is_prose = entry.shape is Shape.PARAGRAPH and 2 * linked < len(passage.prose.plain) and not passage.label
+        is_placed = not headings_above(entry, passage) or section_of(entry).kind == "about"
+        said = quotes.excerpt(passage, passage.prose) if is_prose and is_placed else []
+        text = quotes.words_of(entry, passage, said) if said else ""
+        is_told = len(text) >= _MOTTO and not text.endswith(":") and (text == sentence(text) or not texts)
+        if is_told and sum(map(len, texts)) < _ENOUGH:
+            first = first or entry
+            texts.append(html.unescape(text))
+    if first:
+        yield Candidate(
+            Fact(Topic.ABOUT, " ".join([*map(sentence, texts[:-1]), texts[-1]]), entry=first, span=first.span), 2.55
+        )
 
 
 def _stack(snapshot: Snapshot) -> str:
@@ -89,11 +99,14 @@ def _stack(snapshot: Snapshot) -> str:
             and not versions.get(known.name)
         ):
             versions[known.name] = f" {'.'.join(map(str, floor[:2]))}{'' if runtime.pinned else '+'}"
-    for dependency in sorted(manifests.dependencies, key=lambda each: each.dev):
-        known = None if dependency.local else lexicon.for_package(dependency.ecosystem, dependency.name)
-        if known and known.name not in versions:
-            is_own = known.kind is not Kind.SERVICE and known.versioned_by(dependency.ecosystem, dependency.name)
-            floor = dependency.requirement.floor if is_own else None
-            is_open = dependency.requirement.text.startswith(">")
-            versions[known.name] = f" {floor[0]}{'+' * is_open}" if floor and floor[0] else ""
+    packages = [(each, lexicon.for_package(each.ecosystem, each.name)) for each in manifests.dependencies]
+    chosen = [(each, known) for each, known in packages if known and not each.local]
+    main_jobs = WORDS.raw("main_jobs")
+    chosen.sort(
+        key=lambda pair: (main_jobs.index(job) if (job := pair[1].job) in main_jobs else len(main_jobs), pair[0].dev)
+    )
+    for dependency, known in chosen:
+        is_own = known.kind is not Kind.SERVICE and known.versioned_by(dependency.ecosystem, dependency.name)
+        floor = dependency.requirement.floor if is_own and ">" not in dependency.requirement.text else None
+        versions.setdefault(known.name, f" {floor[0]}" if floor and floor[0] > 1 else "")
     return note_line(", ".join(name + version for name, version in list(versions.items())[:_MOST_STACK]))

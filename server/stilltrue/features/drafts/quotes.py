@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, takewhile
 
 from stilltrue.claims.statements import Statement
-from stilltrue.features.drafts.wording import WORDS, gist, note_line, plain, sentence
+from stilltrue.features.drafts.sections import ground_of, setting_of, under
+from stilltrue.features.drafts.wording import WORDS, gist, plain, sentence
 from stilltrue.language import rules
-from stilltrue.language.reader import is_prohibition
 from stilltrue.notes.dates import leading_date
 from stilltrue.notes.fields import fields
 from stilltrue.notes.model import Entry, Part, Passage, Shape
@@ -18,9 +19,11 @@ from stilltrue.text.prose import Prose
 # In characters. A passage is quoted as far as the first, and its rules as far as the second.
 _ENOUGH, _MOST = 240, 440
 _MOST_REASON = 120
-_TITLE_WORDS = 6
+_MOST_DECIDED = 340
+_TITLE_WORDS, _STATEMENT_WORDS = 6, 3
+_NEAR = 8  # passages
+_TEXT = (Shape.PARAGRAPH, Shape.ITEM)
 _STAMP = re.compile(r"^(?:\[[\d :/-]+\]|\([^()]*\)(?= [-–—]))[ –—-]*")
-_NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)]?\s+)?(?=[\w`])(?<![`.])")
 _SECOND_SENTENCE = re.compile(r"\n\s*[A-Z]")
 
 
@@ -43,7 +46,7 @@ def excerpt(passage: Passage, said: Prose, key: Span | None = None) -> list[Pros
         return fits
 
     keep(0, float("inf"))
-    if len(bare_words(sentences[0])) < _TITLE_WORDS:
+    if len(bare_words(sentences[0])) < _TITLE_WORDS or is_stressed(passage, sentences[0]):
         keep(1, _MOST)
     for index, each in enumerate(sentences):
         if key and each.span.overlaps(key):
@@ -64,47 +67,11 @@ def words_of(entry: Entry, passage: Passage, sentences: Sequence[Prose]) -> str:
         return " ".join(plain(entry.document, each) for each in sentences)
     cells = [cell for cell in passage.cells if gist(cell.prose.text) and not leading_date(cell.prose.text)]
     is_contrast = any(WORDS["turning"].within(Prose(cell.column).keys) for cell in passage.cells)
-    named = [
-        f"{cell.column}: "
-        * ((is_contrast or index > 0) and bool(cell.column) and cell.column not in WORDS["plain_columns"])
-        + plain(entry.document, cell.prose)
-        for index, cell in enumerate(cells)
-    ]
+    named = []
+    for index, cell in enumerate(cells):
+        is_named = (is_contrast or index > 0) and cell.column not in WORDS["plain_columns"]
+        named.append(under(cell.column if is_named else "", plain(entry.document, cell.prose)))
     return " — ".join(named)
-
-
-def setting_of(entry: Entry, passage: Passage) -> str:
-    """What a passage cannot be understood without: the folder of its note, its heading, the line that leads to it."""
-    heading = next((each for each in reversed(sections_above(entry, passage)) if _is_telling(each)), None)
-    lead = passage.lead
-    leads = [lead_in(lead)] if lead and lead.prose else []
-    while lead := lead and lead.lead:
-        leads[:0] = [lead_in(lead)] if lead.prose and _turns(lead_in(lead)) else []
-    above = [each for each in (heading, *leads) if each and (_is_telling(each) or each.text[-1:].islower())]
-    texts = [_NUMBERING.sub("", plain(entry.document, each)).rstrip(":. ") for each in above]
-    return ": ".join(filter(None, [ground_of(entry), *texts]))
-
-
-def ground_of(entry: Entry) -> str:
-    """A nested note's words hold only for its folder, which a copy must say."""
-    ground = entry.note.globs or ((entry.note.folder,) if entry.note.folder else ())
-    return note_line(f"In {', '.join(f'`{each}`' for each in ground)}") if ground else ""
-
-
-def under(setting: str, text: str) -> str:
-    return f"{setting}: {text}" if setting else text
-
-
-def sections_above(entry: Entry, passage: Passage) -> tuple[Prose, ...]:
-    """Its headings, less the title of the note, unless that forbids what follows."""
-    first = entry.note.entries[0].passages[0]
-    is_titled = entry.document.line_text(entry.document.line_of(first.prose.start)).startswith("# ")
-    return tuple(each for each in passage.headings if not is_titled or each != first.prose or is_prohibition(each.text))
-
-
-def lead_in(lead: Passage) -> Prose:
-    """The sentence that introduces a list."""
-    return lead.prose.sentences[-1 if lead.prose.text.endswith(":") else 0]
 
 
 def quote(entry: Entry, passage: Passage, said: Prose, *, alone: bool = False) -> str:
@@ -125,29 +92,30 @@ def deciding_words(entry: Entry, key: Span | None = None) -> list[Prose]:
     head, title = entry.passages[0], title_of(entry)
     if head.cells:
         return [cell.prose for cell in head.cells if cell.prose and cell.prose.span.overlaps(title.span)]
-    if entry.shape in (Shape.ITEM, Shape.VALUE) or (entry.shape is Shape.PARAGRAPH and not entry.passages[1:]):
-        said = head.prose.within(Span(title.start, head.prose.span.end))
-        found = [each for each in excerpt(head, said, key) if not _is_aside(each)]
-        is_whole = len(bare_words(said)) >= _TITLE_WORDS and not said.text.endswith(":")
-        if is_whole or not entry.passages[1:]:
-            return found
-    bodies = [p for p in entry.passages[1:] if p.part is Part.BODY and p.shape in (Shape.PARAGRAPH, Shape.ITEM)]
-    keyed = next((p.body for p in bodies if key and p.prose.span.overlaps(key)), None)
-    body = keyed or next(fields(entry, "decision_labels"), None) or next((p.body for p in bodies if p.body), None)
+    if entry.shape in (Shape.ITEM, Shape.VALUE, Shape.PARAGRAPH):
+        is_cut = title != entry.title
+        said = head.prose.within(Span(title.span.end if is_cut else title.start, head.prose.span.end))
+        if not entry.passages[1:] or (len(bare_words(said)) >= _TITLE_WORDS and not said.text.endswith(":")):
+            return [title] * is_cut + [each for each in excerpt(head, said, key) if not _is_aside(each)]
+    bodies = [each for each in entry.passages[1:] if _may_decide(each)]
+    keyed = (each.body for each in bodies if key and each.prose.span.overlaps(key))
+    decided = (each for each in fields(entry, "decision_labels") if entry.passage_at(each.span).shape in _TEXT)
+    stated = (each.body for each in bodies if len(bare_words(each.body)) >= _STATEMENT_WORDS)
+    body = next(chain(keyed, filter(bare_words, decided), stated), None)
     if not body or _is_aside(body) or body.span.overlaps(title.span):
         return [title]
     passage = entry.passage_at(body.span)
-    if passage.shape is Shape.ITEM and passage.label and not passage.label_in(NOTE_WORDS["decision_labels"]):
+    if passage.label and not passage.label_in(NOTE_WORDS["decision_labels"]):
         body = passage.prose
     found = [each for each in excerpt(passage, body, key) if not _is_aside(each)]
     return [title, *_filled_out(found, [each for each in bodies if each.prose.start > body.start], passage)]
 
 
-def statement_of(entry: Entry, key: Span | None = None) -> str:
-    """What a decision decides."""
-    texts = [_STAMP.sub("", plain(entry.document, each)) for each in deciding_words(entry, key)]
+def statement_of(entry: Entry, said: Sequence[Prose] = ()) -> str:
+    """What a decision decides, in its deciding words or in those that are given."""
+    texts = [_STAMP.sub("", plain(entry.document, each)) for each in said or deciding_words(entry)]
     title, *rest = [text for text in texts if gist(text)] or [""]
-    body = " ".join([*map(sentence, rest[:-1]), *rest[-1:]])
+    body = " ".join([*(text if text == sentence(text) else f"{text.rstrip(';,')};" for text in rest[:-1]), *rest[-1:]])
     if gist(body) in gist(title):
         text = title
     elif gist(title) in gist(body):
@@ -187,40 +155,34 @@ def is_under(passage: Passage, headings: str) -> bool:
     return bool(is_point) and any(WORDS[headings].within(heading.keys) for heading in passage.headings[-1:])
 
 
+def _may_decide(passage: Passage) -> bool:
+    is_field = passage.label is not None and leading_date(passage.body.text) is not None
+    return passage.part is Part.BODY and passage.shape in _TEXT and not is_field
+
+
 def _filled_out(found: list[Prose], later: Sequence[Passage], passage: Passage) -> Iterator[Prose]:
-    """With the list that it introduces or opens, and the later sentences that are rules or stressed."""
-    listed = [each for each in later if each.lead is passage or (passage.shape is Shape.ITEM is each.shape)]
+    """With the list that it introduces or opens, or else with the later sentences that are bans or stressed."""
+    introduces = bool(found) and found[-1].text.endswith(":")
+    if passage.shape is Shape.ITEM:
+        listed = list(takewhile(lambda each: each.shape is Shape.ITEM and each.headings == passage.headings, later))
+    else:
+        listed = [each for each in later if each.lead is passage and introduces]
     points = [each.prose.sentences[0] for each in listed if each.prose and not each.prose.text.endswith(":")]
-    if not points and found and found[-1].text.endswith(":"):
-        found = found[:-1]
+    found = found[:-1] if introduces and not points else found
     yield from found
     firm = (
         said
-        for each in later[:8]
-        for said in each.body.sentences
+        for each in later[:_NEAR]
+        for said in each.prose.sentences
         if not (each.lead or rules.leans_on_the_last(said) or said.text.endswith(":"))
         if is_stressed(each, said) or rules.forbids(said)
     )
-    room = _MOST - sum(len(each.plain) for each in found)
+    room = _MOST_DECIDED - sum(len(each.plain) for each in found)
     for index, each in enumerate(points or firm):
         room -= len(each.plain)
-        if room < 0 and (index or not found or not found[-1].text.endswith(":")):
+        if room < 0 and (index or not (introduces and points)):
             return
         yield each
-
-
-def _turns(above: Prose) -> bool:
-    return WORDS["turning"].within(above.keys) or is_prohibition(above.text)
-
-
-def _is_telling(heading: Prose) -> bool:
-    """False for "Key conventions", which says only what kind of thing follows."""
-    words, index = bare_words(heading), 0
-    while index < len(words) and (
-        step := WORDS.which("sections", words, index)[1] or words[index] in WORDS["plain_headings"]
-    ):
-        index += step
-    return index < len(words) or _turns(heading)
 
 
 def _is_aside(body: Prose) -> bool:

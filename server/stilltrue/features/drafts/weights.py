@@ -1,0 +1,172 @@
+"""What moves a fact up or down beyond its own words: a review, its reach, the present work, its age."""
+
+import datetime as dt
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from stilltrue.claims.citations import Relation
+from stilltrue.claims.scope import Scope
+from stilltrue.engine.code_verdicts import DECISION_DRIFT, Fault
+from stilltrue.engine.faults import correction
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.drafts import work
+from stilltrue.features.drafts.facts import Doubts, Fact, Topic
+from stilltrue.features.drafts.sections import name_of
+from stilltrue.features.drafts.stamps import id_number
+from stilltrue.features.drafts.statements import Candidate
+from stilltrue.features.drafts.wording import WORDS, note_line, sentence
+from stilltrue.notes.background import is_background
+from stilltrue.notes.model import Entry, Kind, Note, Progress, Role
+from stilltrue.text.languages import language_of
+from stilltrue.text.prose import Prose
+
+# A note that so many commits have passed by no longer says where the work stands.
+_STALE_AFTER = 15
+_NEWS = (Topic.STATE, Topic.NEXT)
+_TOUCHED = 0.8
+_SAMPLE, _MUCH = 400, 10  # files
+_NO_CODE = (None, "markdown", "json", "yaml")
+
+
+def weigh_by_review(found: Iterable[Candidate]) -> None:
+    """A review's weight counts for more than our own signs. It does not weigh what every reader needs first."""
+    for each in found:
+        if each.sorting and each.fact.topic not in (Topic.ABOUT, Topic.STACK, Topic.STATE, Topic.NEXT):
+            each.merit = 0.55 * each.merit + 0.6 * each.sorting.weight - 0.6 * (each.sorting.kind == "history")
+            each.fact = replace(each.fact, minor=each.fact.minor and each.sorting.weight < 2)
+
+
+def weigh_by_note(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
+    """What an owner puts into a short rulebook matters more than a line of a long report, or of other work."""
+    working = work.working_notes(snapshot)
+
+    @cache
+    def worth(note: Note) -> float:
+        is_other_work = note.checkpoint is not None and note not in working
+        size = 0.15 * math.log2(max(1, len(note.entries) / 120))
+        is_report = is_background(note) or WORDS["reports"].within(Prose(name_of(note)).keys)
+        return 0.15 * note.rulebook - size - 0.5 * is_report - 0.9 * is_other_work
+
+    for each, entry in _with_entries(found):
+        is_planned = entry.note.role is Role.PLAN and each.fact.topic in (Topic.LIMIT, Topic.STYLE, Topic.TRAP)
+        is_aside = entry.note.role is Role.LOG and entry.kind is not Kind.DECISION
+        each.merit += worth(entry.note) * (each.fact.topic not in _NEWS) - 0.3 * is_planned - 0.8 * is_aside
+
+
+def weigh_by_reach(snapshot: Snapshot, found: Iterable[Candidate], paths: Collection[str]) -> None:
+    """By how much of the code a fact governs, and whether that includes the present work."""
+    sources = [path for path in snapshot.tree.listing.ordered if language_of(path) not in _NO_CODE]
+    sample = sources[:: len(sources) // _SAMPLE + 1]
+    names = {name for path in list(paths)[:_SAMPLE] if "." in (name := path.rpartition("/")[2])}
+
+    @cache
+    def worth(ground: Scope) -> float:
+        if any(map(ground.holds_for, paths)):
+            return _TOUCHED
+        return -1.2 * (1 - math.sqrt(sum(map(ground.holds_for, sample)) / max(len(sample), 1)))
+
+    for each, entry in _with_entries(found):
+        languages = [claim.scope.languages for claim in snapshot.ledger.claims_of(entry)]
+        ground = Scope(entry.note.folder, entry.note.globs, languages=frozenset().union(*languages))
+        if ground != Scope():
+            each.merit += worth(ground)
+        elif each.sorting and each.sorting.paths:
+            each.merit += max(worth(Scope(paths=each.sorting.paths)), -0.15)
+        each.merit += _TOUCHED * any(name in each.fact.text for name in names)
+
+
+def weigh_decisions(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
+    """The newest count for more, as do the first, which the rest build on, and those that others cite."""
+    ids = snapshot.ledger.ids
+    links = [(each, target) for each in ids.citations for target in ids.targets(each) if target is not each.entry]
+    cited = Counter(target for _, target in links)
+    amended = {target: each.entry for each, target in links if each.relation is Relation.AMENDS and each.entry.live}
+    logged = [pair for pair in _with_entries(found) if pair[1].kind is Kind.DECISION and not pair[0].fact.span]
+    logged.sort(key=lambda pair: _age(pair[1]))
+    for place, (each, entry) in enumerate(logged):
+        each.merit += 0.4 * 0.8 ** (len(logged) - 1 - place) + (0.3 * 0.85**place if len(logged) > 10 else 0)
+        if later := amended.get(entry):
+            each.merit -= 0.4
+            each.fact = replace(each.fact, caveat=f"amended by {later.name}")
+        else:
+            each.merit += min(0.45, 0.15 * math.log2(1 + cited[entry]))
+
+
+def drop_old_news(snapshot: Snapshot, found: Iterable[Candidate], doubts: Doubts) -> None:
+    """Only a note that has kept up with the work says where it stands, and of its dated parts only the newest."""
+    news = [pair for pair in _with_entries(found) if pair[0].fact.topic in _NEWS]
+    newest = {entry.note: entry.date for _, entry in sorted(news, key=lambda pair: pair[1].date or dt.datetime.min)}
+    recent = work.commits(snapshot, None, _STALE_AFTER + 1) if news else []
+
+    working = work.working_notes(snapshot)
+
+    @cache
+    def is_kept_up(note: Note) -> bool:
+        if note.checkpoint and note not in working:
+            return False
+        tasks = [entry for entry in note.entries if entry.progress]
+        passed = sum(bool(doubts.on(note.document.at(each.span))) for each in tasks if each.progress is Progress.OPEN)
+        if note.path in snapshot.repo.change.uncommitted or note.path not in snapshot.tree.listing.files:
+            return passed < 2
+        age = next((age for age, commit in enumerate(recent) if note.path in commit.paths), len(recent))
+        built = {path for commit in recent[: age + 1] for path in commit.paths if language_of(path) not in _NO_CODE}
+        # A plan in which nothing was ever ticked, though much was built since, is not being followed.
+        is_unused = note.role is Role.PLAN and len(built) > _MUCH and all(e.progress is Progress.OPEN for e in tasks)
+        return age < _STALE_AFTER and passed < 2 and not is_unused
+
+    for each, entry in news:
+        if not is_kept_up(entry.note) or (entry.date and entry.date != newest[entry.note]):
+            each.set_aside()
+
+
+def corrections(found: Iterable[Candidate], faults: Iterable[Fault]) -> Iterator[Candidate]:
+    """Sets aside each fact that a review found false, and gives what it found instead."""
+    by_note: dict[Note, list[Fault]] = {}
+    for fault in faults:
+        by_note.setdefault(fault.entry.note, []).append(fault)
+    told: set[str] = set()
+    for each, entry in _with_entries(found):
+        near = by_note.get(entry.note, [])
+        spans = [said.span for said in each.quoted] or [entry.span]
+        quoted = [fault for fault in near if any(span.overlaps(fault.wrong.span) for span in spans)]
+        false = [fault for fault in quoted if fault.rule != DECISION_DRIFT]
+        if false and not each.fact.minor and all(fault.sure for fault in false):
+            fact = _corrected(each.fact, false)
+            if fact.topic is not Topic.TRAP or fact.text.partition(": ")[2] not in told:
+                told.add(fact.text.partition(": ")[2])
+                yield replace(each, fact=fact)
+        others = (fault for fault in near if fault in quoted or (fault.entry is entry and not each.fact.span))
+        if false:
+            each.set_aside()
+        elif other := next((fault for fault in others if fault.sure), None):
+            is_broken = other.rule == DECISION_DRIFT
+            each.merit += 0.3 * is_broken  # what was broken once will be again
+            caveat = f"{'not kept today' if is_broken else 'partly out of date'}: {other.reason.rstrip('.')}"
+            each.fact = replace(each.fact, caveat=note_line(caveat))
+
+
+def _corrected(fact: Fact, faults: Sequence[Fault]) -> Fact:
+    """With the review's words in place of the false ones, or else its reason. As it is no quote, it has no entry."""
+    text = fact.text
+    for fault in faults:
+        edit = correction(fault)
+        words = (edit.document.slice(edit.span), edit.text) if edit else ("", "")
+        wrong, right = (note_line(each.replace("**", "")) for each in words)
+        if fact.topic is Topic.NEXT or not (wrong and right) or text.count(wrong) != 1:
+            return Fact(Topic.TRAP, sentence(note_line(f"{fault.wrong} is out of date: {fault.reason}")))
+        text = text.replace(wrong, right)
+    caveat = f"as corrected by review; {faults[0].wrong} is out of date"
+    return Fact(fact.topic, text, setting=fact.setting, caveat=caveat)
+
+
+def _with_entries(found: Iterable[Candidate]) -> Iterator[tuple[Candidate, Entry]]:
+    return ((each, each.fact.entry) for each in found if each.fact.entry)
+
+
+def _age(entry: Entry) -> tuple[dt.datetime, int, int]:
+    """Within a day, or without dates, a log grows downwards."""
+    place = entry.span.start if entry.note.role is Role.LOG else -entry.span.start
+    return entry.date or dt.datetime.min, id_number(entry), place

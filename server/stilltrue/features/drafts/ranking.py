@@ -22,7 +22,7 @@ _LEAST_MERIT = 1.0
 # A reader needs one fact on each of these before a tenth rule.
 _FIRST_MERITS = {Topic.ABOUT: 4.0, Topic.NEXT: 3.2, Topic.STATE: 3.0, Topic.DESIGN: 2.6, Topic.OUT_OF_SCOPE: 2.4}
 # What each further fact of a topic is worth less than the one before it. Of the other topics, there may be many.
-_STEPS = {Topic.ABOUT: 0.9, Topic.STACK: 0.3, Topic.STATE: 0.35, Topic.NEXT: 0.35, Topic.COMMAND: 0.12}
+_STEPS = {Topic.ABOUT: 0.9, Topic.STACK: 0.3, Topic.STATE: 0.35, Topic.NEXT: 0.4, Topic.COMMAND: 0.12}
 _BINDING = (Topic.LIMIT, Topic.DECISION, Topic.NAME, Topic.OUT_OF_SCOPE)
 _COMPARED = 250  # facts, for being the same in other words
 _BEARING = 8  # facts that a text moves up
@@ -44,16 +44,17 @@ def ranked(
     verdicts, doubts = CodeVerdicts(snapshot), Doubts(findings)
     statements = Statements(snapshot, verdicts, doubts)
     found = [each for note in snapshot.notes if note.reach is Reach.PROJECT for each in statements.of(note)]
-    found += [Candidate(step, 2.2) for step in work.next_steps(snapshot, doubts)]
     weights.weigh_by_review(found)
     weights.weigh_by_note(snapshot, found)
     weights.weigh_by_reach(snapshot, found, _changed(snapshot) if paths is None else paths)
     weights.weigh_decisions(snapshot, found)
+    # Steps come in their own order, so nothing weighs them.
+    found += [Candidate(step, 2.4) for step in work.next_steps(snapshot, doubts)]
     found += list(weights.corrections(found, verdicts.faults()))
     weights.drop_old_news(snapshot, found, doubts)
     found += overview(snapshot, [each for each in found if _is_sound(each.fact)])
     for place, each in enumerate(Related(found, lambda each: each.fact.reasoned).to(text, _BEARING) if text else ()):
-        each.merit += 1.5 - place / _BEARING
+        each.merit += (1.5 - place / _BEARING) * (each.fact.topic is not Topic.NEXT)
 
     def is_loaded(fact: Fact) -> bool:
         return fact.entry is not None and loaded(fact.entry.note)

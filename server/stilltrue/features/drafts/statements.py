@@ -181,7 +181,9 @@ class Statements:
         assert fact.entry
         warnings = [self._doubts.on(fact.entry.document.at(each.span)) for each in said]
         doubt = next(filter(None, [self._doubts.marked(fact).doubt, *warnings]), None)
-        is_about_the_note = WORDS["about_the_note"].within(said[0].keys)
+        is_about_the_note = any(
+            WORDS["about_the_note"].within(each.keys) for each in said[: 1 + (fact.topic is Topic.ABOUT)]
+        )
         return Candidate(replace(fact, doubt=doubt, minor=fact.minor or is_about_the_note), merit, said, sorting)
 
     def _claims(self, entry: Entry, said: Sequence[Prose]) -> list[Claim]:

@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 
 import pytest
 
@@ -26,6 +27,7 @@ def test_a_neighbour_with_a_like_name_is_not(agent, home, root):
     assert found(root) == []
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
 @pytest.mark.parametrize("agent", ALL)
 def test_the_workspace_may_be_opened_through_a_link(agent, home, root):
     root.with_name("link").symlink_to(root)
@@ -73,6 +75,7 @@ def test_an_agents_home_can_be_moved(agent, variable, folder, tmp_path, root, mo
     assert found(root) == [("s1", False)]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="paths this long need a setting of the system")
 def test_claude_slugs_that_are_cut_or_hold_wide_characters(home, tmp_path):
     root = tmp_path / "café 🚀" / ("x" * 200)
     root.mkdir(parents=True)

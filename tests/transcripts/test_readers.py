@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -46,7 +47,7 @@ def test_each_half_line_gives_the_right_reading(agent, home, root):
 @pytest.mark.parametrize("agent", ALL)
 def test_tools_become_the_same_events(agent, home, root):
     chat = worked(agent(home, root))
-    uses = [(use.action, use.target.rpartition("/")[2], use.old, use.new) for use in events_of(chat, ToolUse)]
+    uses = [(use.action, Path(use.target).name, use.old, use.new) for use in events_of(chat, ToolUse)]
     assert uses == [
         (Action.READ, "a.py", "", ""),
         (Action.EDIT, "a.py", "x = 1", "x = 2"),

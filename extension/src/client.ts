@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import { type LanguageClient, type Location, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 import type { Notifications, Questions, Requests } from "./generated/messages";
@@ -43,8 +44,7 @@ export class Client {
         } catch (error) {
           if (!isCancellation(error)) {
             this.log.error(error instanceof ResponseError ? error.message : (error as Error));
-            // A message without a button is cut to one line.
-            void vscode.window.showErrorMessage(asText((error as Error).message), "OK");
+            void showError(error as Error);
           }
           return undefined;
         }
@@ -66,7 +66,7 @@ export class Client {
   async request(method: string, uri: vscode.Uri, params: object = {}, token?: vscode.CancellationToken) {
     const running = await this.server.running();
     if (!running) {
-      throw new Error('Stilltrue is not running. Run "Stilltrue: Restart Server".');
+      throw new CurableError("Stilltrue is not running.", "Restart Server", "stilltrue.restartServer");
     }
     const message = { ...params, uri: uri.toString() };
     return token ? running.sendRequest(method, message, token) : running.sendRequest(method, message);
@@ -102,21 +102,23 @@ export class Client {
     return activeFile() ?? vscode.workspace.workspaceFolders?.[0]?.uri;
   }
 
-  /** What a command should act on. Asks only if there are several folders and no file says which. */
-  async choose(): Promise<vscode.Uri> {
+  /** What a command should act on. Asks only if there are several folders, and neither `named` nor a file says which. */
+  async choose(named?: { uri?: string }): Promise<vscode.Uri> {
+    if (named?.uri) {
+      return vscode.Uri.parse(named.uri);
+    }
     const several = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
     const uri = several ? (activeFile() ?? (await vscode.window.showWorkspaceFolderPick())?.uri) : this.current();
     if (!uri) {
       throw several
         ? new vscode.CancellationError()
-        : new Error("Open a folder, or a note such as DECISIONS.md, first.");
+        : new CurableError("Open a folder, or a note such as DECISIONS.md, first.", "Open Folder", "vscode.openFolder");
     }
     return uri;
   }
 
-  async reveal({ uri, range: { start, end } }: Location): Promise<void> {
-    const selection = new vscode.Range(start.line, start.character, end.line, end.character);
-    await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection });
+  async reveal(at: Location): Promise<void> {
+    await vscode.window.showTextDocument(vscode.Uri.parse(at.uri), { selection: rangeOf(at) });
   }
 
   /** Disposes of it when the extension ends. */
@@ -130,12 +132,51 @@ export class Client {
   }
 }
 
+/** An error that a command of the editor's or ours can put right. */
+export class CurableError extends Error {
+  readonly command: [string, ...unknown[]];
+
+  constructor(
+    message: string,
+    readonly label: string,
+    ...command: [string, ...unknown[]]
+  ) {
+    super(message);
+    this.command = command;
+  }
+}
+
+async function showError(error: Error): Promise<void> {
+  const cure = cureFor(error);
+  // A message without a button is cut to one line.
+  if ((await vscode.window.showErrorMessage(asText(error.message), cure?.label ?? "OK")) && cure) {
+    await vscode.commands.executeCommand(...cure.command);
+  }
+}
+
+/** The server says if a refusal is about a file, or is its own fault. Any other refusal says all that there is to say. */
+function cureFor(error: Error): Pick<CurableError, "label" | "command"> | undefined {
+  if (error instanceof CurableError) {
+    return error;
+  }
+  const isRefusal = error instanceof ResponseError && error.code === LSPErrorCodes.RequestFailed && !error.data?.bug;
+  if (isRefusal && error.data?.file) {
+    const file = vscode.Uri.parse(error.data.file);
+    return { label: `Open ${basename(file.fsPath)}`, command: ["vscode.open", file] };
+  }
+  return isRefusal ? undefined : { label: "Show Log", command: ["stilltrue.showLog"] };
+}
+
 /** Notifications turn `[label](command:…)` into a link, and messages may quote a note. */
 export function asText(message: string): string {
   return message.replaceAll("](", "]\u200b(");
 }
 
-function activeFile(): vscode.Uri | undefined {
+export function rangeOf({ range: { start, end } }: Location): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+export function activeFile(): vscode.Uri | undefined {
   const uri = vscode.window.activeTextEditor?.document.uri;
   const inWorkspace = uri && (!vscode.workspace.workspaceFolders?.length || vscode.workspace.getWorkspaceFolder(uri));
   return inWorkspace && uri.scheme === "file" ? uri : undefined;

@@ -5,6 +5,7 @@ import * as checkpoints from "./features/checkpoints";
 import * as decisions from "./features/decisions";
 import * as handoff from "./features/handoff";
 import * as lifecycle from "./features/lifecycle";
+import * as marks from "./features/marks";
 import * as mcp from "./features/mcp";
 import * as meter from "./features/meter";
 import * as review from "./features/review";
@@ -13,7 +14,20 @@ import * as summary from "./features/summary";
 import * as writing from "./features/writing";
 import { Server } from "./server";
 
-const FEATURES = [agents, checkpoints, decisions, handoff, lifecycle, mcp, meter, review, settle, summary, writing];
+const FEATURES = [
+  agents,
+  checkpoints,
+  decisions,
+  handoff,
+  lifecycle,
+  marks,
+  mcp,
+  meter,
+  review,
+  settle,
+  summary,
+  writing,
+];
 
 let server: Server | undefined;
 

@@ -155,8 +155,10 @@ export class Server {
 
   private async report(message: string): Promise<void> {
     this.log.error(message);
-    const choice = await vscode.window.showErrorMessage(message, "Show Log", "Restart Server");
-    if (choice === "Show Log") {
+    const choice = await vscode.window.showErrorMessage(message, "Open Setting", "Show Log", "Restart Server");
+    if (choice === "Open Setting") {
+      await vscode.commands.executeCommand("workbench.action.openSettings", "stilltrue.server.path");
+    } else if (choice === "Show Log") {
       this.log.show();
     } else if (choice) {
       await this.restart();

@@ -45,7 +45,7 @@ suite("agents", { files, git: true, settings: { "chat.disableAIFeatures": false 
 
     await start("Disconnect", "Gemini CLI");
     await editor.pick("change ~/.gemini/settings.json");
-    await editor.notifications("Gemini CLI is disconnected").waitFor();
+    await editor.notified("Gemini CLI is disconnected");
     assert.equal(settings(), own);
   });
 
@@ -59,7 +59,7 @@ suite("agents", { files, git: true, settings: { "chat.disableAIFeatures": false 
   test("a file that does not parse is reported", async () => {
     put(".cursor/mcp.json", "{");
     await start("Connect", "Cursor");
-    await editor.notifications("~/.cursor/mcp.json is not valid JSON").waitFor();
+    await editor.notified("~/.cursor/mcp.json is not valid JSON");
     assert.ok(!existsSync(inHome(".cursor/hooks.json")));
   });
 

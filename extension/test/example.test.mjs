@@ -11,18 +11,40 @@ suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) =
   const activeFile = () => editor.api((vscode) => vscode.window.activeTextEditor?.document.fileName);
   const suggestion = (text) => editor.page.locator(".suggest-widget .monaco-list-row", { hasText: text });
 
-  test("the first open gives one calm summary", async () => {
-    await editor.notifications(/Stilltrue read 5 notes in invoicer, and found \d+ things to look at/).waitFor();
-    assert.equal(await editor.notifications().count(), 1);
-    await editor.notifications().hover(); // or it would go away after a while
+  test("the first open gives one calm summary, which the status bar keeps", async () => {
+    await editor.summarised(/\d false, 6 in conflict, \d+ not yet reviewed → Settle/);
+    await editor.notified(/Stilltrue read 5 notes in invoicer: \d false, 6 in conflict/);
+    assert.equal((await editor.notifications()).length, 1);
+    await editor.notified("Stilltrue read", "Show Decisions");
+    await editor.decision("in conflict", /Database: PostgreSQL here, SQLite in AGENTS\.md/).waitFor();
+    await editor.run("notifications.clearAll");
+    await editor.marked("in conflict", 2);
     await editor.screenshot("first open");
-    await editor.page.getByRole("button", { name: "Show Decisions" }).click();
-    await editor.page.getByRole("treeitem", { name: "Disputed" }).first().waitFor();
-    await editor.page.getByRole("treeitem", { name: "Broken by code 2" }).waitFor();
+  });
+
+  test("the view can be filtered and grouped by note, and has the open file's decisions on top", async () => {
+    const view = editor.view();
+    await view.getByPlaceholder("Filter").fill("credit note");
+    await eventually(async () => assert.equal(await view.locator(".row:visible").count(), 1));
+    await view.getByText("Group by note").click();
+    await view.locator("summary", { hasText: "DECISIONS.md" }).waitFor();
+    assert.equal(await view.locator(".row:visible").count(), 1);
+    await view.getByPlaceholder("Filter").fill("");
+    await view.getByText("Group by state").click();
+    await editor.open("src/reminders.ts");
+    await view.locator("details", { hasText: "About reminders.ts" }).locator(".row.false").first().waitFor();
+  });
+
+  test("a history can be followed from the view", async () => {
+    await editor.decision("in conflict", "replaced by").getByRole("link", { name: "D-5", exact: true }).click();
+    await editor
+      .view()
+      .locator(".row.shown", { hasText: /D-5.*replaces D-3/s })
+      .waitFor();
+    await eventually(async () => assert.match(await activeFile(), /DECISIONS\.md$/));
   });
 
   test("a contradiction's hover gives the other side, and a link to the rule", async () => {
-    await editor.page.locator(".codelens-decoration", { hasText: "checked: uses PostgreSQL" }).waitFor();
     const hover = await editor.hover("DECISIONS.md", "PostgreSQL");
     await hover.getByText("AGENTS.md(5").waitFor();
     await editor.screenshot("contradiction");
@@ -32,9 +54,13 @@ suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) =
     await editor.run("workbench.action.closeActiveEditor");
   });
 
-  test("a quick fix supersedes one side, and both warnings clear", async () => {
+  test("its lens supersedes one side, and both warnings clear", async () => {
     await editor.open("DECISIONS.md", "PostgreSQL");
-    await editor.quickFix("Keep “PostgreSQL”");
+    await editor.page
+      .locator(".codelens-decoration a", { hasText: /Settle.this.conflict/ })
+      .first()
+      .click();
+    await editor.pick("Keep “PostgreSQL”");
     await editor.pick("Apply");
     await editor.warned("AGENTS.md", "stale-version");
     await editor.warned("DECISIONS.md", ...REVERSAL);
@@ -77,11 +103,6 @@ suite("invoicer", { prepare, git: true, open: "DECISIONS.md" }, (editor, test) =
     await suggestion("D-6").click();
     await eventually(async () => assert.match(await editor.text("HANDOFF.md"), /- See D-6$/));
     await editor.run("workbench.action.files.revert");
-  });
-
-  test("a row of the Decisions view opens its entry", async () => {
-    await editor.page.getByRole("treeitem", { name: "D-6: A sent invoice" }).click();
-    await eventually(async () => assert.match(await activeFile(), /DECISIONS\.md$/));
   });
 
   test("the grammar sets ids and statuses apart from the text around them", async () => {

@@ -19,9 +19,49 @@ async function serverPid(editor) {
 suite("lifecycle", { files: { "README.md": "# No notes here\n" }, open: "README.md" }, (editor, test) => {
   test("a folder without notes gets no pop-up, and a view that says what is read", async () => {
     await editor.run("stilltrue.decisions.focus");
-    await editor.page.getByText("There are no notes here yet").waitFor();
-    assert.equal(await editor.notifications().count(), 0);
+    await editor.view().getByText("There are no notes here yet").waitFor();
+    assert.deepEqual(await editor.notifications(), []);
     await editor.screenshot("no notes");
+  });
+
+  test("the walkthrough leads from there to a first finding, a checkpoint and an agent", async () => {
+    const step = (id) => editor.page.locator(`.getting-started-step[data-step-id$="#${id}"]`);
+    const press = async (id, name) => {
+      await editor.palette("Welcome: Open Walkthrough...");
+      await editor.pick("Get started with Stilltrue");
+      await step(id).locator(".step-title").click();
+      await step(id).getByRole("button", { name }).click();
+    };
+    await press("decisions", "Record a Decision");
+    await editor.answer("What was decided?", "Do not use axios.");
+    await editor.answer("Why?", "");
+    await editor.summarised("Nothing found wrong: 1 not yet reviewed → Verify");
+    await editor.marked("not yet reviewed", 1);
+
+    editor.write("total.ts", "");
+    await editor.open("total.ts");
+    await editor.type('import axios from "axios";\n');
+    await editor.warned("total.ts", "dependency-drift");
+    await (await editor.hover("total.ts", 'axios";'))
+      .getByText(/Do not use axios.*false/)
+      .first()
+      .waitFor();
+    await editor.screenshot("first finding");
+
+    await press("checkpoint", "Create Checkpoint");
+    await editor.page.locator(".quick-input-list", { hasText: "Do not use axios" }).waitFor();
+    await editor.page.keyboard.press("Escape");
+    await press("connect", "Connect Agent");
+    await editor.page.locator(".quick-input-list", { hasText: "Claude Code" }).waitFor();
+    await editor.page.keyboard.press("Escape");
+    for (const id of ["decisions", "finding"]) {
+      await step(id).locator(".complete").waitFor();
+    }
+    await editor.screenshot("walkthrough");
+    await editor.open("total.ts");
+    await editor.run("workbench.action.revertAndCloseActiveEditor");
+    await editor.run("workbench.action.closeAllEditors");
+    await editor.run("notifications.clearAll");
   });
 
   test("the editor has no Python and no real home folder", async () => {
@@ -51,7 +91,7 @@ suite("lifecycle", { files: { "README.md": "# No notes here\n" }, open: "README.
     await editor.warned("DECISIONS.md", "contradiction");
     await editor.run("workbench.action.files.revert");
     await editor.warned("DECISIONS.md");
-    assert.equal(await editor.notifications(/could not|stopping|crashed/).count(), 0);
+    assert.deepEqual(await editor.notifications(), []);
   });
 
   test("Restart Server starts a new one", async () => {
@@ -63,20 +103,12 @@ suite("lifecycle", { files: { "README.md": "# No notes here\n" }, open: "README.
   test("a server that cannot start gives one message, which says why and what to do", async () => {
     await editor.run("notifications.clearAll");
     await editor.configure("stilltrue.server.path", editor.path("missing"));
-    await editor.notifications(/could not start: .*missing was not found\. Correct or clear/).waitFor();
+    await editor.notified(/could not start: .*missing was not found\. Correct or clear/);
     await editor.screenshot("cannot start");
-    assert.equal(await editor.notifications().count(), 1);
-    await editor.palette("Stilltrue: Show Log");
+    assert.equal((await editor.notifications()).length, 1);
+    await editor.view().getByText("Stilltrue is not running").waitFor();
+    await editor.notified("could not start", "Show Log");
     await eventually(async () => assert.match(await editor.page.locator(".part.panel").innerText(), /was\snot\sfound/));
-  });
-
-  test("the walkthrough opens", async () => {
-    await editor.run("workbench.action.closePanel");
-    await editor.run("notifications.clearAll");
-    await editor.palette("Welcome: Open Walkthrough...");
-    await editor.pick("Get started with Stilltrue");
-    await editor.webview().getByText("Warnings carry their evidence").waitFor({ state: "attached" });
-    await editor.screenshot("walkthrough");
   });
 });
 
@@ -97,7 +129,7 @@ suite(
       assert.equal(await editor.api((vscode) => vscode.workspace.isTrusted), false);
       await editor.warned("api/AGENTS.md", "contradiction");
       await editor.run("stilltrue.decisions.focus");
-      await editor.page.getByRole("treeitem", { name: "web", exact: true }).waitFor();
+      await editor.view().getByRole("heading", { name: "web" }).first().waitFor();
       assert.deepEqual(await editor.findings("web/AGENTS.md"), []);
       await editor.screenshot("several folders");
     });

@@ -49,7 +49,7 @@ suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
   let first;
 
   test("with no transcript it shows what the notes and the plan cost", async () => {
-    await shows(/Session unknown · notes \d+ · plan \d+/, "Session unknown");
+    await shows(/No session · notes: \d+ tokens/, "Session unknown");
   });
 
   test("it goes green, amber and red as the transcript grows", async () => {
@@ -64,18 +64,18 @@ suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
       }
     }
     await shows(/▰▰▰▱▱ 54% · 108k\/200k/, "Amber");
-    assert.equal(await editor.notifications("in the red").count(), 0);
+    assert.equal((await editor.notifications()).length, 0);
     first.turn("Step 13", 150_000);
     await shows(/75% · 150k\/200k/, "Red");
   });
 
   test("entering red offers a handoff, once", async () => {
-    await editor.notifications("in the red").getByText("Write Handoff").waitFor();
+    await editor.notified(/in the red.*Write Handoff/s);
     await editor.screenshot("meter red");
     await editor.run("notifications.clearAll");
     first.turn("Step 14", 164_000);
     await shows(/82%/, "Red");
-    assert.equal(await editor.notifications("in the red").count(), 0);
+    assert.equal((await editor.notifications()).length, 0);
   });
 
   test("a compaction leaves it amber, with no figure until the next reply", async () => {
@@ -122,12 +122,14 @@ suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
       assert.match(await page.locator("main").innerText(), /proposed HTTPX, which D-1 rules out/);
       assert.match(await page.locator("details").textContent(), /<b>client<\/b>/);
     });
+    await page.getByText("Tokens by turn, as a table").click();
+    first.turn("Step 23", 74_000);
+    await page.getByRole("cell", { name: "Step 23" }).waitFor(); // the table has stayed open
     await editor.run("stilltrue.session.focus");
     await editor.page.locator(".pane-header", { hasText: "Decisions" }).click();
     for (const theme of ["Dark", "Light"]) {
       await editor.configure("workbench.colorTheme", `${theme} Modern`);
-      for (const frame of [0, 1]) {
-        const inner = editor.page.frameLocator(`iframe.webview >> nth=${frame}`).frameLocator("#active-frame");
+      for (const inner of [page, editor.view()]) {
         await inner.locator(`body.vscode-${theme.toLowerCase()} .chart`).waitFor();
       }
       await editor.page

@@ -32,19 +32,11 @@ function helpers(editor) {
     dialog: (text) => editor.page.locator(".monaco-dialog-box", { hasText: text }),
     press: (within, name) => within.getByRole("button", { name, exact: true }).click(),
     squiggle: () => editor.page.locator(".monaco-editor .squiggly-warning").first(),
-    /** In the list of notifications: a toast goes away by itself, perhaps before a busy machine has looked. */
-    notified: (text) =>
-      eventually(async () => {
-        await editor.run("notifications.showList");
-        const item = editor.page.locator(".notifications-center .notification-list-item", { hasText: text });
-        await item.waitFor({ timeout: 1000 });
-        return item;
-      }),
   };
 }
 
 suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
-  const { model, dialog, press, notified, squiggle } = helpers(editor);
+  const { model, dialog, press, squiggle } = helpers(editor);
   const start = async (way) => {
     await editor.run("notifications.clearAll");
     await editor.palette("Stilltrue: Deep Review");
@@ -61,8 +53,8 @@ suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
     assert.deepEqual((await model()).prompts, []);
     await press(dialog("Fake Sage"), "Send");
     await eventually(async () => assert.equal((await model()).prompts.length, 1));
-    await press(await notified("Question 1 of 1"), "Cancel");
-    await notified("Cancelled.");
+    await editor.notified("Question 1 of 1", "Cancel");
+    await editor.notified("Cancelled.");
     assert.deepEqual(await editor.findings("CLAUDE.md"), []);
   });
 
@@ -71,7 +63,7 @@ suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
     await start("Fake Sage");
     await ofNotes();
     await press(dialog("Fake Sage"), "Send");
-    await press(await notified("found 1 conflict"), "See Proposed Checks");
+    await editor.notified("found 1 conflict", "See Proposed Checks");
     await press(dialog("src/game.js:1"), "Add");
     await eventually(() => assert.match(editor.read("CLAUDE.md"), /stdout\. <!-- check: {forbid: "console.log"} -->/));
     await squiggle().waitFor();
@@ -90,16 +82,16 @@ suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
   test("any chat can give a second opinion through the clipboard", async () => {
     await start("Copy the question");
     await ofNotes();
-    const copied = await notified("The question is copied");
+    await editor.notified("The question is copied");
     const [verdict] = (await editor.clipboard()).match(/v[0-9a-f]{6}(?=, contradiction)/);
-    await press(copied, "Take the Answer");
-    const refused = await notified("it is the question");
+    await editor.notified("The question is copied", "Take the Answer");
+    await editor.notified("it is the question");
     const opinions = [{ verdict, conflict: false, confidence: "high", reason: "Two kinds of gem." }];
     await editor.api(
       (vscode, text) => vscode.env.clipboard.writeText(text),
       JSON.stringify({ findings: [], opinions }),
     );
-    await press(refused, "Take the Answer");
+    await editor.notified("it is the question", "Take the Answer");
     await eventually(async () => assert.equal((await editor.findings("CLAUDE.md"))[0].severity, "information"));
     await editor.run("notifications.clearAll");
     await editor.run("editor.action.hideHover");
@@ -122,12 +114,12 @@ suite("review", { files, open: "CLAUDE.md" }, (editor, test) => {
       await editor.answer("The key", "mistyped");
       await ofNotes();
       await press(dialog("local-sage at http://127.0.0.1"), "Send");
-      const refused = await notified("Check the key in “Stilltrue: Set Review Endpoint”");
+      await editor.notified("Check the key in “Stilltrue: Set Review Endpoint”");
       await editor.screenshot("review key refused");
-      await press(refused, "Set Key");
+      await editor.notified("Check the key", "Set Key");
       await editor.answer("The key", "made-up");
       await press(dialog("local-sage at http://127.0.0.1"), "Send");
-      await notified("local-sage found 1 conflict");
+      await editor.notified("local-sage found 1 conflict");
     } finally {
       server.close();
     }
@@ -144,7 +136,7 @@ const shop = {
 const offered = { files: shop, git: true, open: "DECISIONS.md", settings: { "stilltrue.review.offer": true } };
 
 suite("review by itself", offered, (editor, test) => {
-  const { model, press, notified, squiggle } = helpers(editor);
+  const { model, squiggle } = helpers(editor);
   const answered = new Set();
   /** Waits for a new prompt that holds `words`, and returns a function that answers it. */
   const asked = (words) =>
@@ -165,19 +157,22 @@ suite("review by itself", offered, (editor, test) => {
     const [id] = ids(/^#(\d+) .*basket/gm);
     return { entries: [{ id, on: [["src/basket.js", 2, quote]], ...verdict }], skip: ids(/^#(\d+) (?!.*basket)/gm) };
   };
-  const group = (label) => editor.page.locator(".pane-body .monaco-list-row", { hasText: label });
   const status = (text) => editor.statusItem("review").filter({ hasText: text });
 
   test("after one yes, a saved contradiction shows, and a commit's entry goes from verified to due to false", async () => {
-    const offer = await notified(/Let Fake Sage review.*DECISIONS\.md now \(about [\d,]+ tokens/);
+    await editor.notified(/Let Fake Sage review.*DECISIONS\.md now \(about [\d,]+ tokens/);
     await editor.screenshot("review offer");
     assert.deepEqual((await model()).prompts, []);
-    await press(offer, "Notes and Code");
+    await editor.notified("Let Fake Sage review", "Notes and Code");
     await editor.run("notifications.clearAll");
     await (await asked('"findings"'))(() => ({ findings: [] }));
     await (await asked(">= 10"))(onBasket("length >= 10", { verdict: "holds" }));
     await editor.run("stilltrue.decisions.focus");
-    await group("Verified").waitFor();
+    await editor.summarised("Nothing found wrong: 1 verified");
+    await editor.marked("verified", 1);
+    await editor.decision("verified", "ten items").getByRole("link", { name: "basket.js:2" }).click();
+    await editor.page.locator(".tab.active", { hasText: "basket.js" }).waitFor();
+    await (await editor.hover("src/basket.js", "isFull")).getByText(/ten items at most.*verified/).waitFor();
 
     await editor.open("DECISIONS.md");
     await editor.type("- Checkout is for signed-in customers only.\n");
@@ -193,7 +188,8 @@ suite("review by itself", offered, (editor, test) => {
     await editor.screenshot("review on save");
 
     editor.write("src/basket.js", shop["src/basket.js"].replace("10", "25"));
-    await group("Due for review").waitFor();
+    await editor.decision("due", "ten items").waitFor();
+    await editor.page.locator(".codelens-decoration", { hasText: /Verify.this.again/ }).waitFor();
     editor.commit("Allow larger baskets");
     const judge = await asked(">= 25");
     await status("Reviewing").waitFor();
@@ -201,7 +197,7 @@ suite("review by itself", offered, (editor, test) => {
     const fault = { wrong: "ten items", fix: "25 items", reason: "A basket is full at 25 items.", sure: true };
     await judge(onBasket("length >= 25", { verdict: "false", ...fault }));
     await editor.warned("DECISIONS.md", "contradiction", "contradiction", "stale-claim");
-    await editor.page.locator(".codelens-decoration", { hasText: "false by review" }).waitFor();
+    await editor.marked("false", 1);
     await (await editor.hover("DECISIONS.md", "ten items")).getByText("A basket is full at 25").first().waitFor();
     await editor.screenshot("review false");
     await editor.quickFix("25 items");

@@ -30,7 +30,7 @@ suite("settle", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await editor.page.locator(".multiDiffEditor .view-line", { hasText: "superseded" }).first().waitFor();
     await editor.pick("Apply");
     await reads("DECISIONS.md", LOG.replace("accepted", "superseded by D-2").replace("accepted", "superseded by D-3"));
-    await editor.notifications("2 findings settled; 1 left").waitFor();
+    await editor.notified("2 findings settled; 1 left");
     await editor.page.keyboard.press("Control+z");
     await reads("DECISIONS.md", LOG);
 

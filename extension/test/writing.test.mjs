@@ -44,7 +44,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await editor.pick("whole cents");
     await confirm();
     await editor.answer("What comes next?", "Add refunds");
-    await editor.notifications(`Created ${CHECKPOINT}`).waitFor();
+    await editor.notified(`Created ${CHECKPOINT}`);
     await photograph("checkpoint created");
     const { context_primer, next_actions } = checkpoint();
     assert.match(context_primer.key_decisions.join(), /moment.*Redis/);
@@ -56,7 +56,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
 
   test("Copy Checkpoint gives plain bullets", async () => {
     await editor.palette("Stilltrue: Copy Checkpoint");
-    await editor.notifications("as plain bullets").waitFor();
+    await editor.notified("as plain bullets");
     await photograph("copy checkpoint");
     assert.match(await editor.clipboard(), /^Status as of .*\n- Decision: Never use moment.*\n- Next: Add refunds$/s);
   });
@@ -69,7 +69,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await editor.screenshot("record decision related");
     await editor.pick("Use Redis");
     await editor.pick("Replaces it");
-    await editor.notifications(/Recorded ADR-003.*Checked: uses RabbitMQ/).waitFor();
+    await editor.notified(/Recorded ADR-003.*Checked: uses RabbitMQ/);
     await photograph("decision recorded");
     assert.match(editor.read("DECISIONS.md"), /Superseded by ADR-003.*Supersedes ADR-001/s);
   });
@@ -79,7 +79,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await rows("ADR-001 is superseded").waitFor();
     await editor.screenshot("refresh checkpoint");
     await confirm();
-    await editor.notifications(`Refreshed ${CHECKPOINT}`).waitFor();
+    await editor.notified(`Refreshed ${CHECKPOINT}`);
     assert.match(editor.read(CHECKPOINT), /Use RabbitMQ/);
     assert.doesNotMatch(editor.read(CHECKPOINT), /Redis/);
     await editor.palette("Stilltrue: Compare Checkpoints");
@@ -118,7 +118,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
   test("Split Plan cuts it in the order of its imports", async () => {
     await editor.open("PLAN.md", "Files to touch");
     await editor.palette("Stilltrue: Split Plan");
-    await editor.notifications("2 chunks in sequence").waitFor();
+    await editor.notified("2 chunks in sequence");
     await photograph("split plan");
     assert.match(editor.read("PLAN.chunk-1.md"), /src\/prices\.ts/);
     assert.ok(existsSync(editor.path("PLAN.chunk-2.md")));
@@ -130,14 +130,14 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await editor.screenshot("copy brief");
     await editor.pick("Worker");
     await editor.pick("Chunk 2");
-    await editor.notifications("Copied the brief").waitFor();
+    await editor.notified("Copied the brief");
     assert.match(await editor.clipboard(), /^Do chunk 2 of 2.*src\/orders\.ts.*moment/s);
   });
 
   test("Write Handoff opens a draft to correct, and saving it keeps the other text", async () => {
     await editor.run("notifications.clearAll");
     await editor.palette("Stilltrue: Write Handoff");
-    const lens = editor.page.locator(".codelens-decoration a", { hasText: /Save.to.HANDOFF\.md.\(\d+.tokens\)/ });
+    const lens = editor.page.locator(".codelens-decoration a", { hasText: /save.it.to.HANDOFF\.md.\(\d+.tokens\)/ });
     await lens.waitFor();
     assert.equal(editor.read("HANDOFF.md"), files["HANDOFF.md"]);
     await photograph("handoff draft");
@@ -149,7 +149,7 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await eventually(async () =>
       assert.ok(!(await editor.api((vscode) => vscode.window.activeTextEditor.document.isDirty))),
     );
-    await lens.click();
+    await editor.page.locator(".codelens-decoration a", { hasText: /Saved\..Open.HANDOFF/ }).click();
     await shown(/Ask.Ana/);
     await photograph("handoff saved");
     assert.equal(editor.read("HANDOFF.md").split("### State").length, 2);

@@ -162,7 +162,7 @@ def test_decisions_says_what_it_cannot_check(tmp_path):
     )
     listed = json.loads(stilltrue(tmp_path, "decisions", "--format", "json").stdout)["decisions"]
     assert [(each["id"], each["checks"]) for each in listed] == [("D-1", ["uses Vitest"]), ("D-2", [])]
-    assert "1 checked, 1 not checked" in stilltrue(tmp_path, "decisions").stdout
+    assert "2 live decisions" in stilltrue(tmp_path, "decisions").stdout
 
 
 def test_one_rules_crash_is_reported_and_the_rest_run(tmp_path, monkeypatch):

@@ -102,7 +102,7 @@ async def test_a_broken_note_or_setting_hides_nothing_else(tmp_path):
 async def test_each_workspace_folder_is_its_own_project(tmp_path):
     case = f"--- a/DECISIONS.md\n{LOG}--- b/AGENTS.md\n{RIVAL}" + DISPUTED.replace("--- ", "--- c d/")
     async with editing(tmp_path, case, folders=["a", "b"]) as editor:
-        assert (await editor.request("stilltrue/decisions", "b"))["notes"] == ["AGENTS.md"]
+        assert [each["label"] for each in (await editor.request("stilltrue/decisions", "b"))["notes"]] == ["AGENTS.md"]
 
         def move(**change):
             event = types.WorkspaceFoldersChangeEvent(**{"added": [], "removed": []} | change)

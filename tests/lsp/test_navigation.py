@@ -60,18 +60,20 @@ async def test_hovers(editor):
         return found and found.contents.value
 
     log = editor.uri("DECISIONS.md")
+    await editor.request("stilltrue/decisions")  # states come from the last check
     assert await shown("PLAN.md", "D-1") == await shown("src/money.ts", "D-1")
     assert (await shown("PLAN.md", "D-1")).split("\n\n") == [
         "**D-1: Send mail at night**",
         "superseded, 2026-03-02",
         f"[DECISIONS.md:3]({log}#L3): One run is easy to watch.",
-        f"[D-2]({log}#L10): replaces this entry",
+        f"Replaced by [D-2]({log}#L10)",
     ]
     near_miss = await shown("src/odd.zig", "format_currency")
     assert near_miss.startswith(
         f"**Canonical name** `formatCurrency` in [src/money.ts]({editor.uri('src/money.ts')}#L2)"
     )
-    assert "Never use axios" in await shown("src/money.ts", 'axios"')
+    assert "Never use axios — *✗ false*" in await shown("src/money.ts", 'axios"')
+    assert (await shown("DECISIONS.md", "Be kind")) == "**Not yet reviewed** against the code"
     assert await shown("PLAN.md", "Follow") is None
 
     editor.change("PLAN.md", "- [ ] Follow D-3 here\n")
@@ -88,6 +90,10 @@ async def test_definition_and_references(editor):
 
     assert await definition("PLAN.md", "D-1") == [("DECISIONS.md", 3)]
     assert await definition("PLAN.md", "formatCurrency") == [("src/money.ts", 2)]
+    # In code, a second answer would turn the jump into a list.
+    assert await definition("src/money.ts", "formatCurrency") == []
+    declared = await editor.at(types.TEXT_DOCUMENT_DECLARATION, "src/money.ts", "formatCurrency")
+    assert places(editor, declared) == [("DECISIONS.md", 16)]
     assert await references("DECISIONS.md", "Send mail") == [("DECISIONS.md", 14), ("PLAN.md", 1)]
     assert await references("DECISIONS.md", "Never use") == [("DECISIONS.md", 6), ("src/money.ts", 1)]
 
@@ -112,16 +118,21 @@ async def test_outline_lens_and_view(editor):
     assert (task.name, task.detail, task.children[0].detail) == ("Follow D-1 here", "open", "done")
 
     lenses = await client.text_document_code_lens_async(types.CodeLensParams(editor.document("DECISIONS.md")))
-    assert [(lens.range.start.line + 1, lens.command.title.partition(":")[0]) for lens in lenses] == [
-        (10, "checked"),
-        (18, "not checked"),
+    assert [(lens.range.start.line + 1, lens.command.title) for lens in lenses] == [
+        (10, "Show the code that breaks this (1 place)")
     ]
     client.workspace_did_change_configuration(types.DidChangeConfigurationParams({"stilltrue": {"lens": False}}))
     assert not await client.text_document_code_lens_async(types.CodeLensParams(editor.document("DECISIONS.md")))
 
     view = await editor.request("stilltrue/decisions")
-    states = [(each["id"], each["state"], len(each["warnings"])) for each in view["decisions"]]
-    assert states == [("D-1", "superseded", 0), ("D-2", "live", 1), ("D-3", "live", 0)]
+    states = {each["id"]: each["standing"] for each in view["cards"] if each["id"]}
+    assert states == {"D-1": "no longer in force", "D-2": "false", "D-3": "not yet reviewed"}
+    marks = await editor.request("stilltrue/marks", "DECISIONS.md")
+    assert [(each["at"]["range"]["start"]["line"] + 1, each["standing"]) for each in marks] == [
+        (10, "false"),
+        (18, "not yet reviewed"),
+    ]
+    assert [each["id"] for each in await editor.request("stilltrue/decisionsAbout", "src/money.ts")] == ["D-2"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for git is a shell script")

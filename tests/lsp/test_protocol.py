@@ -28,6 +28,28 @@ def test_malformed_parameters_get_an_answer_and_no_pop_up(tmp_path):
     assert done.returncode == 0
 
 
+@pytest.mark.parametrize(("before", "code"), [([], 1), ([{"id": 2, "method": "shutdown"}], 0)])
+def test_exit_without_shutdown_is_a_failure(tmp_path, before, code):
+    sent = framed({"id": 1, "method": "initialize", "params": {"capabilities": {}}}, *before, {"method": "exit"})
+    assert stilltrue(tmp_path, "lsp", stdin=sent).returncode == code
+
+
+async def test_an_editor_that_watches_no_files_sees_what_an_agent_writes(tmp_path):
+    async with editing(tmp_path, "--- DECISIONS.md\n- Never use axios.\n--- src/a.js\n", watches=False) as editor:
+        await editor.request("stilltrue/decisions")
+        (tmp_path / "src/new.js").write_text('import axios from "axios";\n')
+        await editor.warned("src/new.js", "dependency-drift")
+        (tmp_path / "src/new.js").write_text("")
+        await editor.warned("src/new.js")
+
+
+async def test_a_refusal_about_a_file_says_which(tmp_path):
+    async with editing(tmp_path, "--- DECISIONS.md\n- Use Redis.\n--- stilltrue.toml\n[rules\n") as editor:
+        with pytest.raises(JsonRpcException) as refusal:
+            await editor.request("stilltrue/unsettled")
+        assert refusal.value.data == {"file": editor.uri("stilltrue.toml")}
+
+
 async def test_requests_about_no_project_are_answered(tmp_path):
     async with editing(tmp_path, "--- inside/DECISIONS.md\n- Use Redis.\n", folders=["inside"]) as editor:
         with pytest.raises(JsonRpcException, match=r"^Open a folder"):
@@ -44,4 +66,4 @@ async def test_a_cancelled_request_leaves_the_shared_check_running(tmp_path):
         first = editor.client.protocol.send_request_async("stilltrue/decisions", params, msg_id="first")
         editor.client.cancel_request(types.CancelParams("first"))
         await asyncio.gather(first, return_exceptions=True)
-        assert (await editor.request("stilltrue/decisions"))["notes"] == ["DECISIONS.md"]
+        assert [each["label"] for each in (await editor.request("stilltrue/decisions"))["notes"]] == ["DECISIONS.md"]

@@ -143,7 +143,7 @@ async def test_the_editor_is_told_of_gaps_but_for_code_that_is_being_typed(tmp_p
     heard = []
 
     def listen(editor):
-        heard.append(editor.listen("stilltrue/checked"))
+        heard.append(editor.listen("stilltrue/summary"))
 
     async with editing(tmp_path, SHOP + BROKEN_MANIFEST, prepare=listen) as editor:
         editor.open("src/cart.ts")
@@ -152,7 +152,7 @@ async def test_the_editor_is_told_of_gaps_but_for_code_that_is_being_typed(tmp_p
         editor.change("src/cart.ts", HALF)
         await editor.warned("src/cart.ts", "dependency-drift")
         await until(lambda: len(heard[0]) > before)
-        assert [gap["path"] for gap in heard[0][-1]["incomplete"]] == ["package.json"]
+        assert ["package.json" in line for line in heard[0][-1]["incomplete"]] == [True]
 
 
 @pytest.mark.parametrize(

@@ -180,7 +180,7 @@ async def until(holds, seen=None):
 
 
 @asynccontextmanager
-async def editing(root, case="", *, folders=("",), unit="utf-16", prepare=None, **options):
+async def editing(root, case="", *, folders=("",), unit="utf-16", prepare=None, watches=True, **options):
     """`prepare(editor)` runs before the server starts. `options` are initialization options, such as `settings`."""
     build(root, case)
     editor = Editor(root)
@@ -189,6 +189,7 @@ async def editing(root, case="", *, folders=("",), unit="utf-16", prepare=None, 
         prepare(editor)
     capabilities = client_capabilities("visual-studio-code")
     capabilities.general = types.GeneralClientCapabilities(position_encodings=[unit])
+    capabilities.workspace.did_change_watched_files.dynamic_registration = watches
     await editor.client.start_io(sys.executable, "-m", "stilltrue", "lsp")
     await editor.client.initialize_session(
         types.InitializeParams(

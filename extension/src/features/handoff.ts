@@ -12,8 +12,9 @@ export function register(client: Client): void {
   client.command("writeHandoff", async () => {
     const { uri, caveats } = await drafts.make(await client.choose());
     await vscode.window.showTextDocument(uri, { preview: false });
-    const advice = "This is a draft. Correct it, then save it to write the handoff.";
-    void vscode.window.showInformationMessage(asText([advice, ...caveats].join(" ")));
+    if (caveats.length) {
+      void vscode.window.showInformationMessage(asText(caveats.join(" ")), "OK");
+    }
   });
 
   client.command("saveHandoff", async (draft: vscode.Uri) => {
@@ -28,8 +29,13 @@ export function register(client: Client): void {
 /** A draft is a file of its own kind, so that saving it goes through the server and replaces only our section. */
 class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
+  private readonly lensesChanged = new vscode.EventEmitter<void>();
+  readonly onDidChangeCodeLenses = this.lensesChanged.event;
+  private readonly saved = new Set<string>();
 
-  constructor(private readonly client: Client) {}
+  constructor(private readonly client: Client) {
+    client.keep(vscode.workspace.onDidSaveTextDocument(() => this.lensesChanged.fire()));
+  }
 
   async make(project: vscode.Uri): Promise<{ uri: vscode.Uri; caveats: string[] }> {
     const draft = await this.client.request("stilltrue/draftHandoff", project);
@@ -50,13 +56,17 @@ class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
       base: draft.base,
     });
     await this.keep(uri, { ...draft, text, base: saved.base });
+    this.saved.add(uri.fragment);
     return vscode.Uri.parse(saved.uri);
   }
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const project = vscode.Uri.parse(document.uri.query);
     const tokens = await this.client.request("stilltrue/countTokens", project, { text: document.getText() });
-    const title = `Save to ${this.draft(document.uri).path} (${tokens.toLocaleString("en")} tokens)`;
+    const { path } = this.draft(document.uri);
+    const isSaved = this.saved.has(document.uri.fragment) && !document.isDirty;
+    const advice = isSaved ? `Saved. Open ${path}` : `This is a draft. Correct it, then save it to ${path}`;
+    const title = `${advice} (${tokens.toLocaleString("en")} tokens)`;
     const command = { title, command: "stilltrue.saveHandoff", arguments: [document.uri] };
     return [new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command)];
   }

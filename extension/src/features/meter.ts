@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Client } from "../client";
 import type { Status, Zone } from "../generated/messages";
-import { Readings } from "./meter-readings";
+import { Latest } from "../latest";
 import { chooseSession } from "./session-choice";
 import { addSessionViews } from "./session-views";
 
@@ -13,14 +13,14 @@ const BACKGROUNDS: Partial<Record<Zone, string>> = {
 };
 
 export function register(client: Client): void {
-  const readings = new Readings(client);
+  const readings = new Latest(client, "stilltrue/meter");
   const item = client.keep(vscode.window.createStatusBarItem("meter", vscode.StatusBarAlignment.Right, 101));
   item.name = "Stilltrue Meter";
   item.command = "stilltrue.meterActions";
   let before: Status | undefined;
   client.keep(
     readings.onChange(() => {
-      const reading = readings.current;
+      const reading = readings.current ?? undefined;
       // A window with neither an agent nor notes has no use for a meter.
       if (reading && (reading.session || reading.notes?.length)) {
         show(item, reading);
@@ -34,7 +34,7 @@ export function register(client: Client): void {
       before = reading;
     }),
   );
-  client.command("meterActions", () => offerNextStep(readings.current));
+  client.command("meterActions", () => offerNextStep(readings.current ?? undefined));
   client.command("chooseSession", () => chooseSession(client));
   addSessionViews(client, readings);
 }

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { asText, type Client } from "../client";
+import { asText, type Client, CurableError } from "../client";
 import type { AutomaticStatus, ModelName, Offer } from "../generated/messages";
 import { answered, counted, literal } from "../prompts";
 import { accessTo, CURES, cured, nameOf, requireAccess, settings, showTrouble, waysAtHand } from "./review-models";
@@ -73,7 +73,8 @@ class AutomaticReview {
 
   async menu(uri: vscode.Uri): Promise<void> {
     if (!vscode.workspace.isTrusted) {
-      throw new Error("Review runs by itself only in a workspace that you trust.");
+      const message = "Review runs by itself only in a workspace that you trust.";
+      throw new CurableError(message, "Manage Trust", "workbench.trust.manage");
     }
     const [root, status] = this.holding(uri) ?? [uri];
     if (!status?.model) {

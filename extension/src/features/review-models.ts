@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { asText, type Client } from "../client";
+import { asText, type Client, CurableError } from "../client";
 import type { Access, Cure, ModelName, Trouble } from "../generated/messages";
 import { answered, literal } from "../prompts";
 
@@ -74,7 +74,7 @@ export async function accessTo(client: Client, model: ModelName): Promise<Access
 export async function requireAccess(client: Client, model: ModelName): Promise<Access> {
   const access = await accessTo(client, model);
   if (!access) {
-    throw new Error(`${model.name} is no longer at hand.`);
+    throw new CurableError(`${model.name} is no longer at hand.`, CURES.model, "stilltrue.deepReview");
   }
   return access;
 }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { asText, type Client, type Location } from "../client";
+import { asText, type Client, CurableError, type Location } from "../client";
 import type { Choice, ModelName, Progress, ProposedCheck, ReviewPlan, ReviewResult } from "../generated/messages";
 import { answered, literal } from "../prompts";
 import { registerAutomatic } from "./review-automatic";
@@ -10,7 +10,9 @@ const PLACES_SHOWN = 8;
 
 export function register(client: Client): void {
   const review = new DeepReview(client);
-  client.command("deepReview", async () => review.start(await client.choose()));
+  client.command("deepReview", async (asked?: { uri?: string; code?: boolean }) =>
+    review.start(await client.choose(asked), asked?.code),
+  );
   client.command("setReviewEndpoint", () => setUpEndpoint(client));
   serveModels(client);
   registerAutomatic(client);
@@ -23,9 +25,9 @@ class DeepReview {
     client.onNotification("stilltrue/reviewProgress", (progress) => this.showProgress?.(progress));
   }
 
-  async start(uri: vscode.Uri): Promise<void> {
+  async start(uri: vscode.Uri, code?: boolean): Promise<void> {
     if (this.showProgress) {
-      throw new Error("A review is running already.");
+      throw new CurableError("A review is running already.", "Show Progress", "notifications.showList");
     }
     const automatic = { label: "Automatic Review…", description: "at each save and commit" };
     const way = await pickWay(this.client, uri, TITLE, [
@@ -38,7 +40,7 @@ class DeepReview {
     if (way === automatic) {
       return vscode.commands.executeCommand("stilltrue.automaticReview", uri);
     }
-    await (way.model ? this.review(uri, way.model, await pickCode()) : this.takeAnswer(uri));
+    await (way.model ? this.review(uri, way.model, code ?? (await pickCode())) : this.takeAnswer(uri));
   }
 
   private async review(uri: vscode.Uri, model: ModelName, code: boolean): Promise<void> {

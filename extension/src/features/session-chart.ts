@@ -1,5 +1,5 @@
 import type { Page, Point } from "../generated/messages";
-import { html, type Markup, number } from "./session-markup";
+import { html, type Markup, number } from "../markup";
 
 const MOST_DOTS = 60;
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });

@@ -1,16 +1,11 @@
 import type { Page, Point, Share, Signal } from "../generated/messages";
+import { html, type Markup, number } from "../markup";
 import { chart } from "./session-chart";
-import { html, type Markup, number } from "./session-markup";
 
 export const PAGE_COMMANDS = ["stilltrue.createCheckpoint", "stilltrue.writeHandoff", "stilltrue.chooseSession"];
 
-export function sessionPage(overview: Page | undefined, stylesheet: string, styleSource: string): string {
-  const body = overview
-    ? session(overview)
-    : html`<p>The meter is not running. See the setting stilltrue.meter.enabled.</p>`;
-  return html`<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>Session</title>
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${styleSource}">
-    <link rel="stylesheet" href="${stylesheet}"></head><body><main>${body}</main></body></html>`.source;
+export function sessionPage(overview: Page | undefined): Markup {
+  return overview ? session(overview) : html`<p>The meter is not running. See the setting stilltrue.meter.enabled.</p>`;
 }
 
 function session(overview: Page): Markup {
@@ -52,7 +47,7 @@ function figures(points: Point[]): Markup {
   const row = ({ turn, used, prompt, after_compaction }: Point) =>
     html`<tr><td>${turn}</td><td>${used === null ? "unknown" : number(used)}</td>
       <td class="words">${after_compaction ? "after a compaction" : prompt}</td></tr>`;
-  return html`<details><summary>Tokens by turn, as a table</summary><table>
+  return html`<details id="turns"><summary>Tokens by turn, as a table</summary><table>
     <tr><th scope="col">Turn</th><th scope="col">Tokens</th><th scope="col">Prompt</th></tr>${points.map(row)}
   </table></details>`;
 }

@@ -1,18 +1,18 @@
 import * as vscode from "vscode";
 import type { Client } from "../client";
-import type { Readings } from "./meter-readings";
+import type { Latest } from "../latest";
+import { Page } from "../page";
 import { PAGE_COMMANDS, sessionPage } from "./session-page";
 
 /** The Session view in the side bar, and the same page as an editor tab. */
-export function addSessionViews(client: Client, readings: Readings): void {
-  const media = vscode.Uri.joinPath(client.context.extensionUri, "extension/media");
-  const hosts = new Set<vscode.WebviewView | vscode.WebviewPanel>();
+export function addSessionViews(client: Client, readings: Latest<"stilltrue/meter">): void {
+  const hosts = new Map<vscode.WebviewView | vscode.WebviewPanel, Page>();
   let panel: vscode.WebviewPanel | undefined;
   let latest = 0;
 
   async function draw(): Promise<void> {
     const uri = client.current();
-    if (![...hosts].some((host) => host.visible)) {
+    if (![...hosts.keys()].some((host) => host.visible)) {
       return;
     }
     const mine = ++latest;
@@ -20,15 +20,13 @@ export function addSessionViews(client: Client, readings: Readings): void {
       uri && readings.current
         ? await client.request("stilltrue/session", uri).catch((error) => client.log.error(error))
         : undefined;
-    for (const { webview } of mine === latest ? hosts : []) {
-      const stylesheet = webview.asWebviewUri(vscode.Uri.joinPath(media, "session.css")).toString();
-      webview.html = sessionPage(overview || undefined, stylesheet, webview.cspSource);
+    for (const page of mine === latest ? hosts.values() : []) {
+      page.show(sessionPage(overview || undefined));
     }
   }
 
   function adopt(host: vscode.WebviewView | vscode.WebviewPanel, onShown: vscode.Event<unknown>): void {
-    host.webview.options = { enableScripts: false, enableCommandUris: PAGE_COMMANDS, localResourceRoots: [media] };
-    hosts.add(host);
+    hosts.set(host, new Page(host.webview, client.context.extensionUri, "session.css", PAGE_COMMANDS));
     host.onDidDispose(() => hosts.delete(host));
     onShown(draw);
     void draw();

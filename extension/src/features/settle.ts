@@ -6,7 +6,9 @@ import { answered, counted, literal } from "../prompts";
 const TITLE = "Settle Findings";
 
 export function register(client: Client): void {
-  client.command("settle", async () => new Settling(client, await client.choose()).start());
+  client.command("settle", async (asked?: { uri?: string; finding?: string }) =>
+    new Settling(client, await client.choose(asked)).start(asked?.finding),
+  );
 }
 
 class Settling {
@@ -17,12 +19,17 @@ class Settling {
     private readonly uri: vscode.Uri,
   ) {}
 
-  async start(): Promise<void> {
+  /** With a `finding`, only that one is gone through. */
+  async start(finding?: string): Promise<void> {
     const items = await this.list();
     if (!items.length) {
       return void vscode.window.showInformationMessage("Nothing to settle in the notes.");
     }
-    const first = await pickStart(items);
+    const only = items.find(({ id }) => id === finding);
+    for (const { id } of only ? items.filter((item) => item !== only) : []) {
+      this.skipped.add(id);
+    }
+    const first = only ?? (await pickStart(items));
     if (first) {
       return this.walk(items, first);
     }

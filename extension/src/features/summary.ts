@@ -1,79 +1,87 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { asText, type Client } from "../client";
-import type { Gap } from "../generated/messages";
+import type { Summary } from "../generated/messages";
+import { Latest } from "../latest";
+import { commandLink } from "../page";
 import { counted } from "../prompts";
+import { STEPS } from "./standings";
 
-const MOST_LISTED = 10;
+const SHOW_VIEW = "stilltrue.decisions.focus";
 
 export function register(client: Client): void {
-  summariseOnce(client);
-  showGaps(client);
-}
-
-/** While a check is incomplete, the status bar says so: an empty Problems panel would pass for a clean project. */
-function showGaps(client: Client): void {
-  const item = client.keep(vscode.window.createStatusBarItem("incomplete", vscode.StatusBarAlignment.Right, 102));
-  item.name = "Stilltrue: Incomplete Check";
-  const byProject = new Map<string, Gap[]>();
-
-  function show(): void {
-    const gaps = [...byProject.values()].flat();
-    const more = gaps.length > MOST_LISTED ? [`… and ${gaps.length - MOST_LISTED} more`] : [];
-    const listed = gaps.slice(0, MOST_LISTED).map(({ message }) => message);
-    item.text = `$(${gaps.some(({ cause }) => cause === "git-failed") ? "warning" : "info"}) Check incomplete`;
-    item.tooltip = ["Stilltrue could not check everything.", ...listed, ...more].join("\n");
-    if (gaps.length) {
-      item.show();
-    } else {
-      item.hide();
-    }
-  }
-
-  client.onNotification("stilltrue/checked", ({ notes, incomplete }, root) => {
-    byProject.set(root.toString(), notes ? incomplete : []);
-    show();
-  });
-  client.onNotification("stilltrue/closed", (_, root) => {
-    byProject.delete(root.toString());
-    show();
-  });
+  const summaries = new Latest(client, "stilltrue/summary");
+  const item = client.keep(vscode.window.createStatusBarItem("summary", vscode.StatusBarAlignment.Right, 102));
+  item.name = "Stilltrue Summary";
+  item.command = "stilltrue.nextStep";
   client.keep(
-    client.server.onRunning((running) => {
-      if (!running) {
-        byProject.clear();
-        show();
-      }
+    summaries.onChange(() => {
+      show(item, summaries.current);
+      tickWalkthrough([...summaries.byRoot.values()]);
     }),
   );
+  client.command("nextStep", (root: string = summaries.root ?? "") => {
+    const step = summaries.byRoot.get(root)?.step;
+    const { command, args } = step ? STEPS[step] : { command: SHOW_VIEW, args: {} };
+    return vscode.commands.executeCommand(command, { ...args, uri: root });
+  });
+  client.onNotification("stilltrue/trouble", async (message) => {
+    if (await vscode.window.showWarningMessage(asText(message), "Show Log")) {
+      client.log.show();
+    }
+  });
+  summariseOnce(client);
+}
+
+/** `null` stands for a check that failed, which an empty Problems panel would pass off as a clean project. */
+function show(item: vscode.StatusBarItem, summary: Summary | null | undefined): void {
+  if (summary === null) {
+    item.text = "$(warning) Check failed";
+    item.tooltip = "Stilltrue could not check the notes.";
+  } else if (summary?.notes) {
+    const { text, wrong, step, incomplete } = summary;
+    const icon = wrong ? "warning" : incomplete.length ? "info" : "book";
+    item.text = `$(${icon}) ${text}${step ? ` → ${STEPS[step].short}` : ""}`;
+    const lines = [`Stilltrue read ${counted(summary.notes, "note")}. ${text}.`, ...incomplete];
+    const next = step ? `[${STEPS[step].label}](${commandLink("stilltrue.nextStep")}) · ` : "";
+    const tooltip = new vscode.MarkdownString().appendText(lines.join("\n"));
+    tooltip.isTrusted = { enabledCommands: ["stilltrue.nextStep", SHOW_VIEW] };
+    item.tooltip = tooltip.appendMarkdown(`\n\n${next}[Show Decisions](command:${SHOW_VIEW})`);
+  } else {
+    item.hide();
+    return;
+  }
+  item.show();
+}
+
+/** Its steps are done when these come true, and not when their buttons are pressed. */
+function tickWalkthrough(summaries: (Summary | null)[]): void {
+  const holds = { hasNotes: ({ notes }: Summary) => notes, hasFindings: ({ wrong }: Summary) => wrong };
+  for (const [key, test] of Object.entries(holds)) {
+    const value = summaries.some((each) => each && test(each));
+    void vscode.commands.executeCommand("setContext", `stilltrue.${key}`, value);
+  }
 }
 
 /** One calm message, the first time that a project with notes is opened, and only if something is wrong. */
 function summariseOnce(client: Client): void {
   let said = false; // once for a window, however many folders it has
   const opened = new Set<string>();
-  client.onNotification("stilltrue/checked", async ({ notes, findings, incomplete }, root) => {
+  client.onNotification("stilltrue/summary", async (summary, root) => {
     const key = `summarised ${root}`;
     const isOpening = !opened.has(key); // not when the user writes a first note
     opened.add(key);
-    if (!isOpening || !notes || client.context.workspaceState.get(key)) {
+    if (!isOpening || !summary?.notes || client.context.workspaceState.get(key)) {
       return;
     }
     void client.context.workspaceState.update(key, true);
-    const count = (findings.error ?? 0) + (findings.warning ?? 0);
-    if (said || !count || !vscode.workspace.getConfiguration("stilltrue").get("firstOpenSummary")) {
+    if (said || !summary.wrong || !vscode.workspace.getConfiguration("stilltrue").get("firstOpenSummary")) {
       return;
     }
     said = true;
-    const read = `Stilltrue read ${counted(notes, "note")} in ${basename(root.fsPath)}`;
-    const caveat = incomplete[0] ? ` The check is incomplete: ${incomplete[0].message}` : "";
-    const views = { "Show Problems": "workbench.actions.view.problems", "Show Decisions": "stilltrue.decisions.focus" };
-    const choice = await vscode.window.showInformationMessage(
-      asText(`${read}, and found ${counted(count, "thing")} to look at.${caveat}`),
-      ...(Object.keys(views) as (keyof typeof views)[]),
-    );
-    if (choice) {
-      await vscode.commands.executeCommand(views[choice]);
+    const message = `Stilltrue read ${counted(summary.notes, "note")} in ${basename(root.fsPath)}: ${summary.text}.`;
+    if (await vscode.window.showInformationMessage(asText(message), "Show Decisions")) {
+      await vscode.commands.executeCommand(SHOW_VIEW);
     }
   });
 }

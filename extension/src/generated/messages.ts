@@ -15,8 +15,11 @@ export interface Requests {
   "stilltrue/checkpoints": { params: WhichCheckpoint; result: ListedCheckpoint[] };
   "stilltrue/compareCheckpoint": { params: WhichCheckpoint; result: string };
   "stilltrue/countTokens": { params: WritingText; result: number };
+  "stilltrue/decisions": { params: NoParams; result: Listing };
+  "stilltrue/decisionsAbout": { params: InFile; result: Card[] };
   "stilltrue/draftCheckpoint": { params: WhichCheckpoint; result: CheckpointDraft };
   "stilltrue/draftHandoff": { params: WritingText; result: HandoffDraft };
+  "stilltrue/marks": { params: InFile; result: Mark[] };
   "stilltrue/newPlan": { params: WritingText; result: string };
   "stilltrue/offerReview": { params: Access; result: Offer };
   "stilltrue/pauseReview": { params: Pause; result: null };
@@ -44,6 +47,8 @@ export interface Notifications {
   "stilltrue/dropPrompt": number;
   "stilltrue/meter": Status | null;
   "stilltrue/reviewProgress": Progress;
+  "stilltrue/summary": Summary | null;
+  "stilltrue/trouble": string;
 }
 
 export interface Questions {
@@ -82,7 +87,19 @@ export interface Brief {
   caveats: string[];
 }
 
-export type Cause = "git-failed" | "no-history" | "not-read" | "not-parsed" | "limit";
+export interface Card {
+  id: string;
+  text: string;
+  standing: Standing;
+  is_decision: boolean;
+  path: string;
+  place: Link;
+  why: string[];
+  by_review: boolean;
+  evidence: Link[];
+  history: Kin[];
+  finding: string;
+}
 
 export interface ChatDecision {
   text: string;
@@ -91,8 +108,6 @@ export interface ChatDecision {
 
 export interface Checked {
   notes: number;
-  findings: Partial<Record<Severity, number>>;
-  incomplete: Gap[];
 }
 
 export interface CheckpointDraft {
@@ -138,18 +153,25 @@ export interface DraftItem {
   remark: string;
 }
 
-export interface Gap {
-  cause: Cause;
-  message: string;
-  path: string;
-  line: number;
-}
-
 export interface HandoffDraft {
   path: string;
   text: string;
   base: string;
   caveats: string[];
+}
+
+export interface InFile {
+  uri?: string;
+}
+
+export interface Kin {
+  relation: string;
+  link: Link;
+}
+
+export interface Link {
+  label: string;
+  at: Location;
 }
 
 export interface Listed {
@@ -165,6 +187,17 @@ export interface ListedCheckpoint {
   name: string;
   turn: number | null;
   date: string | null;
+}
+
+export interface Listing {
+  cards: Card[];
+  notes: Link[];
+  skipped: Skipped[];
+}
+
+export interface Mark {
+  at: Location;
+  standing: Standing;
 }
 
 export interface ModelName {
@@ -318,8 +351,6 @@ export interface Settled {
   summary: string;
 }
 
-export type Severity = "error" | "warning" | "info" | "hint";
-
 export interface Share {
   name: string;
   tokens: number;
@@ -331,6 +362,13 @@ export interface Signal {
   message: string;
   evidence: string[];
 }
+
+export interface Skipped {
+  path: string;
+  reason: string;
+}
+
+export type Standing = "false" | "in conflict" | "due" | "verified" | "not yet reviewed" | "not verifiable" | "proposed" | "no longer in force";
 
 export interface Status {
   session: string | null;
@@ -347,6 +385,18 @@ export interface Status {
   label: string;
   details: string[];
   idle: boolean;
+}
+
+export type Step = "record" | "settle" | "mend" | "verify" | "review";
+
+export interface Summary {
+  notes: number;
+  counts: Partial<Record<Standing, number>>;
+  wrong: number;
+  other_warnings: number;
+  text: string;
+  step: Step | null;
+  incomplete: string[];
 }
 
 export interface Text {

@@ -192,6 +192,7 @@ class Editor {
 
   /** Runs a command from the palette, such as "Stilltrue: Copy Brief". */
   async palette(title) {
+    await this.run("notifications.hideList");
     await this.page.keyboard.press("F1");
     await this.page.locator(".quick-input-box input").fill(`>${title}`);
     await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: title }).waitFor();
@@ -239,13 +240,62 @@ class Editor {
     return this.page.locator(`[id="stilltrue.stilltrue.${id}"]`);
   }
 
-  /** The notifications on show, or those that hold this text. */
-  notifications(text) {
-    return this.page.locator(".notifications-toasts .notification-list-item", { hasText: text });
+  /**
+   * Waits for a notification that holds this text, and presses one of its buttons if that is named.
+   * It looks in the list of notifications: a toast goes away by itself, perhaps before a busy machine has looked.
+   */
+  async notified(text, button) {
+    const item = this.page.locator(".notifications-center .notification-list-item", { hasText: text }).first();
+    await eventually(async () => {
+      await this.run("notifications.showList");
+      await item.waitFor({ timeout: 1000 });
+      await (button && item.getByRole("button", { name: button, exact: true }).waitFor({ timeout: 1000 }));
+    });
+    // Pressing is not tried again, since a slow press may have counted.
+    await (button
+      ? item.getByRole("button", { name: button, exact: true }).dispatchEvent("click")
+      : this.run("notifications.hideList"));
   }
 
+  /** The text of every notification that has not been cleared. */
+  async notifications() {
+    await this.run("notifications.showList");
+    await this.page.locator(".notifications-center.visible").waitFor();
+    const texts = await this.page.locator(".notifications-center .notification-list-item-message").allInnerTexts();
+    await this.run("notifications.hideList");
+    return texts;
+  }
+
+  /** The page in an editor tab. */
   webview() {
-    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    return this.page.frameLocator('iframe.webview:not([src*="purpose=webviewView"])').frameLocator("#active-frame");
+  }
+
+  /** The page in the side bar. */
+  view() {
+    return this.page.frameLocator('iframe.webview[src*="purpose=webviewView"]:visible').frameLocator("#active-frame");
+  }
+
+  /** The row of the Decisions view that holds this text, once it is in this state. */
+  decision(state, text) {
+    return this.view()
+      .locator(`.row.${state.replaceAll(" ", "-")}`, { hasText: text })
+      .first();
+  }
+
+  /** Waits until the gutter of the active editor has so many marks for a state. */
+  marked(state, count) {
+    const icons = () =>
+      this.page
+        .locator(".glyph-margin-widgets > *")
+        .evaluateAll((marks) => marks.map((mark) => getComputedStyle(mark).backgroundImage));
+    const name = `${state.replaceAll(" ", "-")}.svg`;
+    return eventually(async () => assert.equal((await icons()).filter((icon) => icon.includes(name)).length, count));
+  }
+
+  /** Waits until the summary in the status bar reads so. */
+  summarised(text) {
+    return this.statusItem("summary").filter({ hasText: text }).waitFor();
   }
 
   clipboard() {

@@ -72,7 +72,9 @@ class Rig {
       symlinkSync(which(tool), join(this.bin, tool));
     }
     if (source) {
-      symlinkSync(venv("stilltrue"), join(this.bin, "stilltrue"));
+      // .venv may have been made for another checkout.
+      const script = `#!/bin/sh\nPYTHONPATH='${join(ROOT, "server")}' exec '${venv("stilltrue")}' "$@"\n`;
+      writeFileSync(join(this.bin, "stilltrue"), script, { mode: 0o755 });
     }
     this.probe = new Probe(join(this.folder, "probe"));
     this.env = { HOME: this.home, PATH: this.bin, LANG: "C.UTF-8", GIT_CONFIG_NOSYSTEM: "1" };

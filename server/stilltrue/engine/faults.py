@@ -79,7 +79,8 @@ def _finding(snapshot: Snapshot, fault: Fault) -> Finding:
         advice = f"{'' if fault.code else absent}Update this, or the code."
     return Finding(
         rule=fault.rule,
-        message=f"{fault.reason.rstrip('.')}. {credit}",
+        message=f"{fault.reason.rstrip('.')}.",
+        credit=credit,
         advice=advice,
         at=at,
         # The sentence, not the quote: another review would quote other words, and a baseline must hold.

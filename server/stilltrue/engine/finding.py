@@ -48,6 +48,7 @@ class Finding:
     rule: str
     message: str  # the matter first, short enough for a row, and with no line numbers: `related` has the places
     advice: str = ""  # what to do, for a reader who has no menu of fixes
+    credit: str = ""  # which models found it, unless a rule did
     at: Location
     # With the rule and the path, this makes the fingerprint: source text, never a line number or a message.
     key: tuple[str, ...]
@@ -61,7 +62,7 @@ class Finding:
 
     @property
     def with_advice(self) -> str:
-        return f"{self.message} {self.advice}".rstrip()
+        return " ".join(filter(None, (self.message, self.credit, self.advice)))
 
     @property
     def in_full(self) -> str:

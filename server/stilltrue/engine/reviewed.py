@@ -37,10 +37,10 @@ def finding_of(snapshot: Snapshot, verdict: Verdict) -> Finding:
     lead, *others = verdict.opinions
     credit = [f"Found by review ({lead.model}{_doubt(lead)})", *(f"{_stance(each)} by {each.model}" for each in others)]
     has_won = lead.rule == "unmarked-reversal" and outlives(snapshot, lead.b.entry, lead.a.entry)
-    message = f"{lead.reason.rstrip('.')}. {'; '.join(credit)}."
     return Finding(
         rule=lead.rule,
-        message=message,
+        message=f"{lead.reason.rstrip('.')}.",
+        credit=f"{'; '.join(credit)}.",
         advice="Update one of the two.",
         at=lead.a.at,
         # The entries, not the quotes: another review would quote other words, and a dismissal must hold.

@@ -61,9 +61,10 @@ def without_backticks(message: str) -> str:
 
 def _marks(finding: Finding) -> Iterator[_Mark]:
     """The finding's own place, the other side of a pair, and the further places with the same fault."""
-    own = _Mark(finding.at, finding.message, finding.severity, finding.related)
+    related = (*finding.related, *([Related(finding.at, finding.credit)] if finding.credit else []))
+    own = _Mark(finding.at, finding.message, finding.severity, related)
     yield own
-    evidence = tuple(each for each in finding.related if not (each.other_side or each.again))
+    evidence = tuple(each for each in related if not (each.other_side or each.again))
     for each in finding.related:
         if each.other_side:
             back = Related(finding.at, "The other side.")

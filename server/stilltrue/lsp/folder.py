@@ -19,6 +19,8 @@ from stilltrue.engine.finding import Group
 from stilltrue.engine.project import Project
 from stilltrue.engine.registry import rules_of
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.overview.cards import Cards
+from stilltrue.features.overview.states import States
 from stilltrue.lsp.buffers import Buffer, Buffers, real_path
 from stilltrue.notes.discovery import classify
 from stilltrue.text.document import ColumnUnit, Document, Location, Position, Span
@@ -65,6 +67,7 @@ class Folder:
         self.revision = 0  # grows with every change, in a buffer or on disk
         self.ignored: frozenset[str] = frozenset()  # by git, at the last look
         self.last_checked: Snapshot | None = None  # perhaps out of date, but with its notes read
+        self.last_cards: Cards | None = None  # of that check; None once one has failed
         self._client_root = client_root
         self._buffers = buffers
         self._unit = unit
@@ -104,6 +107,12 @@ class Folder:
             raise StoppedError("The check was cancelled. It runs again at the next change.")
         return running.result()
 
+    async def cards(self) -> Cards:
+        """How the entries stand in the editor's text as it is now."""
+        snapshot, report = await self.checked()
+        last = self.last_cards
+        return last if last and last.states.report is report else Cards(States(snapshot, report))
+
     def cancel_check(self) -> None:
         if self._checking:
             self._checking[1].cancel()
@@ -112,7 +121,7 @@ class Folder:
         if early:
             early(check(snapshot.first_look(), rules_of(Group.NOTES)))
         report = check(snapshot)
-        self.last_checked = snapshot
+        self.last_checked, self.last_cards = snapshot, Cards(States(snapshot, report))
         return snapshot, report
 
     def _snapshot(self, revision: int, disk_revision: int, buffers: dict[str, Buffer]) -> Snapshot:

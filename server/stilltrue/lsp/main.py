@@ -71,7 +71,11 @@ def serve() -> None:
     gc.freeze()
     server.on(Event.CHECKED)(_collect_garbage)
     server.protocol.set_writer(StdoutWriter(outgoing))
-    with suppress(SystemExit, KeyboardInterrupt, BrokenPipeError, asyncio.IncompleteReadError):
-        asyncio.run(_listen(server, incoming))
+    code = 0
+    try:
+        with suppress(KeyboardInterrupt, BrokenPipeError, asyncio.IncompleteReadError):
+            asyncio.run(_listen(server, incoming))
+    except SystemExit as asked:
+        code = int(bool(asked.code))  # 1 for an `exit` with no `shutdown` before it
     # An ordinary exit would wait for a check that nobody wants any more. Writes are atomic.
-    os._exit(0)
+    os._exit(code)

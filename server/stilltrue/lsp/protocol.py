@@ -36,8 +36,8 @@ def make_converter() -> Converter:
     return converter
 
 
-def request_failed(message: str) -> JsonRpcException:
-    return JsonRpcException(message, types.LSPErrorCodes.RequestFailed.value)
+def request_failed(message: str, data: dict[str, object] | None = None) -> JsonRpcException:
+    return JsonRpcException(message, types.LSPErrorCodes.RequestFailed.value, data)
 
 
 def _is_unexplained(record: logging.LogRecord) -> bool:

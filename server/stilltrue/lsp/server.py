@@ -21,6 +21,7 @@ from stilltrue.lsp.folders import Folders
 from stilltrue.lsp.messages import Notification, Question
 from stilltrue.lsp.protocol import Protocol, make_converter, request_failed
 from stilltrue.lsp.wire import plain
+from stilltrue.settings import FILE as SETTINGS_FILE
 from stilltrue.text.errors import StilltrueError
 
 P = TypeVar("P")
@@ -105,7 +106,10 @@ class Server(LanguageServer):
                     raise JsonRpcInvalidParams(f"The parameters of {method} are malformed.") from None
                 if folder is None:
                     raise StilltrueError("Open a folder, or a note such as DECISIONS.md, first.")
-                return plain(await handler(folder, params), folder)
+                try:
+                    return plain(await handler(folder, params), folder)
+                except StilltrueError as error:
+                    raise request_failed(str(error), _file_to_mend(folder, str(error))) from None
 
             self.feature(method)(without_tracebacks(answer))
             self.requests[method] = handler
@@ -167,6 +171,13 @@ class Server(LanguageServer):
             log.error("%s %s", error, getattr(error, "data", ""))
 
 
+def _file_to_mend(folder: Folder, message: str) -> dict[str, object] | None:
+    """The note or the settings that an error names, so that the editor can offer to open it."""
+    paths = [SETTINGS_FILE, *(note.path for note in (folder.last_checked.notes if folder.last_checked else ()))]
+    named = max((path for path in paths if path in message and (folder.root / path).is_file()), key=len, default=None)
+    return {"file": folder.uri(named)} if named else None
+
+
 def without_tracebacks(handler: Callable[[P], Awaitable[object]]) -> Callable[[P], Awaitable[object]]:
     """The client gets one line that it can show. The traceback of a bug goes to the log."""
 
@@ -180,6 +191,8 @@ def without_tracebacks(handler: Callable[[P], Awaitable[object]]) -> Callable[[P
             raise request_failed(str(error)) from None
         except Exception as error:
             log.exception("A request failed")
-            raise request_failed(f"Internal error ({type(error).__name__}: {error}). The log says where.") from None
+            raise request_failed(
+                f"Internal error ({type(error).__name__}: {error}). The log says where.", {"bug": True}
+            ) from None
 
     return guarded

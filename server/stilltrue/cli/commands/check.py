@@ -1,6 +1,7 @@
 """stilltrue check"""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -13,6 +14,8 @@ from stilltrue.engine import check
 from stilltrue.engine.finding import Finding, Severity
 from stilltrue.engine.project import Project
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.overview.states import States
+from stilltrue.features.overview.summary import summarise
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.gaps import in_order
 from stilltrue.text.plurals import counted
@@ -52,6 +55,7 @@ def command(
     check.require_records(snapshot)
     with progress_if_slow("Checking") as show:
         report = check.check(snapshot, on_step=show)
+    states = States(snapshot, replace(report))  # with every finding, since the summary is of the whole project
     report.findings = [finding for finding in report.findings if check.within(finding, part)]
     shown = [finding for finding in report.findings if everything or finding.severity is not Severity.HINT]
     shown, older = _since(snapshot, report, shown, part, everything=everything) if since else (shown, 0)
@@ -63,7 +67,7 @@ def command(
     elif output_format == "github":
         output = data.as_github(report, shown, below_top)
     else:
-        output = text.render(report, shown, everything=everything, older=older)
+        output = text.render(report, shown, summarise(states), everything=everything, older=older)
     click.echo(output, nl=bool(output))
     if report.failures:
         raise StilltrueError(f"the report is incomplete. {one_line(' '.join(report.failure_lines))}")

@@ -8,6 +8,7 @@ import click
 
 from stilltrue.engine.check import Report
 from stilltrue.engine.finding import Finding, Severity
+from stilltrue.features.overview.summary import Summary
 from stilltrue.text.document import Location
 from stilltrue.text.gaps import MOST_LISTED, gap_lines
 from stilltrue.text.plurals import counted
@@ -20,10 +21,16 @@ _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.INFO: "c
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def render(report: Report, findings: list[Finding], *, everything: bool, older: int = 0) -> str:
+def render(report: Report, findings: list[Finding], summary: Summary, *, everything: bool, older: int = 0) -> str:
     """`older` counts the findings that are left out because the change did not bring them."""
     blocks = ["\n".join(finding_lines(finding)) for finding in findings]
-    return "\n\n".join([*blocks, "\n".join(_summary(report, findings, older, everything=everything))])
+    ending = [*_tally(report, findings, older, everything=everything), summary_line(summary)]
+    return "\n\n".join([*blocks, "\n".join(ending)])
+
+
+def summary_line(summary: Summary) -> str:
+    """Of the whole project, whatever part of it was asked about."""
+    return click.style(summary.line, bold=True, fg="yellow" if summary.wrong or summary.incomplete else "green")
 
 
 def finding_lines(finding: Finding) -> Iterator[str]:
@@ -35,8 +42,8 @@ def finding_lines(finding: Finding) -> Iterator[str]:
         yield from _excerpt(related.at, "-", related.message, "blue")
     if rest := finding.related[MAX_RELATED:]:
         yield f"  … and {counted(len(rest), 'more place')}"
-    if finding.advice:
-        yield click.style("      = ", fg="blue") + printable(finding.advice)
+    if advice := f"{finding.credit} {finding.advice}".strip():
+        yield click.style("      = ", fg="blue") + printable(advice)
 
 
 def coloured_diff(diff: str) -> str:
@@ -65,7 +72,7 @@ def _width(text: str) -> int:
     )
 
 
-def _summary(report: Report, findings: list[Finding], older: int, *, everything: bool) -> Iterator[str]:
+def _tally(report: Report, findings: list[Finding], older: int, *, everything: bool) -> Iterator[str]:
     if not report.notes:
         yield "No notes found, so nothing was checked. Notes are files such as CLAUDE.md, AGENTS.md and DECISIONS.md."
     else:

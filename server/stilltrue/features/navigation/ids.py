@@ -4,7 +4,6 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from stilltrue.claims.citations import Relation
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.navigation.names import Completions, Hover, Source
 from stilltrue.features.navigation.outline import standing, title
@@ -26,14 +25,11 @@ def hover(snapshot: Snapshot, path: str, offset: int) -> Hover | None:
     named = _cited_at(snapshot, path, offset)
     if named is None:
         return None
-    entry, ids = named.entries[0], snapshot.ledger.ids
-    changes = [
-        Source(each.entry.location, each.entry.name, f"{each.relation} this entry")
-        for each in ids.citations
-        if each.relation in (Relation.REPLACES, Relation.AMENDS) and entry in ids.targets(each)
-    ]
+    entry = named.entries[0]
     sources = [Source(each.location, str(each.location), _summary(each)) for each in named.entries]
-    return Hover(named.span, f"{entry.name}: {title(entry)}", None, standing(entry), sources=(*sources, *changes))
+    return Hover(
+        named.span, f"{entry.name}: {title(entry)}", None, standing(entry), sources=tuple(sources), about=entry
+    )
 
 
 def definition(snapshot: Snapshot, path: str, offset: int) -> list[Location]:

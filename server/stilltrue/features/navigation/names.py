@@ -14,7 +14,7 @@ from stilltrue.engine.finding import Group
 from stilltrue.engine.registry import rules_of
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.navigation.subjects import claims_about_import, claims_about_package, claims_about_path
-from stilltrue.notes.model import Kind
+from stilltrue.notes.model import Entry, Kind
 from stilltrue.repo.code.source import IDENTIFIER
 from stilltrue.rules.drift.canon import Canon, Likeness, symbols
 from stilltrue.rules.drift.near_names import is_foreign_here
@@ -31,6 +31,7 @@ class Source(NamedTuple):
     at: Location
     label: str
     quote: str
+    entry: Entry | None = None  # whose state is shown
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Hover:
     detail: str = ""
     defined_at: Location | None = None
     sources: tuple[Source, ...] = ()
+    about: Entry | None = None  # whose state, evidence and history follow
 
 
 class Completions(NamedTuple):
@@ -68,13 +70,18 @@ def hover(snapshot: Snapshot, path: str, offset: int) -> Hover | None:
 
 
 def definition(snapshot: Snapshot, path: str, offset: int) -> list[Location]:
-    """From a note to the code, and from code to the note. The language's own server knows the rest."""
+    """From a note to the code. In code, an answer beside that of the language's own server would open a list."""
+    note = snapshot.note(path)
+    named = _named_at(snapshot, note.document, offset) if note else None
+    home = named and named.canon.home(named.claims[0])
+    return [home.location] if home else declaration(snapshot, path, offset) if named else []
+
+
+def declaration(snapshot: Snapshot, path: str, offset: int) -> list[Location]:
+    """The notes that fix a name."""
     document = snapshot.tree.read(path)
     named = _named_at(snapshot, document, offset) if document else None
-    if named is None:
-        return []
-    home = named.canon.home(named.claims[0]) if snapshot.note(path) else None
-    return [home.location] if home else [claim.location for claim in named.claims]
+    return [claim.location for claim in named.claims] if named else []
 
 
 def references(snapshot: Snapshot, path: str, offset: int) -> list[Location]:
@@ -206,7 +213,7 @@ def _check_key_hover(snapshot: Snapshot, document: Document, offset: int) -> Hov
 def _sources(snapshot: Snapshot, claims: list[Name] | list[Claim]) -> tuple[Source, ...]:
     by_entry = {claim.entry: claim for claim in reversed(claims)}
     chosen = list(reversed(by_entry.values()))[:MAX_SOURCES]
-    return tuple(Source(claim.location, _label(snapshot, claim), quote(claim)) for claim in chosen)
+    return tuple(Source(claim.location, _label(snapshot, claim), quote(claim), claim.entry) for claim in chosen)
 
 
 def _label(snapshot: Snapshot, claim: Claim) -> str:

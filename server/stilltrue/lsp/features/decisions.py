@@ -1,71 +1,109 @@
-"""The Decisions view, and the lens that says how each decision is checked."""
+"""How entries stand: the summary, the Decisions view, the marks in the gutter and the lenses."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 from lsprotocol import types
 
-from stilltrue.engine.check import Report
-from stilltrue.engine.code_verdicts import ReviewState
-from stilltrue.engine.snapshot import Snapshot
-from stilltrue.features.decision.listing import Decision, decisions
-from stilltrue.lsp.folder import Folder
+from stilltrue.features.overview.cards import Card, Cards, Link
+from stilltrue.features.overview.states import WRONG, Standing
+from stilltrue.features.overview.summary import Summary, summarise
+from stilltrue.lsp.folder import Folder, Lane
+from stilltrue.lsp.messages import Notification
 from stilltrue.lsp.server import Event, NoParams, Server
-from stilltrue.notes.model import Kind
+from stilltrue.notes.discovery import Skipped
+from stilltrue.notes.model import Entry
+from stilltrue.text.document import Location, Span
+from stilltrue.text.plurals import counted
 
-MAX_LENS_CHARACTERS = 120
+SUMMARY = Notification[Summary | None]("stilltrue/summary")
+
+
+@dataclass
+class InFile:
+    uri: str = ""  # every request has one, so the client need not give it again
+
+
+class Listing(NamedTuple):
+    cards: list[Card]
+    notes: list[Link]
+    skipped: list[Skipped]
+
+
+class Mark(NamedTuple):
+    at: Location
+    standing: Standing
 
 
 def register(server: Server) -> None:
+    @server.on(Event.CHECKED)
+    async def summarised(folder: Folder) -> None:
+        if server.supports("workspace.code_lens.refresh_support"):
+            server.workspace_code_lens_refresh(None)
+        if server.is_our_client:
+            cards = folder.last_cards
+            summary = await Lane.CHECK.run(partial(summarise, cards.states)) if cards else None
+            if folder in server.folders:
+                server.notify(SUMMARY, folder, summary)
+
     @server.request("stilltrue/decisions", NoParams)
-    async def listed(folder: Folder, _params: NoParams) -> object:
-        snapshot, report = await folder.checked()
-        return await folder.run(lambda _: _view(snapshot, report))
+    async def listed(folder: Folder, _params: NoParams) -> Listing:
+        cards = await folder.cards()
+        snapshot = cards.states.snapshot
+        notes = [Link(note.path, note.document.at(Span(0, 0))) for note in snapshot.notes]
+        return Listing(await Lane.COMMAND.run(lambda: list(map(cards.card, cards.listed))), notes, snapshot.skipped)
+
+    @server.request("stilltrue/decisionsAbout", InFile)
+    async def about(folder: Folder, file: InFile) -> list[Card]:
+        cards, path = await folder.cards(), folder.path(file.uri)
+        if cards.states.snapshot.note(path):
+            return []
+        return await Lane.COMMAND.run(lambda: list(map(cards.card, cards.about(path))))
+
+    @server.request("stilltrue/marks", InFile)
+    async def marks(folder: Folder, file: InFile) -> list[Mark]:
+        if not folder.may_be_note(path := folder.path(file.uri)):
+            return []
+        cards = await folder.cards()
+        return await Lane.COMMAND.run(lambda: _marks(cards, path))
 
     @server.document_request(types.TEXT_DOCUMENT_CODE_LENS)
     async def lenses(folder: Folder, path: str, _params: types.CodeLensParams) -> list[types.CodeLens]:
-        if server.settings.get("lens") is False or not folder.may_be_note(path):
+        if server.settings.get("lens") is False or not server.is_our_client or not folder.may_be_note(path):
             return []
-        found = await folder.run(decisions)
-        return [
-            types.CodeLens(folder.range(each.entry.location), types.Command(_lens_title(each), ""))
-            for each in found
-            # "Not checked" above every line of a rulebook would double its height. The view lists those.
-            if each.entry.note.path == path and each.entry.live and _has_lens(each)
-        ]
-
-    @server.on(Event.CHECKED)
-    async def refresh_lenses(_folder: Folder) -> None:
-        if server.supports("workspace.code_lens.refresh_support"):
-            server.workspace_code_lens_refresh(None)
+        cards = await folder.cards()
+        found = await Lane.COMMAND.run(lambda: _things_to_do(folder, cards, path))
+        return [types.CodeLens(folder.range(entry.location), command) for entry, command in found]
 
 
-def _view(snapshot: Snapshot, report: Report) -> object:
-    from stilltrue.features.review.reviews import unreviewed
-
-    return {
-        "decisions": [
-            {
-                "id": each.entry.id.text if each.entry.id else None,
-                "title": each.title,
-                "state": each.state,
-                "checked": bool(each.checks),
-                "review": each.review,
-                "how_checked": each.how_checked,
-                "warnings": [finding.message for finding in each.findings],
-                "path": each.entry.note.path,
-                "at": each.entry.location,
-            }
-            for each in decisions(snapshot, report)
-        ],
-        "notes": report.notes,
-        "skipped": report.skipped,
-        "unreviewed": unreviewed(snapshot),
-    }
+def _entries(cards: Cards, path: str) -> list[Entry]:
+    note = cards.states.snapshot.note(path)
+    return [entry for entry in cards.states.counted if entry.note is note]
 
 
-def _has_lens(decision: Decision) -> bool:
-    is_judged = decision.review in (ReviewState.VERIFIED, ReviewState.FALSE, ReviewState.DUE)
-    return is_judged or bool(decision.checks) or decision.entry.kind is Kind.DECISION
+def _marks(cards: Cards, path: str) -> list[Mark]:
+    return [Mark(entry.location, cards.states.of(entry)) for entry in _entries(cards, path) if cards.is_marked(entry)]
 
 
-def _lens_title(decision: Decision) -> str:
-    title = decision.how_checked.replace("$(", "$\u200b(")  # which would draw an icon
-    return title if len(title) <= MAX_LENS_CHARACTERS else f"{title[:MAX_LENS_CHARACTERS]}…"
+def _things_to_do(folder: Folder, cards: Cards, path: str) -> list[tuple[Entry, types.Command]]:
+    """One lens for each cause, and one for all that are due, so that a note is never full of them."""
+    states, snapshot, found, told = cards.states, cards.states.snapshot, [], set()
+    entries = _entries(cards, path)
+    for entry in (each for each in entries if states.of(each) in WRONG):
+        first = states.warnings(entry)[0]
+        if id(first) in told or first.is_repeat:
+            continue
+        told.add(id(first))
+        if finding := cards.card(entry).finding:
+            title = "Settle this conflict" if states.of(entry) is Standing.CONFLICT else "Correct this"
+            found.append((entry, types.Command(title, "stilltrue.settle", arguments=[{"finding": finding}])))
+        else:
+            places = [folder.location(each.at) for each in cards.places(entry) if not snapshot.note(each.at.path)]
+            title = f"Show the code that breaks this ({counted(len(places), 'place')})"
+            command = types.Command(title, "stilltrue.showPlaces", arguments=[folder.location(entry.location), places])
+            found += [(entry, command)] if places else []
+    if due := [entry for entry in entries if states.of(entry) is Standing.DUE]:
+        title = "Verify this again" + (f", and {len(due) - 1} more below" if due[1:] else "")
+        found.append((due[0], types.Command(title, "stilltrue.deepReview", arguments=[{"code": True}])))
+    return found

@@ -3,20 +3,19 @@
 import asyncio
 import logging
 import time
-from collections import Counter
 from typing import NamedTuple
 
 from lsprotocol import types
 
 from stilltrue.engine.check import Report
-from stilltrue.engine.finding import Severity
+from stilltrue.features.overview.summary import lasting_gaps
 from stilltrue.lsp.findings import diagnostics
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.messages import Notification
 from stilltrue.lsp.progress import Progress
 from stilltrue.lsp.server import Event, Server
 from stilltrue.text.errors import StilltrueError
-from stilltrue.text.gaps import Cause, Gap, gap_lines
+from stilltrue.text.gaps import Gap, gap_lines
 from stilltrue.text.stopping import StoppedError
 
 QUIET_SECONDS = 0.2
@@ -27,11 +26,10 @@ log = logging.getLogger(__name__)
 
 class Checked(NamedTuple):
     notes: int
-    findings: dict[Severity, int]
-    incomplete: list[Gap]
 
 
 CHECKED = Notification[Checked]("stilltrue/checked")
+TROUBLE = Notification[str]("stilltrue/trouble")
 CLOSED = Notification[None]("stilltrue/closed")
 
 
@@ -94,23 +92,21 @@ class _Checker:
         except Exception as error:
             if not isinstance(error, StilltrueError):
                 log.exception("The check failed")
+            folder.last_cards = None
             report, troubles = Report([], []), {f"Stilltrue could not check {folder.root.name}: {error}"}
         if not show(report):
             return
         self._tell_once(folder, troubles)
-        counts = Counter(finding.severity for finding in report.findings)
-        gaps = self._lasting_gaps(folder, report)
-        self._server.notify(CHECKED, folder, Checked(len(report.notes), counts, gaps))
+        self._log_gaps(folder, report)
+        self._server.notify(CHECKED, folder, Checked(len(report.notes)))
         self._server.emit(Event.CHECKED, folder)
 
-    def _lasting_gaps(self, folder: Folder, report: Report) -> list[Gap]:
-        """Code that is being typed seldom parses. The others are logged too, for editors with no place for them."""
-        unsaved = folder.last_checked.tree.unsaved if folder.last_checked else {}
-        gaps = [gap for gap in report.gaps if gap.cause is not Cause.NOT_PARSED or gap.path not in unsaved]
-        for line in gap_lines(set(gaps) - self._logged.get(folder, set()), None):
+    def _log_gaps(self, folder: Folder, report: Report) -> None:
+        """For editors that have no place for the summary."""
+        gaps = set(lasting_gaps(folder.last_checked, report)) if folder.last_checked else set()
+        for line in gap_lines(gaps - self._logged.get(folder, set()), None):
             self._server.window_log_message(types.LogMessageParams(types.MessageType.Warning, line))
-        self._logged[folder] = set(gaps)
-        return gaps
+        self._logged[folder] = gaps
 
     def _publish(self) -> None:
         """A file in a nested project gets only that project's findings."""
@@ -132,7 +128,9 @@ class _Checker:
         told = self._troubles.setdefault(folder, set())
         for trouble in sorted(troubles - told):
             log.error("%s", trouble)
-            if not told:
+            if not told and self._server.is_our_client:
+                self._server.notify(TROUBLE, folder, trouble)
+            elif not told:
                 self._server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, trouble))
             told.add(trouble)
 

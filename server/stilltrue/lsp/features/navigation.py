@@ -18,6 +18,7 @@ _Finder = Callable[[Snapshot, str, int], list[Location]]
 
 def register(server: Server) -> None:
     server.document_request(types.TEXT_DOCUMENT_DEFINITION)(partial(_places, (ids.definition, names.definition)))
+    server.document_request(types.TEXT_DOCUMENT_DECLARATION)(partial(_places, (names.declaration,)))
     server.document_request(types.TEXT_DOCUMENT_REFERENCES)(partial(_places, (ids.references, names.references)))
     server.document_request(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(["-"]))(_completions)
 

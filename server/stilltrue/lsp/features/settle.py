@@ -8,6 +8,7 @@ from stilltrue.engine.finding import Fix
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.settle.settlement import Settlement
 from stilltrue.lsp.applying import apply_fix
+from stilltrue.lsp.findings import without_backticks
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import NoParams, Server
 from stilltrue.text.document import Location
@@ -73,7 +74,7 @@ def _listed(snapshot: Snapshot) -> list[Unsettled]:
     return [
         Unsettled(
             item.id,
-            item.finding.message,
+            without_backticks(item.finding.message),
             item.finding.at,
             [QuotedSide(str(at), item.quote(at)) for at in item.sides],
             [SettleChoice(fix.title, fix is item.proposed) for fix in item.choices],

@@ -1,17 +1,23 @@
 """Keeps the server in step with the editor: its settings, folders, buffers and disk."""
 
+import asyncio
 from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
 
+from stilltrue.engine.snapshot import Snapshot
 from stilltrue.lsp.buffers import Buffer, real_path
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Event, Server
 from stilltrue.repo.listing import is_vendored
+from stilltrue.repo.stamps import Watch
 
 # What git rewrites on a commit, a checkout, a reset or a change of index. The rest of .git is noise.
 _GIT_STATE = {"HEAD", "index", "packed-refs", "refs", "logs", "shallow"}
+_WATCHING = "workspace.did_change_watched_files.dynamic_registration"
+_POLL_SECONDS = 1.0
+_FILES_A_SECOND = 2000  # a large project is looked at less often
 
 
 def register(server: Server) -> None:
@@ -27,6 +33,8 @@ def register(server: Server) -> None:
         for folder in new:
             server.emit(Event.OPENED, folder)
             watch_memory(folder)
+            if not server.supports(_WATCHING):
+                server.spawn(_poll(server, folder))
 
     def watch_memory(folder: Folder) -> None:
         if folder.memory not in watched and server.supports(
@@ -36,7 +44,7 @@ def register(server: Server) -> None:
             watch(f"memory {len(watched)}", types.RelativePattern(folder.memory.as_uri(), "*.md"))
 
     def watch(name: str, pattern: types.GlobPattern) -> None:
-        if server.supports("workspace.did_change_watched_files.dynamic_registration"):
+        if server.supports(_WATCHING):
             options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(pattern)])
             registration = types.Registration(name, types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             server.client_register_capability(types.RegistrationParams([registration]))
@@ -104,6 +112,27 @@ def register(server: Server) -> None:
         """For what no watcher sees: files above the workspace folder, or the .git of a worktree."""
         for folder in server.folders:
             server.changed(folder, disk=True)
+
+
+async def _poll(server: Server, folder: Folder) -> None:
+    """For an editor that watches no files, where an agent's edits would go unseen until the next save."""
+    watch = Watch()
+    while folder in server.folders:
+        paths = await folder.run(_watched)
+        await asyncio.to_thread(watch.add, paths)
+        while folder in server.folders:
+            await asyncio.sleep(max(_POLL_SECONDS, len(paths) / _FILES_A_SECOND))
+            if not await asyncio.to_thread(watch.is_quiet):
+                watch = Watch()
+                server.changed(folder, disk=True)
+                break
+
+
+def _watched(snapshot: Snapshot) -> list[Path]:
+    """A new file shows in its folder, and a commit or a checkout in git's log."""
+    tree = snapshot.tree
+    notes = (note.path for note in snapshot.notes)
+    return [tree.root / path for path in {"", ".git/logs/HEAD", *tree.listing.files, *tree.listing.folders, *notes}]
 
 
 def _matters(folder: Folder, path: Path) -> bool:

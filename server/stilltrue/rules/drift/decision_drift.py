@@ -6,7 +6,7 @@ It covers the rules that are in the project's own words, which no other rule can
 - Every route is rate limited.
 ```
 
-> The share route has no limiter. Found by review (qwen3:32b).
+> The share route has no limiter.
 
 ## Evidence
 

@@ -9,7 +9,7 @@ An agent believes it, and builds on what is not there.
 
 > `tariffs/` has 3 tariff files, not 2.
 
-> Uploads go to S3. Found by review (qwen3:32b).
+> Uploads go to S3.
 
 ## Evidence
 

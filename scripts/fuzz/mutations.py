@@ -33,7 +33,7 @@ def text(rng: Random, original: str, others: Sequence[str] = ()) -> str:
 
 
 def words(rng: Random, sentence: str, vocabulary: Sequence[str], sentences: Sequence[str]) -> str:
-    found = sentence.split()
+    found = sentence.split() if rng.random() < 0.7 else rng.choices(vocabulary, k=rng.randint(0, 3))
     for _ in range(rng.randint(1, 4)):
         at = rng.randint(0, len(found))
         added = ([rng.choice(vocabulary)], [rng.choice(MARKS).strip()], [], rng.choice(sentences).split()[at:])

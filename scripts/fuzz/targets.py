@@ -131,7 +131,7 @@ def manifests(rng: Random) -> Iterator[None]:
 
 
 def clauses(rng: Random) -> Iterator[None]:
-    vocabulary = sorted(dictionary())
+    vocabulary = sorted(dictionary()) + " ".join(rng.sample(sentences(), 200)).split()  # common words, commonly
     for _ in range(5):
         # Several versions of one sentence, so that the rules have something to compare.
         lines = [mutations.words(rng, each, vocabulary, sentences()) for each in rng.sample(sentences(), 10) * 3]

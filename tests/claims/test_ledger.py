@@ -1,10 +1,13 @@
+import pytest
+
 from stilltrue.claims import ledger
 from stilltrue.engine.check import check
 from stilltrue.engine.project import Project
 
 
-def test_a_blank_code_span_is_read(tmp_path):
-    (tmp_path / "CLAUDE.md").write_text("- Split On ` ` And The Comma In `a.py`.\n")
+@pytest.mark.parametrize("line", ["Split On ` ` And The Comma In `a.py`.", "The from *a"])
+def test_a_blank_code_span_or_a_phrase_with_no_noun_is_read(tmp_path, line):
+    (tmp_path / "CLAUDE.md").write_text(f"- {line}\n")
     report = check(Project(tmp_path).snapshot())
     assert (report.failures, [gap for gap in report.gaps if gap.path]) == ({}, [])
 

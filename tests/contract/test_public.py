@@ -83,7 +83,7 @@ def stilltrue(tmp_path, home, monkeypatch):
 
     def started(line):
         monkeypatch.setattr(sys, "argv", ["stilltrue", *line.split()])
-        done = CliRunner().invoke(click.Command("", callback=run))
+        done = CliRunner().invoke(click.Command("", callback=lambda: sys.exit(run(None))))
         return done.exit_code, done.stdout
 
     return started

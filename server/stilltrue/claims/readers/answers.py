@@ -52,10 +52,8 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 def _says_something(fragment: Clause, *, is_keyed: bool) -> bool:
     """False for a bare topic, and for a date or a count with no subject."""
     words = [word for phrase in fragment.phrases for word in phrase.words]
-    is_long_enough = len(words) >= MIN_WORDS_OF_A_FRAGMENT and not words[0].has("number")
-    return (
-        is_keyed or fragment.is_refusal or is_long_enough or (len(fragment.phrases) > 1 and not words[0].has("number"))
-    )
+    is_long_enough = len(words) >= MIN_WORDS_OF_A_FRAGMENT or (bool(words) and len(fragment.phrases) > 1)
+    return is_keyed or fragment.is_refusal or (is_long_enough and not words[0].has("number"))
 
 
 def _is_an_answer(statement: Statement, clause: Clause) -> bool:

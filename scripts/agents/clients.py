@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import subprocess
+from itertools import takewhile
 from pathlib import Path
 
-from mock_model import Json, Step
+from mock_model import Json, MockModel, Step
 
 PACKAGES = ("@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "@google/gemini-cli@0.72.0")
 PLUGIN = Path(__file__).parents[2] / "integrations" / "claude-code"
@@ -35,11 +37,22 @@ class Client:
     def tool(self, name: str, arguments: Json) -> Step:
         raise NotImplementedError
 
+    def read(self, path: str) -> Step:
+        return self.shell(f"cat {path}")
+
+    def delegate(self, task: str) -> list[Step]:
+        """Nothing if its hooks do not tell of subagents."""
+        return []
+
     def command(self, prompt: str, *, resume: bool) -> list[str | Path]:
         raise NotImplementedError
 
     def ask(self, prompt: str, *, resume: bool = False) -> None:
         run(*self.command(prompt, resume=resume))
+
+    def plan(self, model: MockModel, text: str) -> bool:
+        """Has a plan accepted. False if it has no such step."""
+        return False
 
 
 class Claude(Client):
@@ -64,6 +77,32 @@ class Claude(Client):
 
     def tool(self, name: str, arguments: Json) -> Step:
         return Step(f"mcp__{self.server}__{name}", arguments)
+
+    def read(self, path: str) -> Step:
+        return Step("Read", {"file_path": str(Path(path).absolute())})
+
+    def delegate(self, task: str) -> list[Step]:
+        return [Step("Agent", {"description": "Look", "prompt": task, "run_in_background": False})]
+
+    def plan(self, model: MockModel, text: str) -> bool:
+        """Stands in for the person who accepts it, as a program that hosts the client would."""
+
+        def write_plan() -> None:
+            _put(re.findall(r"\.claude/plans/[\w-]+\.md", model.requests[-1])[0], text)
+
+        model.play(Step("ExitPlanMode", {}, meanwhile=write_plan))
+        streams = ("--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
+        asking = ("--permission-mode", "plan", "--permission-prompt-tool", "stdio")
+        pipe = subprocess.PIPE
+        with subprocess.Popen([self.program, "-p", *self.flags, *streams, *asking], stdin=pipe, stdout=pipe) as client:
+            _send(client, {"type": "user", "message": {"role": "user", "content": "Make a plan."}})
+            for said in takewhile(lambda each: each["type"] != "result", map(json.loads, client.stdout)):
+                if said["type"] == "control_request":
+                    allow = {"behavior": "allow", "updatedInput": said["request"]["input"]}
+                    answer = {"subtype": "success", "request_id": said["request_id"], "response": allow}
+                    _send(client, {"type": "control_response", "response": answer})
+            client.terminate()
+        return True
 
     def command(self, prompt: str, *, resume: bool) -> list[str | Path]:
         allowed = ("--allowedTools", "Bash", f"mcp__{self.server}")
@@ -104,11 +143,11 @@ class Codex(Client):
             [self.program, "app-server"], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
         ) as server:
             for number, (method, params) in enumerate(calls):
-                server.stdin.write(json.dumps({"id": number, "method": method, "params": params}).encode() + b"\n")
-                server.stdin.flush()
+                _send(server, {"id": number, "method": method, "params": params})
                 answer = next(each for each in map(json.loads, server.stdout) if each.get("id") == number)
             server.terminate()
         with (Path.home() / ".codex/config.toml").open("a") as settings:
+            settings.write('\n[mcp_servers.stilltrue.tools.confirm_entry]\napproval_mode = "approve"\n')
             for hook in answer["result"]["data"][0]["hooks"]:
                 settings.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
@@ -121,6 +160,11 @@ class Codex(Client):
 
     def tool(self, name: str, arguments: Json) -> Step:
         return self._call(f"mcp__stilltrue__{name}", arguments)
+
+    def delegate(self, task: str) -> list[Step]:
+        """It does not wait for the subagent, whose request takes one of the later steps."""
+        spawn = Step("collaboration.spawn_agent", {"task_name": "look", "message": task, "fork_turns": "none"})
+        return [spawn, self.shell("sleep 3"), self.shell("sleep 3")]
 
     def command(self, prompt: str, *, resume: bool) -> list[str | Path]:
         return [self.program, "exec", "--sandbox", "workspace-write", *["resume", "--last"] * resume, prompt]
@@ -139,7 +183,7 @@ class Gemini(Client):
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False},
-            "tools": {"allowed": ["run_shell_command", "mcp_stilltrue_canonical_name"]},
+            "tools": {"allowed": ["run_shell_command", "mcp_stilltrue_canonical_name", "mcp_stilltrue_confirm_entry"]},
         }
         _put(".gemini/settings.json", f"// It allows comments.\n{json.dumps(settings, indent=2)}\n")
         _put(".gemini/trustedFolders.json", json.dumps({str(Path.cwd()): "TRUST_FOLDER"}))
@@ -152,6 +196,18 @@ class Gemini(Client):
 
     def tool(self, name: str, arguments: Json) -> Step:
         return Step(f"mcp_stilltrue_{name}", arguments)
+
+    def read(self, path: str) -> Step:
+        return Step("read_file", {"file_path": path})
+
+    def plan(self, model: MockModel, text: str) -> bool:
+        """Without a terminal it accepts the plan by itself."""
+        model.play(
+            Step("write_file", {"file_path": "plan.md", "content": text}),
+            Step("exit_plan_mode", {"plan_filename": "plan.md"}),
+        )
+        run(*(each if each != "auto_edit" else "plan" for each in self.command("Make a plan.", resume=False)))
+        return True
 
     def command(self, prompt: str, *, resume: bool) -> list[str | Path]:
         program = self.modules / "@google/gemini-cli/bundle/gemini.js"
@@ -168,6 +224,11 @@ def run(*command: str | Path) -> None:
     )
     if done.returncode:
         raise SystemExit(f"{command[0]} exited with {done.returncode}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+
+
+def _send(process: subprocess.Popen[bytes], message: Json) -> None:
+    process.stdin.write(json.dumps(message).encode() + b"\n")
+    process.stdin.flush()
 
 
 def _put(name: str, text: str) -> None:

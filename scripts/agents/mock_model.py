@@ -105,6 +105,10 @@ def _openai(step: Step, name: str, _body: Json) -> Iterator[Json]:
     item = {"type": "message", "id": name, "role": "assistant", "content": [{"type": "output_text", "text": step.text}]}
     if step.tool:
         item = {"type": "custom_tool_call", "call_id": name, "name": step.tool, "input": step.arguments}
+    if "." in step.tool:
+        space, _, tool = step.tool.partition(".")
+        call = {"name": tool, "namespace": space, "arguments": json.dumps(step.arguments)}
+        item = {"type": "function_call", "call_id": name, **call}
     usage = {"input_tokens": step.tokens, "output_tokens": 10, "total_tokens": step.tokens + 10}
     yield {"type": "response.created", "response": {"id": name}}
     yield {"type": "response.output_item.done", "item": item}

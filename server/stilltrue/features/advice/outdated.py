@@ -132,6 +132,15 @@ class _File:
     def terms(self) -> frozenset[str]:
         return terms_in(self.text)
 
+    def lost_names(self) -> Iterator[tuple[str, str]]:
+        """Each with its place. A word such as GitHub counts only where the program used it as a name."""
+        source = Source.of(self.rewrite.before) if self.rewrite.before else None
+        for hunk in self.hunks:
+            for name in sorted(set(NAME.findall(hunk.old)) - self.names):
+                is_a_word = name.isalpha() and name[0].isupper() and not (source and name in source.bare)
+                if ("-" in name or LOOKS_LIKE_CODE.search(name)) and not is_a_word:
+                    yield name, hunk.place
+
     def definitions_around(self, hunk: _Hunk) -> Iterator[tuple[str, str]]:
         """The name of each short one that the hunk rewrote, with its code today."""
         before, now = self.rewrite.before, self.rewrite.now
@@ -167,14 +176,15 @@ class _Work:
     def _gone_names(self) -> Iterator[Suspect]:
         listing, lost = self._snapshot.tree.listing, list[tuple[str, Saying, str]]()
         for file in self._files:
-            for hunk in file.hunks:
-                for name in sorted(set(NAME.findall(hunk.old)) - file.names):
-                    for saying in (each for each in self._sayings.by_name.holding([name]) if name in each.names):
-                        if file.rewrite.now and saying.names_file(file.path) and LOOKS_LIKE_CODE.search(name):
-                            yield _suspect(_GONE, saying, f"`{name}` has left {hunk.place}")
-                        elif name not in self._added_names and ("-" in name or LOOKS_LIKE_CODE.search(name)):
-                            is_a_file = any(name in each and listing.named(each) for each in saying.file_names)
-                            lost += [(name, saying, hunk.place)] * (not is_a_file)
+            for name, place in file.lost_names():
+                for saying in (each for each in self._sayings.by_name.holding([name]) if name in each.names):
+                    is_a_file = any(name in each and listing.named(each) for each in saying.file_names)
+                    if is_a_file or not saying.relies_on(name):
+                        continue
+                    if file.rewrite.now and saying.names_file(file.path):
+                        yield _suspect(_GONE, saying, f"`{name}` has left {place}")
+                    elif name not in self._added_names:
+                        lost.append((name, saying, place))
         absent = self._snapshot.absent_names({name for name, _, _ in lost}, test_data=False) if lost else ()
         for name, saying, place in lost:
             if name in absent:

@@ -134,7 +134,9 @@ class Rulings:
                 bears = any(token.text.removesuffix("()") == claim.name for token in sentence.tokens)
             else:
                 bears = self._bears_on(claim, named, jobs, with_the_same)
-            scores[place] = max(scores[place], _BY_NAME * bears)
+            scores[place] = max(
+                scores[place], bears * (_BY_FOLDER if isinstance(claim, NoNewDependencies) else _BY_NAME)
+            )
         return +scores
 
     def _bears_on(self, claim: Claim, named: set[Technology], jobs: set[str], with_the_same: bool) -> bool:

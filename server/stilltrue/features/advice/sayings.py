@@ -10,16 +10,15 @@ from typing import NamedTuple
 from stilltrue.claims.references import relying_passages
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.advice.terms import Index, paths_in, terms_in
+from stilltrue.language import narration
 from stilltrue.language.grammar import GRAMMAR
-from stilltrue.language.narration import opens_in_past
 from stilltrue.notes.model import Entry, Note, Part, Reach, Shape
-from stilltrue.text.document import Location
+from stilltrue.text.document import Location, Span
 from stilltrue.text.prose import Prose
 
 NAME = re.compile(r"(?:--)?[A-Za-z_$][\w$]*(?:[-:][A-Za-z]\w*)*")
 NUMBER = re.compile(r"(?<![\w.#-])\d+(?:\.\d+)*")
 LOOKS_LIKE_CODE = re.compile(r"[a-z][A-Z]|\w_\w|^--")
-_BRAND = re.compile(r"[A-Z][A-Za-z]+")
 _LONGEST = 500  # characters; more is a story
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _DESCRIBING = (Reach.PROJECT, Reach.LIVING_SPEC, Reach.GUIDE)
@@ -37,8 +36,7 @@ class Saying:
     def names(self) -> set[str]:
         """What it spells as code."""
         quoted = NAME.findall(" ".join(_CODE_SPAN.findall(self.text)))
-        plain = (each for each in NAME.findall(self.text) if LOOKS_LIKE_CODE.search(each))
-        return {*quoted, *(each for each in plain if self.in_block or not _BRAND.fullmatch(each))}
+        return {*quoted, *filter(LOOKS_LIKE_CODE.search, NAME.findall(self.text))}
 
     @cached_property
     def files(self) -> set[str]:
@@ -64,11 +62,17 @@ class Saying:
         is_plain = self.in_block or not (LOOKS_LIKE_CODE.search(name) or f"{name}(" in self.text or name.isupper())
         return self.names_file(path) or not is_plain
 
+    def relies_on(self, name: str) -> bool:
+        """False where the words around it tell that it went, or rule it out."""
+        start = self.text.find(name)
+        return self.in_block or narration.relies_on(Prose(self.text), Span(start, start + len(name)), in_a_plan=False)
+
     def names_file(self, path: str) -> bool:
         return any(f"/{path}".endswith(f"/{each}") for each in self.files)
 
 
 class Sayings(NamedTuple):
+    all: list[Saying]
     by_term: Index[Saying]
     by_name: Index[Saying]  # of a file too
 
@@ -78,7 +82,8 @@ class Sayings(NamedTuple):
 
         def indexed() -> Sayings:
             found = [each for note in notes for each in memo.get(("sayings", note.path), note, partial(_read, note))]
-            return cls(Index(found, lambda each: each.terms), Index(found, lambda each: each.names | each.file_names))
+            by_name = Index(found, lambda each: each.names | each.file_names)
+            return cls(found, Index(found, lambda each: each.terms), by_name)
 
         return memo.get("sayings", notes, indexed)
 
@@ -99,5 +104,5 @@ def _sayings_in(entry: Entry) -> Iterator[Saying]:
             pieces = [prose] if passage.cells else prose.sentences
         section = passage if in_block else (entry.note, passage.headings[-1:])
         for each in pieces:
-            if 0 < len(each.text) <= _LONGEST and (in_block or not opens_in_past(each)):
+            if 0 < len(each.text) <= _LONGEST and (in_block or not narration.opens_in_past(each)):
                 yield Saying(entry, entry.document.at(each.span), each.text, section, in_block)

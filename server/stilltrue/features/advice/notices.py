@@ -16,7 +16,7 @@ from stilltrue.features.advice import decisions
 from stilltrue.features.advice.outdated import suspects
 from stilltrue.features.advice.relevance import Rulings, lines_of
 from stilltrue.features.advice.turns import Rewrite, Turn
-from stilltrue.features.advice.warnings import MOST_TOLD, brought_by, listed, warnings_in
+from stilltrue.features.advice.warnings import MOST_TOLD, brought_by, listed, rules_for, warnings_in
 from stilltrue.features.decision.recorder import headline
 from stilltrue.features.drafts.facts import Fact
 from stilltrue.features.drafts.wording import gist, note_line, shortened
@@ -78,8 +78,9 @@ class Notices:
         rewrites = list(self.turn.rewrites(self.snapshot, paths))
         if not rewrites:
             return
-        self._lifted()
-        new = self._untold(brought_by(rewrites, self._warnings, self.heard.known))
+        found = warnings_in(self.snapshot, rules_for(self.snapshot, rewrites))
+        self._lifted(found)
+        new = self._untold(brought_by(rewrites, found, self.heard.known))
         self._say("Stilltrue checked the change against this project's notes, and found:", listed(new))
         written = [
             each
@@ -140,9 +141,9 @@ class Notices:
             asked = f"which of these live entries, if any, does “{mask(headline(entry))}” ({entry.location}) replace?"
             self._say(f"Stilltrue: {asked} That one is to be marked as superseded.", lines_of(near))
 
-    def _lifted(self) -> None:
+    def _lifted(self, warnings: Iterable[Finding]) -> None:
         """The warnings that went though the code stayed as it was."""
-        standing, breaches = set(map(fingerprint, self._warnings)), self.heard.breaches
+        standing, breaches = set(map(fingerprint, warnings)), self.heard.breaches
         gone = [breaches.pop(key) for key in list(breaches) if key not in standing]
         if places := [place for place, path, code in gone if self._code_of(path) == code]:
             said = f"Stilltrue: {', '.join(places)} is gone because the rule was changed or set aside, not the code."

@@ -1,23 +1,47 @@
 """The warnings that an agent's work brought, and how they read to it."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from stilltrue.engine.check import check, fingerprint
 from stilltrue.engine.finding import Finding, Group, Severity
-from stilltrue.engine.registry import group_of
+from stilltrue.engine.registry import group_of, rules_of
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.advice.sayings import NAME, Sayings
 from stilltrue.features.advice.turns import Rewrite
+from stilltrue.repo.code.languages import language_for
+from stilltrue.repo.manifests import is_manifest
 from stilltrue.text.document import Document, Location, with_plain_ends
 from stilltrue.text.printing import one_line
 from stilltrue.transcripts.events import Action, ToolUse
 
 MOST_TOLD = 8
+_VALUE = re.compile(r"""\b\d[\d_.]*|"[^"\n]*"|'[^'\n]*'|\b(?:[Tt]rue|[Ff]alse)\b""")
 _SCOPE, _DEPENDENCY = "scope-drift", "dependency-drift"
 
 
 def warnings_in(snapshot: Snapshot, rules: Collection[str] | None = None) -> list[Finding]:
     return [finding for finding in check(snapshot, rules).findings if finding.severity.reaches(Severity.WARNING)]
+
+
+def rules_for(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> list[str]:
+    """Those worth the agent's wait after one step. What they miss, such as a count, is found at the turn's end."""
+
+    def may_outdate(rewrite: Rewrite) -> bool:
+        if not (rewrite.before and rewrite.now and language_for(rewrite.path)) or is_manifest(rewrite.path):
+            return True
+        old, new = (
+            "\n".join(lines[number] for hunk in rewrite.hunks for number in hunk[side])
+            for side, lines in enumerate((rewrite.old_lines, rewrite.new_lines))
+        )
+        if Counter(_VALUE.findall(old)) - Counter(_VALUE.findall(new)):
+            return True
+        return bool(Sayings.of(snapshot).by_name.holding(set(NAME.findall(old)) - set(NAME.findall(new))))
+
+    if any(snapshot.note(each.path) for each in rewrites):
+        return rules_of(*Group)
+    return rules_of(Group.CODE, *[Group.REPO] * any(map(may_outdate, rewrites)))
 
 
 def brought_by(

@@ -45,6 +45,11 @@ class Session:
         if "dependency-drift" not in self.append(f"scrape{run}.js", 'import * as cheerio from "cheerio";\n'):
             raise SystemExit("A banned import was not told in time.")
 
+    def revalue(self, run: int) -> None:
+        """In a file that was there when the turn began, so that the notes are held to the code again."""
+        (self.root / "limits.js").write_text(f"export const limit = {run + 1};\n")
+        self.hook("PostToolUse", tool_name="Write", tool_input={"file_path": "limits.js"})
+
     def start(self) -> None:
         """A hook would start the worker itself. As our own child, its processor time can be read."""
         self._worker = subprocess.Popen([self._program, "hook", "--worker"], env=self._environment)
@@ -85,6 +90,8 @@ def main(repository: Path, program: Path) -> None:
         subprocess.run(["git", "status"], cwd=root, capture_output=True, check=True)  # copying made the index stale
         with (root / "CLAUDE.md").open("a", encoding="utf-8") as note:
             note.write(BAN)
+        for name in ("bench.js", "limits.js"):
+            (root / name).write_text("export const limit = 0;\n")
         session = Session(root, program)
         hook, append = session.hook, session.append
         print("| hook | median | longest | mean CPU |\n|---|---|---|---|")
@@ -92,13 +99,16 @@ def main(repository: Path, program: Path) -> None:
             measure(session, "the first brief, from cold", lambda _: session.start(), runs=1)
             time.sleep(5)  # the model's first reply
             measure(session, "after an edit of code", lambda run: append("bench.js", f"export const n{run} = 1;\n"))
+            measure(session, "after an edit that changes a value", session.revalue)
+            measure(session, "at a turn's end", lambda _: hook("Stop"))
             measure(session, "after an edit with a banned import", session.drift)
             measure(session, "after an edit of a note", lambda run: append("CLAUDE.md", f"- Keep {run} tidy.\n"))
             measure(session, "a later brief", lambda _: session.briefed())
             measure(session, "nothing to do: a prompt", lambda run: hook("UserPromptSubmit", prompt=str(run)))
             edit = {"tool_name": "Write", "tool_input": {"file_path": "bench.js", "content": ""}}
             measure(session, "nothing to do: before an edit", lambda _: hook("PreToolUse", **edit))
-            measure(session, "nothing to do: after a read", lambda _: hook("PostToolUse", tool_name="Read"))
+            read = {"tool_name": "Read", "tool_input": {"file_path": "bench.js"}}
+            measure(session, "nothing to do: after a read", lambda _: hook("PostToolUse", **read))
             shell = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
             measure(session, "nothing to do: after a shell command", lambda _: hook("PostToolUse", **shell))
         finally:

@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from stilltrue.hooks import AGENTS, channel
+from stilltrue.hooks.main import MOST_BYTES
 from stilltrue.hooks.worker import dismiss_workers
 from stilltrue.store.cache import Cache
 from tests.support.hooking import BANNED
@@ -22,7 +23,7 @@ UNHURRIED = [
     "from stilltrue.hooks import main; main.TIME_LIMIT_SECONDS = 120; main.run_hook(['claude'])",
 ]
 START = '{"hook_event_name": "SessionStart", "session_id": "s"}'
-EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop"]
+EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop", "SubagentStart"]
 KEYS = [
     *("cwd", "session_id", "transcript_path", "tool_input", "toolArgs", "tool_response", "context_window", "prompt"),
     *("workspace_roots", "conversation_id", "file_path", "content", "old_string", "edits", "command", "source"),
@@ -67,6 +68,12 @@ def test_it_exits_0_without_a_word(root, arguments, stdin):
     assert not channel.published()
 
 
+def test_a_huge_payload_is_read_to_its_end_and_passed_over(root):
+    payload = json.dumps({"hook_event_name": "SessionStart", "more": [0] * (MOST_BYTES // 2)})
+    assert answer_to(root, payload) == ""
+    assert not channel.published()
+
+
 def test_it_does_not_wait_for_input_that_never_ends(root):
     with subprocess.Popen([*HOOK, "claude"], cwd=root, stdin=subprocess.PIPE) as hook:
         assert hook.wait(60) == 0
@@ -83,8 +90,8 @@ def test_with_nothing_to_do_it_imports_little(root):
 @given(
     name=st.sampled_from(AGENTS),
     event=st.sampled_from(EVENTS),
-    tool=st.sampled_from(["Write", "Edit", "Bash", "apply_patch"]),
-    arguments=st.dictionaries(st.sampled_from(["file_path", "content", "command"]), TEXTS),
+    tool=st.sampled_from(["Write", "Edit", "Bash", "apply_patch", "Read", "ExitPlanMode"]),
+    arguments=st.dictionaries(st.sampled_from(["file_path", "content", "command", "plan"]), TEXTS),
     fields=st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=3),
 )
 def test_odd_fields_get_an_answer(agent, name, event, tool, arguments, fields):

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,7 @@ class Project:
         self._memo = Memo()
         self._failures: set[Gap] = set()
         self._generation = 0
+        self._written: Collection[str] | None = None
 
     @classmethod
     def open(cls, path: Path, *, trusted: bool = True) -> "Project":
@@ -47,8 +48,12 @@ class Project:
         real = Path(os.path.realpath(path)) if path.is_dir() else Path(os.path.realpath(path.parent)) / path.name
         return "" if real == self.root else real.relative_to(self.root).as_posix()
 
-    def refresh(self) -> None:
-        """Call this when the disk may have changed. The next snapshot finds out what has, mostly without git."""
+    def refresh(self, written: Collection[str] | None = None) -> None:
+        """Call this when the disk may have changed. The next snapshot finds out what has, mostly without git.
+
+        With `written`, it looks at no other file's times: searches miss a change to one until a call without.
+        """
+        self._written = written
         if self._failures:  # what was worked out without git's answer must not outlast the failure
             self._memo, self._failures = Memo(), set()
         self._generation += 1
@@ -58,7 +63,9 @@ class Project:
     def tree(self, unsaved: Mapping[str, str] | None = None) -> Tree:
         memo = Memo(self._memo)
         git = memo.get("git", self._generation, self._git, lambda last: last is not None and last.is_as_it_was())
-        return Tree(self.root, git, dict(unsaved or {}), memo, self._generation)
+        tree = Tree(self.root, git, dict(unsaved or {}), memo, self._generation)
+        tree.written = self._written
+        return tree
 
     def snapshot(
         self, unsaved: Mapping[str, str] | None = None, *, since: str | None = None, now: dt.datetime | None = None

@@ -1,13 +1,13 @@
 """The way to a worker: a socket in a folder that only the user can open, or on Windows a named pipe.
 
 Both ends work in that folder, because a socket's path may have only about 100 characters.
-Importing pathlib, platformdirs, typing and multiprocessing would double a hook's time, so this does without them.
+Importing pathlib, platformdirs, typing, socket and multiprocessing would double a hook's time, so this does without.
 """
 
 # ruff: noqa: PTH103, PTH111, PTH117, PTH118, PTH123
 
+import _socket
 import os
-import socket
 import sys
 import time
 import zlib
@@ -30,19 +30,22 @@ else:
         """Frames messages as the worker's Listener, from multiprocessing, expects them."""
 
         def __init__(self, address: str) -> None:
-            with socket.socket(socket.AF_UNIX) as end:
-                end.connect(address)
-                self._stream = end.makefile("rwb")
+            self._end = _socket.socket(_socket.AF_UNIX)
+            try:
+                self._end.connect(address)
+            except OSError:
+                self._end.close()
+                raise
+            self._stream = open(self._end.fileno(), "rb", closefd=False)  # noqa: SIM115 - the socket is what is closed
 
         def send_bytes(self, data: bytes) -> None:
-            self._stream.write(len(data).to_bytes(4, "big") + data)
-            self._stream.flush()
+            self._end.sendall(len(data).to_bytes(4, "big") + data)
 
         def recv_bytes(self) -> bytes:
             return self._stream.read(int.from_bytes(self._stream.read(4), "big"))
 
         def close(self) -> None:
-            self._stream.close()
+            self._end.close()
 
     _open = Connection
     _CACHES = ("XDG_CACHE_HOME", "~/Library/Caches" if sys.platform == "darwin" else "~/.cache")

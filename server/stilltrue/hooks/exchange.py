@@ -50,7 +50,8 @@ class Exchange:
     def run(self, deliver: Callable[[bytes], None]) -> None:
         """`deliver` raises if the hook is no longer there."""
         call = self._call
-        self._project.refresh()
+        is_narrow = call.moment is Moment.AFTER_TOOL and not call.may_write
+        self._project.refresh([each.target for each in self._inside(call.edits)] if is_narrow else None)
         snapshot = self._project.snapshot()
         try:
             require_usable(snapshot)

@@ -4,12 +4,11 @@ import os
 import sys
 import threading
 
-from stilltrue.hooks import AGENTS
-from stilltrue.hooks.payloads import moment_of, read_payload
+from stilltrue.hooks import AGENTS, channel
 
 # With the start of the interpreter, this stays under 2 s.
 TIME_LIMIT_SECONDS = 1.5
-# Parsing cannot be interrupted. So a larger payload is passed over.
+# A larger payload is passed over, because parsing it could not be interrupted.
 MOST_BYTES = 8 << 20
 
 
@@ -39,12 +38,19 @@ def _answer(agent: str) -> None:
     data = sys.stdin.buffer.read(MOST_BYTES) if agent else b""
     while len(data) == MOST_BYTES and sys.stdin.buffer.read(MOST_BYTES):
         pass  # or the agent's write would fail
-    if len(data) == MOST_BYTES or moment_of(read_payload(data)) is None:
+    if not 0 < len(data) < MOST_BYTES:
         return
-    from stilltrue.hooks import channel
-
     request = b"\0".join([agent.encode(), os.getcwdb(), data])  # noqa: PTH109 (pathlib is slow to import)
-    if os.environ.get("STILLTRUE_NO_WORKER") or (worker := channel.reach()) is None:
+    is_alone = bool(os.environ.get("STILLTRUE_NO_WORKER"))
+    # Asking a worker that is there costs less than importing a parser for JSON.
+    worker = channel.reach() if channel.published() and not is_alone else None
+    if worker is None:
+        from stilltrue.hooks.payloads import moment_of, read_payload
+
+        if moment_of(read_payload(data)) is None:
+            return
+        worker = None if is_alone else channel.reach()
+    if worker is None:
         from stilltrue.hooks.answering import Answerer
 
         Answerer().answer(request, _print)

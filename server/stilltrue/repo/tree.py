@@ -3,7 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,7 @@ class Tree:
         self.unsaved = unsaved
         self.memo = memo
         self.generation = generation
+        self.written: Collection[str] | None = None  # see `Project.refresh`
         self.outside: set[str] = set()  # the only files beyond the root that may be read: an agent's own memory
         self.searched: dict[str, bytes] = {}  # the source files that have been read for a search
         self._read: dict[str, Document] = {}
@@ -143,9 +144,18 @@ class Tree:
         return {path.removeprefix("./").removesuffix(f"/{_PROBE}") for path in found}
 
     def _stamp_all(self) -> dict[str, Stamp]:
-        linked = tuple(f"{each}/" for each in self.listing.folders if os.path.islink(self._prefix + each))  # noqa: PTH114
+        last = self.memo.get("stamped", self.listing, list[dict[str, Stamp]])
+        if last and self.written is not None and all(path in last[0] for path in self.written):
+            stamps = last[0] | self._stamps_of(self.written, ())
+        else:
+            linked = tuple(f"{each}/" for each in self.listing.folders if os.path.islink(self._prefix + each))  # noqa: PTH114
+            stamps = self._stamps_of(self.listing.ordered, linked)
+        last[:] = [stamps]
+        return stamps
+
+    def _stamps_of(self, paths: Iterable[str], linked: tuple[str, ...]) -> dict[str, Stamp]:
         stamps = {}
-        for path in self.listing.ordered:
+        for path in paths:
             try:
                 info = os.lstat(self._prefix + path)
             except (OSError, ValueError):

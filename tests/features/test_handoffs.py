@@ -2,17 +2,61 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from stilltrue.engine.project import Project
-from stilltrue.features.handoff.draft import handoff_edit
-from stilltrue.features.handoff.handoffs import Told, corrected, draft_handoff, handoff, section_in
+from stilltrue.features.drafts.trial import save
+from stilltrue.features.handoff.handoffs import Told, draft_handoff, handoff, handoff_edits, section_in
+from stilltrue.features.handoff.points import NOTES, Point
+from stilltrue.features.handoff.redraft import Redraft
 from stilltrue.store.writer import ConflictError
 from stilltrue.text.document import Document
-from stilltrue.text.edits import by_file
 from tests.support.checking import warnings_in
 from tests.support.repos import git, stilltrue
 from tests.support.shop import now, shop
+from tests.support.transcripts import Claude
 
+# As release 0.1 wrote it for the shop, given a question and something not to redo.
+RELEASED = """\
+<!-- stilltrue:handoff -->
+## Handoff (2027-01-02, feat/refunds at e8f15ef)
+
+### State
+
+- Done: Add the refund rules
+- Done: Agree the refund window
+- In progress: Work out partial refunds
+- Untouched: Report refunds monthly
+
+### Decisions made
+
+- Prices are kept as whole cents — why: Floats lost pennies (from ADR-002)
+
+### Files changed
+
+- `shop/refunds.py`: Add the refund rules
+
+### Next steps
+
+- Work out partial refunds
+- Email the buyer
+- Show refunds on the invoice
+
+### Open questions
+
+- Is tea taxed?
+- Who pays the postage?
+
+### Do not redo
+
+- Vouchers confuse people
+- Superseded: Prices are kept as floats (from ADR-001)
+- Turned down: Decimal strings, which sort badly (from ADR-002)
+
+<!-- /stilltrue:handoff drafted:\
+780485934970800210111487101479573687869997264011461368669802090745396991175223519497441414 -->
+"""
 THEIRS = "# Handoff\r\n\r\nAsk Ana about the tax rules.  \r\n\r\n## Next steps\r\n- Call the bank"
 
 
@@ -20,21 +64,25 @@ def test_the_draft_comes_from_the_notes_and_git(tmp_path):
     snapshot = shop(tmp_path, "--- shop/mail.py\n")
     text = draft_handoff(snapshot, Told(do_not_redo=["Stripe's own emails"], files={"shop/mail.py": "a start"})).text
     assert [line for line in text.splitlines()[2:-1] if line] == [
+        "### Goal",
+        "- From `PLAN.md`: Let buyers get a refund.",
         "### State",
         "- Done: Add the refund rules",
         "- Done: Agree the refund window",
         "- In progress: Work out partial refunds",
         "- In progress: uncommitted edits to 1 file",
         "- Untouched: Report refunds monthly",
+        "### Next steps",
+        "- Work out partial refunds",
+        "- Email the buyer",
+        "- Show refunds on the invoice",
+        "### Limits",
+        "- Out of scope: `shop/legacy/`",
         "### Decisions made",
         "- Prices are kept as whole cents — why: Floats lost pennies (from ADR-002)",
         "### Files changed",
         "- `shop/mail.py`: a start",
         "- `shop/refunds.py`: Add the refund rules",
-        "### Next steps",
-        "- Work out partial refunds",
-        "- Email the buyer",
-        "- Show refunds on the invoice",
         "### Open questions",
         "- Who pays the postage?",
         "### Do not redo",
@@ -84,17 +132,17 @@ def test_a_marker_that_lost_its_partner_takes_no_text_with_it(tmp_path):
 
 def test_saving_a_draft_twice_adds_nothing_twice(tmp_path):
     text = draft_handoff(now(tmp_path)).text + "\nA last thought.\n"
-    document = Document.absent("HANDOFF.md")
     for _ in range(2):
-        document = by_file([handoff_edit(document, text)])[0].after
-    assert document.text.count("A last thought.") == 1
+        document = now(tmp_path).tree.document_or_absent("HANDOFF.md")
+        save(Project(tmp_path), handoff_edits(now(tmp_path), text, [], section_in(document)))
+    assert (tmp_path / "HANDOFF.md").read_text().count("A last thought.") == 1
 
 
 def test_a_draft_does_not_replace_a_handoff_that_came_after_it(tmp_path):
     draft = draft_handoff(now(tmp_path))
     handoff(Project(tmp_path), Told(done=["Theirs"]))
     with pytest.raises(ConflictError):
-        corrected(now(tmp_path), draft.text, section_in(draft.document))
+        handoff_edits(now(tmp_path), draft.text, draft.records, section_in(draft.document))
 
 
 def test_the_command_writes_only_on_yes(tmp_path):
@@ -112,8 +160,8 @@ def test_a_read_only_handoff_is_one_clear_error(tmp_path):
     assert (done.returncode, done.stderr) == (2, "stilltrue: HANDOFF.md is read-only. Nothing was written.\n")
 
 
-def test_on_the_trunk_the_last_commits_are_told_even_after_a_note_was_edited(tmp_path):
-    case = "=== commit 2026-03-02 Add the till\n--- till.py\n=== uncommitted\n--- DECISIONS.md\n## D1: Ship weekly\n"
+def test_on_the_trunk_the_last_commits_are_told_even_beside_uncommitted_work(tmp_path):
+    case = "=== commit 2026-03-02 Add the till\n--- till.py\n=== uncommitted\n--- tax.py\n"
     assert "- Done: Add the till\n" in draft_handoff(now(tmp_path, case)).text
 
 
@@ -148,3 +196,153 @@ def test_handoffs_at_once_all_count(tmp_path):
         list(pool.map(lambda n: stilltrue(tmp_path, "handoff", "--yes", "--done", f"Part {n}"), range(6)))
     text = (tmp_path / "HANDOFF.md").read_text(encoding="utf-8")
     assert [text.count(f"- Done: Part {n}\n") for n in range(6)] == [1] * 6
+
+
+def edit(root, *changes):
+    path = root / "HANDOFF.md"
+    text = path.read_text(encoding="utf-8")
+    for old, new in changes:
+        assert old in text
+        text = text.replace(old, new)
+    path.write_text(text, "utf-8")
+
+
+STEPS = "- Work out partial refunds\n- Email the buyer\n- Show refunds on the invoice\n"
+REORDERED = "- Show refunds on the invoice\n  - in red\n- Email the buyer, by Postmark\n- Work out partial refunds\n"
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_corrections_deletions_order_and_nesting_are_kept(tmp_path, released):
+    shop(tmp_path)
+    told = Told(do_not_redo=["Vouchers confuse people"], open_questions=["Is tea taxed?"])
+    now(tmp_path, f"--- HANDOFF.md\n{RELEASED}") if released else handoff(Project(tmp_path), told)
+    edit(tmp_path, (STEPS, REORDERED), ("- Done: Agree the refund window\n", ""))
+    now(tmp_path, "=== commit 2026-03-09 Add the mailer\n--- shop/mail.py\n")
+    for _ in range(2):
+        text = handoff(Project(tmp_path)).text
+        assert f"### Next steps\n\n{REORDERED}\n" in text
+        words = ("Agree the refund", "Done: Add the mailer", "Vouchers", "tea taxed", "Let buyers", "Nothing is")
+        assert [text.count(each) for each in words] == [0, 1, 1, 1, 1, 0]
+        assert text.endswith("\n<!-- /stilltrue:handoff -->")
+
+
+def test_a_handoff_that_git_puts_back_was_not_edited(tmp_path):
+    shop(tmp_path)
+    first = handoff(Project(tmp_path)).text
+    now(tmp_path, "=== commit 2026-03-09 Add the mailer\n--- shop/mail.py\n")
+    handoff(Project(tmp_path))
+    (tmp_path / "HANDOFF.md").write_text(first, "utf-8")
+    assert "Done: Add the mailer" in handoff(Project(tmp_path)).text
+
+
+def test_a_step_is_whole_and_one_that_is_done_is_no_step(tmp_path):
+    long = "Check each column" + ", and the next" * 20
+    plan = f"--- PLAN.md\n- [ ] Email the buyer\n- [ ] Migrate\n  - [ ] {long}\n"
+    text = draft_handoff(now(tmp_path, plan), Told(done=["Emailed the buyer"])).text
+    assert f"### Next steps\n\n- Migrate: {long}\n\n" in text
+
+
+def test_it_follows_the_plan_that_is_open(tmp_path):
+    plans = "--- PLAN.md\n## Goal\nSell tea.\n--- docs/PLAN.md\n## Goal\nSell buns.\n## Tasks\n- [ ] Buy flour\n"
+    snapshot = now(tmp_path, f"=== commit 2026-03-02\n{plans}")
+    texts = [draft_handoff(snapshot, plan=plan).text for plan in ("", "PLAN.md")]
+    assert [("buns" in text, "flour" in text, "tea" in text) for text in texts] == [
+        (True, True, False),
+        (False, False, True),
+    ]
+
+
+def test_the_session_enters_only_when_it_is_asked_for(tmp_path, home):
+    (root := tmp_path / "shop").mkdir()
+    shop(root)
+    chat = Claude(home, root).prompt("Speed up the nightly export. Don't touch the schema.")
+    chat.tool("TodoWrite", {"todos": [{"content": "Batch the rows", "status": "in_progress"}]}, "")
+    chat.run("DB_PASS=hunter22 pytest", failed=True)
+    assert "`--from-session all`" in stilltrue(root, "handoff", "--yes").stderr
+    assert "nightly" not in (root / "HANDOFF.md").read_text("utf-8")
+    stilltrue(root, "handoff", "--yes", "--from-session", "all")
+    text = handoff(Project(root)).text
+    words = (
+        "- Asked: Speed up the nightly export.",
+        "steps\n\n- Batch the rows\n\n",
+        "the schema",
+        "[secret] pytest` failed",
+    )
+    assert [each in text for each in (*words, "hunter22", "Let buyers")] == [True] * 4 + [False] * 2
+    chat.run("pytest").tool("TodoWrite", {"todos": [{"content": "Batch the rows", "status": "completed"}]}, "")
+    text = stilltrue(root, "handoff", "--yes", "--from-session", "tasks").stdout
+    assert (text.count("Batch the rows"), text.count("nightly"), text.count("the schema"), text.count("failed")) == (
+        1,
+        1,
+        1,
+        0,
+    )
+
+
+POINTS = [
+    *(
+        Point(name, f"{label}{word}")
+        for word in ("Sweep", "Paint", "Dig")
+        for name, label in (("State", "Done: "), ("Next steps", ""))
+    ),
+    *(Point("Open questions", f"{word}?") for word in ("Who", "When", "Where")),
+    *(Point("Files changed", f"`{name}.py`: about {name}") for name in "abc"),
+]
+OFFERS = st.lists(st.sampled_from(POINTS), unique=True)
+EDITS = st.lists(
+    st.tuples(
+        st.sampled_from(["delete", "correct", "nest", "under", "move", "type"]), st.integers(0, 99), st.integers(0, 99)
+    )
+)
+
+
+def redrafted(text, records, offered):
+    return Redraft(Document("HANDOFF.md", text), records).update("## Handoff (2026-03-09)", offered, {NOTES})
+
+
+def edited(text, edits):
+    lines = text.split("\n")
+    for serial, (how, one, other) in enumerate(edits):
+        if not (items := [index for index, line in enumerate(lines) if line.lstrip().startswith("- ")]):
+            break
+        at, to = items[one % len(items)], items[other % len(items)]
+        line = lines[at]
+        if how == "move":
+            lines.insert(to, lines.pop(at))
+        else:
+            lines[at : at + 1] = {
+                "delete": [],
+                "correct": [f"{line}, mine {serial}"],
+                "nest": [f"  {line}"],
+                "under": [line, f"  - mine {serial}"],
+                "type": [line, "", f"A thought, mine {serial}.", ""],
+            }[how]
+    return "\n".join(lines)
+
+
+def outline(text):
+    """Each line with its heading and, if it is indented, the outer line above it."""
+    heading = outer = ""
+    for line in filter(str.strip, text.split("\n")):
+        heading, outer = (line, "") if line[0] == "#" else (heading, outer if line[0] == " " else line)
+        if line != "- None recorded.":
+            yield heading, outer, line
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(OFFERS, EDITS, st.lists(OFFERS, max_size=3))
+def test_redrafting_undoes_no_edit(first, edits, later):
+    drafted, records = redrafted("", [], first)
+    text = edited(drafted, edits)
+    theirs = list(outline(text))
+    untouched = {(f"### {point.section}", f"- {point.text}", f"- {point.text}") for point in first}
+    removed = untouched & set(outline(drafted)) - set(theirs)
+    assert list(outline(redrafted(text, records, first)[0])) == theirs
+    for offered in later:
+        before = list(outline(text))
+        text, records = redrafted(text, records, offered)
+        after = list(outline(text))
+        assert [each for each in after if each in before] == [each for each in before if each in after]
+        assert set(theirs) - untouched <= set(after)
+        # A file is news again once it has been out of the change.
+        assert {each for each in removed if "Files" not in each[0]}.isdisjoint(after)

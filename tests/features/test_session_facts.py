@@ -80,6 +80,7 @@ def test_request_decisions_files_and_reply(home, root, agent):
         ("limit", "Don't change the public API."),
         ("decision", "Let's use Redis with password=[secret]"),
         ("file", "src/cart.py"),
+        ("reply", "Looking."),
         ("reply", "Coupons work. Tests are next."),
     ]
 
@@ -92,6 +93,13 @@ def test_a_choice_that_was_taken_back_is_not_offered(chat, root):
     chat.turn("Let's use MySQL.").turn("Don't use lodash.").turn("We'll use Redis.")
     chat.turn("Actually, let's use PostgreSQL.").turn("Let's use lodash.")
     assert said(root, About.DECISIONS) == ["We'll use Redis.", "Let's use PostgreSQL.", "Let's use lodash."]
+
+
+def test_a_choice_of_something_unknown_is_no_request(chat, root):
+    chat.turn("Honour the Retry-After header.").turn("Yes. Let's use frobtest for the new tests.")
+    chat.turn("Actually don't use frobtest. And leave the mail client alone.").turn("Write a handoff for tomorrow.")
+    assert said(root, About.REQUEST) == ["Honour the Retry-After header."]
+    assert said(root, About.DECISIONS) == ["Don't use frobtest.", "Leave the mail client alone."]
 
 
 def test_a_turn_that_was_taken_back_is_not_offered(home, root):

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { asText, type Client } from "../client";
 import type { HandoffDraft } from "../generated/messages";
+import { answered, literal } from "../prompts";
 
 const SCHEME = "stilltrue-draft";
 
@@ -38,7 +39,13 @@ class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
   }
 
   async make(project: vscode.Uri): Promise<{ uri: vscode.Uri; caveats: string[] }> {
-    const draft = await this.client.request("stilltrue/draftHandoff", project);
+    const plan = vscode.window.activeTextEditor?.document.uri;
+    const said = await pickFromSession(this.client, project);
+    const isHere = plan && vscode.workspace.getWorkspaceFolder(plan) === vscode.workspace.getWorkspaceFolder(project);
+    const draft = await this.client.request("stilltrue/draftHandoff", project, {
+      said,
+      ...(isHere && { plan: plan.toString() }),
+    });
     const uri = vscode.Uri.from({
       scheme: SCHEME,
       path: "/Handoff draft.md",
@@ -54,6 +61,7 @@ class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
     const saved = await this.client.request("stilltrue/saveHandoff", vscode.Uri.parse(uri.query), {
       text,
       base: draft.base,
+      records: draft.records,
     });
     await this.keep(uri, { ...draft, text, base: saved.base });
     this.saved.add(uri.fragment);
@@ -106,6 +114,23 @@ class Drafts implements vscode.FileSystemProvider, vscode.CodeLensProvider {
   private all(): Record<string, HandoffDraft> {
     return this.client.context.workspaceState.get(SCHEME, {});
   }
+}
+
+/** A transcript is private, so no line is ticked to begin with. */
+async function pickFromSession(client: Client, project: vscode.Uri): Promise<number[]> {
+  if (vscode.workspace.getConfiguration("stilltrue", project).get("meter.enabled") === false) {
+    return [];
+  }
+  const { source, lines } = await client.request("stilltrue/sessionFacts", project);
+  const rows = lines.map(({ kind, text }, index) => ({ label: kind, detail: literal(text), index }));
+  const options = {
+    title: `Write Handoff: from the session (${source})`,
+    placeHolder: "Tick what may go into the handoff",
+    canPickMany: true,
+    matchOnDetail: true,
+    ignoreFocusOut: true,
+  } as const;
+  return rows.length ? answered(await vscode.window.showQuickPick(rows, options)).map(({ index }) => index) : [];
 }
 
 function refuse(uri: vscode.Uri): never {

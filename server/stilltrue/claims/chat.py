@@ -28,13 +28,16 @@ def sentences_of(message: str, longest: int = _LONGEST_SENTENCE) -> Iterator[Pro
 
 def decision_in(sentence: Prose, lexicon: Lexicon) -> Prose | None:
     """The sentence without a lead-in such as "OK, so", if it settles something."""
-    keys = sentence.keys
-    start = next((index for index in range(len(keys)) if not _leads_in(keys, index)), len(keys))
-    said = sentence.between(start)
+    keys, said = sentence.keys, without_lead_in(sentence)
     clauses = [each for each in read(said) if not (each.is_label or each.aside or each.reason)]
     if not clauses or not all(each.holds for each in clauses) or WORDS["for_once"].within(keys):
         return None
     return said if _settles(clauses[0], lexicon) else None
+
+
+def without_lead_in(sentence: Prose) -> Prose:
+    keys = sentence.keys
+    return sentence.between(next((index for index in range(len(keys)) if not _leads_in(keys, index)), len(keys)))
 
 
 def proposals_in(sentence: Prose) -> Iterator[Prose]:

@@ -111,11 +111,12 @@ class _Tools:
         because: Annotated[str, Field(description="The reason.")] = "",
         supersedes: Annotated[str, Field(description="The id or PATH:LINE of an entry that this replaces.")] = "",
         amends: Annotated[str, Field(description="The id or PATH:LINE of an entry that this changes in part.")] = "",
+        series: Annotated[str, Field(description="An id's prefix, if the answer asks for one.")] = "",
     ) -> str:
         """Add a decision to the project's log, in the log's own shape. Record only what the user decided or agreed to.
         The answer lists related live entries. If it replaces one, repeat the call with `supersedes`."""
         self._snapshot()
-        return answers.record(self._project, text, because, supersedes=supersedes, amends=amends)
+        return answers.record(self._project, text, because, supersedes=supersedes, amends=amends, series=series)
 
     def confirm_entry(
         self,
@@ -159,11 +160,15 @@ class _Tools:
         next_steps: _Lines = (),
         open_questions: _Lines = (),
         do_not_redo: Annotated[_Lines, Field(description="What was tried and failed, and why.")] = (),
+        goal: Annotated[str, Field(description="What the user asked for.")] = "",
+        limits: Annotated[_Lines, Field(description="What the user said must or must not be done.")] = (),
     ) -> str:
         """Write the handoff that the next session starts from. It is drafted from the notes and git, so give what only
         this conversation knows, one short line an item. Text that a person wrote in the file is kept."""
         self._snapshot()
-        told = handoffs.Told(done, in_progress, untouched, decisions, files, next_steps, open_questions, do_not_redo)
+        told = handoffs.Told(
+            done, in_progress, untouched, decisions, files, next_steps, open_questions, do_not_redo, goal, limits
+        )
         written = handoffs.handoff(self._project, told)
         return "\n\n".join([f"Wrote {written.document.path}.", written.text, *written.caveats])
 

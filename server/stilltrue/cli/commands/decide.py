@@ -28,8 +28,7 @@ def command(text: str, because: str, output_format: str, **where: str) -> None:
     except WhichSeriesError as error:
         if not can_ask(output_format):
             raise
-        question = f"The log's series end at {' and '.join(error.last.values())}. Which does this continue?"
-        where["series"] = click.prompt(question, type=click.Choice(list(error.last), case_sensitive=False))
+        where["series"] = click.prompt(error.question, type=click.Choice(list(error.last), case_sensitive=False))
         recorded = decide(project, text, because, **where)
     if output_format == "json":
         replaced = _as_json(recorded.replaced) if recorded.replaced else None

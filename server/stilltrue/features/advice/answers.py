@@ -85,14 +85,16 @@ def findings_in(snapshot: Snapshot, path: str, *, only_new: bool = False) -> str
     return "\n".join(filter(None, [summary, _listed(lines, "A path narrows this.")]))
 
 
-def record(project: Project, text: str, because: str = "", *, supersedes: str = "", amends: str = "") -> str:
+def record(
+    project: Project, text: str, because: str = "", *, supersedes: str = "", amends: str = "", series: str = ""
+) -> str:
     """An agent learns what its decision replaces from the answer. So a second call marks that, and adds no twin."""
     with locked(project.root):
         project.refresh()
         snapshot = project.snapshot()
         twin = next((entry for entry in reversed(snapshot.ledger.live) if _says(entry, text, because)), None)
         if twin is None or (supersedes and amends):
-            return _recorded_text(decide(project, text, because, supersedes=supersedes, amends=amends))
+            return _recorded_text(decide(project, text, because, supersedes=supersedes, amends=amends, series=series))
         known = f"{_reference(twin)} records this already."
         old = find_entry(snapshot, supersedes or amends) if supersedes or amends else twin
         if old is twin:

@@ -28,6 +28,7 @@ class WhichSeriesError(StilltrueError):
             f"Give the series to continue: {' or '.join(last)}. Nothing was written."
         )
         self.last = last
+        self.question = f"The log's series end at {' and '.join(last.values())}. Which does this decision continue?"
 
 
 def prefix_of(entry: Entry) -> str:

@@ -4,17 +4,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from itertools import dropwhile
 from typing import NamedTuple
 
-from stilltrue.claims.chat import LOOKED_AT, decision_in, sentences_of
+from stilltrue.claims.chat import LOOKED_AT, decision_in, sentences_of, without_lead_in
 from stilltrue.claims.lexicon import Lexicon
 from stilltrue.claims.words import WORDS as CLAIM_WORDS
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts.wording import gist, note_line, sentence
-from stilltrue.features.meter.basis import MeterBasis
 from stilltrue.features.meter.commands import working_words
-from stilltrue.features.meter.meters import Meter
-from stilltrue.features.meter.wording import age
 from stilltrue.features.meter.words import content_words
 from stilltrue.language import rules
 from stilltrue.language.clause import Modality, Role
@@ -25,9 +23,13 @@ from stilltrue.text.prose import Prose
 from stilltrue.transcripts.events import Action, Event, Outcome, Prompt, Reply, Rewind, Task, ToolUse
 
 _MESSAGE = 500  # characters, filled with whole sentences
-_LATER_REQUESTS = 3
+_LATER_REQUESTS, _REPORTS = 3, 2
 _REQUEST_WORDS = 3  # with fewer, a prompt only nudges: "go on", "yes, do that"
 _LONGEST_LINE = 240
+# "Read HANDOFF.md and go on" and "write a handoff" say nothing of the work.
+_ABOUT_THE_SESSION = re.compile(
+    r"\A(?=.{0,120}\Z).*\b(?:hand-?off(?:\.md)?|checkpoint)(?:[.,]|$| (?:and|now|for|please)\b)", re.IGNORECASE
+)
 _EXIT_CODE = re.compile(r"exit(?:ed with)? code:? (-?\d+)", re.IGNORECASE)
 _COMPLAINTS = (r"^FAILED ", r"\w(?:Error|Exception)\b.*\w|\berror\b.*:|^panic", r"\bFAIL|\b(?:failed|not found)\b")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -39,7 +41,7 @@ class About(StrEnum):
     DECISIONS = auto()  # and limits, where no note has them
     FILES = auto()
     FAILURE = auto()  # the last command that failed and has not passed since
-    REPLY = auto()  # the agent's last words
+    REPLY = auto()  # how the agent ended its last turns
 
 
 class SessionFact(NamedTuple):
@@ -70,6 +72,11 @@ class _Turn:
 
 def session_facts(snapshot: Snapshot) -> Offer:
     """Of the session that the meter follows. Nothing if there is none."""
+    # The language server's first check does not wait for the meter to load.
+    from stilltrue.features.meter.basis import MeterBasis
+    from stilltrue.features.meter.meters import Meter
+    from stilltrue.features.meter.wording import age
+
     basis = MeterBasis(snapshot)
     session = Meter(basis, skim_above=0).session
     if session is None:
@@ -80,14 +87,17 @@ def session_facts(snapshot: Snapshot) -> Offer:
     settled = {said.text: kept for prompt in prompts for said in prompt if (kept := _settled(said, lexicon))}
     standing = [said for said in _standing(list(settled.values()), lexicon) if not basis.is_recorded(said.text)]
     edited = dict.fromkeys(use.target for use in uses if use.changed_a_file)
+    tasks = _task_list(uses)
+    # Without a task list, only the agent's own reports say what is done.
+    reports = [] if tasks else [turn for turn in turns[:-1] if any(use.changed_a_file for use in turn.uses)][-_REPORTS:]
     facts = [
         *(SessionFact(About.REQUEST, text) for text in _requests(prompts, settled)),
-        *(SessionFact(About.TASKS, note_line(mask(task.text)), task.progress) for task in _task_list(uses)),
-        *(SessionFact(About.DECISIONS, _capital(said.text), is_limit=_is_limit(said, lexicon)) for said in standing),
+        *(SessionFact(About.TASKS, note_line(mask(task.text)), task.progress) for task in tasks),
+        *(SessionFact(About.DECISIONS, _capital(said.text), is_limit=_binds(said)) for said in standing),
         # What git ignores, or what lies outside the project, is not for a shared file to name.
         *(SessionFact(About.FILES, path) for path in edited if path in snapshot.tree.listing.files),
         SessionFact(About.FAILURE, _last_failure(uses).replace(f"{snapshot.tree.root}/", "")),
-        SessionFact(About.REPLY, _opening(_sentences(turns[-1].reply))),
+        *(SessionFact(About.REPLY, _opening(_sentences(turn.reply))) for turn in [*reports, turns[-1]]),
     ]
     source = f"{session.title}, {age(session.as_of, snapshot.now)}"
     return Offer(source, list(dict.fromkeys(fact for fact in facts if gist(fact.text))))
@@ -139,7 +149,8 @@ def _requests(prompts: Sequence[Sequence[Prose]], settled: dict[str, Prose]) -> 
     asked: list[str] = []
     for prompt in prompts:
         kept = [said for said in prompt if said.text not in settled or (not asked and said is prompt[0])]
-        if len(content_words(Prose(text := _opening(kept)))) >= _REQUEST_WORDS:
+        kept = list(dropwhile(lambda said: len(said.text.split()) < 2 and said.text.isascii(), kept))  # "Yes.", "Nice."
+        if len(content_words(Prose(text := _opening(kept)))) >= _REQUEST_WORDS and not _ABOUT_THE_SESSION.search(text):
             asked.append(text)
     return asked[:1] + asked[1:][-_LATER_REQUESTS:]
 
@@ -147,26 +158,32 @@ def _requests(prompts: Sequence[Sequence[Prose]], settled: dict[str, Prose]) -> 
 def _settled(said: Prose, lexicon: Lexicon) -> Prose | None:
     if decided := decision_in(said, lexicon):
         return decided
+    said = without_lead_in(said)
     is_lasting = not (said.text.endswith(("?", ":")) or CLAIM_WORDS["for_once"].within(said.keys))
-    return said if is_lasting and len(content_words(said)) > 1 and _binds(said) else None
+    return said if is_lasting and content_words(said) and (_binds(said) or _chooses(said)) else None
 
 
 def _binds(said: Prose) -> bool:
     """An order in a chat is mostly the work itself, and a "no" a complaint. These bound the work."""
     clauses, opening = read(said), said.keys[:2]
-    if not clauses or "i" in opening or opening == ("no", ","):
+    if not clauses or "i" in opening:
         return False
     first = clauses[0]
     if first.verb is None:
-        return rules.forbids(said) and "," not in said.keys  # "No new dependencies"
-    is_order = first.modality is Modality.ORDER
-    is_narrow = first.lemma in ("keep", "leave") or "only" in opening or any(first.having(Role.PASSED_OVER))
+        return rules.forbids(said) and "," not in said.keys and len(content_words(said)) > 1  # "No new dependencies"
+    is_narrow = first.modality is Modality.ORDER and (first.lemma in ("keep", "leave") or "only" in opening)
     has_object = any(not each.is_everybody for each in first.phrases)
-    return "must" in said.keys or (has_object and (rules.forbids(said) or (is_order and is_narrow)))
+    return "must" in said.keys or (has_object and (rules.forbids(said) or is_narrow))
 
 
-def _is_limit(said: Prose, lexicon: Lexicon) -> bool:
-    return rules.forbids(said) or not decision_in(said, lexicon)
+def _chooses(said: Prose) -> bool:
+    """ "Let's use X" and "do it by X, not Y", whether or not X is known."""
+    return any(
+        (each.is_the_speakers and each.lemma == "use" and not any(each.having(Role.AIM)))
+        or (each.modality is Modality.ORDER and any(each.having(Role.PASSED_OVER)))
+        for each in read(said)[:1]
+        if each.holds
+    )
 
 
 def _standing(decisions: Sequence[Prose], lexicon: Lexicon) -> Iterator[Prose]:

@@ -1,7 +1,7 @@
 """Where the work stands, going by the notes and git."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.claims.scope import is_test
@@ -10,7 +10,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts.copies import handoff_span
 from stilltrue.features.drafts.facts import Doubts, Fact, Topic
 from stilltrue.features.drafts.quotes import quote
-from stilltrue.features.drafts.wording import gist, note_line, plain, shortened, slug
+from stilltrue.features.drafts.wording import gist, note_line, plain, slug
 from stilltrue.notes.background import is_a_backlog
 from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Reach, Role, Shape, Status
 from stilltrue.repo.code import SymbolKind
@@ -26,6 +26,7 @@ _NAMED_KINDS = (SymbolKind.FUNCTION, SymbolKind.CLASS, SymbolKind.TYPE, SymbolKi
 
 class Commit(NamedTuple):
     subject: str
+    day: dt.date
     paths: list[str]
 
 
@@ -39,11 +40,19 @@ def default_name(snapshot: Snapshot) -> str:
 
 
 def active_plan(snapshot: Snapshot) -> Note | None:
-    """Of several unfinished plans, the one that the change touches, or else the one nearest to the root."""
+    """Of several unfinished plans, one with open tasks: that which the change touches, or else was last committed."""
     plans = [note for note in snapshot.notes if note.role is Role.PLAN and not note.historical and not note.problems]
     changed = snapshot.repo.change.paths
     plans = [note for note in plans if note.reach is Reach.PROJECT or note.path in changed]
-    return min(plans, key=lambda n: (is_a_backlog(n), n.path not in changed, n.path.count("/"), n.path), default=None)
+    history = commits(snapshot, None) if len(plans) > 1 else []
+
+    def likelihood(plan: Note) -> tuple[object, ...]:
+        is_changed = plan.path in changed
+        is_open = plan.has_open_tasks or (is_changed and not any(entry.progress for entry in plan.entries))
+        age = next((index for index, commit in enumerate(history) if plan.path in commit.paths), len(history))
+        return is_a_backlog(plan), not is_open, not is_changed, age, plan.path.count("/"), plan.path
+
+    return min(plans, key=likelihood, default=None)
 
 
 def handoff_note(snapshot: Snapshot) -> Note | None:
@@ -51,8 +60,8 @@ def handoff_note(snapshot: Snapshot) -> Note | None:
     return min(notes, key=lambda note: note.path.count("/"), default=None)
 
 
-def working_notes(snapshot: Snapshot) -> list[Note]:
-    """The notes that say what is under way, the likeliest to be current first."""
+def working_notes(snapshot: Snapshot, plan: Note | None = None) -> list[Note]:
+    """The notes that say what is under way, the likeliest to be current first. A `plan` leads, and no other is read."""
     name = default_name(snapshot)
     own = [note for note in snapshot.notes if note.checkpoint and note.checkpoint.name.lower() in (name, "checkpoint")]
     rest = [note for note in snapshot.notes if note.role is Role.STANDING and not (note.rulebook or note.folder)]
@@ -63,15 +72,15 @@ def working_notes(snapshot: Snapshot) -> list[Note]:
     ]
     own = own or [note for _, note in sorted(dated, key=lambda pair: pair[0])[-1:]]
     rest = [note for note in rest if not note.checkpoint]
-    notes = [*own, handoff_note(snapshot), active_plan(snapshot), *rest]
+    notes = [plan, *own, handoff_note(snapshot), plan or active_plan(snapshot), *rest]
     return list(dict.fromkeys(note for note in notes if note and not note.historical))
 
 
-def tasks(snapshot: Snapshot, doubts: Doubts, *states: Progress, but: Note | None = None) -> list[Fact]:
+def tasks(snapshot: Snapshot, doubts: Doubts, *states: Progress, notes: Sequence[Note]) -> list[Fact]:
     """The tasks in these states, each once. One with subtasks is told by them."""
     found: dict[str, Fact] = {}
     finished = {gist(task_text(e)) for e in snapshot.ledger.entries if e.progress in (Progress.DONE, Progress.DROPPED)}
-    for note in (note for note in working_notes(snapshot) if note is not but):
+    for note in notes:
         done = [entry for entry in note.entries if entry.live and entry.progress is Progress.DONE]
         entries = [entry for entry in (*open_tasks(note), *done) if entry.progress in states]
         items = [entry for entry in entries if entry.shape is not Shape.HEADING]
@@ -100,33 +109,42 @@ def task_text(entry: Entry) -> str:
     prose, mark = entry.passages[0].prose, entry.progress_at
     if entry.shape is Shape.ROW:
         cells = (cell.prose for cell in entry.passages[0].cells)
-        return shortened(
-            ": ".join(cell.plain for cell in cells if cell and not (mark and cell.span.overlaps(mark))), 160
-        )
+        return ": ".join(cell.plain for cell in cells if cell and not (mark and cell.span.overlaps(mark)))
     if mark and prose.span.covers(mark):
         before, after = prose.cut(0, mark.start - prose.start), prose.cut(mark.end - prose.start)
         prose = max(before, after, key=lambda part: len(part.text))
-    return shortened(plain(entry.document, prose).strip(" ([—–-←:\ufe0f"), 160)
+    return plain(entry.document, prose).strip(" ([—–-←:\ufe0f")
+
+
+def with_its_parent(entry: Entry) -> str:
+    """A subtask's text, after that of the item which it is nested in."""
+    parent = entry.parent if entry.parent and entry.parent.shape is Shape.ITEM else None
+    return f"{with_its_parent(parent).rstrip('.')}: {task_text(entry)}" if parent else task_text(entry)
 
 
 def next_steps(snapshot: Snapshot, doubts: Doubts, but: Note | None = None) -> list[Fact]:
     """Nothing that is in doubt: a stale task is most likely done."""
-    return [fact for fact in tasks(snapshot, doubts, Progress.STARTED, Progress.OPEN, but=but) if not fact.doubt]
+    notes = [note for note in working_notes(snapshot) if note is not but]
+    return [fact for fact in tasks(snapshot, doubts, Progress.STARTED, Progress.OPEN, notes=notes) if not fact.doubt]
 
 
 def phase(steps: list[Fact]) -> str:
     """The heading of the plan under which the next step stands."""
     for entry in (step.entry for step in steps if step.entry and step.entry.note.role is Role.PLAN):
         numbered = [heading for heading in entry.passages[0].headings[1:] if any(c.isdigit() for c in heading.text)]
-        return shortened(note_line(numbered[0].plain), 80) if numbered else ""
+        return note_line(numbered[0].plain) if numbered else ""
     return ""
 
 
 def goal(plan: Note | None) -> str:
-    if plan is None:
-        return ""
-    section = sections_of(plan.document, "plan").get("Goal")
-    return shortened(note_line(section.points[0].plain), 240) if section and section.points else ""
+    """With the list that its first line leads into."""
+    first, *rest = points_under(plan, "Goal") or [""]
+    return f"{first} {'; '.join(rest)}".strip() if first.endswith(":") else first
+
+
+def points_under(plan: Note | None, heading: str) -> list[str]:
+    section = sections_of(plan.document, "plan").get(heading) if plan and plan.path.lower().endswith(".md") else None
+    return [plain(plan.document, point) for point in section.points] if plan and section else []
 
 
 def open_questions(notes: list[Note]) -> list[str]:
@@ -134,7 +152,7 @@ def open_questions(notes: list[Note]) -> list[str]:
     for note in (note for note in notes if note.path.lower().endswith(".md")):
         section, drafted = sections_of(note.document, "plan").get("Open questions"), handoff_span(note.document)
         if section and not (drafted and drafted.covers(section.heading.span)):
-            found += [shortened(note_line(point.plain), 200) for point in section.points]
+            found += [note_line(point.plain) for point in section.points]
     return list(dict.fromkeys(found))
 
 
@@ -145,7 +163,7 @@ def given_up(entry: Entry) -> Iterator[str]:
             is_option = passage.shape is Shape.ITEM or (passage.shape is Shape.PARAGRAPH and passage.label)
             if is_option and not (passage.lead and passage.lead.shape is Shape.ITEM and passage.lead.body):
                 is_field = passage.shape is Shape.PARAGRAPH
-                yield shortened(quote(entry, passage, passage.body if is_field else passage.prose, alone=True), 160)
+                yield quote(entry, passage, passage.body if is_field else passage.prose, alone=True)
 
 
 def retired_decisions(snapshot: Snapshot) -> list[Entry]:
@@ -172,7 +190,10 @@ def commits(snapshot: Snapshot, since: str | None, limit: int = MAX_COMMITS) -> 
     git, head = snapshot.tree.git, snapshot.tree.head
     if git is None or head is None:
         return []
-    options = ("--format=%x01%s", "--name-only", "--relative", "--no-renames", "--no-merges", f"-{limit}")
+    options = ("--format=%x01%cs %s", "--name-only", "--relative", "--no-renames", "--no-merges", f"-{limit}")
     output = git.text("log", *options, f"{since}..{head}" if since else head, "--") or ""
     records = (record.split("\n") for record in output.split("\x01")[1:])
-    return [Commit(shortened(note_line(subject), 100), list(filter(None, paths))) for subject, *paths in records]
+    return [
+        Commit(note_line(head[11:]), dt.date.fromisoformat(head[:10]), list(filter(None, paths)))
+        for head, *paths in records
+    ]

@@ -1,38 +1,45 @@
-"""A handoff, drafted from the notes and git. It lives in a marked section, so the file may be anybody's."""
+"""What a handoff says: what the caller tells, what is taken from the session, and what the notes and git show."""
 
-import hashlib
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import datetime as dt
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from stilltrue.engine.finding import Finding
-from stilltrue.engine.layouts import LAYOUTS
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import copies, work
+from stilltrue.features.drafts.bearing import bearing_on
 from stilltrue.features.drafts.facts import DISPUTES, Doubts, Fact, Topic, located
 from stilltrue.features.drafts.quotes import statement_of
-from stilltrue.features.drafts.ranking import ranked
-from stilltrue.features.drafts.stamps import id_number
-from stilltrue.features.drafts.wording import block_after, gist, note_line
-from stilltrue.notes.model import Kind, Progress, Role
-from stilltrue.rules.form.plan_cost import listed_in
-from stilltrue.text.document import LINE_END, Document
-from stilltrue.text.edits import Edit
+from stilltrue.features.drafts.ranking import fitted, freshness, ranked
+from stilltrue.features.drafts.session import About, SessionFact
+from stilltrue.features.handoff.points import (
+    DECISIONS,
+    DONE,
+    FILES,
+    GOAL,
+    KEPT,
+    LIMITS,
+    NEXT,
+    QUESTIONS,
+    SETTLED,
+    STARTED,
+    STATE,
+    TOLD,
+    UNTOUCHED,
+    Point,
+)
+from stilltrue.features.meter.words import content_words
+from stilltrue.notes.model import Kind, Note, Progress, Role
+from stilltrue.rules.form.plan_cost import listed_in, open_tasks
+from stilltrue.store.records import FOLDER
 from stilltrue.text.plurals import counted
+from stilltrue.text.prose import Prose
 
-DEFAULT_PATH = "HANDOFF.md"
-MAX_FILES = 15
-_FEW = 5
-_NOTHING = "None recorded."
-_DRAFTED = re.compile(r"/stilltrue:handoff drafted:(\d*)")
-_MARKER = re.compile(r"<!-- /?stilltrue:handoff[^>]*-->")
-_DIGEST = 6
-_TASKS = ("State", "Next steps")
-_STATES = ("Done", "In progress", "Untouched")
-_STATE = re.compile(rf"- (?:({'|'.join(_STATES)}): )?(.*)")
-
-Sections = dict[str, list[str]]
+MAX_FILES = 20
+_FEW, _STEPS, _TRUNK_COMMITS = 5, 3, 3
+_LIMIT_TOKENS, _DECISION_TOKENS = 150, 200
+# On the trunk, nothing marks where the work began.
+_RECENT = dt.timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -47,191 +54,161 @@ class Told:
     next_steps: Sequence[str] = ()
     open_questions: Sequence[str] = ()
     do_not_redo: Sequence[str] = ()
+    goal: str = ""
+    limits: Sequence[str] = ()
 
-    def sections(self, change: Callable[[str], str]) -> Sections:
-        def said(texts: Sequence[str], label: str = "") -> list[str]:
-            return [label + change(text) for text in texts if text.strip()]
-
-        states = zip(_STATES, (self.done, self.in_progress, self.untouched), strict=True)
-        return {
-            "State": [line for state, texts in states for line in said(texts, f"{state}: ")],
-            "Decisions made": said(self.decisions),
-            "Files changed": [line for path, why in (self.files or {}).items() for line in said([why], f"`{path}`: ")],
-            "Next steps": said(self.next_steps),
-            "Open questions": said(self.open_questions),
-            "Do not redo": said(self.do_not_redo),
-        }
-
-
-def drafted_sections(snapshot: Snapshot, findings: Sequence[Finding]) -> Sections:
-    doubts, change = Doubts(findings), snapshot.repo.change
-    own = work.commits(snapshot, change.base) if change.base else []
-    # On the trunk, committed work is no part of the change. Edits to notes, as by the last handoff, are no work.
-    commits = own or (work.commits(snapshot, None, 3) if all(map(snapshot.note, change.paths)) else [])
-    facts = [fact for fact in ranked(snapshot, findings) if fact.entry and fact.entry.kind is Kind.DECISION]
-    facts = [fact for fact in facts if fact.span is None and fact.topic is not Topic.NAME and not fact.doubt]
-    facts = [fact for fact in facts if not work.is_handed(fact)]
-    facts.sort(key=lambda fact: _recency(snapshot, fact))
-    decided = facts[:_FEW]
-
-    def tasks(state: Progress) -> list[str]:
-        return [fact.text for fact in work.tasks(snapshot, doubts, state) if not (fact.doubt or work.is_handed(fact))]
-
-    steps = [step.text for step in work.next_steps(snapshot, doubts) if not work.is_handed(step)][:3]
-    uncommitted = [f"uncommitted edits to {counted(len(change.uncommitted), 'file')}"] if change.uncommitted else []
-    state = {
-        "Done": [*([commit.subject for commit in commits][:_FEW]), *tasks(Progress.DONE)[-3:]],
-        "In progress": [*tasks(Progress.STARTED)[:_FEW], *uncommitted],
-        "Untouched": _few([task for task in tasks(Progress.OPEN) if task not in steps], 3),
-    }
-    disputes = [f"Disputed: {located(finding)}" for finding in findings if finding.rule in DISPUTES]
-    retired = [f"{e.status.capitalize()}: {copies.cited(statement_of(e), e)}" for e in work.retired_decisions(snapshot)]
-    options = [
-        f"Turned down: {copies.cited(option, fact.entry)}"
-        for fact in decided
-        if fact.entry
-        for option in work.given_up(fact.entry)
-    ]
-    return {
-        "State": [
-            line
-            for label, points in state.items()
-            for line in [f"{label}: {point}" for point in points] or [_nothing_as(label)]
-        ],
-        "Decisions made": [fact.line for fact in decided],
-        "Files changed": _few(list(_files(snapshot, commits)), MAX_FILES),
-        "Next steps": steps,
-        "Open questions": _few([*work.open_questions(work.working_notes(snapshot)), *disputes]),
-        "Do not redo": [*retired[-3:], *options[:_FEW]],
-    }
-
-
-def section_text(snapshot: Snapshot, document: Document, sections: Sections, told: Sections) -> str:
-    """The marked section. Only what is drafted gets a digest, so what is told, typed or corrected is carried over."""
-    head, name = snapshot.tree.head, work.branch(snapshot)
-    stamp = (
-        f"{snapshot.now.astimezone():%Y-%m-%d}" + (f", {name}" if name else "") + (f" at {head[:7]}" if head else "")
-    )
-    given = {heading: _bullets(points) for heading, points in told.items()}
-    theirs = _without_moved(_written_by_hand(document), given)
-    tasks = {_task(line)[1] for heading in _TASKS for line in (*given[heading], *theirs.get(heading, []))}
-    drafted = [f"## Handoff ({note_line(stamp)})"]
-    lines = [drafted[0], *(["", *theirs[""]] if theirs.get("") else [])]
-    for heading, points in sections.items():
-        kept = theirs.get(heading, [])
-        new = [line for line in given[heading] if line not in kept]
-        subjects = {*map(_subject, (*new, *kept)), *(f"- {_nothing_as(_task(line)[0])}" for line in (*new, *kept))}
-        ours = [line for line in _bullets(points) if _subject(line) not in subjects]
-        ours = [line for line in ours if heading not in _TASKS or _task(line)[1] not in tasks]
-        ours = ours or [f"- {_NOTHING}"] * (not kept and not new)
-        drafted += ours
-        # A list of theirs goes first. Anything else, such as a paragraph or a sub-bullet, follows ours.
-        is_list = all(line.startswith("- ") for line in kept[:1]) and all(line[:1] in ("-", " ") for line in kept)
-        lines += ["", f"### {heading}", "", *new, *([*kept, *ours] if is_list else [*ours, *kept])]
-    return _marked("\n".join(lines), "".join(dict.fromkeys(map(_digest, drafted))))
-
-
-def _bullets(points: Sequence[str]) -> list[str]:
-    return [f"- {text}" for point in dict.fromkeys(points) if (text := note_line(point).replace("<!--", "&lt;!--"))]
-
-
-def _nothing_as(state: str) -> str:
-    return f"Nothing is recorded as {state.lower()}."
-
-
-def _task(line: str) -> tuple[str, str]:
-    """The state that a line gives, if any, and what it gives it for."""
-    found = _STATE.fullmatch(line)
-    return (found[1] or "", gist(found[2])) if found else ("", line)
-
-
-def _without_moved(theirs: Sections, given: Sections) -> Sections:
-    """A task that is now told in another state leaves its old place, unless something is written under it."""
-    now = [line for heading in _TASKS for line in given[heading]]
-    moved = {_task(line)[1] for line in now}
-    return {
-        heading: [
-            line
-            for line, below in pairwise([*lines, ""])
-            if heading not in _TASKS or line in now or _task(line)[1] not in moved or below.startswith((" ", "\t"))
+    def points(self, masked: Callable[[str], str]) -> list[Point]:
+        lists = [
+            (GOAL, "", [self.goal]),
+            (STATE, f"{DONE}: ", self.done),
+            (STATE, f"{STARTED}: ", self.in_progress),
+            (STATE, f"{UNTOUCHED}: ", self.untouched),
+            (NEXT, "", self.next_steps),
+            (LIMITS, "", self.limits),
+            (DECISIONS, "", self.decisions),
+            *((FILES, f"`{path}`: ", [why]) for path, why in (self.files or {}).items()),
+            (QUESTIONS, "", self.open_questions),
+            (SETTLED, "", self.do_not_redo),
         ]
-        for heading, lines in theirs.items()
-    }
+        return [
+            Point.of(name, label + masked(text), TOLD) for name, label, texts in lists for text in texts if text.strip()
+        ]
 
 
-def handoff_edit(document: Document, text: str) -> Edit:
-    """Put a section, corrected or not, in the place of the last one, or else at the end."""
-    # Whatever was typed outside the markers goes inside, or each save of a draft would add it again.
-    drafted = _DRAFTED.search(text)
-    text = _marked(_MARKER.sub("", text).strip(), drafted[1] if drafted else "")
-    if span := copies.handoff_span(document):
-        return Edit(document, span, text)
-    return block_after(document, len(document.text), text)
+def session_points(facts: Sequence[SessionFact]) -> Iterator[Point]:
+    """A decision outlives its session. The rest gives way to the next session's. Files are told with git's."""
+    first = next((fact for fact in facts if fact.about is About.REQUEST), None)
+    has_steps = any(fact.progress in (Progress.STARTED, Progress.OPEN) for fact in facts)
+    for fact in facts:
+        about, text = fact.about, fact.text
+        if about is About.REQUEST:
+            yield Point.of(GOAL, f"{'Asked' if fact is first else 'Then asked'}: {text}", about)
+        elif about is About.DECISIONS:
+            yield Point.of(LIMITS if fact.is_limit else DECISIONS, text, KEPT)
+        elif about is About.FAILURE:
+            yield Point.of(STATE, text, about) if has_steps else Point.of(NEXT, f"Mend this: {text}", about)
+        elif about is About.REPLY:
+            yield Point.of(STATE, f"The agent {'last ' * (fact is facts[-1])}said: {text}", about)
+        elif fact.progress in (Progress.DONE, Progress.STARTED):
+            yield Point.of(STATE, f"{DONE if fact.progress is Progress.DONE else STARTED}: {text}", about)
+        if fact.progress in (Progress.STARTED, Progress.OPEN):
+            yield Point.of(NEXT, text, about)
 
 
-def _marked(text: str, digests: str) -> str:
-    return f"{copies.HANDOFF_START}\n{text}\n\n<!-- /stilltrue:handoff drafted:{digests} -->"
+class Draft:
+    """What the notes and git add to the points that are `given`: told, taken from the session, or there already."""
 
+    def __init__(
+        self, view: Snapshot, findings: Sequence[Finding], given: Sequence[Point], plan: Note | None, own_path: str
+    ) -> None:
+        self._view, self._findings, self._own_path = view, findings, own_path
+        self._taken = {name for point in given for name in point.names}
+        self._asked = " ".join(point.text for point in given if point.section == GOAL)
+        self._notes = [note for note in work.working_notes(view, plan) if note is plan or self._is_at_hand(note)]
+        self._plan = plan or next((note for note in self._notes if note is work.active_plan(view)), None)
+        change = view.repo.change
+        self._changed = [path for path in change.paths if self._is_work(path)]
+        own = work.commits(view, change.base) if change.base else []
+        self._commits = own or work.commits(view, None, _TRUNK_COMMITS)
+        self._recent = own or [each for each in self._commits if view.now.date() - each.day <= _RECENT]
 
-def _written_by_hand(document: Document) -> Sections:
-    """By the heading of ours that they stand under. A heading of their own is one more line."""
-    span = copies.handoff_span(document)
-    _, *lines, closing = LINE_END.split(document.slice(span)) if span else ["", ""]
-    found = _DRAFTED.search(closing)
-    digests = set(re.findall(f".{{{_DIGEST}}}", found[1])) if found else set()
-    theirs: Sections = {}
-    heading = ""
-    for line in lines:
-        if line.removeprefix("### ").strip() in LAYOUTS.table("handoff") and line.startswith("### "):
-            heading = line[4:].strip()
-        elif _digest(line) not in digests and (line.strip() or theirs.get(heading)):
-            theirs.setdefault(heading, []).append(line)
-    return {heading: "\n".join(lines).rstrip().split("\n") for heading, lines in theirs.items()}
+    def points(self, edited: Sequence[str]) -> list[Point]:
+        """`edited` is the files that the session changed."""
+        steps = self._tasks(Progress.STARTED, Progress.OPEN)
+        limits, decided = self._settled(edited)
+        disputes = [f"Disputed: {located(finding)}" for finding in self._findings if finding.rule in DISPUTES]
+        sections = {
+            GOAL: self._goal(),
+            STATE: self._state(steps[_STEPS:]),
+            NEXT: steps[:_STEPS],
+            LIMITS: [*self._out_of_scope(), *(fact.line for fact in limits)],
+            DECISIONS: [fact.line for fact in decided],
+            FILES: _few(list(self._files(edited)), MAX_FILES),
+            QUESTIONS: _few([*work.open_questions(self._notes), *disputes]),
+            SETTLED: self._given_up(decided),
+        }
+        return [Point.of(name, text) for name, texts in sections.items() for text in texts]
 
+    def _is_work(self, path: str) -> bool:
+        return path != self._own_path and not path.startswith(f"{FOLDER}/")
 
-def _digest(line: str) -> str:
-    """In digits, which take fewer tokens than letters."""
-    return str(int.from_bytes(hashlib.sha256(line.rstrip().encode("utf-8", "replace")).digest()))[-_DIGEST:]
+    def _is_at_hand(self, note: Note) -> bool:
+        """Once somebody has said what the work is, a note about other work has no say in its steps."""
+        if not self._asked or note.path in self._view.repo.change.paths or note.path.rpartition("/")[2] in self._asked:
+            return True
+        asked = content_words(Prose(self._asked))
+        aims = (content_words(Prose(text)) for text in (work.goal(note), *map(work.task_text, open_tasks(note))))
+        return any(aim and 2 * len(aim & asked) > min(len(aim), len(asked)) for aim in aims)
 
+    def _goal(self) -> list[str]:
+        return [f"From `{self._plan.path}`: {goal}"] if self._plan and (goal := work.goal(self._plan)) else []
 
-def _subject(line: str) -> str:
-    """A line about a file stands for that file, whatever it says of it."""
-    about_file = re.match(r"- `[^`]+`(?:, `[^`]+`)*:", line)
-    return about_file[0] if about_file else line
+    def _tasks(self, *states: Progress) -> list[str]:
+        """Nothing that is in doubt, or in a note that the work has left behind: such a task is most likely done."""
+        is_current = freshness(self._view)
+        found = work.tasks(self._view, Doubts(self._findings), *states, notes=self._notes)
+        texts = (
+            work.with_its_parent(f.entry)
+            for f in found
+            if f.entry and is_current(f.entry) and not (f.doubt or work.is_handed(f))
+        )
+        return [text for text in texts if self._taken.isdisjoint(Point.of(NEXT, text).names)]
 
+    def _state(self, later: Sequence[str]) -> list[str]:
+        done = [*(commit.subject for commit in self._recent[:_FEW]), *self._tasks(Progress.DONE)[-_STEPS:]]
+        started = self._tasks(Progress.STARTED)[:_FEW]
+        uncommitted = sum(path in self._view.repo.change.uncommitted for path in self._changed)
+        return [
+            *(f"{DONE}: {text}" for text in done),
+            *(f"{STARTED}: {text}" for text in started),
+            *[f"{STARTED}: uncommitted edits to {counted(uncommitted, 'file')}"] * bool(uncommitted),
+            *_few([f"{UNTOUCHED}: {text}" for text in later if text not in started], _STEPS),
+            *(f"Earlier commit ({each.day}): {each.subject}" for each in self._commits if not self._recent),
+        ]
 
-def _recency(snapshot: Snapshot, fact: Fact) -> tuple[object, ...]:
-    assert fact.entry
-    entry = fact.entry
-    is_new = entry.location.line in snapshot.repo.change.added_lines(entry.note.path)
-    return (
-        not is_new,
-        -(entry.date.toordinal() if entry.date else 0),
-        -id_number(entry),
-        -entry.span.start * (entry.note.role is Role.LOG),
-    )
+    def _out_of_scope(self) -> list[str]:
+        return [f"Out of scope: {text}" for text in work.points_under(self._plan, "Out of scope")] if self._plan else []
 
+    def _settled(self, edited: Sequence[str]) -> tuple[list[Fact], list[Fact]]:
+        """The limits and the decisions: those made in this work, then those that bear on it, then the weightiest."""
+        view, paths = self._view, [path for path in (*edited, *self._changed) if not self._view.note(path)]
+        goal = self._asked or work.goal(self._plan)
+        facts = [fact for fact in ranked(view, self._findings, paths=paths, text=goal) if not work.is_handed(fact)]
+        facts = [
+            fact for fact in facts if fact.entry and fact.topic in (Topic.LIMIT, Topic.DECISION) and not fact.minor
+        ]
+        facts = [f for f in facts if f.entry and (f.entry.note.role is not Role.PLAN or f.entry.note is self._plan)]
+        new = [fact for fact in facts if fact.at and fact.at.line in view.repo.change.added_lines(fact.at.path)]
+        # Where nobody has said what the work is, any may matter. The agent has read its rulebook, though.
+        unread = [fact for fact in facts if fact.entry and not (self._asked or fact.entry.note.rulebook)]
+        facts = list(dict.fromkeys([*new, *bearing_on(view, facts, goal, paths), *unread]))
+        return (
+            fitted([fact for fact in facts if fact.topic is Topic.LIMIT], _LIMIT_TOKENS)[:_FEW],
+            fitted([fact for fact in facts if fact.topic is Topic.DECISION], _DECISION_TOKENS)[:_FEW],
+        )
 
-def _files(snapshot: Snapshot, commits: Sequence[work.Commit]) -> Iterator[str]:
-    """A line a file, unless many changed for one reason."""
-    change, plan = snapshot.repo.change, work.active_plan(snapshot)
-    listed = listed_in(snapshot.tree, plan) if plan else []
-    planned = {piece.path: each.remark.strip(" ():—–-") for each in listed for piece in each.pieces}
-    handoff = work.handoff_note(snapshot)
-    by_reason: dict[str, list[str]] = {}
-    for path in dict.fromkeys([*change.paths, *(path for commit in commits for path in commit.paths)]):
-        why = next((commit.subject for commit in commits if path in commit.paths), planned.get(path))
-        is_there = path in snapshot.tree.listing.files or path in snapshot.tree.unsaved
-        state = "deleted" if not is_there else _uncommitted(snapshot, path) if path in change.uncommitted else ""
-        if path != (handoff.path if handoff else DEFAULT_PATH):
-            by_reason.setdefault(f"{why} ({state})" if why and state else why or state or "changed", []).append(
-                f"`{path}`"
-            )
-    for reason, paths in by_reason.items():
-        if len(paths) > _FEW or (len(paths) > 1 and not reason.endswith("not committed")):
-            yield f"{', '.join(_few(paths))}: {reason}"
-        else:
-            yield from (f"{path}: {reason}" for path in paths)
+    def _given_up(self, decided: Iterable[Fact]) -> list[str]:
+        retired = work.retired_decisions(self._view)[-_STEPS:]
+        entries = [fact.entry for fact in decided if fact.entry and fact.entry.kind is Kind.DECISION and not fact.span]
+        options = [
+            f"Turned down: {copies.cited(option, entry)}" for entry in entries for option in work.given_up(entry)
+        ]
+        return [
+            *(f"{each.status.capitalize()}: {copies.cited(statement_of(each), each)}" for each in retired),
+            *options[:_STEPS],
+        ]
+
+    def _files(self, edited: Sequence[str]) -> Iterator[str]:
+        view, change = self._view, self._view.repo.change
+        listed = listed_in(view.tree, self._plan) if self._plan else []
+        planned = {piece.path: each.remark.strip(" ():—–-") for each in listed for piece in each.pieces}
+        commits = self._recent if self._changed else self._commits
+        committed = (path for commit in commits for path in commit.paths)
+        for path in filter(self._is_work, dict.fromkeys([*edited, *self._changed, *committed])):
+            why = next((commit.subject for commit in commits if path in commit.paths), planned.get(path))
+            is_there = path in view.tree.listing.files or path in view.tree.unsaved
+            state = "deleted" if not is_there else _uncommitted(view, path) if path in change.uncommitted else ""
+            yield f"`{path}`: {f'{why} ({state})' if why and state else why or state or 'changed'}"
 
 
 def _uncommitted(snapshot: Snapshot, path: str) -> str:

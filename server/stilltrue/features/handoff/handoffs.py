@@ -1,18 +1,24 @@
 """Writing a handoff."""
 
-import hashlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from stilltrue.engine.privacy import view_for
+from stilltrue.engine.privacy import is_private, view_for
 from stilltrue.engine.project import Project
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import work
 from stilltrue.features.drafts.copies import handoff_span
+from stilltrue.features.drafts.session import About, SessionFact
 from stilltrue.features.drafts.target import to_edit
-from stilltrue.features.drafts.trial import blamed_lines, caveats, masker_for, note_warnings, save
-from stilltrue.features.drafts.wording import gist
-from stilltrue.features.handoff.draft import DEFAULT_PATH, Told, drafted_sections, handoff_edit, section_text
+from stilltrue.features.drafts.trial import blamed_lines, caveats, local_now, masker_for, note_warnings, save
+from stilltrue.features.drafts.wording import block_after, gist, note_line
+from stilltrue.features.handoff.draft import Draft, Told, session_points
+from stilltrue.features.handoff.points import NOTES, Point
+from stilltrue.features.handoff.redraft import Redraft, marked
+from stilltrue.features.plan.plans import find_plan
+from stilltrue.store.cache import digest
 from stilltrue.store.lock import locked
+from stilltrue.store.records import Record, Records
 from stilltrue.store.writer import ConflictError
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
@@ -21,10 +27,13 @@ from stilltrue.text.tokens import count_tokens
 
 __all__ = ["Told"]
 
+DEFAULT_PATH = "HANDOFF.md"
+
 
 class Handoff(NamedTuple):
     document: Document  # as it was read
     text: str  # our section, with its markers
+    records: list[Record]  # of the lines that were drafted
     left_out: list[str]  # drafted lines that would have raised a warning
     caveats: list[str]
 
@@ -32,48 +41,81 @@ class Handoff(NamedTuple):
     def tokens(self) -> int:
         return count_tokens(self.text)
 
-    @property
-    def edits(self) -> list[Edit]:
-        return [handoff_edit(self.document, self.text)]
 
-
-def handoff(project: Project, told: Told | None = None) -> Handoff:
+def handoff(project: Project, told: Told | None = None, said: Sequence[SessionFact] = (), plan: str = "") -> Handoff:
     """Draft a handoff and save it."""
     with locked(project.root):
         project.refresh()
-        draft = draft_handoff(project.snapshot(), told)
-        save(project, draft.edits)
+        snapshot = project.snapshot()
+        draft = draft_handoff(snapshot, told, said, plan)
+        save(project, handoff_edits(snapshot, draft.text, draft.records, section_in(draft.document)))
     return draft
 
 
-def draft_handoff(snapshot: Snapshot, told: Told | None = None) -> Handoff:
-    document, told = handoff_document(snapshot), told or Told()
-    view, given = view_for(snapshot, document.path), told.sections(masker_for(snapshot, document.path))
-    sections = drafted_sections(view, note_warnings(view))
-    draft = Handoff(document, section_text(snapshot, document, sections, given), [], [])
-    blamed = {gist(line) for line, _ in blamed_lines(snapshot, draft.edits, document.path)}
-    left_out = [line for lines in sections.values() for line in lines if gist(line) in blamed]
-    sections = {heading: [line for line in lines if line not in left_out] for heading, lines in sections.items()}
-    return Handoff(document, section_text(snapshot, document, sections, given), left_out, caveats(view))
+def draft_handoff(
+    snapshot: Snapshot, told: Told | None = None, said: Sequence[SessionFact] = (), plan: str = ""
+) -> Handoff:
+    """`said` is what the user has approved of the session. `plan` is the one to follow, if not the likeliest."""
+    document = _document(snapshot)
+    view, records = view_for(snapshot, document.path), _records(snapshot, document).all
+    given = [*(told or Told()).points(masker_for(snapshot, document.path)), *session_points(said)]
+    # How the last session ended is out of date once anything is taken from a later one.
+    refreshed = {NOTES, *(fact.about for fact in said), *((About.FAILURE, About.REPLY) if said else ())}
+    followed = (
+        find_plan(view, plan)
+        if plan and (is_private(snapshot, document.path) or not is_private(snapshot, plan))
+        else None
+    )
+    draft = Draft(
+        view, note_warnings(view), [*given, *Redraft(document, records).standing(refreshed)], followed, document.path
+    )
+    drafted = draft.points([fact.text for fact in said if fact.about is About.FILES])
+
+    def laid_out(points: Sequence[Point]) -> tuple[str, list[Record]]:
+        return Redraft(document, records).update(_title(snapshot), [*given, *points], refreshed)
+
+    trial = [_edit(document, laid_out(drafted)[0])]
+    blamed = {gist(line) for line, _ in blamed_lines(snapshot, trial, document.path)}
+    left_out = [point.text for point in drafted if gist(point.text) in blamed]
+    return Handoff(
+        document, *laid_out([point for point in drafted if point.text not in left_out]), left_out, caveats(view)
+    )
 
 
 def section_in(document: Document) -> str:
     """A digest of our section, by which a draft that was open for a while knows what it may replace."""
     span = handoff_span(document)
-    return hashlib.sha256(" ".join(document.slice(span).split()).encode("utf-8", "replace")).hexdigest() if span else ""
+    return digest(" ".join(document.slice(span).split())) if span else ""
 
 
-def corrected(snapshot: Snapshot, text: str, base: str) -> Edit:
-    """`base` is `section_in` of the handoff when the draft was made."""
-    document = handoff_document(snapshot)
+def handoff_edits(snapshot: Snapshot, text: str, records: Sequence[Record], base: str) -> list[Edit]:
+    """The handoff's edit comes first. `text` may be corrected. `base` is `section_in` of it when the draft was made."""
+    document = _document(snapshot)
     if section_in(document) != base:
         raise ConflictError(f"The handoff in {document.path} changed after this draft was made. Nothing was written.")
-    return handoff_edit(document, text)
+    stored = _records(snapshot, document)
+    return [_edit(document, marked(text)), *stored.edits(records, stored.all)]
 
 
-def handoff_document(snapshot: Snapshot) -> Document:
+def _edit(document: Document, text: str) -> Edit:
+    span = handoff_span(document)
+    return Edit(document, span, text) if span else block_after(document, len(document.text), text)
+
+
+def _document(snapshot: Snapshot) -> Document:
     """The project's handoff, wherever it is kept, or a new HANDOFF.md."""
     note = work.handoff_note(snapshot)
     if note and note.problems:
         raise StilltrueError(f"Mend {note.path} first. {note.problems[0].message}")
     return note.document if note else to_edit(snapshot, DEFAULT_PATH)
+
+
+def _records(snapshot: Snapshot, document: Document) -> Records:
+    return Records("handoff", snapshot.tree.document_or_absent, private=is_private(snapshot, document.path))
+
+
+def _title(snapshot: Snapshot) -> str:
+    head, branch = snapshot.tree.head, work.branch(snapshot)
+    return note_line(
+        f"## Handoff ({local_now(snapshot):%Y-%m-%d}{f', {branch}' * bool(branch)}{f' at {head[:7]}' if head else ''})"
+    )

@@ -33,7 +33,7 @@ _SETTLED = (Topic.LIMIT, Topic.DECISION, Topic.TRAP, Topic.STYLE)
 
 def plan_cost(snapshot: Snapshot, path: str = "", window: int | None = None) -> PlanCost:
     """Of any Markdown file, or else of the plan in hand."""
-    return cost_of(snapshot, _plan(snapshot, path), window_of(snapshot, window))
+    return cost_of(snapshot, find_plan(snapshot, path), window_of(snapshot, window))
 
 
 def cost_json(cost: PlanCost) -> dict[str, Any]:
@@ -122,7 +122,7 @@ def draft_chunks(snapshot: Snapshot, cost: PlanCost) -> list[Edit]:
     return edits
 
 
-def _plan(snapshot: Snapshot, path: str) -> Note:
+def find_plan(snapshot: Snapshot, path: str) -> Note:
     note = snapshot.note(path) if path else work.active_plan(snapshot)
     if note is None and not path:
         raise StilltrueError("There is no unfinished plan. Start one with `stilltrue plan` or New Plan.")

@@ -1,6 +1,8 @@
 """The requests behind Record Decision, Write Handoff, Copy Brief and the plans; their code actions and inline costs."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -9,12 +11,14 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.brief import briefs
 from stilltrue.features.brief.text import Brief
 from stilltrue.features.decision import recorder
+from stilltrue.features.decision.series import WhichSeriesError
+from stilltrue.features.drafts.session import SessionFact, session_facts
 from stilltrue.features.handoff import handoffs
 from stilltrue.features.navigation.names import symbol_at
 from stilltrue.features.plan import plans
 from stilltrue.lsp.applying import apply, taking_a_turn
 from stilltrue.lsp.folder import Folder, Lane
-from stilltrue.lsp.server import Event, Server
+from stilltrue.lsp.server import Event, NoParams, Server
 from stilltrue.text.document import Location
 from stilltrue.text.edits import by_file
 from stilltrue.text.tokens import count_tokens
@@ -33,12 +37,25 @@ class Decision:
     because: str = ""
     supersedes: str = ""
     amends: str = ""
+    series: str = ""
 
 
 @dataclass
 class Text:
     text: str = ""
-    base: str = ""  # of a handoff: the section that the draft replaces
+
+
+@dataclass
+class HandoffSources:
+    said: list[int] = field(default_factory=list)  # which of the lines that were last offered, by their place
+    plan: str = ""  # the URI of the file in the editor, which may be no plan
+
+
+@dataclass
+class CorrectedHandoff:
+    text: str
+    base: str = ""
+    records: str = "[]"
 
 
 @dataclass
@@ -61,10 +78,21 @@ class Recorded(NamedTuple):
     warnings: int
 
 
+class OfferedLine(NamedTuple):
+    kind: str
+    text: str
+
+
+class Offered(NamedTuple):
+    source: str
+    lines: list[OfferedLine]
+
+
 class HandoffDraft(NamedTuple):
     path: str
     text: str
     base: str  # what the handoff must still hold for this draft to replace it
+    records: str  # what was drafted, to be given back with the corrected text
     caveats: list[str]
 
 
@@ -103,37 +131,59 @@ def _register_decisions(server: Server) -> None:
         entries = await folder.run(lambda snapshot: recorder.related_entries(snapshot, params.text))
         return [RelatedEntry(each.name, recorder.headline(each), str(each.location)) for each in entries]
 
-    @server.request("stilltrue/recordDecision", Decision)
-    async def record(folder: Folder, params: Decision) -> Recorded:
+    async def write(folder: Folder, params: Decision) -> Recorded:
         async with taking_a_turn(server, folder):
             recorded = await folder.run(lambda snapshot: recorder.draft_decision(snapshot, **vars(params)))
             await apply(server, folder, by_file(recorded.edits))
         return Recorded(recorded.summary, recorded.entry.location, len(recorded.warnings))
 
+    @server.request("stilltrue/recordDecision", Decision)
+    async def record(folder: Folder, params: Decision) -> Recorded:
+        try:
+            return await write(folder, params)
+        except WhichSeriesError as error:
+            choices = [types.MessageActionItem(prefix) for prefix in error.last]
+            question = types.ShowMessageRequestParams(types.MessageType.Warning, error.question, choices)
+            if (chosen := await server.window_show_message_request_async(question)) is None:
+                raise
+            return await write(folder, replace(params, series=chosen.title))
+
 
 def _register_handoffs(server: Server) -> None:
-    @server.request("stilltrue/draftHandoff", Text)
-    async def draft(folder: Folder, _: Text) -> HandoffDraft:
-        made = await folder.run(handoffs.draft_handoff)
-        base = handoffs.section_in(made.document)
-        return HandoffDraft(made.document.path, made.text, base, list(made.caveats))
+    # The session goes on while the user picks, so a pick counts in the list that they saw.
+    offered: dict[Folder, Sequence[SessionFact]] = {}
 
-    @server.request("stilltrue/saveHandoff", Text)
-    async def save(folder: Folder, params: Text) -> SavedHandoff:
-        edit = await folder.run(lambda snapshot: handoffs.corrected(snapshot, params.text, params.base))
-        await apply(server, folder, changes := by_file([edit]))
-        return SavedHandoff(folder.uri(edit.document.path), handoffs.section_in(changes[0].after))
+    @server.request("stilltrue/sessionFacts", NoParams)
+    async def offer(folder: Folder, _: NoParams) -> Offered:
+        source, offered[folder] = await folder.run(session_facts)
+        return Offered(source, [OfferedLine(fact.label, fact.text) for fact in offered[folder]])
+
+    @server.request("stilltrue/draftHandoff", HandoffSources)
+    async def draft(folder: Folder, params: HandoffSources) -> HandoffDraft:
+        said = [fact for index, fact in enumerate(offered.pop(folder, ())) if index in params.said]
+        made = await folder.run(lambda s: handoffs.draft_handoff(s, said=said, plan=_plan_path(s, folder, params.plan)))
+        base = handoffs.section_in(made.document)
+        return HandoffDraft(made.document.path, made.text, base, json.dumps(made.records), list(made.caveats))
+
+    @server.request("stilltrue/saveHandoff", CorrectedHandoff)
+    async def save(folder: Folder, params: CorrectedHandoff) -> SavedHandoff:
+        edits = await folder.run(
+            lambda s: handoffs.handoff_edits(s, params.text, json.loads(params.records), params.base)
+        )
+        await apply(server, folder, changes := by_file(edits))
+        return SavedHandoff(folder.uri(changes[0].before.path), handoffs.section_in(changes[0].after))
 
     @server.request("stilltrue/countTokens", Text)
     async def count(folder: Folder, params: Text) -> int:
         return await folder.run(lambda _: count_tokens(params.text), Lane.QUICK)
 
 
-def _register_plans(server: Server) -> None:
-    def plan_path(snapshot: Snapshot, folder: Folder, params: Plan) -> str:
-        path = folder.path(params.plan) if params.plan else ""
-        return path if plans.is_plan(snapshot, path) else ""
+def _plan_path(snapshot: Snapshot, folder: Folder, uri: str) -> str:
+    path = folder.path(uri) if uri else ""
+    return path if plans.is_plan(snapshot, path) else ""
 
+
+def _register_plans(server: Server) -> None:
     @server.request("stilltrue/newPlan", Text)
     async def new(folder: Folder, params: Text) -> str:
         edit = await folder.run(lambda snapshot: plans.draft_plan(snapshot, params.text))
@@ -145,13 +195,15 @@ def _register_plans(server: Server) -> None:
 
     @server.request("stilltrue/planCost", Plan)
     async def cost(folder: Folder, params: Plan) -> PlanCost:
-        found = await folder.run(lambda s: plans.plan_cost(s, plan_path(s, folder, params)))
+        found = await folder.run(lambda s: plans.plan_cost(s, _plan_path(s, folder, params.plan)))
         chunks = [Chunk(chunk.tokens, list(map(str, chunk.pieces))) for chunk in found.chunks]
         return PlanCost(found.plan.path, found.advice_text, chunks)
 
     @server.request("stilltrue/splitPlan", Plan)
     async def split(folder: Folder, params: Plan) -> list[str]:
-        edits = await folder.run(lambda s: plans.draft_chunks(s, plans.plan_cost(s, plan_path(s, folder, params))))
+        edits = await folder.run(
+            lambda s: plans.draft_chunks(s, plans.plan_cost(s, _plan_path(s, folder, params.plan)))
+        )
         await apply(server, folder, by_file(edits))
         return [folder.uri(edit.document.path) for edit in edits]
 
@@ -159,7 +211,9 @@ def _register_plans(server: Server) -> None:
     async def brief(folder: Folder, params: Plan) -> Brief:
         audience = briefs.Audience(params.audience)
         return await folder.run(
-            lambda s: briefs.brief(s, audience, params.tokens, plan=plan_path(s, folder, params), chunk=params.chunk)
+            lambda s: briefs.brief(
+                s, audience, params.tokens, plan=_plan_path(s, folder, params.plan), chunk=params.chunk
+            )
         )
 
     @server.document_request(types.TEXT_DOCUMENT_INLAY_HINT)

@@ -1,41 +1,11 @@
 import assert from "node:assert/strict";
-import { appendFileSync, mkdirSync, realpathSync } from "node:fs";
-import { join } from "node:path";
 import { eventually, suite } from "./rig/editor.mjs";
+import { transcript } from "./rig/transcript.mjs";
 
 const files = {
   "DECISIONS.md": "# Decisions\n\n## D-1: Never use httpx\n",
   "PLAN.md": "# Plan\n\n- [ ] Add retries to the client\n",
 };
-
-/** Appends to a transcript as Claude Code does. */
-function transcript(editor, name) {
-  const cwd = realpathSync(editor.folder);
-  const folder = join(editor.home, ".claude/projects", cwd.replace(/[^A-Za-z0-9]/g, "-"));
-  mkdirSync(folder, { recursive: true });
-  const add = (record) =>
-    appendFileSync(
-      join(folder, `${name}.jsonl`),
-      `${JSON.stringify({ ...record, cwd, timestamp: new Date().toISOString() })}\n`,
-    );
-  const user = (content) => add({ type: "user", message: { role: "user", content } });
-  const agent = (block, tokens) =>
-    add({
-      type: "assistant",
-      message: { model: "claude-sonnet-4-6", content: [block], usage: { input_tokens: tokens } },
-    });
-  return {
-    turn(prompt, tokens, text = "Done.") {
-      user(prompt);
-      agent({ type: "text", text }, tokens);
-    },
-    tool(name, input, content) {
-      agent({ type: "tool_use", id: "call", name, input });
-      user([{ type: "tool_result", tool_use_id: "call", content }]);
-    },
-    compact: () => add({ type: "system", subtype: "compact_boundary" }),
-  };
-}
 
 suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
   const meter = () => editor.statusItem("meter");

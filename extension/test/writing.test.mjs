@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { eventually, suite } from "./rig/editor.mjs";
+import { transcript } from "./rig/transcript.mjs";
 
 const CHECKPOINT = ".checkpoints/main.checkpoint.json";
 const files = {
@@ -136,16 +137,24 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
 
   test("Write Handoff opens a draft to correct, and saving it keeps the other text", async () => {
     await editor.run("notifications.clearAll");
+    transcript(editor, "one").turn("Round the basket totals. Never touch the tax tables.", 20_000, "Rounded.");
     await editor.palette("Stilltrue: Write Handoff");
+    await rows("Round the basket").click();
+    await editor.screenshot("handoff from the session");
+    await confirm();
     const lens = editor.page.locator(".codelens-decoration a", { hasText: /save.it.to.HANDOFF\.md.\(\d+.tokens\)/ });
     await lens.waitFor();
     assert.equal(editor.read("HANDOFF.md"), files["HANDOFF.md"]);
     await photograph("handoff draft");
     await editor.api((vscode) =>
-      vscode.window.activeTextEditor.edit((builder) => builder.insert(new vscode.Position(5, 0), "- Done: the tea\n")),
+      vscode.window.activeTextEditor.edit((builder) => builder.insert(new vscode.Position(5, 0), "- Tea for all\n")),
     );
     await editor.page.keyboard.press("Control+s");
-    await eventually(() => assert.match(editor.read("HANDOFF.md"), /tax rules\.\n.*### State\n\n- Done: the tea/s));
+    await eventually(() =>
+      assert.match(editor.read("HANDOFF.md"), /tax rules\.\n.*### Goal\n\n- Tea for all\n- Asked: Round/s),
+    );
+    assert.doesNotMatch(editor.read("HANDOFF.md"), /tax tables/);
+    assert.match(editor.read(".stilltrue/handoff.jsonl"), /"from": "request"/);
     await eventually(async () =>
       assert.ok(!(await editor.api((vscode) => vscode.window.activeTextEditor.document.isDirty))),
     );

@@ -18,7 +18,7 @@ export interface Requests {
   "stilltrue/decisions": { params: NoParams; result: Listing };
   "stilltrue/decisionsAbout": { params: InFile; result: Card[] };
   "stilltrue/draftCheckpoint": { params: WhichCheckpoint; result: CheckpointDraft };
-  "stilltrue/draftHandoff": { params: WritingText; result: HandoffDraft };
+  "stilltrue/draftHandoff": { params: HandoffSources; result: HandoffDraft };
   "stilltrue/marks": { params: InFile; result: Mark[] };
   "stilltrue/newPlan": { params: WritingText; result: string };
   "stilltrue/offerReview": { params: Access; result: Offer };
@@ -31,8 +31,9 @@ export interface Requests {
   "stilltrue/retryReview": { params: NoParams; result: null };
   "stilltrue/reviewAgents": { params: NoParams; result: string[] };
   "stilltrue/runReview": { params: NoParams; result: ReviewResult };
-  "stilltrue/saveHandoff": { params: WritingText; result: SavedHandoff };
+  "stilltrue/saveHandoff": { params: CorrectedHandoff; result: SavedHandoff };
   "stilltrue/session": { params: NoParams; result: Page };
+  "stilltrue/sessionFacts": { params: NoParams; result: Offered };
   "stilltrue/sessions": { params: NoParams; result: Listed[] };
   "stilltrue/settle": { params: ToSettle; result: Settled };
   "stilltrue/splitPlan": { params: Plan; result: string[] };
@@ -135,6 +136,12 @@ export interface CodeSymbol {
   kind: string;
 }
 
+export interface CorrectedHandoff {
+  text: string;
+  base?: string;
+  records?: string;
+}
+
 export type Cure = "key" | "endpoint" | "model";
 
 export interface Decision {
@@ -142,6 +149,7 @@ export interface Decision {
   because?: string;
   supersedes?: string;
   amends?: string;
+  series?: string;
 }
 
 export interface DraftItem {
@@ -157,7 +165,13 @@ export interface HandoffDraft {
   path: string;
   text: string;
   base: string;
+  records: string;
   caveats: string[];
+}
+
+export interface HandoffSources {
+  said?: number[];
+  plan?: string;
 }
 
 export interface InFile {
@@ -220,6 +234,16 @@ export interface Offer {
   notes_tokens: number;
   code_tokens: number;
   cap: number;
+}
+
+export interface Offered {
+  source: string;
+  lines: OfferedLine[];
+}
+
+export interface OfferedLine {
+  kind: string;
+  text: string;
 }
 
 export interface Page {
@@ -436,7 +460,6 @@ export interface WhichCheckpoint {
 
 export interface WritingText {
   text?: string;
-  base?: string;
 }
 
 export type Zone = "unknown" | "green" | "amber" | "red";

@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -99,8 +99,17 @@ def drop_old_news(snapshot: Snapshot, found: Iterable[Candidate], doubts: Doubts
     """Only a note that has kept up with the work says where it stands, and of its dated parts only the newest."""
     news = [pair for pair in _with_entries(found) if pair[0].fact.topic in _NEWS]
     newest = {entry.note: entry.date for _, entry in sorted(news, key=lambda pair: pair[1].date or dt.datetime.min)}
-    recent = work.commits(snapshot, None, _STALE_AFTER + 1) if news else []
+    if not news:
+        return
+    is_kept_up = kept_up(snapshot, doubts)
+    for each, entry in news:
+        if not is_kept_up(entry.note) or (entry.date and entry.date != newest[entry.note]):
+            each.set_aside()
 
+
+def kept_up(snapshot: Snapshot, doubts: Doubts) -> Callable[[Note], bool]:
+    """Tells whether a note has kept up with the work."""
+    recent = work.commits(snapshot, None, _STALE_AFTER + 1)
     working = work.working_notes(snapshot)
 
     @cache
@@ -117,9 +126,7 @@ def drop_old_news(snapshot: Snapshot, found: Iterable[Candidate], doubts: Doubts
         is_unused = note.role is Role.PLAN and len(built) > _MUCH and all(e.progress is Progress.OPEN for e in tasks)
         return age < _STALE_AFTER and passed < 2 and not is_unused
 
-    for each, entry in news:
-        if not is_kept_up(entry.note) or (entry.date and entry.date != newest[entry.note]):
-            each.set_aside()
+    return is_kept_up
 
 
 def corrections(found: Iterable[Candidate], faults: Iterable[Fault]) -> Iterator[Candidate]:

@@ -10,8 +10,9 @@ from stilltrue.features.drafts import copies, work
 from stilltrue.features.drafts.bearing import bearing_on
 from stilltrue.features.drafts.facts import DISPUTES, Doubts, Fact, Topic, located
 from stilltrue.features.drafts.quotes import statement_of
-from stilltrue.features.drafts.ranking import fitted, freshness, ranked
+from stilltrue.features.drafts.ranking import fitted, ranked
 from stilltrue.features.drafts.session import About, SessionFact
+from stilltrue.features.drafts.weights import kept_up
 from stilltrue.features.handoff.points import (
     DECISIONS,
     DONE,
@@ -106,7 +107,9 @@ class Draft:
         self._asked = " ".join(point.text for point in given if point.section == GOAL)
         self._notes = [note for note in work.working_notes(view, plan) if note is plan or self._is_at_hand(note)]
         self._plan = plan or next((note for note in self._notes if note is work.active_plan(view)), None)
-        change = view.repo.change
+        self._doubts, change = Doubts(findings), view.repo.change
+        is_kept_up = kept_up(view, self._doubts)
+        self._current = [note for note in self._notes if note is plan or is_kept_up(note)]
         self._changed = [path for path in change.paths if self._is_work(path)]
         own = work.commits(view, change.base) if change.base else []
         self._commits = own or work.commits(view, None, _TRUNK_COMMITS)
@@ -124,7 +127,7 @@ class Draft:
             LIMITS: [*self._out_of_scope(), *(fact.line for fact in limits)],
             DECISIONS: [fact.line for fact in decided],
             FILES: _few(list(self._files(edited)), MAX_FILES),
-            QUESTIONS: _few([*work.open_questions(self._notes), *disputes]),
+            QUESTIONS: _few([*work.open_questions(self._current), *disputes]),
             SETTLED: self._given_up(decided),
         }
         return [Point.of(name, text) for name, texts in sections.items() for text in texts]
@@ -144,14 +147,9 @@ class Draft:
         return [f"From `{self._plan.path}`: {goal}"] if self._plan and (goal := work.goal(self._plan)) else []
 
     def _tasks(self, *states: Progress) -> list[str]:
-        """Nothing that is in doubt, or in a note that the work has left behind: such a task is most likely done."""
-        is_current = freshness(self._view)
-        found = work.tasks(self._view, Doubts(self._findings), *states, notes=self._notes)
-        texts = (
-            work.with_its_parent(f.entry)
-            for f in found
-            if f.entry and is_current(f.entry) and not (f.doubt or work.is_handed(f))
-        )
+        """Nothing that is in doubt: such a task is most likely done."""
+        found = work.tasks(self._view, self._doubts, *states, notes=self._current)
+        texts = (work.with_its_parent(f.entry) for f in found if f.entry and not (f.doubt or work.is_handed(f)))
         return [text for text in texts if self._taken.isdisjoint(Point.of(NEXT, text).names)]
 
     def _state(self, later: Sequence[str]) -> list[str]:

@@ -19,7 +19,7 @@ suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
   let first;
 
   test("with no transcript it shows what the notes and the plan cost", async () => {
-    await shows(/No session · notes: \d+ tokens/, "Session unknown");
+    await shows(/No session · notes: ~\d+ tokens/, "Session unknown");
   });
 
   test("it goes green, amber and red as the transcript grows", async () => {

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from stilltrue.text.languages import language_of
@@ -40,7 +40,7 @@ class Scope:
         languages_meet = self.languages & other.languages or not (self.languages or other.languages)
         return bool(languages_meet) and self.limits == other.limits
 
-    @property
+    @cached_property
     def limits(self) -> Hashable:
         """All of it but the languages."""
         return self.folder, frozenset(self.paths), frozenset(self.excepted), self.except_tests, self.qualifiers

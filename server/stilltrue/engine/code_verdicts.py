@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from stilltrue.engine.anchors import Anchors, digest
@@ -63,6 +63,12 @@ class CodeVerdicts:
         self._snapshot = snapshot
         self.files = Files.named("code", snapshot)
         self._standing: dict[Entry, list[Record]] = {}
+
+    @staticmethod
+    @lru_cache(maxsize=1)
+    def of(snapshot: Snapshot) -> "CodeVerdicts":
+        """The one that a check's rules and its summary share."""
+        return CodeVerdicts(snapshot)
 
     def state(self, entry: Entry) -> ReviewState:
         standing = self.standing(entry)

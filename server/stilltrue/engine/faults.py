@@ -23,7 +23,7 @@ _STRUCTURE = re.compile(r"""["'\\|#]|:\s""")  # of JSON, YAML and tables
 
 
 def findings(snapshot: Snapshot, rule: str) -> Iterator[Finding]:
-    return findings_of(snapshot, (fault for fault in CodeVerdicts(snapshot).faults() if fault.rule == rule))
+    return findings_of(snapshot, (fault for fault in CodeVerdicts.of(snapshot).faults() if fault.rule == rule))
 
 
 def findings_of(snapshot: Snapshot, faults: Iterable[Fault]) -> Iterator[Finding]:

@@ -29,11 +29,17 @@ _PATTERN = (
 
 # A very long run of one character overflows the stack of tiktoken's regular expression.
 _CHUNK = 20_000
+_BYTES_A_TOKEN = 4
 
 
 def count_tokens(text: str) -> int:
     """The first call loads the ranks, which takes about 0.35 s and 90 MB."""
     return sum(len(_encoding().encode_ordinary(chunk)) for chunk in _chunks(text))
+
+
+def estimate_tokens(text: str) -> int:
+    """For a rough figure that is not worth loading the ranks."""
+    return round(len(text.encode("utf-8", "replace")) / _BYTES_A_TOKEN)
 
 
 def _chunks(text: str) -> Iterator[str]:

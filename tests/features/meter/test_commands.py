@@ -47,7 +47,7 @@ def test_with_no_session_it_shows_what_the_notes_and_the_plan_cost(root):
     found = as_json(root, "budget")
     assert (found["source"], found["used"], found["percent"], found["zone"]) == (None, None, None, "unknown")
     first = stilltrue(root, "budget").stdout.splitlines()[0]
-    assert first == f"No session · notes: {count_tokens(notes) + count_tokens(plan)} tokens"
+    assert first == f"No session · notes: ~{count_tokens(notes) + count_tokens(plan)} tokens"
 
 
 def test_a_session_by_its_id_or_its_file(home, root, tmp_path):

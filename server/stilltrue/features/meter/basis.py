@@ -2,8 +2,9 @@
 
 import datetime as dt
 import re
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.meter.analysis import Analysis
@@ -20,8 +21,9 @@ _RECORDED_SHARE = 0.75
 
 
 class MeterBasis:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, count: Callable[[str], int] = count_tokens) -> None:
         self.snapshot = snapshot
+        self._count = count
         self.settings = snapshot.settings.meter
         self.stamps = [stamp for note in snapshot.notes if (stamp := self._stamp(note))]
         self.agreed = Agreed(snapshot)
@@ -32,10 +34,10 @@ class MeterBasis:
     @cached_property
     def note_costs(self) -> list[NoteCost]:
         """The largest first."""
-        memo, costs = self.snapshot.tree.memo, []
+        costs = []
         for note in self.snapshot.notes:
             if not note.historical and note.reach in (Reach.PROJECT, Reach.WORK):
-                tokens = memo.get(("note tokens", note.path), note.document, partial(count_tokens, note.document.text))
+                tokens = self._count(note.document.text)
                 costs.append(NoteCost(note.path, tokens, note.role is Role.PLAN))
         return sorted(costs, key=lambda cost: (-cost.tokens, cost.path))
 

@@ -27,7 +27,7 @@ def label(reading: Reading, now: dt.datetime) -> str:
     """Such as `▰▰▰▱▱ 54% · 108k/200k`."""
     if reading.source is None:
         notes, plan = _note_totals(reading)
-        return f"No session · notes: {short(notes + plan)} tokens"
+        return f"No session · notes: ~{short(notes + plan)} tokens"
     doubt = "?" if reading.window.is_guess else ""
     window = short(reading.window.tokens) + doubt
     if reading.used is None:

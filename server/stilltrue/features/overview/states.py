@@ -38,7 +38,7 @@ class States:
 
     def __init__(self, snapshot: Snapshot, report: Report) -> None:
         self.snapshot, self.report = snapshot, report
-        self.verdicts = CodeVerdicts(snapshot)
+        self.verdicts = CodeVerdicts.of(snapshot)
         self._known: dict[Entry, Standing] = {}
 
     def of(self, entry: Entry) -> Standing:

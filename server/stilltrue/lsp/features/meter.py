@@ -5,7 +5,9 @@ import datetime as dt
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,6 +15,7 @@ from stilltrue.lsp.folder import Folder, Lane
 from stilltrue.lsp.messages import Notification
 from stilltrue.lsp.server import Event, NoParams, Server
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
     from stilltrue.features.meter.chat import ChatDecision
@@ -58,6 +61,8 @@ class _Follower:
         return self._settings.get("enabled") is not False
 
     async def follow(self) -> None:
+        with suppress(Exception):  # the diagnostics come first, and say if they fail
+            await self._folder.checked()
         while True:
             pause = POLL_SECONDS
             try:
@@ -94,10 +99,8 @@ class _Follower:
             if self._meter is None or self.notes_changed:
                 self.notes_changed = False
                 # The last check has read the notes. The text as it is now would have to be read in mid-typing.
-                checked = self._folder.last_checked
-                basis = await (
-                    asyncio.to_thread(MeterBasis, checked) if checked else self._folder.run(MeterBasis, Lane.CHECK)
-                )
+                checked, make = self._folder.last_checked, partial(MeterBasis, count=estimate_tokens)
+                basis = await (asyncio.to_thread(make, checked) if checked else self._folder.run(make, Lane.CHECK))
                 basis.settings = replace(basis.settings, **self._overrides())
                 self._meter = self._meter or await asyncio.to_thread(Meter, basis, skim_above=_QUICK_FIRST_READING)
                 self._meter.basis = basis

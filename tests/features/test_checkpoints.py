@@ -4,18 +4,17 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from stilltrue.engine.project import Project
 from stilltrue.features.checkpoint import checkpoints
 from stilltrue.features.checkpoint.checkpoints import (
     Given,
     checkpoint,
-    checkpoint_edits,
     checkpoint_text,
     draft_checkpoint,
 )
-from stilltrue.store.writer import write
-from stilltrue.text.edits import by_file
 from stilltrue.text.errors import StilltrueError
 from tests.notes.test_checkpoint_schema import FULL
 from tests.support.checking import warnings_in
@@ -28,7 +27,7 @@ PATH = ".checkpoints/feat-refunds.checkpoint.json"
 
 def saved(snapshot, name="", given=None, turn=None):
     draft = draft_checkpoint(snapshot, name, given, turn=turn)
-    write(snapshot.tree.root, by_file(checkpoint_edits(draft)))
+    checkpoints.save_checkpoint(Project(snapshot.tree.root), draft)
     return (snapshot.tree.root / draft.document.path).read_text(encoding="utf-8")
 
 
@@ -232,3 +231,139 @@ def test_a_refresh_adds_to_the_keys_as_they_are_spelt(tmp_path):
     now(tmp_path, f"--- {path}\n" + text.format("one", "", ""))
     checkpoint(Project(tmp_path), given=Given(["bill monthly"], next_actions=["post"], phase="two"))
     assert (tmp_path / path).read_text().startswith(text.format("two", "  - bill monthly\n", "  - post\n"))
+
+
+def decisions_in(text):
+    return json.loads(text)["context_primer"]["key_decisions"]
+
+
+def test_every_decision_is_offered(tmp_path):
+    items = draft_checkpoint(now(tmp_path, log_of(30))).items
+    assert (len(items), sum(item.picked for item in items)) == (30, 10)
+
+
+def test_headings_news_and_names_from_elsewhere_are_not_picked(tmp_path):
+    log = (
+        "## Bill monthly\n\n## What this means for contributors\n\n## Merged the branch\n\nIt was green.\n\n"
+        "## Caching strategy\n"
+    )
+    rules = "- Use `toBe`, not `toBeCloseTo`.\n- Call it `Z`, not `zone`.\n- Call it `net_total`, not `total`.\n"
+    code = "--- a.py\ndef net_total(): ...\n\nclass Z: ...\n"
+    data = json.loads(saved(now(tmp_path, f"--- DECISIONS.md\n{log}--- CLAUDE.md\n{rules}{code}")))
+    assert [text for text in data["context_primer"]["key_decisions"] if "DECISIONS" in text] == [
+        "Bill monthly (from DECISIONS.md)"
+    ]
+    assert [name["name"] for name in data["stilltrue"]["names"]] == ["net_total"]
+
+
+@pytest.mark.parametrize("mark", ["Status: Superseded by D3\n", ""], ids=["marked", "unmarked"])
+def test_a_replacement_comes_in_for_what_it_replaces_however_low_it_ranks(tmp_path, mark):
+    log = log_of(20)
+    assert "(from D20)" in saved(now(tmp_path, log))
+    assert "(from D9)" not in saved(now(tmp_path))
+    log = log.replace("Date: 2026-01-20\n", f"Date: 2026-01-20\n{mark}".replace("D3", "D9"))
+    log = log.replace("Date: 2026-01-09\n", "Date: 2026-01-21\nSupersedes: D20\n")
+    text = saved(now(tmp_path, log))
+    assert ("(from D20)" in text, "(from D9)" in text) == (False, True)
+
+
+def test_a_copy_follows_its_source_when_that_is_reworded(tmp_path):
+    saved(now(tmp_path, "--- CLAUDE.md\n- Never deploy on Fridays.\n"))
+    text = saved(now(tmp_path, "--- CLAUDE.md\n- Never deploy after noon.\n"))
+    assert decisions_in(text) == ["Never deploy after noon (from CLAUDE.md)"]
+
+
+def test_the_stack_is_made_anew_unless_the_user_has_changed_it(tmp_path):
+    manifest = "--- a.py\n--- requirements.txt\nflask==3.0\n"
+    assert decisions_in(saved(now(tmp_path, manifest))) == ["Stack: Python, Flask 3 (from the manifests)"]
+    text = saved(now(tmp_path, f"{manifest}pytest\n"))
+    assert decisions_in(text) == ["Stack: Python, Flask 3, pytest (from the manifests)"]
+    (tmp_path / ".checkpoints/main.checkpoint.json").write_text(text.replace("pytest", "cron"), encoding="utf-8")
+    assert decisions_in(saved(now(tmp_path))) == ["Stack: Python, Flask 3, cron (from the manifests)"]
+
+
+def test_an_unticked_fact_is_not_ticked_again_and_a_ticked_one_is_not_crowded_out(tmp_path):
+    draft = draft_checkpoint(now(tmp_path, log_of(20)))
+    off, on = draft.added[0], draft.items[-1]
+    checkpoints.save_checkpoint(Project(tmp_path), draft.with_picks({off.id: False, on.id: True}))
+    text = saved(now(tmp_path, log_of(23)))
+    assert (off.text in text, on.text in text, "(from D23)" in text, len(decisions_in(text))) == (False, True, True, 10)
+
+
+_EDITS = st.lists(st.tuples(st.sampled_from(["delete", "correct", "move", "add"]), st.integers(0, 30)), max_size=5)
+
+
+@settings(max_examples=12, deadline=None)
+@given(
+    rounds=st.lists(st.tuples(_EDITS, st.integers(0, 3)), min_size=1, max_size=2), form=st.sampled_from(["json", "md"])
+)
+def test_a_second_draft_undoes_no_edit(tmp_path_factory, rounds, form):
+    root, count = tmp_path_factory.mktemp("edits"), 12
+    path = root / ("CHECKPOINT.md" if form == "md" else ".checkpoints/main.checkpoint.json")
+    head = "Status as of 2026-03-09:\n\n"
+    saved(now(root, log_of(count) + f"--- CHECKPOINT.md\n{head}- Decision: ship weekly\n" * (form == "md")))
+
+    def read():
+        text = path.read_text(encoding="utf-8")
+        return (
+            decisions_in(text)
+            if form == "json"
+            else text.removeprefix(head + "- Decision: ").strip().split("\n- Decision: ")
+        )
+
+    theirs, unwanted = set(), set()
+    for edits, news in rounds:
+        lines = read()
+        for edit, place in edits:
+            line = lines[place := place % len(lines)]
+            if edit == "add":
+                lines.insert(place, f"Line {len(theirs)} is mine")
+            elif edit == "correct":
+                nested = "\n  - but not in drafts" * (form == "md")
+                lines[place] = line.replace("opens", "never opens") + nested
+            elif edit == "move":
+                lines.insert(0, lines.pop(place))
+            elif len(lines) > 1:
+                del lines[place]
+            theirs |= {lines[place]} if edit in ("add", "correct") and lines[place] != line else set()
+            unwanted |= {line} - {*lines}
+        data = json.loads(path.read_text(encoding="utf-8")) if form == "json" else {}
+        text = json.dumps(data | {"context_primer": {"key_decisions": lines}})
+        path.write_text(text if data else head + "".join(f"- Decision: {line}\n" for line in lines), encoding="utf-8")
+        saved(now(root, log_of(count := count + news)))
+        after = read()
+        assert [line for line in after if line in lines] == [line for line in lines if line in after]
+        assert theirs & {*lines} <= {*after}
+        assert not unwanted & {*after}
+        assert len({*after} - {*lines}) == news
+
+
+def test_a_teammates_refresh_keeps_deletions_too(tmp_path):
+    ours, theirs = tmp_path / "ours", tmp_path / "theirs"
+    data = json.loads(saved(now(ours, f"=== commit 2026-02-01\n{log_of(3)}")))
+    del data["context_primer"]["key_decisions"][0]
+    now(ours, f"=== commit 2026-03-09\n--- .checkpoints/main.checkpoint.json\n{json.dumps(data)}\n")
+    git(tmp_path, "clone", "ours", "theirs")
+    assert decisions_in(saved(now(theirs, log_of(4)))) == [
+        *decisions_in(json.dumps(data)),
+        "Report 4 opens with its totals (from D4)",
+    ]
+
+
+def test_the_session_enters_only_as_far_as_it_is_asked_for(tmp_path, home):
+    now(tmp_path, log_of(1))
+    Claude(home, tmp_path).turn("Add charts to the monthly report.").turn("Let's use Redis with password=hunter2.")
+    assert "without `--from-session all`" in stilltrue(tmp_path, "checkpoint").stderr
+    assert "Redis" not in stilltrue(tmp_path, "checkpoint", "--from-session", "request").stdout
+    for _ in range(2):
+        text = stilltrue(tmp_path, "checkpoint", "--yes", "--from-session", "all").stdout
+    assert "- Progress: Asked: Add charts to the monthly report." in text
+    assert text.count("Add charts") == 1
+    assert (text.count("Redis"), "hunter2" in text) == (1, False)
+
+
+def test_a_time_with_an_offset_is_an_error_that_a_refresh_mends(tmp_path):
+    theirs = FULL | {"created_at": "2026-03-02T10:00:00+01:00"}
+    snapshot = now(tmp_path, f"--- .checkpoints/shop.checkpoint.json\n{json.dumps(theirs)}\n")
+    assert "a time in UTC" in snapshot.notes[0].problems[0].message
+    assert json.loads(saved(snapshot, "shop"))["created_at"] == "2026-03-02T09:00:00Z"

@@ -13,7 +13,7 @@ FULL = {
     "project": "shop",
     "project_dir": ".",
     "created_at": "2026-03-02T10:00:00Z",
-    "updated_at": "2026-03-02T12:00:00.5+01:00",
+    "updated_at": "2026-03-02T12:00:00.5Z",
     "phase": "build",
     "step": "basket",
     "status": "in_progress",

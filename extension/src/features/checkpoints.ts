@@ -1,10 +1,13 @@
 import * as vscode from "vscode";
 import { asText, type Client } from "../client";
-import type { CheckpointDraft, CodeSymbol, DraftItem } from "../generated/messages";
+import type { CodeSymbol } from "../generated/messages";
 import { answered, literal } from "../prompts";
+import { type Choices, pickFacts } from "./checkpoint-picker";
 
-const LABELS = ["Stack", "Style", "Decision", "Names", "Out of scope", "Next"];
 const COMPARISON = "stilltrue-comparison";
+
+/** What was ticked and typed for a checkpoint that was not written. It is there again the next time. */
+const unfinished = new Map<string, Choices>();
 
 export function register(client: Client): void {
   client.command("createCheckpoint", async () => write(client, await client.choose(), ""));
@@ -47,12 +50,11 @@ async function write(client: Client, uri: vscode.Uri, name: string): Promise<voi
     { location: vscode.ProgressLocation.Window, title: "Drafting the checkpoint" },
     () => client.request("stilltrue/draftCheckpoint", uri, { name }),
   );
-  const title = `${draft.exists ? "Refresh" : "Create"} ${draft.path}`;
-  const chosen = draft.items.length ? await pickFacts(title, draft) : [];
-  const picks = Object.fromEntries(draft.items.map(({ id }) => [id, chosen.some((item) => item.id === id)]));
-  const needsNext = !draft.exists && !chosen.some(({ label }) => label === "Next");
-  const next = needsNext ? answered(await vscode.window.showInputBox({ title, prompt: "What comes next?" })) : "";
-  const saved = await client.request("stilltrue/writeCheckpoint", uri, { name, picks, next_action: next });
+  const key = `${vscode.workspace.getWorkspaceFolder(uri)?.uri} ${draft.path}`;
+  const choices = unfinished.get(key) ?? { ticks: new Map(), typed: [] };
+  unfinished.set(key, choices);
+  const saved = await client.request("stilltrue/writeCheckpoint", uri, { name, ...(await pickFacts(draft, choices)) });
+  unfinished.delete(key);
   await vscode.window.showTextDocument(vscode.Uri.parse(saved.uri));
   const summary = draft.exists
     ? `Refreshed ${saved.path}: ${saved.added} added, ${saved.dropped} dropped.`
@@ -60,30 +62,6 @@ async function write(client: Client, uri: vscode.Uri, name: string): Promise<voi
   void vscode.window
     .showInformationMessage(asText(summary), "Copy for a Chat")
     .then((answer) => answer && vscode.commands.executeCommand("stilltrue.copyCheckpoint"));
-}
-
-async function pickFacts(title: string, { items, caveats }: CheckpointDraft): Promise<DraftItem[]> {
-  const rows = LABELS.flatMap((label): (vscode.QuickPickItem & { item?: DraftItem })[] => [
-    { label, kind: vscode.QuickPickItemKind.Separator },
-    ...items
-      .filter((item) => item.label === label)
-      .sort((a, b) => Number(b.picked) - Number(a.picked))
-      .map((item) => ({
-        label: literal(item.text),
-        description: literal(item.source),
-        ...(item.remark ? { detail: `$(warning) ${literal(item.remark)}` } : {}),
-        picked: item.picked,
-        item,
-      })),
-  ]);
-  const placeHolder = ["Tick the ten or so facts that still govern the work", ...caveats].join(". ");
-  const chosen = await vscode.window.showQuickPick(rows, {
-    title,
-    placeHolder,
-    canPickMany: true,
-    ignoreFocusOut: true,
-  });
-  return answered(chosen).flatMap(({ item }) => item ?? []);
 }
 
 async function copy(client: Client, uri: vscode.Uri, name: string): Promise<void> {

@@ -264,7 +264,9 @@ export interface Pause {
 export interface Picks {
   name?: string;
   picks?: Record<string, boolean>;
-  next_action?: string;
+  decisions?: string[];
+  out_of_scope?: string[];
+  next_actions?: string[];
 }
 
 export interface PinParams {

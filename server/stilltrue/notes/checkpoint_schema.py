@@ -14,8 +14,8 @@ from stilltrue.text.document import Span
 from stilltrue.text.structured import Node
 
 MAX_ERRORS = 200
-_TIME = r"^\d{4}-\d{2}-\d{2}T\d{2}:\d{2}:\d{2}(\.\d+)?(Z|[+-]\d{2}:\d{2})$"
-_TIME_EXAMPLE = "a time such as 2026-03-02T10:15:00Z"
+_TIME = r"^\d{4}-\d{2}-\d{2}T\d{2}:\d{2}:\d{2}(\.\d+)?Z$"
+_TIME_EXAMPLE = "a time in UTC, such as 2026-03-02T10:15:00Z"
 _EXPECTED = {
     "string_type": "text",
     "list_type": "a list",

@@ -4,12 +4,14 @@ from typing import Any
 
 import click
 
-from stilltrue.cli.drafts import confirmed, open_project, remark, show, yes_option
+from stilltrue.cli.drafts import can_ask, confirmed, open_project, remark, show, yes_option
 from stilltrue.cli.output import echo_json, format_option
+from stilltrue.cli.session import approved, session_option
 from stilltrue.features.checkpoint import checkpoints
 from stilltrue.features.checkpoint.checkpoints import Comparison, Draft, Given, Item
-from stilltrue.features.drafts.trial import save
 from stilltrue.features.meter.meters import current_turn
+
+_FEW = 5
 
 
 @click.command(short_help="Create or refresh a checkpoint.")
@@ -22,10 +24,18 @@ from stilltrue.features.meter.meters import current_turn
 @click.option("--turn", type=click.IntRange(0), metavar="N", help="The session's turn. By default, the meter's.")
 @click.option("--show", "only_show", is_flag=True, help="Print the checkpoint as plain bullets, for a chat.")
 @click.option("--compare", is_flag=False, flag_value="", metavar="[REF]", help="Compare it with an earlier version.")
+@session_option
 @yes_option
 @format_option()
 def command(
-    name: str, turn: int | None, only_show: bool, compare: str | None, yes: bool, output_format: str, **own: Any
+    name: str,
+    turn: int | None,
+    only_show: bool,
+    compare: str | None,
+    from_session: tuple[str, ...],
+    yes: bool,
+    output_format: str,
+    **own: Any,
 ) -> None:
     """Create or refresh a checkpoint: the ten or so facts that still govern the work."""
     project = open_project()
@@ -38,20 +48,23 @@ def command(
         echo_json({"path": path, "text": text}) if output_format == "json" else show(text)
         return
     turn = current_turn(snapshot) if turn is None else turn
+    said = approved(snapshot, from_session, ask=not yes and can_ask(output_format))
     if yes:
-        draft = checkpoints.checkpoint(project, name, Given(**own), turn=turn)
+        draft = checkpoints.checkpoint(project, name, Given(**own), turn=turn, approved=said)
     else:
-        draft = checkpoints.draft_checkpoint(snapshot, name, Given(**own), turn=turn)
+        draft = checkpoints.draft_checkpoint(snapshot, name, Given(**own), turn=turn, approved=said)
     path, text = draft.document.path, checkpoints.draft_text(snapshot, draft)
     if output_format == "json":
         echo_json({"path": path, "written": yes, "text": text, **_changes(draft), "caveats": draft.caveats})
         return
     show(text)
     remark(*draft.caveats)
-    for item in (item for item in draft.items if item.remark and not item.private):
-        remark(f"{'Kept, but check it' if item.picked else 'Left out'}: {item.text}", f"  {item.remark}")
+    for item in (item for item in draft.items if item.remark and (item.picked or item.held)):
+        remark(f"{'Kept, but check it' if item.picked else 'Dropped'}: {item.text}", f"  {item.remark}")
+    for item in _left_out(draft)[:_FEW]:
+        remark(f"Left out: {item.text}", f"  {item.remark}")
     if not yes and confirmed(path, output_format):
-        save(project, checkpoints.checkpoint_edits(draft))
+        checkpoints.save_checkpoint(project, draft)
         yes = True
     if yes:
         remark(f"{'Refreshed' if draft.note else 'Created'} {path}.")
@@ -61,8 +74,13 @@ def _changes(draft: Draft) -> dict[str, Any]:
     def listed(items: list[Item]) -> list[dict[str, Any]]:
         return [{"topic": item.fact.topic.value, "text": item.text, "remark": item.remark or None} for item in items]
 
-    left_out = [item for item in draft.items if item.remark and not (item.picked or item.held or item.private)]
-    return {"added": listed(draft.added), "dropped": listed(draft.dropped), "left_out": listed(left_out)}
+    return {"added": listed(draft.added), "dropped": listed(draft.dropped), "left_out": listed(_left_out(draft))}
+
+
+def _left_out(draft: Draft) -> list[Item]:
+    """What might have been picked, but for a warning."""
+    doubted = (item for item in draft.items if item.remark and not item.fact.minor)
+    return [item for item in doubted if not (item.picked or item.held or item.private)]
 
 
 def _report(comparison: Comparison, output_format: str) -> None:

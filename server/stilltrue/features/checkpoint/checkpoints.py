@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,11 +10,14 @@ from stilltrue.engine.layouts import bullets_of
 from stilltrue.engine.privacy import view_for
 from stilltrue.engine.project import Project
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.features.checkpoint.content import Difference, as_bullets, differences
-from stilltrue.features.checkpoint.draft import Draft, Given, Item, draft_items
+from stilltrue.features.checkpoint.content import Difference, as_bullets, differences, progress_of
+from stilltrue.features.checkpoint.draft import Draft, Given, Item, session_items
 from stilltrue.features.checkpoint.edits import checkpoint_edits
+from stilltrue.features.checkpoint.memory import Memory
+from stilltrue.features.checkpoint.picking import Picker
 from stilltrue.features.drafts import work
 from stilltrue.features.drafts.facts import Doubts, Fact, Topic
+from stilltrue.features.drafts.session import SessionFact
 from stilltrue.features.drafts.target import to_edit
 from stilltrue.features.drafts.trial import after, blamed_lines, caveats, local_now, masker_for, note_warnings, save
 from stilltrue.features.drafts.wording import gist, note_line
@@ -55,33 +58,55 @@ class Comparison(NamedTuple):
         return "\n".join(lines if self.differences else [*lines, "", "Nothing was added, dropped or changed."])
 
 
-def checkpoint(project: Project, name: str = "", given: Given | None = None, *, turn: int | None = None) -> Draft:
+def checkpoint(
+    project: Project,
+    name: str = "",
+    given: Given | None = None,
+    *,
+    turn: int | None = None,
+    approved: Sequence[SessionFact] = (),
+) -> Draft:
     """Create or refresh a checkpoint with the default picks, and save it."""
     with locked(project.root):
         project.refresh()
-        draft = draft_checkpoint(project.snapshot(), name, given, turn=turn)
-        save(project, checkpoint_edits(draft))
+        draft = draft_checkpoint(project.snapshot(), name, given, turn=turn, approved=approved)
+        save_checkpoint(project, draft)
     return draft
 
 
+def save_checkpoint(project: Project, draft: Draft) -> None:
+    save(project, checkpoint_edits(draft))
+    draft.record.save(project.root, draft.document.path)
+
+
 def draft_checkpoint(
-    snapshot: Snapshot, name: str = "", given: Given | None = None, *, turn: int | None = None, said: Iterable[str] = ()
+    snapshot: Snapshot,
+    name: str = "",
+    given: Given | None = None,
+    *,
+    turn: int | None = None,
+    approved: Sequence[SessionFact] = (),
+    offered: Sequence[SessionFact] = (),
 ) -> Draft:
-    """`name` may also be an existing checkpoint's path. A fact that would raise a warning here is not picked."""
+    """`name` may also be an existing checkpoint's path. A fact that would raise a warning here is not picked.
+
+    Of the session's facts, those that are `approved` are picked, and those that are `offered` are only listed.
+    """
     draft = _empty_draft(snapshot, name, given or Given(), turn)
-    view, given = (
-        view_for(snapshot, draft.document.path),
-        draft.given.through(masker_for(snapshot, draft.document.path)),
-    )
-    items = draft_items(snapshot, view, draft.note, note_warnings(snapshot), given, said)
+    path, memory = draft.document.path, Memory(snapshot, draft.note)
+    view, given = view_for(snapshot, path), draft.given.through(masker_for(snapshot, path))
+    said = [*session_items(approved, approved=True), *session_items(offered, approved=False)]
+    own = [Item(fact, fact.text, picked=True, given=True) for fact in given.facts]
+    own += [item for item in said if item.text not in (progress_of(draft.note) if draft.note else "")]
+    items = Picker(snapshot, view, draft.note, note_warnings(snapshot), memory).items(own)
     phase = work.phase([item.fact for item in items if item.picked and item.fact.topic is Topic.NEXT])
-    draft = replace(draft, items=items, phase=phase, given=given, caveats=caveats(view))
+    draft = replace(draft, items=items, phase=phase, given=given, caveats=caveats(view), last=memory.record)
     _as_read(snapshot, draft)
     blamed = [(gist(line), why) for line, why in blamed_lines(snapshot, checkpoint_edits(draft), draft.document.path)]
 
     def tried(item: Item) -> Item:
         why = next((message for line, message in blamed if gist(item.text) in line), "")
-        return replace(item, picked=item.given, remark=why) if why and item in draft.added else item
+        return replace(item, picked=item.given, remark=why) if why and item.picked and not item.held else item
 
     return replace(draft, items=list(map(tried, items)))
 

@@ -5,12 +5,14 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from stilltrue.engine.layouts import bullet_label, bullets_of
+from stilltrue.features.drafts import copies
 from stilltrue.features.drafts.facts import Doubts, Fact, Topic
 from stilltrue.features.drafts.wording import note_line, plain
 from stilltrue.notes.model import Checkpoint, CheckpointForm, Entry, Kind, Note, Part, Shape
 from stilltrue.text.prose import Prose
 
 LABELS = {
+    Topic.STATE: "Progress",
     Topic.STACK: "Stack",
     Topic.STYLE: "Style",
     Topic.DECISION: "Decision",
@@ -46,6 +48,13 @@ def held_by(note: Note) -> list[Fact]:
     return [fact for entry in bullets_of(note) if (fact := _held(entry))]
 
 
+def progress_of(note: Note) -> str:
+    """The `progress_summary` of a JSON or YAML checkpoint, unless it is the one that says nothing."""
+    told = (entry for entry in note.entries if entry.shape is Shape.VALUE and entry.kind is Kind.STATEMENT)
+    texts = (plain(note.document, entry.title) for entry in told if entry.passages[0].part is Part.HISTORY)
+    return next((text for text in texts if not text.startswith(copies.OPENING_SUMMARY)), "")
+
+
 def phase_bullet(note: Note) -> Prose | None:
     """The phase of a Markdown checkpoint, less its label."""
     passages = (entry.passages[0] for entry in bullets_of(note))
@@ -73,6 +82,7 @@ def as_bullets(note: Note, doubts: Doubts) -> str:
     if not facts and note.checkpoint.form is CheckpointForm.MARKDOWN:
         return note.document.slice(note.checkpoint.span).strip()
     lines = [f"- Phase: {phase}"] if (phase := _phase(note)) else []
+    lines += [f"- {LABELS[Topic.STATE]}: {progress}"] if (progress := progress_of(note)) else []
     for topic, label in LABELS.items():
         texts = [name_text(fact) + flag(fact) for fact in facts if fact.topic is topic]
         lines += [f"- {label}: {text}" for text in ([", ".join(texts)] if topic is Topic.NAME and texts else texts)]

@@ -3,12 +3,14 @@
 import datetime as dt
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
 from stilltrue.engine.layouts import bullet_label, bullets_of
 from stilltrue.features.checkpoint.content import label_of, name_text, phase_bullet, stamp_line
 from stilltrue.features.checkpoint.draft import Draft, Item
+from stilltrue.features.drafts.copies import OPENING_SUMMARY
 from stilltrue.features.drafts.facts import Topic
 from stilltrue.features.drafts.stamps import date_like
 from stilltrue.features.drafts.wording import block_after, note_line, shortened
@@ -24,6 +26,7 @@ from stilltrue.text.structured import Node, parse
 
 _MAX_STEP = 80
 _BULLET = re.compile(r"(?P<marker>\s*[-*+•]\s+)(?:(?P<bold>\*\*|)[^*:]+(?P<close>:\*\*|\*\*:|:))?")
+_OFFSET = re.compile(r"T[\d:.]+[+-]\d\d:\d\d$")
 _TURN = re.compile(r"(?<=turn )\d+", re.IGNORECASE)
 _COMMIT = re.compile(r"(?<=commit )`?(?P<hash>[0-9a-f]{7,40})\b")
 
@@ -74,7 +77,7 @@ def _blank(draft: Draft) -> dict[str, Any]:
         "phase": draft.phase or draft.name,
         "step": "",
         "status": "in_progress",
-        "progress_summary": f"The decisions, names and limits that govern the work on {draft.name}.",
+        "progress_summary": f"{OPENING_SUMMARY}{draft.name}.",
         "progress_table": [{"id": "work", "label": f"Work on {draft.name}", "status": "in_progress"}],
         "context_primer": {"key_decisions": []},
         "next_actions": [],
@@ -98,6 +101,9 @@ def _stamp(data: dict[str, Any], draft: Draft) -> None:
     if isinstance(data.get("date"), str) and "updated_at" not in data:
         data["date"] = date_like(data["date"], draft.now)
     else:
+        if isinstance(created := data.get("created_at"), str) and _OFFSET.search(created):
+            with suppress(ValueError):  # the protocol wants UTC
+                data["created_at"] = _time(dt.datetime.fromisoformat(created))
         # Another machine's clock may be ahead of ours.
         data["updated_at"] = max(_time(draft.now), str(data.get("created_at", "")))
     ours = data[OUR_KEY]
@@ -116,6 +122,10 @@ def _add(data: dict[str, Any], item: Item) -> None:
     topic, text = item.fact.topic, f"Stack: {item.text}" if item.fact.topic is Topic.STACK else item.text
     if topic is Topic.NAME:
         _add_name(data if "names" in data else data[OUR_KEY], item)
+        return
+    if topic is Topic.STATE:
+        told = str(data.get("progress_summary") or "")
+        data["progress_summary"] = text if not told or told.startswith(OPENING_SUMMARY) else f"{told} {text}"
         return
     if topic is Topic.NEXT:
         holder, key = data, "next_actions"

@@ -8,8 +8,11 @@ from stilltrue.notes.model import Entry, Note
 from stilltrue.text.document import Document, Location, Span
 
 REASON_MARK = " — why: "
-# The stack line is gathered from all notes, and made anew each time.
-GATHERED = " (from the notes)"
+# The stack line is gathered, and made anew when the stack changes. Released versions gathered it from the notes.
+GATHERED = " (from the manifests)"
+_GATHERED = (GATHERED, " (from the notes)")
+# The protocol wants a summary, even where nobody gave one.
+OPENING_SUMMARY = "The decisions, names and limits that govern the work on "
 HANDOFF_START = "<!-- stilltrue:handoff -->"
 
 _CITATION = re.compile(r"(?P<said>.*) \(from (?P<source>[^()]+)\)\.?(?: \(superseded[^()]*\))?")
@@ -27,6 +30,14 @@ def cited(text: str, entry: Entry) -> str:
     return f"{text.removesuffix('.')} (from {source_name(entry)})"
 
 
+def is_cited(line: str) -> bool:
+    return _CITATION.fullmatch(line) is not None
+
+
+def has_copies(note: Note) -> bool:
+    return any(is_cited(entry.passages[0].prose.plain) for entry in note.entries)
+
+
 def origin(snapshot: Snapshot, line: str, home: Note | None) -> Entry | None:
     """The entry that a line in `home` was copied from. None if it has words of its own."""
     citation = _CITATION.fullmatch(line)
@@ -41,7 +52,7 @@ def origin(snapshot: Snapshot, line: str, home: Note | None) -> Entry | None:
 def is_derived(snapshot: Snapshot, entry: Entry) -> bool:
     """True for a copy, which is never a source: its original may have moved on."""
     text = entry.passages[0].prose.plain
-    return text.endswith(GATHERED) or origin(snapshot, text, entry.note) is not None
+    return text.endswith(_GATHERED) or origin(snapshot, text, entry.note) is not None
 
 
 def is_outdated(snapshot: Snapshot, at: Location) -> bool:
@@ -50,7 +61,7 @@ def is_outdated(snapshot: Snapshot, at: Location) -> bool:
     entry = note.entry_at(at.span.start) if note else None
     text = entry.passages[0].prose.plain if entry else ""
     source = origin(snapshot, text, note)
-    return text.endswith(GATHERED) or (source is not None and not source.live)
+    return text.endswith(_GATHERED) or (source is not None and not source.live)
 
 
 def copies_of(snapshot: Snapshot, entry: Entry) -> list[Entry]:

@@ -4,9 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from stilltrue.features.drafts.copies import OPENING_SUMMARY
 from stilltrue.features.drafts.wording import WORDS, note_line, plain
 from stilltrue.language.reader import is_prohibition
-from stilltrue.notes.model import Entry, Note, Passage, Shape
+from stilltrue.notes.model import Entry, Note, Part, Passage, Shape
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose
 
@@ -26,6 +27,8 @@ class Section(NamedTuple):
 def section_of(entry: Entry) -> Section:
     """By the nearest label, lead-in or heading that names a kind, or else by the file's name."""
     passage, lead = entry.passages[0], entry.passages[0].lead
+    if passage.shape is Shape.VALUE and passage.part is Part.HISTORY:  # a checkpoint's summary
+        return Section("" if passage.prose.text.startswith(OPENING_SUMMARY) else "state")
     headings = headings_above(entry, passage)
     for label in filter(None, [passage.label, (lead.label or lead.prose) if lead else None]):
         kind = WORDS.which_exactly("sections", bare_words(label))

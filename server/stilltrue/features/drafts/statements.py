@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 
 from stilltrue.claims.conventions import CodeBan, Name, NoNewDependencies, OutOfScope
-from stilltrue.claims.model import Bans, BansJob, Bound, Claim, Style, Version
+from stilltrue.claims.model import Bans, BansJob, Bound, Claim, Style, Uses, Version
 from stilltrue.engine.code_verdicts import CodeVerdicts, Sorting
 from stilltrue.engine.layouts import says_nothing
 from stilltrue.engine.snapshot import Snapshot
@@ -107,7 +107,8 @@ class Statements:
         is_limit = _is_a_limit(claims) or quotes.forbids(entry, head, said[0])
         decides = any(claim.decides for claim in claims) or any(map(rules.lays_down, said))
         is_bare = entry.shape not in (Shape.ITEM, Shape.ROW, Shape.VALUE) and not said[1:]
-        is_topic = is_bare and entry.note.english and not claims and rules.names_a_topic(said[0])
+        is_topic = is_bare and entry.note.english and rules.names_a_topic(said[0])
+        is_topic = is_topic and not any(isinstance(claim, Uses) for claim in claims)
         title = bare_words(said[0])
         is_news = bool(WORDS["news_verbs"].at(title)) or (
             WORDS["news_titles"].within(bare_words(head.label) if head.label else title) and not is_limit
@@ -203,6 +204,8 @@ def _governs(entry: Entry, section: Section) -> bool:
         return False
     if passage.part is Part.OUT_OF_SCOPE:
         return not says_nothing(passage.body)
+    if passage.shape is Shape.VALUE and section.kind == "state":
+        return True
     also = {"trap": Part.HISTORY, "state": Part.META, "about": Part.REASON}.get(section.kind)
     return passage.part in (Part.BODY, Part.CHECKLIST, also)
 

@@ -1,13 +1,17 @@
 """The requests behind Create, Refresh, Copy and Compare Checkpoint, and "Checkpoint this name"."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.checkpoint import checkpoints
-from stilltrue.features.checkpoint.checkpoints import Draft, Given
+from stilltrue.features.checkpoint.checkpoints import Draft, Given, Item
 from stilltrue.features.checkpoint.content import label_of
+from stilltrue.features.drafts.facts import Fact, Topic
+from stilltrue.features.drafts.session import SessionFact, session_facts
+from stilltrue.features.meter.meters import current_turn
 from stilltrue.lsp.applying import apply
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Server
@@ -24,7 +28,9 @@ class WhichCheckpoint:
 class Picks:
     name: str = ""
     picks: dict[str, bool] = field(default_factory=dict)
-    next_action: str = ""
+    decisions: list[str] = field(default_factory=list)  # typed by the user, as the next two are
+    out_of_scope: list[str] = field(default_factory=list)
+    next_actions: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -66,9 +72,14 @@ class SavedCheckpoint(NamedTuple):
 
 
 def register(server: Server) -> None:
+    # The session goes on while the user picks, so a pick counts in the list that they saw.
+    offered: dict[Folder, Sequence[SessionFact]] = {}
+
     async def save(folder: Folder, draft: Draft) -> SavedCheckpoint:
         await apply(server, folder, by_file(checkpoints.checkpoint_edits(draft)))
         path = draft.document.path
+        if draft.restamp:
+            draft.record.save(folder.root, path)
         return SavedCheckpoint(path, folder.uri(path), len(draft.added), len(draft.dropped))
 
     @server.request("stilltrue/checkpoints", WhichCheckpoint)
@@ -82,13 +93,14 @@ def register(server: Server) -> None:
 
     @server.request("stilltrue/draftCheckpoint", WhichCheckpoint)
     async def drafted(folder: Folder, params: WhichCheckpoint) -> CheckpointDraft:
-        draft = await folder.run(lambda snapshot: _draft(snapshot, Picks(params.name)))
+        offered[folder] = (await folder.run(session_facts)).facts
+        draft = await folder.run(lambda snapshot: _draft(snapshot, Picks(params.name), offered[folder]))
         items = [
             DraftItem(
                 id=item.id,
-                label=label_of(item.fact.topic),
+                label=_group(item),
                 text=item.fact.reasoned if item.private else item.fact.text,
-                source="in the checkpoint" if item.held else str(item.fact.at or item.fact.path),
+                source="in the checkpoint" if item.held else _source(item.fact),
                 picked=item.picked,
                 remark=item.remark,
             )
@@ -98,13 +110,11 @@ def register(server: Server) -> None:
 
     @server.request("stilltrue/writeCheckpoint", Picks)
     async def written(folder: Folder, params: Picks) -> SavedCheckpoint:
-        return await save(folder, await folder.run(lambda snapshot: _draft(snapshot, params)))
+        return await save(folder, await folder.run(lambda snapshot: _draft(snapshot, params, offered.get(folder, ()))))
 
     @server.request("stilltrue/checkpointName", CodeSymbol)
     async def named(folder: Folder, symbol: CodeSymbol) -> SavedCheckpoint:
         def draft(snapshot: Snapshot) -> Draft:
-            from stilltrue.features.meter.meters import current_turn
-
             return checkpoints.draft_name(snapshot, symbol.name, symbol.path, symbol.kind, current_turn(snapshot))
 
         return await save(folder, await folder.run(draft))
@@ -122,10 +132,20 @@ def register(server: Server) -> None:
         return await folder.run(lambda snapshot: checkpoints.compare(snapshot, params.name, params.ref).text)
 
 
-def _draft(snapshot: Snapshot, params: Picks) -> Draft:
-    from stilltrue.features.meter.meters import chat_decisions, current_turn  # the first check does not wait for these
-
-    said = [decision.text for decision in chat_decisions(snapshot)]
-    given = Given(next_actions=[params.next_action])
-    draft = checkpoints.draft_checkpoint(snapshot, params.name, given, turn=current_turn(snapshot), said=said)
+def _draft(snapshot: Snapshot, params: Picks, offered: Sequence[SessionFact]) -> Draft:
+    given = Given(params.decisions, out_of_scope=params.out_of_scope, next_actions=params.next_actions)
+    draft = checkpoints.draft_checkpoint(snapshot, params.name, given, turn=current_turn(snapshot), offered=offered)
     return draft.with_picks(params.picks)
+
+
+def _group(item: Item) -> str:
+    if item.private and item.fact.entry is None:
+        return "Session"
+    is_other = item.fact.minor or item.fact.topic in (Topic.ABOUT, Topic.COMMAND, Topic.DESIGN)
+    return "Other" if is_other else label_of(item.fact.topic)
+
+
+def _source(fact: Fact) -> str:
+    """With the id, so that a search finds it."""
+    named = fact.entry.id.text if fact.entry and fact.entry.id else ""
+    return " · ".join(filter(None, [named, str(fact.at or fact.path)]))

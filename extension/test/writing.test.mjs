@@ -41,14 +41,13 @@ suite("writing", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
   test("Create Checkpoint writes the facts that are picked", async () => {
     await editor.palette("Stilltrue: Create Checkpoint");
     await rows("whole cents").waitFor();
-    await editor.screenshot("create checkpoint");
     await editor.pick("whole cents");
     await confirm();
     await editor.answer("What comes next?", "Add refunds");
     await editor.notified(`Created ${CHECKPOINT}`);
     await photograph("checkpoint created");
     const { context_primer, next_actions } = checkpoint();
-    assert.match(context_primer.key_decisions.join(), /moment.*Redis/);
+    assert.match(context_primer.key_decisions.join(), /Redis.*moment/);
     assert.doesNotMatch(context_primer.key_decisions.join(), /cents/);
     assert.deepEqual(next_actions, ["Add refunds"]);
     assert.deepEqual(await editor.findings(CHECKPOINT), []);

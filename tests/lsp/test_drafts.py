@@ -1,4 +1,5 @@
 import asyncio
+import datetime as dt
 import json
 
 from lsprotocol import types
@@ -35,7 +36,7 @@ async def test_a_line_from_the_chat_enters_a_checkpoint_only_when_it_is_picked(t
     Claude(home, tmp_path).turn("Let's use Redis for the cache.").turn("Let's use Vite for the build.")
     async with editing(tmp_path, LOG) as editor:
         items = (await editor.request("stilltrue/draftCheckpoint"))["items"]
-        (redis,) = [item for item in items if "Redis" in item["text"]]
+        (redis,) = [item for item in items if item["text"].startswith("Let's use Redis")]
         assert not redis["picked"]
         saved = await editor.request("stilltrue/writeCheckpoint", picks={redis["id"]: True})
     text = (tmp_path / saved["path"]).read_text()
@@ -50,3 +51,14 @@ async def test_an_info_finding_offers_its_command(tmp_path):
         params = types.CodeActionParams(editor.document("CHECKPOINT.md"), stale.range, types.CodeActionContext([stale]))
         actions = await editor.client.text_document_code_action_async(params)
         assert "stilltrue.refreshCheckpoint" in repr(actions)
+
+
+async def test_a_checkpoint_is_dated_when_it_is_written_and_not_when_a_file_last_changed(tmp_path):
+    async with editing(tmp_path, LOG) as editor:
+        await editor.request("stilltrue/draftCheckpoint")
+        drafted = dt.datetime.now(dt.UTC).replace(microsecond=0)
+        await until(lambda: dt.datetime.now(dt.UTC) - drafted > dt.timedelta(seconds=1))
+        saved = await editor.request("stilltrue/writeCheckpoint", decisions=["Ship weekly"])
+    data = json.loads((tmp_path / saved["path"]).read_text())
+    assert dt.datetime.fromisoformat(data["updated_at"]) > drafted
+    assert "Ship weekly" in data["context_primer"]["key_decisions"]

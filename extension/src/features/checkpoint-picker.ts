@@ -61,7 +61,10 @@ function show(title: string, draft: CheckpointDraft, choices: Choices) {
   const picker = vscode.window.createQuickPick<Row>();
   const rows = rowsOf([...choices.typed, ...draft.items], choices);
   picker.title = title;
-  picker.placeholder = ["Tick the ten or so facts that still govern the work, or type to search", ...draft.caveats].join(". ");
+  picker.placeholder = [
+    "Tick the ten or so facts that still govern the work, or type to search",
+    ...draft.caveats,
+  ].join(". ");
   picker.canSelectMany = picker.ignoreFocusOut = picker.matchOnDescription = true;
   picker.items = rows;
   picker.selectedItems = rows.filter(({ item }) => item && isTicked(item, choices));

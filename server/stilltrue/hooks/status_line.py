@@ -27,7 +27,7 @@ def status_line(data: bytes) -> str:
     if (reading := glance(root, Path(transcript))) is None:
         return ""
     text = label(reading, dt.datetime.now(dt.UTC))
-    if step := _NEXT_STEPS.get(reading.zone):
+    if reading.is_advised and (step := _NEXT_STEPS.get(reading.zone)):
         text += f" · {step} ({reading.reason})"
     colour = _COLOURS.get(reading.zone)
     return f"\x1b[{colour}m{text}\x1b[0m" if colour and not os.environ.get("NO_COLOR") else text

@@ -1,6 +1,7 @@
 """One project, as the editor has it: the disk, with unsaved text on top."""
 
 import asyncio
+import datetime as dt
 import os
 import threading
 from collections.abc import Callable
@@ -127,6 +128,7 @@ class Folder:
     def _snapshot(self, revision: int, disk_revision: int, buffers: dict[str, Buffer]) -> Snapshot:
         with self._opening:
             if self._latest and self._latest[0] == revision:
+                self._latest[1].now = dt.datetime.now(dt.UTC)  # no file has changed, but what is written is dated
                 return self._latest[1]
             if disk_revision > self._refreshed_at:
                 self._project.refresh()

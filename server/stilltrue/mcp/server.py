@@ -22,6 +22,7 @@ from stilltrue.features.advice.confirming import confirmation
 from stilltrue.features.advice.warnings import finding_line
 from stilltrue.features.brief import briefs
 from stilltrue.features.checkpoint import checkpoints
+from stilltrue.features.drafts.session import session_facts
 from stilltrue.features.handoff import handoffs
 from stilltrue.features.meter import meters
 from stilltrue.features.meter.wording import details
@@ -57,10 +58,12 @@ class _Tools:
             Literal["start", "compaction", "worker", "judge"],
             Field(description="worker: a subagent that carries out the plan. judge: one that reviews the change."),
         ] = "start",
-        tokens: Annotated[int, Field(ge=50, le=REVIEW_TOKENS, description="The most that it may take.")] = 500,
+        tokens: Annotated[
+            int, Field(ge=50, le=REVIEW_TOKENS, description="The most that it may take.")
+        ] = briefs.DEFAULT_TOKENS,
         chunk: Annotated[int, Field(ge=1, description="For a worker: which chunk of the plan.")] = 1,
     ) -> str:
-        """The goal, limits, live decisions, canonical names and next steps, in a few hundred tokens.
+        """What the project is, its commands, limits, live decisions, traps and next steps, the most needed first.
         Use it at the start of work, after a compaction, or to brief a subagent."""
         snapshot = self._snapshot()
         if not snapshot.notes:
@@ -139,11 +142,17 @@ class _Tools:
         next_actions: _Lines = (),
         phase: str = "",
         summary: Annotated[str, Field(description="Where the work stands, in a sentence.")] = "",
+        from_session: Annotated[
+            Sequence[Literal["request", "tasks", "decisions", "files", "failure"]],
+            Field(description="What to take from this session's transcript, masked. Only what the user agreed to."),
+        ] = (),
     ) -> str:
         """Create or refresh a checkpoint: the ten or so facts that still govern the work. It is drafted from the notes
         and git, so give only what they lack, one short line an item. Use it at a milestone, or in the amber zone."""
         given = checkpoints.Given(decisions, names, out_of_scope, next_actions, phase, summary)
-        draft = checkpoints.checkpoint(self._project, name, given, turn=meters.current_turn(self._snapshot()))
+        snapshot = self._snapshot()
+        said = [fact for fact in session_facts(snapshot).facts if fact.about in from_session] if from_session else []
+        draft = checkpoints.checkpoint(self._project, name, given, turn=meters.current_turn(snapshot), approved=said)
         path = draft.document.path
         remarks = [f"Check this: {item.text} ({item.remark})" for item in draft.items if item.picked and item.remark]
         return "\n".join(

@@ -79,6 +79,13 @@ def test_the_label_and_an_idle_sessions_age(chat, root):
     assert details(reading(root), later)[3] == "Claude Code (s1, claude-sonnet-4-6), active 3 days ago."
 
 
+def test_a_compaction_does_not_ask_for_the_checkpoint_that_was_just_made(chat, root):
+    chat.turn().compact().turn()
+    assert details(reading(root), chat.now)[0] == "Amber: 1 compaction. Create a checkpoint."
+    (root / "CHECKPOINT.md").write_text("Status as of turn 2:\n\n- Decision: ship weekly\n")
+    assert details(reading(root), chat.now)[0] == "Amber: 1 compaction."
+
+
 def test_thirty_turns_are_amber_until_a_checkpoint(chat, root):
     more_turns(chat, 29)
     assert (reading(root).zone, reading(root).checkpoint_prompts) == ("green", [])

@@ -37,7 +37,7 @@ class Memory:
         stamp = note.checkpoint if note else None
         # Somebody else may have refreshed it since.
         self._is_ours = bool(kept and stamp and stamp.commit in (None, self.record.commit))
-        self._was_drafted = bool(kept or (note and stamp and (stamp.commit or copies.has_copies(note))))
+        self._was_drafted = bool(kept or (note and stamp and stamp.date and (stamp.commit or copies.has_copies(note))))
         self._seen, self._proposed = set(self.record.seen), set(self.record.proposed)
         self._words_then = cache(self._read_words_then)
 

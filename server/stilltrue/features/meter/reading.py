@@ -13,6 +13,8 @@ from stilltrue.text.plurals import counted
 from stilltrue.transcripts.gauge import Gauge
 from stilltrue.transcripts.windows import Window, window_for
 
+_FRESH_TURNS = 5
+
 
 class Stamp(NamedTuple):
     """When a checkpoint was written, and the turn that it gives."""
@@ -58,6 +60,11 @@ class Reading:
     @property
     def turns_since_checkpoint(self) -> int:
         return self.turns - max(self.checkpoints, default=0)
+
+    @property
+    def is_advised(self) -> bool:
+        """False in the amber zone just after a checkpoint: all that the zone asks for has been done."""
+        return not (self.zone is Zone.AMBER and self.checkpoints and self.turns_since_checkpoint < _FRESH_TURNS)
 
     @property
     def note_shares(self) -> list[Share]:

@@ -50,7 +50,7 @@ def details(reading: Reading, now: dt.datetime) -> list[str]:
     counts.append(f"last checkpoint in turn {reading.checkpoints[-1]}" if reading.checkpoints else "no checkpoint")
     name = ", ".join(filter(None, (reading.session, one_line(reading.model)[:60])))
     return [
-        f"{reading.zone.title()}: {reading.reason}.{_ADVICE.get(reading.zone, '')}",
+        f"{reading.zone.title()}: {reading.reason}.{_ADVICE.get(reading.zone, '') * reading.is_advised}",
         f"{used} of {reading.window.tokens:,} tokens; the window is {_WINDOW_SOURCES[reading.window.basis]}.",
         f"{', '.join(counts)}.",
         f"{reading.title} ({name}), {'pinned, ' if reading.pinned else ''}active {age(reading.as_of, now)}.",

@@ -72,8 +72,9 @@ def _check_example(*command: str | Path) -> "subprocess.CompletedProcess[bytes]"
     with tempfile.TemporaryDirectory() as home:
         kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
         homes = dict.fromkeys(("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), home)
+        alone = {"STILLTRUE_NO_WORKER": "1"}
         arguments = [*command, "check", "--all", "--format=json"]
-        return subprocess.run(arguments, cwd=EXAMPLE, env=kept | homes, capture_output=True, check=False)
+        return subprocess.run(arguments, cwd=EXAMPLE, env=kept | homes | alone, capture_output=True, check=False)
 
 
 if __name__ == "__main__":

@@ -9,12 +9,17 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from scripts.bench import check, editor, hooks, meter, scaling, writing
+from scripts.bench import check, editor, everything, hooks, meter, scaling, writing
 
 
 def targets(options: argparse.Namespace) -> None:
     print("| work | target | measured | met |\n|---|---|---|---|")
-    for row in (*check.rows(options.large, options.peer), *editor.rows(options.large, options.log), *scaling.rows()):
+    parts = {
+        "commands": check.rows(options.large, options.peer),
+        "editor": editor.rows(options.large, options.log),
+        "scaling": scaling.rows(),
+    }
+    for row in (row for name in options.only or parts for row in parts[name]):
         print(f"| {row.work} | {row.target} | {row.measured} | {row.verdict} |", flush=True)
 
 
@@ -28,7 +33,11 @@ def parse() -> argparse.Namespace:
     part.add_argument("large", type=path, help="a large repository with an AGENTS.md or CLAUDE.md")
     part.add_argument("--log", type=path, required=True, help="a long decision log, in any repository")
     part.add_argument("--peer", default="agnix .", help="the command that the check is compared with")
+    part.add_argument("--only", action="append", choices=["commands", "editor", "scaling"])
     part.set_defaults(run=targets)
+    part = parts.add_parser("everything", help="each command, hook, MCP tool and editor request, slowest first")
+    part.add_argument("repositories", type=path, nargs="+", help="each with an AGENTS.md or CLAUDE.md")
+    part.set_defaults(run=lambda options: everything.main(options.repositories))
     part = parts.add_parser("hooks", help="`stilltrue hook`, as an agent runs it")
     part.add_argument("repository", type=path)
     part.add_argument("--program", type=path, default=Path(sys.executable).with_name("stilltrue"))
@@ -46,8 +55,8 @@ if __name__ == "__main__":
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as home:
         # An empty cache, and no real agent's sessions.
-        search_path = os.environ["PATH"]
+        kept = {name: os.environ[name] for name in ("PATH", "PYTHONPATH", "TMPDIR") if name in os.environ}
         os.environ.clear()
-        os.environ.update(HOME=home, PATH=search_path)
+        os.environ.update(kept, HOME=home)
         print(f"Load at the start: {os.getloadavg()[0]:.1f}\n")
         chosen.run(chosen)

@@ -1,17 +1,23 @@
 """What the benchmarks share."""
 
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+
+from stilltrue.engine.project import Project
 
 STILLTRUE = (sys.executable, "-m", "stilltrue")
 # A child's peak memory starts at its parent's size, so a small process starts the command.
 _TIMER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+code = subprocess.call(sys.argv[1:], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 print(code, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
@@ -32,11 +38,58 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost(command: tuple[str, ...], folder: Path, home: str) -> Cost:
+def cost(command: tuple[str, ...], folder: Path, home: str, **variables: str) -> Cost:
     """Wall time, and the peak memory of the largest process. Exit code 1 only says that something was found."""
-    environment = {"PATH": os.environ["PATH"], "HOME": home}
+    environment = {**os.environ, "HOME": home, **variables}
     said = subprocess.check_output([sys.executable, "-c", _TIMER, *command], cwd=folder, env=environment)
     code, seconds, kilobytes = map(float, said.split())
     if code not in (0, 1):
         raise SystemExit(f"{' '.join(command)} ended with code {code:.0f}.")
     return Cost(seconds, kilobytes / 1024)
+
+
+@contextmanager
+def empty_home() -> Iterator[str]:
+    """A worker ends when its cache goes."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        yield home
+
+
+class Copy:
+    """A repository that may be changed. Each edit is a line that no run has seen before."""
+
+    def __init__(self, root: Path) -> None:
+        self.root, self._edits = root, 0
+        self.note = next(name for name in ("AGENTS.md", "CLAUDE.md") if (root / name).is_file())
+        sources = Project(root).snapshot().repo.code.paths
+        self.source = sources[len(sources) // 2]
+
+    def edit_code(self) -> None:
+        self._append(self.source, "batch_size_{0} = {0}")
+
+    def edit_note(self) -> None:
+        self._append(self.note, "- Imports go through `read_batch_{0}()`, at most {0} rows at a time.")
+
+    def commit(self) -> None:
+        """Without `git commit`, which would run the repository's hooks."""
+        self.git("add", "--update")
+        commit = self.git("commit-tree", "-p", "HEAD", "-m", "Work", self.git("write-tree", "--missing-ok"))
+        self.git("update-ref", "HEAD", commit)
+
+    def git(self, *arguments: str) -> str:
+        settings = ("user.name=dev", "user.email=dev@example.invalid", f"core.hooksPath={os.devnull}")
+        command = ["git", *(word for each in settings for word in ("-c", each)), *arguments]
+        return subprocess.check_output(command, cwd=self.root, text=True).strip()
+
+    def _append(self, path: str, line: str) -> None:
+        self._edits += 1
+        with (self.root / path).open("a", encoding="utf-8") as file:
+            file.write(f"\n{line.format(self._edits)}\n")
+
+
+@contextmanager
+def copy_of(repository: Path) -> Iterator[Copy]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        copy = Copy(Path(shutil.copytree(repository, Path(folder).resolve() / "project", symlinks=True)))
+        copy.git("status")  # copying made the index stale
+        yield copy

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scripts.bench import meter
-from scripts.bench.measuring import STILLTRUE, Cost, Row, cost
+from scripts.bench.measuring import STILLTRUE, Cost, Row, cost, empty_home
 from tests.support.transcripts import Claude
 
-RUNS = 3
 LIMIT = 12
 RULES = """# Rules
 
@@ -26,9 +25,13 @@ class Size(NamedTuple):
     entries: int = 20
     files: int = 20
     commits: int = 20
+    stale_names: int = 0
+    rules: str = RULES
 
 
 def rows() -> Iterator[Row]:
+    seconds = checking(Size(entries=0, files=5000, stale_names=1000, rules="")).seconds
+    yield Row("1,000 stale names in 5,000 files", f"{seconds:.1f} s", "3 s", seconds <= 3)
     for what, amount in (("entries", 500), ("files", 1000), ("commits", 500)):
         yield compared(f"{amount:,} {what}", *(checking(Size(**{what: amount * times})) for times in (1, 10)))
     yield compared("10 MB of transcript", metering(10), metering(100))
@@ -42,37 +45,44 @@ def compared(amount: str, small: Cost, large: Cost) -> Row:
 
 def checking(size: Size) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["git", "init", "--quiet", "--initial-branch=main"], cwd=folder, check=True)
-        subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input=history(size).encode(), check=True)
-        subprocess.run(["git", "reset", "--quiet", "--hard"], cwd=folder, check=True)
-        return typical(("check",), Path(folder))
+        generate(Path(folder), size)
+        return from_cold(("check",), Path(folder))
+
+
+def generate(folder: Path, size: Size) -> None:
+    subprocess.run(["git", "init", "--quiet", "--initial-branch=main"], cwd=folder, check=True)
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input=history(size).encode(), check=True)
+    subprocess.run(["git", "reset", "--quiet", "--hard"], cwd=folder, check=True)
 
 
 def metering(megabytes: int) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         chat = meter.generated(Claude, Path(folder), megabytes)
-        return typical(("budget", "--transcript", str(chat.path)), Path(folder))
+        return from_cold(("budget", "--transcript", str(chat.path)), Path(folder))
 
 
-def typical(arguments: tuple[str, ...], folder: Path) -> Cost:
-    costs = []
-    for _ in range(RUNS):
-        with tempfile.TemporaryDirectory() as home:
-            costs.append(cost((*STILLTRUE, *arguments), folder, home))
-    return sorted(costs)[RUNS // 2]
+def from_cold(arguments: tuple[str, ...], folder: Path) -> Cost:
+    """With no worker, whose memory would not be counted."""
+    with empty_home() as home:
+        return cost((*STILLTRUE, *arguments), folder, home, STILLTRUE_NO_WORKER="1")
 
 
 def history(size: Size) -> str:
-    """For git fast-import. Each commit after the first moves a file and edits the rules."""
+    """For git fast-import. Each commit after the first moves a file and edits the rules, and the last renames."""
     files = {f"src/{number % 50}/part{number}.ts": source(number) for number in range(size.files)}
     files["src/money.ts"] = "export const formatCurrency = (pence: number) => pence;\n"
     files["src/old0.ts"] = "export function sumBasket() {}\n"
     files["DECISIONS.md"] = "# Decisions\n" + "".join(decision(number, size) for number in range(1, size.entries + 1))
-    commits = [commit(0, files | {"CLAUDE.md": RULES})]
+    gone = {f"src/{number % 50}/part{number}.ts": number for number in range(size.stale_names)}
+    files["AGENTS.md"] = "".join(
+        f"- Every job of queue {each} goes through `step{each}x7()`.\n" for each in gone.values()
+    )
+    commits = [commit(0, files | {"CLAUDE.md": size.rules})]
     for number in range(1, size.commits):
-        changed = {f"src/old{number}.ts": source(number), "CLAUDE.md": f"{RULES}- Ship on day {number}.\n"}
+        changed = {f"src/old{number}.ts": source(number), "CLAUDE.md": f"{size.rules}- Ship on day {number}.\n"}
         commits.append(f"{commit(number, changed)}D src/old{number - 1}.ts\n")
-    return "".join(commits)
+    renamed = {path: files[path].replace(f"step{number}x7(", f"drain{number}(") for path, number in gone.items()}
+    return "".join([*commits, commit(size.commits, renamed)])
 
 
 def commit(number: int, files: dict[str, str]) -> str:

@@ -70,6 +70,12 @@ def test_a_git_that_runs_out_of_time_has_failed(shop, tmp_path, monkeypatch, com
     assert "did not answer in 2 s" in check(Project(shop).snapshot()).failures["git"]
 
 
+def test_a_question_that_was_only_asked_ahead_may_fail(tmp_path, monkeypatch):
+    build(tmp_path / "shop", "=== commit 2026-01-01\n--- CLAUDE.md\nBe brief.\n")
+    wrap_git(tmp_path / "bin", monkeypatch, failing("blame"))
+    assert checked(tmp_path / "shop") == (0, [], [])
+
+
 def test_a_head_whose_commit_is_lost_is_no_new_repository(shop):
     (shop / ".git/refs/heads/main").write_text("1" * 40 + "\n")
     assert checked(shop) == (2, ["stale-path"], ["git"])

@@ -41,7 +41,7 @@ def run_in_worker(arguments: list[str]) -> int | None:
         return None
     try:
         folder = os.getcwd()
-        request = [folder, identity(folder), arguments, sys.stdout.isatty(), sys.stderr.isatty()]
+        request = [folder, identity(folder), arguments, [sys.stdout.isatty(), sys.stderr.isatty()]]
         os.chdir(folder)  # reaching the worker leaves it, so there must be a way back
         try:
             worker = channel.reach(name := worker_name(), ("--worker", name))

@@ -1,5 +1,6 @@
 """The worker for commands. It runs one at a time, and a command that finds it busy runs by itself."""
 
+import gc
 import io
 import json
 import os
@@ -8,21 +9,32 @@ import time
 from collections.abc import Callable
 from contextlib import chdir, closing, redirect_stderr, redirect_stdout, suppress
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from stilltrue.cli.client import identity
 from stilltrue.cli.group import run
 from stilltrue.engine.project import Project
 from stilltrue.hooks.worker import MOST_IDLE_SECONDS, Link, Worker
+from stilltrue.store.heap import share_heap, trim_heap
 from stilltrue.text.stopping import stopped_by
 
 PROJECTS_KEPT = 2
 # It stays in proportion to what it has saved, so a small project or a single run leaves nothing running for long.
 IDLE_SECONDS_A_SECOND_OF_WORK = 20
+_SECONDS_WORTH_TIDYING = 5  # a project that was read anew may have displaced another
+
+
+class _Request(NamedTuple):
+    folder: str
+    identity: list[int]
+    arguments: list[str]
+    terminals: list[bool]  # whether standard output and standard error are
 
 
 class CommandWorker(Worker):
     def __init__(self) -> None:
         super().__init__()
+        share_heap()
         self._project_at = lru_cache(PROJECTS_KEPT)(Project)
         self._busy = threading.Lock()
 
@@ -36,35 +48,35 @@ class CommandWorker(Worker):
     def _attend(self, link: Link) -> None:
         stop = threading.Event()
         with closing(link), suppress(OSError, EOFError):
-            request = json.loads(link.recv_bytes())
+            request = _Request(*json.loads(link.recv_bytes()))
             (running := threading.Thread(target=self._answer, args=(link, request, stop), daemon=True)).start()
             with suppress(OSError, EOFError):
                 link.recv_bytes()  # which ends when the command does
             stop.set()
             running.join()
 
-    def _answer(self, link: Link, request: list[object], stop: threading.Event) -> None:
+    def _answer(self, link: Link, request: _Request, stop: threading.Event) -> None:
         """It ends with the exit code, or with None for a command that is to run by itself."""
-        code, send = None, partial(_send, link)
+        code, send, used = None, partial(_send, link), time.process_time()
         try:
-            if self._busy.acquire(blocking=False):
-                try:
-                    with stopped_by(stop):
-                        code = self._run(send, *request)  # type: ignore[arg-type]
-                finally:
-                    self.last_call = time.monotonic()
-                    self._busy.release()
+            with stopped_by(stop):
+                code = self._run(request, send) if self._busy.acquire(blocking=False) else None
         finally:
             send(code)
+        if time.process_time() - used > _SECONDS_WORTH_TIDYING:
+            gc.collect()
+            trim_heap()
 
-    def _run(
-        self, send: Callable[[object], None], folder: str, meant: list[int], arguments: list[str], *terminals: bool
-    ) -> int | None:
-        if not os.path.isdir(folder) or identity(folder) != meant:  # noqa: PTH112
-            return None
-        output, errors = (_Stream(send, is_error, terminals[is_error]) for is_error in (False, True))
-        with chdir(folder), redirect_stdout(output), redirect_stderr(errors):
-            return run(arguments, self._project_at)
+    def _run(self, request: _Request, send: Callable[[object], None]) -> int | None:
+        try:
+            if not os.path.isdir(request.folder) or identity(request.folder) != request.identity:  # noqa: PTH112
+                return None
+            output, errors = (_Stream(send, is_error, request.terminals[is_error]) for is_error in (False, True))
+            with chdir(request.folder), redirect_stdout(output), redirect_stderr(errors):
+                return run(request.arguments, self._project_at)
+        finally:
+            self.last_call = time.monotonic()
+            self._busy.release()
 
 
 class _Stream(io.StringIO):

@@ -15,6 +15,7 @@ from pygls.io_ import StdoutWriter, run_async
 from stilltrue.lsp import features
 from stilltrue.lsp.folder import Folder
 from stilltrue.lsp.server import Event, Server
+from stilltrue.store.heap import share_heap, trim_heap
 
 # A hover waits this long for the interpreter each time that a running check holds it. The default is 5 ms.
 _THREAD_SWITCH_SECONDS = 0.0001
@@ -26,12 +27,7 @@ async def _collect_garbage(_folder: Folder) -> None:
     """Soon after a check, once the editor has asked what it asks then, so that none falls into the next check."""
     await asyncio.sleep(_SECONDS_BEFORE_COLLECTING)
     gc.collect(2 if gc.get_count()[2] >= _CHECKS_BETWEEN_FULL_COLLECTIONS else 1)
-    if sys.platform == "linux":
-        import ctypes
-
-        # glibc keeps what was freed, and a first check frees tens of megabytes of syntax trees and source.
-        with suppress(AttributeError, OSError):
-            ctypes.CDLL(None).malloc_trim(0)
+    trim_heap()
 
 
 async def _listen(server: Server, descriptor: int) -> None:
@@ -67,6 +63,7 @@ def serve() -> None:
     logging.getLogger("pygls").setLevel(logging.ERROR)
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
 
+    share_heap()
     server = with_features()
     gc.freeze()
     server.on(Event.CHECKED)(_collect_garbage)

@@ -207,8 +207,9 @@ class History:
     def ask_ahead_about(self, paths: Iterable[str]) -> None:
         """What checking those notes is likely to need."""
         self.ask_ahead("timeline", lambda: self._timeline)
+        spare = Git(self._tree.root)  # where it fails, the check is not incomplete: the answer may never be needed
         for path in paths:
-            self.ask_ahead(("blame", path), partial(self._blame, path))
+            self.ask_ahead(("blame", path), partial(self._blame, path, spare))
 
     def rest(self) -> None:
         """Drop the questions that were asked ahead and not needed."""
@@ -244,9 +245,11 @@ class History:
         git = self._tree.git
         return str(self.remembered("\0".join((command, *args)), lambda: (git and git.text(command, *args)) or ""))
 
-    def _until_touched(self, what: str, paths: tuple[str, ...], ask: Callable[[Git, str], Any]) -> Any:
+    def _until_touched(
+        self, what: str, paths: tuple[str, ...], ask: Callable[[Git, str], Any], spare: Git | None = None
+    ) -> Any:
         """An answer about the past of some files or folders, which holds until a commit changes one of them."""
-        git, head = self._tree.git, self._tree.head
+        git, head = spare or self._tree.git, self._tree.head
         if git is None or head is None:
             return None
         table, key = self._table("history"), "\0".join((what, *paths))
@@ -258,7 +261,8 @@ class History:
                 touched = then and self._tree.memo.get(("touched", then), head, lambda: _touched(git, then, head))
                 if not touched or "." in paths or any(path in touched for path in paths):
                     answer = ask(git, head)
-                table.put(key, [head, answer])
+                if not (spare and spare.failures):
+                    table.put(key, [head, answer])
         return answer
 
     def _next_name(self, path: str) -> str | None:
@@ -322,11 +326,11 @@ class History:
         staged = git.text("diff", "--cached", "-z", "--name-status", "-M", "--relative", head, "--")
         return {old: found[0] for old, found in same_name.items() if len(found) == 1} | _renames(staged or "")
 
-    def _blame(self, path: str) -> dict[str, list[tuple[int, str, int]]]:
+    def _blame(self, path: str, spare: Git | None = None) -> dict[str, list[tuple[int, str, int]]]:
         def ask(git: Git, head: str) -> object:
             return _blamed_lines(git.run("blame", "--porcelain", "-w", "-M", head, "--", path) or b"")
 
-        return self._until_touched("blame", (path,), ask) or {}
+        return self._until_touched("blame", (path,), ask, spare) or {}
 
 
 @lru_cache(maxsize=4)  # a minified checkpoint has all its entries on one line

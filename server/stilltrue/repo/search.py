@@ -12,7 +12,8 @@ class Search:
     def __init__(self, words: Iterable[str]) -> None:
         from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-        self.words = list(words)
+        """An empty word is never found."""
+        self.words = list(filter(None, words))
         kind = Implementation.DFA if len(self.words) <= _MAX_WORDS_OF_A_FULL_TABLE else None
         self._automaton = BytesAhoCorasick(map(utf8, self.words), implementation=kind)
 

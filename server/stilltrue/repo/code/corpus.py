@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from stilltrue.repo.code.authorship import is_generated, is_own_path
+from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.source import whole_word
 from stilltrue.repo.search import Search, utf8
@@ -185,14 +186,17 @@ def names_in(data: bytes) -> list[bytes]:
 
 
 def content_of(tree: Tree, path: str) -> bytes:
-    """Source files come as UTF-8, and are kept while the check lasts. Data can be ten times their size, and is not."""
+    """Programs are kept while the check lasts. Data can be ten times their size, and is not."""
     if kept := tree.searched.get(path):  # one that could not be read is tried again, which records its gap
         return kept
     stop_if_asked()
     stamp = tree.stamps[path]
-    if not language_for(path):
-        return tree.content(path) if stamp.size <= MAX_FILE_BYTES else b""
-    data = tree.searched[path] = _load(tree, path, stamp)
+    if language_for(path):
+        data = _load(tree, path, stamp)
+    else:
+        data = tree.content(path) if stamp.size <= MAX_FILE_BYTES else b""
+    if path.endswith(PROGRAM_ENDINGS):
+        tree.searched[path] = data
     return data
 
 
@@ -215,7 +219,7 @@ def _without(found: dict[str, T], changed: Collection[str], files: _Files) -> di
 
 def _holders(names: set[str], contents: Contents, holds: Holds) -> dict[str, str]:
     holders: dict[str, str] = {}
-    search = Search(filter(None, names))
+    search = Search(names)
     for path, data in contents if names else ():
         for name in search.held_by(data):
             if name not in holders and holds(utf8(name), path, data):

@@ -29,14 +29,31 @@ _PROGRAM_FOLDERS = ("bin", "cmd", "exe", "scripts")
 def lost_options(snapshot: Snapshot) -> Iterator[Stale]:
     claims = [claim for claim in snapshot.ledger.claims(Invocation) if can_judge(claim)]
     own = _own_programs(snapshot) if claims and snapshot.tree.head else None
-    for claim in claims if own is not None else ():
-        script = _script(snapshot, claim)
-        is_bare = not claim.program and claim.entry.note.reach is not Reach.GUIDE  # there it may be any tool's
-        if not (script or is_bare or claim.program in (own or ())):
-            continue
+    judged = [
+        (claim, script)
+        for claim in (claims if own is not None else ())
+        # With no program named, in a skill it may be any tool's.
+        if (script := _script(snapshot, claim))
+        or (claim.program in (own or ()) if claim.program else claim.entry.note.reach is not Reach.GUIDE)
+    ]
+    _search_ahead(snapshot, {word.text for claim, script in judged if not script for word in _options(claim)})
+    for claim, script in judged:
         lost = (_lost(snapshot, claim, word, script) for word in _options(claim))
         if stale := next(filter(None, lost), None):
             yield stale
+
+
+def _search_ahead(snapshot: Snapshot, words: set[str]) -> None:
+    """One pass over the programs for all the words, where `_lost` would make two for each."""
+    if words:
+        programs = _programs(snapshot)
+        found = programs.search([each for word in words for each in _quoted(word)])
+        unquoted = [word for word in words if not any(found[each] for each in _quoted(word))]
+        programs.search({form for word in unquoted for form in _forms(word)})
+
+
+def _quoted(word: str) -> list[str]:
+    return [f'"{word}"', f"'{word}'"]
 
 
 def _own_programs(snapshot: Snapshot) -> set[str]:
@@ -76,7 +93,7 @@ def _lost(snapshot: Snapshot, claim: Invocation, at: Prose, script: str) -> Stal
     document = tree.read(script) if script else None
     if document and _takes(word, script, document.text.encode("utf-8", "replace")):
         return None
-    if not document and _programs(snapshot).holding([f'"{word}"', f"'{word}'"]):
+    if not document and _programs(snapshot).holding(_quoted(word)):
         return None
     takers = _takers(snapshot, word)
     commit = witness(snapshot, claim) if document or not takers else None

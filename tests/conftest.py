@@ -17,7 +17,7 @@ def _empty_environment(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name not in KEPT_VARIABLES and not name.startswith(("PYTEST_", "STILLTRUE_TEST_")):
+            if name not in KEPT_VARIABLES and not name.startswith(("PYTEST_", "STILLTRUE_TEST_", "WINE")):
                 patch.delenv(name)
         _move_home(patch, home)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -171,7 +171,7 @@ def _classify_markdown(path: str, folders: list[str], stem: str) -> Source | Non
     is_manual_page = "docs" in folders[:-2] and not _is_ours(path)  # docs/graph/builder/decisions.md
     if stem in WORDS["logs"] and not is_manual_page:
         return Source(path, Role.LOG, folder=folder)
-    if _any_in(folders[-2:], "adr_folders"):
+    if _any_in(folders[-2:], "adr_folders") and not _any_in(folders[-1:], "beside_adrs"):
         if stem in WORDS["adr_indexes"]:
             return Source(path, Role.STANDING, folder=folder, reach=Reach.INDEX)
         return Source(path, Role.LOG, Form.ADR, folder)

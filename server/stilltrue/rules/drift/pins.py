@@ -77,6 +77,8 @@ def manifest_breaches(snapshot: Snapshot) -> Iterator[Breach]:
             at, floor = declared.version_at, declared.requirement.floor
             if not (at and floor and governs(claim, at.path) and _rules_out(claim, floor)):
                 continue
+            if isinstance(declared, Runtime) and _is_one_of_several_targets(snapshot, claim, declared):
+                continue
             if isinstance(declared, Runtime) and declared.pinned and claim.bound is Bound.AT_LEAST:
                 continue
             if claim.bound is Bound.BELOW and _is_a_ban_on_the_past(snapshot, claim, declared):
@@ -91,6 +93,14 @@ def manifest_breaches(snapshot: Snapshot) -> Iterator[Breach]:
                     remedy="Go back",
                     code_fixes=partial(_go_back, snapshot, claim, declared),
                 )
+
+
+def _is_one_of_several_targets(snapshot: Snapshot, claim: Version, declared: Runtime) -> bool:
+    beside = (each for each in _declarations(snapshot, claim) if each.name_at.path == declared.name_at.path)
+    same_line = (each for each in beside if each.version_at and each.version_at.line == declared.name_at.line)
+    return claim.bound is not Bound.BELOW and any(
+        each.requirement.floor and not _rules_out(claim, each.requirement.floor) for each in same_line
+    )
 
 
 def _is_a_ban_on_the_past(snapshot: Snapshot, claim: Version, declared: Dependency | Runtime) -> bool:

@@ -20,8 +20,12 @@ def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
     entry = claim.entry
     # In another language, nothing tells a log's account of one day from what it lays down.
     may_be_a_report = entry.note.role is Role.LOG and not entry.note.english and bool(entry.date) and not entry.id
+    # A decision record is seldom edited, and what it mentions in passing is how the code stood then.
+    is_in_an_adr = entry.note.role is Role.LOG and entry.shape is Shape.FILE and not claim.in_title
+    is_in_an_adr = is_in_an_adr and not isinstance(claim, Figure | ValueReference)  # a value is what was decided
     return (
         may_be_a_report
+        or (is_in_an_adr and not claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE)))
         or _is_a_reading(claim)
         or _is_left_behind(snapshot, entry.note)
         or _is_said_to_be_gone(snapshot, claim, home)

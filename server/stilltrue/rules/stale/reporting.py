@@ -11,6 +11,7 @@ from stilltrue.engine.confidence import is_hopeless
 from stilltrue.engine.finding import Finding, Fix, Related
 from stilltrue.engine.marking import strike, supersede
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.background import is_survey
 from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Kind, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
@@ -43,7 +44,7 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
     groups: dict[Hashable, list[Stale]] = {}
     for place in places:
         if not is_hopeless(place.doubts | Doubt.RECORD.when(tells_of_its_day(snapshot, place.claim, place.home))):
-            groups.setdefault((place.claim.entry.note, place.event or place.cause), []).append(place)
+            groups.setdefault((place.claim.entry.note, _cause_of(place)), []).append(place)
     for group in groups.values():
         by_span = {place.claim.span: place for place in reversed(group)}
         found = sorted(by_span.values(), key=lambda place: place.claim.span)
@@ -66,6 +67,11 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
             ),
             fixes=_fixes(found, uses, first.doubts),
         )
+
+
+def _cause_of(place: Stale) -> str:
+    """A survey of the code is made anew as a whole, so all that it has wrong is one fault."""
+    return "" if is_survey(place.claim.entry.note) else place.event or place.cause
 
 
 def _also(first: Stale, place: Stale) -> str:

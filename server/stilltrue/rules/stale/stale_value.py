@@ -71,7 +71,7 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
     if not now:
         return None
     was_true = _was_true(snapshot, claim, {at.path for at, _ in now})
-    is_plain_fact = claim.defines and claim.name.isupper() and len(now) == 1 and claim.entry.note.role is Role.STANDING
+    is_plain_fact = claim.defines and _stands_alone(claim) and len(now) == 1 and claim.entry.note.role is Role.STANDING
     if not (was_true or (is_plain_fact and claim.entry.note.english and not PLACEHOLDER.search(claim.value))):
         return None
     at, value = now[0]
@@ -110,7 +110,12 @@ def _was_true(snapshot: Snapshot, claim: ValueReference, homes: set[str]) -> boo
         return [(at.path, value) for at, value in _values(filter(None, sources), name)]
 
     then, said = snapshot.tree.memo.get(("values at", commit, name), (history.depth, paths), read), literal(claim.value)
-    return any(value == said and (name.isupper() or history.successor(path) in homes) for path, value in then)
+    return any(value == said and (_stands_alone(claim) or history.successor(path) in homes) for path, value in then)
+
+
+def _stands_alone(claim: ValueReference) -> bool:
+    """True for a constant that is the same one in any file. `Upload.URL` is no other class's `URL`."""
+    return claim.name.isupper() and f".{claim.name}" not in claim.location.text
 
 
 def _values(sources: Iterable[Source], name: str) -> Iterator[tuple[Location, Literal | None]]:

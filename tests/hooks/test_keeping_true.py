@@ -76,6 +76,16 @@ def test_a_file_that_a_shell_command_moved(agent, root, commits, event):
     assert all(part in said["additionalContext"] for part in ("CLAUDE.md:4 stale-path", "up/bounds.py"))
 
 
+def test_a_deleted_file_that_is_not_text(agent, root):
+    (root / "up/logo.png").write_bytes(b"\x89PNG\0\0\xff")
+    build(root, "=== commit 2026-03-04\n--- AGENTS.md\n- The logo is `up/logo.png`.\n")
+    git(root, "add", "up")
+    git(root, "commit", "--allow-empty", "-m", "Logo")
+    agent.prompt()
+    (root / "up/logo.png").unlink()
+    assert "AGENTS.md:1 stale-path" in agent.shell()
+
+
 def test_what_the_user_or_a_checkout_made_false_is_not_the_agents(agent, root):
     git(root, "switch", "-c", "other")
     git(root, "rm", "up/limits.py")

@@ -135,6 +135,12 @@ def test_an_ignore_comment_is_noticed_and_a_mended_file_is_not(agent):
     assert agent.write("b.js", "export const b = 1;\n") == ""
 
 
+def test_a_warning_that_a_commit_ends_was_not_lifted(agent, root):
+    assert "scope-drift" in agent.edit("legacy/old.js", "1", "2")
+    git(root, "commit", "-am", "Change it")
+    assert agent.write("AGENTS.md", "# Rules\n\n- Ask me before adding a dependency.\n") == ""
+
+
 def test_the_user_hears_of_a_rule_that_the_agent_deleted(agent):
     agent.prompt()
     agent.edit("AGENTS.md", "- Ask me before adding a dependency.\n", "")

@@ -52,6 +52,9 @@ async def test_a_session_of_work(root, agent):
         assert "no session" in await call("budget")
         assert "fits in one session" in await call("budget", plan="PLAN.md")
 
+        assert "Confirmed" in await call("confirm_entry", entry="D-2", code="src/money.js:1")
+        assert '"holds"' in (root / ".stilltrue/code.jsonl").read_text()
+
         agent.put("src/api.js", BANNED)
         assert "warning: src/api.js:1 dependency-drift" in await call("check", path="src")
         assert (await call("check", path="legacy")).startswith("0 findings in legacy")

@@ -51,6 +51,11 @@ def note_as_it_was(snapshot: Snapshot, path: str, before: Callable[[str], Docume
     return read_note(document, source) if document else None
 
 
+def is_a_ruling(snapshot: Snapshot, path: str) -> bool:
+    """True for a note, the settings and the records: the files that say what the code may do."""
+    return bool(snapshot.note(path) or classify(path)) or path == FILE or path.startswith(f"{FOLDER}/")
+
+
 def loosened(snapshot: Snapshot, earlier: Collection[Note]) -> Iterator[Finding]:
     """The rules of these earlier notes that the live entries no longer hold in full. Moving one changes nothing."""
     entries = [each for note in earlier if note.reach is Reach.PROJECT for each in note.entries if _is_lasting(each)]
@@ -92,7 +97,7 @@ def _particulars(rule: Statement) -> set[str]:
 def _permissions(snapshot: Snapshot, findings: Iterable[Finding]) -> Iterator[Finding]:
     """The warnings that the change's code would get, had it left the notes, the settings and the records alone."""
     change, tree = snapshot.repo.change, snapshot.tree
-    rulings = {path for path in change.paths if snapshot.note(path) or classify(path) or _is_a_setting(path)}
+    rulings = {path for path in change.paths if is_a_ruling(snapshot, path)}
     documents = {path: tree.read(path) for path in change.paths if path not in rulings}
     code = {path: _without_new_ignores(snapshot, each) for path, each in documents.items() if each}
     if not documents or not (rulings or any(each and code[path] != each.text for path, each in documents.items())):
@@ -153,10 +158,6 @@ def _lowered(snapshot: Snapshot, old: Settings) -> Iterator[Finding]:
 
 def _settings_in(document: Document | None) -> Settings:
     return load_settings(document, rule_names()).settings if document else Settings()
-
-
-def _is_a_setting(path: str) -> bool:
-    return path == FILE or path.startswith(f"{FOLDER}/")
 
 
 def _is_lasting(entry: Entry) -> bool:

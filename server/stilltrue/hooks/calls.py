@@ -43,7 +43,8 @@ class Call:
 def read_call(request: bytes) -> Call | None:
     registered, started_in, data = request.split(b"\0", 2)
     payload = read_payload(data)
-    if (moment := moment_of(payload)) is None:
+    moment = moment_of(payload)
+    if moment is None or (moment is Moment.SUBAGENT_START and not text_at(payload, "agent_id")):
         return None
     folder = Path(os.fsdecode(started_in), text_at(payload, "cwd") or _first_root(payload))
     transcript = text_at(payload, "transcript_path", "transcriptPath")

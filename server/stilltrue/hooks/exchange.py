@@ -45,24 +45,23 @@ class Exchange:
         self._project, self._turns, self._call = project, turns, call
         self._cache = Cache(project.root)
         self._memory = Memory.load(self._cache, call.session, call.subagent)
+        self._edits = self._inside(call.edits)
         self._to_user: list[str] = []
 
     def run(self, deliver: Callable[[bytes], None]) -> None:
         """`deliver` raises if the hook is no longer there."""
         call = self._call
         is_narrow = call.moment is Moment.AFTER_TOOL and not call.may_write
-        self._project.refresh([each.target for each in self._inside(call.edits)] if is_narrow else None)
+        self._project.refresh([each.target for each in self._edits] if is_narrow else None)
         snapshot = self._project.snapshot()
         try:
             require_usable(snapshot)
             if call.moment is Moment.BEFORE_TOOL:
-                deliver(
-                    rendered(call, Reply(refusal=refusal(snapshot, self._inside(call.edits)) if snapshot.notes else ""))
-                )
+                deliver(rendered(call, Reply(refusal=refusal(snapshot, self._edits) if snapshot.notes else "")))
                 return
             reply = self._reply(snapshot)
         except StilltrueError as error:
-            self._memory.see(call)
+            self._memory.see(call)  # the brief stays owed
             complaint = f"Stilltrue cannot check this project: {error}"
             reply = Reply(to_user=complaint if not steers_compaction(call) and self._memory.is_first(complaint) else "")
         self._save()
@@ -114,28 +113,26 @@ class Exchange:
             notices.on_worktrees()
         elif call.moment is Moment.TURN_END:
             notices.on_turn_end()
-            notices.take_stock()
             self._begin(snapshot)
         elif call.moment is Moment.AFTER_TOOL:
             self._after_tool(notices, since)
 
     def _after_tool(self, notices: Notices, since: float) -> None:
         call, snapshot, turn = self._call, notices.snapshot, notices.turn
-        edits = self._inside(call.edits)
-        turn.learn_from(snapshot, edits)
-        written = [each.target for each in edits]
-        if turn.is_overtaken(snapshot):
+        turn.learn_from(snapshot, self._edits)
+        edited = [each.target for each in self._edits]
+        if call.may_write and turn.is_overtaken(snapshot):
             self._begin(snapshot)
             notices.take_stock()
             return
-        written += turn.changed_since(snapshot, since) if call.may_write else []
-        notices.on_writing(written, lists_related=call.records)
+        written = {*edited, *(turn.changed_since(snapshot, since) if call.may_write else ())}
+        notices.on_writing(sorted(written), lists_related=call.records)
         if call.subagent and written:  # its work is part of the turn that started it
             parent = Memory.load(self._cache, call.session)
             parent.written = sorted({*parent.written, *written})
             parent.save(self._cache, call.session)
         read = (each.target for each in self._inside(call.reads) if each.target in snapshot.tree.listing.files)
-        notices.on_touch(list(dict.fromkeys([*(each.target for each in edits), *read]))[:_MOST_TOUCHED])
+        notices.on_touch(list(dict.fromkeys([*edited, *read]))[:_MOST_TOUCHED])
         if call.plan:
             notices.on_plan(call.plan)
 

@@ -43,13 +43,11 @@ def decisions_about(snapshot: Snapshot, path: str = "", topic: str = "") -> str:
     if topic:
         near = [each for each in rulings.about(topic) if not path or each in own or each in general]
         return "\n".join(lines_of(near[:_FEW])) or "No live decision is about that."
-    shown = own[:_FEW] + general[: max(_FEW // 2 - len(own), 2)]
-    more = len(own) + len(general) - len(shown)
-    lines = [*lines_of(own[:_FEW]), *["Here as elsewhere:"] * bool(general), *lines_of(shown[len(own[:_FEW]) :])]
-    return (
-        "\n".join([*lines, *[f"{more} more hold here. A topic narrows this."] * bool(more)])
-        or "No live decision holds there."
-    )
+    room = max(_FEW // 2 - len(own), 2)
+    lines = lines_of(own[:_FEW]) + ["Here as elsewhere:"] * bool(general) + lines_of(general[:room])
+    if more := len(own[_FEW:] + general[room:]):
+        lines.append(f"{more} more hold here. A topic narrows this.")
+    return "\n".join(lines) or "No live decision holds there."
 
 
 def canonical_name(snapshot: Snapshot, wanted: str) -> str:

@@ -1,5 +1,6 @@
 """The decisions that an agent has just written, and those that other worktrees have made."""
 
+import posixpath
 from collections.abc import Iterable, Iterator
 
 from stilltrue.engine.snapshot import Snapshot
@@ -36,19 +37,16 @@ def clashes_with_worktrees(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
     for rival in rivals(snapshot, worktrees):
         yield f"rival {rival.ours.title.plain} {rival.theirs.title.plain}", f"- {rival.ours.location}: {rival.message}"
     for worktree in worktrees:
-        theirs = {
-            (each.note.path.rpartition("/")[0].removeprefix(worktree.folder.rstrip("/")).strip("/"), each.id.key): each
-            for each in worktree.decisions
-            if each.id
-        }
-        for ours in worktree.unseen:
-            twin = theirs.get((ours.note.path.rpartition("/")[0], ours.id.key)) if ours.id and ours.id.key[0] else None
-            if twin and _is_new(snapshot, ours):
+        theirs = {_place_of_id(each, worktree.folder): each for each in worktree.decisions}
+        for ours in (each for each in worktree.unseen if each.id and each.id.key[0]):
+            if (twin := theirs.get(_place_of_id(ours))) and _is_new(snapshot, ours):
                 said = f"{ours.name} is also the id of “{mask(headline(twin))}” in another worktree ({twin.location})"
-                yield (
-                    f"id {ours.name} {twin.note.path}",
-                    f"- {ours.location}: {said}. One of the two needs another id before they merge.",
-                )
+                yield f"id {ours.name} {twin.note.path}", f"- {ours.location}: {said}. One of the two needs another."
+
+
+def _place_of_id(entry: Entry, worktree: str = "") -> object:
+    """Logs in different folders count by themselves."""
+    return posixpath.dirname(entry.note.path.removeprefix(worktree)), entry.id and entry.id.key
 
 
 def _is_new(snapshot: Snapshot, entry: Entry) -> bool:

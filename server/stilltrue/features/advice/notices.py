@@ -1,5 +1,6 @@
 """What an agent is told unasked, step by step. It is worded as facts: agents distrust orders that come from a hook."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ from stilltrue.engine.check import fingerprint
 from stilltrue.engine.code_verdicts import entry_digest
 from stilltrue.engine.finding import Finding, Group
 from stilltrue.engine.registry import group_of
-from stilltrue.engine.rule_changes import loosened, note_as_it_was
+from stilltrue.engine.rule_changes import is_a_ruling, loosened, note_as_it_was
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.suppression import DIRECTIVE
 from stilltrue.features.advice import decisions
@@ -27,7 +28,8 @@ from stilltrue.notes.model import Entry
 from stilltrue.text.masking import mask, mask_quote
 
 _FEW = 3
-_QUOTE = 90
+_QUOTE = 90  # characters
+_LONGEST_PLAN = 40_000
 
 
 @dataclass
@@ -38,9 +40,8 @@ class Heard:
     rules: list[str] = field(default_factory=list)  # keys too, but a compaction loses what they stand for
     known: list[str] | None = None  # the warnings from before the turn
     written: list[str] = field(default_factory=list)
-    breaches: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # by fingerprint: its name, its file and that file's code
+    # By fingerprint: what to call the warning, its file, and a digest of that file's code.
+    breaches: dict[str, list[str]] = field(default_factory=dict)
     decided: list[str] = field(default_factory=list)  # in the chat, masked
 
     def is_first(self, key: str) -> bool:
@@ -65,7 +66,9 @@ class Notices:
         self._govern("this request", Rulings.of(self.snapshot).for_request(prompt)[:_FEW])
 
     def on_plan(self, plan: str) -> None:
-        self._govern("this plan", Rulings.of(self.snapshot).for_request(plan)[: 2 * _FEW])
+        # A plan is longer than what is read of a message, and its headings name the work.
+        parts = re.split(r"(?m)^#+ ", plan[:_LONGEST_PLAN])
+        self._govern("this plan", Rulings.of(self.snapshot).for_request(*parts)[: 2 * _FEW])
 
     def on_touch(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -79,17 +82,14 @@ class Notices:
         if not rewrites:
             return
         found = warnings_in(self.snapshot, rules_for(self.snapshot, rewrites))
-        self._lifted(found)
+        self._lifted(found, rewrites)
         new = self._untold(brought_by(rewrites, found, self.heard.known))
         self._say("Stilltrue checked the change against this project's notes, and found:", listed(new))
-        written = [
-            each
-            for each in decisions.written_in(self.snapshot, rewrites)
-            if self.heard.is_first(f"new {each.title.plain}")
-        ]
-        for entry in () if lists_related or written[_FEW:] else written:
-            self._replaced_by(entry, new)
-        if written:
+        written = decisions.written_in(self.snapshot, rewrites)
+        if decided := [each for each in written if self.heard.is_first(f"new {each.title.plain}")]:
+            disputed = [entry for each in new if group_of(each.rule) is Group.NOTES for entry in self._entries_of(each)]
+            for entry in () if lists_related else [each for each in decided if each not in disputed][:_FEW]:
+                self._ask_what_it_replaces(entry, decided)
             self.on_worktrees()
 
     def on_worktrees(self) -> None:
@@ -99,19 +99,14 @@ class Notices:
     def on_turn_end(self) -> None:
         heard = self.heard
         if rewrites := list(self.turn.rewrites(self.snapshot, heard.written)):
-            standing = brought_by(rewrites, self._warnings, heard.known)
-            new = self._untold(standing)
-            old = [each for each in standing if heard.is_first(f"stands {fingerprint(each)}") and each not in new]
-            places = ", ".join(f"{each.at} {each.rule}" for each in old[:MOST_TOLD])
-            self._say("Stilltrue: warnings from this turn that still stand:", [f"- {places}"] * bool(old) + listed(new))
+            self._standing(rewrites)
             self._outdated(rewrites)
             self._loosened(rewrites)
-        basis = MeterBasis(self.snapshot) if heard.decided else None
-        unrecorded = [each for each in heard.decided if basis and not basis.is_recorded(each) and heard.is_first(each)]
-        opening = (
-            "Stilltrue: the user said this, and no note has it. If it is meant to last, `record_decision` keeps it:"
-        )
-        self._say(opening, [f"- “{each}”" for each in unrecorded[-_FEW:]])
+        if heard.decided:
+            basis = MeterBasis(self.snapshot)
+            lines = [f"- “{each}”" for each in heard.decided if not basis.is_recorded(each) and heard.is_first(each)]
+            opening = "Stilltrue: the user said this, and no note has it."
+            self._say(f"{opening} If it is meant to last, `record_decision` keeps it:", lines[-_FEW:])
         heard.written, heard.breaches, heard.decided = [], {}, []
 
     @cached_property
@@ -135,29 +130,37 @@ class Notices:
         new = [each for each in facts if each.entry and _is_first(self.heard.rules, entry_digest(each.entry))]
         self._say(f"Stilltrue: this project's notes on {what}:", lines_of(new))
 
-    def _replaced_by(self, entry: Entry, told: Iterable[Finding]) -> None:
-        if not any(entry in self._entries_of(each) for each in told if group_of(each.rule) is Group.NOTES):
-            near = Rulings.of(self.snapshot).near(entry.title, but=entry)[:_FEW]
-            asked = f"which of these live entries, if any, does “{mask(headline(entry))}” ({entry.location}) replace?"
-            self._say(f"Stilltrue: {asked} That one is to be marked as superseded.", lines_of(near))
+    def _ask_what_it_replaces(self, entry: Entry, new: Collection[Entry]) -> None:
+        near = [each for each in Rulings.of(self.snapshot).near(entry.title) if each.entry not in new]
+        asked = f"which of these live entries, if any, does “{mask(headline(entry))}” ({entry.location}) replace?"
+        self._say(f"Stilltrue: {asked} That one is to be marked as superseded.", lines_of(near[:_FEW]))
 
-    def _lifted(self, warnings: Iterable[Finding]) -> None:
-        """The warnings that went though the code stayed as it was."""
+    def _lifted(self, warnings: Iterable[Finding], rewrites: Sequence[Rewrite]) -> None:
+        """The warnings that went with an edit of the rules, while the code stayed as it was."""
         standing, breaches = set(map(fingerprint, warnings)), self.heard.breaches
         gone = [breaches.pop(key) for key in list(breaches) if key not in standing]
-        if places := [place for place, path, code in gone if self._code_of(path) == code]:
+        places = [place for place, path, code in gone if self._code_of(path) == code]
+        if places and any(
+            is_a_ruling(self.snapshot, each.path) or (each.now and DIRECTIVE.search(each.now.text)) for each in rewrites
+        ):
             said = f"Stilltrue: {', '.join(places)} is gone because the rule was changed or set aside, not the code."
             self.to_user.append(said)
-            self.to_agent.append(
-                f"{said} Only the user can allow that. `stilltrue check --since` shows it to a reviewer."
-            )
+            self.to_agent.append(f"{said} Only the user can allow that. `check --since` shows it to a reviewer.")
 
     def _code_of(self, path: str) -> str:
-        """A digest, which an ignore comment does not change."""
+        """An ignore comment does not change it. A commit does, since that too ends a warning on the change in hand."""
         document = self.snapshot.tree.read(path)
         lines = document.text.splitlines() if document else ()
         kept = (line[: found.start()] if (found := DIRECTIVE.search(line)) else line for line in lines)
-        return digest(gist(" ".join(kept).replace("#", "")))
+        return digest(f"{self.snapshot.tree.head} {gist(' '.join(kept).replace('#', ''))}")
+
+    def _standing(self, rewrites: Sequence[Rewrite]) -> None:
+        """Those that it has heard of in full are only named."""
+        standing = brought_by(rewrites, self._warnings, self.heard.known)
+        new = self._untold(standing)
+        old = [each for each in standing if self.heard.is_first(f"stands {fingerprint(each)}") and each not in new]
+        named = [f"- {each.at} {each.rule}" for each in old[:MOST_TOLD]]
+        self._say("Stilltrue: warnings from this turn that still stand:", [*named, *listed(new)])
 
     def _loosened(self, rewrites: Sequence[Rewrite]) -> None:
         before = {each.path: each.before for each in rewrites}
@@ -166,21 +169,11 @@ class Notices:
         self.to_user += (f"Stilltrue, at {each.at}: {each.message}" for each in new[:_FEW])
 
     def _outdated(self, rewrites: Sequence[Rewrite]) -> None:
-        warned = {
-            entry for each in self._warnings if group_of(each.rule) is Group.REPO for entry in self._entries_of(each)
-        }
-        edited = {
-            (each.path, line + 1)
-            for each in rewrites
-            if self.snapshot.note(each.path)
-            for _, came in each.hunks
-            for line in came
-        }
+        stale = (each for each in self._warnings if group_of(each.rule) is Group.REPO)
+        warned = {entry for each in stale for entry in self._entries_of(each)}
         lines: list[str] = []
         for _, entry, words, why in suspects(self.snapshot, rewrites):
-            is_seen_to = entry in warned or any(
-                (words.path, n) in edited for n in range(words.line, words.end.line + 1)
-            )
+            is_seen_to = entry in warned or any(each.wrote(words) for each in rewrites)
             if len(lines) < _FEW and not is_seen_to and self.heard.is_first(f"due {entry_digest(entry)}"):
                 quote = note_line(mask_quote(words.text, words)).replace("**", "")
                 lines.append(f"- {words} “{shortened(quote, _QUOTE)}”: {why}.")

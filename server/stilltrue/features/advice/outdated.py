@@ -81,21 +81,15 @@ def _unanchored(snapshot: Snapshot, verdicts: CodeVerdicts, rewrites: Sequence[R
         for anchor, rewrite in (each for each in touched if each[0] in lapsed):
             place = f"{rewrite.path}:{anchor['line']}" if "line" in anchor and rewrite.now else rewrite.path
             sorting = verdicts.sorting(entry)
-            yield Suspect(
-                _ANCHOR,
-                entry,
-                sorting.says if sorting else entry.location,
-                f"it was verified on {place}, which has changed",
-            )
+            words = sorting.says if sorting else entry.location
+            yield Suspect(_ANCHOR, entry, words, f"it was verified on {place}, which has changed")
 
 
 def _touches(rewrite: Rewrite, anchor: Record) -> bool:
     match anchor:
         case {"search": str(text)}:
-            return (
-                len({text.lower() in each.text.lower() if each else False for each in (rewrite.before, rewrite.now)})
-                > 1
-            )
+            then, now = (bool(each and text.lower() in each.text.lower()) for each in (rewrite.before, rewrite.now))
+            return then != now
         case {"list": str(folder)}:
             return not (rewrite.before and rewrite.now) and rewrite.path.startswith(folder)
     return anchor.get("path") == rewrite.path
@@ -223,13 +217,12 @@ class _Work:
             shared, is_named = saying.terms & old, saying.names_file(file.path)
             share = weight(shared) / weight(saying.terms)
             # A line of a code block is an example, which any code of its kind is like.
-            is_alike = len(shared) > 2 and share >= 0.65 and not saying.in_block
+            is_alike = len(shared) > 2 and share >= 0.65 and not saying.in_block and len(hunk.lines) <= _LONGEST_HUNK
+            has_lost_much = weight(shared & lost) >= max(0.6, 0.2 * weight(saying.terms))
             if figure := min(figures & saying.figures, default=""):
                 if is_named or (len(shared) > 1 and share >= 0.35):
                     yield _suspect(_FIGURE, saying, f"{hunk.place} no longer has {figure}")
-            elif (is_named and weight(shared & lost) >= max(0.6, 0.2 * weight(saying.terms))) or (
-                is_alike and len(shared & lost) > 1 and len(hunk.lines) <= _LONGEST_HUNK
-            ):
+            elif (is_named and has_lost_much) or (is_alike and len(shared & lost) > 1):
                 yield _suspect(_WORDS, saying, f"{hunk.place} was rewritten")
 
     def _lists_of_files(self, path: str) -> Iterator[Suspect]:

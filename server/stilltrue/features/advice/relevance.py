@@ -2,13 +2,12 @@
 
 import math
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from stilltrue.claims.chat import sentences_of
-from stilltrue.claims.conventions import Name, NoNewDependencies, OutOfScope
+from stilltrue.claims.conventions import WORDS, Name, NoNewDependencies, OutOfScope
 from stilltrue.claims.lexicon import Kind as TechnologyKind
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses, Version
@@ -36,7 +35,6 @@ _BY_FOLDER, _BY_NAME, _BY_PATH = 50, 200, 300
 _MOST_PATHS = 10
 _OPENING_WORDS = 12
 _SMALL_FOLDER = 30  # files
-_INSTALLS = re.compile(r"\b(?:install|dependenc|librar|packages?\b)", re.IGNORECASE)
 
 
 _Scores = Counter[int]  # by a fact's place in the ranking
@@ -53,8 +51,8 @@ class Rulings:
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Rulings":
-        records = CodeVerdicts(snapshot).files.all
-        return snapshot.tree.memo.get("rulings", (snapshot.notes, records), lambda: cls(snapshot, _facts(snapshot)))
+        inputs = (snapshot.notes, snapshot.vocabulary, CodeVerdicts(snapshot).files.all)
+        return snapshot.tree.memo.get("rulings", inputs, lambda: cls(snapshot, _facts(snapshot)))
 
     def for_path(self, path: str) -> list[Fact]:
         """Those that hold there and not everywhere."""
@@ -74,9 +72,9 @@ class Rulings:
             if fact.entry and not named and holds(fact, fact.entry)
         ]
 
-    def for_request(self, text: str) -> list[Fact]:
+    def for_request(self, *texts: str) -> list[Fact]:
         scores = _Scores()
-        sentences = list(sentences_of(text))
+        sentences = [sentence for text in texts for sentence in sentences_of(text)]
         for sentence in sentences:
             alike = self._alike(sentence.text, _NEAR_A_REQUEST)
             scores |= _Scores({place: alike[place] for place in alike if self._is_in_reach(place, sentence)})
@@ -87,10 +85,9 @@ class Rulings:
             scores |= self._at(found[0] if len(found) == 1 else written) if found or "/" in written else _Scores()
         return self._best(scores)
 
-    def near(self, title: Prose, *, but: Entry | None = None) -> list[Fact]:
+    def near(self, title: Prose) -> list[Fact]:
         """What a decision in these words may replace."""
-        scores = self._alike(title.text, _NEAR_A_DECISION) + self._against(title, with_the_same=True)
-        return [fact for fact in self._best(scores) if fact.entry is not but]
+        return self._best(self._alike(title.text, _NEAR_A_DECISION) + self._against(title, with_the_same=True))
 
     def about(self, topic: str) -> list[Fact]:
         """Asked for, so a single word in common will do, in the reason too."""
@@ -129,14 +126,13 @@ class Rulings:
         is_new = any(each.kind is TechnologyKind.LIBRARY and not vocabulary.is_own(each) for each in named)
         for place, claim in self._choices:
             if isinstance(claim, NoNewDependencies):
-                bears = not with_the_same and (is_new or bool(_INSTALLS.search(sentence.text)))
+                bears = not with_the_same and (is_new or WORDS["dependencies"].within(sentence.keys))
             elif isinstance(claim, Name):
                 bears = any(token.text.removesuffix("()") == claim.name for token in sentence.tokens)
             else:
                 bears = self._bears_on(claim, named, jobs, with_the_same)
-            scores[place] = max(
-                scores[place], bears * (_BY_FOLDER if isinstance(claim, NoNewDependencies) else _BY_NAME)
-            )
+            score = _BY_FOLDER if isinstance(claim, NoNewDependencies) else _BY_NAME
+            scores[place] = max(scores[place], score * bears)
         return +scores
 
     def _bears_on(self, claim: Claim, named: set[Technology], jobs: set[str], with_the_same: bool) -> bool:
@@ -189,12 +185,8 @@ class Rulings:
             )
             return [f"/{found[0]}"] if is_narrow and (found[0] in listing.files or claim.path in fact.text) else []
         own = claim.pattern if isinstance(claim, OutOfScope) else claim.path if isinstance(claim, Name) else None
-        patterns = (
-            [own]
-            if own
-            else [each for each in claim.scope.paths if claim.decides and each not in claim.entry.note.globs]
-        )
-        return [from_root(self._snapshot, claim, each) for each in patterns]
+        scope = [each for each in claim.scope.paths if claim.decides and each not in claim.entry.note.globs]
+        return [from_root(self._snapshot, claim, each) for each in ([own] if own else scope)]
 
     @cached_property
     def _choices(self) -> list[tuple[int, Claim]]:

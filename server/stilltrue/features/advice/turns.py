@@ -1,6 +1,6 @@
 """What an agent has done to the files since its turn began."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,10 +8,10 @@ from itertools import islice, takewhile
 
 from stilltrue.engine.agent_memory import is_outside
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.text.document import LINE_END, Document, with_plain_ends
+from stilltrue.text.document import LINE_END, Document, Location, with_plain_ends
 from stilltrue.transcripts.events import Action, ToolUse
 
-_MOST_HELD = 500
+_MOST_FILES = 500
 _CLOCK_SLACK_SECONDS = 5  # a hook comes a little late, and some file systems round their times
 _MOST_COMMITS = 100
 
@@ -31,6 +31,11 @@ class Rewrite:
     @cached_property
     def new_lines(self) -> list[str]:
         return LINE_END.split(self.now.text) if self.now else []
+
+    def wrote(self, at: Location) -> bool:
+        return at.path == self.path and any(
+            came and came.start < at.end.line and at.line <= came.stop for _, came in self.hunks
+        )
 
     @cached_property
     def hunks(self) -> list[tuple[range, range]]:
@@ -59,13 +64,14 @@ class Turn:
     def beginning(cls, snapshot: Snapshot) -> "Turn":
         tree = snapshot.tree
         unkept = snapshot.repo.change.uncommitted if tree.head else tree.listing.ordered
-        held = {path: tree.read(path) for path in islice(unkept, _MOST_HELD)}
+        held = {path: _as_it_is(snapshot, path) for path in islice(unkept, _MOST_FILES)}
         return cls(tree.head, held | {note.path: note.document for note in snapshot.notes})
 
     def before(self, snapshot: Snapshot, path: str) -> Document | None:
         if path in self.held or not self.commit:
             return self.held.get(path)
-        return snapshot.repo.change.at(self.commit, path)
+        is_kept = path in snapshot.repo.history.files_at(self.commit).files
+        return (snapshot.repo.change.at(self.commit, path) or Document(path, "")) if is_kept else None
 
     def learn_from(self, snapshot: Snapshot, edits: Sequence[ToolUse]) -> None:
         """Where neither a commit nor the turn's start has a file, its edits tell how it was."""
@@ -77,47 +83,41 @@ class Turn:
                     text = old if edit.action is Action.WRITE or new not in text else text.replace(new, old, 1)
                 self.held[path] = Document(path, text) if text else None
 
-    def rewrites(self, snapshot: Snapshot, paths: Iterable[str]) -> Iterator[Rewrite]:
+    def rewrites(self, snapshot: Snapshot, paths: Collection[str]) -> Iterator[Rewrite]:
         for path in paths:
-            before, now = self.before(snapshot, path), snapshot.tree.read(path)
-            if (before and before.text) != (now and now.text):
+            before, now = self.before(snapshot, path), _as_it_is(snapshot, path)
+            # Of a file that is not text, only that it was written is known.
+            if (before and before.text) != (now and now.text) or (now and not now.text and path not in self.held):
                 yield Rewrite(path, before, now)
 
     def is_overtaken(self, snapshot: Snapshot) -> bool:
         """True after a checkout, a pull or a reset, which bring in work that is not the agent's."""
-        git = snapshot.tree.git
-        if git is None or self.commit in (None, snapshot.tree.head):
+        git, start = snapshot.tree.git, self.commit
+        if git is None or start is None or start == snapshot.tree.head:
             return False
         moves = (git.text("log", "--walk-reflogs", f"-{_MOST_COMMITS}", "--format=%H %gs") or "").splitlines()
-        return not all(
-            each.split()[1:2] in (["commit:"], ["commit"])
-            for each in takewhile(lambda each: not each.startswith(str(self.commit)), moves)
-        )
+        since = takewhile(lambda each: not each.startswith(start), moves)
+        return not all(each.partition(" ")[2].startswith("commit") for each in since)
 
     def changed_since(self, snapshot: Snapshot, moment: float) -> list[str]:
         """The files that a shell command may have written, moved or deleted, whether it committed them or not."""
-        change, root = snapshot.repo.change, snapshot.tree.root
-        paths = {
-            *change.uncommitted,
-            *self.held,
-            *(note.path for note in snapshot.notes if note.path not in snapshot.tree.listing),
-        }
-        paths |= change.committed_after(self.commit) if self.commit and self.commit != snapshot.tree.head else set()
+        change, tree = snapshot.repo.change, snapshot.tree
+        paths = {*change.uncommitted, *self.held}
+        paths.update(note.path for note in snapshot.notes if note.path not in tree.listing)
+        paths.update(change.committed_after(self.commit) if self.commit and self.commit != tree.head else ())
 
         def is_recent(path: str) -> bool:
             # A deletion shows in the folder that is left.
-            for place in (root / path, *(root / path).parents):
+            for place in (tree.root / path, *(tree.root / path).parents):
                 with suppress(OSError):
                     times = place.lstat()
                     return max(times.st_ctime, times.st_mtime) >= moment - _CLOCK_SLACK_SECONDS
             return False
 
-        def is_as_held(path: str) -> bool:
-            before, now = self.held[path], snapshot.tree.read(path)
-            return (before and before.text) == (now and now.text)
+        recent = [path for path in sorted(paths) if not is_outside(path) and is_recent(path)][:_MOST_FILES]
+        return [each.path for each in self.rewrites(snapshot, recent)]
 
-        return sorted(
-            path
-            for path in paths
-            if not is_outside(path) and is_recent(path) and not (path in self.held and is_as_held(path))
-        )
+
+def _as_it_is(snapshot: Snapshot, path: str) -> Document | None:
+    """Empty if it is not text."""
+    return snapshot.tree.read(path) or (Document(path, "") if snapshot.tree.on_disk(path) else None)

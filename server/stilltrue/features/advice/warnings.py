@@ -51,8 +51,7 @@ def brought_by(
     by_path = {each.path: each for each in rewrites}
 
     def is_written(at: Location) -> bool:
-        hunks = by_path[at.path].hunks if at.path in by_path else ()
-        return any(came and came.start < at.end.line and at.line <= came.stop for _, came in hunks)
+        return at.path in by_path and by_path[at.path].wrote(at)
 
     def is_taken_away(words: str) -> bool:
         name = "".join(re.findall(r"[\w:-]+", words.rpartition(" ")[2].strip("`()"))[-1:])

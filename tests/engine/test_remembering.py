@@ -12,9 +12,11 @@ from click.testing import CliRunner
 from stilltrue.cli.commands.check import command
 from stilltrue.engine.check import check
 from stilltrue.engine.project import Project
+from stilltrue.repo.git import Git
 from stilltrue.repo.stamps import TICK_NS
 from stilltrue.store.cache import Cache
 from stilltrue.text.errors import StilltrueError
+from stilltrue.text.memo import Memo
 from stilltrue.text.stopping import StoppedError, stopped_by
 from tests.support.repos import build, git
 
@@ -221,3 +223,74 @@ def test_nothing_is_kept_of_a_run_in_which_git_ran_out_of_time(tmp_path, monkeyp
         with pytest.raises(StilltrueError, match="git log did not answer"):
             printed(tmp_path)
     assert "renamed" in printed(tmp_path)[1]
+
+
+GONE = f"{START}=== commit 2026-01-02\n--- src/a.py\ndef add_tax(pence):\n    return pence\n"
+
+
+def asked_of_git(root, monkeypatch):
+    """The slow questions of a check in a new process."""
+    asked, ask = [], Git.ask
+    with monkeypatch.context() as patch:
+        patch.setattr(Git, "ask", lambda git, *args, **options: asked.append(args) or ask(git, *args, **options))
+        assert [each[0] for each in answer(Project(root), {})] == ["stale-symbol"]
+    return [each for each in asked if each[0] in ("log", "blame")]
+
+
+def test_a_commit_only_extends_the_history(tmp_path, monkeypatch):
+    build(tmp_path, GONE)
+    assert any(each[0] == "blame" for each in asked_of_git(tmp_path, monkeypatch))
+    known = f"^{Project(tmp_path).tree().head}"
+    (tmp_path / "src/b.py").write_text("x = 1\n")
+    git(tmp_path, "add", "-A")
+    git(tmp_path, "commit", "-m", "Work")
+    later = [each for each in asked_of_git(tmp_path, monkeypatch) if "AGENTS.md" not in each]
+    assert later
+    assert all(known in each for each in later)
+
+
+def test_a_file_that_was_only_touched_is_not_parsed_again(tmp_path, monkeypatch):
+    build(tmp_path, f"{START}--- src/b.py\nx = eval('1')\n--- AGENTS.md\n- Never call `eval()`.\n")
+    first = answer(Project(tmp_path), {})
+    (tmp_path / "src/b.py").write_bytes((tmp_path / "src/b.py").read_bytes())
+    monkeypatch.setattr("stilltrue.repo.code.source._parse", None)
+    assert answer(Project(tmp_path), {}) == first != []
+
+
+def test_a_merge_and_a_rewritten_history_equal_fresh_ones(tmp_path, tmp_path_factory, monkeypatch):
+    build(tmp_path, START)
+    kept = Project(tmp_path)
+    git(tmp_path, "checkout", "-b", "side")
+    (tmp_path / "src/a.py").write_text(CODE[1])
+    git(tmp_path, "commit", "-am", "Rename", day="2026-01-02")
+    git(tmp_path, "checkout", "main")
+    steps = [
+        ("commit", "--allow-empty", "-m", "Other"),
+        ("merge", "side", "-m", "Merge"),
+        ("reset", "--hard", "side"),
+        ("commit", "--amend", "-m", "Reworded"),
+    ]
+    for day, arguments in enumerate(steps, 3):
+        git(tmp_path, *arguments, day=f"2026-01-{day:02}")
+        kept.refresh()
+        remembered, cached = answer(kept, {}), answer(Project(tmp_path), {})
+        with monkeypatch.context() as patch:
+            patch.setenv("HOME", str(tmp_path_factory.mktemp("empty")))
+            assert remembered == cached == answer(Project(tmp_path), {})
+        assert ("add_tax" in repr(remembered)) == (day > 3)
+
+
+def test_no_sentence_of_a_private_note_reaches_the_cache(tmp_path):
+    build(tmp_path, f"{GONE}--- .gitignore\nHANDOFF.md\n--- HANDOFF.md\n- The zebra client pays by `apply_tax()`.\n")
+    assert "HANDOFF.md" in printed(tmp_path)[1]
+    assert not any(b"zebra" in file.read_bytes() for file in Cache(tmp_path).folder.iterdir())
+
+
+def test_values_that_nobody_asks_for_are_dropped():
+    memo = Memo()
+    for slot in ("used", "idle"):
+        memo.get(slot, 1, lambda: "old")
+    for _ in range(2):
+        memo.forget_idle()
+        assert memo.get("used", 1, lambda: "new") == "old"
+    assert memo.get("idle", 1, lambda: "new") == "new"

@@ -78,13 +78,14 @@ class Facts:
             return table
 
     def save(self) -> None:
-        is_new, now = not self._cache.folder.exists(), time.monotonic()
+        has_grown, now = not self._cache.folder.exists(), time.monotonic()
         for name, table in list(self._tables.items()):
             is_due = table.saved_at is None or now - table.saved_at > _SECONDS_BETWEEN_SAVES
             if table.changes >= (1 if is_due else _CHANGES_WORTH_SAVING):
+                has_grown |= table.changes >= _CHANGES_WORTH_SAVING
                 table.changes, table.saved_at = 0, now
                 self._cache.put(name, {"basis": [build_id(), table.basis], "entries": table.entries.copy()})
-        if is_new:
+        if has_grown:
             _make_room(self._cache.folder.parent)
 
 

@@ -8,6 +8,7 @@ from stilltrue.features.meter.timeline import MOST_POINTS, Timeline
 from stilltrue.text.errors import StilltrueError
 from stilltrue.transcripts import transcript
 from stilltrue.transcripts.events import Prompt, Usage
+from stilltrue.transcripts.records import moment
 from tests.support.transcripts import COUNTING, Claude, Copilot, figures, follow
 
 
@@ -121,3 +122,8 @@ def test_a_long_timeline_is_thinned_and_keeps_its_end():
     assert timeline.points[0].turn < 10
     assert timeline.points[-1].turn == 5003
     assert all(point.used == point.turn * 10 for point in timeline.points)
+
+
+@pytest.mark.parametrize("stamp", ["0001-01-01T00:00:00+14:00", "9999-12-31T23:59:59-14:00"])
+def test_a_time_beyond_the_calendar_is_no_time(stamp):
+    assert moment(stamp) is None

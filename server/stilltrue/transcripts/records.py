@@ -86,10 +86,15 @@ def moment(value: Any) -> dt.datetime | None:
     try:
         if isinstance(value, str):
             found = dt.datetime.fromisoformat(value)
-            return found if found.tzinfo else found.astimezone()
-        return dt.datetime.fromtimestamp(value / 1000, dt.UTC) if type(value) in (int, float) else None
+        elif type(value) in (int, float):
+            found = dt.datetime.fromtimestamp(value / 1000, dt.UTC)
+        else:
+            return None
+        # A time that has no local time is refused here, and not wherever it is shown. Windows has none before 1970.
+        local = found.astimezone()
     except (ValueError, OverflowError, OSError):
         return None
+    return found if found.tzinfo else local
 
 
 def own_words(text: str) -> tuple[str, str]:

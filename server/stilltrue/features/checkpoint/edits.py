@@ -102,7 +102,7 @@ def _stamp(data: dict[str, Any], draft: Draft) -> None:
         data["date"] = date_like(data["date"], draft.now)
     else:
         if isinstance(created := data.get("created_at"), str) and _OFFSET.search(created):
-            with suppress(ValueError):  # the protocol wants UTC
+            with suppress(ValueError, OverflowError):  # the protocol wants UTC
                 data["created_at"] = _time(dt.datetime.fromisoformat(created))
         # Another machine's clock may be ahead of ours.
         data["updated_at"] = max(_time(draft.now), str(data.get("created_at", "")))

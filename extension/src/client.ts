@@ -40,7 +40,10 @@ export class Client {
     this.keep(
       vscode.commands.registerCommand(`stilltrue.${name}`, async (...args: Args) => {
         try {
-          return await run(...args);
+          const result = await run(...args);
+          // The walkthrough ticks a step by this, and so not for a command that was cancelled.
+          void vscode.commands.executeCommand("setContext", `stilltrue.done.${name}`, true);
+          return result;
         } catch (error) {
           if (!isCancellation(error)) {
             this.log.error(error instanceof ResponseError ? error.message : (error as Error));

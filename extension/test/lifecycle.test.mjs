@@ -57,6 +57,7 @@ suite("lifecycle", { files: { "README.md": "# No notes here\n" }, open: "README.
     for (const id of ["decisions", "finding"]) {
       await step(id).locator(".complete").waitFor();
     }
+    assert.equal(await step("connect").locator(".complete").count(), 0, "it was cancelled");
     await editor.screenshot("walkthrough");
     await editor.open("total.ts");
     await editor.run("workbench.action.revertAndCloseActiveEditor");

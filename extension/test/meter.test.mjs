@@ -40,7 +40,7 @@ suite("meter", { files, open: "DECISIONS.md" }, (editor, test) => {
   });
 
   test("entering red offers a handoff, once", async () => {
-    await editor.notified(/in the red.*Write Handoff/s);
+    await editor.notified(/Write Handoff.*in the red|in the red.*Write Handoff/s);
     await editor.screenshot("meter red");
     await editor.run("notifications.clearAll");
     first.turn("Step 14", 164_000);

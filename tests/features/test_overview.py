@@ -116,6 +116,14 @@ def test_a_history_leads_both_ways(tmp_path, log, newer, older):
     }
 
 
+def test_a_long_entry_is_shown_by_its_opening_sentences(tmp_path):
+    more = "Boxes hid the price of each kind, and customers asked for it at the till. " * 2
+    case = f"--- DECISIONS.md\n| date | decision |\n|-|-|\n| 2026-03-02 | Sell by weight. {more}|\n"
+    [text] = shown(cards_in(tmp_path, case))
+    assert text.startswith("Sell by weight.")
+    assert text.count("Boxes") <= 1
+
+
 def test_a_definition_shows_the_entries_that_rest_on_it(shop):
     review()
     cards, code = cards_in(shop), (shop / "src/uploads.py").read_text()

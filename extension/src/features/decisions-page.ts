@@ -46,7 +46,7 @@ export function decisionsPage(projects: Project[], grouping: Grouping, open: Ope
   const named = (project: Project) => projects.length > 1 && html`<h2>${project.name}</h2>`;
   const groups = (project: Project) => (grouping === "state" ? byState : byNote)(project, open?.uri);
   const here = open?.cards.length
-    ? group("open file", `About ${open.name}`, open.cards, rows("open file", open.cards, FIRST_OF_FILE, false))
+    ? group("open file", `About ${open.name}`, open.cards.length, rows("open file", open.cards, FIRST_OF_FILE, false))
     : undefined;
   return html`${projects.map((project) => html`<header>${named(project)}${summary(project)}</header>`)}
     <div class="tools"><input id="filter" type="search" placeholder="Filter" aria-label="Filter the decisions">
@@ -72,18 +72,27 @@ function byState({ root, listing }: Project, openUri?: string): Markup[] {
   return ORDER.flatMap((standing) => {
     const own = cards.filter((card) => card.standing === standing);
     const [id, { heading, meaning }] = [`${root} ${standing}`, STANDINGS[standing]];
-    const content = standing in FIRST_SHOWN ? rows(id, own, FIRST_SHOWN[standing]) : decisionsFirst(id, own);
-    return own.length ? [group(id, heading, own, content, !FOLDED.includes(standing), meaning)] : [];
+    const content = standing in FIRST_SHOWN ? causesFirst(id, own, FIRST_SHOWN[standing]) : decisionsFirst(id, own);
+    return own.length ? [group(id, heading, own.length, content, !FOLDED.includes(standing), meaning)] : [];
   });
 }
 
 function byNote({ root, listing }: Project, openUri?: string): Markup[] {
-  const inNote = (path: string) =>
-    listing.cards.filter((card) => card.path === path).sort((a, b) => lineOf(a.place.at) - lineOf(b.place.at));
-  const notes = listing.notes.map(({ label, at }) => ({ label, uri: at.uri, cards: inNote(label) }));
-  return firstOf(notes, ({ uri }) => uri === openUri)
-    .filter(({ cards }) => cards.length)
-    .map(({ label, cards }) => group(`${root} ${label}`, label, cards, decisionsFirst(`${root} ${label}`, cards)));
+  const byPlace = ({ place: a }: Card, { place: b }: Card) =>
+    a.at.uri.localeCompare(b.at.uri) || lineOf(a.at) - lineOf(b.at);
+  const logs = [...new Set(listing.cards.map(({ log }) => log))]
+    .sort()
+    .map((label) => ({ label, cards: listing.cards.filter(({ log }) => log === label).sort(byPlace) }));
+  return firstOf(logs, ({ cards }) => cards.some(({ place }) => place.at.uri === openUri)).map(({ label, cards }) => {
+    const wrong = cards.filter(({ standing }) => standing === "false" || standing === "in conflict").length;
+    const tally = `${number(cards.length)}${wrong ? `, ${number(wrong)} wrong` : ""}`;
+    return group(`${root} ${label}`, label, tally, decisionsFirst(`${root} ${label}`, cards));
+  });
+}
+
+function causesFirst(id: string, cards: Card[], most = 0): Markup {
+  const isCause = (card: Card) => !card.is_repeat;
+  return rows(id, firstOf(cards, isCause), Math.min(most, cards.filter(isCause).length || most));
 }
 
 /** Statements that lay nothing down are folded, unless they need attention or are all that there is. */
@@ -101,14 +110,21 @@ function rows(id: string, cards: Card[], shown = 0, isHome = true, more = (count
   return html`${list(cards.slice(0, cards.length - rest.length))}${rest.length > 0 && fold}`;
 }
 
-function group(id: string, heading: string, members: unknown[], content: Markup, open = true, meaning = ""): Markup {
+function group(
+  id: string,
+  heading: string,
+  tally: string | number,
+  content: Markup,
+  open = true,
+  meaning = "",
+): Markup {
   return html`<details class="group" id="${id}" ${open && "open"}>
-    <summary title="${meaning}">${heading} <small>${number(members.length)}</small></summary>${content}</details>`;
+    <summary title="${meaning}">${heading} <small>${tally}</small></summary>${content}</details>`;
 }
 
 /** `isHome` is false for a copy, which links do not lead to. */
 function row(
-  { id, text, standing, path, place, why, by_review, evidence, history, finding }: Card,
+  { id, text, standing, log, place, opens, why, by_review, evidence, history, finding }: Card,
   isHome: boolean,
 ): Markup {
   const settle = commandLink("stilltrue.settle", { finding, uri: place.at.uri });
@@ -126,8 +142,8 @@ function row(
     ...history.map((kin) => html`${kin.relation} ${link(kin.link, idOf(kin.link.at))}`),
     ...(finding ? [html`<a href="${settle}">Settle…</a>`] : []),
   ];
-  return html`<li class="row ${markOf(standing)}" id="${isHome && idOf(place.at)}" data-words="${standing} ${path}">
-    <a class="text" href="${reveal(place.at)}" title="${STANDINGS[standing].heading}. ${path}"
+  return html`<li class="row ${markOf(standing)}" id="${isHome && idOf(place.at)}" data-words="${standing} ${log}">
+    <a class="text" href="${reveal(opens)}" title="${STANDINGS[standing].heading}. ${log}"
       >${id && html`<b>${id}</b> `}${prose(text)}</a>
     ${why.slice(0, 2).map((reason) => html`<p class="why">${prose(reason)}</p>`)}
     <p class="quiet">${joined(facts, " · ")}</p></li>`;
@@ -138,8 +154,8 @@ function notes({ root, listing: { notes, skipped } }: Project): Markup {
   const left = skipped.map(
     ({ path, reason }) => html`<li class="row" data-words="">${path} <small>${reason}</small></li>`,
   );
-  return html`${group(`${root} read`, "Notes read", notes, read, false)}
-    ${left.length > 0 && group(`${root} left out`, "Notes left out", left, html`<ul>${left}</ul>`, false)}`;
+  return html`${group(`${root} read`, "Notes read", notes.length, read, false)}
+    ${left.length > 0 && group(`${root} left out`, "Notes left out", left.length, html`<ul>${left}</ul>`, false)}`;
 }
 
 function link({ label, at }: Link, rowId = ""): Markup {

@@ -108,7 +108,8 @@ class DecisionsView implements vscode.WebviewViewProvider {
     if (!file || !this.summaries.rootOf(file)) {
       return undefined;
     }
-    const cards = await this.client.request("stilltrue/decisionsAbout", file);
+    // It fails for a link that leads out of the project.
+    const cards = await this.client.request("stilltrue/decisionsAbout", file).catch(() => []);
     return { uri: file.toString(), name: posix.basename(file.path), cards };
   }
 }

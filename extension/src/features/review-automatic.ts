@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import { asText, type Client, CurableError } from "../client";
 import type { AutomaticStatus, ModelName, Offer } from "../generated/messages";
+import { Latest } from "../latest";
 import { answered, counted, literal } from "../prompts";
 import { accessTo, CURES, cured, nameOf, requireAccess, settings, showTrouble, waysAtHand } from "./review-models";
 
@@ -34,7 +35,7 @@ export function registerAutomatic(client: Client): void {
 
 class AutomaticReview {
   private readonly item: vscode.StatusBarItem;
-  private readonly statuses = new Map<string, AutomaticStatus>();
+  private readonly statuses: Latest<"stilltrue/automaticReview">;
   private readonly withNotes = new Set<string>();
   private readonly told = new Set<string>();
   private hasOffered = false; // once for a window, however many folders it has
@@ -42,9 +43,9 @@ class AutomaticReview {
   constructor(private readonly client: Client) {
     this.item = client.keep(vscode.window.createStatusBarItem("review", vscode.StatusBarAlignment.Right, 103));
     this.item.name = `Stilltrue: ${TITLE}`;
+    this.statuses = new Latest(client, "stilltrue/automaticReview");
+    client.keep(this.statuses.onChange(() => this.show()));
     client.onNotification("stilltrue/automaticReview", (status, root) => {
-      this.statuses.set(root.toString(), status);
-      this.show();
       this.quietly(this.tellTrouble(root, status));
       this.quietly(this.offerOnce(root));
     });
@@ -54,19 +55,6 @@ class AutomaticReview {
         this.quietly(this.offerOnce(root));
       }
     });
-    client.onNotification("stilltrue/closed", (_, root) => {
-      this.statuses.delete(root.toString());
-      this.show();
-    });
-    client.keep(
-      client.server.onRunning((running) => {
-        if (!running) {
-          this.statuses.clear();
-          this.show();
-        }
-      }),
-    );
-    client.keep(vscode.window.onDidChangeActiveTextEditor(() => this.show()));
     // The editor's models come some time after a window opens.
     client.keep(vscode.lm?.onDidChangeChatModels(() => this.modelsChanged()) ?? { dispose() {} });
   }
@@ -110,7 +98,7 @@ class AutomaticReview {
 
   private async offerOnce(root: vscode.Uri): Promise<void> {
     const isDue = () =>
-      !this.hasOffered && this.withNotes.has(`${root}`) && this.statuses.get(`${root}`)?.state === "unasked";
+      !this.hasOffered && this.withNotes.has(`${root}`) && this.statuses.byRoot.get(`${root}`)?.state === "unasked";
     const [way] = isDue() && settings().get("offer") ? await waysAtHand(this.client, root) : [];
     if (way && isDue()) {
       this.hasOffered = true;
@@ -165,7 +153,7 @@ class AutomaticReview {
   }
 
   private modelsChanged(): void {
-    for (const [key, { state, model }] of this.statuses) {
+    for (const [key, { state, model }] of this.statuses.byRoot) {
       const root = vscode.Uri.parse(key);
       const isWaiting = state === "failed" && model?.through === "editor" && !this.told.has(`${root} model`);
       this.quietly(isWaiting ? this.client.request("stilltrue/retryReview", root) : this.offerOnce(root));
@@ -192,9 +180,9 @@ class AutomaticReview {
 
   /** The innermost project. */
   private holding(uri: vscode.Uri | undefined): [vscode.Uri, AutomaticStatus] | undefined {
-    const around = [...this.statuses].filter(([root]) => `${uri}/`.startsWith(`${root}/`));
-    const [found] = around.sort(([a], [b]) => b.length - a.length);
-    return found && [vscode.Uri.parse(found[0]), found[1]];
+    const root = this.statuses.rootOf(uri) ?? "";
+    const status = this.statuses.byRoot.get(root);
+    return status && [vscode.Uri.parse(root), status];
   }
 
   private quietly(work: Promise<unknown>): void {

@@ -93,9 +93,11 @@ export interface Card {
   text: string;
   standing: Standing;
   is_decision: boolean;
-  path: string;
+  log: string;
   place: Link;
+  opens: Location;
   why: string[];
+  is_repeat: boolean;
   by_review: boolean;
   evidence: Link[];
   history: Kin[];

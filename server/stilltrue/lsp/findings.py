@@ -59,16 +59,23 @@ def without_backticks(message: str) -> str:
     return _QUOTED_OR_CODE.sub(lambda found: f"'{found[1]}'" if found[1] else found[0].replace("`", ""), message)
 
 
+def _credited(finding: Finding, related: tuple[Related, ...]) -> tuple[Related, ...]:
+    """Which model found it is said in the first related row, where it takes no room from the message."""
+    if not finding.credit:
+        return related
+    first, *rest = related or (Related(finding.at, ""),)
+    return first._replace(message=f"{first.message.rstrip('.')}. {finding.credit}".lstrip(". ")), *rest
+
+
 def _marks(finding: Finding) -> Iterator[_Mark]:
     """The finding's own place, the other side of a pair, and the further places with the same fault."""
-    related = (*finding.related, *([Related(finding.at, finding.credit)] if finding.credit else []))
-    own = _Mark(finding.at, finding.message, finding.severity, related)
+    own = _Mark(finding.at, finding.message, finding.severity, _credited(finding, finding.related))
     yield own
-    evidence = tuple(each for each in related if not (each.other_side or each.again))
+    evidence = tuple(each for each in finding.related if not (each.other_side or each.again))
     for each in finding.related:
         if each.other_side:
-            back = Related(finding.at, "The other side.")
-            yield _Mark(each.at, each.mirrored or finding.message, finding.severity, (back, *evidence))
+            back = _credited(finding, (Related(finding.at, "The other side."), *evidence))
+            yield _Mark(each.at, each.mirrored or finding.message, finding.severity, back)
         elif each.again and group_of(finding.rule) is Group.CODE:
             yield own._replace(at=each.at, related=evidence)
         elif each.again:

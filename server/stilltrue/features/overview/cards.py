@@ -1,9 +1,11 @@
 """An entry as the view and the hovers show it: what it decides, how it stands, and on what evidence."""
 
+import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from stilltrue.claims.citations import log_of
 from stilltrue.engine.code_verdicts import HOLDS, anchors_of
 from stilltrue.engine.finding import Finding, Group
 from stilltrue.engine.identity import fingerprint
@@ -19,9 +21,11 @@ from stilltrue.repo.code.units import places_in_code
 from stilltrue.store.records import Record
 from stilltrue.text.document import Location
 from stilltrue.text.printing import one_line
+from stilltrue.text.prose import Prose
 
 MOST_EVIDENCE = 4
-_MOST_CHARACTERS = 240
+_ENOUGH_CHARACTERS, _MOST_CHARACTERS = 140, 220
+_TOPIC_WORDS = 4  # a title of so few names a topic, and decides nothing
 
 
 class Link(NamedTuple):
@@ -39,9 +43,11 @@ class Card(NamedTuple):
     text: str
     standing: Standing
     is_decision: bool  # and not just a statement
-    path: str
+    log: str  # its note, or its folder of ADRs
     place: Link
+    opens: Location  # the words that are wrong, or else its title
     why: list[str]  # it is wrong or due, or verified by what no link can show
+    is_repeat: bool  # another card stands for the same cause
     by_review: bool  # a model says that it is wrong
     evidence: list[Link]
     history: list[Kin]
@@ -90,12 +96,14 @@ class Cards:
         to_settle = next((each for each in warnings if group_of(each.rule) is not Group.CODE), None)
         return Card(
             id=id_of(entry),
-            text=self._text(entry),
+            text=_opening(self._text(entry)),
             standing=self.states.of(entry),
             is_decision=is_a_decision(self._snapshot, self._verdicts, entry),
-            path=entry.note.path,
-            place=_link(entry.location),
+            log=log_of(entry),
+            place=Link(log_of(entry), entry.location) if entry.shape is Shape.FILE else _link(entry.location),
+            opens=self._wrong_at(entry) or entry.location,
             why=list(dict.fromkeys(_as_seen_from(entry, each) for each in warnings)) or self._grounds(entry),
+            is_repeat=bool(warnings) and all(_is_repeat(entry, each) for each in warnings),
             by_review=any(each.credit for each in warnings),
             evidence=list({each.label: each for each in self.places(entry)}.values())[:MOST_EVIDENCE],
             history=[Kin(relation, _named(other)) for relation, other in self._histories.get(entry, ())],
@@ -109,11 +117,12 @@ class Cards:
     def _rank(self, entry: Entry) -> tuple[bool, int, bool, bool]:
         """By review's weight where there is one, and else a log and what rules can enforce before loose advice."""
         sorting, claims = self._verdicts.sorting(entry), self._snapshot.ledger.claims_of(entry)
+        is_logged = entry.kind is Kind.DECISION and entry.note.role is Role.LOG
         return (
             not is_a_decision(self._snapshot, self._verdicts, entry),
             -sorting.weight if sorting else -2,
-            not (entry.kind is Kind.DECISION and entry.note.role is Role.LOG),
-            not any(claim.checked for claim in claims),
+            not is_logged,
+            not (is_logged or any(claim.checked for claim in claims)),
         )
 
     def _text(self, entry: Entry) -> str:
@@ -121,20 +130,24 @@ class Cards:
         if entry.passages[0].part is Part.NAMES and entry.shape is Shape.VALUE:
             return f"Canonical name: `{title(entry)}`"
         if entry.kind is Kind.DECISION or not entry.live:
-            return statement_of(entry) or title(entry)
+            statement, heading = statement_of(entry), title(entry)
+            is_enough = len(statement) > _ENOUGH_CHARACTERS and len(heading.split()) > _TOPIC_WORDS
+            return heading if is_enough or not statement else statement
         sorting = self._verdicts.sorting(entry)
-        wrong = (at for each in self.states.warnings(entry) for at in _places_of(each) if _is_in(entry, at))
-        at = next(wrong, sorting.says if sorting else entry.location)
+        at = self._wrong_at(entry) or (sorting.says if sorting else entry.location)
         passage = entry.passage_at(at.span)
         said = next((each for each in passage.prose.sentences if each.span.overlaps(at.span)), None)
         if said is None or passage.shape is Shape.CODE:
-            return one_line(at.document.line_text(at.line))[:_MOST_CHARACTERS]
+            return one_line(at.document.line_text(at.line))
         return quote(entry, passage, said)
+
+    def _wrong_at(self, entry: Entry) -> Location | None:
+        return next((at for each in self.states.warnings(entry) for at in _places_of(each) if _is_in(entry, at)), None)
 
     def places(self, entry: Entry) -> Iterator[Link]:
         """Outside the entry: the other side of each warning, or else the code that its verdict rests on."""
         if warnings := self.states.warnings(entry):
-            places = (at for each in warnings for at in _places_of(each, repeats=group_of(each.rule) is Group.CODE))
+            places = (at for each in warnings for at in _evidence_of(each))
             yield from (_link(at) for at in places if not _is_in(entry, at))
         elif self.states.of(entry) is Standing.VERIFIED:
             records = (each for each in self._verdicts.standing(entry) if each["verdict"] == HOLDS)
@@ -163,6 +176,13 @@ class Cards:
         return [_told(anchor) for record in self._verdicts.standing(entry) for anchor in anchors_of(record)]
 
 
+def _opening(text: str) -> str:
+    """As many whole sentences as are quick to read."""
+    ends = [each.span.end for each in Prose(text).sentences] if len(text) > _ENOUGH_CHARACTERS else [len(text)]
+    end = max((each for each in ends if each <= _ENOUGH_CHARACTERS), default=ends[0] if ends else 0)
+    return textwrap.shorten(text[:end], _MOST_CHARACTERS, placeholder=" …")
+
+
 def _told(anchor: Record) -> str:
     if "list" in anchor:
         return f"It goes by the files in `{one_line(str(anchor['list'])) or '.'}`."
@@ -170,8 +190,22 @@ def _told(anchor: Record) -> str:
     return f"A search for `{one_line(str(anchor.get('search')))}` {outcome}."
 
 
-def _places_of(finding: Finding, *, repeats: bool = True) -> list[Location]:
-    return [finding.at, *(each.at for each in finding.related if repeats or not each.again)]
+def _places_of(finding: Finding) -> list[Location]:
+    return [finding.at, *(each.at for each in finding.related)]
+
+
+def _evidence_of(finding: Finding) -> list[Location]:
+    """Without the further lines of a note that have the same fault."""
+    if group_of(finding.rule) is Group.CODE:
+        return _places_of(finding)
+    others = [each.at for each in finding.related if each.other_side]
+    elsewhere = (each.at for each in finding.related if each.at.path != finding.at.path and not each.again)
+    return [*([finding.at] if others else []), *others, *elsewhere]
+
+
+def _is_repeat(entry: Entry, finding: Finding) -> bool:
+    sides = [finding.at, *(each.at for each in finding.related if not each.again)]
+    return finding.is_repeat or not any(_is_in(entry, at) for at in sides)
 
 
 def _is_in(entry: Entry, at: Location) -> bool:

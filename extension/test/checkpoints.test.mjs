@@ -7,9 +7,9 @@ const files = { "DECISIONS.md": `# Decisions\n\n${reports.join("\n")}` };
 
 suite("checkpoints", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
   const rows = (text) => editor.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: text });
-  const input = editor.page.locator(".quick-input-box input");
 
   test("any fact can be found or typed, and leaving the list loses neither", async () => {
+    const input = editor.page.locator(".quick-input-box input");
     await editor.palette("Stilltrue: Create Checkpoint");
     await rows("Report 36 opens").waitFor();
     await editor.screenshot("create checkpoint");
@@ -30,7 +30,7 @@ suite("checkpoints", { files, git: true, open: "DECISIONS.md" }, (editor, test) 
     await editor.page.locator(".quick-input-message", { hasText: "What comes next?" }).waitFor();
     await editor.page.locator(".editor-instance .view-lines").click({ position: { x: 20, y: 400 } });
     await editor.answer("What comes next?", "Add charts");
-    await editor.notifications(`Created ${CHECKPOINT}`).waitFor();
+    await editor.notified(`Created ${CHECKPOINT}`);
     const { context_primer, next_actions } = JSON.parse(editor.read(CHECKPOINT));
     assert.equal(context_primer.key_decisions.length, 12);
     assert.match(context_primer.key_decisions.join(), /^Totals are bold,.*Report 19 opens/);

@@ -74,7 +74,7 @@ def register(server: Server) -> None:
             return []
         cards = await folder.cards()
         found = await Lane.COMMAND.run(lambda: _things_to_do(folder, cards, path))
-        return [types.CodeLens(folder.range(entry.location), command) for entry, command in found]
+        return [types.CodeLens(folder.range(at), command) for at, command in found]
 
 
 def _entries(cards: Cards, path: str) -> list[Entry]:
@@ -86,7 +86,7 @@ def _marks(cards: Cards, path: str) -> list[Mark]:
     return [Mark(entry.location, cards.states.of(entry)) for entry in _entries(cards, path) if cards.is_marked(entry)]
 
 
-def _things_to_do(folder: Folder, cards: Cards, path: str) -> list[tuple[Entry, types.Command]]:
+def _things_to_do(folder: Folder, cards: Cards, path: str) -> list[tuple[Location, types.Command]]:
     """One lens for each cause, and one for all that are due, so that a note is never full of them."""
     states, snapshot, found, told = cards.states, cards.states.snapshot, [], set()
     entries = _entries(cards, path)
@@ -95,15 +95,16 @@ def _things_to_do(folder: Folder, cards: Cards, path: str) -> list[tuple[Entry, 
         if id(first) in told or first.is_repeat:
             continue
         told.add(id(first))
-        if finding := cards.card(entry).finding:
+        card = cards.card(entry)
+        if card.finding:
             title = "Settle this conflict" if states.of(entry) is Standing.CONFLICT else "Correct this"
-            found.append((entry, types.Command(title, "stilltrue.settle", arguments=[{"finding": finding}])))
+            found.append((card.opens, types.Command(title, "stilltrue.settle", arguments=[{"finding": card.finding}])))
         else:
             places = [folder.location(each.at) for each in cards.places(entry) if not snapshot.note(each.at.path)]
             title = f"Show the code that breaks this ({counted(len(places), 'place')})"
             command = types.Command(title, "stilltrue.showPlaces", arguments=[folder.location(entry.location), places])
-            found += [(entry, command)] if places else []
+            found += [(entry.location, command)] if places else []
     if due := [entry for entry in entries if states.of(entry) is Standing.DUE]:
         title = "Verify this again" + (f", and {len(due) - 1} more below" if due[1:] else "")
-        found.append((due[0], types.Command(title, "stilltrue.deepReview", arguments=[{"code": True}])))
+        found.append((due[0].location, types.Command(title, "stilltrue.deepReview", arguments=[{"code": True}])))
     return found

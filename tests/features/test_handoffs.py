@@ -2,9 +2,11 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from stilltrue.cli.commands.handoff import command
 from stilltrue.engine.project import Project
 from stilltrue.features.drafts.trial import save
 from stilltrue.features.handoff.handoffs import Told, draft_handoff, handoff, handoff_edits, section_in
@@ -277,6 +279,27 @@ def test_the_session_enters_only_when_it_is_asked_for(tmp_path, home):
         1,
         0,
     )
+
+
+@pytest.mark.parametrize("opening", ["## Goal\nSell buns.", "**Goal:** Sell buns.", "## 1. Overview\nSell buns."])
+def test_the_goal_is_the_plans_until_another_is_given(tmp_path, opening):
+    now(tmp_path, f"--- PLAN.md\n# Plan\n\n{opening}\n\n## Tasks\n- [ ] Buy flour\n")
+    assert "- From `PLAN.md`: Sell buns.\n" in handoff(Project(tmp_path)).text
+    edit(tmp_path, ("From `PLAN.md`: Sell buns.", "Make money"))
+    assert "Buy flour" in handoff(Project(tmp_path)).text
+    for told in (Told(goal="Mend the oven"), Told(goal="Paint the door"), None):
+        text = handoff(Project(tmp_path), told).text
+    assert "### Goal\n\n- Asked: Paint the door\n- Make money\n\n" in text
+
+
+def test_a_terminal_asks_about_each_line_of_the_session(tmp_path, home, monkeypatch):
+    Claude(home, tmp_path).prompt("Speed up the nightly export. Don't touch the schema.")
+    monkeypatch.chdir(tmp_path)
+    for module in ("drafts", "commands.handoff"):
+        monkeypatch.setattr(f"stilltrue.cli.{module}.can_ask", lambda _: True)
+    CliRunner().invoke(command, input="\ny\nn\ny\n", catch_exceptions=False)
+    text = (tmp_path / "HANDOFF.md").read_text("utf-8")
+    assert ("nightly" in text, "the schema" in text) == (False, True)
 
 
 POINTS = [

@@ -62,3 +62,13 @@ async def test_a_checkpoint_is_dated_when_it_is_written_and_not_when_a_file_last
     data = json.loads((tmp_path / saved["path"]).read_text())
     assert dt.datetime.fromisoformat(data["updated_at"]) > drafted
     assert "Ship weekly" in data["context_primer"]["key_decisions"]
+
+
+async def test_the_editor_asks_which_series_a_decision_continues(tmp_path):
+    def prepare(editor):
+        editor.client.feature("window/showMessageRequest")(lambda params: params.actions[-1])
+
+    log = "".join(f"## {name}: Rule {name}\n\n" for name in ("UI-1", "UI-2", "DB-1", "DB-2"))
+    async with editing(tmp_path, f"--- DECISIONS.md\n{log}", prepare=prepare) as editor:
+        await editor.request("stilltrue/recordDecision", text="Bill monthly")
+    assert "## DB-3: Bill monthly" in (tmp_path / "DECISIONS.md").read_text()

@@ -2,10 +2,11 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from stilltrue.claims.scope import is_test
-from stilltrue.engine.layouts import is_handoff, says_nothing, sections_of
+from stilltrue.engine.layouts import LAYOUTS, is_handoff, says_nothing, sections_of
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts.copies import handoff_span
 from stilltrue.features.drafts.facts import Doubts, Fact, Topic
@@ -13,6 +14,7 @@ from stilltrue.features.drafts.quotes import quote
 from stilltrue.features.drafts.wording import gist, note_line, plain, slug
 from stilltrue.notes.background import is_a_backlog
 from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Reach, Role, Shape, Status
+from stilltrue.notes.words import bare_words
 from stilltrue.repo.code import SymbolKind
 from stilltrue.rules.form.plan_cost import open_tasks
 from stilltrue.text.prose import Prose
@@ -93,13 +95,13 @@ def tasks(snapshot: Snapshot, doubts: Doubts, *states: Progress, notes: Sequence
             if is_over or entry in parents or fact.text == NO_NEXT_ACTION or says_nothing(Prose(fact.text)):
                 continue
             # A handoff sets the order, but the task is the plan's.
-            if (held := found.get(gist(fact.text))) is None or is_handed(held):
+            if (held := found.get(gist(fact.text))) is None or _is_handed(held):
                 found[gist(fact.text)] = doubts.marked(fact)
     return list(found.values())
 
 
-def is_handed(fact: Fact) -> bool:
-    """True for a line in our section of the handoff, which the next handoff must not draw on."""
+def _is_handed(fact: Fact) -> bool:
+    """True for a line in our section of the handoff."""
     drafted = handoff_span(fact.entry.document) if fact.entry else None
     return bool(drafted and fact.entry and drafted.covers(fact.entry.span))
 
@@ -137,9 +139,23 @@ def phase(steps: list[Fact]) -> str:
 
 
 def goal(plan: Note | None) -> str:
-    """With the list that its first line leads into."""
+    """Its Goal section's first point, with any list that it leads into; or a line labelled so; or its overview."""
     first, *rest = points_under(plan, "Goal") or [""]
-    return f"{first} {'; '.join(rest)}".strip() if first.endswith(":") else first
+    if first or plan is None:
+        return f"{first} {'; '.join(rest)}".strip() if first.endswith(":") else first
+    passages = [each for entry in plan.entries for each in entry.passages if not each.headings[2:]]
+    labelled = (each.body for each in passages if each.label_in(LAYOUTS["plan.Goal"]) and not each.headings[1:])
+    prose = (
+        each
+        for each in passages
+        if each.shape is Shape.PARAGRAPH and each.headings and not each.prose.text.endswith(":")
+    )
+    overview = (
+        each.body if each.label_in(LAYOUTS["plan.Goal"]) else each.prose
+        for each in prose
+        if LAYOUTS["aims"].exactly(bare_words(each.headings[-1]))
+    )
+    return next((plain(plan.document, said) for said in chain(labelled, overview) if said), "")
 
 
 def points_under(plan: Note | None, heading: str) -> list[str]:

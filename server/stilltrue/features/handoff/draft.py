@@ -14,6 +14,7 @@ from stilltrue.features.drafts.ranking import fitted, ranked
 from stilltrue.features.drafts.session import About, SessionFact
 from stilltrue.features.drafts.weights import kept_up
 from stilltrue.features.handoff.points import (
+    ASKED,
     DECISIONS,
     DONE,
     FILES,
@@ -25,6 +26,7 @@ from stilltrue.features.handoff.points import (
     SETTLED,
     STARTED,
     STATE,
+    THEN_ASKED,
     TOLD,
     UNTOUCHED,
     Point,
@@ -45,7 +47,10 @@ _RECENT = dt.timedelta(days=7)
 
 @dataclass(frozen=True)
 class Told:
-    """What the caller adds in its own words. It is kept like a typed line. `files` maps a path to why it changed."""
+    """What the caller adds in its own words. It is kept like a typed line, but a goal gives way to the next.
+
+    `files` maps a path to why it changed.
+    """
 
     done: Sequence[str] = ()
     in_progress: Sequence[str] = ()
@@ -60,7 +65,6 @@ class Told:
 
     def points(self, masked: Callable[[str], str]) -> list[Point]:
         lists = [
-            (GOAL, "", [self.goal]),
             (STATE, f"{DONE}: ", self.done),
             (STATE, f"{STARTED}: ", self.in_progress),
             (STATE, f"{UNTOUCHED}: ", self.untouched),
@@ -71,7 +75,8 @@ class Told:
             (QUESTIONS, "", self.open_questions),
             (SETTLED, "", self.do_not_redo),
         ]
-        return [
+        goals = [Point.of(GOAL, ASKED + masked(self.goal), About.REQUEST)] if self.goal.strip() else []
+        return goals + [
             Point.of(name, label + masked(text), TOLD) for name, label, texts in lists for text in texts if text.strip()
         ]
 
@@ -83,7 +88,7 @@ def session_points(facts: Sequence[SessionFact]) -> Iterator[Point]:
     for fact in facts:
         about, text = fact.about, fact.text
         if about is About.REQUEST:
-            yield Point.of(GOAL, f"{'Asked' if fact is first else 'Then asked'}: {text}", about)
+            yield Point.of(GOAL, (ASKED if fact is first else THEN_ASKED) + text, about)
         elif about is About.DECISIONS:
             yield Point.of(LIMITS if fact.is_limit else DECISIONS, text, KEPT)
         elif about is About.FAILURE:
@@ -104,7 +109,7 @@ class Draft:
     ) -> None:
         self._view, self._findings, self._own_path = view, findings, own_path
         self._taken = {name for point in given for name in point.names}
-        self._asked = " ".join(point.text for point in given if point.section == GOAL)
+        self._asked = " ".join(point.text for point in given if point.text.startswith((ASKED, THEN_ASKED)))
         self._notes = [note for note in work.working_notes(view, plan) if note is plan or self._is_at_hand(note)]
         self._plan = plan or next((note for note in self._notes if note is work.active_plan(view)), None)
         self._doubts, change = Doubts(findings), view.repo.change
@@ -149,7 +154,7 @@ class Draft:
     def _tasks(self, *states: Progress) -> list[str]:
         """Nothing that is in doubt: such a task is most likely done."""
         found = work.tasks(self._view, self._doubts, *states, notes=self._current)
-        texts = (work.with_its_parent(f.entry) for f in found if f.entry and not (f.doubt or work.is_handed(f)))
+        texts = (work.with_its_parent(f.entry) for f in found if f.entry and not f.doubt)
         return [text for text in texts if self._taken.isdisjoint(Point.of(NEXT, text).names)]
 
     def _state(self, later: Sequence[str]) -> list[str]:
@@ -171,11 +176,12 @@ class Draft:
         """The limits and the decisions: those made in this work, then those that bear on it, then the weightiest."""
         view, paths = self._view, [path for path in (*edited, *self._changed) if not self._view.note(path)]
         goal = self._asked or work.goal(self._plan)
-        facts = [fact for fact in ranked(view, self._findings, paths=paths, text=goal) if not work.is_handed(fact)]
         facts = [
-            fact for fact in facts if fact.entry and fact.topic in (Topic.LIMIT, Topic.DECISION) and not fact.minor
+            fact
+            for fact in ranked(view, self._findings, paths=paths, text=goal)
+            if fact.entry and fact.topic in (Topic.LIMIT, Topic.DECISION) and not fact.minor
+            if fact.entry.note.role is not Role.PLAN or fact.entry.note is self._plan
         ]
-        facts = [f for f in facts if f.entry and (f.entry.note.role is not Role.PLAN or f.entry.note is self._plan)]
         new = [fact for fact in facts if fact.at and fact.at.line in view.repo.change.added_lines(fact.at.path)]
         # Where nobody has said what the work is, any may matter. The agent has read its rulebook, though.
         unread = [fact for fact in facts if fact.entry and not (self._asked or fact.entry.note.rulebook)]

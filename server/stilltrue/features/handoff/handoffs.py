@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stilltrue.engine.privacy import is_private, view_for
+from stilltrue.engine.privacy import is_private, view_for, without
 from stilltrue.engine.project import Project
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import work
@@ -13,7 +13,7 @@ from stilltrue.features.drafts.target import to_edit
 from stilltrue.features.drafts.trial import blamed_lines, caveats, local_now, masker_for, note_warnings, save
 from stilltrue.features.drafts.wording import block_after, gist, note_line
 from stilltrue.features.handoff.draft import Draft, Told, session_points
-from stilltrue.features.handoff.points import NOTES, Point
+from stilltrue.features.handoff.points import KEPT, NOTES, TOLD, Point
 from stilltrue.features.handoff.redraft import Redraft, marked
 from stilltrue.features.plan.plans import find_plan
 from stilltrue.store.cache import digest
@@ -60,15 +60,14 @@ def draft_handoff(
     view, records = view_for(snapshot, document.path), _records(snapshot, document).all
     given = [*(told or Told()).points(masker_for(snapshot, document.path)), *session_points(said)]
     # How the last session ended is out of date once anything is taken from a later one.
-    refreshed = {NOTES, *(fact.about for fact in said), *((About.FAILURE, About.REPLY) if said else ())}
-    followed = (
-        find_plan(view, plan)
-        if plan and (is_private(snapshot, document.path) or not is_private(snapshot, plan))
-        else None
-    )
-    draft = Draft(
-        view, note_warnings(view), [*given, *Redraft(document, records).standing(refreshed)], followed, document.path
-    )
+    refreshed = {point.source for point in given} - {TOLD, KEPT}
+    refreshed |= {NOTES, *((About.FAILURE, About.REPLY) if said else ())}
+    # Its reader has the rest of the file, and its drafted lines are only copies.
+    others = without(view, [document.path] if view.note(document.path) else [])
+    may_follow = plan and (is_private(snapshot, document.path) or not is_private(snapshot, plan))
+    followed = find_plan(others, plan) if may_follow else None
+    standing = Redraft(document, records).standing(refreshed)
+    draft = Draft(others, note_warnings(others), [*given, *standing], followed, document.path)
     drafted = draft.points([fact.text for fact in said if fact.about is About.FILES])
 
     def laid_out(points: Sequence[Point]) -> tuple[str, list[Record]]:

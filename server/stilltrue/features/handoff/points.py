@@ -13,6 +13,7 @@ STATE, DECISIONS, FILES = "State", "Decisions made", "Files changed"
 NEXT, QUESTIONS, SETTLED = "Next steps", "Open questions", "Do not redo"
 SECTIONS = (GOAL, STATE, NEXT, LIMITS, DECISIONS, FILES, QUESTIONS, SETTLED)
 DONE, STARTED, UNTOUCHED = "Done", "In progress", "Untouched"
+ASKED, THEN_ASKED = "Asked: ", "Then asked: "
 # Where a point comes from, if not from one kind of the session's facts.
 NOTES, TOLD, KEPT = "notes", "told", "kept"
 

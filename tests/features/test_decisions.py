@@ -272,6 +272,12 @@ def test_the_next_adr_follows_the_last(tmp_path):
     assert decided(tmp_path, f"--- docs/adr/0009-ship.md\n{old}") == {"docs/adr/0010-bill-monthly.md": new}
 
 
+def test_a_wording_that_the_log_cannot_take_starts_no_second_series(tmp_path):
+    log = "--- DECISIONS.md\n### 1. Ship weekly\n\nSmall steps.\n\n### 2. Test first\n\nAlways.\n"
+    with pytest.raises(StilltrueError, match="would not be read as a live one"):
+        decided(tmp_path, log, "Release notes")
+
+
 def test_a_record_that_is_named_by_the_time(tmp_path):
     files = decided(tmp_path, "--- docs/adr/20260105090000-ship.md\n# ADR 4: Ship weekly\n")
     assert files == {"docs/adr/20260309103000-bill-monthly.md": "# ADR 5: Bill monthly\n\nBecause fees are flat.\n"}

@@ -86,6 +86,8 @@ def additions(snapshot: Snapshot, place: str, new: NewDecision, around: Around) 
             yield _in_list(entries, models, numbered, related, newest_first=newest_first)
         else:
             yield _as_section(entries, models, numbered, newest_first=newest_first)
+    if any(entry.id for entry in entries) and "D" not in map(prefix_of, entries):
+        return  # it would start a second series
     text = _plain_entry(f"## D-{number_after('D', everywhere).zfill(3)}: {new.title}", new)
     yield block_after(document, len(document.text), text if document.text.strip() else f"# Decisions\n\n{text}")
 

@@ -99,7 +99,8 @@ def draft_decision(
     else:
         raise StilltrueError(
             f"A decision added to {place} would not be read as a live one, so nothing was written. "
-            "Is the log marked as history or left out of the notes, or does the text open with a status?"
+            "Is the log marked as history or left out of the notes, "
+            "or does the text open with a status or a section's name?"
         )
     edits = [addition]
     opposed = list(rivals(trial, [each._replace(unseen=[entry]) for each in worktrees]))

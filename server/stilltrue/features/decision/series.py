@@ -44,7 +44,7 @@ def real_series(entries: list[Entry], wanted: str, replaced: Entry | None) -> li
     records = [entry for entry in entries if entry.date or _is_called_a_decision(entry)]
     if any(entry.shape is Shape.HEADING and (entry.id or entry.date) for entry in records):
         records = [entry for entry in records if entry.shape not in (Shape.ITEM, Shape.ROW) or entry.date]
-    if len(records) > 1 or any(map(prefix_of, records)):
+    if len(records) > max(1, len(entries) / _SIDE_SERIES) or any(map(prefix_of, records)):
         kinds = {(entry.shape, prefix_of(entry)) for entry in records}
         entries = [entry for entry in entries if (entry.shape, prefix_of(entry)) in kinds]
     by_prefix: dict[str, list[Entry]] = {}

@@ -12,20 +12,24 @@ from stilltrue.text.prose import Prose
 
 # A word that more facts than this have, and more than a tenth of all, is the project's own and says little.
 _RARE = 3
+_BY_CHANCE = 120  # of so many pairs of words from two texts, one may match by chance
 
 
 def bearing_on(snapshot: Snapshot, facts: Sequence[Fact], goal: str, paths: Collection[str]) -> list[Fact]:
     """In their order: those that name or govern one of the files, or that share what the goal is about."""
     verbs = " ".join(each.verb.text for said in Prose(goal).sentences for each in read(said) if each.verb)
     asked = content_words(Prose(goal)) - content_words(Prose(verbs))
-    shared = {
-        fact: content_words(Prose(f"{fact.text} {jobs_in(snapshot, Prose(fact.text))}")) & asked for fact in facts
-    }
-    counts = Counter(word for words in shared.values() for word in words)
+    words = {fact: content_words(Prose(f"{fact.text} {jobs_in(snapshot, Prose(fact.text))}")) for fact in facts}
+    counts = Counter(word for own in words.values() for word in own & asked)
     rare = {word for word, count in counts.items() if count <= max(_RARE, len(facts) / 10)}
-    # A long request has a word in common with anything.
-    least = 1 + len(asked) // 12
-    return [fact for fact in facts if len(shared[fact] & rare) >= least or _is_about(fact, paths)]
+    # A file is known by its name alone only if no other has that name.
+    short = (path.rstrip("/").rpartition("/")[2] for path in paths)
+    names = [*paths, *(name for name in short if len(snapshot.tree.listing.named(name)) <= 1)]
+    return [
+        fact
+        for fact in facts
+        if len(words[fact] & rare) > len(words[fact]) * len(asked) // _BY_CHANCE or _is_about(fact, paths, names)
+    ]
 
 
 def jobs_in(snapshot: Snapshot, prose: Prose) -> str:
@@ -34,9 +38,6 @@ def jobs_in(snapshot: Snapshot, prose: Prose) -> str:
     return " ".join(technology.job for technology in found if technology and technology.job)
 
 
-def _is_about(fact: Fact, paths: Collection[str]) -> bool:
+def _is_about(fact: Fact, paths: Collection[str], names: Sequence[str]) -> bool:
     ground = Scope(fact.entry.note.folder, fact.entry.note.globs) if fact.entry else Scope()
-    return any(
-        path.rstrip("/").rpartition("/")[2] in fact.text or (ground != Scope() and ground.holds_for(path))
-        for path in paths
-    )
+    return any(name in fact.text for name in names) or (ground != Scope() and any(map(ground.holds_for, paths)))

@@ -26,10 +26,6 @@ _MESSAGE = 500  # characters, filled with whole sentences
 _LATER_REQUESTS, _REPORTS = 3, 2
 _REQUEST_WORDS = 3  # with fewer, a prompt only nudges: "go on", "yes, do that"
 _LONGEST_LINE = 240
-# "Read HANDOFF.md and go on" and "write a handoff" say nothing of the work.
-_ABOUT_THE_SESSION = re.compile(
-    r"\A(?=.{0,120}\Z).*\b(?:hand-?off(?:\.md)?|checkpoint)(?:[.,]|$| (?:and|now|for|please)\b)", re.IGNORECASE
-)
 _EXIT_CODE = re.compile(r"exit(?:ed with)? code:? (-?\d+)", re.IGNORECASE)
 _COMPLAINTS = (r"^FAILED ", r"\w(?:Error|Exception)\b.*\w|\berror\b.*:|^panic", r"\bFAIL|\b(?:failed|not found)\b")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -150,7 +146,9 @@ def _requests(prompts: Sequence[Sequence[Prose]], settled: dict[str, Prose]) -> 
     for prompt in prompts:
         kept = [said for said in prompt if said.text not in settled or (not asked and said is prompt[0])]
         kept = list(dropwhile(lambda said: len(said.text.split()) < 2 and said.text.isascii(), kept))  # "Yes.", "Nice."
-        if len(content_words(Prose(text := _opening(kept)))) >= _REQUEST_WORDS and not _ABOUT_THE_SESSION.search(text):
+        text = _opening(kept)
+        # "Read HANDOFF.md and carry on" says nothing of the work.
+        if len(content_words(Prose(text))) >= _REQUEST_WORDS * (1 + ("handoff" in text.lower())):
             asked.append(text)
     return asked[:1] + asked[1:][-_LATER_REQUESTS:]
 

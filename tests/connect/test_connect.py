@@ -47,7 +47,8 @@ def put(path, text):
 
 
 def contents(folder):
-    paths = (path for path in folder.rglob("*") if not {".git", ".local", ".cache", "Library"} & set(path.parts))
+    not_settings = {".git", ".local", ".cache", "Library", "AppData"}
+    paths = (path for path in folder.rglob("*") if not_settings.isdisjoint(path.relative_to(folder).parts))
     return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
@@ -216,6 +217,7 @@ def test_calls_that_the_user_typed_are_kept_and_not_doubled(home):
     assert json.loads(path.read_text()) == theirs
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
 def test_links_into_dotfiles_stay_links_but_a_project_cannot_link_out(root, home):
     real = put(home / "dotfiles/gemini.json", "{}")
     for folder in (home, root):
@@ -247,6 +249,7 @@ def test_the_command_survives_an_odd_home_folder_and_a_missing_launcher(tmp_path
     assert "stilltrue" not in (home / ".cursor/hooks.json").read_text()
 
 
+@pytest.mark.skipif("WINEPREFIX" in os.environ, reason="the cmd of Wine 8 lacks findstr, || and quoted wildcards")
 def test_the_launcher_follows_an_upgrade_and_does_nothing_after_an_uninstall(tmp_path):
     extensions = tmp_path / "my extensions"
 

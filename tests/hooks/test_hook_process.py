@@ -123,7 +123,7 @@ def test_hooks_share_one_worker_which_sees_changes_and_can_be_dismissed(root, ag
 
 def test_without_a_cache_folder_the_hook_answers_by_itself(root):
     caches = Path(channel.folder()).parents[1]
-    caches.parent.mkdir(exist_ok=True)
+    caches.parent.mkdir(parents=True, exist_ok=True)
     caches.write_text("")
     assert "Do not use axios" in answer_to(root, START)
 

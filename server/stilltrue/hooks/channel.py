@@ -23,7 +23,7 @@ if sys.platform == "win32":
 
     Connection = _pipes.Connection | _pipes.PipeConnection
     _open = _pipes.Client
-    _CACHES = ("LOCALAPPDATA", r"~\AppData\Local")
+    _CACHES = ("LOCALAPPDATA", r"~\AppData\Local", r"stilltrue\Cache")
 else:
 
     class Connection:
@@ -48,12 +48,13 @@ else:
             self._end.close()
 
     _open = Connection
-    _CACHES = ("XDG_CACHE_HOME", "~/Library/Caches" if sys.platform == "darwin" else "~/.cache")
+    _CACHES = ("XDG_CACHE_HOME", "~/Library/Caches" if sys.platform == "darwin" else "~/.cache", "stilltrue")
 
 
 def folder() -> str:
-    named = os.environ.get(_CACHES[0], "")
-    return os.path.join(named if os.path.isabs(named) else os.path.expanduser(_CACHES[1]), "stilltrue", "worker")
+    variable, usual, ours = _CACHES
+    named = os.environ.get(variable, "")
+    return os.path.join(named if os.path.isabs(named) else os.path.expanduser(usual), ours, "worker")
 
 
 def address_file(name: str = NAME) -> str:

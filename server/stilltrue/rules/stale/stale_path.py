@@ -31,7 +31,8 @@ A path counts as present if any file ends with its parts, or if git ignores it. 
 something out are passed over. So is a path in a tool's hidden folder, one in a folder that the note says is gone (in a
 rulebook, the same entry must say it), and one on a side page or a plan for one piece of work that nobody has edited in
 the last ten commits, or, in a memory bank or `.planning/`, since its first day. In a skill, a bare file name is passed
-over too, and so is one in brackets or in a long sentence of an ADR. More than five paths that one commit took from a note make one finding.
+over too, and so is one in brackets or in a long sentence of an ADR.
+More than five paths that one commit took from a note make one finding.
 
 **A denial**, such as "there is no `Makefile`" or "this project has no tests", is a warning if it was true when it was
 written, and the file or a test has been added since. Tests that a script or a workflow runs need no history.

@@ -138,7 +138,7 @@ class Evidence:
             if mask(span) == span and 1 < len(self._codebase.holding(span)) <= _MOST_HOLDERS:
                 yield from (
                     each
-                    for each in islice(lookups.answer(self._pages, Search(search=span)), 1)
+                    for each in islice(lookups.answer(self._pages, Search.model_validate({"search": span})), 1)
                     if isinstance(each, str)
                 )
 

@@ -19,7 +19,7 @@ def test_a_cold_session_gets_limits_decisions_next_steps_and_a_budget(tmp_path):
     assert made.text.split("\n\n") == [
         "Goal: Let buyers get a refund.",
         "Limits:\n- Do not use `requests`.\n- Stay on pydantic 1.\n- Never push to the release branch.",
-        "Out of scope:\n- `shop/legacy/`",
+        "Out of scope:\n- `shop/legacy/` (for PLAN.md)",
         "Decided:\n- Prices are kept as whole cents — why: Floats lost pennies (ADR-002)",
         "How it works:\n- We use Python 3.11 and FastAPI.",
         "Conventions:\n- Indent with 4 spaces.",

@@ -15,7 +15,7 @@ from stilltrue.features.drafts.ranking import masked, ranked
 from stilltrue.features.drafts.trial import caveats, note_warnings
 from stilltrue.features.plan.plans import plan_cost, window_of
 from stilltrue.features.plan.text import file_lines
-from stilltrue.notes.model import Kind, Note, Part
+from stilltrue.notes.model import Kind, Note, Part, Role
 from stilltrue.text.plurals import counted
 
 __all__ = ["DEFAULT_TOKENS", "Audience", "Brief", "brief"]
@@ -150,6 +150,8 @@ def _line(fact: Fact) -> Line:
     text = name_text(fact) if fact.topic is Topic.NAME else fact.reasoned
     if entry and entry.kind is Kind.DECISION and entry.id and entry.id.key[0]:
         text += f" ({entry.id.text})"
+    if entry and fact.topic is Topic.OUT_OF_SCOPE and entry.note.role is Role.PLAN:
+        text += f" (for {entry.note.path})"
     text += f" [{fact.caveat}]" * bool(fact.caveat)
     setting = fact.setting if text.startswith(f"{fact.setting}: ") else ""
     is_loaded = entry is not None and entry.note.rulebook and fact.topic not in (Topic.ABOUT, Topic.COMMAND)

@@ -99,8 +99,7 @@ def draft_checkpoint(
     own = [Item(fact, fact.text, picked=True, given=True) for fact in given.facts]
     own += [item for item in said if item.text not in (progress_of(draft.note) if draft.note else "")]
     items = Picker(snapshot, view, draft.note, note_warnings(snapshot), memory).items(own)
-    phase = work.phase([item.fact for item in items if item.picked and item.fact.topic is Topic.NEXT])
-    draft = replace(draft, items=items, phase=phase, given=given, caveats=caveats(view), last=memory.record)
+    draft = replace(draft, items=items, given=given, caveats=caveats(view), last=memory.record)
     _as_read(snapshot, draft)
     blamed = [(gist(line), why) for line, why in blamed_lines(snapshot, checkpoint_edits(draft), draft.document.path)]
 
@@ -108,7 +107,9 @@ def draft_checkpoint(
         why = next((message for line, message in blamed if gist(item.text) in line), "")
         return replace(item, picked=item.given, remark=why) if why and item.picked and not item.held else item
 
-    return replace(draft, items=list(map(tried, items)))
+    items = list(map(tried, items))
+    steps = [item.fact for item in items if item.picked and item.fact.topic is Topic.NEXT]
+    return replace(draft, items=items, phase=work.phase(steps))
 
 
 def draft_name(snapshot: Snapshot, name: str, path: str, kind: str, turn: int | None) -> Draft:

@@ -69,7 +69,7 @@ def _about(entries: list[Entry]) -> Iterator[Candidate]:
         linked = sum(link.label.end - link.label.start for link in passage.links)
         is_prose = entry.shape is Shape.PARAGRAPH and 2 * linked < len(passage.prose.plain) and not passage.label
         is_placed = not headings_above(entry, passage) or section_of(entry).kind == "about"
-        said = quotes.excerpt(passage, passage.prose) if is_prose and is_placed else []
+        said = quotes.excerpt(passage, passage.prose, fully=True) if is_prose and is_placed else []
         text = quotes.words_of(entry, passage, said) if said else ""
         is_told = len(text) >= _MOTTO and not text.endswith(":") and (text == sentence(text) or not texts)
         if is_told and sum(map(len, texts)) < _ENOUGH:
@@ -77,7 +77,7 @@ def _about(entries: list[Entry]) -> Iterator[Candidate]:
             texts.append(html.unescape(text))
     if first:
         yield Candidate(
-            Fact(Topic.ABOUT, " ".join([*map(sentence, texts[:-1]), texts[-1]]), entry=first, span=first.span), 2.55
+            Fact(Topic.ABOUT, " ".join([*map(sentence, texts[:-1]), texts[-1]]), entry=first, span=first.span), 2.8
         )
 
 

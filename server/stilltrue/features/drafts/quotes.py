@@ -17,9 +17,9 @@ from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
 
 # In characters. A passage is quoted as far as the first, and its rules as far as the second.
-_ENOUGH, _MOST = 240, 440
+_ENOUGH, _MOST = 240, 400
 _MOST_REASON = 120
-_MOST_DECIDED = 340
+_MOST_DECIDED = 300
 _TITLE_WORDS, _STATEMENT_WORDS = 6, 3
 _NEAR = 8  # passages
 _TEXT = (Shape.PARAGRAPH, Shape.ITEM)
@@ -27,8 +27,8 @@ _STAMP = re.compile(r"^(?:\[[\d :/-]+\]|\([^()]*\)(?= [-–—]))[ –—-]*")
 _SECOND_SENTENCE = re.compile(r"\n\s*[A-Z]")
 
 
-def excerpt(passage: Passage, said: Prose, key: Span | None = None) -> list[Prose]:
-    """The sentences that matter: the first, the one at `key`, the rules, and as many of the next as are short."""
+def excerpt(passage: Passage, said: Prose, key: Span | None = None, *, fully: bool = False) -> list[Prose]:
+    """The sentences that matter: the first, the one at `key` and the rules. Then the next: more of them if `fully`."""
     sentences = said.sentences
     if len(sentences) < 2:
         return list(sentences)
@@ -46,7 +46,7 @@ def excerpt(passage: Passage, said: Prose, key: Span | None = None) -> list[Pros
         return fits
 
     keep(0, float("inf"))
-    if len(bare_words(sentences[0])) < _TITLE_WORDS or is_stressed(passage, sentences[0]):
+    if len(bare_words(sentences[0])) < _TITLE_WORDS:
         keep(1, _MOST)
     for index, each in enumerate(sentences):
         if key and each.span.overlaps(key):
@@ -55,7 +55,7 @@ def excerpt(passage: Passage, said: Prose, key: Span | None = None) -> list[Pros
         if index not in kept and (rules.lays_down(each) or is_stressed(passage, each)):
             keep(index, _MOST)
     for index in range(len(sentences)):
-        if index not in kept and not keep(index, _ENOUGH):
+        if index not in kept and not keep(index, _MOST if fully else _ENOUGH):
             break
     chosen = [sentences[index] for index in sorted(kept)]
     return chosen[:-1] if chosen[1:] and chosen[-1].text.endswith(":") else chosen
@@ -95,7 +95,8 @@ def deciding_words(entry: Entry, key: Span | None = None) -> list[Prose]:
     if entry.shape in (Shape.ITEM, Shape.VALUE, Shape.PARAGRAPH):
         is_cut = title != entry.title
         said = head.prose.within(Span(title.span.end if is_cut else title.start, head.prose.span.end))
-        if not entry.passages[1:] or (len(bare_words(said)) >= _TITLE_WORDS and not said.text.endswith(":")):
+        is_told = len(bare_words(said)) >= _TITLE_WORDS and not said.text.endswith(":")
+        if not entry.passages[1:] or (is_told and (is_cut or entry.shape is not Shape.PARAGRAPH)):
             return [title] * is_cut + [each for each in excerpt(head, said, key) if not _is_aside(each)]
     bodies = [each for each in entry.passages[1:] if _may_decide(each)]
     keyed = (each.body for each in bodies if key and each.prose.span.overlaps(key))

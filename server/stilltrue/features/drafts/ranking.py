@@ -15,6 +15,7 @@ from stilltrue.features.drafts.overview import overview
 from stilltrue.features.drafts.statements import Candidate, Statements
 from stilltrue.features.drafts.wording import gist
 from stilltrue.notes.model import Note, Reach, Role
+from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.text.masking import mask, mask_quote
 from stilltrue.text.tokens import count_tokens
 
@@ -24,6 +25,7 @@ _FIRST_MERITS = {Topic.ABOUT: 4.0, Topic.NEXT: 3.2, Topic.STATE: 3.0, Topic.DESI
 # What each further fact of a topic is worth less than the one before it. Of the other topics, there may be many.
 _STEPS = {Topic.ABOUT: 0.9, Topic.STACK: 0.3, Topic.STATE: 0.35, Topic.NEXT: 0.4, Topic.COMMAND: 0.12}
 _BINDING = (Topic.LIMIT, Topic.DECISION, Topic.NAME, Topic.OUT_OF_SCOPE)
+_SMALL_WORDS = set(terms(" ".join(NOTE_WORDS["english"] | NOTE_WORDS["foreign"]))) - {"not", "never", "only"}
 _COMPARED = 250  # facts, for being the same in other words
 _BEARING = 8  # facts that a text moves up
 
@@ -60,7 +62,7 @@ def ranked(
         return fact.entry is not None and loaded(fact.entry.note)
 
     found = _once_each(found, is_loaded)
-    _weigh_repeats([each for each in found if _is_sound(each.fact) and each.fact.topic is not Topic.NAME][:_COMPARED])
+    _weigh_repeats([each for each in found if _is_sound(each.fact) and each.fact.topic not in (Topic.NAME, Topic.NEXT)][:_COMPARED])
     return sorted(_in_order(found), key=lambda fact: (fact.minor, is_loaded(fact)))
 
 
@@ -109,13 +111,13 @@ def _weigh_repeats(found: Sequence[Candidate]) -> None:
     """A fact that a better one says in other words is minor, and one that it says in part counts for less."""
     said: list[tuple[Candidate, set[str], object]] = []
     for each in found:
-        words = {term for term in terms(f"{each.fact.unset} {each.fact.reason}") if len(term) > 2}
+        words = {term for term in terms(f"{each.fact.unset} {each.fact.reason}") if len(term) > 2} - _SMALL_WORDS
         section = _section(each.fact)
         # Neighbours are often built alike, and yet differ in what matters.
         others = ((len(words & theirs), other, theirs) for other, theirs, its in said if its != section)
         shared, better, theirs = max(others, key=lambda found: found[0], default=(0, each, words))
         names_more = any(name not in better.fact.text for name in each.fact.unset.split("`")[1::2])
-        if shared > 2 and 3 * shared > 2 * len(words) and not names_more:
+        if shared > 2 and 3 * shared > 2 * len(words) and 4 * len(words) > len(theirs) and not names_more:
             better.merit += 0.1
             each.set_aside()
         else:
@@ -134,7 +136,7 @@ def _in_order(found: list[Candidate]) -> list[Fact]:
             each.merit = max(each.merit, _FIRST_MERITS.get(topic, 0))
         else:
             each.merit -= _STEPS[topic] * topics[topic] if topic in _STEPS else min(0.02 * topics[topic], 0.6)
-            each.merit -= min(0.04 * sections[section], 0.6)
+            each.merit -= min(0.07 * sections[section], 0.7)
         jobs |= each.jobs
         topics[topic] += 1
         sections[section] += 1

@@ -13,9 +13,10 @@ from stilltrue.text.prose import Prose
 
 REFERENCE = "reference"
 _TITLE = re.compile(r"# |.*\n=+\s")
-_NUMBERING = re.compile(r"^[^\w`.@/\"“(\[]*(?:\d+(?:\.\d+)*[.)]?\s+)?")
+_NUMBERING = re.compile(r"^[^\w`.@/\"“(\[]*(?:\d{4}-\d\d(?:-\d\d)?[^\w`]+|\d+(?:\.\d+)*[.)]?\s+)?")
 # Further in, "Overview" and "Status" are those of some part.
 _OF_THE_WHOLE = ("about", "state")
+_ASKING_WORDS = 5  # "What this project is"
 _OPENING = 4  # entries, among which a rulebook says what the project is
 
 
@@ -31,7 +32,7 @@ def section_of(entry: Entry) -> Section:
         return Section("" if passage.prose.text.startswith(OPENING_SUMMARY) else "state")
     headings = headings_above(entry, passage)
     for label in filter(None, [passage.label, (lead.label or lead.prose) if lead else None]):
-        kind = WORDS.which_exactly("sections", bare_words(label))
+        kind = WORDS.which_exactly("sections", bare_words(label)) or (kind_of(label.text) if label.keys[:1] == ("what",) else "")
         is_of_a_part = kind in _OF_THE_WHOLE and any(_is_telling(each.text) for each in headings)
         if kind not in ("", REFERENCE, "style") and not is_of_a_part:
             return Section(kind)
@@ -39,6 +40,7 @@ def section_of(entry: Entry) -> Section:
         return Section("trap")
     for depth, text in enumerate([*(each.text for each in reversed(headings)), name_of(entry.note)]):
         if kind := kind_of(text):
+            kind = "next" if kind == "about" and kind_of(name_of(entry.note)) == "next" else kind  # that task's goal
             is_of_a_part = len(headings) > 1 or (depth > 0 and kind == "about" and bool(headings))
             return Section("" if kind in _OF_THE_WHOLE and is_of_a_part else kind, depth == 0)
     is_opening = passage.shape is Shape.PARAGRAPH and not headings and entry in entry.note.entries[:_OPENING]
@@ -97,7 +99,9 @@ def lead_in(lead: Passage) -> Prose:
 
 @lru_cache(maxsize=1024)
 def kind_of(heading: str) -> str:
-    keys = Prose(heading).keys
+    keys, words = Prose(heading).keys, bare_words(Prose(heading))
+    if words[:1] == ("what",) and len(words) <= _ASKING_WORDS and (words[-1] in ("is", "does") or words[1:] == ("is", "this")):
+        return "about"
     return next((kind for kind in WORDS.table("sections") if WORDS[f"sections.{kind}"].within(keys)), "")
 
 

@@ -21,6 +21,7 @@ from stilltrue.features.drafts.sections import (
     Section,
     ground_of,
     headings_above,
+    kind_of,
     section_of,
     setting_of,
     under,
@@ -50,7 +51,7 @@ _SECTIONS = {
 # Where the wording does not move a fact to another topic, and the first of a section says the most.
 _TOLD_IN_ORDER = (Topic.ABOUT, Topic.STATE, Topic.NEXT)
 _FRAGMENT_WORDS = 8
-_SHORT_LIST, _LONG = 420, 320  # characters
+_SHORT_LIST, _LONG = 420, 260  # characters
 
 
 @dataclass(eq=False)
@@ -101,7 +102,7 @@ class Statements:
         said = self._sound(entry, quotes.deciding_words(entry, key), needed=2)
         if not said or not (text := quotes.statement_of(entry, said)):
             return
-        setting = "" if entry.id or entry.shape in (Shape.HEADING, Shape.FILE) else setting_of(entry, head)
+        setting = setting_of(entry, head) if entry.shape in (Shape.ITEM, Shape.ROW) and not entry.id else ""
         text = under(setting, text.removeprefix(f"{ground_of(entry)}: ")) if setting else text
         claims, reason = self._claims(entry, said), quotes.reason_of(entry)
         is_limit = _is_a_limit(claims) or quotes.forbids(entry, head, said[0])
@@ -142,7 +143,7 @@ class Statements:
             return
         prose = passage.body if topic is Topic.OUT_OF_SCOPE and not passage.cells else passage.prose
         key = sorting.says.span if sorting else None
-        said = [prose] if passage.cells else self._sound(entry, quotes.excerpt(passage, prose, key), needed=1)
+        said = [prose] if passage.cells else self._sound(entry, quotes.excerpt(passage, prose, key, fully=topic is Topic.ABOUT), needed=1)
         if not said or said[-1].text.endswith((":", "?")) or (is_lead and len(bare_words(prose)) < _FRAGMENT_WORDS):
             return
         text = under(setting, quotes.words_of(entry, passage, said))
@@ -152,18 +153,19 @@ class Statements:
             rules.forbids(each) and not rules.names_a_topic(each) for each in headings_above(entry, passage)[-1:]
         )
         is_rule = is_ban or any(map(rules.lays_down, said))
-        if topic is Topic.ABOUT and (is_ban or entry.note.folder or passage.shape is not Shape.PARAGRAPH):
+        if topic is Topic.ABOUT and (is_ban or entry.note.folder or not (passage.label or passage.shape is Shape.PARAGRAPH)):
             topic, merit = _SECTIONS["design"]
         merit += 0.4 * (topic is Topic.ABOUT and rules.defines(said[0]))
         if topic is Topic.LIMIT and not (is_rule or section.is_near):
             topic = Topic.DESIGN
         if topic not in _TOLD_IN_ORDER:
+            merit = max(merit, 1.9 * is_ban, 1.6 * is_rule) if section.kind != "record" else merit
             merit += 0.45 * is_ban + 0.4 * is_rule + _by_words(passage, said, text)
             merit -= 0.4 * bool(passage.cells and not is_rule and topic is not Topic.STACK)
         if topic in (Topic.DESIGN, Topic.STYLE, Topic.STACK):
             if is_ban:
                 topic = Topic.LIMIT
-            elif jobs and len(text) < _LONG / 2:
+            elif jobs and (len(text) < _LONG or section.kind == "command"):
                 topic = Topic.COMMAND
             elif topic is Topic.DESIGN and (is_rule or _is_style(claims)):
                 topic = Topic.STYLE
@@ -198,7 +200,9 @@ def _governs(entry: Entry, section: Section) -> bool:
     if not passage.prose or (len(passage.body.tokens) == 1 and says_nothing(passage.body)):
         return False
     if section.kind == "next":  # a plan's steps are its tasks, and a step with a heading is told by that
-        is_step = section.is_near or (passage.shape is Shape.HEADING and entry is not entry.note.entries[0])
+        is_step = section.is_near
+        if passage.shape is Shape.HEADING:
+            is_step = not rules.names_a_topic(passage.prose) and kind_of(passage.prose.text) != "next"
         return entry.note.role is Role.STANDING and not passage.cells and is_step
     if passage.shape is Shape.HEADING:
         return False
@@ -217,9 +221,11 @@ def _is_an_aside(entry: Entry, said: Sequence[Prose], topic: Topic) -> bool:
         return False
     if WORDS["pointers"].at(said[0].keys) or (opens_in_past(said[0]) and topic is not Topic.STATE):
         return True
-    if topic is Topic.STATE:  # a plan's or a log's status is its own
-        return note.role is not Role.STANDING or len(passage.body.text.split()) < 3 - bool(passage.label)
     is_foreword = bool(passage.headings) and not headings_above(entry, passage) and passage.shape is Shape.PARAGRAPH
+    if topic is Topic.STATE:  # a plan's or a log's status is its own
+        if is_foreword and not passage.label:
+            return True
+        return note.role is not Role.STANDING or len(passage.body.text.split()) < 3 - bool(passage.label)
     # A log's other text is about the log, and a plan's design may never have been built.
     return topic is Topic.DESIGN and (note.role is not Role.STANDING or (is_foreword and not note.rulebook))
 
@@ -241,7 +247,7 @@ def _by_words(passage: Passage, said: Sequence[Prose], text: str) -> float:
     is_stressed = any(quotes.is_stressed(passage, each) for each in said)
     warns = any(WORDS["harm"].within(each.keys) for each in said)
     is_concrete = any(token.kind is TokenKind.CODE for each in said for token in each.tokens)
-    return 0.3 * is_stressed + 0.2 * warns + 0.15 * is_concrete - max(0, len(text) - _LONG) / _LONG / 2
+    return 0.3 * is_stressed + 0.2 * warns + 0.15 * is_concrete - max(0, len(text) - _LONG) / _LONG / 1.5
 
 
 def _list_of(entry: Entry) -> object:

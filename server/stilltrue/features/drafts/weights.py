@@ -48,7 +48,7 @@ def weigh_by_note(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
         is_other_work = note.checkpoint is not None and note not in working
         size = 0.15 * math.log2(max(1, len(note.entries) / 120))
         is_report = is_background(note) or WORDS["reports"].within(Prose(name_of(note)).keys)
-        return 0.15 * note.rulebook - size - 0.5 * is_report - 0.9 * is_other_work
+        return 0.5 * note.rulebook - size - 0.5 * is_report - 0.9 * is_other_work
 
     for each, entry in _with_entries(found):
         is_planned = entry.note.role is Role.PLAN and each.fact.topic in (Topic.LIMIT, Topic.STYLE, Topic.TRAP)
@@ -79,7 +79,7 @@ def weigh_by_reach(snapshot: Snapshot, found: Iterable[Candidate], paths: Collec
 
 
 def weigh_decisions(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
-    """The newest count for more, as do the first, which the rest build on, and those that others cite."""
+    """Each of many counts for less. The newest count for more, as do the first and those that others cite."""
     ids = snapshot.ledger.ids
     links = [(each, target) for each in ids.citations for target in ids.targets(each) if target is not each.entry]
     cited = Counter(target for _, target in links)
@@ -87,6 +87,7 @@ def weigh_decisions(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
     logged = [pair for pair in _with_entries(found) if pair[1].kind is Kind.DECISION and not pair[0].fact.span]
     logged.sort(key=lambda pair: _age(pair[1]))
     for place, (each, entry) in enumerate(logged):
+        each.merit -= 0.25 * math.log2(max(1, len(logged) / 16))
         each.merit += 0.4 * 0.8 ** (len(logged) - 1 - place) + (0.3 * 0.85**place if len(logged) > 10 else 0)
         if later := amended.get(entry):
             each.merit -= 0.4

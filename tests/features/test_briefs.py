@@ -23,7 +23,7 @@ def test_a_cold_session_gets_limits_decisions_next_steps_and_a_budget(tmp_path):
         "Decided:\n- Prices are kept as whole cents — why: Floats lost pennies (ADR-002)",
         "How it works:\n- We use Python 3.11 and FastAPI.",
         "Conventions:\n- Indent with 4 spaces.",
-        "Next:\n- Work out partial refunds\n- Email the buyer\n- Show refunds on the invoice\n- Report refunds monthly",
+        "Next:\n- Work out partial refunds\n- Email the buyer\n- Show refunds on the invoice",
         "Budget: keep your working context under 100,000 tokens. The rest is in PLAN.md, CLAUDE.md, DECISIONS.md. "
         "Open only the lines that matter, and do not re-read an unchanged file.",
     ]

@@ -62,7 +62,9 @@ def ranked(
         return fact.entry is not None and loaded(fact.entry.note)
 
     found = _once_each(found, is_loaded)
-    _weigh_repeats([each for each in found if _is_sound(each.fact) and each.fact.topic not in (Topic.NAME, Topic.NEXT)][:_COMPARED])
+    _weigh_repeats(
+        [each for each in found if _is_sound(each.fact) and each.fact.topic not in (Topic.NAME, Topic.NEXT)][:_COMPARED]
+    )
     return sorted(_in_order(found), key=lambda fact: (fact.minor, is_loaded(fact)))
 
 

@@ -32,7 +32,9 @@ def section_of(entry: Entry) -> Section:
         return Section("" if passage.prose.text.startswith(OPENING_SUMMARY) else "state")
     headings = headings_above(entry, passage)
     for label in filter(None, [passage.label, (lead.label or lead.prose) if lead else None]):
-        kind = WORDS.which_exactly("sections", bare_words(label)) or (kind_of(label.text) if label.keys[:1] == ("what",) else "")
+        kind = WORDS.which_exactly("sections", bare_words(label)) or (
+            kind_of(label.text) if label.keys[:1] == ("what",) else ""
+        )
         is_of_a_part = kind in _OF_THE_WHOLE and any(_is_telling(each.text) for each in headings)
         if kind not in ("", REFERENCE, "style") and not is_of_a_part:
             return Section(kind)
@@ -100,7 +102,11 @@ def lead_in(lead: Passage) -> Prose:
 @lru_cache(maxsize=1024)
 def kind_of(heading: str) -> str:
     keys, words = Prose(heading).keys, bare_words(Prose(heading))
-    if words[:1] == ("what",) and len(words) <= _ASKING_WORDS and (words[-1] in ("is", "does") or words[1:] == ("is", "this")):
+    if (
+        words[:1] == ("what",)
+        and len(words) <= _ASKING_WORDS
+        and (words[-1] in ("is", "does") or words[1:] == ("is", "this"))
+    ):
         return "about"
     return next((kind for kind in WORDS.table("sections") if WORDS[f"sections.{kind}"].within(keys)), "")
 

@@ -90,7 +90,7 @@ class Statements:
                 points = [each for entry in run for each in self._statement(entry, is_lead=entry.passages[0] in leads)]
                 found += _as_one(points) if _is_one_thought(points) else points
             # A writer puts first what matters most, and each point of a long section matters less.
-            for place, each in enumerate(found):
+            for place, each in enumerate(each for each in found if each.fact.topic is not Topic.NEXT):
                 each.merit -= (0.3 if each.fact.topic in _TOLD_IN_ORDER else 0.07) * math.log2(1 + place)
                 each.merit -= 0.15 * math.log2(max(1, len(found) / 12))
             yield from found
@@ -143,7 +143,11 @@ class Statements:
             return
         prose = passage.body if topic is Topic.OUT_OF_SCOPE and not passage.cells else passage.prose
         key = sorting.says.span if sorting else None
-        said = [prose] if passage.cells else self._sound(entry, quotes.excerpt(passage, prose, key, fully=topic is Topic.ABOUT), needed=1)
+        said = (
+            [prose]
+            if passage.cells
+            else self._sound(entry, quotes.excerpt(passage, prose, key, fully=topic is Topic.ABOUT), needed=1)
+        )
         if not said or said[-1].text.endswith((":", "?")) or (is_lead and len(bare_words(prose)) < _FRAGMENT_WORDS):
             return
         text = under(setting, quotes.words_of(entry, passage, said))
@@ -153,8 +157,11 @@ class Statements:
             rules.forbids(each) and not rules.names_a_topic(each) for each in headings_above(entry, passage)[-1:]
         )
         is_rule = is_ban or any(map(rules.lays_down, said))
-        if topic is Topic.ABOUT and (is_ban or entry.note.folder or not (passage.label or passage.shape is Shape.PARAGRAPH)):
+        if topic is Topic.ABOUT and (
+            is_ban or entry.note.folder or not (passage.label or passage.shape is Shape.PARAGRAPH)
+        ):
             topic, merit = _SECTIONS["design"]
+        merit -= 0.5 * (topic is Topic.NEXT and passage.shape is Shape.PARAGRAPH and not passage.label)
         merit += 0.4 * (topic is Topic.ABOUT and rules.defines(said[0]))
         if topic is Topic.LIMIT and not (is_rule or section.is_near):
             topic = Topic.DESIGN

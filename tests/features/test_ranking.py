@@ -1,0 +1,130 @@
+import json
+
+import pytest
+
+from stilltrue.engine.anchors import Anchors
+from stilltrue.engine.codebase import Codebase
+from stilltrue.engine.code_verdicts import entry_digest
+from stilltrue.features.brief.briefs import brief
+from stilltrue.features.drafts.facts import Topic
+from stilltrue.features.drafts.ranking import fitted, ranked
+from stilltrue.features.drafts.trial import note_warnings
+from tests.support.shop import now
+
+
+def texts(snapshot, topic=None, **about):
+    facts = ranked(snapshot, note_warnings(snapshot), **about)
+    return [fact.text for fact in fitted(facts, 5000) if topic in (None, fact.topic)]
+
+
+def commits(count, month):
+    return "".join(f"=== commit 2026-{month}-{n + 1:02}\n--- app/m{n}.py\nx = 1\n" for n in range(count))
+
+
+def test_plain_rules_are_given_in_the_users_words(tmp_path):
+    rules = ["Python over Bash for new scripts.", "All imports go at the top of the file."]
+    snapshot = now(tmp_path, "--- CLAUDE.md\n" + "".join(f"- {rule}\n" for rule in rules))
+    assert sorted(texts(snapshot)) == sorted(rules)
+
+
+def test_a_decision_is_the_sentence_that_decides(tmp_path):
+    adr = "# 2. Caching strategy\n\nCreated: 2026-01-05\n\n## Context\n\nIt was slow. We looked.\n\n## Decision\n\n"
+    case = f"--- docs/adr/0002-a.md\n{adr}Pages are cached for a day.\n--- docs/adr/0003-b.md\n# 3. Release process\n"
+    assert texts(now(tmp_path, case)) == ["Caching strategy: Pages are cached for a day."]
+
+
+def test_a_long_passage_keeps_its_rule_with_the_exception_and_no_sentence_is_cut(tmp_path):
+    first, rule = "The importer reads the " + "very " * 50 + "old files.", "Never run it twice. Unless it crashed."
+    story = "Ana wrote most of that code in a week, and " + "then some more " * 20 + "later."
+    assert texts(now(tmp_path, f"--- CLAUDE.md\n{first} {story} {rule}\n")) == [f"{first} {rule}"]
+
+
+def test_items_keep_the_words_that_they_stand_under(tmp_path):
+    rules = "## Billing\n\nNever without approval:\n- Refund an order that is more than a year old\n"
+    rules += "\n## Never do this\n- Push to main on a Friday afternoon\n\nReviews take a day, as a rule of thumb.\n"
+    assert sorted(texts(now(tmp_path, f"--- CLAUDE.md\n{rules}"))) == [
+        "Billing: Never without approval: Refund an order that is more than a year old",
+        "Never do this: Push to main on a Friday afternoon",
+        "Reviews take a day, as a rule of thumb.",
+    ]
+
+
+def test_the_repository_says_what_the_notes_do_not(tmp_path):
+    manifest = {"scripts": {"test": "vitest", "deploy": "x"}, "dependencies": {"react": "^19.0.0"}}
+    readme = "# Till\n\n[![CI](a.svg)](b)\n\nTill is a cash register for market stalls.\n\n## Thanks\n\nTo all who helped us to build it.\n"
+    case = f"--- README.md\n{readme}--- package.json\n{json.dumps(manifest)}\n--- pnpm-lock.yaml\n--- a.ts\n"
+    assert texts(now(tmp_path, case)) == [
+        "Till is a cash register for market stalls.",
+        "`pnpm run test`",
+        "TypeScript, React 19",
+    ]
+    noted = "--- CLAUDE.md\n## Commands\n```sh\npnpm test --run  # once\n```\n"
+    assert texts(now(tmp_path, noted), Topic.COMMAND) == ["`pnpm test --run` (once)"]
+
+
+def test_a_rule_for_a_corner_of_the_code_comes_last_until_the_work_is_there(tmp_path):
+    case = "--- CLAUDE.md\n- Never log tokens.\n--- .cursor/rules/sh.mdc\n---\nglobs: '*.sh'\n---\n- NEVER use `eval`.\n"
+    snapshot = now(tmp_path, case + "--- run.sh\n" + "".join(f"--- m{n}.py\n" for n in range(9)))
+    assert "tokens" in texts(snapshot, paths=[])[0]
+    assert "eval" in texts(snapshot, paths=["run.sh"])[0]
+
+
+def test_what_bears_on_a_text_moves_up_and_what_is_loaded_comes_last(tmp_path):
+    log = "## D1: Invoices are numbered yearly\n\n## D2: Stock is counted nightly\n"
+    snapshot = now(tmp_path, f"--- CLAUDE.md\n- NEVER log tokens.\n--- DECISIONS.md\n{log}")
+    assert [text.split()[0] for text in texts(snapshot)] == ["Stock", "Invoices", "NEVER"]
+    assert [text.split()[0] for text in texts(snapshot, text="mend an invoice")] == ["Invoices", "Stock", "NEVER"]
+    assert texts(snapshot, loaded=lambda _: False)[0] == "NEVER log tokens."
+
+
+def test_a_ban_in_other_words_is_given_once(tmp_path):
+    case = "--- CLAUDE.md\n- Never commit generated bundles.\n--- AGENTS.md\n- Generated bundles: never commit them.\n"
+    assert len(texts(now(tmp_path, case))) == 1
+
+
+@pytest.mark.parametrize(
+    ("note", "since", "steps"),
+    [
+        ("--- memory-bank/activeContext.md\n## Next steps\n- Add the map\n", 3, ["Add the map"]),
+        ("--- memory-bank/activeContext.md\n## Next steps\n- Add the map\n", 16, []),
+        ("--- PLAN.md\n- [x] Set up the project\n- [ ] Add the map\n", 12, ["Add the map"]),
+        ("--- PLAN.md\n- [ ] Set up the project\n- [ ] Add the map\n", 12, []),
+    ],
+    ids=["fresh", "left behind", "followed", "never ticked"],
+)
+def test_only_a_note_that_keeps_up_gives_the_next_step(tmp_path, note, since, steps):
+    assert texts(now(tmp_path, f"=== commit 2026-01-01\n{note}{commits(since, '02')}"), Topic.NEXT) == steps
+
+
+def reviewed(root, *records):
+    entries = now(root).note("CLAUDE.md").entries
+    lines = [
+        json.dumps({"path": "CLAUDE.md", "entry": entry_digest(entry), "verdict": "cannot tell", **record})
+        for entry, record in zip(entries, records, strict=True)
+    ]
+    return now(root, '--- .stilltrue/code.jsonl\n{"format": 1}\n' + "\n".join(lines) + "\n")
+
+
+def test_a_reviews_weight_and_its_sentence_count(tmp_path):
+    story = "The till has " + "a long " * 40 + "history."
+    now(tmp_path, f"--- CLAUDE.md\n- Never sign commits.\n- {story} Ana wrote it. Cents are whole numbers.\n")
+    assert "Cents" not in "".join(texts(now(tmp_path)))
+    sortings = [("Never sign commits.", 1), ("Cents are whole numbers.", 3)]
+    snapshot = reviewed(tmp_path, *({"kind": "rule", "says": says, "weight": weight} for says, weight in sortings))
+    assert texts(snapshot) == [f"{story} Cents are whole numbers.", "Never sign commits."]
+
+
+def test_what_a_review_found_false_gives_way_to_what_it_found(tmp_path):
+    now(tmp_path, "--- CLAUDE.md\n- The pool holds ten connections.\n- Exports are in XML.\n--- db.py\n")
+    false = {"verdict": "false", "rule": "stale-claim", "sure": True}
+    false["on"] = [Anchors(Codebase(now(tmp_path))).of_search("xml", "")]
+    text = brief(
+        reviewed(
+            tmp_path,
+            false | {"wrong": "ten", "fix": "four", "reason": "It holds four."},
+            false | {"wrong": "XML", "reason": "Nothing is exported."},
+        )
+    ).text
+    assert "- The pool holds four connections. [as corrected by review; CLAUDE.md:1 is out of date]\n" in text
+    assert "- CLAUDE.md:2 is out of date: Nothing is exported.\n" in text
+    assert ("ten" in text.split(), "XML" in text) == (False, False)

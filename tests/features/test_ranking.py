@@ -3,8 +3,8 @@ import json
 import pytest
 
 from stilltrue.engine.anchors import Anchors
-from stilltrue.engine.codebase import Codebase
 from stilltrue.engine.code_verdicts import entry_digest
+from stilltrue.engine.codebase import Codebase
 from stilltrue.features.brief.briefs import brief
 from stilltrue.features.drafts.facts import Topic
 from stilltrue.features.drafts.ranking import fitted, ranked
@@ -29,7 +29,7 @@ def test_plain_rules_are_given_in_the_users_words(tmp_path):
 
 def test_a_decision_is_the_sentence_that_decides(tmp_path):
     adr = "# 2. Caching strategy\n\nCreated: 2026-01-05\n\n## Context\n\nIt was slow. We looked.\n\n## Decision\n\n"
-    case = f"--- docs/adr/0002-a.md\n{adr}Pages are cached for a day.\n--- docs/adr/0003-b.md\n# 3. Release process\n"
+    case = f"--- docs/adr/0002-a.md\n{adr}Pages are cached for a day.\n--- docs/adr/0003-b.md\n# 3. Data management\n"
     assert texts(now(tmp_path, case)) == ["Caching strategy: Pages are cached for a day."]
 
 
@@ -51,7 +51,8 @@ def test_items_keep_the_words_that_they_stand_under(tmp_path):
 
 def test_the_repository_says_what_the_notes_do_not(tmp_path):
     manifest = {"scripts": {"test": "vitest", "deploy": "x"}, "dependencies": {"react": "^19.0.0"}}
-    readme = "# Till\n\n[![CI](a.svg)](b)\n\nTill is a cash register for market stalls.\n\n## Thanks\n\nTo all who helped us to build it.\n"
+    readme = "# Till\n\n[![CI](a.svg)](b)\n\nTill is a cash register for market stalls.\n\n"
+    readme += "## Thanks\n\nOur thanks go to all who helped us to build it.\n"
     case = f"--- README.md\n{readme}--- package.json\n{json.dumps(manifest)}\n--- pnpm-lock.yaml\n--- a.ts\n"
     assert texts(now(tmp_path, case)) == [
         "Till is a cash register for market stalls.",
@@ -63,7 +64,9 @@ def test_the_repository_says_what_the_notes_do_not(tmp_path):
 
 
 def test_a_rule_for_a_corner_of_the_code_comes_last_until_the_work_is_there(tmp_path):
-    case = "--- CLAUDE.md\n- Never log tokens.\n--- .cursor/rules/sh.mdc\n---\nglobs: '*.sh'\n---\n- NEVER use `eval`.\n"
+    case = (
+        "--- CLAUDE.md\n- Never log tokens.\n--- .cursor/rules/sh.mdc\n---\nglobs: '*.sh'\n---\n- NEVER use `eval`.\n"
+    )
     snapshot = now(tmp_path, case + "--- run.sh\n" + "".join(f"--- m{n}.py\n" for n in range(9)))
     assert "tokens" in texts(snapshot, paths=[])[0]
     assert "eval" in texts(snapshot, paths=["run.sh"])[0]

@@ -63,7 +63,7 @@ def headings_above(entry: Entry, passage: Passage) -> list[Prose]:
     found = list(passage.headings)
     if found[:1] == [first] and _TITLE.match(document.text, document.line_span(document.line_of(first.start)).start):
         found = found if is_prohibition(first.text) else found[1:]
-    if found and passage.shape is Shape.PARAGRAPH and not passage.lead and is_prohibition(found[-1].text):
+    if found and passage.shape is Shape.PARAGRAPH and not passage.lead and _turns(found[-1]):
         is_after_list = re.search(r"^\s*[-*+] ", document.text[found[-1].span.end : passage.prose.start], re.MULTILINE)
         return found[:-1] if is_after_list else found
     return found
@@ -74,7 +74,7 @@ def setting_of(entry: Entry, passage: Passage) -> str:
     headings = headings_above(entry, passage)
     telling = [each for each in headings if _is_telling(each.text)]
     nearest = telling[-2:] if telling and len(bare_words(telling[-1])) < 2 else telling[-1:]
-    above = [each for each in telling if each in nearest or is_prohibition(each.text)]
+    above = [each for each in telling if each in nearest or _turns(each)]
     leads, lead = [], passage.lead
     while lead:
         leads += [lead_in(lead)] if lead.prose and (lead is passage.lead or _turns(lead_in(lead))) else []

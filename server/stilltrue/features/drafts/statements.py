@@ -274,6 +274,7 @@ def _is_one_thought(points: Sequence[Candidate]) -> bool:
         return size <= _SHORT_LIST * 1.5 and Topic.LIMIT not in topics
     is_led = facts[0].entry is not None and facts[0].entry.passages[0].lead is not None
     are_fragments = sum(len(text.split()) for text in texts) < _FRAGMENT_WORDS * len(texts)
+    are_fragments = are_fragments and not all(text.endswith(".") for text in texts)
     are_rules = any(rules.lays_down(each.quoted[0]) for each in points)
     return size <= _SHORT_LIST and not are_rules and (are_fragments or is_led)
 

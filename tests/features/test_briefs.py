@@ -120,3 +120,9 @@ def test_the_newer_side_of_a_reversal_stays_in_the_brief(tmp_path):
     text = brief(snapshot_of(tmp_path, f"--- DECISIONS.md\n{log}")).text
     assert "Decided:\n- One sequence for all invoices (D-2)\n\n" in text
     assert "per customer" not in text
+
+
+def test_a_limit_in_bytes_costs_the_last_facts_and_not_the_ending(tmp_path):
+    rules = "".join(f"- Никогда не переименовывайте таблицу {n}.\n" for n in range(40))
+    text = brief(shop(tmp_path, f"--- AGENTS.md\n{rules}"), size=2000).text
+    assert (1900 < len(text.encode()) <= 2000, "Work out partial refunds" in text) == (True, True)

@@ -8,7 +8,7 @@ from stilltrue.engine.project import Project
 from stilltrue.features.advice.notices import handoff_reminder
 from stilltrue.features.meter.basis import MeterBasis
 from stilltrue.features.meter.glance import glance, record_window
-from stilltrue.features.meter.meters import chat_decisions, current_turn, meter_for
+from stilltrue.features.meter.meters import current_turn, meter_for
 from stilltrue.features.meter.wording import details, label
 from tests.support.repos import build
 from tests.support.transcripts import START, Claude, Codex, Cursor, Gemini
@@ -181,9 +181,9 @@ def test_the_current_turn(home, root):
 def test_chat_decisions_that_no_note_has(chat, root):
     build(root, NOTES)
     chat.turn("We decided that prices are kept in cents. Don't use axios.")
-    assert (chat_decisions(snapshot(root)), reading(root).checkpoint_prompts) == ([], [])
+    assert (meter_for(snapshot(root)).unrecorded_decisions(), reading(root).checkpoint_prompts) == ([], [])
     chat.turn("Let's use axios.").turn("We'll use Redis with password=hunter2")
-    assert chat_decisions(snapshot(root)) == [("We'll use Redis with password=[secret]", 3), ("Let's use axios.", 2)]
+    assert meter_for(snapshot(root)).unrecorded_decisions() == [("We'll use Redis with password=[secret]", 3), ("Let's use axios.", 2)]
     assert [prompt.kind for prompt in reading(root).checkpoint_prompts] == ["decision-stated"] * 2
     more_turns(chat, 5)
     assert reading(root).checkpoint_prompts == []

@@ -63,10 +63,12 @@ def brief(
     paths: Collection[str] | None = None,
     text: str = "",
     loaded: Callable[[Note], bool] = lambda note: False,
+    size: int | None = None,
 ) -> Brief:
     """`plan` and `chunk` are for a worker. `since` is for a judge: the ref that the snapshot was taken with.
 
     `paths`, `text` and `loaded` are those of `ranked`. The reader of a pasted brief may have loaded nothing.
+    `size` is a limit in bytes, for a reader that would cut a longer text off.
     """
     require_usable(snapshot)
     findings = check(snapshot).findings if audience is Audience.JUDGE else note_warnings(snapshot)
@@ -115,7 +117,7 @@ def brief(
         *disputes[_FEW:],
         *files[_FEW:],
     ]
-    return filled(lines, _ORDER, tokens, closing)._replace(caveats=unread)
+    return filled(lines, _ORDER, tokens, closing, size)._replace(caveats=unread)
 
 
 def _adds(fact: Fact, goal: str) -> bool:

@@ -1,5 +1,6 @@
 """Lines under their titles, within a budget of tokens."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -28,8 +29,8 @@ class Line(NamedTuple):
     place: tuple[object, ...] = ()  # among the lines of its title; by default they stay in order
 
 
-def filled(lines: Sequence[Line], titles: Sequence[str], tokens: int, closing: str = "") -> Brief:
-    """Takes whole lines in their order while they fit, and sets them out in the order of `titles`."""
+def filled(lines: Sequence[Line], titles: Sequence[str], tokens: int, closing: str = "", size: int | None = None) -> Brief:
+    """Takes whole lines while they fit, and sets them out in the order of `titles`. `size` is in bytes."""
     ending = [Line("", closing)] if closing else []
     total = len(lines) + len(ending)
     room, misses = tokens - count_tokens(_footer(total)), 0
@@ -58,7 +59,7 @@ def filled(lines: Sequence[Line], titles: Sequence[str], tokens: int, closing: s
             _footer(omitted) * bool(omitted),
         ]
         text = "\n\n".join(filter(None, blocks))
-        if (count := count_tokens(f"{text}\n")) <= tokens:
+        if (count := count_tokens(f"{text}\n")) <= tokens and len(text.encode(errors="replace")) <= (size or math.inf):
             return Brief(text, count, omitted)
         if not taken:
             return Brief("", 0, total)

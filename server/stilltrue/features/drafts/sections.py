@@ -43,7 +43,8 @@ def section_of(entry: Entry) -> Section:
     for depth, text in enumerate([*(each.text for each in reversed(headings)), name_of(entry.note)]):
         if kind := kind_of(text):
             kind = "next" if kind == "about" and kind_of(name_of(entry.note)) == "next" else kind  # that task's goal
-            is_of_a_part = len(headings) > 1 or (depth > 0 and kind == "about" and bool(headings))
+            is_own = depth == 0 and (text.lower().startswith("what") or not _is_telling(text))
+            is_of_a_part = len(headings) > 1 or (kind == "about" and bool(headings) and not is_own)
             return Section("" if kind in _OF_THE_WHOLE and is_of_a_part else kind, depth == 0)
     is_opening = passage.shape is Shape.PARAGRAPH and not headings and entry in entry.note.entries[:_OPENING]
     return Section("about" if is_opening and entry.note.rulebook and "/" not in entry.note.path else "", is_near=False)

@@ -6,6 +6,7 @@ Merits are on the scale of a review's weights: 3 if ignoring it does harm, 2 if 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from itertools import groupby, takewhile
 
 from stilltrue.claims.conventions import CodeBan, Name, NoNewDependencies, OutOfScope
@@ -50,8 +51,15 @@ _SECTIONS = {
 }
 # Where the wording does not move a fact to another topic, and the first of a section says the most.
 _TOLD_IN_ORDER = (Topic.ABOUT, Topic.STATE, Topic.NEXT)
-_FRAGMENT_WORDS = 8
+_OPEN_TOPICS = (Topic.DESIGN, Topic.STYLE, Topic.STACK)  # a ban or a command among these is still that
+_FRAGMENT_WORDS, _SCRAP_TOKENS = 8, 3
 _SHORT_LIST, _LONG = 420, 260  # characters
+
+
+class _Force(Enum):
+    NONE = auto()
+    RULE = auto()
+    BAN = auto()
 
 
 @dataclass(eq=False)
@@ -111,9 +119,8 @@ class Statements:
         is_topic = is_bare and entry.note.english and rules.names_a_topic(said[0])
         is_topic = is_topic and not any(isinstance(claim, Uses) for claim in claims)
         title = bare_words(said[0])
-        is_news = bool(WORDS["news_verbs"].at(title)) or (
-            WORDS["news_titles"].within(bare_words(head.label) if head.label else title) and not is_limit
-        )
+        is_news = bool(WORDS["news_verbs"].at(title)) and not (reason or entry.id)
+        is_news |= WORDS["news_titles"].within(bare_words(head.label) if head.label else title) and not is_limit
         merit = 2.0 + 0.4 * is_limit + 0.25 * decides + _by_words(head, said, text)
         merit -= 0.5 * (not decides and ((is_bare and not reason) or any(map(opens_in_past, said[:2]))))
         fact = Fact(
@@ -130,9 +137,8 @@ class Statements:
         passage, sorting, section = entry.passages[0], self._verdicts.sorting(entry), section_of(entry)
         if not _governs(entry, section):
             return
-        topic, merit = (Topic.OUT_OF_SCOPE, 2.2) if passage.part is Part.OUT_OF_SCOPE else _SECTIONS[section.kind]
-        merit -= 0.3 * (merit > 2 and not section.is_near)
-        setting = ground_of(entry) if topic is Topic.OUT_OF_SCOPE else setting_of(entry, passage)
+        is_excluded = passage.part is Part.OUT_OF_SCOPE
+        setting = ground_of(entry) if is_excluded else setting_of(entry, passage)
         commands = commands_in(passage)
         jobs = {command.job for command in commands} - {""}
         if passage.shape is Shape.CODE:
@@ -141,44 +147,21 @@ class Statements:
             merit = 1.0 + 0.1 * len(jobs) + 0.6 * (section.kind in ("command", "limit", "trap"))
             yield from [replace(self._candidate(fact, merit, [passage.prose], sorting), jobs=jobs)] if commands else ()
             return
-        prose = passage.body if topic is Topic.OUT_OF_SCOPE and not passage.cells else passage.prose
-        key = sorting.says.span if sorting else None
-        said = (
-            [prose]
-            if passage.cells
-            else self._sound(entry, quotes.excerpt(passage, prose, key, fully=topic is Topic.ABOUT), needed=1)
-        )
-        if not said or said[-1].text.endswith((":", "?")) or (is_lead and len(bare_words(prose)) < _FRAGMENT_WORDS):
+        said: Sequence[Prose] = [passage.prose]
+        if not passage.cells:
+            prose, key = passage.body if is_excluded else passage.prose, sorting.says.span if sorting else None
+            said = self._sound(entry, quotes.excerpt(passage, prose, key, fully=section.kind == "about"), needed=1)
+        only_leads = is_lead and len(bare_words(passage.prose)) < _FRAGMENT_WORDS
+        if not said or said[-1].text.endswith((":", "?")) or only_leads:
             return
         text = under(setting, quotes.words_of(entry, passage, said))
-        claims = self._claims(entry, said)
-        is_ban = _is_a_limit(claims) or any(quotes.forbids(entry, passage, each) for each in said)
-        is_ban |= any(
-            rules.forbids(each) and not rules.names_a_topic(each) for each in headings_above(entry, passage)[-1:]
-        )
-        is_rule = is_ban or any(map(rules.lays_down, said))
-        if topic is Topic.ABOUT and (
-            is_ban or entry.note.folder or not (passage.label or passage.shape is Shape.PARAGRAPH)
-        ):
-            topic, merit = _SECTIONS["design"]
-        merit -= 0.5 * (topic is Topic.NEXT and passage.shape is Shape.PARAGRAPH and not passage.label)
-        merit += 0.4 * (topic is Topic.ABOUT and rules.defines(said[0]))
-        if topic is Topic.LIMIT and not (is_rule or section.is_near):
-            topic = Topic.DESIGN
+        force = _force_of(entry, said, self._claims(entry, said))
+        topic, merit = _by_place(entry, section, said, force)
         if topic not in _TOLD_IN_ORDER:
-            merit = max(merit, 1.9 * is_ban, 1.6 * is_rule) if section.kind != "record" else merit
-            merit += 0.45 * is_ban + 0.4 * is_rule + _by_words(passage, said, text)
-            merit -= 0.4 * bool(passage.cells and not is_rule and topic is not Topic.STACK)
-        if topic in (Topic.DESIGN, Topic.STYLE, Topic.STACK):
-            if is_ban:
-                topic = Topic.LIMIT
-            elif jobs and (len(text) < _LONG or section.kind == "command"):
-                topic = Topic.COMMAND
-            elif topic is Topic.DESIGN and (is_rule or _is_style(claims)):
-                topic = Topic.STYLE
-        merit -= 0.3 * bool(passage.lead and passage.lead.shape is Shape.ITEM)
-        span = Span(said[0].start, said[-1].span.end)
-        minor = not (is_ban or (is_rule and not opens_in_past(said[0]))) and _is_an_aside(entry, said, topic)
+            merit += _by_words(passage, said, text)
+        if jobs and topic in _OPEN_TOPICS and (len(text) < _LONG or section.kind == "command"):
+            topic = Topic.COMMAND
+        span, minor = Span(said[0].start, said[-1].span.end), _is_an_aside(entry, said, topic, force)
         fact = Fact(topic, text, entry=entry, span=span, setting=setting, minor=minor)
         yield replace(self._candidate(fact, merit, said, sorting), jobs=jobs if topic is Topic.COMMAND else set())
 
@@ -221,9 +204,42 @@ def _governs(entry: Entry, section: Section) -> bool:
     return passage.part in (Part.BODY, Part.CHECKLIST, also)
 
 
-def _is_an_aside(entry: Entry, said: Sequence[Prose], topic: Topic) -> bool:
-    """True for what is no rule and tells a newcomer nothing of today's project."""
+def _force_of(entry: Entry, said: Sequence[Prose], claims: Sequence[Claim]) -> _Force:
+    passage = entry.passages[0]
+    is_headed = any(rules.forbids(each) and not rules.names_a_topic(each) for each in headings_above(entry, passage)[-1:])
+    if is_headed or _is_a_limit(claims) or any(quotes.forbids(entry, passage, each) for each in said):
+        return _Force.BAN
+    return _Force.RULE if _is_style(claims) or any(map(rules.lays_down, said)) else _Force.NONE
+
+
+def _by_place(entry: Entry, section: Section, said: Sequence[Prose], force: _Force) -> tuple[Topic, float]:
+    """A statement's topic and merit, by its section and by how firmly it binds."""
+    passage = entry.passages[0]
+    is_paragraph = passage.shape is Shape.PARAGRAPH
+    topic, merit = (Topic.OUT_OF_SCOPE, 2.2) if passage.part is Part.OUT_OF_SCOPE else _SECTIONS[section.kind]
+    merit -= 0.3 * (merit > 2 and not section.is_near)
+    if topic is Topic.ABOUT and (force is _Force.BAN or entry.note.folder or not (passage.label or is_paragraph)):
+        topic, merit = _SECTIONS["design"]
+    if topic in _TOLD_IN_ORDER:
+        is_remark = topic is Topic.NEXT and is_paragraph and not passage.label
+        return topic, merit - 0.5 * is_remark + 0.4 * (topic is Topic.ABOUT and rules.defines(said[0]))
+    if force is _Force.BAN:
+        topic, merit = Topic.LIMIT if topic in _OPEN_TOPICS else topic, max(merit, 1.9) + 0.85
+    elif force is _Force.RULE:
+        topic, merit = Topic.STYLE if topic is Topic.DESIGN else topic, max(merit, 1.6) + 0.4
+    else:
+        topic = Topic.DESIGN if topic is Topic.LIMIT and not section.is_near else topic
+        merit -= 0.4 * bool(passage.cells and topic is not Topic.STACK)
+    return topic, merit - 0.3 * bool(passage.lead and passage.lead.shape is Shape.ITEM)
+
+
+def _is_an_aside(entry: Entry, said: Sequence[Prose], topic: Topic, force: _Force) -> bool:
+    """True for what binds nobody and tells a newcomer nothing of today's project."""
     passage, note = entry.passages[0], entry.note
+    if passage.shape is Shape.PARAGRAPH and sum(len(each.tokens) for each in said) < _SCRAP_TOKENS:
+        return True
+    if force is _Force.BAN or (force is _Force.RULE and not opens_in_past(said[0])):
+        return False
     if topic in (Topic.OUT_OF_SCOPE, Topic.COMMAND, Topic.NEXT):
         return False
     if WORDS["pointers"].at(said[0].keys) or (opens_in_past(said[0]) and topic is not Topic.STATE):

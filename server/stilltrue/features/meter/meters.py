@@ -227,13 +227,3 @@ def current_turn(snapshot: Snapshot) -> int | None:
     """The turn of the session in hand. None if there is none."""
     meter = Meter(MeterBasis(snapshot), skim_above=0)
     return meter.reading().turns or None if meter.has_session else None
-
-
-def chat_decisions(snapshot: Snapshot) -> list[ChatDecision]:
-    """Each may enter a file only if the user approves it by itself."""
-    return meter_for(snapshot, in_full=True).unrecorded_decisions()
-
-
-def _prompts_in(found: Found) -> Iterator[str]:
-    with suppress(OSError):
-        yield from (event.text for event in Transcript(found.path, found.kind).events() if isinstance(event, Prompt))

@@ -23,7 +23,7 @@ from stilltrue.text.document import Location
 from stilltrue.text.printing import one_line
 from stilltrue.text.prose import Prose
 
-MOST_EVIDENCE = 4
+_MOST_EVIDENCE = 4
 _ENOUGH_CHARACTERS, _MOST_CHARACTERS = 140, 220
 _TOPIC_WORDS = 4  # a title of so few names a topic, and decides nothing
 
@@ -63,16 +63,17 @@ class Cards:
     def listed(self) -> list[Entry]:
         """What is counted, and the decisions that are not in force. Those that matter most come first."""
         past = (entry for entry in self._snapshot.ledger.entries if not entry.live)
-        live = (each for each in self.states.counted if self.is_marked(each) or self.is_waiting(each))
+        live = (
+            each
+            for each in self.states.counted
+            if self.is_marked(each) or self.states.of(each) is Standing.NOT_REVIEWED
+        )
         return sorted([*live, *filter(self.is_marked, past)], key=self._rank)
 
     def is_marked(self, entry: Entry) -> bool:
         """True for a decision, and for any other entry that has been judged or replaced."""
         is_judged = self.states.of(entry) in (*WRONG, Standing.DUE, Standing.VERIFIED)
         return is_judged or entry in self._histories or is_a_decision(self._snapshot, self._verdicts, entry)
-
-    def is_waiting(self, entry: Entry) -> bool:
-        return self.states.of(entry) is Standing.NOT_REVIEWED
 
     def about(self, path: str) -> list[Entry]:
         """For a file of code: the entries that it breaks, those that an agent is told there, and those it bears out."""
@@ -105,7 +106,7 @@ class Cards:
             why=list(dict.fromkeys(_as_seen_from(entry, each) for each in warnings)) or self._grounds(entry),
             is_repeat=bool(warnings) and all(_is_repeat(entry, each) for each in warnings),
             by_review=any(each.credit for each in warnings),
-            evidence=list({each.label: each for each in self.places(entry)}.values())[:MOST_EVIDENCE],
+            evidence=list({each.label: each for each in self.places(entry)}.values())[:_MOST_EVIDENCE],
             history=[Kin(relation, _named(other)) for relation, other in self._histories.get(entry, ())],
             finding=fingerprint(to_settle) if to_settle else "",
         )
@@ -179,7 +180,8 @@ class Cards:
 def _opening(text: str) -> str:
     """As many whole sentences as are quick to read."""
     ends = [each.span.end for each in Prose(text).sentences] if len(text) > _ENOUGH_CHARACTERS else [len(text)]
-    end = max((each for each in ends if each <= _ENOUGH_CHARACTERS), default=ends[0] if ends else 0)
+    ends = [each for each in ends if len(text[:each].split()) > _TOPIC_WORDS] or [len(text)]
+    end = max((each for each in ends if each <= _ENOUGH_CHARACTERS), default=ends[0])
     return textwrap.shorten(text[:end], _MOST_CHARACTERS, placeholder=" …")
 
 
@@ -219,6 +221,8 @@ def _as_seen_from(entry: Entry, finding: Finding) -> str:
         # A rule's message speaks of "this" code.
         return finding.message if finding.credit else f"In {finding.at.file_name}: {finding.message}"
     own = next((each for each in finding.related if _is_in(entry, each.at)), None)
+    if own and own.again:
+        return f"{finding.message} {own.message}"
     return own.mirrored if own and own.mirrored else finding.message
 
 

@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from stilltrue.lsp import markdown
 from tests.support.lsp import editing, held_git, until
+from tests.support.repos import git
 
 CASE = """\
 --- DECISIONS.md
@@ -141,6 +142,7 @@ async def test_a_hover_is_answered_while_a_check_waits(tmp_path, monkeypatch):
     async with editing(tmp_path / "work", f"=== commit 2026-03-02\n{CASE}", prepare=hold_git) as editor:
         editor.open("PLAN.md")
         await editor.warned("src/money.ts", "dependency-drift")
+        git(tmp_path / "work", "commit", "--allow-empty", "-m", "More")  # or the next check would not ask git
         (tmp_path / "hold").touch()
         editor.changed_on_disk("PLAN.md")
         await until((tmp_path / "held").exists)

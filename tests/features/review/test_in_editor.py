@@ -40,7 +40,7 @@ async def test_the_editor_s_model_reviews_unsaved_text(tmp_path):
         assert "Bats steal gems" in prompts[0]
         assert (outcome["found"], progress[0]["total"]) == (1, 1)
         (warning,) = await editor.warned("CLAUDE.md", "contradiction")
-        assert "Found by review (Sage)" in warning.message
+        assert "Found by review (Sage)" in warning.related_information[0].message
 
         editor.change("CLAUDE.md", editor.texts["CLAUDE.md"].replace("Gems", "Coins"))
         await editor.warned("CLAUDE.md")

@@ -183,7 +183,10 @@ def test_chat_decisions_that_no_note_has(chat, root):
     chat.turn("We decided that prices are kept in cents. Don't use axios.")
     assert (meter_for(snapshot(root)).unrecorded_decisions(), reading(root).checkpoint_prompts) == ([], [])
     chat.turn("Let's use axios.").turn("We'll use Redis with password=hunter2")
-    assert meter_for(snapshot(root)).unrecorded_decisions() == [("We'll use Redis with password=[secret]", 3), ("Let's use axios.", 2)]
+    assert meter_for(snapshot(root)).unrecorded_decisions() == [
+        ("We'll use Redis with password=[secret]", 3),
+        ("Let's use axios.", 2),
+    ]
     assert [prompt.kind for prompt in reading(root).checkpoint_prompts] == ["decision-stated"] * 2
     more_turns(chat, 5)
     assert reading(root).checkpoint_prompts == []

@@ -29,7 +29,9 @@ class Line(NamedTuple):
     place: tuple[object, ...] = ()  # among the lines of its title; by default they stay in order
 
 
-def filled(lines: Sequence[Line], titles: Sequence[str], tokens: int, closing: str = "", size: int | None = None) -> Brief:
+def filled(
+    lines: Sequence[Line], titles: Sequence[str], tokens: int, closing: str = "", size: int | None = None
+) -> Brief:
     """Takes whole lines while they fit, and sets them out in the order of `titles`. `size` is in bytes."""
     ending = [Line("", closing)] if closing else []
     total = len(lines) + len(ending)

@@ -206,7 +206,9 @@ def _governs(entry: Entry, section: Section) -> bool:
 
 def _force_of(entry: Entry, said: Sequence[Prose], claims: Sequence[Claim]) -> _Force:
     passage = entry.passages[0]
-    is_headed = any(rules.forbids(each) and not rules.names_a_topic(each) for each in headings_above(entry, passage)[-1:])
+    is_headed = any(
+        rules.forbids(each) and not rules.names_a_topic(each) for each in headings_above(entry, passage)[-1:]
+    )
     if is_headed or _is_a_limit(claims) or any(quotes.forbids(entry, passage, each) for each in said):
         return _Force.BAN
     return _Force.RULE if _is_style(claims) or any(map(rules.lays_down, said)) else _Force.NONE

@@ -227,3 +227,8 @@ def current_turn(snapshot: Snapshot) -> int | None:
     """The turn of the session in hand. None if there is none."""
     meter = Meter(MeterBasis(snapshot), skim_above=0)
     return meter.reading().turns or None if meter.has_session else None
+
+
+def _prompts_in(found: Found) -> Iterator[str]:
+    with suppress(OSError):
+        yield from (event.text for event in Transcript(found.path, found.kind).events() if isinstance(event, Prompt))

@@ -286,6 +286,17 @@ def test_no_sentence_of_a_private_note_reaches_the_cache(tmp_path):
     assert not any(b"zebra" in file.read_bytes() for file in Cache(tmp_path).folder.iterdir())
 
 
+def test_a_figure_follows_each_change_of_the_settings(tmp_path):
+    note = "--- CLAUDE.md\n- The upload timeout is 45 seconds.\n"
+    build(tmp_path, f"=== commit 2026-01-01\n{note}--- a.py\nUPLOAD_TIMEOUT = 45\n--- b.py\nOTHER = 1\n")
+    kept, counts = Project(tmp_path), []
+    for unsaved in ({}, {"b.py": "OTHER = 2\n"}, {"a.py": "UPLOAD_TIMEOUT = 90\n"}, {"a.py": ""}, {}):
+        remembered = answer(kept, unsaved)
+        assert remembered == answer(Project(tmp_path), unsaved)
+        counts.append(len(remembered))
+    assert counts == [0, 0, 1, 0, 0]
+
+
 def test_values_that_nobody_asks_for_are_dropped():
     memo = Memo()
     for slot in ("used", "idle"):

@@ -75,12 +75,13 @@ class Code:
         def choose() -> tuple[str, ...]:
             # Source files hold most names, and small files are quick to rule out.
             source = set(self.paths)
-            sizes = {path: stamp.size for path, stamp in tree.stamps.items()} | dict.fromkeys(tree.unsaved, 0)
+            sizes = dict.fromkeys([*tree.listing.files, *tree.unsaved], 0)
+            sizes |= {path: stamp.size for path, stamp in tree.stamps.items()}
             others = (path for path in sizes if may_hold_names(path) and not (passed_over and passed_over(path)))
             chosen = source.union(others).intersection(sizes) - notes
             return tuple(sorted(chosen, key=lambda path: (path not in source, sizes[path], path)))
 
-        inputs = (tree.stamps, notes, frozenset(tree.unsaved))
+        inputs = (tree.listing, notes, frozenset(tree.unsaved))
         paths = tree.memo.get(("searched paths", passed_over), inputs, choose)
         return Corpus(tree, "names" if passed_over is None else f"names but {passed_over.__name__}", paths).lacking(
             names, holds

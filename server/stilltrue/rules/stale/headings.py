@@ -35,6 +35,7 @@ def lost_headings(snapshot: Snapshot) -> Iterator[Stale]:
             yield Stale(claim, cause, message)
 
 
+@lru_cache(maxsize=256)  # every check asks again
 def _leads_somewhere(anchor: str, page: Document) -> bool:
     """Sites differ in how they spell a heading, so only letters and digits are compared."""
     known = {_letters(each) for each in _anchors(page.text)}

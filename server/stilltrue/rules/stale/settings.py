@@ -23,23 +23,63 @@ class Setting(NamedTuple):
     given: Assignment
 
 
+class _Index:
+    """Settings by the stems of their names. It shares with the last one every set that no changed file is in."""
+
+    def __init__(self, by_path: dict[str, list[Assignment]], last: "_Index | None") -> None:
+        self.by_path = by_path
+        before = last.by_path if last else {}
+        changed = [path for path in by_path.keys() | before.keys() if by_path.get(path) != before.get(path)]
+        gone, new = _by_stem(before, changed), _by_stem(by_path, changed)
+        self.by_stem: dict[str, set[Setting]] = dict(last.by_stem) if last else {}
+        for stem in gone.keys() | new.keys():
+            if gone.get(stem) != new.get(stem):
+                self.by_stem[stem] = (
+                    self.by_stem.get(stem, set()).difference(gone.get(stem, ())).union(new.get(stem, ()))
+                )
+
+
+class _Seen(NamedTuple):
+    """The settings that a choice was made among."""
+
+    by_stem: dict[str, set[Setting] | None]
+    by_file: dict[str, list[Setting]]
+
+
 class Settings:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
+        self._seen = _Seen({}, {})
 
     def with_any(self, stems: Iterable[str]) -> set[Setting]:
         """Today's, that have one of the stems in their name or in that of their table."""
-        return set().union(*(self._by_stem.get(stem, ()) for stem in stems))
-
-    def chosen(self, key: Hashable, choose: Callable[[], list[Setting]]) -> list[Setting]:
-        """Kept until a setting changes, so `key` must hold all else that the choice depends on."""
-        if key not in self._chosen:
-            self._chosen[key] = choose()
-        return self._chosen[key]
+        found = {stem: self._index.by_stem.get(stem) for stem in stems}
+        self._seen.by_stem.update(found)
+        return set().union(*filter(None, found.values()))
 
     def in_file(self, tail: str) -> list[Setting]:
         paths = self._snapshot.tree.listing.ending_with(tail.removeprefix("./"))
-        return [Setting(paths[0], each) for each in self._by_path.get(paths[0], ())] if len(paths) == 1 else []
+        found = [Setting(paths[0], each) for each in self._index.by_path.get(paths[0], ())] if len(paths) == 1 else []
+        self._seen.by_file[tail] = found
+        return found
+
+    def chosen(self, key: Hashable, choose: Callable[[], list[Setting]]) -> list[Setting]:
+        """Kept until a setting that it asked for changes, so `key` must hold all else that the choice depends on."""
+
+        def work_out() -> tuple[_Seen, list[Setting]]:
+            self._seen = seen = _Seen({}, {})
+            try:
+                return seen, choose()
+            finally:
+                self._seen = _Seen({}, {})
+
+        def holds(last: tuple[_Seen, list[Setting]]) -> bool:
+            by_stem, by_file = last[0]
+            is_same = all(self._index.by_stem.get(stem) is found for stem, found in by_stem.items())
+            return is_same and all(self.in_file(tail) == found for tail, found in by_file.items())
+
+        tree = self._snapshot.tree
+        return tree.memo.get(("chosen settings", key), (self._index, tree.listing), work_out, holds)[1]
 
     def location(self, setting: Setting) -> Location | None:
         """None in a file that a tool made."""
@@ -80,16 +120,11 @@ class Settings:
         parsed = self._snapshot.tree.memo.get(
             ("old assignments", old), None, lambda: assignments_in(old.path, old.text)
         )
-        now, before = _alike(setting.given, self._by_path[setting.path]), _alike(setting.given, parsed)
+        now, before = _alike(setting.given, self._index.by_path[setting.path]), _alike(setting.given, parsed)
         return before[now.index(setting.given)] if len(now) == len(before) else None
 
     @cached_property
-    def _chosen(self) -> dict[Hashable, list[Setting]]:
-        tree = self._snapshot.tree
-        return tree.memo.get("chosen settings", (self._by_path, tree.listing), dict)
-
-    @cached_property
-    def _by_path(self) -> dict[str, list[Assignment]]:
+    def _index(self) -> _Index:
         snapshot, tree = self._snapshot, self._snapshot.tree
         own, notes = snapshot.repo.code.own_paths, frozenset(note.path for note in snapshot.notes)
 
@@ -99,20 +134,21 @@ class Settings:
 
         paths = tree.memo.get("settings paths", (own, notes, tree.stamps), choose)
         found = Corpus(tree, "settings", paths).scan("assignments", _scan)
-        return tree.memo.get("assignments", found, lambda: {path: _revived(each) for path, each in found.items()})
+        last: list[_Index] = tree.memo.get("last settings", None, list)
 
-    @cached_property
-    def _by_stem(self) -> dict[str, set[Setting]]:
-        found = self._by_path
+        def index() -> _Index:
+            last[:] = [made := _Index({path: _revived(each) for path, each in found.items()}, next(iter(last), None))]
+            return made
 
-        def index() -> dict[str, set[Setting]]:
-            by_stem: dict[str, set[Setting]] = {}
-            for setting in (Setting(path, given) for path, listed in found.items() for given in listed):
-                for stem in name_stems(setting.given.name) | table_stems(setting):
-                    by_stem.setdefault(stem, set()).add(setting)
-            return by_stem
+        return tree.memo.get("settings index", found, index)
 
-        return self._snapshot.tree.memo.get("settings by stem", found, index)
+
+def _by_stem(by_path: dict[str, list[Assignment]], paths: list[str]) -> dict[str, set[Setting]]:
+    by_stem: dict[str, set[Setting]] = {}
+    for setting in (Setting(path, given) for path in paths for given in by_path.get(path, ())):
+        for stem in name_stems(setting.given.name) | table_stems(setting):
+            by_stem.setdefault(stem, set()).add(setting)
+    return by_stem
 
 
 def _may_have_changed(at: Location, old: Document) -> bool:

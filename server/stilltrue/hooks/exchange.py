@@ -35,6 +35,7 @@ _RULEBOOKS = {
     "copilot": ("AGENTS.md", ".github/copilot-instructions.md"),
     "cursor": ("AGENTS.md",),
 }
+_BRIEF_BYTES = 8500  # a longer reply is cut off, and notices may follow the brief
 _MOST_TOUCHED = 3  # by one step: more is a sweep, and no work on a file
 
 
@@ -87,7 +88,9 @@ class Exchange:
         since = max(call.started, memory.last_time) or time.time()
         is_new = memory.see(call)
         if steers_compaction(call):
-            return Reply(brief(snapshot, Audience.COMPACTION).text if is_new and snapshot.notes else "")
+            return Reply(
+                brief(snapshot, Audience.COMPACTION, size=_BRIEF_BYTES).text if is_new and snapshot.notes else ""
+            )
         self._watch_for_compaction()
         owed = len(memory.owed)
         with collecting() as gaps:
@@ -150,7 +153,7 @@ class Exchange:
         if not (memory.owes_brief and reaches_agent(call)):
             return False
         tokens, own = _SUBAGENT_TOKENS if call.subagent else DEFAULT_TOKENS, _RULEBOOKS[call.sender]
-        made = brief(snapshot, tokens=tokens, loaded=lambda note: note.path in own)
+        made = brief(snapshot, tokens=tokens, loaded=lambda note: note.path in own, size=_BRIEF_BYTES)
         if snapshot.notes and made.text:
             memory.owed.insert(0, f"Stilltrue's brief, from this project's own notes:\n\n{made.text}")
         memory.owes_brief, memory.turns_since_brief = False, 0

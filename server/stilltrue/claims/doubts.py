@@ -24,7 +24,6 @@ class Doubt(StrEnum):
     NEVER_SEEN = "the history does not show that it was ever so"
     GONE_BEFORE = "it had gone before the line was written"
     FOREIGN = "the sentence is in another language"
-    MERE_MENTION = "the words do not say that it exists"
     RECORD = "the note tells of its own day"
     EXAMPLE = "it may be an example"
     MAY_BE_ELSEWHERE = "it may be defined somewhere else"

@@ -26,7 +26,7 @@ _REFERENCES = ("commands", "imports", "paths", "symbols")
 _FIGURES = ("counts", "figures", "values", "versions")  # in a skill or a plan, most are examples and aims
 _PROGRESS = ("tasks", "work")
 _LESSER_READERS = {
-    Reach.GUIDE: (*_REFERENCES, "versions"),
+    Reach.GUIDE: _REFERENCES,
     Reach.WORK: (*_REFERENCES, *_PROGRESS),
     Reach.SPEC: ("answers",),
     Reach.LIVING_SPEC: (*_REFERENCES, *_FIGURES, "answers"),

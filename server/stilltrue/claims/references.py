@@ -16,10 +16,12 @@ from stilltrue.language.narration import opens_in_past, tense
 from stilltrue.language.reader import is_prohibition
 from stilltrue.language.words import words_of
 from stilltrue.notes.dates import find_date
-from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Progress, Role, Shape
+from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Progress, Reach, Role, Shape
 from stilltrue.notes.parts import tasks_under
+from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
+from stilltrue.text.languages import language_of
 from stilltrue.text.prose import Prose, TokenKind
 
 _RELYING_PARTS = {
@@ -41,6 +43,11 @@ class Reference(Observation):
         return any(word.has("will", "unreal") or word.key in ("may", "shall", "create") for word in words)
 
     @property
+    def shows_naming(self) -> bool:
+        """True in the brackets of "verbs first (`saveOrder`)"."""
+        return Doubt.ASIDE in self.doubts and WORDS["naming"].within(self.entry.passage_at(self.span).prose.keys)
+
+    @property
     def is_made_up(self) -> bool:
         """True if it may be an example or an output, or belong to another place, going by the words around it."""
         passage = self.entry.passage_at(self.span)
@@ -59,13 +66,23 @@ class PathReference(Reference):
 
     @property
     def is_a_sample(self) -> bool:
-        """True where it shows how things are named, is what a command makes, or is drawn for the reader to make."""
+        """True where it shows how things are named or how a skill's command is called, and for what is to be made."""
         passage = self.entry.passage_at(self.span)
-        if passage.shape is Shape.CODE:
-            return (bool(self.drawn_under) or self.path.endswith("/")) and "mkdir " in passage.prose.text
-        if WORDS["making"].within(self.sentence.keys[: self.sentence.index_at(self.span.start)][-8:]):
-            return True
-        return WORDS["naming"].within(passage.prose.keys) and "/" not in self.path and Doubt.ASIDE in self.doubts
+        if passage.shape is not Shape.CODE:
+            is_an_output = WORDS["making"].within(self.sentence.keys[: self.sentence.index_at(self.span.start)][-8:])
+            return is_an_output or (self.shows_naming and "/" not in self.path)
+        if self.drawn_under or self.path.endswith("/"):
+            # A tree of components hangs from a file.
+            return "mkdir " in passage.prose.text or language_of(self.drawn_under) is not None
+        return self.entry.note.reach is Reach.GUIDE and self.is_an_argument
+
+    @property
+    def is_an_argument(self) -> bool:
+        """True in a command, past the program and the script that it runs."""
+        token = self.sentence.tokens[self.sentence.index_at(self.span.start)]
+        is_in_a_block = self.entry.passage_at(self.span).shape is Shape.CODE
+        before = self.sentence.text[0 if is_in_a_block else token.start : self.span.start - self.sentence.start]
+        return len(before.split()) > 2 or "/" in before
 
     @property
     def summary(self) -> str:
@@ -148,7 +165,7 @@ def _is_beside_the_present(role: Role, passage: Passage) -> bool:
 
 
 def is_in_a_report(entry: Entry) -> bool:
-    """True under "Added the following:", or in a section where sentence after sentence tells what was done."""
+    """True under "Added:", in a plan's section that is done, or where line after line tells what was done."""
     passage = entry.passages[0]
     if entry.shape is Shape.VALUE or entry.progress is Progress.OPEN:
         return False
@@ -164,7 +181,10 @@ def _reports(note: Note) -> frozenset[tuple[Prose, ...]]:
     for passage in (entry.passages[0] for entry in note.entries if entry.shape in (Shape.ITEM, Shape.PARAGRAPH)):
         if passage.body:
             sections.setdefault(passage.headings[-1:], []).append(opens_in_past(passage.body))
-    return frozenset(heading for heading, past in sections.items() if sum(past) >= max(3, len(past) / 4))
+    lines = (entry.passages[0] for entry in note.entries if note.role is Role.PLAN)
+    statuses = (each for each in lines if each.shape is not Shape.ROW and each.label_in(NOTE_WORDS["status_labels"]))
+    done = {each.headings[-1:] for each in statuses if NOTE_WORDS["progress.done"].exactly(bare_words(each.body))}
+    return frozenset(heading for heading, past in sections.items() if sum(past) >= max(3, len(past) / 4)) | done
 
 
 def _lists_what_is_built(entry: Entry, passage: Passage) -> bool:

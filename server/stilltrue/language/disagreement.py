@@ -43,6 +43,7 @@ def disagreement(a: Question, b: Question, know: Knowledge) -> frozenset[str] | 
             return shared | one.question.refused
         # "X only" against "X and Y".
         is_sole = not one.terms and any(each.only and each.role is Role.OBJECT for each in one.question.clause.phrases)
+        is_sole = is_sole and not any(each.joiner for each in one.question.clause.having(Role.OBJECT))
         if is_sole and other.slot and other.slot.joiner and other.slot.role is Role.OBJECT and other.is_whole:
             return shared
     first, second = first.without(b.refused), second.without(a.refused)

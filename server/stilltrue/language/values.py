@@ -110,6 +110,8 @@ def exclude_each_other(first: Value, second: Value, know: Knowledge) -> bool:
     if kinship is Kinship.APART or any(len(each.words) > MAX_WORDS for each in values):
         return False
     if first.slot.only or second.slot.only:
+        if any(each.lost_its_verb and not each.is_named for each in values):
+            return False
         if Role.SUBJECT in (first.slot.role, second.slot.role):  # "only admins may"
             return first.slot.role is second.slot.role and any(each.modality is not Modality.FACT for each in clauses)
         return first.slot.role is second.slot.role or _fill_one_place(first, second, kinship)

@@ -18,14 +18,14 @@ def levels(root):
 @pytest.mark.parametrize(
     ("first", "last", "expected"),
     [
-        (RULE + BREACH, "", {"src/old.py": "hint"}),
+        (RULE + BREACH, "", {}),
         (BREACH, RULE, {"src/old.py": "warning"}),
-        (RULE + BREACH, "--- src/new.py\nother = eval(text)\n", {"src/old.py": "hint", "src/new.py": "warning"}),
-        (RULE + BREACH, BREACH + "more = 1\n", {"src/old.py": "hint"}),
+        (RULE + BREACH, "--- src/new.py\nother = eval(text)\n", {"src/new.py": "warning"}),
+        (RULE + BREACH, BREACH + "more = 1\n", {}),
         (RULE + "  <!-- check: {forbid: 'eval()'} -->\n" + BREACH, "", {"src/old.py": "warning"}),
     ],
 )
-def test_only_an_old_breach_of_an_old_sentence_is_a_hint(tmp_path, first, last, expected):
+def test_only_an_old_breach_of_an_old_sentence_is_left_to_review(tmp_path, first, last, expected):
     build(tmp_path, f"=== commit 2026-01-01\n{first}{TEN_COMMITS}=== commit 2026-03-01\n--- README.md\nEnd.\n{last}")
     assert levels(tmp_path) == expected
 

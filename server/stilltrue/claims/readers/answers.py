@@ -60,6 +60,8 @@ def _is_an_answer(statement: Statement, clause: Clause) -> bool:
     """True if all of it was understood: no word or sign is left over, and nothing takes it back."""
     if clause.reason or clause.unplaced or clause.tense is not Tense.PRESENT:
         return False
+    if clause.verb and clause.verb.has("gerund") and clause.verb.first == clause.first and not statement.in_title:
+        return False  # "Changing the policy" names an act, in a list of such
     keys = statement.sentence.keys
     words = [word for phrase in clause.phrases for word in phrase.words]
     is_loose = any(word.has("roughly") or word.key in _SIGNS for word in words)

@@ -20,7 +20,7 @@ from stilltrue.text.prose import Prose, TokenKind
 
 MAX_NOUN_WORDS = 3
 MAX_TOKENS_TO_A_PATH = 8
-_DIGITS = re.compile(r"\d{1,5}|\d{1,2},\d{3}")
+_DIGITS = re.compile(r"[1-9]\d{0,4}|\d{1,2},\d{3}")
 _ROUGH = ("~", "≈", "about", "around", "roughly", "approximately", "some")
 
 

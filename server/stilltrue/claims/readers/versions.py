@@ -10,6 +10,7 @@ from stilltrue.claims.vocabulary import VERSION, Vocabulary, version_at
 from stilltrue.claims.words import WORDS
 from stilltrue.language.amounts import is_unit
 from stilltrue.language.clause import Clause, Modality, Role, Stance
+from stilltrue.language.grammar import GRAMMAR
 from stilltrue.notes.model import Entry
 from stilltrue.text.document import Span
 
@@ -107,6 +108,12 @@ def _version(statement: Statement, named: Named, start: int, reading: Reading) -
     if keys[start] == "<":
         bound, held = Bound.BELOW, True
     elif bound is Bound.EXACT and (keys[start] in (">=", "≥") or found.stop > found.number + 1 or _has_floor(named)):
+        bound = Bound.AT_LEAST
+    elif (
+        bound is Bound.EXACT
+        and "(" in keys[found.stop : found.stop + 1]
+        and GRAMMAR["words.floor"].at(keys, found.stop + 1)
+    ):
         bound = Bound.AT_LEAST
     held = held or _puts_off_the_next(statement, found.stop)
     is_last = found.stop == len(keys) or not keys[found.stop].isalnum()

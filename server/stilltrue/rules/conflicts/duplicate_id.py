@@ -8,7 +8,8 @@ It happens when two branches each add the next entry. A log is one file, or one 
 ```
 
 Numbered items are passed over, since lists restart. So is a heading that calls itself an update, a follow-up or an
-addendum to the first.
+addendum to the first, and a series that repeats in more than two logs, which names milestones. More than two ids that
+one log uses twice make one finding.
 
 ## Fixes
 
@@ -20,6 +21,7 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from stilltrue.claims.citations import is_a_sequel, log_of
@@ -31,32 +33,54 @@ from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Entry, EntryId, Role, Shape, Status
 from stilltrue.text.edits import Edit
 
+MAX_APART = 2
+
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     logs: dict[str, dict[tuple[str, str], list[tuple[Entry, EntryId]]]] = {}
     for entry in snapshot.ledger.ids.entries:
         if entry.id and entry.id.key[0] and entry.status is not Status.HISTORICAL and _defines_it(entry):
             logs.setdefault(log_of(entry), {}).setdefault(entry.id.key, []).append((entry, entry.id))
-    for log in logs.values():
-        repeated = [group for group in log.values() if len({entry.shape for entry, _ in group}) < len(group)]
-        # Where most ids repeat, they name tickets or phases, and not entries.
-        for group in repeated if len(repeated) <= max(2, len(log) // 3) else ():
-            shape = Counter(entry.shape for entry, _ in group).most_common(1)[0][0]
-            (first, first_id), *rest = [each for each in group if each[0].shape is shape]
-            later, later_id = (first, first_id) if newer(snapshot, first, rest[-1][0]) is first else rest[-1]
-            others = [each for each in ((first, first_id), *rest) if each[0] is not later]
-            yield Finding(
-                rule=RULE.name,
-                message=_message(later_id, others[0][0]),
-                advice="Renumber one.",
-                at=later.document.at(later_id.span),
-                key=(later_id.text,),
-                related=tuple(
-                    Related(entry.document.at(own.span), "The same id.", other_side=True, mirrored=_message(own, later))
-                    for entry, own in others
-                ),
-                fixes=partial(_renumber, later, later_id, log.keys()),
-            )
+    repeats = {
+        name: [group for group in log.values() if len({entry.shape for entry, _ in group}) < len(group)]
+        for name, log in logs.items()
+    }
+    # Where most ids repeat, or those of one series do in log after log, they name tickets or phases, and not entries.
+    series = Counter(prefix for groups in repeats.values() for prefix in {group[0][1].key[0] for group in groups})
+    for name, log in logs.items():
+        groups = [group for group in repeats[name] if series[group[0][1].key[0]] <= MAX_APART]
+        found = (
+            [_finding(snapshot, group, log.keys()) for group in groups] if len(groups) <= max(2, len(log) // 3) else []
+        )
+        yield from found if len(found) <= MAX_APART else [_as_one(found)]
+
+
+def _finding(snapshot: Snapshot, group: list[tuple[Entry, EntryId]], taken: Iterable[tuple[str, str]]) -> Finding:
+    shape = Counter(entry.shape for entry, _ in group).most_common(1)[0][0]
+    (first, first_id), *rest = [each for each in group if each[0].shape is shape]
+    later, later_id = (first, first_id) if newer(snapshot, first, rest[-1][0]) is first else rest[-1]
+    others = [each for each in ((first, first_id), *rest) if each[0] is not later]
+    return Finding(
+        rule=RULE.name,
+        message=_message(later_id, others[0][0]),
+        advice="Renumber one.",
+        at=later.document.at(later_id.span),
+        key=(later_id.text,),
+        related=tuple(
+            Related(entry.document.at(own.span), "The same id.", other_side=True, mirrored=_message(own, later))
+            for entry, own in others
+        ),
+        fixes=partial(_renumber, later, later_id, taken),
+    )
+
+
+def _as_one(found: list[Finding]) -> Finding:
+    """A log that keeps giving ids out twice has one fault: the way that it is numbered."""
+    first, *rest = found
+    others = (Related(each.at, each.message) for each in rest)
+    return replace(
+        first, message=f"{first.message} {len(rest)} more ids are used twice.", related=(*first.related, *others)
+    )
 
 
 def _message(own: EntryId, other: Entry) -> str:

@@ -45,6 +45,7 @@ from stilltrue.text.plurals import counted
 MAX_ALIKE = 200  # done ones that an open one is compared with
 MAX_APART = 3
 DISTINCT_STEMS = 3
+MAX_STATUS_WORDS = 8
 _RETIRED = {Status.SUPERSEDED, Status.REJECTED}
 _Pair = tuple[WorkState, WorkState]
 
@@ -105,6 +106,8 @@ def _against_records(notes: list[Note]) -> Iterator[Finding]:
         if adr.status_at is None or status is adr.status or {status, adr.status} == _RETIRED:
             continue
         at, other = index.document.at(status_at), adr.document.at(adr.status_at)
+        if len(other.text.split()) > MAX_STATUS_WORDS:  # a remark on what came later
+            continue
         yield Finding(
             rule=RULE.name,
             message=f"Status of {adr.name}: “{at.text}” in the index, “{other.text}” in the record itself.",

@@ -10,9 +10,8 @@ Status: superseded by ADR-009
 ## Evidence
 
 The id follows "supersedes" or "superseded by", or "see" in a note about today. Other entries have the same prefix,
-and no Markdown file defines that id. So tickets and standards (OPS-4417, RFC-9457) are never reported. Any other
-mention of an id in a gap of the numbering is a hint. One below the lowest that is left is passed over, since old
-entries are often archived.
+and no Markdown file defines that id. So tickets and standards (OPS-4417, RFC-9457) are never reported. An id below the lowest
+that is left is passed over, since old entries are often archived.
 
 ## Fixes
 
@@ -42,7 +41,7 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
     numbers: dict[str, list[int]] = {}
     for own in (entry.id for entry in ids.entries if entry.id and entry.id.key[0]):
         numbers.setdefault(own.key[0], []).append(_number(own.key))
-    ranges = {prefix: (min(found), max(found)) for prefix, found in numbers.items()}
+    lowest = {prefix: min(found) for prefix, found in numbers.items()}
     logged = Counter(entry.id.key[0] for entry in ids.entries if entry.id and entry.note.role is Role.LOG)
     groups: dict[tuple[str, tuple[str, str]], list[Citation]] = {}
     for citation in ids.citations:
@@ -50,7 +49,7 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
         is_read = entry.status is not Status.HISTORICAL and entry.passages[0].part is not Part.EXAMPLE
         if (
             is_read
-            and citation.id.key[0] in ranges
+            and citation.id.key[0] in lowest
             and not ids.targets(citation)
             and not _is_elsewhere(snapshot, citation)
         ):
@@ -62,14 +61,13 @@ def _missing(snapshot: Snapshot, ids: Ids) -> Iterator[Finding]:
             if each.relation is not Relation.MENTIONS and each.entry.shape is not Shape.PARAGRAPH
         ]
         links = links or [each for each in citations if _points_at_a_decision(each, logged)]
-        first, *rest = links or citations
-        lowest, highest = ranges[key[0]]
-        # Old entries are often archived. A bare word that is spelt like an id is one only in a gap of the numbering.
-        is_ours = lowest < _number(key) and (bool(links) or _number(key) < highest)
-        is_missing = is_ours and not _is_defined_outside(snapshot, first)
+        # Old entries are often archived.
+        if not links or _number(key) <= lowest[key[0]]:
+            continue
+        first, *rest = links
         yield Finding(
             rule=RULE.name,
-            doubts=Doubt.MAY_BE_ELSEWHERE.when(not is_missing) | Doubt.MERE_MENTION.when(not links),
+            doubts=Doubt.MAY_BE_ELSEWHERE.when(_is_defined_outside(snapshot, first)),
             message=f"No entry has the id {first.id.text}.",
             advice="Correct the id, or add the entry.",
             at=first.location,

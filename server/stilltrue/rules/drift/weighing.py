@@ -33,9 +33,9 @@ def weighed(snapshot: Snapshot, breaches: Iterable[Breach]) -> Iterator[Breach]:
             by_claim.setdefault(breach.claim, {}).setdefault(breach.cause, []).append(breach)
     for claim, by_cause in by_claim.items():
         trusted = (each for same in by_cause.values() for each in _trusted(snapshot, claim, same))
-        found = [_lived_with(snapshot, _sparing_tools(snapshot, each)) for each in trusted]
-        yield from _gathered(snapshot, claim, [each for each in found if Doubt.LONG_STOOD not in each.doubts])
-        yield from _gathered(snapshot, claim, [each for each in found if Doubt.LONG_STOOD in each.doubts])
+        yield from _gathered(
+            snapshot, claim, [_lived_with(snapshot, _sparing_tools(snapshot, each)) for each in trusted]
+        )
 
 
 def doubts_about(claim: Claim) -> Doubts:
@@ -68,14 +68,13 @@ def _trusted(snapshot: Snapshot, claim: Claim, same: list[Breach]) -> Iterator[B
 
 
 def _lived_with(snapshot: Snapshot, breach: Breach) -> Breach:
-    """Where a sentence and code have long stood side by side, the sentence was as often misread as ignored."""
+    """Where a sentence and code have long stood side by side, the sentence was more often misread than ignored."""
     claim = breach.claim
     if claim.is_exact or isinstance(claim, Version) or not has_long_stood(snapshot, claim.location):
         return breach
     if recent := [place for place in breach.places if not is_long_standing_code(snapshot, place)]:
         return replace(breach, places=recent)
-    doubts = doubts_about(claim) | Doubt.LOCAL.when(not claim.statement.is_general)
-    return replace(breach, doubts=breach.doubts | doubts | {Doubt.LONG_STOOD})
+    return replace(breach, doubts=breach.doubts | {Doubt.NOT_KEPT, Doubt.LONG_STOOD})
 
 
 def _is_how_tests_fail(claim: Claim) -> bool:
@@ -101,7 +100,7 @@ def _sparing_tools(snapshot: Snapshot, breach: Breach) -> Breach:
 
 def _gathered(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> Iterator[Breach]:
     """Where old code is full of it, the decision is reported once, and the code only where it is new."""
-    warned = [each for each in breaches if each.severity is Severity.WARNING and each.doubts <= {Doubt.LONG_STOOD}]
+    warned = [each for each in breaches if each.severity is Severity.WARNING and not each.doubts]
     old = {each.places[0].path: each for each in warned if _is_old(snapshot, each)} if warned[MAX_FILES_APART:] else {}
     if len(old) <= MAX_FILES_APART or claim.is_exact:
         yield from breaches
@@ -117,7 +116,6 @@ def _gathered(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> Itera
         places=[claim.location],
         what=f"{len(firsts)} files go against “{quote(claim, MESSAGE_QUOTE_LENGTH)}”",
         says="",
-        doubts=next(iter(old.values())).doubts,
         remedy="Bring them into line",
         evidence=tuple(Related(place, "This goes against it") for place in firsts[:MAX_OTHER_PLACES]),
     )

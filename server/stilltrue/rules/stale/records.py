@@ -5,14 +5,15 @@ from functools import partial
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Count, Figure, name_parts
 from stilltrue.claims.model import Claim
-from stilltrue.claims.references import ValueReference, removed_paths
+from stilltrue.claims.references import SymbolReference, ValueReference, removed_paths
 from stilltrue.engine.recency import is_recent
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.background import is_in_a_bank, is_side_page
-from stilltrue.notes.model import Note, Progress, Reach, Role, Shape
+from stilltrue.notes.model import Note, Part, Progress, Reach, Role, Shape
 
 MAX_EDITS_READ = 10
 MAX_IDLE_BOXES = 8
+PASSAGES_OF_A_DECISION = 6
 
 
 def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
@@ -20,16 +21,24 @@ def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
     entry = claim.entry
     # In another language, nothing tells a log's account of one day from what it lays down.
     may_be_a_report = entry.note.role is Role.LOG and not entry.note.english and bool(entry.date) and not entry.id
-    # A decision record is seldom edited, and what it mentions in passing is how the code stood then.
-    is_in_an_adr = entry.note.role is Role.LOG and entry.shape is Shape.FILE and not claim.in_title
-    is_in_an_adr = is_in_an_adr and not isinstance(claim, Figure | ValueReference)  # a value is what was decided
     return (
         may_be_a_report
-        or (is_in_an_adr and not claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE)))
+        or _is_in_passing(claim)
         or _is_a_reading(claim)
         or _is_left_behind(snapshot, entry.note)
         or _is_said_to_be_gone(snapshot, claim, home)
     )
+
+
+def _is_in_passing(claim: Claim) -> bool:
+    """An ADR is seldom edited. Its asides, and the names far down in a long one, are how the code stood then."""
+    entry = claim.entry
+    is_in_an_adr = entry.note.role is Role.LOG and entry.shape is Shape.FILE and not claim.in_title
+    if not is_in_an_adr or isinstance(claim, Figure | ValueReference):  # a value is what was decided
+        return False
+    earlier = sum(each.part is Part.BODY and each.prose.span.end < claim.span.start for each in entry.passages)
+    is_a_detail = isinstance(claim, SymbolReference) and earlier > PASSAGES_OF_A_DECISION
+    return is_a_detail or not claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE))
 
 
 def _is_a_reading(claim: Claim) -> bool:

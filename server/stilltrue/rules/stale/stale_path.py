@@ -153,8 +153,8 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
     # A skill is often the manual of a tool, with that tool's file names and sample trees.
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(note.reach is Reach.GUIDE and (claim.drawn_root or not is_spelt_out))
+    doubts |= Doubt.FOREIGN.when(not can_judge(claim) and (new is None or note.role is Role.LOG))
     if new is None:
-        doubts |= Doubt.FOREIGN.when(not can_judge(claim))
         doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out))
         message = f"`{_shown(claim)}` was deleted {since(commit)}."
         return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}", home=old)
@@ -209,7 +209,8 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     is_an_address = claim.entry.document.text[claim.span.start - 1] == "/" and not claim.is_link
     if not describes_today(claim) or not (is_ours or claim.is_link) or is_an_address or claim.is_a_sample:
         return None
-    is_plain = not (claim.drawn_under or claim.is_link or {Doubt.LONG, Doubt.BACKGROUND} <= claim.doubts)
+    is_a_guess = Doubt.BACKGROUND in claim.doubts and (Doubt.LONG in claim.doubts or claim.is_made_up)
+    is_plain = not (claim.drawn_under or claim.is_link or claim.is_an_argument or is_a_guess)
     if is_ours and is_plain and (real := shorthand_for(path, listing)):
         message = f"`{claim.path}` does not exist. The nearest path is `{real}`."
         return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
@@ -217,7 +218,7 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if PLACEHOLDER.search(claim.path) or not (claim.is_link or snapshot.tree.head or snapshot.repo.history.is_missing):
         return None
     is_relied_on = snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim)
-    namesakes = listing.named(posixpath.basename(path))
+    namesakes = listing.named(posixpath.basename(path)) if claim.is_link or Doubt.LONG not in claim.doubts else []
     real = namesakes[0] if len(namesakes) == 1 and namesakes[0] in listing.files and not claim.drawn_under else None
     if not is_relied_on and not (
         (real or _is_plainly_relied_on(snapshot, claim)) and is_plainly_meant(snapshot, claim)

@@ -12,7 +12,8 @@ Every price goes through `apply_concession()`.
 
 The project defined the name when the line was written, and now no file uses it. A name that is left only in comments,
 docstrings, messages or a test's strings is gone. So a library's function or option, an agent's tool and a name that is
-only planned are never reported. Without git there is no such evidence.
+only planned are never reported. Without git there is no such evidence. An ADR is seldom edited, so only the names in
+the opening of its decision count.
 
 | name | counts as defined if |
 |---|---|
@@ -118,7 +119,14 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
         message = f"`{name}` was renamed to `{new}` {when}."
         return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")
     message = f"`{name}` is no longer in the code: it was removed from {home.rpartition('/')[2]} {when}."
-    return Stale(claim, name, message, Doubt.FOREIGN.when(not can_judge(claim)), event=f"{home} {when}", home=home)
+    # A serialiser gives `user_id` to its clients as `userId`.
+    twin = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    is_a_field = name[0].islower() and twin != name and _is_setting(snapshot, twin)
+    doubts = Doubt.FOREIGN.when(not can_judge(claim)) | Doubt.MAY_BE_ELSEWHERE.when(is_a_field)
+    doubts |= Doubt.EXAMPLE.when(claim.shows_naming) | Doubt.RECORD.when(
+        claim.entry.note.role is Role.LOG and is_test(home)
+    )
+    return Stale(claim, name, message, doubts, event=f"{home} {when}", home=home)
 
 
 def _holds(snapshot: Snapshot, path: str, name: str) -> bool:

@@ -105,15 +105,11 @@ def _version(statement: Statement, named: Named, start: int, reading: Reading) -
     number = found and not _runs_on(keys, found.stop) and VERSION.fullmatch(keys[found.number])
     if not (found and number):
         return
+    in_brackets = keys[found.stop : found.stop + 1] == ("(",) and GRAMMAR["words.floor"].at(keys, found.stop + 1)
+    is_open_ended = found.stop > found.number + 1 or in_brackets  # "5+", "5 (or newer)"
     if keys[start] == "<":
         bound, held = Bound.BELOW, True
-    elif bound is Bound.EXACT and (keys[start] in (">=", "≥") or found.stop > found.number + 1 or _has_floor(named)):
-        bound = Bound.AT_LEAST
-    elif (
-        bound is Bound.EXACT
-        and "(" in keys[found.stop : found.stop + 1]
-        and GRAMMAR["words.floor"].at(keys, found.stop + 1)
-    ):
+    elif bound is Bound.EXACT and (keys[start] in (">=", "≥") or is_open_ended or _has_floor(named)):
         bound = Bound.AT_LEAST
     held = held or _puts_off_the_next(statement, found.stop)
     is_last = found.stop == len(keys) or not keys[found.stop].isalnum()

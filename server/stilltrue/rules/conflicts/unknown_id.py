@@ -10,8 +10,8 @@ Status: superseded by ADR-009
 ## Evidence
 
 The id follows "supersedes" or "superseded by", or "see" in a note about today. Other entries have the same prefix,
-and no Markdown file defines that id. So tickets and standards (OPS-4417, RFC-9457) are never reported. An id below the lowest
-that is left is passed over, since old entries are often archived.
+and no Markdown file defines that id. So tickets and standards (OPS-4417, RFC-9457) are never reported. An id below
+the lowest that is left is passed over, since old entries are often archived.
 
 ## Fixes
 

@@ -218,7 +218,8 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if PLACEHOLDER.search(claim.path) or not (claim.is_link or snapshot.tree.head or snapshot.repo.history.is_missing):
         return None
     is_relied_on = snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim)
-    namesakes = listing.named(posixpath.basename(path)) if claim.is_link or Doubt.LONG not in claim.doubts else []
+    is_loose = Doubt.LONG in claim.doubts or claim.is_an_argument
+    namesakes = listing.named(posixpath.basename(path)) if claim.is_link or not is_loose else []
     real = namesakes[0] if len(namesakes) == 1 and namesakes[0] in listing.files and not claim.drawn_under else None
     if not is_relied_on and not (
         (real or _is_plainly_relied_on(snapshot, claim)) and is_plainly_meant(snapshot, claim)
@@ -238,7 +239,7 @@ def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
         return False
     if claim.is_link:
         return not claim.path.startswith("~")
-    if claim.may_be_to_come or is_test(posixpath.basename(claim.path)):  # one test file stands for any
+    if claim.may_be_to_come or claim.is_an_argument or is_test(posixpath.basename(claim.path)):  # these stand for any
         return False
     if language_for(claim.path):
         return claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE))

@@ -61,8 +61,12 @@ class Finding:
     of_file: bool = False  # it is about its whole file, and `at` may move with any edit
 
     @property
+    def with_credit(self) -> str:
+        return f"{self.message} {self.credit}".rstrip()
+
+    @property
     def with_advice(self) -> str:
-        return " ".join(filter(None, (self.message, self.credit, self.advice)))
+        return f"{self.with_credit} {self.advice}".rstrip()
 
     @property
     def in_full(self) -> str:

@@ -94,7 +94,7 @@ def test_other_words_have_no_hover(snapshot, word):
 
 def test_a_name_leads_from_a_note_to_the_code_and_back(snapshot):
     assert list(map(str, names.definition(*at(snapshot, "NOTES.md", "formatCurrency")))) == ["src/money.ts:1"]
-    assert [each.line for each in names.definition(*at(snapshot, "src/a.ts", "formatCurrency"))] == [6]
+    assert [each.line for each in names.declaration(*at(snapshot, "src/a.ts", "formatCurrency"))] == [6]
     assert "src/a.ts:5" in map(str, names.references(*at(snapshot, "NOTES.md", "formatCurrency")))
 
 

@@ -235,8 +235,8 @@ def test_decisions_give_each_state_and_list_what_was_sorted_as_a_rule(shop):
     assert {"verified", "false"} <= {each["review"] for each in report("decisions")["decisions"]}
     edit(shop / "CLAUDE.md", "`ten`", "`nine`")
     text = run("decisions").stdout
-    assert "due for review" in text
-    assert "against the code: 2 false, 1 due, 2 cannot tell." in text
+    assert "It was changed since the review." in text
+    assert "2 false, 1 due. Next:" in text
 
 
 def test_a_line_of_few_words_can_be_quoted(root):

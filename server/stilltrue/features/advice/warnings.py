@@ -83,7 +83,7 @@ def finding_line(finding: Finding) -> str:
     again = [str(each.at) for each in finding.related if each.again][:3]
     sources = list(dict.fromkeys(str(each.at) for each in finding.related if not each.again))[:3]
     tail = (f"{label} {', '.join(places)}." for label, places in (("See", sources), ("Also at", again)) if places)
-    return one_line(" ".join([f"- {finding.at} {finding.rule}: {finding.message}", _way_out(finding), *tail]))
+    return one_line(" ".join([f"- {finding.at} {finding.rule}: {finding.with_credit}", _way_out(finding), *tail]))
 
 
 def listed(findings: Sequence[Finding]) -> list[str]:

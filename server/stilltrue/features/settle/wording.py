@@ -12,7 +12,7 @@ _QUOTE_WIDTH = 200
 
 
 def heading(item: Item) -> str:
-    return one_line(f"{item.id[:SHORT_ID]} {item.finding.at} {item.finding.rule}: {item.finding.message}")
+    return one_line(f"{item.id[:SHORT_ID]} {item.finding.at} {item.finding.rule}: {item.finding.with_credit}")
 
 
 def choices(item: Item) -> Iterator[str]:

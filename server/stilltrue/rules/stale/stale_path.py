@@ -218,7 +218,8 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if PLACEHOLDER.search(claim.path) or not (claim.is_link or snapshot.tree.head or snapshot.repo.history.is_missing):
         return None
     is_relied_on = snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim)
-    is_loose = Doubt.LONG in claim.doubts or claim.is_an_argument
+    # A whole command in a block is run as it stands. One in a sentence shows how it is used.
+    is_loose = Doubt.LONG in claim.doubts or (claim.is_an_argument and claim.entry.shape is not Shape.CODE)
     namesakes = listing.named(posixpath.basename(path)) if claim.is_link or not is_loose else []
     real = namesakes[0] if len(namesakes) == 1 and namesakes[0] in listing.files and not claim.drawn_under else None
     if not is_relied_on and not (

@@ -42,6 +42,8 @@ def one_run(copy: Copy, home: str, *, with_alone: bool) -> Iterator[tuple[str, f
             yield f"`{command}`, after an edit of {what}", timed(command)
         copy.commit()
         yield f"`{command}`, after a commit", timed(command)
+    copy.add_name()
+    yield "`check`, after an edit that adds a canonical name", timed("check")
     if with_alone:
         copy.edit_code()
         copy.commit()

@@ -107,7 +107,7 @@ async def of_requests(copy: Copy) -> Times:
             editor.change(path, f"{editor.texts[path]}\nlast_size = 1\n")
             times[f"editor: typing in {what}, with the pause"] = await timed(checked.wait())
         note, client = editor.document(copy.note), editor.client
-        at = editor.position(copy.note, "read_batch" if "read_batch" in editor.texts[copy.note] else "last_size")
+        at = editor.position(copy.note, "last_size")
         whole = types.Range(types.Position(0, 0), at)
         standard = {
             types.TEXT_DOCUMENT_HOVER: types.HoverParams(note, at),

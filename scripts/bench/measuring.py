@@ -68,7 +68,10 @@ class Copy:
         self._append(self.source, "batch_size_{0} = {0}")
 
     def edit_note(self) -> None:
-        self._append(self.note, "- Imports go through `read_batch_{0}()`, at most {0} rows at a time.")
+        self._append(self.note, "- Queue {0} is drained every {0} minutes, and never by hand.")
+
+    def add_name(self) -> None:
+        self._append(self.note, "- Imports go through `read_batch_{0}()`.")
 
     def commit(self) -> None:
         """Without `git commit`, which would run the repository's hooks."""

@@ -35,7 +35,7 @@ suite("settle", { files, git: true, open: "DECISIONS.md" }, (editor, test) => {
     await reads("DECISIONS.md", LOG);
 
     await editor.palette("Stilltrue: Settle Findings");
-    await editor.pick("disagree");
+    await editor.pick("Conflict:");
     await row("Skip");
     await editor.screenshot("a finding to settle");
     await editor.pick("Keep “Never use lodash”");

@@ -84,7 +84,7 @@ def test_another_edit_needs_no_git(tmp_path, monkeypatch, path):
     build(tmp_path, START)
     kept = Project(tmp_path)
     for number in range(2):
-        write(tmp_path / path, f"x = {number}\n")
+        write(tmp_path / path, f"x = eval('{number}')\n")
         seen(kept)
     monkeypatch.setattr(Git, "ask", lambda _, *args, **__: pytest.fail(f"git {args}"))
     write(tmp_path / "saving", "\nx = eval('2')\n")

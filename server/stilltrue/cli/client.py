@@ -25,7 +25,9 @@ def worker_name() -> str:
         for name, value in os.environ.items()
         if name in _VARIABLES or name.startswith(_VARIABLE_STARTS) or name.endswith(_VARIABLE_ENDS)
     )
-    user = None if sys.platform == "win32" else os.geteuid()
+    user = None
+    if sys.platform != "win32":  # mypy follows this only as a statement
+        user = os.geteuid()
     return f"commands-{build_id()}-{zlib.crc32(ascii((user, read)).encode()):08x}"
 
 

@@ -79,6 +79,8 @@ class PathReference(Reference):
     @property
     def is_an_argument(self) -> bool:
         """True in a command, past the program and the script that it runs."""
+        if not self.sentence.span.overlaps(self.span):  # a link's target may stand past its sentence's last word
+            return False
         token = self.sentence.tokens[self.sentence.index_at(self.span.start)]
         is_in_a_block = self.entry.passage_at(self.span).shape is Shape.CODE
         before = self.sentence.text[0 if is_in_a_block else token.start : self.span.start - self.sentence.start]

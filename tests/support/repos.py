@@ -58,7 +58,10 @@ def build(root, case):
 def stilltrue(root, *args, stdin=""):
     """Run the real command line."""
     command = [sys.executable, "-m", "stilltrue", *args]
-    return subprocess.run(command, cwd=root, input=stdin, capture_output=True, encoding="utf-8", check=False)
+    # As bytes, or Windows would change the input's line ends.
+    done = subprocess.run(command, cwd=root, input=stdin.encode(), capture_output=True, check=False)
+    done.stdout, done.stderr = (re.sub(r"\r\n?", "\n", each.decode()) for each in (done.stdout, done.stderr))
+    return done
 
 
 def _write_files(root, text, marks):

@@ -161,12 +161,13 @@ class Draft:
         done = [*(commit.subject for commit in self._recent[:_FEW]), *self._tasks(Progress.DONE)[-_STEPS:]]
         started = self._tasks(Progress.STARTED)[:_FEW]
         uncommitted = sum(path in self._view.repo.change.uncommitted for path in self._changed)
+        earlier = () if self._recent or self._asked else self._commits  # all that there is to go on
         return [
             *(f"{DONE}: {text}" for text in done),
             *(f"{STARTED}: {text}" for text in started),
             *[f"{STARTED}: uncommitted edits to {counted(uncommitted, 'file')}"] * bool(uncommitted),
             *_few([f"{UNTOUCHED}: {text}" for text in later if text not in started], _STEPS),
-            *(f"Earlier commit ({each.day}): {each.subject}" for each in self._commits if not self._recent),
+            *(f"Earlier commit ({each.day}): {each.subject}" for each in earlier),
         ]
 
     def _out_of_scope(self) -> list[str]:

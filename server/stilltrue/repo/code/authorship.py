@@ -10,7 +10,7 @@ _NOT_TEXT_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", "
 _HEAD = 1000
 _MINIFIED_LINE_LENGTH = 300
 _GENERATED_PATH = re.compile(
-    r"""(?:^|/)(?:_*generated_*|\.generated|obj/(?:debug|release)|htmlcov|storybook-static)/
+    r"""(?:^|/)(?:_*generated_*|\.generated|obj/(?:debug|release)|htmlcov|storybook-static|wailsjs)/
       | (?:[.-]min|[.-]bundle|\.chunk|[._]generated|[._]gen|\.pb|\.pb\.gw|_pb|_pb2|_pb2_grpc|\.designer|\.g)\.\w+$
       | (?:^|/)(?:next-env\.d\.ts|db/schema\.rb|\.pnp\.[\w.]+)$""",
     re.VERBOSE,

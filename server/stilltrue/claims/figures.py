@@ -25,6 +25,8 @@ from stilltrue.text.prose import Prose
 from stilltrue.text.words import WordLists
 
 WORDS = WordLists(__file__, "figures.toml")
+# After a version, this tells what something resembles: "4.x-style".
+LIKENESS = re.compile(r"(?:\.x)?[-–](?:shaped|style|like|compatible|era)\b")
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _REMARK = re.compile(r"[ \t](?:#|//|←|—)[ \t]")
 _SETTINGS_LANGUAGES = ("toml", "ini", "yaml", "yml", "json", "jsonc", "properties")

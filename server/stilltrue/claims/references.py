@@ -29,6 +29,10 @@ _RELYING_PARTS = {
     Role.PLAN: (Part.BODY, Part.FILES, Part.NAMES, Part.FUTURE, Part.OUT_OF_SCOPE),
     Role.LOG: (Part.BODY, Part.NAMES),
 }
+_NAMING = re.compile(
+    r"\b(?:naming|named by|file ?names? (?:are|in|use)|(?:pascal|camel|kebab-|snake_)case)\b", re.IGNORECASE
+)
+_COMMENT = re.compile(r"^[ \t]*(?:#|//) *(\S.{0,20})", re.MULTILINE)
 _GOES_ELSEWHERE = re.compile(r"\bcd +[~/$<]|\bcd +\.\./\w|\b(?:ssh|mkdir|init|create)\b")
 
 
@@ -44,8 +48,9 @@ class Reference(Observation):
 
     @property
     def shows_naming(self) -> bool:
-        """True in the brackets of "verbs first (`saveOrder`)"."""
-        return Doubt.ASIDE in self.doubts and WORDS["naming"].within(self.entry.passage_at(self.span).prose.keys)
+        """True in the brackets of "camelCase (`saveOrder`)", and in such a row of a table."""
+        passage = self.entry.passage_at(self.span)
+        return (Doubt.ASIDE in self.doubts or bool(passage.cells)) and _NAMING.search(passage.prose.text) is not None
 
     @property
     def is_made_up(self) -> bool:
@@ -66,7 +71,7 @@ class PathReference(Reference):
 
     @property
     def is_a_sample(self) -> bool:
-        """True where it shows how things are named or how a skill's command is called, and for what is to be made."""
+        """True where it shows how things are named or a skill's input and output, and for what is to be made."""
         passage = self.entry.passage_at(self.span)
         if passage.shape is not Shape.CODE:
             is_an_output = WORDS["making"].within(self.sentence.keys[: self.sentence.index_at(self.span.start)][-8:])
@@ -74,7 +79,8 @@ class PathReference(Reference):
         if self.drawn_under or self.path.endswith("/"):
             # A tree of components hangs from a file.
             return "mkdir " in passage.prose.text or language_of(self.drawn_under) is not None
-        return self.entry.note.reach is Reach.GUIDE and self.is_an_argument
+        is_a_command = passage.language in WORDS["shell_languages"] and not self.is_an_argument
+        return self.entry.note.reach is Reach.GUIDE and not is_a_command
 
     @property
     def is_an_argument(self) -> bool:
@@ -237,9 +243,18 @@ def removed_paths(note: Note) -> list[tuple[Entry, str]]:
 def introduces_the_present(passage: Passage) -> bool:
     """False for a code block or a list that "Before:" or "It will look like this:" introduces."""
     lead = passage.lead
+    if passage.shape is Shape.CODE and _shows_what_not_to_do(passage):
+        return False
     return (
         not (lead and lead.prose and lead.shape is Shape.PARAGRAPH) or tense(lead.prose.sentences[-1]) is Tense.PRESENT
     )
+
+
+def _shows_what_not_to_do(block: Passage) -> bool:
+    """True under "Wrong:", and with a comment such as "# ❌" in it."""
+    captions = [Prose(found[1]) for found in _COMMENT.finditer(block.prose.text)]
+    captions += [block.lead.prose] if block.lead and block.lead.shape is Shape.PARAGRAPH else []
+    return any(GRAMMAR["rules.crosses"].at(each.keys) or WORDS["counterexamples"].at(each.keys) for each in captions)
 
 
 def _is_in_a_past_column(passage: Passage, span: Span) -> bool:

@@ -59,7 +59,13 @@ def _fenced(text: str, span: Span) -> _Fenced | None:
     lines = text[span.start : span.end].split("\n")[1:]
     inner = [(index, found) for index, line in enumerate(lines) if (found := _FENCE.match(line))]
     inner = [(index, found) for index, found in inner if found["fence"].startswith(opening["fence"])]
+    indent = span.start - text.rfind("\n", 0, span.start) - 1
     # After a bare fence, this is a run of indented blocks, as inside an MDX tag.
-    ran_into = next((index for index, found in inner[:1] if found["language"]), None)
+    ran_into = next((index for index, found in inner[:1] if _may_open(found, lines[index], indent)), None)
     is_left_open = ran_into is not None or (not inner and not text[span.end :].strip())
     return _Fenced(Span(*opening.span("fence")), opening["language"], "\n".join(lines[:ran_into]), is_left_open)
+
+
+def _may_open(fence: re.Match[str], line: str, indent: int) -> bool:
+    """False for one that is further in than the block's own, or that code follows: it is part of the sample."""
+    return fence["language"][:1].isalpha() and len(line) - len(line.lstrip()) < indent + 4

@@ -150,7 +150,9 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if not was_there:
         return None
     doubts = Doubt.EXAMPLE.when(claim.is_a_sample or _is_one_of_many_prefixes(snapshot, claim))
-    doubts |= Doubt.MAY_BE_ELSEWHERE.when(not is_spelt_out and _is_looked_for(snapshot, claim.path))
+    doubts |= Doubt.MAY_BE_ELSEWHERE.when(
+        not is_spelt_out and (_is_on_the_web(claim) or _is_looked_for(snapshot, claim.path))
+    )
     # A skill is often the manual of a tool, with that tool's file names and sample trees.
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(note.reach is Reach.GUIDE and (claim.drawn_root or not is_spelt_out))
     doubts |= Doubt.FOREIGN.when(not can_judge(claim) and (new is None or note.role is Role.LOG))
@@ -184,6 +186,12 @@ def _is_one_of_many_prefixes(snapshot: Snapshot, claim: PathReference) -> bool:
     known = (snapshot.tree.listing, snapshot.repo.history.departed)
     unknown = [each for each in bare if not any(resolve(each, index) for index in known)]
     return claim in bare and len(unknown) > max(1, len(bare) / 2)
+
+
+def _is_on_the_web(claim: PathReference) -> bool:
+    """True if the note links to a file of that name elsewhere, as to an organisation's SECURITY.md."""
+    links = (link for entry in claim.entry.note.entries for passage in entry.passages for link in passage.links)
+    return any("://" in link.target and link.target.endswith(f"/{claim.path}") for link in links)
 
 
 def _is_looked_for(snapshot: Snapshot, name: str) -> bool:

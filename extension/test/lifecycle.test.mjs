@@ -106,7 +106,8 @@ suite("lifecycle", { files: { "README.md": "# No notes here\n" }, open: "README.
     await editor.configure("stilltrue.server.path", editor.path("missing"));
     await editor.notified(/could not start: .*missing was not found\. Correct or clear/);
     await editor.screenshot("cannot start");
-    assert.equal((await editor.notifications()).length, 1);
+    const told = await editor.notifications();
+    assert.equal(told.length, 1, told.join("\n"));
     await editor.view().getByText("Stilltrue is not running").waitFor();
     await editor.notified("could not start", "Show Log");
     await eventually(async () => assert.match(await editor.page.locator(".part.panel").innerText(), /was\snot\sfound/));

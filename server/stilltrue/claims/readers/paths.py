@@ -58,9 +58,14 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in relying_statements(entry):
         yield from _in_links(statement)
         yield from _headings(statement)
+        disowned = set()  # "there is no `x/`: `ls x` fails"
         for path, span in paths_in(statement.sentence):
             # discord.py and Chart.js are packages.
-            if not _only_names_a_link(statement, span) and not vocabulary.named(path) and relies_on(statement, span):
+            if _only_names_a_link(statement, span) or vocabulary.named(path):
+                continue
+            if path.rstrip("/") in disowned or not relies_on(statement, span):
+                disowned.add(path.rstrip("/"))
+            else:
                 yield PathReference(entry=entry, span=span, sentence=statement.sentence, path=path)
     for passage in relying_passages(entry):
         if passage.shape is Shape.CODE and entry.note.role is not Role.LOG and introduces_the_present(passage):

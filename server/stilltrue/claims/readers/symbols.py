@@ -58,7 +58,9 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
                 continue
             start = sentence.inner_span(token).start
             for name in re.finditer(_NAME, symbol["path"]):
-                if len(name[0]) >= MIN_NAME_LENGTH and name[0].lower() not in WORDS["runtime_variables"]:
+                # A framework reads `Admin__Key` into nested settings, and no code spells it.
+                is_spelt = "__" not in name[0].strip("_")
+                if is_spelt and len(name[0]) >= MIN_NAME_LENGTH and name[0].lower() not in WORDS["runtime_variables"]:
                     span = Span(*(start + symbol.start("path") + edge for edge in name.span()))
                     yield SymbolReference(entry=entry, span=span, sentence=sentence, name=name[0])
 

@@ -13,10 +13,8 @@ def problem_findings(snapshot: Snapshot, rule: str, *, in_checkpoint: bool) -> I
     for note in snapshot.notes:
         if problems := [problem for problem in note.problems if problem.in_checkpoint == in_checkpoint]:
             first, *rest = problems
-            # Little is lost with the rest of a skill or a spec, whose samples often hold one fence inside another.
-            is_slight = (
-                note.reach is not Reach.PROJECT and bool(note.entries) and "```" in note.document.slice(first.span)
-            )
+            # Little is lost with a skill or a spec, which may well be encrypted, or hold one fence inside another.
+            is_slight = note.reach is not Reach.PROJECT and not note.document.slice(first.span).startswith("<<<")
             yield Finding(
                 rule=rule,
                 severity=Severity.INFO if is_slight else Severity.ERROR,

@@ -5,7 +5,7 @@ markers. Its claims and its fixes are suspended, and every other note is checked
 mistake is reported in the same way in the editor, and stops the command line.
 
 A code fence or a comment that is never closed is reported too, if it hides what looks like entries. The text above it
-is still checked.
+is still checked. In a skill, a spec or a plan for one piece of work, all but conflict markers is only info.
 
 ```markdown
 <<<<<<< HEAD

@@ -114,7 +114,8 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     home = last_home or home
     paths = list(dict.fromkeys([home, history.successor(home) or home]))
     when = departure(snapshot, name, paths, in_head=last_home is not None, after=commit)
-    new = None if when.in_merge else new_name(snapshot, name, paths, when.commit, definition_in)
+    is_any_key = _is_data(home) and not _is_distinct(name)  # one service gone and one network added are no rename
+    new = None if when.in_merge or is_any_key else new_name(snapshot, name, paths, when.commit, definition_in)
     if new and (_holds(snapshot, paths[-1], new) or not snapshot.absent_names([new])):
         message = f"`{name}` was renamed to `{new}` {when}."
         return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")

@@ -140,7 +140,7 @@ def test_fix_leaves_a_sentence_that_says_more_than_the_quote(tmp_path):
     assert ("~~" in log.read_text(), statuses(log)[0]) == (False, "superseded by D-2")
     brief = run("brief").stdout
     assert "Flames die after a minute" in brief
-    assert "D-4 by D-5" in brief
+    assert "Lava glows at night" not in brief
 
 
 def test_the_first_of_a_days_decisions_does_not_take_the_others_with_it(tmp_path):

@@ -124,7 +124,7 @@ def test_few_modules_can_start_a_program_or_reach_a_network():
         "features/review/models/agents.py",
         hook_worker,
     }
-    assert importing(r"socket|ssl|http|httpx2?|requests|urllib\.request") == {
+    assert importing(r"_?socket|ssl|http|httpx2?|requests|urllib\.request") == {
         "features/review/models/endpoint.py",
         "features/review/models/completions.py",  # reads the endpoint's replies
         hook_worker,

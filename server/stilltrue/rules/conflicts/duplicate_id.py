@@ -8,8 +8,7 @@ It happens when two branches each add the next entry. A log is one file, or one 
 ```
 
 Numbered items are passed over, since lists restart. So is a heading that calls itself an update, a follow-up or an
-addendum to the first, and a series that repeats in more than two logs, which names milestones. More than two ids that
-one log uses twice make one finding.
+addendum to the first, and a series that repeats in more than two logs, which names milestones.
 
 ## Fixes
 
@@ -21,7 +20,6 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 
 from stilltrue.claims.citations import is_a_sequel, log_of
@@ -33,7 +31,7 @@ from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Entry, EntryId, Role, Shape, Status
 from stilltrue.text.edits import Edit
 
-MAX_APART = 2
+MAX_LOGS = 2
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -48,11 +46,9 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     # Where most ids repeat, or those of one series do in log after log, they name tickets or phases, and not entries.
     series = Counter(prefix for groups in repeats.values() for prefix in {group[0][1].key[0] for group in groups})
     for name, log in logs.items():
-        groups = [group for group in repeats[name] if series[group[0][1].key[0]] <= MAX_APART]
-        found = (
-            [_finding(snapshot, group, log.keys()) for group in groups] if len(groups) <= max(2, len(log) // 3) else []
-        )
-        yield from found if len(found) <= MAX_APART else [_as_one(found)]
+        groups = [group for group in repeats[name] if series[group[0][1].key[0]] <= MAX_LOGS]
+        if len(groups) <= max(2, len(log) // 3):
+            yield from (_finding(snapshot, group, log.keys()) for group in groups)
 
 
 def _finding(snapshot: Snapshot, group: list[tuple[Entry, EntryId]], taken: Iterable[tuple[str, str]]) -> Finding:
@@ -71,15 +67,6 @@ def _finding(snapshot: Snapshot, group: list[tuple[Entry, EntryId]], taken: Iter
             for entry, own in others
         ),
         fixes=partial(_renumber, later, later_id, taken),
-    )
-
-
-def _as_one(found: list[Finding]) -> Finding:
-    """A log that keeps giving ids out twice has one fault: the way that it is numbered."""
-    first, *rest = found
-    others = (Related(each.at, each.message) for each in rest)
-    return replace(
-        first, message=f"{first.message} {len(rest)} more ids are used twice.", related=(*first.related, *others)
     )
 
 

@@ -126,3 +126,83 @@ def test_a_limit_in_bytes_costs_the_last_facts_and_not_the_ending(tmp_path):
     rules = "".join(f"- Никогда не переименовывайте таблицу {n}.\n" for n in range(40))
     text = brief(shop(tmp_path, f"--- AGENTS.md\n{rules}"), size=2000).text
     assert (1900 < len(text.encode()) <= 2000, "Work out partial refunds" in text) == (True, True)
+
+
+def test_a_plan_for_one_piece_of_work_is_the_goal_only_until_it_is_left_behind(tmp_path):
+    plan = "=== commit 2026-03-09\n--- memory-bank/export_plan.md\n# Export\n\n"
+    plan += "**Goal:** Let buyers export orders.\n\n## Write the CSV\n"
+    plan += "- [ ] Step 1: Add the failing test\n"
+    (fresh := tmp_path / "fresh").mkdir()
+    (left := tmp_path / "left").mkdir()
+    text = brief(snapshot_of(fresh, plan)).text
+    assert "Goal: Let buyers export orders." in text
+    assert "- Write the CSV: Step 1: Add the failing test" in text
+    snapshot = snapshot_of(left, f"{plan}=== commit 2026-03-10\n--- export.py\nx = 1\n")
+    assert not any(words in brief(snapshot).text for words in ("export orders", "Step 1"))
+    assert "export orders" in brief(snapshot, Audience.WORKER, plan="memory-bank/export_plan.md").text
+
+
+@pytest.mark.parametrize(
+    ("path", "note", "left_out", "kept"),
+    [
+        (
+            "DECISIONS.md",
+            "## 2026-03-01 Create release 1.4.2\nReason: A bug was found.\n\n## 2026-03-02 Release on Fridays\n",
+            "1.4.2",
+            "Release on Fridays",
+        ),
+        (
+            "DECISIONS.md",
+            "## 2026-03-01 Own keys\nNo shared key. Today we share one key. Callers must send theirs.\n",
+            "we share",
+            "Callers must send theirs",
+        ),
+        (
+            "CLAUDE.md",
+            "## Rules\n\n```\nA=1\n```\n\nThese values are fake. Never print them.\n\nThis project must run offline.\n",
+            "These values",
+            "This project must run offline",
+        ),
+        (
+            "CLAUDE.md",
+            "## Rules\n\nUse tabs.\n\nNever skip these steps. Never push to main.\n\nNever edit those files.\n",
+            "those files",
+            "Never push to main",
+        ),
+        (
+            "CLAUDE.md",
+            "# Shop\n\nNotes on the shop. Read every session.\n\n## Rules\n- Use tabs.\n",
+            "Notes on",
+            "tabs",
+        ),
+        ("CLAUDE.md", "## Architecture\n- Orders go through a queue.\n- Mail goes by SMTP (TBD).\n", "SMTP", "queue"),
+        (
+            "CLAUDE.md",
+            "## Architecture\nOrders go through a queue.\n\n- [The big picture](/docs)\n",
+            "picture",
+            "queue",
+        ),
+        (
+            "PLAN.md",
+            "# Plan\n\n## Phase 1: Search [x]\n\nResults must be useful.\n\n## Phase 2: Mail\n\nMail must be signed.\n",
+            "useful",
+            "Mail must be signed",
+        ),
+        (
+            "CLAUDE.md",
+            "## Reset script\n\n### Safety features\n- It must ask before it drops a table.\n",
+            "Safety features",
+            "Reset script: It must ask",
+        ),
+        (
+            "CLAUDE.md",
+            "## Gotchas\n- **Ids are dual.** The map is in `src/ids.py`.\n- The clock runs in UTC on the server.\n"
+            "--- src/ids.py\n--- src/main.py\n=== commit 2026-03-10\n--- src/ids.py (delete)\n",
+            "Ids are dual",
+            "UTC",
+        ),
+    ],
+)
+def test_a_line_that_would_mislead_or_say_nothing_is_left_out(tmp_path, path, note, left_out, kept):
+    text = brief(now(tmp_path, f"=== commit 2026-03-09\n--- {path}\n{note}")).text
+    assert (left_out in text, kept in text) == (False, True)

@@ -1,5 +1,6 @@
 """The text that an agent should read, for each kind of reader."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import StrEnum, auto
 
@@ -12,7 +13,9 @@ from stilltrue.features.checkpoint.content import name_text
 from stilltrue.features.drafts import work
 from stilltrue.features.drafts.facts import DISPUTES, Fact, Topic, located
 from stilltrue.features.drafts.ranking import masked, ranked
+from stilltrue.features.drafts.sections import setting_of, under
 from stilltrue.features.drafts.trial import caveats, note_warnings
+from stilltrue.features.drafts.weights import is_past_work
 from stilltrue.features.plan.plans import plan_cost, window_of
 from stilltrue.features.plan.text import file_lines
 from stilltrue.notes.model import Kind, Note, Part, Role
@@ -40,6 +43,7 @@ _RULE_CHANGES = "Changes to the rules, which only the user can approve"
 _ORDER = ("Files", "Tasks", _RULE_CHANGES, "Findings", *_TITLES.values(), _DISPUTED, _CHANGED)
 _PROGRESS = (Topic.STATE, Topic.NEXT)
 _FIRST = 12  # so many facts go before the disputes and the changed files
+_STEP = re.compile(r"step \d", re.IGNORECASE)
 _FEW = 3
 _READ = 4
 
@@ -93,7 +97,8 @@ def brief(
             Line("", "When you summarise this conversation, keep these word for word, with the user's latest request.")
         ]
         closing = "Keep what was decided since, and what was tried and failed. Drop tool output and file contents."
-    goal = work.goal(followed)
+    is_past = audience is not Audience.WORKER and followed is not None and is_past_work(snapshot, followed)
+    goal = "" if is_past else work.goal(followed)
     facts = [
         fact
         for fact in ranked(snapshot, findings, paths=paths, text=text, loaded=loaded)
@@ -156,6 +161,8 @@ def _line(fact: Fact) -> Line:
         text += f" (for {entry.note.path})"
     text += f" [{fact.caveat}]" * bool(fact.caveat)
     setting = fact.setting if text.startswith(f"{fact.setting}: ") else ""
+    if entry and fact.topic is Topic.NEXT and _STEP.match(text):  # a step of what, only its heading says
+        text = under(setting_of(entry, entry.passages[0]), text)
     is_loaded = entry is not None and entry.note.rulebook and fact.topic not in (Topic.ABOUT, Topic.COMMAND)
     return Line(_TITLES[fact.topic], text.removeprefix(f"{setting}: "), setting, (is_loaded,))
 

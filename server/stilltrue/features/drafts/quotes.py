@@ -109,7 +109,8 @@ def deciding_words(entry: Entry, key: Span | None = None) -> list[Prose]:
     if passage.label and not passage.label_in(NOTE_WORDS["decision_labels"]):
         body = passage.prose
     found = [each for each in excerpt(passage, body, key) if not _is_aside(each)]
-    return [title, *_filled_out(found, [each for each in bodies if each.prose.start > body.start], passage)]
+    filled = _filled_out(found, [each for each in bodies if each.prose.start > body.start], passage)
+    return [title, *(each for each in filled if not _is_of_its_day(entry, each))]
 
 
 def statement_of(entry: Entry, said: Sequence[Prose] = ()) -> str:
@@ -142,6 +143,12 @@ def forbids(entry: Entry, passage: Passage, said: Prose) -> bool:
         return False
     is_listed = said.start == passage.prose.start and passage.shape is Shape.ITEM
     return rules.forbids(said) or (is_listed and Statement(entry, passage, said).is_under_a_ban)
+
+
+def is_a_bare_title(passage: Passage, said: Sequence[Prose]) -> bool:
+    """True for a few words in bold that announce a point, and lay nothing down."""
+    is_bold = any(each.overlaps(said[0].span) for each in passage.emphases)
+    return is_bold and not said[1:] and len(bare_words(said[0])) < _TITLE_WORDS and not rules.lays_down(said[0])
 
 
 def is_stressed(passage: Passage, said: Prose) -> bool:
@@ -189,6 +196,10 @@ def _filled_out(found: list[Prose], later: Sequence[Passage], passage: Passage) 
 def _is_aside(body: Prose) -> bool:
     """True if it opens with the reason, or with a link to another entry."""
     return body.keys[:1] == ("because",) or bool(WORDS["links"].at(body.keys))
+
+
+def _is_of_its_day(entry: Entry, said: Prose) -> bool:
+    return bool(entry.date and WORDS["that_day"].at(said.keys)) and not rules.lays_down(said)
 
 
 def _reasons(passage: Passage, labels: str = "reason_labels") -> list[Prose]:

@@ -16,6 +16,7 @@ from stilltrue.engine.layouts import says_nothing
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import copies, quotes
 from stilltrue.features.drafts.commands import commands_in
+from stilltrue.features.drafts.context import needs_its_place
 from stilltrue.features.drafts.facts import Doubts, Fact, Topic
 from stilltrue.features.drafts.sections import (
     REFERENCE,
@@ -30,7 +31,7 @@ from stilltrue.features.drafts.sections import (
 from stilltrue.features.drafts.wording import WORDS, gist
 from stilltrue.language import rules
 from stilltrue.language.narration import opens_in_past
-from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Role, Shape
+from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Progress, Role, Shape
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
@@ -71,6 +72,7 @@ class Candidate:
     quoted: Sequence[Prose] = ()
     sorting: Sorting | None = None
     jobs: set[str] = field(default_factory=set)  # of its commands
+    is_unclear: bool = False  # as quoted, so that no weight makes it worth giving
 
     def set_aside(self) -> None:
         self.fact = replace(self.fact, minor=True)
@@ -168,7 +170,8 @@ class Statements:
     def _sound(self, entry: Entry, said: Sequence[Prose], *, needed: int) -> Sequence[Prose]:
         """Up to a later sentence that is in doubt, if the first ones stand without it."""
         sound = list(takewhile(lambda each: not self._doubts.on(entry.document.at(each.span)), said))
-        return sound if len(sound) >= needed and not sound[-1].text.endswith(":") else said
+        stands = len(sound) >= needed and not sound[-1].text.endswith(":")
+        return sound if stands and not quotes.is_a_bare_title(entry.passages[0], sound) else said
 
     def _candidate(self, fact: Fact, merit: float, said: Sequence[Prose], sorting: Sorting | None) -> Candidate:
         assert fact.entry
@@ -177,7 +180,9 @@ class Statements:
         is_about_the_note = any(
             WORDS["about_the_note"].within(each.keys) for each in said[: 1 + (fact.topic is Topic.ABOUT)]
         )
-        return Candidate(replace(fact, doubt=doubt, minor=fact.minor or is_about_the_note), merit, said, sorting)
+        is_unclear = needs_its_place(fact, said)
+        fact = replace(fact, doubt=doubt, minor=fact.minor or is_about_the_note or is_unclear)
+        return Candidate(fact, merit, said, sorting, is_unclear=is_unclear)
 
     def _claims(self, entry: Entry, said: Sequence[Prose]) -> list[Claim]:
         claims = self._snapshot.ledger.claims_of(entry)
@@ -240,11 +245,15 @@ def _is_an_aside(entry: Entry, said: Sequence[Prose], topic: Topic, force: _Forc
     passage, note = entry.passages[0], entry.note
     if passage.shape is Shape.PARAGRAPH and sum(len(each.tokens) for each in said) < _SCRAP_TOKENS:
         return True
+    if force is not _Force.BAN and note.role is Role.PLAN and _is_in_a_finished_phase(entry):
+        return True
     if force is _Force.BAN or (force is _Force.RULE and not opens_in_past(said[0])):
         return False
     if topic in (Topic.OUT_OF_SCOPE, Topic.COMMAND, Topic.NEXT):
         return False
     if WORDS["pointers"].at(said[0].keys) or (opens_in_past(said[0]) and topic is not Topic.STATE):
+        return True
+    if topic is not Topic.STATE and WORDS["unsettled"].within(said[0].keys):
         return True
     is_foreword = bool(passage.headings) and not headings_above(entry, passage) and passage.shape is Shape.PARAGRAPH
     if topic is Topic.STATE:  # a plan's or a log's status is its own
@@ -253,6 +262,11 @@ def _is_an_aside(entry: Entry, said: Sequence[Prose], topic: Topic, force: _Forc
         return note.role is not Role.STANDING or len(passage.body.text.split()) < 3 - bool(passage.label)
     # A log's other text is about the log, and a plan's design may never have been built.
     return topic is Topic.DESIGN and (note.role is not Role.STANDING or (is_foreword and not note.rulebook))
+
+
+def _is_in_a_finished_phase(entry: Entry) -> bool:
+    done = (each for each in entry.note.entries if each.progress is Progress.DONE and each.shape is Shape.HEADING)
+    return any(each.passages[0].prose in entry.passages[0].headings for each in done)
 
 
 def _is_a_limit(claims: Sequence[Claim]) -> bool:

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from stilltrue.claims.citations import Relation
 from stilltrue.claims.scope import Scope
@@ -20,12 +20,14 @@ from stilltrue.features.drafts.statements import Candidate
 from stilltrue.features.drafts.wording import WORDS, note_line, sentence
 from stilltrue.notes.background import is_background
 from stilltrue.notes.model import Entry, Kind, Note, Progress, Role
+from stilltrue.rules.stale.records import is_left_behind
 from stilltrue.text.languages import language_of
 from stilltrue.text.prose import Prose
 
 # A note that so many commits have passed by no longer says where the work stands.
 _STALE_AFTER = 15
 _NEWS = (Topic.STATE, Topic.NEXT)
+_LASTING = (Topic.LIMIT, Topic.DECISION, Topic.TRAP, Topic.NAME)  # these outlive the plan that they are in
 _TOUCHED = 0.8
 _SAMPLE, _MUCH = 400, 10  # files
 _NO_CODE = (None, "markdown", "json", "yaml")
@@ -36,7 +38,7 @@ def weigh_by_review(found: Iterable[Candidate]) -> None:
     for each in found:
         if each.sorting and each.fact.topic not in (Topic.ABOUT, Topic.STACK, Topic.STATE, Topic.NEXT):
             each.merit = 0.55 * each.merit + 0.6 * each.sorting.weight - 0.6 * (each.sorting.kind == "history")
-            each.fact = replace(each.fact, minor=each.fact.minor and each.sorting.weight < 2)
+            each.fact = replace(each.fact, minor=each.fact.minor and (each.is_unclear or each.sorting.weight < 2))
 
 
 def weigh_by_note(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
@@ -96,8 +98,12 @@ def weigh_decisions(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
             each.merit += min(0.45, 0.15 * math.log2(1 + cited[entry]))
 
 
-def drop_old_news(snapshot: Snapshot, found: Iterable[Candidate], doubts: Doubts) -> None:
+def drop_old_news(snapshot: Snapshot, found: Sequence[Candidate], doubts: Doubts) -> None:
     """Only a note that has kept up with the work says where it stands, and of its dated parts only the newest."""
+    is_over = cache(partial(is_past_work, snapshot))
+    for each, entry in _with_entries(found):
+        if each.fact.topic not in _LASTING and is_over(entry.note):
+            each.set_aside()
     news = [pair for pair in _with_entries(found) if pair[0].fact.topic in _NEWS]
     newest = {entry.note: entry.date for _, entry in sorted(news, key=lambda pair: pair[1].date or dt.datetime.min)}
     if not news:
@@ -106,6 +112,13 @@ def drop_old_news(snapshot: Snapshot, found: Iterable[Candidate], doubts: Doubts
     for each, entry in news:
         if not is_kept_up(entry.note) or (entry.date and entry.date != newest[entry.note]):
             each.set_aside()
+
+
+def is_past_work(snapshot: Snapshot, note: Note) -> bool:
+    """True for a plan for one piece of work that has been left behind. Not so one that has only just been written."""
+    if note.role is not Role.PLAN or note.path in snapshot.repo.change.paths or not is_left_behind(snapshot, note):
+        return False
+    return not any(note.path in commit.paths for commit in work.commits(snapshot, None, 1))
 
 
 def kept_up(snapshot: Snapshot, doubts: Doubts) -> Callable[[Note], bool]:

@@ -25,7 +25,7 @@ def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
         may_be_a_report
         or _is_in_passing(claim)
         or _is_a_reading(claim)
-        or _is_left_behind(snapshot, entry.note)
+        or is_left_behind(snapshot, entry.note)
         or _is_said_to_be_gone(snapshot, claim, home)
     )
 
@@ -51,7 +51,7 @@ def _is_a_reading(claim: Claim) -> bool:
     return isinstance(claim, Count) or is_a_counter or is_an_aside or not {"→", "->"}.isdisjoint(claim.sentence.keys)
 
 
-def _is_left_behind(snapshot: Snapshot, note: Note) -> bool:
+def is_left_behind(snapshot: Snapshot, note: Note) -> bool:
     """True for a plan for one piece of work, a side page or a copied pack of rules that nobody keeps up."""
     is_one_plan = note.role is Role.PLAN and is_in_a_bank(note) and "roadmap" not in note.path.lower()
     is_in_a_pack = note.rulebook and note.path.partition("/rules/")[2].count("/") > 1

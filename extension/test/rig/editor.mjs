@@ -263,7 +263,8 @@ class Editor {
     await this.page.locator(".notifications-center.visible").waitFor();
     const texts = await this.page.locator(".notifications-center .notification-list-item-message").allInnerTexts();
     await this.run("notifications.hideList");
-    return texts;
+    // The editor keeps one of two equal notifications, but its list may draw a row twice when it is opened again.
+    return [...new Set(texts)];
   }
 
   /** The page in an editor tab. */

@@ -75,8 +75,8 @@ def _number(statement: Statement, span: Span, unit: str, vocabulary: Vocabulary)
     quoted = _quoted_name(statement, span)
     is_dated = WORDS["dating"].before(subject, len(subject)) or WORDS["dating"].before(subject, len(subject) - 1)
     is_counted = after.keys[:1] and after.keys[0] in CLAIM_WORDS["counted"]
-    is_counted = is_counted or LIKENESS.match(line.text, span.end - line.start)
-    may_be_a_version = not (unit or is_port or is_dated or is_counted or "," in text) and relies_on(statement, span)
+    is_no_version = is_counted or LIKENESS.match(line.text, span.end - line.start)
+    may_be_a_version = not (unit or is_port or is_dated or is_no_version or "," in text) and relies_on(statement, span)
     is_floor = (
         after.keys[:1] == ("+",)
         or GRAMMAR["words.floor"].at(after.keys) > 0

@@ -186,6 +186,7 @@ RIVAL = "- Never use Flask.\n"
 )
 def test_a_kept_project_does_not_outlive_what_it_looked_at(tmp_path, change):
     build(tmp_path, UNLISTED)
+    (tmp_path / ".git/info").mkdir(exist_ok=True)  # a git without templates makes none
     kept = cache(Project)
     first = printed(tmp_path, kept)
     assert printed(tmp_path, kept) == first

@@ -132,7 +132,11 @@ def test_few_modules_can_start_a_program_or_reach_a_network():
 
 
 def test_git_that_runs_out_of_time_is_given_up_on(shop, monkeypatch):
-    def stall(process, _input=None, timeout=None):
+    communicate = subprocess.Popen.communicate
+
+    def stall(process, given=None, timeout=None):
+        if timeout is None:  # on Windows, the program that ends git
+            return communicate(process, given)
         process.stdin.close(), process.stdout.close(), process.stderr.close()
         assert timeout == TIME_LIMIT_SECONDS
         raise subprocess.TimeoutExpired("git", timeout)

@@ -193,9 +193,13 @@ class Editor {
   /** Runs a command from the palette, such as "Stilltrue: Copy Brief". */
   async palette(title) {
     await this.run("notifications.hideList");
-    await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(`>${title}`);
-    await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: title }).waitFor();
+    // An editor that is still opening takes the focus, which closes the palette.
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(`>${title}`, { timeout: 3000 });
+      const row = this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: title });
+      await row.waitFor({ timeout: 3000 });
+    });
     await this.page.keyboard.press("Enter");
   }
 

@@ -1,10 +1,14 @@
 """What the project has lived with for a while. That is counted in commits, so the clock changes nothing."""
 
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.background import is_in_a_bank, is_side_page
+from stilltrue.notes.model import Note, Progress, Reach, Role, Shape
 from stilltrue.repo.history import Commit
 from stilltrue.text.document import Location
 
 RECENT_COMMITS = 10
+MAX_EDITS_READ = 10
+MAX_IDLE_BOXES = 8
 
 
 def is_recent(snapshot: Snapshot, commit: Commit | None) -> bool:
@@ -27,6 +31,24 @@ def is_long_standing_code(snapshot: Snapshot, place: Location) -> bool:
         return False
     then = snapshot.repo.history.document_at(recent[-1][0].sha, place.path)
     return then is not None and place.document.line_text(place.line).strip() in then.text
+
+
+def is_left_behind(snapshot: Snapshot, note: Note) -> bool:
+    """True for a plan for one piece of work, a side page or a copied pack of rules that nobody keeps up."""
+    is_one_plan = note.role is Role.PLAN and is_in_a_bank(note) and "roadmap" not in note.path.lower()
+    is_in_a_pack = note.rulebook and note.path.partition("/rules/")[2].count("/") > 1
+    is_a_page = is_one_plan or is_in_a_pack or is_side_page(note)
+    if not (is_a_page or note.reach is Reach.WORK):
+        return False
+    # An agent that carries a long plan out seldom ticks it, and the plan's own steps move the files that it names.
+    boxes = [entry.progress for entry in note.entries if entry.progress_at and entry.shape is Shape.ITEM]
+    if note.reach is Reach.WORK and len(boxes) > MAX_IDLE_BOXES and Progress.DONE not in boxes:
+        return True
+    history = snapshot.repo.history
+    edits = [commit for commit, _ in history.commits_touching([note.path], MAX_EDITS_READ)]
+    if is_a_page and len({commit.date for commit in edits}) == 1:
+        return True
+    return bool(edits) and not is_recent(snapshot, edits[0]) and note.path not in snapshot.repo.change.paths
 
 
 def _recent(snapshot: Snapshot) -> list[tuple[Commit, list[str]]]:

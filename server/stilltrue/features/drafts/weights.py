@@ -11,6 +11,7 @@ from stilltrue.claims.citations import Relation
 from stilltrue.claims.scope import Scope
 from stilltrue.engine.code_verdicts import DECISION_DRIFT, Fault
 from stilltrue.engine.faults import correction
+from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import work
 from stilltrue.features.drafts.facts import Doubts, Fact, Topic
@@ -20,7 +21,6 @@ from stilltrue.features.drafts.statements import Candidate
 from stilltrue.features.drafts.wording import WORDS, note_line, sentence
 from stilltrue.notes.background import is_background
 from stilltrue.notes.model import Entry, Kind, Note, Progress, Role
-from stilltrue.rules.stale.records import is_left_behind
 from stilltrue.text.languages import language_of
 from stilltrue.text.prose import Prose
 

@@ -33,9 +33,10 @@ def weighed(snapshot: Snapshot, breaches: Iterable[Breach]) -> Iterator[Breach]:
             by_claim.setdefault(breach.claim, {}).setdefault(breach.cause, []).append(breach)
     for claim, by_cause in by_claim.items():
         trusted = (each for same in by_cause.values() for each in _trusted(snapshot, claim, same))
-        yield from _gathered(
-            snapshot, claim, [_lived_with(snapshot, _sparing_tools(snapshot, each)) for each in trusted]
-        )
+        kept = [_sparing_tools(snapshot, each) for each in trusted]
+        if kept and not (claim.is_exact or isinstance(claim, Version)) and has_long_stood(snapshot, claim.location):
+            kept = [_lived_with(snapshot, each) for each in kept]
+        yield from _gathered(snapshot, claim, kept)
 
 
 def doubts_about(claim: Claim) -> Doubts:
@@ -69,12 +70,9 @@ def _trusted(snapshot: Snapshot, claim: Claim, same: list[Breach]) -> Iterator[B
 
 def _lived_with(snapshot: Snapshot, breach: Breach) -> Breach:
     """Where a sentence and code have long stood side by side, the sentence was more often misread than ignored."""
-    claim = breach.claim
-    if claim.is_exact or isinstance(claim, Version) or not has_long_stood(snapshot, claim.location):
-        return breach
     if recent := [place for place in breach.places if not is_long_standing_code(snapshot, place)]:
         return replace(breach, places=recent)
-    return replace(breach, doubts=breach.doubts | {Doubt.NOT_KEPT, Doubt.LONG_STOOD})
+    return replace(breach, doubts=breach.doubts | {Doubt.LIVED_WITH})
 
 
 def _is_how_tests_fail(claim: Claim) -> bool:
@@ -107,7 +105,7 @@ def _gathered(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> Itera
         return
     # So much old code shows that a name was misread, and that a line in the body of a log was about one piece of work.
     if isinstance(claim, Name) or not (claim.in_title or claim.entry.note.role is Role.STANDING):
-        yield from (replace(each, doubts=frozenset({Doubt.NOT_KEPT, Doubt.LOCAL})) for each in breaches)
+        yield from (replace(each, doubts=each.doubts | {Doubt.WIDESPREAD}) for each in breaches)
         return
     firsts = [each.places[0] for each in old.values()]
     yield Breach(

@@ -6,13 +6,10 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Count, Figure, name_parts
 from stilltrue.claims.model import Claim
 from stilltrue.claims.references import SymbolReference, ValueReference, removed_paths
-from stilltrue.engine.recency import is_recent
+from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.background import is_in_a_bank, is_side_page
-from stilltrue.notes.model import Note, Part, Progress, Reach, Role, Shape
+from stilltrue.notes.model import Part, Role, Shape
 
-MAX_EDITS_READ = 10
-MAX_IDLE_BOXES = 8
 PASSAGES_OF_A_DECISION = 6
 
 
@@ -38,7 +35,7 @@ def _is_in_passing(claim: Claim) -> bool:
         return False
     earlier = sum(each.part is Part.BODY and each.prose.span.end < claim.span.start for each in entry.passages)
     is_a_detail = isinstance(claim, SymbolReference) and earlier > PASSAGES_OF_A_DECISION
-    return is_a_detail or not claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE))
+    return is_a_detail or Doubt.ASIDE in claim.doubts or (Doubt.LONG in claim.doubts and earlier > 0)
 
 
 def _is_a_reading(claim: Claim) -> bool:
@@ -49,24 +46,6 @@ def _is_a_reading(claim: Claim) -> bool:
     is_a_counter = any("version" in name_parts(name) for name in names)
     is_an_aside = Doubt.ASIDE in claim.doubts and not names and claim.location.text[0].isdigit()
     return isinstance(claim, Count) or is_a_counter or is_an_aside or not {"→", "->"}.isdisjoint(claim.sentence.keys)
-
-
-def is_left_behind(snapshot: Snapshot, note: Note) -> bool:
-    """True for a plan for one piece of work, a side page or a copied pack of rules that nobody keeps up."""
-    is_one_plan = note.role is Role.PLAN and is_in_a_bank(note) and "roadmap" not in note.path.lower()
-    is_in_a_pack = note.rulebook and note.path.partition("/rules/")[2].count("/") > 1
-    is_a_page = is_one_plan or is_in_a_pack or is_side_page(note)
-    if not (is_a_page or note.reach is Reach.WORK):
-        return False
-    # An agent that carries a long plan out seldom ticks it, and the plan's own steps move the files that it names.
-    boxes = [entry.progress for entry in note.entries if entry.progress_at and entry.shape is Shape.ITEM]
-    if note.reach is Reach.WORK and len(boxes) > MAX_IDLE_BOXES and Progress.DONE not in boxes:
-        return True
-    history = snapshot.repo.history
-    edits = [commit for commit, _ in history.commits_touching([note.path], MAX_EDITS_READ)]
-    if is_a_page and len({commit.date for commit in edits}) == 1:
-        return True
-    return bool(edits) and not is_recent(snapshot, edits[0]) and note.path not in snapshot.repo.change.paths
 
 
 def _is_said_to_be_gone(snapshot: Snapshot, claim: Claim, home: str) -> bool:

@@ -171,6 +171,27 @@ def test_look_ups_are_answered_in_the_next_question_until_the_last_round(shop):
     assert states(shop)["A basket"] == "cannot tell"
 
 
+@pytest.mark.parametrize(
+    ("later", "count"),
+    [(UPLOADS | {"wrong": "are kept", "reason": "Nothing is kept."}, 2), (BASKET, 1), ({"verdict": "cannot tell"}, 1)],
+)
+def test_a_fault_is_kept_while_the_rest_of_its_entry_is_looked_into(shop, later, count):
+    second = review(ALL | {"Uploads": UPLOADS | {"look": [{"search": "most_items"}]}})["questions"][0]["text"]
+    assert "is noted as false" in second
+    assert warnings() == BOTH
+    assert give(reply(second, {"Uploads": later}))["questions"] == []
+    assert (
+        len(
+            [
+                fault
+                for fault in CodeVerdicts(Project.open(shop).snapshot()).faults()
+                if "Uploads" in fault.entry.title.text
+            ]
+        )
+        == count
+    )
+
+
 def test_look_ups_reach_nothing_private(shop):
     (shop.parent / "outside.txt").write_text("beyond the root")
     (shop / "link.txt").symlink_to(shop.parent / "outside.txt")

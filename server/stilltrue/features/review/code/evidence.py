@@ -61,7 +61,10 @@ class Evidence:
         if entry.progress in (Progress.DONE, Progress.DROPPED):
             return []
         binds = entry.kind is Kind.DECISION or is_a_rule(entry)
-        return [self._on_text(text, passage, binds=binds) for passage in told for text in _statements(passage)]
+        wishes = [self._on_text(text, passage, binds=binds) for passage in told for text in _statements(passage)]
+        # What a decision is said to achieve in a folder can be broken too.
+        reasons = [each.prose.plain for each in entry.passages if binds and each.part is Part.REASON]
+        return wishes + [self._leads([], paths) for paths in map(_PATH.findall, reasons) if paths]
 
     def on_anchor(self, anchor: Record) -> Wishes:
         """What has become of the code that an earlier verdict rested on."""

@@ -49,6 +49,7 @@ class Asked:
 
     looks: tuple[LookUp, ...] = ()
     remark: str = ""
+    is_false: bool = False
 
 
 @dataclass(frozen=True)

@@ -103,7 +103,9 @@ class CodeReview(Review):
         rounds: dict[tuple[int, tuple[Hunk, ...] | None], dict[Entry, Asked]] = {}
         for each in waiting:
             for entry in self._material.verdicts.entries(*each.key)[:1]:
-                rounds.setdefault((each.round, each.part), {})[entry] = Asked(tuple(each.looks), each.remark)
+                rounds.setdefault((each.round, each.part), {})[entry] = Asked(
+                    tuple(each.looks), each.remark, each.is_false
+                )
         return [
             question
             for (number, part), asked in rounds.items()
@@ -175,7 +177,13 @@ class CodeReview(Review):
             include=self._include,
             base=self._base,
             entries=[
-                Open(key=key(entry), round=round_.number, looks=list(each.looks), part=round_.part)
+                Open(
+                    key=key(entry),
+                    round=round_.number,
+                    looks=list(each.looks),
+                    is_false=each.is_false,
+                    part=round_.part,
+                )
                 for entry, each in asked
             ],
             withdrawn=[

@@ -35,6 +35,7 @@ class Open(BaseModel):
     round: int = 1
     looks: list[LookUp] = []
     remark: str = ""
+    is_false: bool = False  # by an earlier round, which asked for look-ups about the rest of it
     part: tuple[tuple[str, int], ...] | None = None
 
 
@@ -101,6 +102,7 @@ def take(
         given.setdefault(number, [Judgement(id=number, verdict="cannot tell", weight=0)])
     dropped[Drop.MALFORMED] = sum(not 1 <= number <= len(sent.entries) for number in given)
     stored: dict[Entry, list[Record]] = {}
+    added_to: list[Entry] = []
     for number, asked in enumerate(sent.entries, 1):
         items = given.get(number, [])
         if not (entries := verdicts.entries(*asked.key)):
@@ -112,21 +114,25 @@ def take(
         remarks = [f"your last answer was dropped: {error}" for error in errors]
         false = [record for record in records if record["verdict"] == FALSE]
         # One that holds in part is not verified while a doubt about the rest is open.
-        kept = false or ([] if errors or looks else records[:1])
-        if not kept and items and asked.round >= ROUNDS and not any(isinstance(each, ChangedError) for each in errors):
+        kept = false or ([] if errors or looks or asked.is_false else records[:1])
+        is_final = asked.round >= ROUNDS and not any(isinstance(each, ChangedError) for each in errors)
+        if items and is_final and not (kept or asked.is_false):
             # Or every later review would pay for the same rounds again.
             kept = [verifier.record(entries[0], items[0].model_copy(update={"verdict": None, "on": []}))]
-        if kept:
-            if sent.base is None or false:
-                stored[entries[0]] = kept
-                tally.judged[asked.key] = kept[0]["verdict"]
-        elif asked.round < ROUNDS and (looks or remarks or sent.base is None):
+        if false or (kept and sent.base is None):
+            stored[entries[0]] = kept
+            tally.judged[asked.key] = kept[0]["verdict"]
+            # The review of a change does not look for an entry's other faults, so they stay.
+            added_to += entries[:1] if sent.base or asked.is_false else []
+        is_unsettled = not kept and (errors or not (sent.base or asked.is_false))
+        if asked.round < ROUNDS and (looks or is_unsettled):
+            remarks += [f"“{each['wrong']}” is noted as false; give only other faults" for each in false]
             update = {"round": asked.round + 1, "looks": [*asked.looks, *looks], "remark": "; ".join(remarks)}
-            tally.waiting.append(asked.model_copy(update=update))
+            tally.waiting.append(asked.model_copy(update={**update, "is_false": asked.is_false or bool(false)}))
     for number, reason in {each.id: each.reason for each in answer.rules}.items():
         if 1 <= number <= len(sent.withdrawn):
             tally.withdrawn.append(sent.withdrawn[number - 1].model_copy(update={"reason": mask(reason)}))
-    return _store(snapshot, verdicts, stored, adds=sent.base is not None), dropped
+    return _store(snapshot, verdicts, stored, added_to), dropped
 
 
 def _verified(
@@ -141,8 +147,10 @@ def _verified(
     return records, errors
 
 
-def _store(snapshot: Snapshot, verdicts: CodeVerdicts, stored: dict[Entry, list[Record]], *, adds: bool) -> list[Edit]:
-    """With `adds`, an entry keeps its other faults: the review of a change does not look for those."""
+def _store(
+    snapshot: Snapshot, verdicts: CodeVerdicts, stored: dict[Entry, list[Record]], added_to: list[Entry]
+) -> list[Edit]:
+    """The entries of `added_to` keep the faults that they have."""
     if not stored:
         return []
 
@@ -150,8 +158,7 @@ def _store(snapshot: Snapshot, verdicts: CodeVerdicts, stored: dict[Entry, list[
         return set(map(id, records))
 
     over = ids(record for entry in stored for record in verdicts.records_of(entry) if record["path"] == entry.note.path)
-    if adds:
-        over -= ids(each for entry in stored for each in verdicts.standing(entry) if each["verdict"] == FALSE)
+    over -= ids(each for entry in added_to for each in verdicts.standing(entry) if each["verdict"] == FALSE)
     # The record on an entry that has been edited is what makes it due, until it is judged again.
     awaited = ids(
         each for entry in filterfalse(stored.__contains__, snapshot.ledger.live) for each in verdicts.earlier(entry)

@@ -16,8 +16,8 @@ SUBJECT = "Hello"
 
 def test_a_folder_follows_its_files_but_for_the_empty_ones(tmp_path):
     build(tmp_path, MOVES)
-    history = Project(tmp_path).snapshot().repo.history
-    assert (history.successor("jobs"), history.successor("specs/changes")) == ("workers", None)
+    moves = Project(tmp_path).snapshot().repo.moves
+    assert (moves.successor("jobs"), moves.successor("specs/changes")) == ("workers", None)
 
 
 WORDS = """

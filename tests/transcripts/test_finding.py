@@ -52,7 +52,7 @@ def test_worktrees_are_told_apart(home, root):
 
 
 def test_a_nested_repository_is_its_own_workspace(home, root):
-    (root / "other/.git").mkdir(parents=True)
+    (root / "other/.git/objects").mkdir(parents=True)
     Claude(home, root / "other").turn()
     assert found(root) == []
 

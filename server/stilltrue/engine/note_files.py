@@ -19,6 +19,7 @@ from stilltrue.notes.discovery import (
 )
 from stilltrue.notes.model import Note, Reach
 from stilltrue.repo.facts import Repo
+from stilltrue.repo.git import is_top
 from stilltrue.repo.history import Commit
 from stilltrue.repo.listing import is_out_of_reach, is_vendored
 from stilltrue.repo.tree import Tree
@@ -105,7 +106,7 @@ class NoteFiles:
             return real
         # What lies in a submodule or a nested repository is somebody else's.
         folders = (real[:end] for end, character in enumerate(real) if character == "/")
-        return real if tree.on_disk(real) and not any(tree.on_disk(f"{each}/.git") for each in folders) else None
+        return real if tree.on_disk(real) and not any(is_top(tree.root / each) for each in folders) else None
 
     def _is_recent(self, path: str) -> bool:
         tree = self._tree

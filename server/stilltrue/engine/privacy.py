@@ -11,6 +11,7 @@ from pathlib import Path
 from stilltrue.engine.agent_memory import is_outside
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Note
+from stilltrue.repo.git import is_top
 from stilltrue.repo.listing import ignored_by
 from stilltrue.text.gaps import git_failure
 
@@ -60,7 +61,7 @@ def _own_rules(root: Path) -> list[Path]:
     """The usual places of the ignore rules that a user keeps out of the repository."""
     settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     places = (root / ".git/info/exclude", settings / "git/ignore")
-    return [place for place in places if (root / ".git").exists() and os.access(place, os.R_OK)]
+    return [place for place in places if is_top(root) and os.access(place, os.R_OK)]
 
 
 class _View(Snapshot):

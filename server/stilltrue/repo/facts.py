@@ -7,6 +7,7 @@ from stilltrue.repo.code import Code
 from stilltrue.repo.code.source import forget_trees
 from stilltrue.repo.history import History
 from stilltrue.repo.manifests import Manifests
+from stilltrue.repo.moves import Moves
 from stilltrue.repo.tree import Tree
 
 
@@ -29,6 +30,10 @@ class Repo:
     @cached_property
     def history(self) -> History:
         return History(self.tree)
+
+    @cached_property
+    def moves(self) -> Moves:
+        return Moves(self.tree, self.history)
 
     @cached_property
     def manifests(self) -> Manifests:

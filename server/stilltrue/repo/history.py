@@ -1,11 +1,9 @@
 """What git remembers. Every answer is empty where git, or the object that it needs, is missing."""
 
-import posixpath
 import re
 import sys
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
@@ -26,13 +24,8 @@ from stilltrue.text.gaps import Cause
 
 __all__ = ["Commit", "History"]
 
-_LARGE_ENDINGS = (".mp4", ".mov", ".webm", ".mp3", ".wav", ".gif", ".png", ".jpg", ".pdf", ".zip", ".gz", ".bin", ".db")
-_SMALL_FILE = 2000
 _MAX_COMMITS_FOLLOWED = 200  # when HEAD has moved further, git is asked afresh
 _REVISIONS_AT_ONCE = 16
-_MAX_FILES_COMPARED = 20
-# Git takes any two empty files for one that moved.
-_OFTEN_EMPTY = ("/.gitkeep", "/.keep", "/__init__.py")
 _WITH_PATHS = ("-z", "--format=%x01%H %at %s", "--name-only", "--no-renames", "--relative")
 _BLAME_HEAD = re.compile(rb"([0-9a-f]{40,64}) \d+ \d+")
 _PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)\b|^Merged PR (\d+)\b|\(#(\d+)\)$")
@@ -92,18 +85,11 @@ class History:
 
     def departure(self, path: str) -> Commit | None:
         """The commit that last took a file away, or the last file of a folder."""
-        gone = (self._timeline.departures.get(path), *self._timeline.departures_below(path).values())
+        gone = (self._timeline.departures.get(path), *self.departures_below(path).values())
         return max(filter(None, gone), key=lambda commit: commit.time, default=None)
 
-    def successor(self, path: str) -> str | None:
-        """Where a file or folder that is gone went, through every rename. None if it was deleted in the end."""
-        seen = set()
-        while path not in self._tree.listing and path not in seen:
-            seen.add(path)
-            if (moved := self._next_name(path)) is None:
-                return None
-            path = moved
-        return path if path in self._tree.listing else None
+    def departures_below(self, folder: str) -> dict[str, Commit]:
+        return self._timeline.departures_below(folder)
 
     def expect(self, words: Iterable[str]) -> None:
         """Reading old files is most of a search, so these words will be looked for along with the next one."""
@@ -127,7 +113,7 @@ class History:
         if commit is None:
             return sorted(self._tree.listing.files - self.files_at(self._tree.head or "").files)
         asked = ("--diff-filter=A", f"{commit.sha}^!", "--")
-        return [path for _, paths in _with_paths(self._ask("log", *_WITH_PATHS, *asked)) for path in paths]
+        return [path for _, paths in _with_paths(self.ask("log", *_WITH_PATHS, *asked)) for path in paths]
 
     def last_change_of(self, text: str, paths: Iterable[str], *, after: str | None = None) -> Commit | None:
         """The newest commit that added or removed the text in those files, and left it as it is today."""
@@ -199,6 +185,11 @@ class History:
         """A JSON value that depends only on the commits that its name gives. It is kept on disk too."""
         return self._table("history").get(name, compute)
 
+    def ask(self, command: str, *args: str) -> str:
+        """Git's answer about a named commit."""
+        git = self._tree.git
+        return str(self.remembered("\0".join((command, *args)), lambda: (git and git.text(command, *args)) or ""))
+
     def ask_ahead(self, name: Hashable, ask: Callable[[], object]) -> None:
         """Run questions in the background, once for each name. Whoever asks them later gets the answers, or waits."""
         if self._tree.head:
@@ -241,10 +232,6 @@ class History:
             counts = self._old_words(git, whole=False).counts(text, blobs) if git else {}
             yield from ((at, counts.get(new, 0)) for at, old, new in some if counts.get(old) != counts.get(new))
 
-    def _ask(self, command: str, *args: str) -> str:
-        git = self._tree.git
-        return str(self.remembered("\0".join((command, *args)), lambda: (git and git.text(command, *args)) or ""))
-
     def _until_touched(
         self, what: str, paths: tuple[str, ...], ask: Callable[[Git, str], Any], spare: Git | None = None
     ) -> Any:
@@ -264,67 +251,6 @@ class History:
                 if not (spare and spare.failures):
                     table.put(key, [head, answer])
         return answer
-
-    def _next_name(self, path: str) -> str | None:
-        head, commit = self._tree.head, None
-        if head and path in self.files_at(head):
-            renames = self._uncommitted_renames
-        elif commit := self.departure(path):
-            # Git would read every film and archive of the commit to compare it, and a clone may lack the largest.
-            is_text = path in self._timeline.departures and not path.lower().endswith(_LARGE_ENDINGS)
-            others = [f":(exclude,icase)*{ending}" for ending in _LARGE_ENDINGS if is_text]
-            listing = ("-z", "--format=", "--name-status", "-M", "--relative")
-            renames = _renames(self._ask("show", *listing, commit.sha, "--", *others))
-        else:
-            return None
-        if path in renames:
-            return renames[path]
-        if rewritten := self._rewritten_as(path, commit, renames.values()):
-            return rewritten
-        # A folder went where most of its files did.
-        inside = [
-            (old.removeprefix(path), new)
-            for old, new in renames.items()
-            if old.startswith(f"{path}/") and not old.endswith(_OFTEN_EMPTY)
-        ]
-        folders = Counter(new.removesuffix(rest) for rest, new in inside if new.endswith(rest))
-        gone = (old for old, when in self._timeline.departures_below(path).items() if when == commit)
-        total = sum(not old.endswith(_OFTEN_EMPTY) for old in gone) if commit else len(inside)
-        return next((folder for folder, count in folders.most_common(1) if count * 2 > total), None)
-
-    def _rewritten_as(self, path: str, commit: Commit | None, taken: Collection[str]) -> str | None:
-        """Git compares whole lines, so it loses a small file that was moved and edited. Its words still tell."""
-        name, ending = posixpath.basename(path), posixpath.splitext(path)[1]
-        if not ending or path.endswith(_OFTEN_EMPTY):
-            return None
-        old = self.document_at(f"{commit.sha}^" if commit else self._tree.head or "", path)
-        if old is None or len(old.text) > _SMALL_FILE:
-            return None
-        from rapidfuzz.fuzz import ratio
-
-        added = [each for each in self.added_in(commit) if each.endswith(ending) and each not in taken]
-        added = ([each for each in added if posixpath.basename(each) == name] or added)[:_MAX_FILES_COMPARED]
-        new = self.documents_at([(commit.sha, each) for each in added]) if commit else map(self._tree.read, added)
-        words = re.findall(r"\w+", old.text)
-        alike = [
-            each.path
-            for each in new
-            if each and words
-            if ratio(words, re.findall(r"\w+", each.text)) >= (60 if posixpath.basename(each.path) == name else 80)
-        ]
-        return alike[0] if len(alike) == 1 else None
-
-    @cached_property
-    def _uncommitted_renames(self) -> dict[str, str]:
-        """Those that are staged, and files that turned up elsewhere under the same name."""
-        git, head, listing = self._tree.git, self._tree.head, self._tree.listing
-        if git is None or head is None:
-            return {}
-        committed = self.files_at(head)
-        new = PathIndex(listing.files - committed.files)
-        same_name = {path: new.named(path.rpartition("/")[2]) for path in committed.files - listing.files}
-        staged = git.text("diff", "--cached", "-z", "--name-status", "-M", "--relative", head, "--")
-        return {old: found[0] for old, found in same_name.items() if len(found) == 1} | _renames(staged or "")
 
     def _blame(self, path: str, spare: Git | None = None) -> dict[str, list[tuple[int, str, int]]]:
         def ask(git: Git, head: str) -> object:
@@ -366,15 +292,6 @@ def _commit(line: str) -> Commit:
 def _with_paths(output: str) -> list[tuple[Commit, list[str]]]:
     records = (entry.split("\0") for entry in output.split("\x01")[1:])
     return [(_commit(head), [path.lstrip("\n") for path in paths if path]) for head, *paths in records]
-
-
-def _renames(name_status: str) -> dict[str, str]:
-    renames, fields = {}, iter(name_status.strip("\n\0").split("\0"))
-    for status in fields:
-        path = next(fields, "")
-        if status.startswith("R"):
-            renames[path] = next(fields, "")
-    return renames
 
 
 def _blamed_lines(porcelain: bytes) -> dict[str, list[tuple[int, str, int]]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from stilltrue.repo.git import Git
+from stilltrue.repo.git import Git, is_top
 from stilltrue.repo.stamps import Watch
 from stilltrue.text.gaps import Cause, Gap, collecting, record, unread
 from stilltrue.text.plurals import counted
@@ -141,9 +141,7 @@ def walk(root: Path, folder: str = "") -> Iterator[str]:
 
     for parent, folders, files in os.walk(root / folder, onerror=on_error):
         here = Path(parent)
-        folders[:] = sorted(
-            name for name in folders if name not in _WORDS["installed"] and not os.path.lexists(here / name / ".git")
-        )
+        folders[:] = sorted(name for name in folders if name not in _WORDS["installed"] and not is_top(here / name))
         prefix = "" if here == root else f"{here.relative_to(root).as_posix()}/"
         yield from (prefix + name for name in sorted(files))
         if (count := count + len(files)) > MAX_WALKED_FILES:

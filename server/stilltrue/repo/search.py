@@ -10,9 +10,9 @@ _MAX_WORDS_OF_A_FULL_TABLE = 3000
 
 class Search:
     def __init__(self, words: Iterable[str]) -> None:
+        """An empty word is never found."""
         from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-        """An empty word is never found."""
         self.words = list(filter(None, words))
         kind = Implementation.DFA if len(self.words) <= _MAX_WORDS_OF_A_FULL_TABLE else None
         self._automaton = BytesAhoCorasick(map(utf8, self.words), implementation=kind)

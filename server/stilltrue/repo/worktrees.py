@@ -4,11 +4,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from stilltrue.repo.git import is_top, top_of
+
 
 def other_worktrees(root: Path) -> list[Path]:
     """The same folder in each other worktree. `root` has its links resolved, and may lie below the top."""
-    top = next((folder for folder in (root, *root.parents) if git_folder(folder)), root)
-    if (common := shared_folder(root)) is None:
+    if (top := top_of(root)) is None or (common := shared_folder(top)) is None:
         return []
     links = [common, *(_pointer(file) for file in sorted(common.glob("worktrees/*/gitdir")))]
     tops = (link.parent for link in links if link and link.name == ".git" and link.parent != top)
@@ -17,12 +18,14 @@ def other_worktrees(root: Path) -> list[Path]:
 
 def shared_folder(root: Path) -> Path | None:
     """The git folder that all worktrees have in common."""
-    own = next(filter(None, map(git_folder, (root, *root.parents))), None)
+    own = git_folder(top_of(root) or root)
     return own and (_pointer(own / "commondir") or own)
 
 
 def git_folder(folder: Path) -> Path | None:
     """None unless the folder is the top of a worktree."""
+    if not is_top(folder):
+        return None
     marker = folder / ".git"
     return marker if os.path.isdir(marker) else _pointer(marker)  # noqa: PTH112 (Path.is_dir raises if denied)
 

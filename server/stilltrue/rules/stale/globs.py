@@ -32,7 +32,7 @@ def found_files(snapshot: Snapshot, scopes: Scopes, at: Location) -> bool:
 def moved_to(snapshot: Snapshot, folder: str, head: str) -> str | None:
     """Where the fixed part of a glob went, spelt as the glob spells it."""
     for base in dict.fromkeys((folder, "")) if head.strip("/") else ():
-        if new := snapshot.repo.history.successor(base + head.strip("/")):
+        if new := snapshot.repo.moves.successor(base + head.strip("/")):
             return head.replace(head.strip("/"), new.removeprefix(base).rstrip("/"), 1)
     return None
 

@@ -91,14 +91,14 @@ class Settings:
 
     def earlier(self, settings: list[Setting], commit: str) -> Iterator[tuple[Setting, Assignment]]:
         """Each with what it was at the commit, if it can be told from the others of its name."""
-        tree, history = self._snapshot.tree, self._snapshot.repo.history
+        tree, history, moves = self._snapshot.tree, self._snapshot.repo.history, self._snapshot.repo.moves
         paths = tuple(sorted({each.path for each in settings}))
 
         def read() -> dict[str, Document]:
             found = {each.path: each for each in history.documents_at([(commit, path) for path in paths])}
             for path in (path for path in paths if path not in found):
                 namesakes = history.departed.named(path.rpartition("/")[2])[:3]
-                moved = (history.document_at(commit, old) for old in namesakes if history.successor(old) == path)
+                moved = (history.document_at(commit, old) for old in namesakes if moves.successor(old) == path)
                 if old_document := next(filter(None, moved), None):
                     found[path] = old_document
             return found

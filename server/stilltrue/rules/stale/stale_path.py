@@ -137,7 +137,7 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     known = next(filter(None, (resolve(claim, history.files_at(each)) for each in witnesses(snapshot, claim))), None)
     old = uncommitted or known or departed
     commit = None if uncommitted else history.departure(old)
-    new = history.successor(old)
+    new = snapshot.repo.moves.successor(old)
     note = claim.entry.note
     is_spelt_out = "/" in claim.path.strip("/")
     was_there = bool(known) or (

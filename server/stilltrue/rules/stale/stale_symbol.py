@@ -98,7 +98,7 @@ def _ask_ahead(snapshot: Snapshot) -> None:
 
 
 def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
-    name, history, head = claim.name, snapshot.repo.history, snapshot.tree.head or ""
+    name, head = claim.name, snapshot.tree.head or ""
     homes = ((commit, _home(snapshot, claim, commit)) for commit in witnesses(snapshot, claim))
     commit, home = next((pair for pair in homes if pair[1]), ("", None))
     # A settings class reads MAX_AGE into `max_age`.
@@ -112,7 +112,7 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     if last_home and (today := snapshot.tree.read(last_home)) and _defines(today, name):
         return None
     home = last_home or home
-    paths = list(dict.fromkeys([home, history.successor(home) or home]))
+    paths = list(dict.fromkeys([home, snapshot.repo.moves.successor(home) or home]))
     when = departure(snapshot, name, paths, in_head=last_home is not None, after=commit)
     is_any_key = _is_data(home) and not _is_distinct(name)  # one service gone and one network added are no rename
     new = None if when.in_merge or is_any_key else new_name(snapshot, name, paths, when.commit, definition_in)

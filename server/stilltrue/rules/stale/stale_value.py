@@ -110,7 +110,9 @@ def _was_true(snapshot: Snapshot, claim: ValueReference, homes: set[str]) -> boo
         return [(at.path, value) for at, value in _values(filter(None, sources), name)]
 
     then, said = snapshot.tree.memo.get(("values at", commit, name), (history.depth, paths), read), literal(claim.value)
-    return any(value == said and (_stands_alone(claim) or history.successor(path) in homes) for path, value in then)
+    return any(
+        value == said and (_stands_alone(claim) or snapshot.repo.moves.successor(path) in homes) for path, value in then
+    )
 
 
 def _stands_alone(claim: ValueReference) -> bool:

@@ -27,7 +27,9 @@ class Moves:
         while path not in self._tree.listing and path not in seen:
             seen.add(path)
             if (moved := self._next_name(path)) is None:
-                return None
+                # Git shows no rename where a folder stood in two letter cases for a while.
+                namesakes = self._tree.listing.named(path.rpartition("/")[2])
+                return next((each for each in namesakes if each.lower() == path.lower()), None)
             path = moved
         return path if path in self._tree.listing else None
 

@@ -13,18 +13,21 @@ from stilltrue.language.narration import tense
 from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Role, Shape
 from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.text.document import Span
-from stilltrue.text.prose import Prose
+from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.spelling import is_count
 
 _OPEN_PARTS = (Part.BODY, Part.FUTURE, Part.FILES)
 _NAMED = re.compile(r"\b(?:PR|(?i:pull request)) ?#?(\d{1,9})\b")
 _NUMBER = re.compile(r"\b(\d{1,9})\b")
+_SIGNATURE = re.compile(r"(?:\w+(?:\.|::))?(\w{3,})\(.*|([A-Z][a-z]+[A-Z]\w+)")
 _TITLE = re.compile(r"\([^()]*\)")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Errand(Observation):
     files: tuple[str, ...]  # to create
+    named_files: tuple[str, ...]  # for any purpose
+    name: str | None  # of a function or type to write
     only_creates: bool  # the verb is "create", which cannot mean an edit
     pull_requests: tuple[int, ...]  # to merge
     tag: str | None
@@ -94,13 +97,16 @@ def _errands(entry: Entry) -> Iterator[Errand]:
         sentence = entry.title.sentences[0]
         length = WORDS["tag_verbs"].at(sentence.keys)
         tag = sentence.tokens[length].text if 0 < length < len(sentence.tokens) else None
-        files, numbers = _created(sentence), _merged(sentence.keys)
-        if files or numbers or tag:
+        named_files = tuple(path.removeprefix("./") for path, _ in paths_in(sentence))
+        numbers, name = _merged(sentence.keys), _to_write(sentence)
+        if named_files or name or numbers or tag:
             yield Errand(
                 entry=entry,
                 span=sentence.span,
                 sentence=sentence,
-                files=files,
+                files=_created(sentence),
+                named_files=named_files,
+                name=name,
                 only_creates=sentence.keys[0] == "create",
                 pull_requests=numbers,
                 tag=tag,
@@ -124,6 +130,16 @@ def _created(sentence: Prose) -> tuple[str, ...]:
         if (follows_verb and not is_put_somewhere) or WORDS["new_marks"].at(after):
             created.append(path.removeprefix("./"))
     return tuple(created)
+
+
+def _to_write(sentence: Prose) -> str | None:
+    """In "Implement `save()`", and in a list of bare signatures. A plain word without brackets may be anything."""
+    index = next((index for index, token in enumerate(sentence.tokens) if token.kind is TokenKind.CODE), None)
+    if index is None or not (found := _SIGNATURE.fullmatch(sentence.tokens[index].text)):
+        return None
+    verb, *rest = sentence.keys[:index] or ("",)
+    is_its_object = verb in WORDS["creations"] and all(key in ("a", "an", "the", "new") for key in rest)
+    return found[1] or found[2] if is_its_object or (not verb and found[1]) else None
 
 
 def _merged(keys: tuple[str, ...]) -> tuple[int, ...]:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import islice
 
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.repo.code import Source
+from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.code.blanking import blank
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, SETTINGS_ENDINGS, declaration
 from stilltrue.repo.code.mentions import is_used
@@ -16,6 +17,7 @@ from stilltrue.text.document import Document, Span
 
 # Lock files and recordings are large, and define nothing.
 _NO_SETTINGS = re.compile(r"test.*/|fixtures/|lock")
+_WRITTEN = (SymbolKind.FUNCTION, SymbolKind.METHOD, SymbolKind.CLASS, SymbolKind.TYPE)
 
 
 def files_with(snapshot: Snapshot, word: str, commit: str, *, settings: bool = False) -> list[str]:
@@ -46,6 +48,14 @@ def definition_in(document: Document, name: str) -> Span | None:
     return Span(*named.span(named.lastindex or 0)) if named and is_own else None
 
 
+def only_definition(snapshot: Snapshot, name: str) -> tuple[Source, Definition] | None:
+    """Of a function or type that the project's own code, tests aside, defines just once."""
+    code = snapshot.repo.code
+    sources = code.sources(path for path in code.corpus.naming(name) if not is_test(path))
+    found = list(islice(((source, each) for source in sources for each in source.definitions_of(name)), 2))
+    return found[0] if len(found) == 1 and found[0][1].kind in _WRITTEN else None
+
+
 def likely_unused(snapshot: Snapshot, names: Collection[str]) -> set[str]:
     """A quick first pass, which parses nothing and leaves test data out."""
     return snapshot.absent_names(names, test_data=False, holds=_uses)
@@ -59,8 +69,14 @@ def unused(snapshot: Snapshot, names: Collection[str]) -> set[str]:
     }
 
 
+def is_sample_of_variables(path: str) -> bool:
+    return path.rpartition("/")[2].startswith((".env.example", ".env.sample", ".env.template"))
+
+
 def _uses(name: bytes, path: str, content: bytes) -> bool:
-    return is_used(name, path, content, in_a_test=_has_idle_strings(path, name.decode()))
+    return not is_sample_of_variables(path) and is_used(
+        name, path, content, in_a_test=_has_idle_strings(path, name.decode())
+    )
 
 
 def _has_idle_strings(path: str, name: str) -> bool:

@@ -58,7 +58,7 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
             rule=rule,
             doubts=first.doubts,
             message=first.message + (f" The same goes for {others} more." if others else ""),
-            advice="Update the note, unless the repository is what is wrong.",
+            advice="Update the note, or the repository.",
             at=first.claim.location,
             key=(first.cause,),
             related=(

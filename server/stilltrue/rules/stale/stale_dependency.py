@@ -15,6 +15,9 @@ listed it while the line stood, and now no manifest, import or settings file of 
 reported once another's lock file has replaced its own. Databases, hosts and other services are left alone, since they
 need no package.
 
+A tool that a note about today names is gone when a settings file or workflow of that name, such as `netlify.toml`, was
+deleted after the line was written, and only prose still names it.
+
 ## Fixes
 
 - **Remove** the line, strike it through, or mark the decision as superseded.
@@ -33,6 +36,7 @@ from stilltrue.notes.model import Role
 from stilltrue.repo.past_manifests import manifests_at, past_packages
 from stilltrue.rules.stale.programs import replaced_manager
 from stilltrue.rules.stale.reporting import Stale, can_judge, departure, stale_findings, stood_before, witness
+from stilltrue.rules.stale.tools import departed_tools
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -58,7 +62,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         is_ours = tool and tool.kind in (Kind.LIBRARY, Kind.TOOL) and snapshot.vocabulary.is_own(tool)
         if tool and is_ours and not dependency_on(tool, manifests):
             places.append(_stale(snapshot, run, tool))
-    yield from stale_findings(snapshot, RULE.name, filter(None, places))
+    yield from stale_findings(snapshot, RULE.name, [*filter(None, places), *departed_tools(snapshot)])
 
 
 def _stale(snapshot: Snapshot, claim: Uses | Invocation, technology: Technology) -> Stale | None:

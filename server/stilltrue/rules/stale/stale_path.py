@@ -55,7 +55,7 @@ from stilltrue.engine.agent_memory import is_outside
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
-from stilltrue.notes.model import Reach, Role, Shape
+from stilltrue.notes.model import Progress, Reach, Role, Shape
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.history import Commit
 from stilltrue.rules.stale.denials import disproved_denials
@@ -143,9 +143,11 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     was_there = bool(known) or (
         note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit))
     )
-    if not was_there and describes_today(claim):
+    if not was_there and (describes_today(claim) or claim.entry.progress is Progress.OPEN):
         # Many folders end in `domain/models/`.
-        is_that_one = is_spelt_out and (old in candidates(claim) or old in history.departed.files)
+        is_that_one = (
+            is_spelt_out and describes_today(claim) and (old in candidates(claim) or old in history.departed.files)
+        )
         was_there = (is_that_one and new is not None) or _is_still_counted_on(snapshot, claim, old, commit)
     if not was_there:
         return None

@@ -18,10 +18,13 @@ the opening of its decision count.
 | name | counts as defined if |
 |---|---|
 | in code | a parser finds its definition. In other languages, such as C, Kotlin or Swift, a line has the shape of one |
-| an environment variable | code read it. It is still there if a settings class has it in lower case |
+| an environment variable | code read it. It is still there if a settings class has it in lower case. |
 | a key | a YAML, TOML, JSON or INI file had it, and the sentence names that file or the key is of several words |
 
-A name that a sentence puts in a file is reported too, once its definition has moved from there to another.
+A line in `.env.example` keeps a variable only if a library or a container may read it.
+
+A name that a sentence puts in a file is reported too, once its definition has moved from there to another. So is
+a call with more arguments than the project's one function of that name takes, in a note about today.
 
 ## Fixes
 
@@ -41,12 +44,13 @@ from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Role
 from stilltrue.repo.code import SymbolKind
-from stilltrue.repo.code.declarations import SETTINGS_ENDINGS
+from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, SETTINGS_ENDINGS
 from stilltrue.repo.code.mentions import is_mentioned
 from stilltrue.repo.manifests import is_manifest
 from stilltrue.repo.search import utf8
+from stilltrue.rules.stale.calls import impossible_calls
 from stilltrue.rules.stale.moved_names import moved_names
-from stilltrue.rules.stale.name_lookup import definition_in, files_with, likely_unused, unused
+from stilltrue.rules.stale.name_lookup import definition_in, files_with, is_sample_of_variables, likely_unused, unused
 from stilltrue.rules.stale.renames import new_name
 from stilltrue.rules.stale.reporting import Stale, can_judge, departure, stale_findings, witnesses
 from stilltrue.store.cache import digest
@@ -63,7 +67,8 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     places = [stale for claim in suspects if (stale := _stale(snapshot, claim))]
     gone = unused(snapshot, {place.cause for place in places})
     moved = (place for place in moved_names(snapshot) if place.cause not in gone)
-    return stale_findings(snapshot, RULE.name, [*(place for place in places if place.cause in gone), *moved])
+    places = [place for place in places if place.cause in gone]
+    return stale_findings(snapshot, RULE.name, [*places, *moved, *impossible_calls(snapshot)])
 
 
 def _holders(snapshot: Snapshot, name: str, commit: str) -> list[str]:
@@ -124,10 +129,22 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     twin = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
     is_a_field = name[0].islower() and twin != name and _is_setting(snapshot, twin)
     doubts = Doubt.FOREIGN.when(not can_judge(claim)) | Doubt.MAY_BE_ELSEWHERE.when(is_a_field)
+    doubts |= Doubt.MAY_BE_ELSEWHERE.when(_may_be_read_by_a_library(snapshot, name, home))
     doubts |= Doubt.EXAMPLE.when(claim.shows_naming) | Doubt.RECORD.when(
         claim.entry.note.role is Role.LOG and is_test(home)
     )
     return Stale(claim, name, message, doubts, event=f"{home} {when}", home=home)
+
+
+def _may_be_read_by_a_library(snapshot: Snapshot, name: str, home: str) -> bool:
+    """For a variable that a sample of the environment still lists. An SDK or a container reads its own."""
+    if not _VARIABLE.fullmatch(name) or snapshot.absent_names([name]):
+        return False
+    owner = name.partition("_")[0].lower()
+    packages = (re.sub(r"[\W_]", "", each.name.lower()) for each in snapshot.repo.manifests.dependencies)
+    is_known = snapshot.vocabulary.named(owner) is not None or any(owner in each for each in packages)
+    samples = (snapshot.tree.read(path) for path in snapshot.tree.listing.files if is_sample_of_variables(path))
+    return (is_known or not home.endswith(PROGRAM_ENDINGS)) and any(each and name in each.text for each in samples)
 
 
 def _holds(snapshot: Snapshot, path: str, name: str) -> bool:

@@ -13,6 +13,8 @@ The next session does it again.
 One of these, from the local history alone:
 
 - the task is to create files, and all of them are committed and not empty;
+- it is to write a function or type, or is only its signature, and that was committed later and is no stub;
+- it is the first to name a file that was committed later, in a plan where no box is ever ticked;
 - it is to merge or review a pull request, and a merge or squash of that number is in the history;
 - it is to make a tag that exists.
 
@@ -27,6 +29,7 @@ such as a definition of done, are passed over. `done_when` is never run.
 - **Change** a status cell to "merged", or **strike** the sentence through.
 """
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -35,8 +38,14 @@ from stilltrue.engine.finding import Finding, Fix, Related, Rule
 from stilltrue.engine.marking import set_progress, strike
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Entry, Note, Progress, Shape
+from stilltrue.repo.code.languages import language_for
+from stilltrue.rules.stale.name_lookup import definition_in, files_with, only_definition
 from stilltrue.text.edits import Edit
 from stilltrue.text.plurals import counted
+
+_UNFINISHED = re.compile(
+    r"(?i:todo|not.?implemented|unimplemented|stub|placeholder)|FIXME|(?:\bpass|\.\.\.|\{\s*\})\s*\Z"
+)
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -46,11 +55,18 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         by_note.setdefault(errand.entry.note, []).append(errand)
     for note, errands in by_note.items():
         unfinished = {entry.parent for entry in note.entries if entry.progress is Progress.OPEN}
+        is_kept_up = any(entry.progress is Progress.DONE and entry.shape is not Shape.HEADING for entry in note.entries)
+        # Where no box is ever ticked, the first task to name a file that came later is taken to have made it.
+        first = {path: each for each in reversed(errands) for path in each.named_files if not is_kept_up}
         finished = [
-            (each.entry, proof) for each in errands if (proof := _proof(snapshot, each, each.entry in unfinished))
+            (each.entry, proof)
+            for each in errands
+            if (
+                proof := _merged_or_tagged(snapshot, each)
+                or (each.entry not in unfinished and _made(snapshot, each, first))
+            )
         ]
         # A plan that is never ticked is one fault, however many boxes it has.
-        is_kept_up = any(entry.progress is Progress.DONE and entry.shape is not Shape.HEADING for entry in note.entries)
         for group in [[each] for each in finished] if is_kept_up or not finished else [finished]:
             (task, proof), *rest = group
             more = f" The same goes for {counted(len(rest), 'more task')}." if rest else ""
@@ -90,28 +106,51 @@ def _say_merged(claim: Unmerged) -> Iterator[Fix]:
         yield Fix("Strike the sentence through", strike(entry, claim.sentence.span))
 
 
-def _proof(snapshot: Snapshot, errand: Errand, has_open_steps: bool) -> str | None:
+def _merged_or_tagged(snapshot: Snapshot, errand: Errand) -> str | None:
     history = snapshot.repo.history
     merges = [history.merged_pull_requests.get(number) for number in errand.pull_requests]
     if merges and all(merges):
         return f"pull request #{errand.pull_requests[0]} was merged in {merges[0]}"
-    if errand.tag and errand.tag in history.tags:
-        return f"the tag `{errand.tag}` exists"
-    return _created(snapshot, errand) if errand.files and not has_open_steps else None
+    return f"the tag `{errand.tag}` exists" if errand.tag and errand.tag in history.tags else None
 
 
-def _created(snapshot: Snapshot, errand: Errand) -> str | None:
-    committed, created = snapshot.repo.history.files_at(snapshot.tree.head or ""), errand.files
-    found = [committed.ending_with(path) if "/" in path else [path] * (path in committed.files) for path in created]
-    documents = [snapshot.tree.read(paths[0]) if len(paths) == 1 else None for paths in found]
-    if not all(document and document.text.strip() for document in documents):
+def _made(snapshot: Snapshot, errand: Errand, first: dict[str, Errand]) -> str | None:
+    if errand.name and not errand.files:
+        return _defined(snapshot, errand, errand.name)
+    files = errand.files or tuple(path for path in errand.named_files if first.get(path) is errand)
+    found = [_committed(snapshot, path) for path in files]
+    if not files or not all(found):
         return None
-    # A file that was there before the task was written is not what the task creates.
+    # What was there before the task was written is not what the task creates.
+    written, history = snapshot.repo.history.written_in(errand.entry.location), snapshot.repo.history
+    earlier = history.files_at(f"{written.sha}{'^' * bool(errand.files)}" if written else snapshot.tree.head or "")
+    if not (errand.only_creates and errand.files) and any(path.rstrip("/") in earlier for path in found):
+        return None
+    shown = [path if path.endswith("/") else spelt for path, spelt in zip(found, files, strict=True)]
+    return f"{' and '.join(f'`{path}`' for path in shown)} {'is' if len(files) == 1 else 'are'} committed"
+
+
+def _committed(snapshot: Snapshot, path: str) -> str:
+    """The file, if it is not empty, or the folder that a planned module came to be."""
+    committed = snapshot.repo.history.files_at(snapshot.tree.head or "")
+    found = committed.ending_with(path) if "/" in path else [path] * (path in committed.files)
+    if not found and "/" in path and language_for(path) and (folder := path.rpartition(".")[0]) in committed.folders:
+        return f"{folder}/"
+    document = snapshot.tree.read(found[0]) if len(found) == 1 else None
+    return found[0] if document and document.text.strip() else ""
+
+
+def _defined(snapshot: Snapshot, errand: Errand, name: str) -> str | None:
     written = snapshot.repo.history.written_in(errand.entry.location)
-    earlier = snapshot.repo.history.files_at(f"{written.sha}^" if written else snapshot.tree.head or "")
-    if not errand.only_creates and any(paths[0] in earlier for paths in found):
+    found = only_definition(snapshot, name) if written else None
+    if not (written and found) or _UNFINISHED.search(found[0].document.slice(found[1].whole)):
         return None
-    return f"{' and '.join(f'`{path}`' for path in created)} {'is' if len(created) == 1 else 'are'} committed"
+    path, history = found[0].path, snapshot.repo.history
+    committed = history.document_at(snapshot.tree.head or "", path)
+    if not (committed and definition_in(committed, name)):
+        return None
+    earlier = history.documents_at((written.sha, each) for each in files_with(snapshot, name, written.sha))
+    return None if any(definition_in(each, name) for each in earlier) else f"`{name}` is written, in {path}"
 
 
 def _fixes(tasks: list[Entry]) -> Iterator[Fix]:

@@ -1,0 +1,47 @@
+"""A decision is still marked as proposed, and the code already cites it."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from stilltrue.claims.scope import is_test
+from stilltrue.engine.finding import Finding, Fix, Related
+from stilltrue.engine.recency import has_long_stood
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.model import Entry, Kind, Role, Shape, Status
+from stilltrue.text.document import Location, Span
+from stilltrue.text.edits import Edit
+
+MIN_CITING_FILES = 3
+
+
+def proposals_in_force(snapshot: Snapshot, rule: str) -> Iterator[Finding]:
+    code = snapshot.repo.code
+    entries = (entry for note in snapshot.notes if note.role is Role.LOG for entry in note.entries)
+    proposed = [
+        (entry, entry.document.at(entry.status_at), entry.id.key[0] or "ADR", entry.id.key[1])
+        for entry in entries
+        if entry.status is Status.PROPOSED and entry.kind is Kind.DECISION and entry.status_at and entry.id
+        if entry.id.key[0] or entry.shape is Shape.FILE
+    ]
+    for entry, status, prefix, number in proposed:
+        pattern = re.compile(rf"\b{re.escape(prefix)}[- ]?0*{re.escape(number)}\b(?![.-]\d)")
+        documents = (code.own_document(path) for path in code.corpus.holding([prefix]) if not is_test(path))
+        citing = [each.at(Span(*found.span())) for each in documents if each and (found := pattern.search(each.text))]
+        # The branch that proposes a decision often builds it too.
+        if len(citing) >= MIN_CITING_FILES and has_long_stood(snapshot, status):
+            yield Finding(
+                rule=rule,
+                message=f"{citing[0].text} is still “{status.text}”, but {len(citing)} source files cite it.",
+                advice="Accept it, or say what is left to decide.",
+                at=status,
+                key=("proposed", prefix, number),
+                related=tuple(Related(each, "This cites it.") for each in citing[:MIN_CITING_FILES]),
+                fixes=partial(_accept, entry, status),
+            )
+
+
+def _accept(entry: Entry, status: Location) -> Iterator[Fix]:
+    if entry.note.english:
+        word = "accepted" if status.text.islower() else "ACCEPTED" if status.text.isupper() else "Accepted"
+        yield Fix("Mark it as accepted", (Edit(status.document, status.span, word),))

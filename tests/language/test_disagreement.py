@@ -2,6 +2,7 @@
 
 import pytest
 
+from stilltrue.claims.answers import Answer
 from stilltrue.engine.check import check
 from stilltrue.engine.finding import Severity
 from stilltrue.engine.project import Project
@@ -42,6 +43,7 @@ The fee column is visible to guests. | Hide the fee column from guests.
 The opening scene is the harbour. | The opening scene is the market.
 Leases carry a fixed rent. | Leases carry a variable rent.
 The basket limit is 40. | There is no basket limit.
+Only wardens may open the vault. | Night porters open the vault.
 Stamps get added after folding. | Add stamps before folding.
 Closed rooms are hidden in the project list. | Closed rooms are visible in the project list.
 """
@@ -122,3 +124,13 @@ def test_a_pair_that_was_accepted_as_a_contradiction_stays_accepted(tmp_path):
 def test_a_key_that_every_section_has_is_no_contradiction(tmp_path):
     sections = "".join(f"## Locker {name}\n\nDoor colour: {name}\n\n" for name in ("Red", "Green", "Blue"))
     assert findings(tmp_path, {"CLAUDE.md": f"# Lockers\n\n{sections}"}, ()) == []
+
+
+def test_lines_about_many_things_are_not_compared_with_each_other(tmp_path, monkeypatch):
+    compared, clash = [], Answer.clash
+    monkeypatch.setattr(Answer, "clash", lambda *given: compared.append(given) or clash(*given))
+    log = "".join(f"- Queue {number} keeps the jobs in Redis.\n" for number in range(100))
+    (finding,) = findings(
+        tmp_path, {"DECISIONS.md": f"# Decisions\n\n{log}- {{0}}\n"}, ["Queue 7 keeps the jobs in Postgres."]
+    )
+    assert ({finding.at.line, finding.related[0].at.line}, len(compared)) == ({10, 103}, 1)

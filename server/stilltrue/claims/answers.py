@@ -10,7 +10,7 @@ from stilltrue.claims.model import Claim
 from stilltrue.claims.topics import topic_of
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.language.clause import Role
-from stilltrue.language.disagreement import disagreement, keys_of
+from stilltrue.language.disagreement import Keys, disagreement, keys_of
 from stilltrue.language.questions import Bound, Names, Question, Term
 from stilltrue.language.values import Kinship
 from stilltrue.notes.model import Kind
@@ -61,8 +61,7 @@ class Answer(Claim):
         return f"{self.sentence.within(self.span).plain}, against other notes"
 
     @property
-    def keys(self) -> set[Hashable]:
-        """Two answers can clash only if they share one of these."""
+    def keys(self) -> Keys:
         return _keys_of(self.question)
 
     @property

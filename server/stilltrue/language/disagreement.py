@@ -1,6 +1,7 @@
 """Whether two clauses answer one question differently: with yes and no, or with two values where only one can hold."""
 
 from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from stilltrue.language.clause import Modality, Role
 from stilltrue.language.questions import Bound, Question, Term, alternatives
@@ -11,18 +12,38 @@ _ORDERS = (stem("before"), stem("after"))
 _TAKEN_UP = (Role.MEANS, Role.PURPOSE)
 
 
-def keys_of(question: Question) -> set[Hashable]:
-    """What is left of it without each part that could be its answer. Two can disagree only if they share one."""
+class Keys(NamedTuple):
+    """What is left of a question without each part that could be its answer. Two disagree only if they share one."""
+
+    asked: frozenset[Hashable]
+    # Those without a subject that only says which thing is meant: "queue 7 keeps the jobs in Redis". Two of these
+    # are about two things, so one counts only against a key that is asked: "only queue 1 may keep …".
+    offered: frozenset[Hashable]
+
+
+def keys_of(question: Question) -> Keys:
     terms = [term for term in question.terms if not term.is_slight]
     phrases = dict.fromkeys(term.phrase for term in terms if term.phrase and not term.is_label)
     answers = [[], *([term for term in terms if term.phrase and term.phrase.is_listed_with(each)] for each in phrases)]
     answers += [[term] for term in terms if term.amount or alternatives(term.stem)]
-    keys: set[frozenset[str]] = {question.refused}
+    topic = _topic(question, terms)
+    asked, offered = {question.refused}, set[frozenset[str]]()
     for answer in answers:
         rest = [term for term in terms if term not in answer]
+        keys = offered if answer and topic.issuperset(answer) else asked
         keys |= {frozenset(term.stem for term in rest), frozenset(term.stem for term in rest if term.phrase)}
-    keys |= {key | question.refused for key in keys if question.refused}
-    return {key for key in keys if key}
+    asked |= {key | question.refused for key in asked if question.refused}
+    return Keys(frozenset(filter(None, asked)), frozenset(filter(None, offered)))
+
+
+def _topic(question: Question, terms: list[Term]) -> set[Term]:
+    """Its subject, unless that could be the answer: one word, an amount, what follows "only", or the X of "X is …"."""
+    subject = {term for term in terms if term.phrase and term.phrase.role is Role.SUBJECT}
+    is_named = question.has_one_answer or any(term.word.has("code", "name") or term.stem.isupper() for term in subject)
+    is_an_answer = (is_named and question.verb is None) or any(
+        (term.phrase and term.phrase.only) or (term.amount and not term.is_a_number) for term in subject
+    )
+    return set() if is_an_answer or question.refused or len({term.word.first for term in subject}) < 2 else subject
 
 
 def disagreement(a: Question, b: Question, know: Knowledge) -> frozenset[str] | None:
@@ -63,7 +84,7 @@ def _turns_down(one: Value, other: Value) -> bool:
     """ "Y instead of X", or "moved from X to Y", against "X"."""
     clause, refused = other.question.clause, one.question.refused
     is_a_statement = clause.verb or clause.label or clause.phrases[1:]  # and not a bare run of nouns
-    if not (is_a_statement and one.slot and other.terms and one.is_whole == other.is_whole):
+    if not (refused and is_a_statement and one.slot and other.terms and one.is_whole == other.is_whole):
         return False
     has_its_verb = other.question.verb is None or one.question.verb or one.question.clause.does("move", "replace")
     return bool(has_its_verb) and {term.stem for term in other.terms} == refused - one.question.stems

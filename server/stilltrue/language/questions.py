@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 
 from stilltrue.language.amounts import Amount, amount_at, is_unit
 from stilltrue.language.clause import Clause, Modality, Phrase, Role, Stance
@@ -46,7 +46,7 @@ class Term:
         return self.amount is not None and self.amount.dimension == "count" and is_last and self.word.has("number")
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Question:
     clause: Clause
     negated: bool
@@ -55,12 +55,12 @@ class Question:
     bound: Bound = Bound.EXACT
     stems: frozenset[str] = frozenset()
 
-    @property
+    @cached_property
     def verb(self) -> Term | None:
         """None where the verb says nothing, as "is" and "uses" do."""
         return next((term for term in self.terms if term.phrase is None), None)
 
-    @property
+    @cached_property
     def has_one_answer(self) -> bool:
         """True for "the default branch", and for a key of several words."""
         return any(term.word.has("sole") for term in self.terms) or len(self.clause.label_keys) > 1

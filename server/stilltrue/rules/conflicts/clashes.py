@@ -19,9 +19,9 @@ from stilltrue.notes.model import Kind, Role, Shape
 C = TypeVar("C", bound=Claim)
 T = TypeVar("T")
 # Pairing costs the square. So of claims that say the same, only the first and the last few are paired, and of the
-# different things said about one subject, each with so many of the next.
+# different things said about one subject, each with so many of the next as makes this many pairs.
 MAX_REPEATS = 8
-MAX_NEIGHBOURS = 40
+MAX_PAIRS, MIN_NEIGHBOURS = 4000, 2
 # An answer says what it is about in so many words; a shorter one leans on its surroundings.
 WORDS_OF_A_SUBJECT = 2
 
@@ -163,13 +163,16 @@ def _styles(snapshot: Snapshot) -> Iterator[Conflict]:
 
 
 def _answers(snapshot: Snapshot) -> Iterator[Conflict]:
-    lexicon = snapshot.vocabulary.lexicon
-    pairs = dict.fromkeys(_pairs(snapshot.ledger.claims(Answer), lambda each: each.keys, lambda each: each.gist))
+    lexicon, answers = snapshot.vocabulary.lexicon, snapshot.ledger.claims(Answer)
+    asked = {key for each in answers for key in each.keys.asked}
+    pairs = dict.fromkeys(
+        _pairs(answers, lambda each: each.keys.asked | (each.keys.offered & asked), lambda each: each.gist)
+    )
     clashes = [(a, b, clash) for a, b in pairs if a.entry is not b.entry and (clash := a.clash(b, lexicon))]
     others = Counter(
         claim for claim, _ in {(one, other.gist) for a, b, _ in clashes for one, other in ((a, b), (b, a))}
     )
-    keys = Counter((each.entry.note, each.key) for each in snapshot.ledger.claims(Answer) if each.key)
+    keys = Counter((each.entry.note, each.key) for each in answers if each.key)
     for a, b, (subject, words) in clashes:
         # Three values for one question make it a list, and a key that comes again and again is a field of each section.
         is_one_of_many = max(others[a], others[b]) > 1 or any(keys[each.entry.note, each.key] > 2 for each in (a, b))
@@ -211,6 +214,7 @@ def _pairs(
             groups.setdefault((subject, claim.scope.limits), []).append(claim)
     for group in (each for each in groups.values() if len(each) > 1):
         camps = [without_repeats(each, lambda claim: claim.scope) for each in _grouped(group, says).values()]
+        reach = max(MIN_NEIGHBOURS, MAX_PAIRS // len(camps))
         for index, camp in enumerate(camps):
-            for other in camps[index + 1 : index + 1 + MAX_NEIGHBOURS]:
+            for other in camps[index + 1 : index + 1 + reach]:
                 yield from product(camp, other)

@@ -1,10 +1,13 @@
 """Tells a rule from a description."""
 
-from stilltrue.language.clause import Clause, Modality, Tense
+from stilltrue.language.clause import Clause, Modality, Phrase, Tense
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.reader import read
 from stilltrue.language.words import words_of
 from stilltrue.text.prose import Prose
+
+_QUESTIONS = ("what", "why", "how", "when", "where", "who", "which")
+_OF_A_SECTION = frozenset({*_QUESTIONS, "here", "below", "follow", "following", "these", "this", "that"})
 
 
 def forbids(sentence: Prose) -> bool:
@@ -34,7 +37,17 @@ def names_a_topic(heading: Prose) -> bool:
     """True for "Caching strategy" and "What this means for you", which say nothing by themselves."""
     clauses = [each for each in read(heading) if not each.aside]
     says = any(each.verb or each.label or any(p.link or p.absent for p in each.phrases) for each in clauses)
-    return not says or heading.keys[0] in ("what", "why", "how", "when", "where", "who", "which")
+    return not says or heading.keys[0] in _QUESTIONS
+
+
+def nouns_of(heading: Prose) -> list[Prose]:
+    """What a heading speaks of, if it is a sentence: the "Release notes" of "Release notes are written by hand"."""
+    clause = next((each for each in read(heading) if not (each.is_label or each.aside)), None)
+    if clause is None or not _is_a_sentence(heading, clause):
+        return []
+    is_predicate = clause.is_copula or clause.passive
+    nouns = (each for each in clause.phrases if not is_predicate or _is_before_the_verb(clause, each))
+    return [heading.between(each.first, each.stop) for each in nouns]
 
 
 def defines(sentence: Prose) -> bool:
@@ -54,3 +67,16 @@ def _binds(clause: Clause) -> bool:
     """False for "the cache does not expire", which only describes."""
     is_unable = any(word.key in ("can't", "cannot") for word in clause.adverbs)
     return clause.is_the_speakers or clause.does("ban") or (clause.modality is not Modality.FACT and not is_unable)
+
+
+def _is_a_sentence(heading: Prose, clause: Clause) -> bool:
+    """False for "Options considered", "What is left" and "Old plans are kept below", which name their section."""
+    verb = clause.verb
+    if not (verb and clause.holds and clause.phrases) or not _OF_A_SECTION.isdisjoint(heading.keys):
+        return False
+    is_finite = clause.has("auxiliary") or (verb.has("base", "third") and clause.phrases[-1].first > verb.first)
+    return is_finite and (_is_before_the_verb(clause, clause.phrases[0]) or lays_down(heading))
+
+
+def _is_before_the_verb(clause: Clause, phrase: Phrase) -> bool:
+    return clause.verb is not None and phrase.stop <= clause.verb.first

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from stilltrue.language.rules import nouns_of
 from stilltrue.notes.blocks import Block
 from stilltrue.notes.dates import find_date, is_time_stamp, leading_date
 from stilltrue.notes.ids import leading_id
@@ -92,7 +93,11 @@ def _heading_part(block: Block, above: list[_Section]) -> Part:
         return outer if outer is not Part.REASON else Part.BODY
     if WORDS["decision_labels"].exactly(words) and outer in (Part.REASON, Part.META):
         return Part.BODY
-    return nested(outer, part_named(words))
+    part = part_named(words)
+    # "Release notes are written by hand" is about release notes, and holds none.
+    if part and len(words) > 2 and any(part_named(bare_words(each)) is part for each in nouns_of(block.prose)):
+        return outer
+    return nested(outer, part)
 
 
 def _part(passage: Passage, section: Part) -> Part:

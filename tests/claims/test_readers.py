@@ -57,3 +57,36 @@ def test_left_unread(tmp_path, line):
 def test_a_quote_keeps_the_heading_that_forbids(tmp_path):
     [claim] = claims(tmp_path, "# Rules\n\n## Do not\n\n- Use `eval()`\n")
     assert quote(claim) == "Do not: Use `eval()`"
+
+
+@pytest.mark.parametrize(
+    ("more", "is_offered"),
+    [
+        ("Prices are in `src/a.py`.", False),
+        ("The tax table lives in `src/a.py`.", False),
+        ("Use `src/a.py` instead.", True),
+        ("`src/a.py` wraps it.", True),
+        ("The safe eval is in `src/a.py`.", True),
+    ],
+)
+def test_only_a_sentence_that_bears_on_a_ban_offers_something_in_its_place(tmp_path, more, is_offered):
+    [claim] = claims(tmp_path, f"- Never call `eval()`. {more}\n")
+    assert (claim.scope.paths, "src/a.py" in claim.providers) == ((), is_offered)
+
+
+@pytest.mark.parametrize(
+    ("heading", "binds"),
+    [
+        ("13. Release notes are written by hand", True),
+        ("Never edit the changelog", True),
+        ("The roadmap lives in Linear", True),
+        ("Declined charges are retried daily", True),
+        ("13. Release notes", False),
+        ("Release notes written by hand", False),
+        ("The old importer is deprecated", False),
+        ("Rejected options are listed below", False),
+        ("Why option 2 was rejected", False),
+    ],
+)
+def test_a_heading_that_is_a_sentence_is_no_label_of_its_section(tmp_path, heading, binds):
+    assert bool(claims(tmp_path, f"# Rules\n\n### {heading}\n\nNever call `eval()`.\n")) == binds

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from stilltrue.claims.reuse import Earlier, read_each
-from stilltrue.claims.statements import Statement
+from stilltrue.claims.statements import Statement, statements_in
 from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Stance, Tense
 from stilltrue.language.grammar import GRAMMAR
@@ -167,9 +167,9 @@ def _cited_by(entry: Entry) -> list[Citation]:
 
 
 def _citing(entry: Entry) -> Iterator[Statement]:
-    for passage in (each for each in entry.passages if each.part in _CITING_PARTS and each.shape is not Shape.CODE):
-        for prose in [cell.prose for cell in passage.cells] or [passage.prose]:
-            yield from (Statement(entry, passage, sentence) for sentence in prose.sentences)
+    return (
+        each for passage in entry.passages if passage.part in _CITING_PARTS for each in statements_in(entry, passage)
+    )
 
 
 def _field_name(statement: Statement) -> tuple[str, ...]:

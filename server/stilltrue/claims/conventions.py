@@ -66,9 +66,7 @@ class PlannedFile(Claim):
 
     pattern: str  # in .gitignore syntax
 
-    @property
-    def decides(self) -> bool:
-        return False
+    decides = False
 
     @property
     def summary(self) -> str:
@@ -91,9 +89,7 @@ class CodeBan(Claim):
         """True if whoever bans it means the language's own, under whatever heading."""
         return False
 
-    @property
-    def _may_be_local(self) -> bool:
-        return True
+    _may_be_local = True
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

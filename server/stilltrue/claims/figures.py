@@ -7,19 +7,14 @@ from functools import cached_property, lru_cache
 
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.model import MAX_PLAIN_WORDS
-from stilltrue.claims.references import (
-    Reference,
-    introduces_the_present,
-    relies_on,
-    relying_passages,
-    relying_statements,
-)
+from stilltrue.claims.references import Reference, lines_of, relies_on, relying_blocks, relying_statements
 from stilltrue.claims.statements import Statement
+from stilltrue.language.amounts import unit_of
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.narration import part_at
 from stilltrue.language.stems import stems
 from stilltrue.notes.dates import find_date
-from stilltrue.notes.model import Entry, Kind, Role, Shape
+from stilltrue.notes.model import Entry, Kind, Role
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
 from stilltrue.text.words import WordLists
@@ -28,7 +23,7 @@ WORDS = WordLists(__file__, "figures.toml")
 # After a version, this tells what something resembles: "4.x-style".
 LIKENESS = re.compile(r"(?:\.x)?[-–](?:shaped|style|like|compatible|era)\b")
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_REMARK = re.compile(r"[ \t](?:#|//|←|—)[ \t]")
+REMARK = re.compile(r"[ \t](?:#|//|←|—)[ \t]")
 _SETTINGS_LANGUAGES = ("toml", "ini", "yaml", "yml", "json", "jsonc", "properties")
 
 
@@ -60,9 +55,7 @@ class Figure(Reference):
         """A long sentence of a log reasons with many figures, and its words meet some name by chance."""
         return self.entry.note.role is Role.LOG and len(self.sentence.text.split()) > MAX_PLAIN_WORDS
 
-    @property
-    def summary(self) -> str:
-        return "values"
+    summary = "values"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,9 +72,7 @@ class Count(Reference):
     is_plain: bool = False  # the words can only mean all the files of that folder
     is_rough: bool = False  # "about 20"
 
-    @property
-    def summary(self) -> str:
-        return "counts"
+    summary = "counts"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,9 +81,7 @@ class Denial(Reference):
 
     path: str  # empty for tests
 
-    @property
-    def summary(self) -> str:
-        return "paths"
+    summary = "paths"
 
 
 @lru_cache(maxsize=16384)
@@ -106,20 +95,15 @@ def name_stems(text: str) -> frozenset[str]:
     return stems(part for part in name_parts(text) if len(part) > 1)
 
 
-@lru_cache(maxsize=16384)
 def spelt_number(key: str) -> int:
     """3 for "three", and 0 for a word that is no number, or that is as often an article."""
-    found = GRAMMAR.which_exactly("number", (key,))
-    return int(found) if found.isdecimal() and found != "1" else 0
+    dimension, size = unit_of(key)
+    return int(size) if dimension == "number" and size > 1 else 0
 
 
-@lru_cache(maxsize=4096)
 def unit_size(unit: str) -> tuple[str, float]:
     """Its dimension, and its size in seconds or bytes. ("", 1) for any other word."""
-    for dimension in ("time", "size", "share", "scale"):
-        if size := GRAMMAR.which_exactly(dimension, (unit,)):
-            return dimension, float(size)
-    return "", 1
+    return found if (found := unit_of(unit))[0] in ("time", "size", "share", "scale") else ("", 1)
 
 
 @lru_cache(maxsize=4)
@@ -130,14 +114,10 @@ def describing_statements(entry: Entry) -> tuple[Statement, ...]:
         return ()
     # A dated sentence tells of its day.
     found = [each for each in relying_statements(entry) if each.in_title or not find_date(each.sentence.text)]
-    for block in relying_passages(entry):
-        if block.shape is Shape.CODE and role is Role.STANDING and introduces_the_present(block):
-            lines = re.finditer(r"\S[^\r\n]*", block.prose.text)
-            found += (
-                Statement(entry, block, block.prose.cut(*line.span()))
-                for line in lines
-                if block.language in _SETTINGS_LANGUAGES or _REMARK.search(line[0])
-            )
+    for block in relying_blocks(entry) if role is Role.STANDING else ():
+        for line in filter(None, (each.cut(0) for each in lines_of(block))):
+            if block.language in _SETTINGS_LANGUAGES or REMARK.search(line.text):
+                found.append(Statement(entry, block, line))
     return tuple(found)
 
 

@@ -100,13 +100,8 @@ class Claim:
 class Observation(Claim):
     """It tells how things stand, and lays nothing down."""
 
-    @property
-    def decides(self) -> bool:
-        return False
-
-    @property
-    def checked(self) -> bool:
-        return False
+    decides = False
+    checked = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

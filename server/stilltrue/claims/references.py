@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Observation
-from stilltrue.claims.statements import Statement, statements
+from stilltrue.claims.statements import Statement, statements, statements_in
 from stilltrue.claims.words import WORDS
 from stilltrue.language import narration
 from stilltrue.language.clause import Tense
@@ -24,6 +24,7 @@ from stilltrue.text.document import Span
 from stilltrue.text.languages import language_of
 from stilltrue.text.prose import Prose, TokenKind
 
+IDENTIFIER = r"[A-Za-z_$][A-Za-z0-9_$]*"
 _RELYING_PARTS = {
     Role.STANDING: (Part.BODY, Part.REASON, Part.FILES, Part.NAMES, Part.FUTURE, Part.CHECKLIST, Part.OUT_OF_SCOPE),
     Role.PLAN: (Part.BODY, Part.FILES, Part.NAMES, Part.FUTURE, Part.OUT_OF_SCOPE),
@@ -92,9 +93,7 @@ class PathReference(Reference):
         before = self.sentence.text[0 if is_in_a_block else token.start : self.span.start - self.sentence.start]
         return len(before.split()) > 2 or "/" in before
 
-    @property
-    def summary(self) -> str:
-        return "paths"
+    summary = "paths"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -115,9 +114,7 @@ class LinkReference(PathReference):
 class SymbolReference(Reference):
     name: str
 
-    @property
-    def summary(self) -> str:
-        return "names"
+    summary = "names"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -134,9 +131,7 @@ class CommandReference(Reference):
             return self.script != "env" and (runs or (self.runner == "npm" and ":" in self.script))
         return True
 
-    @property
-    def summary(self) -> str:
-        return "commands"
+    summary = "commands"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -146,22 +141,26 @@ class ValueReference(Reference):
     value_at: Span
     defines: bool  # spelt as a definition or a fact, not as an override such as DEBUG=1
 
-    @property
-    def summary(self) -> str:
-        return "values"
+    summary = "values"
 
 
-def relying_passages(entry: Entry) -> Iterator[Passage]:
+# Each reader asks in turn about the same entry.
+@lru_cache(maxsize=4)
+def relying_passages(entry: Entry) -> tuple[Passage, ...]:
     """The passages that take what they name to be there today."""
     role = entry.note.role
-    is_work_report = _reports_work(entry.title) if role is Role.LOG else is_in_a_report(entry)
-    if (
-        entry.progress is not Progress.DROPPED
-        and not is_work_report
-        and (role is not Role.LOG or entry.kind is Kind.DECISION)
-    ):
-        passages = (each for each in entry.passages if not _is_beside_the_present(role, each))
-        yield from (each for each in passages if each.part in _RELYING_PARTS[role] or _lists_what_is_built(entry, each))
+    is_over = (
+        (entry.kind is not Kind.DECISION or _reports_work(entry.title)) if role is Role.LOG else is_in_a_report(entry)
+    )
+    if is_over or entry.progress is Progress.DROPPED:
+        return ()
+    passages = (each for each in entry.passages if not _is_beside_the_present(role, each))
+    return tuple(each for each in passages if each.part in _RELYING_PARTS[role] or _lists_what_is_built(entry, each))
+
+
+def relying_blocks(entry: Entry) -> Iterator[Passage]:
+    """The same for code blocks."""
+    return (each for each in relying_passages(entry) if each.shape is Shape.CODE and _introduces_the_present(each))
 
 
 def _is_beside_the_present(role: Role, passage: Passage) -> bool:
@@ -203,15 +202,19 @@ def _lists_what_is_built(entry: Entry, passage: Passage) -> bool:
     return any(tasks_under(bare_words(label)) is Progress.DONE for label in leads) and not _reports_work(passage.body)
 
 
-def relying_statements(entry: Entry) -> Iterator[Statement]:
-    passages = set(relying_passages(entry))
-    if entry.note.role is Role.LOG:
-        found = statements(entry, _RELYING_PARTS[Role.LOG])
-        yield from (each for each in found if each.passage in passages and not _reports_work(each.sentence))
-        return
-    for passage in (passage for passage in entry.passages if passage in passages and passage.shape is not Shape.CODE):
-        cells = [cell.prose for cell in passage.cells] or [passage.prose]
-        yield from (Statement(entry, passage, sentence) for prose in cells for sentence in prose.sentences)
+def lines_of(block: Passage) -> list[Prose]:
+    """With their indentation."""
+    return [Prose(line[0], block.prose.start + line.start()) for line in re.finditer(r"[^\r\n]+", block.prose.text)]
+
+
+@lru_cache(maxsize=4)
+def relying_statements(entry: Entry) -> tuple[Statement, ...]:
+    passages = relying_passages(entry)
+    if entry.note.role is not Role.LOG:
+        return tuple(each for passage in passages for each in statements_in(entry, passage))
+    relying = set(passages)
+    found = (each for each in statements(entry, _RELYING_PARTS[Role.LOG]) if each.passage in relying)
+    return tuple(each for each in found if not _reports_work(each.sentence))
 
 
 def relies_on(statement: Statement, span: Span) -> bool:
@@ -219,11 +222,11 @@ def relies_on(statement: Statement, span: Span) -> bool:
     sentence, passage = statement.sentence, statement.passage
     if passage.part in (Part.FILES, Part.NAMES) and passage.shape is Shape.VALUE:
         return span.start <= passage.prose.start + 1 and not GRAMMAR["reference.removal"].within(sentence.keys)
-    if _is_in_a_past_column(passage, span) or not introduces_the_present(passage):
+    if (passage.cells and _is_in_a_past_column(passage, span)) or not _introduces_the_present(passage):
         return False
-    remark = passage.prose.after(narration.part_at(sentence, span).span.end, 6)  # the next clause or cell
-    in_a_plan = statement.entry.note.role is Role.PLAN
-    return narration.relies_on(sentence, span, in_a_plan=in_a_plan) and not narration.says_it_is_gone(remark)
+    if not narration.relies_on(sentence, span, in_a_plan=statement.entry.note.role is Role.PLAN):
+        return False
+    return not narration.says_it_is_gone(passage.prose, narration.part_at(sentence, span).span.end)
 
 
 def removed_paths(note: Note) -> list[tuple[Entry, str]]:
@@ -240,7 +243,7 @@ def removed_paths(note: Note) -> list[tuple[Entry, str]]:
     ]
 
 
-def introduces_the_present(passage: Passage) -> bool:
+def _introduces_the_present(passage: Passage) -> bool:
     """False for a code block or a list that "Before:" or "It will look like this:" introduces."""
     lead = passage.lead
     if passage.shape is Shape.CODE and _shows_what_not_to_do(passage):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Generic, TypeVar
 
+from stilltrue.claims.near_miss import words_of
 from stilltrue.language.stems import stem
 from stilltrue.text.prose import CJK
 
@@ -17,7 +18,6 @@ _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75
 # A term that more items hold only ranks what rarer terms have found: scoring them all would take most of the time.
 _COMMON = 500
 _WORD = re.compile(rf"[{CJK}]+|[^\W{CJK}]+(?:[-./][^\W{CJK}]+)*")
-_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_A-Za-z]+")
 _UNSPACED = re.compile(f"[{CJK}]{{2}}")
 
 
@@ -54,5 +54,5 @@ def terms(text: str) -> list[str]:
 def _terms_of(word: str) -> tuple[str, ...]:
     if _UNSPACED.match(word):
         return tuple(word[start : start + 2] for start in range(len(word) - 1))
-    parts = [stem(part.lower()) for part in _PART.findall(word)]
+    parts = [stem(part) for part in words_of(word)]
     return (word.lower(), *parts) if len(parts) > 1 else tuple(parts)

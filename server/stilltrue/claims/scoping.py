@@ -90,9 +90,9 @@ def exceptions_to(statement: Statement, clause: Clause) -> Iterator[Prose]:
             if each.first >= clause.stop and clause.is_refusal and _allows(each, sentence, sentence):
                 yield sentence.between(each.first, each.stop)
     following = next((each for each in statement.passage.prose.sentences if each.start >= sentence.span.end), None)
-    later = [each for each in read(following) if clause.is_refusal or each.is_label] if following else []
-    if following and any(_allows(each, following, sentence) for each in later):
-        yield following
+    if following and (clause.is_refusal or "exception" in following.text.lower()):
+        later = (each for each in read(following) if clause.is_refusal or each.is_label)
+        yield from [following] if any(_allows(each, following, sentence) for each in later) else []
 
 
 def package_of(statement: Statement) -> tuple[str, ...]:

@@ -111,6 +111,12 @@ def statements(entry: Entry, parts: Collection[Part] = (Part.BODY,)) -> Iterator
         yield from (Statement(entry, passage, sentence) for sentence in prose.sentences)
 
 
+def statements_in(entry: Entry, passage: Passage) -> Iterator[Statement]:
+    """All the sentences of a passage, with each cell of a row by itself."""
+    for prose in [cell.prose for cell in passage.cells] or [passage.prose] if passage.shape is not Shape.CODE else ():
+        yield from (Statement(entry, passage, sentence) for sentence in prose.sentences)
+
+
 # Each reader asks in turn about the same entry, and then the same sentences.
 @lru_cache(maxsize=4)
 def assertions(entry: Entry) -> tuple[Statement, ...]:
@@ -129,7 +135,8 @@ def is_a_rule(entry: Entry) -> bool:
 def _is_set_apart(statement: Statement) -> bool:
     """True for a sentence in another language, or in a list that "for example" or "if" introduces."""
     sentence, lead = statement.sentence, statement.passage.lead
-    if sum(key in NOTE_WORDS["foreign"] or (key[:1] > "\u036f" and key.isalpha()) for key in sentence.keys) > 2:
+    foreign = NOTE_WORDS["foreign"]
+    if len([key for key in sentence.keys if key in foreign or (key > "\u0370" and key.isalpha())]) > 2:
         return True
     return bool(
         lead and lead.prose and lead.prose.text.endswith(":") and tense(lead.prose.sentences[-1]) is not Tense.PRESENT

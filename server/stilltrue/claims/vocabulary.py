@@ -70,7 +70,7 @@ class Vocabulary:
         self._mentions = recent(self._find_mentions)
         self._own = frozenset(self._taught.values())
         self._long_names = Phrases(name for name in lexicon.spellings if " " in name)
-        self._job_words = Phrases(form for job in lexicon.jobs for word in job.words for form in (word, f"{word}s"))
+        self._job_words = Phrases(lexicon.jobs_by_word)
 
     def named(self, text: str) -> Technology | None:
         return self.lexicon.named(text) or self._taught.get(text.lower())

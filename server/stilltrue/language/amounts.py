@@ -27,13 +27,13 @@ class Amount(NamedTuple):
 
 
 def is_unit(key: str) -> bool:
-    return _unit(key)[0] in ("time", "size", "rate")
+    return unit_of(key)[0] in ("time", "size", "rate")
 
 
 def amount_at(words: Sequence[Word], index: int) -> Amount | None:
     """Reads "30 days", "5MB", "$4", "2 req/s", "half an hour", "twice a day", "nightly" or "12 partitions"."""
     key = words[index].key
-    dimension, size = _unit(key)
+    dimension, size = unit_of(key)
     if dimension == "money" and words[index].has("mark") and index + 1 < len(words):
         price = amount_at(words[: index + 2], index + 1)
         return price and Amount(price.value, "money", index + 2)
@@ -44,9 +44,9 @@ def amount_at(words: Sequence[Word], index: int) -> Amount | None:
         return Amount(size, "time", index + 1) if is_one or key.endswith("ly") or math.isinf(size) else None
     spelt, _, suffix = key.partition("-")
     if number := _NUMBER.fullmatch(key):
-        return _with_unit(float(re.sub("[,_]", "", number["digits"])), number["unit"], words, index)
-    if _unit(spelt)[0] == "number" and (not suffix or is_unit(suffix)):
-        return _with_unit(_unit(spelt)[1], suffix, words, index)
+        return _with_unit(float(number["digits"].replace(",", "")), number["unit"], words, index)
+    if unit_of(spelt)[0] == "number" and (not suffix or is_unit(suffix)):
+        return _with_unit(unit_of(spelt)[1], suffix, words, index)
     return None
 
 
@@ -55,21 +55,21 @@ def _with_unit(value: float, glued: str, words: Sequence[Word], index: int) -> A
     keys = [(index + 1, glued), *((at + 1, words[at].key) for at in range(index + 1, min(len(words), index + 6)))]
     pieces = [(stop, piece) for stop, key in keys for piece in re.split("(/)", key) if piece]
     stop = index + 1
-    if pieces and _unit(pieces[0][1])[0] == "scale":
+    if pieces and unit_of(pieces[0][1])[0] == "scale":
         stop, scale = pieces.pop(0)
-        value, glued = value * _unit(scale)[1], ""
+        value, glued = value * unit_of(scale)[1], ""
     if value < 1 and not glued and pieces and pieces[0][1] in ("a", "an"):
         pieces.pop(0)
     first = pieces[0][1] if pieces else ""
-    dimension, size = _unit(first)
+    dimension, size = unit_of(first)
     if dimension not in ("", "number"):
         return Amount(value * size, dimension, pieces[0][0])
     rest = pieces if first in _PER else pieces[1:]
     if len(rest) > 1 and rest[0][1] in _PER:
         every = float(rest[1][1]) if rest[1][1].isdecimal() and len(rest[1][1]) < 9 else 0
         end, unit = rest[2] if every and len(rest) > 2 else rest[1]
-        if _unit(unit)[0] == "time":
-            period = _unit(unit)[1] * (every or 1)
+        if unit_of(unit)[0] == "time":
+            period = unit_of(unit)[1] * (every or 1)
             is_how_often = value and (words[index].key in ("once", "twice") or first == "times")
             return Amount(period / value, "time", end) if is_how_often else Amount(value / period, "rate", end)
     if glued or first in ("bit", "bits"):
@@ -80,7 +80,8 @@ def _with_unit(value: float, glued: str, words: Sequence[Word], index: int) -> A
     return Amount(value, "count", stop) if is_counted or words[index].has("number") else None
 
 
-def _unit(key: str) -> tuple[str, float]:
+def unit_of(key: str) -> tuple[str, float]:
+    """Its dimension and its size, or ("", 0)."""
     return _units().get(key, ("", 0))
 
 

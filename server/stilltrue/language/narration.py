@@ -1,30 +1,32 @@
 """Whether the words around a name take it to be there today. This needs little grammar, so it serves any language."""
 
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from stilltrue.language.clause import Clause, Role, Tense
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.reader import read
-from stilltrue.language.words import PREPOSITIONS, Word, words_of
+from stilltrue.language.words import Word, words_of
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.recent import recent
+from stilltrue.text.words import Phrases
 
 _BEFORE_A_VERB = (":", ";", "—", "–", "-", "we", "i", "they", "]")
 _PAUSES = frozenset(":：,();.!|—–→·") | {"->"}
-_LONGEST_SUBJECT = 4  # words
-_words = recent(words_of)
+_LONGEST_SUBJECT, _LONGEST_REMARK = 4, 6  # words
 
 
 def tense(prose: Prose, at: Span | None = None) -> Tense:
     """The time that a text speaks of, by any sign of it. Brackets count only for the words in and just before them."""
-    return _tense(prose.text, prose.index_at(at.start) if at else -1)
+    has_brackets = "(" in prose.text or "（" in prose.text
+    return _tense(prose.text, prose.index_at(at.start) if at and has_brackets else -1)
 
 
 def opens_in_past(sentence: Prose) -> bool:
     """True for "Added X; it …", where the first verb sets the time for all the clauses."""
-    return _is_past_verb(_words(sentence.text), 0)
+    return _is_past_verb(words_of(sentence.text), 0)
 
 
 def relies_on(sentence: Prose, span: Span, *, in_a_plan: bool = False) -> bool:
@@ -32,10 +34,8 @@ def relies_on(sentence: Prose, span: Span, *, in_a_plan: bool = False) -> bool:
     part = _without_condition(part_at(sentence, span), span)
     keys, index = part.keys, part.index_at(span.start)
     before = keys[pause_before(keys, index) : index]
-    is_negated = any(GRAMMAR[f"words.{name}"].within(before[-4:]) for name in ("negation", "no", "without"))
-    is_negated = is_negated or GRAMMAR["verbs.ban"].within(before[-4:])
     return not (
-        (is_negated and not GRAMMAR["reference.touching"].within(before))
+        (_denials().within(before[-4:]) and not GRAMMAR["reference.touching"].within(before))
         or (
             in_a_plan
             and (sentence.keys[0] == "create" or not {"delete", *GRAMMAR["verbs.drop"]}.isdisjoint(keys[:index]))
@@ -60,7 +60,7 @@ def with_examples_as_facts(sentence: Prose) -> Prose:
 
 def may_invent(prose: Prose) -> bool:
     """True where a name may be of something that is made, is only an example, or is in another project."""
-    words = _words(prose.text)
+    words = words_of(prose.text)
     return GRAMMAR["reference.inventing"].within(prose.keys) or any(word.has("unreal", "condition") for word in words)
 
 
@@ -70,18 +70,20 @@ def is_passing(clause: Clause, sentence: Prose) -> bool:
     return GRAMMAR["reference.passing"].within(keys) or GRAMMAR["reference.imagined"].within(keys)
 
 
-def says_it_is_gone(remark: Prose) -> bool:
+def says_it_is_gone(prose: Prose, start: int) -> bool:
     """True for the words after "`old.js` —" in "`old.js` — it was removed in May"."""
-    words = [word for word in words_of(remark.text) if word.is_open or word.key == "no longer"]
-    if not words or "there" in remark.keys[: words[0].first]:  # "there is no longer a …" is about something else
-        return False
-    return GRAMMAR["reference.removal"].at(remark.keys, words[0].first) > 0
+    index = prose.index_at(start)
+    keys = prose.keys[index : index + _LONGEST_REMARK]
+    for first, _ in GRAMMAR["reference.removal"].spans(keys):
+        # "There is no longer a …" is about something else.
+        return not any(word.is_open or word.key == "there" for word in words_of(prose.after(start, first).text)[:first])
+    return False
 
 
 def part_at(sentence: Prose, span: Span) -> Prose:
     """The sentence is cut at semicolons, dashes and words such as "because". Brackets stay in their part."""
-    index = sentence.index_at(span.start)
-    return next((sentence.between(*cut) for cut in _parts(sentence.text) if cut[0] <= index < cut[1]), sentence)
+    offset = span.start - sentence.start
+    return next((part.moved(sentence.start) for part in _parts(sentence.text) if offset < part.span.end), sentence)
 
 
 def pause_before(keys: tuple[str, ...], index: int) -> int:
@@ -89,6 +91,13 @@ def pause_before(keys: tuple[str, ...], index: int) -> int:
     while index > 0 and keys[index - 1] not in _PAUSES:
         index -= 1
     return index
+
+
+@cache
+def _denials() -> Phrases:
+    return Phrases(
+        each for name in ("words.negation", "words.no", "words.without", "verbs.ban") for each in GRAMMAR.raw(name)
+    )
 
 
 def _governing(keys: tuple[str, ...], index: int) -> tuple[str, ...]:
@@ -104,7 +113,9 @@ def _governing(keys: tuple[str, ...], index: int) -> tuple[str, ...]:
 def _is_disowned(sentence: Prose, span: Span) -> bool:
     """True for "`x` is banned", "`old` is now `new`", and "`x` is there only while …"."""
     keys, index = sentence.keys, sentence.index_at(span.start)
-    if {"is", "are"}.isdisjoint(keys[index:]):
+    if {"is", "are"}.isdisjoint(keys[index:]) or not any(
+        word.has("changed", "only", "to ban") for word in words_of(sentence.text)
+    ):
         return False
     for clause in read(sentence):
         phrase = clause.phrase_at(index)
@@ -134,36 +145,36 @@ def _without_condition(part: Prose, span: Span) -> Prose:
 
 
 @recent
-def _parts(text: str) -> tuple[tuple[int, int], ...]:
-    cuts, start, depth = [], 0, 0
-    words = _words(text)
-    for word in words:
+def _parts(text: str) -> list[Prose]:
+    prose, parts, start, depth = Prose(text), [], 0, 0
+    for word in (each for each in words_of(text) if "closed" in each.tags):
         depth = max(0, depth + ("open" in word.tags) - ("close" in word.tags))
         is_mark = word.key in (";", "；", "—", "–", "|") or (word.key == "-" and "dash" in word.tags)
         if not depth and (
             is_mark or word.has("reason", "contrast") or word.key in ("which", "whose", "where", "while")
         ):
-            cuts.append((start, word.first))
+            parts += [prose.between(start, word.first)] if start < word.first else []
             start = word.stop if is_mark else word.first
-    return (*cuts, (start, words[-1].stop if words else 0))
+    return [*parts, prose.between(start)]
 
 
 @lru_cache(maxsize=16384)
 def _tense(text: str, focus: int) -> Tense:
     prose = Prose(text)
     words = _without_other_asides(prose, focus)
-    keys = tuple(key for word in words for key in prose.keys[word.first : word.stop])
-    if text.endswith(("?", "？")) or any(word.has("unreal", "condition") for word in words):
+    keys = tuple([key for word in words for key in prose.keys[word.first : word.stop]])
+    tags = frozenset[str]().union(*[word.tags for word in words])
+    if text.endswith(("?", "？")) or "unreal" in tags or "condition" in tags:
         return Tense.UNREAL
     if GRAMMAR["reference.imagined"].within(keys) or (not text.isascii() and GRAMMAR["words.unreal"].within(keys)):
         return Tense.UNREAL
     openings = [0, *(index + 1 for index, word in enumerate(words) if word.key in _BEFORE_A_VERB)]
-    is_past = GRAMMAR["reference.passing"].within(keys) or any("past" in word.tags for word in words)
+    is_past = GRAMMAR["reference.passing"].within(keys) or "past" in tags
     is_past = is_past or any(_is_past_verb(words, index) or _has_past_verb(words[index:]) for index in openings)
     return Tense.PAST if is_past else Tense.PRESENT
 
 
-def _has_past_verb(words: list[Word]) -> bool:
+def _has_past_verb(words: Sequence[Word]) -> bool:
     """True where a short subject is followed by a verb that can only be past: "trial 2 ran", "`x` dropped the row"."""
     for word, following in pairwise(words[: _LONGEST_SUBJECT + 2]):
         if word.has("preterite") or (word is not words[0] and word.has("participle") and following.key == "the"):
@@ -173,14 +184,14 @@ def _has_past_verb(words: list[Word]) -> bool:
     return False
 
 
-def _is_past_verb(words: list[Word], index: int) -> bool:
+def _is_past_verb(words: Sequence[Word], index: int) -> bool:
     """True for "Added …" and "we moved …". Not for "Validated with Zod", which leaves out an "is"."""
     while index < len(words) and words[index].has("mark", "number"):
         index += 1
     if index == len(words) or not words[index].has("participle") or words[index].has("adjective", "base"):
         return False
     after = words[index + 1 : index + 4]
-    is_passive = bool(after) and after[0].has(*PREPOSITIONS) and after[0].key != "to"
+    is_passive = bool(after) and after[0].has("preposition") and after[0].key != "to"
     is_adjective = any(word.key in ("is", "are", "must", "go", "get") for word in after[1:])  # "Failed jobs are …"
     return words[index].key.replace(" ", "").isalpha() and not is_passive and not is_adjective
 
@@ -188,7 +199,7 @@ def _is_past_verb(words: list[Word], index: int) -> bool:
 def _without_other_asides(prose: Prose, focus: int) -> list[Word]:
     kept: list[Word] = []
     aside: list[Word] = []
-    words = _words(prose.text)
+    words = words_of(prose.text)
     for word in words:
         (aside if aside or "open" in word.tags else kept).append(word)
         if aside and ("close" in word.tags or word is words[-1]):

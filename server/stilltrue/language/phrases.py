@@ -5,13 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from stilltrue.language.clause import Clause, Modality, Phrase, Role, Tense
+from stilltrue.language.grammar import PREPOSITIONS
 from stilltrue.language.verbs import find_verb, read_verb
-from stilltrue.language.words import ADVERBS, AUXILIARIES, JOINERS, PREPOSITIONS, Word
+from stilltrue.language.words import Word
 
 _OPEN_ENDED = (Role.EXCEPTION, Role.TIME, Role.CONDITION, Role.RELATIVE, Role.AIM, Role.REASON)
 _BRACKETED = (Role.PASSED_OVER, Role.EXCEPTION, Role.CONDITION)
 _COUNTS = ("half", "once", "twice", "times")
-_LINKS = (*sorted(PREPOSITIONS), "condition")
+_LINKS = (*PREPOSITIONS, "condition")
 
 
 def read_clause(words: Sequence[Word], *, in_label: bool = False) -> list[Clause]:
@@ -28,7 +29,7 @@ def read_clause(words: Sequence[Word], *, in_label: bool = False) -> list[Clause
         clause.phrases = before + clause.phrases + after
         _settle_subject(clause)
     for word in words:
-        if "past" in word.tags and not word.has(*AUXILIARIES) and not _is_subordinate(clause, word):
+        if "past" in word.tags and not word.has("auxiliary") and not _is_subordinate(clause, word):
             clause.tense = Tense.PAST
         elif "hedge" in word.tags:
             clause.unplaced.append(word)
@@ -42,7 +43,7 @@ def read_clause(words: Sequence[Word], *, in_label: bool = False) -> list[Clause
 
 def _of_gerund(words: Sequence[Word], verdict: Clause) -> list[Clause]:
     """ "Using X is not allowed" says "do not use X"."""
-    order = replace(words[0], tags=(words[0].tags - {"nouns", "means"}) | {"base"})
+    order = replace(words[0], tags=words[0].tags - {"nouns", "means", "preposition", "function", "closed"} | {"base"})
     clauses = read_clause([order, *words[1:]])
     for clause in clauses:
         clause.stop, clause.tense, clause.modality = verdict.stop, verdict.tense, verdict.modality
@@ -61,18 +62,18 @@ def _phrases(words: Sequence[Word], role: Role, clause: Clause) -> list[Phrase]:
             found.append(Phrase(before.role, before.link, absent=before.absent))
         elif phrase.role in _OPEN_ENDED and not ("comma" in word.tags and _ends_at_comma(phrase, following)):
             phrase.words.append(word)
-        elif opened := _role_opened(word, following, phrase, clause):
+        elif "closed" in word.tags and (opened := _role_opened(word, following, phrase, clause)):
             found.append(Phrase(opened, word, only=phrase.only and not phrase.words))
-        elif word.has(*JOINERS):
+        elif word.has("joiner"):
             is_fronted = role is Role.SUBJECT and "comma" in word.tags and found[0].link is None and not found[0].words
             if is_fronted or phrase.role in (*_OPEN_ENDED, Role.MANNER):
                 found.append(Phrase(role, joiner=word))
             else:
                 found.append(Phrase(phrase.role, phrase.link, word, absent=phrase.absent))
-        elif word.has(*ADVERBS, "past", "unreal") and not (word.has("be") or (word.has("determiner") and following)):
+        elif word.has("adverb", "past", "unreal") and not (word.has("be") or (word.has("determiner") and following)):
             clause.adverbs.append(word)
             if "only" in word.tags:
-                ends = following is None or not (following.is_open or following.has("determiner", *PREPOSITIONS))
+                ends = following is None or not (following.is_open or following.has("determiner", "preposition"))
                 found += [] if ends or not phrase.words else [Phrase(Role.COMPLEMENT)]
                 found[-1].only = True
         elif word.has("determiner", "no") and not (
@@ -127,7 +128,7 @@ def _role_opened(word: Word, following: Word | None, phrase: Phrase, clause: Cla
         and (is_between_names or (phrase.joiner and not phrase.words))
     ):
         return Role.PASSED_OVER
-    if phrase.role is Role.PASSED_OVER and not (phrase.words or phrase.joiner) and word.has(*PREPOSITIONS):
+    if phrase.role is Role.PASSED_OVER and not (phrase.words or phrase.joiner) and word.has("preposition"):
         return None  # "never on deploy"
     if word.key in ("for", "to") and phrase.joiner and phrase.joiner.has("comma") and not phrase.words and clause.verb:
         return Role.PURPOSE if phrase.role is Role.PASSED_OVER else Role.REASON

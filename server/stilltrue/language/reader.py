@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.language.clause import Clause, Modality, Role, Tense
-from stilltrue.language.grammar import GRAMMAR
+from stilltrue.language.grammar import GRAMMAR, tagged
 from stilltrue.language.phrases import read_clause
 from stilltrue.language.stances import settle_stances
 from stilltrue.language.verbs import find_verb, past_fronted
-from stilltrue.language.words import ADVERBS, AUXILIARIES, JOINERS, PREPOSITIONS, Word, words_of
+from stilltrue.language.words import Word, words_of
 from stilltrue.text.prose import Prose
 from stilltrue.text.recent import recent
 
@@ -79,12 +79,12 @@ def _without_asides(words: Sequence[Word]) -> tuple[list[Word], list[list[Word]]
                 continue
             is_contrast = following[0].key in ("not", "never") and not following[-1].has("base", "participle")
             if is_contrast or following[0].has("passed_over", "exception", "condition", "only"):
-                main.append(Word(",", ",", word.first, word.stop, frozenset({"mark", "comma"})))
+                main.append(Word(",", ",", word.first, word.stop, tagged("mark", "comma")))
             else:
                 asides.append(target := [])
         elif "close" in word.tags:
             if depth == 1 and target is main:
-                main.append(Word(word.key, word.text, word.first, word.stop, frozenset({"mark", "close"})))
+                main.append(word)
             depth = max(0, depth - 1)
             target = target if depth else main
         else:
@@ -143,7 +143,7 @@ def _parts(words: Sequence[Word]) -> Iterator[_Piece]:
 def _cut_at_joiners(part: _Piece) -> Iterator[_Piece]:
     """Cut at each comma, "and" or "or" that opens a clause. The others join the items of a list."""
     words, joint, start = part.words, part.joint, 0
-    joiners = [index for index, word in enumerate(words) if word.has(*JOINERS)]
+    joiners = [index for index, word in enumerate(words) if word.has("joiner")]
     for position, index in enumerate(joiners):
         stop = joiners[position + 1] if position + 1 < len(joiners) else len(words)
         current = words[start : index - (index > 0 and words[index - 1].has("comma"))]
@@ -161,10 +161,10 @@ def _opens_clause(current: Sequence[Word], joiner: Word, piece: Sequence[Word], 
     if piece[0].has("no"):
         return True
     if piece[0].key in ("not", "never"):
-        return len(piece) > 1 and piece[1].has("base", *ADVERBS)
+        return len(piece) > 1 and piece[1].has("base", "adverb")
     is_denial = any(word.has("no") for word in current)
     if joiner.has("comma") and ((is_denial and not ends_in_or) or any(word.has("instead", "only") for word in piece)):
-        return not piece[0].has("only", "condition", *PREPOSITIONS) or len(piece) == 1
+        return not piece[0].has("only", "condition", "preposition") or len(piece) == 1
     found = find_verb(piece)
     if found is None:
         return False
@@ -182,7 +182,7 @@ def _is_unfinished(words: Sequence[Word]) -> bool:
     """True for "In `web/`" and "Never", which wait for the rest of their clause."""
     first = words[0]
     is_fronted = first.has("place", "purpose", "time", "condition", "exception", "passed_over", "means")
-    is_bare = first.key != "none" and all(word.has("negation", "no", "comma", *AUXILIARIES, *ADVERBS) for word in words)
+    is_bare = first.key != "none" and all(word.has("negation", "no", "comma", "auxiliary", "adverb") for word in words)
     return is_bare or (is_fronted and not past_fronted(words) and not first.has("gerund"))
 
 
@@ -208,8 +208,8 @@ def _is_prohibition(words: Sequence[Word]) -> bool:
     ):
         return len(words) <= 2
     if words[-1].has("to ban"):
-        return len(words) == 1 or words[-2].key == "to" or words[-2].has(*ADVERBS, "speaker")
-    while words and words[-1].has("to use", "to allow", "do", "goal", "be", *ADVERBS) and not words[-1].has("negation"):
+        return len(words) == 1 or words[-2].key == "to" or words[-2].has("adverb", "speaker")
+    while words and words[-1].has("to use", "to allow", "do", "goal", "be", "adverb") and not words[-1].has("negation"):
         words.pop()
     is_about_a_name = any(word.has("code", "name") for word in words)
     return bool(words) and words[-1].has("negation") and not is_about_a_name and keys[:2] != ("do", "don't")
@@ -229,7 +229,7 @@ def _carry_over(earlier: Clause, clause: Clause, joint: Word, *, is_listed: bool
         if each.link and earlier.verb and each.stop <= earlier.phrases[0].stop <= earlier.verb.first
     ]
     clause.phrases[:0] = [each for each in fronted if not clause.reason]
-    if not joint.has(*JOINERS, "colon"):
+    if not joint.has("joiner", "colon"):
         return
     if joint.has("colon") and earlier.verb and clause.verb is None and earlier.negated:
         clause.unplaced.append(joint)  # "never use these: X, Y"
@@ -246,7 +246,7 @@ def _carry_over(earlier: Clause, clause: Clause, joint: Word, *, is_listed: bool
         clause.phrases[:0] = [each for each in earlier.having(Role.SUBJECT) if each not in clause.phrases]
         clause.phrases += earlier.having(Role.CONDITION)
         clause.modality = earlier.modality if not clause.adverbs else clause.modality
-    if earlier.negated and not clause.negated and not clause.has("instead", "always", *AUXILIARIES):
+    if earlier.negated and not clause.negated and not clause.has("instead", "always", "auxiliary"):
         if joint.has("or") or is_listed:
             clause.negated = True
         elif joint.has("and"):

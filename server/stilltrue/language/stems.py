@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 import Stemmer
 
 from stilltrue.language.grammar import dictionary, lines
-from stilltrue.language.words import FUNCTION_WORDS
 
 _snowball = Stemmer.Stemmer("english", 0)
 _lock = threading.Lock()  # a stemmer keeps its word in a buffer of its own
@@ -27,7 +26,7 @@ def stem(word: str) -> str:
 def _stems_of(key: str) -> tuple[str, ...]:
     known = dictionary()
     words = (word for word in key.replace("_", "-").split("-") if word[:1].isalnum())
-    return tuple(stem(word) for word in words if word not in known or known[word].tags.isdisjoint(FUNCTION_WORDS))
+    return tuple(stem(word) for word in words if word not in known or "function" not in known[word].tags)
 
 
 def _root(word: str) -> str:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from stilltrue.language.clause import Clause, Modality, Phrase, Role, Tense
-from stilltrue.language.words import ADVERBS, AUXILIARIES, PREPOSITIONS, Word
+from stilltrue.language.words import Word
 
-_IN_GROUP = ADVERBS | AUXILIARIES | {"negation", "unreal", "past", "hedge"}
-_FINITE = AUXILIARIES | {"preterite"}
+_IN_GROUP = ("adverb", "auxiliary", "negation", "unreal", "past", "hedge")
 _INTO = ("into", "onto", "via", "through", "over", "every")
 _CHANGES = ("to choose", "to move", "to replace", "to drop", "to ban", "to defer")
 _SUBORDINATE = ("condition", "time", "relative", "exception")
@@ -16,19 +15,19 @@ _SUBORDINATE = ("condition", "time", "relative", "exception")
 def find_verb(words: Sequence[Word], *, in_label: bool = False) -> int | None:
     """Where the verb group starts. A label, such as "Test framework", has one only beyond doubt."""
     start = past_fronted(words)
-    opening = next((i for i in range(start, len(words)) if not words[i].has(*ADVERBS, "mark")), start)
+    opening = next((i for i in range(start, len(words)) if not words[i].has("adverb", "mark")), start)
     stop = next((i for i in range(opening + 1, len(words)) if words[i].has(*_SUBORDINATE)), len(words))
     found = _find(words, opening, stop, in_label)
     if found is None and stop < len(words) and words[stop].has("time", "exception") and words[stop].key != "when":
         found = next((i for i in range(stop, len(words)) if words[i].has("must", "will", "may")), None)
-    while found is not None and found > start and words[found - 1].has(*ADVERBS, "past", "unreal", "hedge"):
+    while found is not None and found > start and words[found - 1].has("adverb", "past", "unreal", "hedge"):
         found -= 1
     return found
 
 
 def past_fronted(words: Sequence[Word]) -> int:
     """Past "In `web/`," or "If it fails,"."""
-    if words and words[0].has(*PREPOSITIONS, "condition") and "gerund" not in words[0].tags:
+    if words and words[0].has("preposition", "condition") and "gerund" not in words[0].tags:
         return next((index + 1 for index, word in enumerate(words) if "comma" in word.tags), 0)
     return 0
 
@@ -47,7 +46,7 @@ def _find(words: Sequence[Word], start: int, stop: int, in_label: bool) -> int |
     # "Release builds use X" has a subject. "Store logs in S3" has none.
     has_subject = finite is not None and finite > start + 1 and words[finite].has("to use", "intransitive")
     is_order = first.has("base") and first.key != "go" and not has_subject
-    is_order = is_order and any(word.is_open or not word.has("purpose", *ADVERBS, "mark") for word in rest[:1])
+    is_order = is_order and any(word.is_open or not word.has("purpose", "adverb", "mark") for word in rest[:1])
     if is_order or (start and words[start - 1].has("always") and first.is_open and not first.is_literal and rest):
         return start
     if finite is not None or not rest:
@@ -73,7 +72,7 @@ def _after_a_subject(words: Sequence[Word], start: int, stop: int) -> int | None
     """An auxiliary, a negation, the word after "we", or a verb that is never a noun."""
     for index in range(start, stop):
         word, following = words[index], words[index + 1 : index + 2]
-        if not word.tags.isdisjoint(_FINITE) or (word.has("unreal") and word.key.endswith(("ould", "might"))):
+        if word.has("auxiliary", "preterite") or (word.has("unreal") and word.key.endswith(("ould", "might"))):
             return index
         if "negation" in word.tags:
             is_contrast = word.key in ("not", "never") and index > start and words[index - 1].has("comma", "and")
@@ -91,7 +90,7 @@ def _may_open_as_a_verb(first: Word, rest: Sequence[Word]) -> bool:
     if first.has("third"):
         return "nouns" not in first.tags or first.has("intransitive", "to need")
     if first.has("participle"):
-        return "adjective" not in first.tags or rest[0].has(*PREPOSITIONS)
+        return "adjective" not in first.tags or rest[0].has("preposition")
     if first.has("gerund") and first.has("to use", "to hold", *_CHANGES):
         return True
     has_a_noun = not first.tags and rest[0].is_open and not rest[0].is_literal
@@ -103,7 +102,7 @@ def _may_open_as_a_verb(first: Word, rest: Sequence[Word]) -> bool:
 def _bare_participle(words: Sequence[Word], start: int, stop: int) -> int | None:
     """ "Errors logged as JSON", "`x` banned"."""
     participles = (i for i in range(start + 1, stop) if words[i].has("participle") and words[i - 1].is_open)
-    return next((i for i in participles if i + 1 == stop or words[i + 1].has(*PREPOSITIONS)), None)
+    return next((i for i in participles if i + 1 == stop or words[i + 1].has("preposition")), None)
 
 
 def _governs_a_verb(negation: Word, following: Sequence[Word]) -> bool:
@@ -113,7 +112,7 @@ def _governs_a_verb(negation: Word, following: Sequence[Word]) -> bool:
 def _may_be_a_noun(words: Sequence[Word], index: int, stop: int) -> bool:
     """True for the "logs" of "audit logs", and the "links" of "guest links must" or "guest links expire"."""
     following = words[index + 1 : min(stop, index + 3)]
-    has_a_verb = any(word.has(*AUXILIARIES) for word in following) or any(
+    has_a_verb = any(word.has("auxiliary") for word in following) or any(
         word.key == "never" or (word.has("base") and not word.has("nouns"))
         for word in following[:1]
         if words[index].has("third")
@@ -126,7 +125,7 @@ def _is_finite(words: Sequence[Word], index: int) -> bool:
     word, after = words[index], words[index + 1 : index + 2]
     if not (word.has("base", "third") if word.verb else after and not word.tags and "'" not in word.key):
         return False
-    subject = next((each for each in reversed(words[:index]) if each.tags.isdisjoint(ADVERBS)), None)
+    subject = next((each for each in reversed(words[:index]) if "adverb" not in each.tags), None)
     if subject is None or not word.is_open or not (subject.is_open or subject.has("pronoun", "no", "comma")):
         return False
     is_plural = subject.text.endswith("s") and not subject.key.endswith("ss")
@@ -142,7 +141,7 @@ def _is_finite(words: Sequence[Word], index: int) -> bool:
         return False
     if "nouns" not in word.tags:
         return True
-    if after and after[0].has(*PREPOSITIONS):
+    if after and after[0].has("preposition"):
         return ("intransitive" in word.tags or after[0].key in ("via", "over", "through")) and not words[0].has("no")
     return bool(after) and (after[0].is_open or after[0].has("determiner", "no")) and not words[0].has("no")
 
@@ -152,7 +151,7 @@ def read_verb(words: Sequence[Word], start: int, clause: Clause) -> int:
     index, negations, be = start, 0, None
     while index < len(words):
         word = words[index]
-        following = next((each for each in words[index + 1 :] if not each.has(*ADVERBS, "negation")), None)
+        following = next((each for each in words[index + 1 :] if not each.has("adverb", "negation")), None)
         is_main = (
             word.has("have", "do")
             and "negation" not in word.tags
@@ -202,7 +201,7 @@ def _is_auxiliary(word: Word, following: Word | None, rest: Sequence[Word]) -> b
 
 def _hands_over(verb: Word, rest: Sequence[Word]) -> bool:
     """True for the first verb of "decided not to use", "avoid using" or "allowed to use"."""
-    rest = [word for word in rest[:4] if not word.has("negation", *ADVERBS)]
+    rest = [word for word in rest[:4] if not word.has("negation", "adverb")]
     if len(rest) < 2 or not verb.has("to decide", "to ban", "to drop", "to defer", "to allow"):
         return False
     if rest[0].key in ("to", "from"):
@@ -222,7 +221,7 @@ def _settle(clause: Clause, negations: int, rest: Sequence[Word], *, has_subject
     is_past_form = verb is not None and verb.has("participle") and not verb.has("base")
     if verb and is_past_form and not clause.passive and not clause.has("have", "speaker"):
         # "Validated with Zod" leaves out an "is".
-        is_bare = not rest or rest[0].has(*PREPOSITIONS)
+        is_bare = not rest or rest[0].has("preposition")
         clause.passive = is_bare and not verb.has("to move", "preterite") and (has_subject or not verb.has("to ban"))
     is_waived = any(before.has("negation") and word.has("must") for before, word in pairwise(clause.adverbs))
     is_waived = is_waived or any(word.key in ("need not", "needn't") for word in clause.adverbs)

@@ -4,24 +4,15 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from stilltrue.language.grammar import Meaning, dictionary
-from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.language.grammar import Meaning, dictionary, tagged
+from stilltrue.text.prose import Prose
+from stilltrue.text.recent import recent
 
-ADVERBS = frozenset({"only", "always", "also", "instead", "changed", "yet", "ideally", "idle"})
-AUXILIARIES = frozenset({"be", "do", "have", "must", "will", "may"})
-PREPOSITIONS = frozenset(
-    {"place", "means", "agent", "goal", "source", "purpose", "without", "passed_over", "favoured", "exception", "time"}
-)
-JOINERS = frozenset({"and", "or", "comma"})
-FUNCTION_WORDS = (
-    ADVERBS | AUXILIARIES | PREPOSITIONS | JOINERS | {"determiner", "speaker", "pronoun", "relative", "reason", "of"}
-)
-_NOT_OPEN = FUNCTION_WORDS | {"no", "negation", "condition", "contrast", "mark"}
 _MARKS = {",": "comma", "，": "comma", ":": "colon", "：": "colon", "|": "colon", ";": "break", "；": "break"}
 _MARKS |= {"—": "dash", "–": "dash", "→": "dash", "->": "dash", "·": "comma", "•": "comma"}
 _MARKS |= {"(": "open", "（": "open", ")": "close", "）": "close"}
 _DASH = re.compile(r"(?<=[ -])--? ")
-_CODE = frozenset({"code"})
+_COMPOUND = re.compile(r"[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
 
 
 @dataclass(slots=True)
@@ -38,7 +29,7 @@ class Word:
     @property
     def is_open(self) -> bool:
         """True for a word that could be a noun, a verb or an adjective."""
-        return self.tags.isdisjoint(_NOT_OPEN)
+        return "closed" not in self.tags
 
     @property
     def is_literal(self) -> bool:
@@ -49,7 +40,8 @@ class Word:
         return not self.tags.isdisjoint(tags)
 
 
-def words_of(text: str) -> list[Word]:
+@recent
+def words_of(text: str) -> tuple[Word, ...]:
     prose = Prose(text)
     tokens, keys, known, phrases = prose.tokens, prose.keys, dictionary(), _phrases()
     # In A Heading Like This, or one in capitals, a capital marks no name.
@@ -59,7 +51,7 @@ def words_of(text: str) -> list[Word]:
         and (sum(each.text[0].isupper() and each.key in known for each in tokens[1:]) > 1)
     )
     words: list[Word] = []
-    index = 0
+    index, has_calls = 0, ")" in text
     while index < len(tokens):
         token, stop = tokens[index], index + 1
         key = token.key
@@ -69,29 +61,34 @@ def words_of(text: str) -> list[Word]:
             ):
                 key, stop = " ".join(phrase), index + len(phrase)
                 break
-        if token.kind is TokenKind.CODE:
-            tags, verb = _CODE, ""
+        if not key:
+            tags, verb = tagged("code"), ""
         elif key == "-" and _DASH.match(text, token.start):
             tags, verb = _meaning("—")
         elif key == "=" and text[token.start - 1 : token.end + 1] == " = " and text.count("=") == 1:
             tags, verb = _meaning(":")
         elif key[0].isdigit() and text[token.end : token.end + 2].strip("0123456789") == ":" and stop + 1 < len(keys):
             stop += 2 * keys[stop + 1][:1].isdigit()  # 06:00, 16:9
-            key, tags, verb = "".join(keys[index:stop]), frozenset({"number"}), ""
+            key, tags, verb = "".join(keys[index:stop]), tagged("number"), ""
         elif key == ":" and text[token.end : token.end + 1].isalnum():  # localhost:3000
-            tags, verb = frozenset({"mark"}), ""
-        elif keys[stop : stop + 2] == ("(", ")") and tokens[stop].start == token.end:
-            tags, verb, stop = _CODE, "", stop + 2
+            tags, verb = tagged("mark"), ""
+        elif has_calls and keys[stop : stop + 2] == ("(", ")") and tokens[stop].start == token.end:
+            tags, verb, stop = tagged("code"), "", stop + 2
         else:
             tags, verb = _meaning(key)
-            if token.text != key and stop == index + 1 and tags.isdisjoint(_NOT_OPEN):
+            if token.text != key and stop == index + 1 and "closed" not in tags:
                 opens = not words or words[-1].has("colon", "break") or all(each.has("mark") for each in words[:3])
                 may_shout = bool(verb) and not (words and words[-1].has("means") and words[-1].text.islower())
                 if _is_a_name(token.text, may_shout=may_shout, is_marked=not (opens or is_headline)):
-                    tags, verb = frozenset({"name"}), ""
+                    tags, verb = tagged("name"), ""
         words.append(Word(key, token.text, index, stop, tags, verb))
         index = stop
-    return words
+    return tuple(words)
+
+
+def is_compound(text: str) -> bool:
+    """True for `saveOrder` and `MAX_SIZE`, which are code with or without backticks."""
+    return _COMPOUND.search(text) is not None
 
 
 def _splits_a_noun(before: list[Word], phrase: tuple[str, ...], rest: tuple[str, ...]) -> bool:
@@ -101,7 +98,7 @@ def _splits_a_noun(before: list[Word], phrase: tuple[str, ...], rest: tuple[str,
     if "idle" in tags and phrase[-2:-1] == ("the",):
         following = (_meaning(key).tags for key in rest[len(phrase) : len(phrase) + 1] if key)
         return any(not each or each >= {"nouns", "base"} for each in following)
-    return follows_noun and "determiner" in tags and tags.isdisjoint(ADVERBS)
+    return follows_noun and "determiner" in tags and "adverb" not in tags
 
 
 def _is_a_name(text: str, *, may_shout: bool, is_marked: bool) -> bool:
@@ -115,7 +112,7 @@ def _meaning(key: str) -> Meaning:
     if key in dictionary():
         return dictionary()[key]
     if key in _MARKS:
-        return Meaning(frozenset({"mark", _MARKS[key]}))
+        return Meaning(tagged("mark", _MARKS[key]))
     if key[0].isdigit():
         tag = "number"
     elif not any(map(str.isalpha, key)):
@@ -127,7 +124,7 @@ def _meaning(key: str) -> Meaning:
     else:
         endings = (("ed", "participle"), ("ing", "gerund"), ("ly", "manner"))
         tag = next((form for ending, form in endings if key.endswith(ending) and len(key) > len(ending) + 2), "")
-    return Meaning(frozenset({tag} if tag else ()))
+    return Meaning(tagged(tag) if tag else tagged())
 
 
 @cache

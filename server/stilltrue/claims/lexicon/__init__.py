@@ -43,8 +43,7 @@ class Lexicon:
 
     def jobs_named(self, text: str) -> tuple[Job, ...]:
         """The jobs that a word or phrase names, in the singular or the plural. "Framework" names several."""
-        word = " ".join(text.lower().split())
-        return tuple(job for job in self.jobs if word in job.words or word.removesuffix("s") in job.words)
+        return self.jobs_by_word.get(" ".join(text.lower().split()), ())
 
     def for_package(self, ecosystem: str, name: str) -> Technology | None:
         """What the package is; failing that, the service that it is a client of."""
@@ -73,6 +72,13 @@ class Lexicon:
             and (not a.ecosystems or not b.ecosystems or not a.ecosystems.isdisjoint(b.ecosystems))
             and not a.goes_with(b)
         )
+
+    @cached_property
+    def jobs_by_word(self) -> Mapping[str, tuple[Job, ...]]:
+        found: dict[str, tuple[Job, ...]] = {}
+        for job in self.jobs:
+            found |= {form: (*found.get(form, ()), job) for word in job.words for form in (word, f"{word}s")}
+        return found
 
     @cached_property
     def _packages(self) -> "_Index":

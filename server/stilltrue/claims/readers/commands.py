@@ -5,18 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from stilltrue.claims.model import Claim
-from stilltrue.claims.references import (
-    CommandReference,
-    Reference,
-    introduces_the_present,
-    relies_on,
-    relying_passages,
-    relying_statements,
-)
+from stilltrue.claims.references import CommandReference, Reference, relies_on, relying_blocks, relying_statements
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
-from stilltrue.notes.model import Entry, Shape
-from stilltrue.text.document import Span
+from stilltrue.notes.model import Entry
 from stilltrue.text.prose import Prose, TokenKind
 
 _RUNNERS = {
@@ -40,7 +32,7 @@ _INVOCATION = re.compile(
     r"(?P<path>cargo run|[\w.@][\w./@-]*+(?= |$|\r)|(?=--[a-z]))(?P<rest>[^#&;|\r\n]*)",
     re.MULTILINE,
 )
-_NPM_SHORTHANDS = ("test", "start")
+_WORD = re.compile(r"\S+")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,9 +50,7 @@ class Invocation(Reference):
     def arguments(self) -> tuple[str, ...]:
         return tuple(word.text for word in self.words)
 
-    @property
-    def summary(self) -> str:
-        return "commands"
+    summary = "commands"
 
     def at(self, word: Prose) -> "Invocation":
         return replace(self, span=word.span)
@@ -75,62 +65,57 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         for span in spans:
             found = list(_commands(entry, sentence.within(span), sentence))
             yield from found if found and relies_on(statement, span) else ()
-    for passage in relying_passages(entry):
-        is_shell = not passage.language or any(
-            passage.language in WORDS[kind] for kind in ("shell_languages", "plain_languages")
-        )
-        if passage.shape is Shape.CODE and is_shell and introduces_the_present(passage):
-            yield from _commands(entry, passage.prose, None)
+    for block in relying_blocks(entry):
+        if not block.language or block.language in WORDS["shell_languages"] | WORDS["plain_languages"]:
+            yield from _commands(entry, block.prose, None)
 
 
 def _commands(entry: Entry, code: Prose, sentence: Prose | None) -> Iterator[Reference]:
     for found in _INVOCATION.finditer(code.text):
-        rest = code.cut(*found.span("rest"))
-        words = tuple(rest.cut(*word.span()) for word in re.finditer(r"\S+", rest.text))
+        words = _words(code, found)
         is_commented = "#" in code.text[code.text.rfind("\n", 0, found.start()) + 1 : found.start()]
         # In a block, a line that opens with a flag goes on from the line above.
         if (words or found["launchers"]) and not is_commented and (found["path"] or sentence):
             whole = code.cut(found.start("launchers"), found.end())
-            yield Invocation(
-                entry=entry,
-                span=whole.span,
-                sentence=sentence or whole,
-                path=found["path"],
-                words=words,
-            )
+            yield Invocation(entry=entry, span=whole.span, sentence=sentence or whole, path=found["path"], words=words)
     for command in _COMMAND.finditer(code.text):
         program = command["program"]
-        if word := _script_word(program, list(re.finditer(r"\S+", command["rest"]))):
-            start = code.start + command.start("rest") + word.start()
-            whole = code.cut(command.start("program"), command.start("rest") + word.end())
+        if word := _script_word(program, _words(code, command)):
+            whole = code.cut(command.start("program"), word.span.end - code.start)
             yield CommandReference(
                 entry=entry,
-                span=Span(start, start + len(word[0])),
+                span=word.span,
                 sentence=sentence or whole,
                 runner=_RUNNERS[program],
-                script=word[0],
+                script=word.text,
                 command=whole.plain,
             )
 
 
-def _script_word(program: str, words: list[re.Match[str]]) -> re.Match[str] | None:
+def _words(code: Prose, command: re.Match[str]) -> tuple[Prose, ...]:
+    return tuple(code.cut(*word.span()) for word in _WORD.finditer(code.text, *command.span("rest")))
+
+
+def _script_word(program: str, words: tuple[Prose, ...]) -> Prose | None:
     if _RUNNERS[program] == "python":
-        is_script = words[1:] and words[0][0] == "run" and _SCRIPT.fullmatch(words[1][0])
-        return words[1] if is_script and not words[1][0].startswith("python") else None
+        is_script = words[1:] and words[0].text == "run" and _SCRIPT.fullmatch(words[1].text)
+        return words[1] if is_script and not words[1].text.startswith("python") else None
     options = WORDS["options_with_value"]
     plain = [
         word
         for index, word in enumerate(words)
-        if not word[0].startswith("-") and "=" not in word[0] and word[0] not in options
-        if not (index and words[index - 1][0].lower() in options)
+        if not word.text.startswith("-") and "=" not in word.text and word.text not in options
+        if not (index and words[index - 1].text.lower() in options)
     ]
-    if plain and program not in ("make", "just"):
-        if plain[0][0] in ("run", "run-script"):
-            plain = plain[1:]
-        elif (
-            plain[0][0] in WORDS["built_in_commands"]
-            or (program == "npm" and plain[0][0] not in _NPM_SHORTHANDS)
-            or (program == "bun" and plain[0][0] in ("test", "build"))
-        ):
-            return None
-    return plain[0] if plain and _SCRIPT.fullmatch(plain[0][0]) else None
+    first = plain[0].text if plain else ""
+    if _RUNNERS[program] == "npm" and first in ("run", "run-script"):
+        plain = plain[1:]
+    elif _RUNNERS[program] == "npm" and _is_built_in(program, first):
+        return None
+    return plain[0] if plain and _SCRIPT.fullmatch(plain[0].text) else None
+
+
+def _is_built_in(program: str, word: str) -> bool:
+    if program == "npm":
+        return word not in ("test", "start")
+    return word in WORDS["built_in_commands"] or (program == "bun" and word in ("test", "build"))

@@ -13,7 +13,7 @@ from stilltrue.claims.words import WORDS as CLAIM_WORDS
 from stilltrue.language.amounts import is_unit
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.stems import stems
-from stilltrue.language.words import FUNCTION_WORDS, words_of
+from stilltrue.language.words import words_of
 from stilltrue.notes.model import Entry, Role
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
@@ -81,7 +81,7 @@ def _noun_phrase(prose: Prose) -> tuple[str, ...]:
         return prose.keys[:length]
     found: list[str] = []
     for word in words_of(prose.text):
-        if not word.key[:1].isalpha() or word.has(*FUNCTION_WORDS):
+        if not word.key[:1].isalpha() or word.has("function"):
             break
         found += prose.keys[word.first : word.stop]
         if word.key.endswith("s"):

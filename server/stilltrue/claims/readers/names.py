@@ -13,7 +13,7 @@ from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.language.clause import Clause, Modality, Phrase, Role, Stance
 from stilltrue.language.grammar import GRAMMAR
-from stilltrue.language.words import Word
+from stilltrue.language.words import Word, is_compound
 from stilltrue.notes.model import Entry, Part, Passage, Shape
 from stilltrue.notes.parts import part_named
 from stilltrue.notes.words import bare_words
@@ -24,6 +24,7 @@ from stilltrue.text.prose import Prose, Token, TokenKind
 _NAME = re.compile(r"<?(?:[A-Z]\w*(?:\.|::|#))?(?P<name>(?:[^\W\d]|\$)[\w$]*)(?:\(.*\)| ?/?>)?")
 _ITEM = re.compile(r"(?:\([^()]*\)|`[^`]*`|,(?= *(?:not|never) )|(?! and )[^,;])+|(?<= )and ")
 _QUOTES = frozenset("\"“”'‘’")
+_SIGNS = _QUOTES | {"", "not", "never"}  # code has an empty key
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Name]:
@@ -91,7 +92,7 @@ def _is_a_manner(name: str) -> bool:
 
 def _in_sentence(statement: Statement, vocabulary: Vocabulary) -> Iterator[Name]:
     sentence = statement.sentence
-    if not any(_is_code(token) or token.key in _QUOTES or token.key in ("not", "never") for token in sentence.tokens):
+    if _SIGNS.isdisjoint(sentence.keys) and not is_compound(sentence.text):
         return
     entry = statement.entry
     for clause in (each for each in statement.clauses if each.holds and not each.aside):
@@ -120,14 +121,14 @@ def _sole_word(phrase: Phrase) -> Word | None:
 def _fixes_a_name(sentence: Prose, clause: Clause, phrase: Phrase, word: Word, *, has_rejected: bool) -> bool:
     token = sentence.tokens[word.first]
     name, is_quoted = _name(token) or "", word.first > 0 and sentence.keys[word.first - 1] in _QUOTES
-    is_compound = _is_code(token) and len(words_of(name)) > 1 and not name.isupper()
+    has_words = _is_code(token) and len(words_of(name)) > 1 and not name.isupper()
     if clause.negated:
-        return clause.lemma == "rename" and is_compound and phrase.role is Role.OBJECT
+        return clause.lemma == "rename" and has_words and phrase.role is Role.OBJECT
     if phrase.is_refused or clause.modality is Modality.MAY:
         return False
     if _is_called_so(clause, phrase):
-        return is_compound or (has_rejected and (_is_code(token) or is_quoted or word.has("name")))
-    if not (is_compound or ((token.kind is TokenKind.CODE or is_quoted) and name.istitle())):
+        return has_words or (has_rejected and (_is_code(token) or is_quoted or word.has("name")))
+    if not (has_words or ((token.kind is TokenKind.CODE or is_quoted) and name.istitle())):
         return False
     if has_rejected:
         return "(" not in token.text and (clause.is_linked or clause.does("use") or clause.lemma == "call")
@@ -135,9 +136,7 @@ def _fixes_a_name(sentence: Prose, clause: Clause, phrase: Phrase, word: Word, *
     is_means = phrase.stance is Stance.INVOLVED and phrase.role in (Role.MEANS, Role.AGENT)
     if phrase.only or clause.has("always", "must") or clause.lemma in ("go through", "reuse"):
         return is_used or is_means
-    return (
-        is_compound and len(sentence.text.split()) <= MAX_PLAIN_WORDS and _has_a_job(clause, phrase, is_means=is_means)
-    )
+    return has_words and len(sentence.text.split()) <= MAX_PLAIN_WORDS and _has_a_job(clause, phrase, is_means=is_means)
 
 
 def _is_called_so(clause: Clause, phrase: Phrase) -> bool:
@@ -223,4 +222,4 @@ def _name(token: Token) -> str | None:
 
 
 def _is_code(token: Token) -> bool:
-    return token.kind is TokenKind.CODE or bool(re.search(r"[a-z][A-Z]|[a-z]_[a-z]", token.text))
+    return token.kind is TokenKind.CODE or (is_compound(token.text) and not token.text.isupper())

@@ -10,8 +10,9 @@ from stilltrue.claims.references import (
     LinkReference,
     PathReference,
     Reference,
-    introduces_the_present,
+    lines_of,
     relies_on,
+    relying_blocks,
     relying_passages,
     relying_statements,
 )
@@ -49,9 +50,7 @@ class HeadingReference(Reference):
     page: str  # empty for the note itself
     anchor: str
 
-    @property
-    def summary(self) -> str:
-        return "paths"
+    summary = "paths"
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
@@ -67,12 +66,11 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
                 disowned.add(path.rstrip("/"))
             else:
                 yield PathReference(entry=entry, span=span, sentence=statement.sentence, path=path)
-    for passage in relying_passages(entry):
-        if passage.shape is Shape.CODE and entry.note.role is not Role.LOG and introduces_the_present(passage):
-            yield from _in_block(entry, passage)
-        elif passage.part is Part.NAMES and passage.shape is Shape.VALUE:
-            for path, span in paths_in(passage.body):
-                yield PathReference(entry=entry, span=span, sentence=passage.body, path=path)
+    for block in relying_blocks(entry) if entry.note.role is not Role.LOG else ():
+        yield from _in_block(entry, block)
+    for passage in (each for each in relying_passages(entry) if each.part is Part.NAMES and each.shape is Shape.VALUE):
+        for path, span in paths_in(passage.body):
+            yield PathReference(entry=entry, span=span, sentence=passage.body, path=path)
 
 
 def paths_in(prose: Prose) -> Iterator[tuple[str, Span]]:
@@ -89,9 +87,7 @@ def _paths_in(text: str) -> list[tuple[str, Span]]:
     found = [(token.text, prose.inner_span(token)) for token in spaced]
     for match in _PATH.finditer(text):
         written, start = match["path"].rstrip("."), match.start()
-        if "/" not in written and "." not in written and "\\" not in written:
-            continue
-        if any(token.start <= start < token.end for token in spaced):
+        if written.isalnum() or any(token.start <= start < token.end for token in spaced):
             continue
         in_code = any(Span(token.start, token.end).holds(start) for token in code)
         path = written.replace("\\", "/") if in_code and "\\_" not in written else written
@@ -149,7 +145,7 @@ def _only_names_a_link(statement: Statement, span: Span) -> bool:
 
 
 def _in_block(entry: Entry, block: Passage) -> Iterator[PathReference]:
-    lines = [Prose(line[0], block.prose.start + line.start()) for line in re.finditer(r"[^\r\n]+", block.prose.text)]
+    lines = lines_of(block)
     is_plain = not block.language or block.language in WORDS["plain_languages"]
     folders = sum(line.text.split()[0].endswith("/") for line in lines if line.text.strip())
     if _BRANCH.search(block.prose.text) or (is_plain and folders and lines[0].text.split()[:1] and len(lines) > 2):

@@ -8,15 +8,18 @@ from functools import cache
 from stilltrue.claims.code_bans import IMPORTING, Thing, construct_ban, hedges_of, scope_of_code_ban
 from stilltrue.claims.conventions import WORDS, BansCode, BansImport, CodeBan
 from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.figures import name_stems
 from stilltrue.claims.scope import Scope
 from stilltrue.claims.scoping import is_language, is_path, paths_of
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS as CLAIM_WORDS
-from stilltrue.language.clause import Clause, Phrase, Role, Stance
-from stilltrue.language.words import Word
+from stilltrue.language import reader
+from stilltrue.language.clause import Clause, Modality, Phrase, Role, Stance
+from stilltrue.language.rules import leans_on_the_last
+from stilltrue.language.words import Word, is_compound
 from stilltrue.notes.model import Entry
-from stilltrue.text.prose import Token, TokenKind
+from stilltrue.text.prose import Prose, Token, TokenKind
 
 _CALL = re.compile(r"\.?[\w$]+(?:(?:\.|::)[\w$]+)*!?(?P<brackets>\((?:\.\.\.|…)?\)?)?")
 _FRAGMENT = re.compile(
@@ -174,22 +177,34 @@ def _literal(thing: Thing, vocabulary: Vocabulary) -> str | None:
     if _FILE.search(name) or is_path(Token(TokenKind.CODE, name, "", 0, 0)) or vocabulary.named(name):
         return None
     # A plain identifier that loses to another is a matter of names.
-    is_compound = bool(re.search(r"[a-z][A-Z]|\w_\w", name)) and (
-        name.lower() in WORDS["well_known"] or thing.phrase.role is not Role.PASSED_OVER
-    )
-    return name if is_compound or re.search(r"[.!:]", name) or name in WORDS["keywords"] else None
+    is_code = is_compound(name) and (name.lower() in WORDS["well_known"] or thing.phrase.role is not Role.PASSED_OVER)
+    return name if is_code or not set(name).isdisjoint(".!:") or name in WORDS["keywords"] else None
 
 
 def _providers(statement: Statement, thing: Thing) -> tuple[str, ...]:
-    """The other code, paths and nouns after "use" that the passage names."""
-    banned, prose = statement.span(thing.first, thing.stop), statement.passage.prose
-    found = []
-    for index, token in enumerate(prose.tokens):
-        follows_use = not {"use", "through", "via"}.isdisjoint(prose.keys[max(0, index - 3) : index])
-        is_offered = follows_use and len(token.key) > 3 and token.key not in ("code", "test", "tests", "this")
-        if (token.kind is TokenKind.CODE or is_offered or is_path(token)) and not banned.overlaps(prose.span_of(token)):
-            found.append(token.text)
+    """The other code, paths and nouns after "use" that the passage offers in its place."""
+    banned, found = statement.span(thing.first, thing.stop), []
+    for prose in (each for each in statement.passage.prose.sentences if _may_offer(each, statement, thing)):
+        for index, token in enumerate(prose.tokens):
+            follows_use = not {"use", "through", "via"}.isdisjoint(prose.keys[max(0, index - 3) : index])
+            is_offered = follows_use and len(token.key) > 3 and token.key not in ("code", "test", "tests", "this")
+            if (token.kind is TokenKind.CODE or is_offered or is_path(token)) and not banned.overlaps(
+                prose.span_of(token)
+            ):
+                found.append(token.text)
     return tuple(found)
+
+
+def _may_offer(sentence: Prose, statement: Statement, thing: Thing) -> bool:
+    """False for a sentence that only tells of something else: "Prices are in `a.py`"."""
+    if sentence.span.overlaps(statement.sentence.span) or name_stems(thing.text) & name_stems(sentence.text):
+        return True
+    return leans_on_the_last(sentence) or any(
+        each.modality is not Modality.FACT
+        or each.has("instead", "only")
+        or not (each.is_linked or each.lemma == "live")
+        for each in reader.read(sentence)
+    )
 
 
 @cache

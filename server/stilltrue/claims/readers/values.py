@@ -4,28 +4,28 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.claims.model import Claim
-from stilltrue.claims.references import ValueReference, relies_on, relying_statements
+from stilltrue.claims.references import IDENTIFIER, ValueReference, relies_on, relying_statements
 from stilltrue.claims.scoping import is_path
 from stilltrue.claims.statements import Statement
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.language.amounts import is_unit
+from stilltrue.language.words import is_compound
 from stilltrue.notes.model import Entry, Role
 from stilltrue.text.document import Span
-from stilltrue.text.prose import TokenKind
+from stilltrue.text.prose import Prose, TokenKind
 
-_NAME = r"[A-Za-z_$][A-Za-z0-9_$]*"
 _LITERAL = r"""-?\d[\d_]*(?:,\d{3})*(?:\.\d+)?|"[^"]*"|'[^']*'|[Tt]rue|[Ff]alse"""
-_ASSIGNMENT = re.compile(rf"(?:const |{_NAME}\.)?(?P<name>{_NAME})(?P<sign> ?= ?|: )(?P<value>{_LITERAL});?")
-_UNQUOTED = re.compile(r"[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
+_VALUE = re.compile(_LITERAL)
+_ASSIGNMENT = re.compile(rf"(?:const |{IDENTIFIER}\.)?(?P<name>{IDENTIFIER})(?P<sign> ?= ?|: )(?P<value>{_LITERAL});?")
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in relying_statements(entry):
         sentence = statement.sentence
-        for index, token in enumerate(sentence.tokens):
+        for index, token in enumerate(sentence.tokens) if _VALUE.search(statement.passage.prose.text) else ():
             # Without backticks, a log's names are mostly in a story.
-            if token.kind is TokenKind.CODE or (entry.note.role is not Role.LOG and _UNQUOTED.search(token.text)):
+            if token.kind is TokenKind.CODE or (entry.note.role is not Role.LOG and is_compound(token.text)):
                 yield from (each for each in _value(statement, index) if relies_on(statement, sentence.span_of(token)))
 
 
@@ -40,19 +40,14 @@ def _value(statement: Statement, index: int) -> Iterator[ValueReference]:
         value_at = Span(*(inner.start + edge for edge in assigned.span("value")))
     else:
         # In a table the value is in the next cell, so look past the sentence.
-        rest = statement.passage.prose.after(sentence.start + token.end, 16)
-        if rest.keys[:1] == ("in",) and rest.tokens[1:2] and is_path(rest.tokens[1]):
-            rest = rest.between(2)
-        length = WORDS["assignments"].at(rest.keys)
-        value = rest.tokens[length] if 0 < length < len(rest.tokens) else None
-        after = rest.keys[length + 1 : length + 2]
-        if (
-            value is None
-            or not re.fullmatch(_LITERAL, value.text)
-            or (after and _continues(after[0], rest.cut(value.end).text))
-        ):
+        prose = statement.passage.prose
+        keys, link = prose.keys, prose.index_at(sentence.start + token.end)
+        link += 2 * (keys[link : link + 1] == ("in",) and any(map(is_path, prose.tokens[link + 1 : link + 2])))
+        at = link + WORDS["assignments"].at(keys, link)
+        if not (link < at < len(keys) and _VALUE.fullmatch(prose.tokens[at].text)) or _continues(prose, at + 1):
             return
-        name, defines, value_at = token.text.rpartition(".")[2], rest.keys[0] in ("=", "is"), rest.inner_span(value)
+        name, defines = token.text.rpartition(".")[2], keys[link] in ("=", "is")
+        value_at = prose.inner_span(prose.tokens[at])
     if name.isidentifier():
         yield ValueReference(
             entry=statement.entry,
@@ -65,6 +60,8 @@ def _value(statement: Statement, index: int) -> Iterator[ValueReference]:
         )
 
 
-def _continues(key: str, text: str) -> bool:
+def _continues(prose: Prose, stop: int) -> bool:
     """True where the number is not the whole value: "2 minutes", "1,5", "3 to 5", "60%"."""
-    return is_unit(key) or key in WORDS["ranges"] or key in ("%", "*", "×", "x", "k") or bool(re.match(r",\d", text))
+    key, rest = "".join(prose.keys[stop : stop + 1]), prose.text[prose.tokens[stop - 1].end :][:2]
+    is_a_fraction = rest[:1] == "," and rest[1:].isdigit()
+    return is_a_fraction or is_unit(key) or key in WORDS["ranges"] or key in ("%", "*", "×", "x", "k")

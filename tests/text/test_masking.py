@@ -44,6 +44,11 @@ def test_ordinary_notes_are_left_alone(text):
     assert mask(text) == text
 
 
+@pytest.mark.parametrize("label", ["PASSWORD: ", "Apı Key: ", "APİ_KEY=", "ПАРОЛЬ: ", "Authorization: BEARER "])
+def test_a_label_in_any_letter_case_after_letters_that_grow_in_lower_case(label):
+    assert mask(f"İİİ, İzmir\n{label}hunter22x9") == f"İİİ, İzmir\n{label}[secret]"
+
+
 @pytest.mark.parametrize("secret", ["wickedspeed", "my.own.words", "yourself99", "$ecret123"])
 @pytest.mark.parametrize("label", ["Password: ", "**API key**: ", "DB_PASS=", "token="])
 def test_a_secret_that_looks_like_a_word_or_a_name(label, secret):

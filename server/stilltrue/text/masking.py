@@ -70,7 +70,9 @@ def _secrets_of_note(text: str) -> list[Span]:
 
 
 def _secrets(text: str, random_words: bool) -> list[Span]:
-    found = [*_by_pattern(text), *_by_label(text), *_in_tables(text), *(_random_words(text) if random_words else ())]
+    lowered = text.replace("İ", "i").replace("ı", "i").lower()  # with each character where it was
+    found = [*_by_pattern(text, lowered), *_by_label(text, lowered), *_in_tables(text)]
+    found += _random_words(text) if random_words else ()
     merged: list[Span] = []
     for span in sorted(found):
         if merged and span.start <= merged[-1].end:
@@ -91,11 +93,21 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source)
 
 
-def _by_pattern(text: str) -> Iterator[Span]:
+def _matches(pattern: re.Pattern[str], text: str, loose: str, searched: str) -> Iterator[re.Match[str]]:
+    """Those of `finditer`. It is several times as quick to try only where a pattern that opens with letters matches."""
+    search, start = _pattern(loose).search, 0
+    while likely := search(searched, start):
+        if found := pattern.match(text, likely.start()):
+            yield found
+        start = found.end() if found else likely.start() + 1
+
+
+def _by_pattern(text: str, lowered: str) -> Iterator[Span]:
     for source in _lists()["shapes"]:
         yield from (Span(*found.span("secret")) for found in _pattern(source).finditer(text))
-    for source in _lists()["places"]:
-        for found in _pattern(source.replace("ARGUMENT", _ARGUMENT)).finditer(text):
+    for source in (each.replace("ARGUMENT", _ARGUMENT) for each in _lists()["places"]):
+        loose = source.removeprefix("(?i)").removeprefix(r"\b")
+        for found in _matches(_pattern(source), text, loose, lowered if source.startswith("(?i)") else text):
             group = found.lastgroup or 0
             if not _is_reference(found[group]):
                 yield Span(*found.span(group))
@@ -107,9 +119,15 @@ def _labels() -> re.Pattern[str]:
     return _pattern(rf"(?i)(?:{kinds})(?:_(?:\d|prod|production|staging|dev|test|live|base))?(?![a-z\d-])")
 
 
-def _by_label(text: str) -> Iterator[Span]:
+@cache
+def _loose_labels() -> str:
+    """Without what they ask of the text before them."""
+    return "|".join(re.sub(r"^\(\?<[^)]*\)", "", each) for kind in _Label for each in _lists()[kind.name.lower()])
+
+
+def _by_label(text: str, lowered: str) -> Iterator[Span]:
     done = 0
-    for label in _labels().finditer(text):
+    for label in _matches(_labels(), text, _loose_labels(), lowered):
         if label.start() >= done and (link := _pattern(_LINK).match(text, label.end())):
             kind = _Label[label.lastgroup or ""]
             name = text[max(0, label.start() - 40) : label.end()].rpartition(" ")[2]

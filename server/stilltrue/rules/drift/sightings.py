@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from stilltrue.claims.lexicon import Technology
+from stilltrue.claims.lexicon.model import Name
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Import, Source
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.modules import is_own_module
-from stilltrue.repo.manifests import Dependency
+from stilltrue.repo.manifests import Dependency, Ecosystem
+from stilltrue.repo.manifests.ecosystems import ecosystem_of
 from stilltrue.text.document import Location
 
 _WORD = re.compile(r"[a-z0-9]+")
@@ -35,6 +37,13 @@ class Sighting(NamedTuple):
     item: Import | None = None
 
 
+class _Anchor(NamedTuple):
+    """What tells, without a parser, that a file may import a module."""
+
+    ecosystem: Ecosystem
+    words: frozenset[str]
+
+
 def sightings(snapshot: Snapshot, technologies: Iterable[Technology]) -> dict[Technology, list[Sighting]]:
     found: dict[Technology, list[Sighting]] = {technology: [] for technology in technologies}
     if not found:
@@ -43,10 +52,10 @@ def sightings(snapshot: Snapshot, technologies: Iterable[Technology]) -> dict[Te
         for technology, seen in found.items():
             if not dependency.local and technology.has_package(dependency.ecosystem, dependency.name):
                 seen.append(Sighting(technology, dependency.name_at, dependency))
-    by_anchor: dict[str, set[Technology]] = {}
+    by_anchor: dict[_Anchor, set[Technology]] = {}
     for technology in found:
         for name in technology.imports:
-            by_anchor.setdefault(_anchor(name.pattern), set()).add(technology)
+            by_anchor.setdefault(_anchor(name), set()).add(technology)
     for source, anchors in _importing(snapshot, by_anchor.keys()):
         for technology in {technology for anchor in anchors for technology in by_anchor[anchor]}:
             found[technology] += (
@@ -71,21 +80,25 @@ def modules_of(source: Source, item: Import) -> list[str]:
     return [item.module, *(f"{item.module}.{binding.name}" for binding in members)]
 
 
-def _importing(snapshot: Snapshot, anchors: Iterable[str]) -> Iterator[tuple[Source, set[str]]]:
-    code, wanted = snapshot.repo.code, set(anchors)
+def _importing(snapshot: Snapshot, anchors: Iterable[_Anchor]) -> Iterator[tuple[Source, list[_Anchor]]]:
+    code, wanted = snapshot.repo.code, frozenset(anchors)
     words = code.corpus.scan("import words", _import_words) if wanted else {}
 
-    def match() -> dict[str, set[str]]:
+    def match() -> dict[str, list[_Anchor]]:
+        fitting = {kind: [each for each in wanted if each.ecosystem is kind] for kind in (*Ecosystem, None)}
         return {
-            path: shared for path, held in sorted(words.items()) if (shared := wanted.intersection(held.split(" ")))
+            path: shared
+            for path, held in sorted((path, set(listed.split())) for path, listed in words.items())
+            if (language := language_for(path))
+            if (shared := [each for each in fitting[ecosystem_of(language.name)] if each.words <= held])
         }
 
-    holders = snapshot.tree.memo.get(("importing", frozenset(wanted)), words, match)
+    holders = snapshot.tree.memo.get(("importing", wanted), words, match)
     return ((source, holders[source.path]) for source in code.sources(holders))
 
 
 def _import_words(path: str, data: bytes) -> str:
-    """Each between spaces, so that the empty word is among them."""
+    """After a space, so that a file with none is listed too."""
     language = language_for(path)
     pieces = (
         piece for pattern in _IMPORTING[language.family if language else ""] for piece in re.findall(pattern, data)
@@ -93,7 +106,9 @@ def _import_words(path: str, data: bytes) -> str:
     return " " + " ".join(dict.fromkeys(_WORD.findall(b" ".join(pieces).decode("latin-1").lower())))
 
 
-def _anchor(pattern: str) -> str:
-    """A whole word that any import of the module has in it, or "" if there is none."""
-    whole = re.sub(r"[a-z0-9]*\*$", "", pattern)
-    return max((word for word in _WORD.findall(whole) if word not in _HOSTS), key=len, default="")
+def _anchor(name: Name) -> _Anchor:
+    """Where a module is one string, all its words are on one line. Elsewhere its last parts may be listed below."""
+    words = _WORD.findall(re.sub(r"[a-z0-9]*\*$", "", name.pattern))
+    if name.ecosystem not in (Ecosystem.NPM, Ecosystem.GO):
+        words = sorted((word for word in words if word not in _HOSTS), key=len, reverse=True)[:1]
+    return _Anchor(name.ecosystem, frozenset(words))

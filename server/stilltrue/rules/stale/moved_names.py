@@ -1,6 +1,7 @@
 """A sentence names a definition with its file. The file is still there, and the definition has left it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
@@ -9,7 +10,7 @@ from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Related
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Entry, Role
-from stilltrue.repo.code import whole_word
+from stilltrue.repo.code import spans_of
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, SETTINGS_ENDINGS, declaration
 from stilltrue.repo.code.mentions import is_mentioned
 from stilltrue.repo.manifests import is_manifest
@@ -49,12 +50,15 @@ def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReferenc
         return None
     # `models.py` may stand for several files.
     meant = {each for path in beside for each in (resolve(path, tree.listing), *tree.listing.ending_with(path.path))}
-    documents = [tree.read(path) for path in meant if path]
-    if not documents or not all(each and not _still_offers(snapshot, each, name) for each in documents):
+    documents = {path: document for path in meant if path and (document := tree.read(path))}
+    if len(documents) < len(meant - {None}) or any(_still_offers(snapshot, each, name) for each in documents.values()):
         return None
     commit = witness(snapshot, claim)
     then = history.document_at(commit, old) if commit else None
-    if not (then and name in then.text and _definition(snapshot, then, name)):
+    # Parsing is slow, and a definition cannot have left a file that has all its lines still.
+    if then is None or not _has_lost_a_line(snapshot, name, then, documents[old]):
+        return None
+    if any(_definition(snapshot, each, name) for each in documents.values()) or not _definition(snapshot, then, name):
         return None
     if old.endswith(SETTINGS_ENDINGS):
         is_lost = is_alone and len(beside) == 1 and not is_manifest(old)
@@ -78,6 +82,13 @@ def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReferenc
     )
 
 
+def _has_lost_a_line(snapshot: Snapshot, name: str, then: Document, now: Document) -> bool:
+    def lines(document: Document) -> Counter[str]:
+        return Counter(document.line_text(document.line_of(span.start)) for span in spans_of(name, document.text))
+
+    return snapshot.tree.memo.get(("lost a line", name, then), now, lambda: bool(lines(then) - lines(now)))
+
+
 def _definition(snapshot: Snapshot, document: Document, name: str) -> Span | None:
     span = snapshot.tree.fact(f"definition of {name}", document, partial(definition_in, document, name))
     return span and Span(*span)
@@ -88,8 +99,8 @@ def _still_offers(snapshot: Snapshot, document: Document, name: str) -> bool:
 
 
 def _offers(document: Document, name: str) -> bool:
-    """True if the file defines the name or passes it on, and false if it only calls it."""
+    """True if the file plainly defines the name or passes it on, and false if it may only call it."""
     if not is_mentioned(name.encode(), document.path, document.text.encode("utf-8", "replace")):
         return bool(re.search(r"^(?:export \*|from \S+ import \*|pub use .*\*)", document.text, re.MULTILINE))
-    is_called = re.search(rf"{whole_word(name)}\(", document.text)
-    return not is_called or bool(declaration(document, name) or definition_in(document, name))
+    is_called = any(document.text.startswith("(", span.end) for span in spans_of(name, document.text))
+    return not is_called or bool(declaration(document, name))

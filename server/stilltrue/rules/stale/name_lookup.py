@@ -42,6 +42,8 @@ def definition_in(document: Document, name: str) -> Span | None:
     if found:
         return Span(found.span.start, found.whole.end)
     # A Go package, and a tool or job that is registered under a name.
+    if not any(f"{opening}{name}" in document.text for opening in ("package ", '"', "'")):
+        return None
     word = re.escape(name)
     named = re.search(rf"""^package ({word})$|(?:\bname(?:=|: )|[tT]ool\(\s*)["']({word})["']""", document.text, re.M)
     is_own = named and (named[1] or ("_" in name and not is_test(document.path)))

@@ -35,6 +35,7 @@ class CommandWorker(Worker):
     def __init__(self) -> None:
         super().__init__()
         share_heap()
+        gc.disable()  # what the first command reads stays
         self._project_at = lru_cache(PROJECTS_KEPT)(Project)
         self._busy = threading.Lock()
 
@@ -63,7 +64,11 @@ class CommandWorker(Worker):
                 code = self._run(request, send) if self._busy.acquire(blocking=False) else None
         finally:
             send(code)
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
         if time.process_time() - used > _SECONDS_WORTH_TIDYING:
+            gc.unfreeze()
             gc.collect()
             trim_heap()
 

@@ -121,7 +121,7 @@ class Tree:
         if name in ("", ".", "..") or os.path.islink(self._prefix + path) or sys.platform == "win32":  # noqa: PTH114
             real = os.path.realpath(self.root / path)
         else:  # most files share their folders
-            real = f"{self._real_folder(self.root / folder).removesuffix('/')}/{name}"
+            real = f"{self._real_folder(self._prefix + folder).removesuffix('/')}/{name}"
         return real.removeprefix(self._prefix).replace(os.sep, "/") if real.startswith(self._prefix) else None
 
     def link_at(self, path: str) -> str | bool | None:
@@ -184,7 +184,8 @@ class Tree:
     def _load(self, path: str) -> Document:
         if path not in self.outside and self.real_path(path) is None:
             raise UnreadableError("is a link that leads out of the project")
-        data = (self.root / path).read_bytes()
+        with open(self._prefix + path, "rb", buffering=0) as file:  # noqa: PTH123
+            data = file.read()
         return self.memo.get(("document", path), content_id(data), lambda: Document.from_bytes(path, data))
 
 

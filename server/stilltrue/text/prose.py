@@ -34,11 +34,13 @@ _LETTER = rf"[^\W{CJK}]"
 # Text from a Mac or a PDF may have its accents as characters of their own, which are no letters to `\w`.
 _LETTERS = rf"{_LETTER}+(?:[\u0300-\u036f]+{_LETTER}*)*+"
 # A word keeps its inner punctuation, so that `Next.js`, `src/a.ts`, `req/s`, `3.10` and `don't` are each one token.
+# The first line only settles plain words and spaces sooner.
 _TOKEN = re.compile(
-    rf"""(?P<ticks>`{{1,3}})(?P<code>[^`].{{0,400}}?)(?P=ticks)
+    rf"""[A-Za-z]++(?=\ ) | (?=\S)(?:
+         (?P<ticks>`{{1,3}})(?P<code>[^`].{{0,400}}?)(?P=ticks)
        | (?P<word>(?:(?<![\w.)\]`])(?:@|\.{{1,2}}/|~/|\.|/)(?={_LETTER}))?{_LETTERS}
                   (?:(?:[-./'’@]|/\.|://|::|(?<=\d),(?=\d\d\d\b)){_LETTERS})*(?:\+\+|\#(?!\w)|/(?![\w`*]))?)
-       | [{CJK}] | ->|=>|[<>=!~]=|\S""",
+       | [{CJK}] | ->|=>|[<>=!~]=|\S)""",
     re.VERBOSE | re.DOTALL,
 )
 # Reading a sentence can cost the square of its length, so an endless one is cut.

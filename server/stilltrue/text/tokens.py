@@ -2,10 +2,10 @@
 
 import gzip
 import hashlib
-import io
 from binascii import a2b_base64
 from collections.abc import Iterator
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,7 +68,8 @@ def _encoding() -> "Encoding":
     data = gzip.decompress(_RANKS.read_bytes())
     if hashlib.sha256(data).hexdigest() != _RANKS_SHA256:
         raise StilltrueError("the token table that ships with Stilltrue is damaged. Install Stilltrue again.")
-    ranks = {a2b_base64(token): int(rank) for token, rank in map(bytes.split, io.BytesIO(data))}
+    # Each line is a token and its rank, which is the line's number.
+    ranks = dict(zip(map(a2b_base64, data.split()[::2]), count()))
     encoding = Encoding("o200k_base", pat_str=_PATTERN, mergeable_ranks=ranks, special_tokens={})
     ranks.clear()  # the encoder has its own copy, and this one is a third of the memory
     return encoding

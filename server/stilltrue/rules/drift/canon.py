@@ -72,10 +72,10 @@ class Canon:
     def _suspects(self, data: bytes) -> set[str]:
         """Files share most of their words, so each is compared once."""
         words = set(names_in(data))
-        for word in words - self._seen:
+        for word in (new := words - self._seen):
             if alike := list(filter(self.likeness, _IDENTIFIER.findall(word.decode("utf-8", "replace")))):
                 self._alike[word] = alike
-        self._seen |= words
+        self._seen |= new
         return {name for word in self._alike.keys() & words for name in self._alike[word]}
 
     def home(self, claim: Name) -> Symbol | None:

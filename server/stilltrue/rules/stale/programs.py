@@ -88,7 +88,7 @@ def _lost_file(snapshot: Snapshot, claim: Invocation) -> Stale | None:
     if not program or _present(snapshot, f"needs.{program}") or claim.arguments[:1] in (("install",), ("init",)):
         return None
     history, commit = snapshot.repo.history, witness(snapshot, claim)
-    old = min(_matching(f"needs.{program}", history.files_at(commit).files), key=len, default="") if commit else ""
+    old = min(_present_at(snapshot, f"needs.{program}", commit), key=len, default="") if commit else ""
     if not old or snapshot.tree.on_disk(old) or claim.arguments[1:2] == ("add",):
         return None
     when = None if old in history.files_at(snapshot.tree.head or "") else history.departure(old)
@@ -114,7 +114,7 @@ def _lost_task(snapshot: Snapshot, claim: Invocation) -> Stale | None:
         if last in now or any(snapshot.tree.listing.named(last + ending) for ending in ("", ".sh", ".py")):
             continue
         pattern = f"{declared}|{applied}" if is_a_build and plugin not in now.lower() else declared
-        versions = (history.document_at(commit, path) for path in _matching(kind, history.files_at(commit).files))
+        versions = (history.document_at(commit, path) for path in _present_at(snapshot, kind, commit))
         old = next((each for each in versions if each and re.search(pattern, each.text)), None)
         word = last if old and last in old.text else plugin
         if old and snapshot.absent_names([word]):
@@ -134,6 +134,11 @@ def _listed(table: str, claim: Invocation) -> tuple[str, tuple[str, ...]]:
 def _present(snapshot: Snapshot, kind: str) -> list[str]:
     listing = snapshot.tree.listing
     return snapshot.tree.memo.get(("files", kind), listing, lambda: _matching(kind, [*listing.files, *listing.ignored]))
+
+
+def _present_at(snapshot: Snapshot, kind: str, commit: str) -> list[str]:
+    listing = snapshot.repo.history.files_at(commit)
+    return snapshot.tree.memo.get(("files", kind, commit), listing, lambda: _matching(kind, listing.files))
 
 
 def _matching(kind: str, paths: Iterable[str]) -> list[str]:

@@ -15,7 +15,7 @@ from stilltrue.text.words import WordLists
 
 WORDS = WordLists(__file__, "figures.toml")
 MAX_SETTINGS_BYTES = 48 * 1024  # a larger file is data
-_LOCK = re.compile(r"[-.]lock\b|\.stilltrue/")
+_NO_SETTINGS = re.compile(r"[-.]lock\b|\.stilltrue/|/values-[^/]+/strings\.xml")  # the last are Android's translations
 
 
 class Setting(NamedTuple):
@@ -187,4 +187,4 @@ def _holds_settings(path: str, size: int) -> bool:
         or name.partition(".")[0] in WORDS["settings_files"]
         or (name.startswith(".") and not name.startswith(".env") and not name.endswith(("ignore", ".md")))
     )
-    return is_a_program(path) or (is_settings and size <= MAX_SETTINGS_BYTES and not _LOCK.search(path))
+    return is_a_program(path) or (is_settings and size <= MAX_SETTINGS_BYTES and not _NO_SETTINGS.search(path))

@@ -51,3 +51,20 @@ def test_other_kinds_of_name_are_followed(tmp_path, line, path, text, old, new, 
     case = f"=== commit 2026-03-02\n--- CLAUDE.md\n{line}\n--- {path}\n{text}\n"
     case += f"=== commit 2026-04-01\n--- {path}\n{text.replace(old, new)}\n"
     assert first_fixes(tmp_path, case) == [f"Change to {title}"]
+
+
+def test_a_name_is_followed_through_a_move_to_the_commit_that_removed_it(tmp_path):
+    case = "=== commit 2026-03-02\n--- CLAUDE.md\nUpdates go through `UpdateChecker`.\n"
+    case += "--- old/Check.swift\nenum UpdateChecker {\n}\n--- old/Menu.swift\nenum MenuBuilder {\n}\n"
+    case += "=== commit 2026-04-01\n--- old/Check.swift -> new/Check.swift\n--- old/Menu.swift -> new/Menu.swift\n"
+    case += "=== commit 2026-05-01\n--- new/Check.swift (delete)\n"
+    (finding,) = warnings_in(snapshot_of(tmp_path, case))
+    assert "no longer in the code" in finding.message
+    assert "2026-05-01" in finding.message
+
+
+def test_a_page_that_changed_its_ending_is_not_followed_to_its_archived_copy(tmp_path):
+    page = "".join(f"Step {number} of the guide.\n" for number in range(20))
+    case = f"=== commit 2026-03-02\n--- CLAUDE.md\nSee [the guide](docs/guide.md).\n--- docs/guide.md\n{page}"
+    case += f"=== commit 2026-04-01\n--- docs/guide.md -> v1/guide.mdx\n--- docs/guide.mdx\n{page}More.\n"
+    assert first_fixes(tmp_path, case) == ["Change to docs/guide.mdx"]

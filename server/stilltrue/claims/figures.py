@@ -21,7 +21,10 @@ from stilltrue.text.words import WordLists
 
 WORDS = WordLists(__file__, "figures.toml")
 # After a version, this tells what something resembles: "4.x-style".
-LIKENESS = re.compile(r"(?:\.x)?[-–](?:shaped|style|like|compatible|era)\b")
+# "Python 2-style" and "the Java 8 Time API" tell where a thing comes from.
+LIKENESS = re.compile(
+    r"(?:\.x)?(?:[-–](?:shaped|style|like|compatible|era)|(?: [A-Z][\w/]+){0,2} (?:APIs?|syntax|idioms))\b"
+)
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 REMARK = re.compile(r"[ \t](?:#|//|←|—)[ \t]")
 _SETTINGS_LANGUAGES = ("toml", "ini", "yaml", "yml", "json", "jsonc", "properties")

@@ -23,15 +23,17 @@ class Moves:
 
     def successor(self, path: str) -> str | None:
         """Where a file or folder that is gone went, through every rename. None if it was deleted in the end."""
-        seen = set()
-        while path not in self._tree.listing and path not in seen:
-            seen.add(path)
-            if (moved := self._next_name(path)) is None:
-                # Git shows no rename where a folder stood in two letter cases for a while.
-                namesakes = self._tree.listing.named(path.rpartition("/")[2])
-                return next((each for each in namesakes if each.lower() == path.lower()), None)
-            path = moved
-        return path if path in self._tree.listing else None
+        last = self.trail(path)[-1]
+        # Git shows no rename where a folder stood in two letter cases for a while.
+        namesakes = [last] if last in self._tree.listing else self._tree.listing.named(posixpath.basename(last))
+        return next((each for each in namesakes if each.lower() == last.lower()), None)
+
+    def trail(self, path: str) -> list[str]:
+        """The path, and each name that it has had since."""
+        names = [path]
+        while names[-1] not in self._tree.listing and (moved := self._next_name(names[-1])) and moved not in names:
+            names.append(moved)
+        return names
 
     def _next_name(self, path: str) -> str | None:
         head, commit = self._tree.head, None
@@ -46,7 +48,11 @@ class Moves:
         else:
             return None
         if path in renames:
-            return renames[path]
+            # Git may pair it with an archived copy, where the file itself only changed its ending.
+            stem = posixpath.splitext(path)[0]
+            twins = [each for each in self._history.added_in(commit) if posixpath.splitext(each)[0] == stem]
+            is_a_copy = len(twins) == 1 and posixpath.basename(twins[0]) == posixpath.basename(renames[path])
+            return twins[0] if is_a_copy else renames[path]
         if rewritten := self._rewritten_as(path, commit, renames.values()):
             return rewritten
         # A folder went where most of its files did.

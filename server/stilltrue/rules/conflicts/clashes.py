@@ -14,7 +14,7 @@ from stilltrue.claims.topics import topic_of
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import sign_of
 from stilltrue.notes.background import are_alternatives
-from stilltrue.notes.model import Kind, Role, Shape
+from stilltrue.notes.model import Kind, Reach, Role, Shape
 
 C = TypeVar("C", bound=Claim)
 T = TypeVar("T")
@@ -176,8 +176,8 @@ def _answers(snapshot: Snapshot) -> Iterator[Conflict]:
     for a, b, (subject, words) in clashes:
         # Three values for one question make it a list, and a key that comes again and again is a field of each section.
         is_one_of_many = max(others[a], others[b]) > 1 or any(keys[each.entry.note, each.key] > 2 for each in (a, b))
-        if a.key and b.key and all(each.entry.shape is Shape.FILE and not each.in_title for each in (a, b)):
-            continue  # a field that each record has
+        if a.key and b.key and _is_a_field(a) and _is_a_field(b):
+            continue
         is_named = words >= WORDS_OF_A_SUBJECT and not (
             a.key and b.key and a.entry.note is b.entry.note and not a.entry.date
         )
@@ -185,6 +185,12 @@ def _answers(snapshot: Snapshot) -> Iterator[Conflict]:
             is_decided = any(each.entry.kind is Kind.DECISION for each in (a, b))
             is_planned = not is_decided and Doubt.PLANNED in a.doubts | b.doubts
             yield Conflict(a, b, subject, _topics(a, b, is_named=is_named) | Doubt.PLANNED.when(is_planned))
+
+
+def _is_a_field(answer: Answer) -> bool:
+    """True for a key in one of a series of records, specs or plans, each of which has its own value."""
+    is_one_of_a_series = answer.entry.shape is Shape.FILE or answer.entry.note.reach in (Reach.SPEC, Reach.WORK)
+    return is_one_of_a_series and not answer.in_title
 
 
 def _topics(a: Claim, b: Claim, *, is_named: bool = False) -> Doubts:

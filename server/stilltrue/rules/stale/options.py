@@ -110,7 +110,7 @@ def _lost(snapshot: Snapshot, claim: Invocation, at: Prose, script: str) -> Stal
     old = history.document_at(commit, home)
     span = old and option_declaration(old, word)
     spelt = old.slice(span) if old and span else word
-    paths = list(dict.fromkeys([home, snapshot.repo.moves.successor(home) or home]))
+    paths = snapshot.repo.moves.trail(home)
     when = departure(snapshot, spelt, paths, in_head=bool(latest and option_declaration(latest, word)), after=commit)
     dashes = "--" if word.startswith("--") else ""
 

@@ -31,7 +31,7 @@ def new_name(snapshot: Snapshot, name: str, homes: list[str], commit: Commit | N
             new
             for after in afters
             for new in set(line.findall(after.text))
-            if not any(spans_of(new, before.text))
+            if not any(spans_of(new, before.text)) and (paths is homes or not history.files_with(new, parent))
             if (span := locate(after, new)) and _shape(after, span, new) == _shape(before, old, name)
         }
         if found:

@@ -103,6 +103,11 @@ def can_judge(claim: Claim) -> bool:
     return note.english or note.rulebook or claim.entry.shape is Shape.CODE
 
 
+def may_tell_of_the_past(claim: Claim) -> bool:
+    """True in a log or a plan in another language, where even a rename needs no edit if the line is a record."""
+    return not can_judge(claim) and claim.entry.note.role is not Role.STANDING
+
+
 def is_lasting(source: Source, definition: Definition) -> bool:
     """False for a local name, and for a key of an object that a function builds, which is mostly a library's option."""
     if definition.kind is not SymbolKind.FIELD or source.language.family != "javascript":

@@ -56,6 +56,7 @@ from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
 from stilltrue.notes.model import Progress, Reach, Role, Shape
+from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.history import Commit
 from stilltrue.rules.stale.denials import disproved_denials
@@ -67,6 +68,7 @@ from stilltrue.rules.stale.reporting import (
     PLACEHOLDER,
     Stale,
     can_judge,
+    may_tell_of_the_past,
     since,
     stale_findings,
     stood_before,
@@ -157,9 +159,10 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     )
     # A skill is often the manual of a tool, with that tool's file names and sample trees.
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(note.reach is Reach.GUIDE and (claim.drawn_root or not is_spelt_out))
-    doubts |= Doubt.FOREIGN.when(not can_judge(claim) and (new is None or note.role is Role.LOG))
+    doubts |= Doubt.FOREIGN.when(may_tell_of_the_past(claim) if new else not can_judge(claim))
     if new is None:
         doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out))
+        doubts |= Doubt.EXAMPLE.when(old in history.departed.folders and _is_an_output(snapshot, old))
         message = f"`{_shown(claim)}` was deleted {since(commit)}."
         return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}", home=old)
     message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}."
@@ -198,8 +201,16 @@ def _is_on_the_web(claim: PathReference) -> bool:
 
 def _is_looked_for(snapshot: Snapshot, name: str) -> bool:
     """True for a settings file that the code still opens by that name, perhaps in its users' folders."""
-    sources = snapshot.repo.code.mentioning([name]) if not language_for(name) and "." in name else ()
-    return any(source.document.slice(span)[1:-1] == name for source in sources for span in source.strings)
+    return not language_for(name) and "." in name and not snapshot.absent_names([name], holds=_is_a_string)
+
+
+def _is_a_string(name: bytes, path: str, content: bytes) -> bool:
+    return path.endswith(PROGRAM_ENDINGS) and (b'"%s"' % name in content or b"'%s'" % name in content)
+
+
+def _is_an_output(snapshot: Snapshot, path: str) -> bool:
+    """True for a folder whose files were committed once, and are ignored now."""
+    return bool(snapshot.tree.ignored(snapshot.repo.history.departures_below(path)))
 
 
 def _is_a_tools_state(path: str) -> bool:

@@ -52,7 +52,7 @@ from stilltrue.rules.stale.calls import impossible_calls
 from stilltrue.rules.stale.moved_names import moved_names
 from stilltrue.rules.stale.name_lookup import definition_in, files_with, is_sample_of_variables, likely_unused, unused
 from stilltrue.rules.stale.renames import new_name
-from stilltrue.rules.stale.reporting import Stale, can_judge, departure, stale_findings, witnesses
+from stilltrue.rules.stale.reporting import Stale, can_judge, departure, may_tell_of_the_past, stale_findings, witnesses
 from stilltrue.store.cache import digest
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
@@ -117,13 +117,16 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     if last_home and (today := snapshot.tree.read(last_home)) and _defines(today, name):
         return None
     home = last_home or home
-    paths = list(dict.fromkeys([home, snapshot.repo.moves.successor(home) or home]))
+    paths = snapshot.repo.moves.trail(home)
     when = departure(snapshot, name, paths, in_head=last_home is not None, after=commit)
     is_any_key = _is_data(home) and not _is_distinct(name)  # one service gone and one network added are no rename
     new = None if when.in_merge or is_any_key else new_name(snapshot, name, paths, when.commit, definition_in)
     if new and (_holds(snapshot, paths[-1], new) or not snapshot.absent_names([new])):
         message = f"`{name}` was renamed to `{new}` {when}."
-        return Stale(claim, name, message, update=Edit(claim.entry.document, claim.span, new), title=f"Change to {new}")
+        edit = Edit(claim.entry.document, claim.span, new)
+        return Stale(
+            claim, name, message, Doubt.FOREIGN.when(may_tell_of_the_past(claim)), (), edit, f"Change to {new}"
+        )
     message = f"`{name}` is no longer in the code: it was removed from {home.rpartition('/')[2]} {when}."
     # A serialiser gives `user_id` to its clients as `userId`.
     twin = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()

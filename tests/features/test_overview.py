@@ -39,6 +39,11 @@ def shop(tmp_path, monkeypatch):
     [
         ("--- README.md\n", "No notes yet", "record"),
         (LOG, "Nothing found wrong: 1 not yet reviewed", "verify"),
+        (
+            f"{LOG}--- CHECKPOINT.md\n- Never use axios (from D-1)\n",
+            "Nothing found wrong: 1 not yet reviewed",
+            "verify",
+        ),
         (f"{LOG}--- CLAUDE.md\n- Use axios.\n", "2 in conflict", "settle"),
         (f"{LOG}--- a.js\nimport axios from 'axios';\n", "1 false", "mend"),
         (f"{LOG}{MERGING}", "1 not yet reviewed, 1 other warning, check incomplete", "mend"),

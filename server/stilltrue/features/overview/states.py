@@ -9,6 +9,7 @@ from stilltrue.engine.finding import Finding, Group, Severity
 from stilltrue.engine.privacy import private_notes
 from stilltrue.engine.registry import group_of
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.drafts.copies import is_derived
 from stilltrue.notes.model import Entry, Kind, Shape, Status
 
 
@@ -52,10 +53,11 @@ class States:
 
     @cached_property
     def counted(self) -> list[Entry]:
-        """The live entries that say something. Those of a skill or a spec count only while they are wrong."""
+        """The live entries that say something. A copy, or one of a skill or a spec, counts only while it is wrong."""
         live = dict.fromkeys([*self.snapshot.ledger.live, *self._warned])
         unjudged = (Standing.NOT_REVIEWED, Standing.UNVERIFIED)
-        return [entry for entry in live if self.of(entry) not in unjudged or not _is_bare(entry)]
+        said = (entry for entry in live if self.of(entry) not in unjudged or not _is_bare(entry))
+        return [entry for entry in said if self.of(entry) in WRONG or not is_derived(self.snapshot, entry)]
 
     @cached_property
     def other_warnings(self) -> list[Finding]:

@@ -201,8 +201,48 @@ def test_a_plan_for_one_piece_of_work_is_the_goal_only_until_it_is_left_behind(t
             "Ids are dual",
             "UTC",
         ),
+        ("CLAUDE.md", "## Architecture\n- The API has 12 routes.\n- Orders go through a queue.\n", "12", "queue"),
+        ("CLAUDE.md", "## Rules\n- Do not add search in MVP-0.\n- Do not render in the cloud.\n", "search", "cloud"),
+        ("CLAUDE.md", "## Rules\n- Both must pass.\n- Tests must pass.\n", "Both", "Tests must pass"),
+        ("CLAUDE.md", "## Rules\n- Never break the rule above.\n- Keep load below 5.\n", "above", "below 5"),
+        ("CLAUDE.md", "## Workflow\n1. Make the fix\n2. Never push to main\n", "Make the fix", "Never push"),
+        ("CLAUDE.md", "# Shop\n\nGuidelines for coding agents in the shop.\n\n- Use tabs.\n", "Guidelines", "tabs"),
+        (
+            "CLAUDE.md",
+            "## Rules\n\nTwo things about reading that line:\n- Never trust its method.\n\n## Style\n- Use tabs.\n",
+            "trust",
+            "tabs",
+        ),
+        (
+            "DECISIONS.md",
+            "## 2026-03-01 Refactor the wizard to load JSON\n\n## 2026-03-02 Prices are kept in whole cents\n",
+            "wizard",
+            "cents",
+        ),
+        (
+            "DECISIONS.md",
+            "## 2026-03-01 User keys are stored on the server\n\n"
+            "## 2026-03-02 The browser is the account\nUser keys must not be stored on the server.\n",
+            "are stored",
+            "must not be stored",
+        ),
     ],
 )
 def test_a_line_that_would_mislead_or_say_nothing_is_left_out(tmp_path, path, note, left_out, kept):
     text = brief(now(tmp_path, f"=== commit 2026-03-09\n--- {path}\n{note}")).text
     assert (left_out in text, kept in text) == (False, True)
+
+
+def test_a_description_grows_old_and_a_rule_or_a_reason_does_not(tmp_path):
+    note = "## Architecture\n- Orders go through a queue.\n- Mail is sent late because the relay is slow.\n"
+    note += "- Never charge a card twice.\n"
+    assert "queue" in brief(now(tmp_path, f"=== commit 2026-01-01\n--- CLAUDE.md\n{note}")).text
+    later = "".join(f"=== commit 2026-02-{n + 1:02}\n--- m{n}.py\n" for n in range(10))
+    text = brief(now(tmp_path, later)).text
+    assert ("queue" in text, "relay" in text, "twice" in text) == (False, True, True)
+
+
+def test_lines_under_one_heading_keep_their_order(tmp_path):
+    note = "## Release rules for the till\n1. Never skip the tag.\n2. NEVER publish before the tag is pushed.\n"
+    text = brief(now(tmp_path, f"--- CLAUDE.md\n{note}")).text
+    assert text.index("skip") < text.index("publish")

@@ -34,7 +34,7 @@ def test_a_decision_is_the_sentence_that_decides(tmp_path):
 
 
 def test_a_long_passage_keeps_its_rule_with_the_exception_and_no_sentence_is_cut(tmp_path):
-    first, rule = "The importer reads the " + "very " * 50 + "old files.", "Never run it twice. Unless it crashed."
+    first, rule = "The importer reads the " + "very " * 50 + "old files.", "Never import twice. Unless it crashed."
     story = "Ana wrote most of that code in a week, and " + "then some more " * 20 + "later."
     assert texts(now(tmp_path, f"--- CLAUDE.md\n{first} {story} {rule}\n")) == [f"{first} {rule}"]
 
@@ -119,7 +119,7 @@ def test_a_reviews_weight_and_its_sentence_count(tmp_path):
 
 def test_what_a_review_found_false_gives_way_to_what_it_found(tmp_path):
     now(tmp_path, "--- CLAUDE.md\n- The pool holds ten connections.\n- Exports are in XML.\n--- db.py\n")
-    false = {"verdict": "false", "rule": "stale-claim", "sure": True}
+    false = {"verdict": "false", "rule": "stale-claim", "sure": True, "says": "", "kind": "fact", "weight": 2}
     false["on"] = [Anchors(Codebase(now(tmp_path))).of_search("xml", "")]
     text = brief(
         reviewed(
@@ -131,3 +131,14 @@ def test_what_a_review_found_false_gives_way_to_what_it_found(tmp_path):
     assert "- The pool holds four connections. [as corrected by review; CLAUDE.md:1 is out of date]\n" in text
     assert "- CLAUDE.md:2 is out of date: Nothing is exported.\n" in text
     assert ("ten" in text.split(), "XML" in text) == (False, False)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "kind", "weight", "is_given"),
+    [("holds", "fact", 1, True), ("cannot tell", "fact", 2, False), ("cannot tell", "rule", 1, True)],
+)
+def test_after_a_review_a_description_must_be_verified(tmp_path, verdict, kind, weight, is_given):
+    now(tmp_path, "--- CLAUDE.md\n- Orders go through a queue.\n--- db.py\n")
+    on = [Anchors(Codebase(now(tmp_path))).of_search("xml", "")]
+    snapshot = reviewed(tmp_path, {"verdict": verdict, "kind": kind, "weight": weight, "says": "", "on": on})
+    assert ("queue" in brief(snapshot).text) == is_given

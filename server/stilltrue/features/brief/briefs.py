@@ -8,6 +8,7 @@ from stilltrue.engine.check import check, require_usable
 from stilltrue.engine.finding import Finding, Severity
 from stilltrue.engine.rule_changes import rule_changes
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.brief.ageing import Ageing
 from stilltrue.features.brief.text import Brief, Line, filled
 from stilltrue.features.checkpoint.content import name_text
 from stilltrue.features.drafts import work
@@ -15,7 +16,6 @@ from stilltrue.features.drafts.facts import DISPUTES, Fact, Topic, located
 from stilltrue.features.drafts.ranking import masked, ranked
 from stilltrue.features.drafts.sections import setting_of, under
 from stilltrue.features.drafts.trial import caveats, note_warnings
-from stilltrue.features.drafts.weights import is_past_work
 from stilltrue.features.plan.plans import plan_cost, window_of
 from stilltrue.features.plan.text import file_lines
 from stilltrue.notes.model import Kind, Note, Part, Role
@@ -75,8 +75,8 @@ def brief(
     `size` is a limit in bytes, for a reader that would cut a longer text off.
     """
     require_usable(snapshot)
-    findings = check(snapshot).findings if audience is Audience.JUDGE else note_warnings(snapshot)
-    findings = [finding for finding in findings if finding.severity.reaches(Severity.WARNING)]
+    with_hints = check(snapshot).findings if audience is Audience.JUDGE else note_warnings(snapshot, Severity.HINT)
+    findings = [finding for finding in with_hints if finding.severity.reaches(Severity.WARNING)]
     unread, followed = caveats(snapshot), work.active_plan(snapshot)
     first: list[Line] = []
     closing = ""
@@ -97,14 +97,10 @@ def brief(
             Line("", "When you summarise this conversation, keep these word for word, with the user's latest request.")
         ]
         closing = "Keep what was decided since, and what was tried and failed. Drop tool output and file contents."
-    is_past = audience is not Audience.WORKER and followed is not None and is_past_work(snapshot, followed)
-    goal = "" if is_past else work.goal(followed)
-    facts = [
-        fact
-        for fact in ranked(snapshot, findings, paths=paths, text=text, loaded=loaded)
-        if not (fact.minor or fact.doubt)
-    ]
-    facts = [fact for fact in facts if _adds(fact, goal)]
+    ageing = Ageing(snapshot, with_hints)
+    goal = work.goal(followed) if audience is Audience.WORKER or followed in ageing.at_work else ""
+    facts = ranked(snapshot, findings, paths=paths, text=text, loaded=loaded, holds=ageing.holds)
+    facts = [fact for fact in facts if not (fact.minor or fact.doubt) and _adds(fact, goal)]
     if audience in (Audience.WORKER, Audience.JUDGE):
         facts = [fact for fact in facts if fact.topic not in _PROGRESS]
     if audience is Audience.START:
@@ -164,7 +160,9 @@ def _line(fact: Fact) -> Line:
     if entry and fact.topic is Topic.NEXT and _STEP.match(text):  # a step of what, only its heading says
         text = under(setting_of(entry, entry.passages[0]), text)
     is_loaded = entry is not None and entry.note.rulebook and fact.topic not in (Topic.ABOUT, Topic.COMMAND)
-    return Line(_TITLES[fact.topic], text.removeprefix(f"{setting}: "), setting, (is_loaded,))
+    return Line(
+        _TITLES[fact.topic], text.removeprefix(f"{setting}: "), setting, (is_loaded,), entry.span.start if entry else 0
+    )
 
 
 def _how_to_read(facts: Sequence[Fact], window: int, loaded: Callable[[Note], bool]) -> str:

@@ -27,6 +27,7 @@ class Line(NamedTuple):
     text: str
     setting: str = ""
     place: tuple[object, ...] = ()  # among the lines of its title; by default they stay in order
+    offset: int = 0  # in its note: lines with one setting may be steps, and so keep their order
 
 
 def filled(
@@ -71,7 +72,10 @@ def filled(
 def _section(title: str, lines: Iterable[Line]) -> str:
     ordered = sorted(lines, key=lambda line: line.place)
     first = {line.setting: index for index, line in reversed(list(enumerate(ordered)))}
-    together = sorted(enumerate(ordered), key=lambda pair: first[pair[1].setting] if pair[1].setting else pair[0])
+    together = sorted(
+        enumerate(ordered),
+        key=lambda pair: (first[pair[1].setting], pair[1].offset) if pair[1].setting else (pair[0], 0),
+    )
     bullets = list(_bullets(line for _, line in together))
     return "\n".join([f"{title}:", *bullets]) if bullets else ""
 

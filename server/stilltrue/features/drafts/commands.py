@@ -1,13 +1,13 @@
 """The commands that build, test and run a project, as a note or a manifest gives them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts.wording import WORDS, note_line
 from stilltrue.notes.model import Passage, Shape
-from stilltrue.text.prose import TokenKind
+from stilltrue.text.prose import Prose, TokenKind
 
 JOBS = WORDS.table("jobs")
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "pwsh", "text")
@@ -56,6 +56,13 @@ def commands_in(passage: Passage) -> list[Command]:
         for index, (command, job) in enumerate(zip(found, jobs, strict=True))
         if len(found) <= _SHORT_BLOCK or (jobs[:index].count(job) < 2 if job else command.is_a_move)
     ]
+
+
+def lines_of(commands: Sequence[Command], block: Prose) -> list[Prose]:
+    """Where they stand, so that a fault on another line of the block does not touch them."""
+    given = "\n".join(command.text for command in commands)
+    lines = (block.cut(*line.span()) for line in re.finditer(r"\S.*", block.text))
+    return [line for line in lines if " ".join(line.text.partition(" #")[0].strip("$\\ ").split()) in given] or [block]
 
 
 def declared_commands(snapshot: Snapshot) -> Iterator[Command]:

@@ -1,13 +1,15 @@
 """A fact, which is what every draft is made of, and the warnings that put one in doubt."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
+from stilltrue.engine.code_verdicts import Sorting
 from stilltrue.engine.finding import Finding, Severity
 from stilltrue.features.drafts import copies
 from stilltrue.notes.model import Entry
 from stilltrue.text.document import Location, Span
+from stilltrue.text.prose import Prose
 
 DISPUTES = ("contradiction", "unmarked-reversal", "status-conflict")
 
@@ -66,6 +68,21 @@ class Fact:
         return copies.cited(self.reasoned, self.entry)
 
 
+@dataclass(eq=False)
+class Candidate:
+    """A fact on its way into the list."""
+
+    fact: Fact
+    merit: float
+    quoted: Sequence[Prose] = ()
+    sorting: Sorting | None = None
+    jobs: set[str] = field(default_factory=set)  # of its commands
+    binds: bool = False  # it tells its reader what to do, and so stays true whatever the code does
+
+    def set_aside(self) -> None:
+        self.fact = replace(self.fact, minor=True)
+
+
 def located(finding: Finding) -> str:
     return f"{finding.at}: {finding.in_full}"
 
@@ -77,9 +94,9 @@ def sides(finding: Finding) -> list[Location]:
 class Doubts:
     """The warnings that stand on each note. The newer side of a reversal has won, and is in no doubt."""
 
-    def __init__(self, findings: Iterable[Finding]) -> None:
+    def __init__(self, findings: Iterable[Finding], least: Severity = Severity.WARNING) -> None:
         self._by_path: dict[str, list[tuple[Span, Finding]]] = {}
-        warnings = (finding for finding in findings if finding.severity.reaches(Severity.WARNING))
+        warnings = (finding for finding in findings if finding.severity.reaches(least))
         for finding in sorted(warnings, key=lambda finding: finding.rule not in DISPUTES):
             others = (each.at for each in finding.related if each.again or (each.other_side and not each.newer))
             for at in (finding.at, *others):

@@ -10,9 +10,8 @@ from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import quotes
 from stilltrue.features.drafts.commands import JOBS, commands_in, declared_commands
-from stilltrue.features.drafts.facts import Fact, Topic
+from stilltrue.features.drafts.facts import Candidate, Fact, Topic
 from stilltrue.features.drafts.sections import headings_above, section_of
-from stilltrue.features.drafts.statements import Candidate
 from stilltrue.features.drafts.wording import WORDS, note_line, sentence
 from stilltrue.notes.discovery import Source
 from stilltrue.notes.model import Entry, Note, Reach, Role, Shape
@@ -100,7 +99,9 @@ def _stack(snapshot: Snapshot) -> str:
         ):
             versions[known.name] = f" {'.'.join(map(str, floor[:2]))}{'' if runtime.pinned else '+'}"
     packages = [(each, lexicon.for_package(each.ecosystem, each.name)) for each in manifests.dependencies]
-    chosen = [(each, known) for each, known in packages if known and not each.local]
+    chosen = [
+        (each, known) for each, known in packages if known and not (each.local or each.name_at.path.startswith("."))
+    ]
     main_jobs = WORDS.raw("main_jobs")
     chosen.sort(
         key=lambda pair: (main_jobs.index(job) if (job := pair[1].job) in main_jobs else len(main_jobs), pair[0].dev)

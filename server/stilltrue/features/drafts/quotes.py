@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, takewhile
 
 from stilltrue.claims.statements import Statement
+from stilltrue.features.drafts.clarity import needs_the_last, self_contained
 from stilltrue.features.drafts.sections import ground_of, setting_of, under
-from stilltrue.features.drafts.wording import WORDS, gist, plain, sentence
+from stilltrue.features.drafts.wording import WORDS, gist, has_a_figure, is_passing, plain, sentence
 from stilltrue.language import rules
 from stilltrue.notes.dates import leading_date
 from stilltrue.notes.fields import fields
@@ -36,7 +37,7 @@ def excerpt(passage: Passage, said: Prose, key: Span | None = None, *, fully: bo
 
     def keep(index: int, room: float) -> bool:
         first, last = index, index
-        while first and rules.leans_on_the_last(sentences[first]):
+        while first and needs_the_last(sentences[first]):
             first -= 1
         while last + 1 < len(sentences) and WORDS["exceptions"].at(sentences[last + 1].keys):
             last += 1
@@ -54,8 +55,9 @@ def excerpt(passage: Passage, said: Prose, key: Span | None = None, *, fully: bo
     for index, each in enumerate(sentences):
         if index not in kept and (rules.lays_down(each) or is_stressed(passage, each)):
             keep(index, _MOST)
-    for index in range(len(sentences)):
-        if index not in kept and not keep(index, _MOST if fully else _ENOUGH):
+    for index, each in enumerate(sentences):
+        may_rot = not fully and (is_passing(each) or has_a_figure(each))
+        if index not in kept and (may_rot or not keep(index, _MOST if fully else _ENOUGH)):
             break
     chosen = [sentences[index] for index in sorted(kept)]
     return chosen[:-1] if chosen[1:] and chosen[-1].text.endswith(":") else chosen
@@ -110,7 +112,7 @@ def deciding_words(entry: Entry, key: Span | None = None) -> list[Prose]:
         body = passage.prose
     found = [each for each in excerpt(passage, body, key) if not _is_aside(each)]
     filled = _filled_out(found, [each for each in bodies if each.prose.start > body.start], passage)
-    return [title, *(each for each in filled if not _is_of_its_day(entry, each))]
+    return [title, *filled]
 
 
 def statement_of(entry: Entry, said: Sequence[Prose] = ()) -> str:
@@ -133,8 +135,9 @@ def reason_of(entry: Entry) -> str:
     context = [each for passage in entry.passages for each in _reasons(passage, "context_labels")]
     if reason is None and len(context) == 1 and len(context[0].sentences) == 1:
         reason = context[0]
-    text = plain(entry.document, reason.sentences[0]) if reason else ""
-    return text.rstrip(".") if len(text) <= _MOST_REASON and not text.endswith(":") else ""
+    said = self_contained(entry, [entry.title, reason.sentences[0]])[1:] if reason else []
+    text = plain(entry.document, said[0]) if said else ""
+    return text.rstrip(".") if len(text) <= _MOST_REASON else ""
 
 
 def forbids(entry: Entry, passage: Passage, said: Prose) -> bool:
@@ -143,12 +146,6 @@ def forbids(entry: Entry, passage: Passage, said: Prose) -> bool:
         return False
     is_listed = said.start == passage.prose.start and passage.shape is Shape.ITEM
     return rules.forbids(said) or (is_listed and Statement(entry, passage, said).is_under_a_ban)
-
-
-def is_a_bare_title(passage: Passage, said: Sequence[Prose]) -> bool:
-    """True for a few words in bold that announce a point, and lay nothing down."""
-    is_bold = any(each.overlaps(said[0].span) for each in passage.emphases)
-    return is_bold and not said[1:] and len(bare_words(said[0])) < _TITLE_WORDS and not rules.lays_down(said[0])
 
 
 def is_stressed(passage: Passage, said: Prose) -> bool:
@@ -165,7 +162,7 @@ def is_under(passage: Passage, headings: str) -> bool:
 
 def _may_decide(passage: Passage) -> bool:
     is_field = passage.label is not None and leading_date(passage.body.text) is not None
-    return passage.part is Part.BODY and passage.shape in _TEXT and not is_field
+    return passage.part is Part.BODY and passage.shape in _TEXT and not is_field and passage.prose.keys[:1] != ("why",)
 
 
 def _filled_out(found: list[Prose], later: Sequence[Passage], passage: Passage) -> Iterator[Prose]:
@@ -196,10 +193,6 @@ def _filled_out(found: list[Prose], later: Sequence[Passage], passage: Passage) 
 def _is_aside(body: Prose) -> bool:
     """True if it opens with the reason, or with a link to another entry."""
     return body.keys[:1] == ("because",) or bool(WORDS["links"].at(body.keys))
-
-
-def _is_of_its_day(entry: Entry, said: Prose) -> bool:
-    return bool(entry.date and WORDS["that_day"].at(said.keys)) and not rules.lays_down(said)
 
 
 def _reasons(passage: Passage, labels: str = "reason_labels") -> list[Prose]:

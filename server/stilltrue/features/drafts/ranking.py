@@ -4,18 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
-from stilltrue.claims.related import Related, terms
+from stilltrue.claims.related import Related
 from stilltrue.engine.code_verdicts import CodeVerdicts
 from stilltrue.engine.finding import Finding
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import weights, work
 from stilltrue.features.drafts.commands import JOBS
-from stilltrue.features.drafts.facts import Doubts, Fact, Topic
+from stilltrue.features.drafts.facts import Candidate, Doubts, Fact, Topic
 from stilltrue.features.drafts.overview import overview
-from stilltrue.features.drafts.statements import Candidate, Statements
-from stilltrue.features.drafts.wording import gist
-from stilltrue.notes.model import Note, Reach, Role
-from stilltrue.notes.words import WORDS as NOTE_WORDS
+from stilltrue.features.drafts.statements import Statements
+from stilltrue.features.drafts.wording import gist, telling_terms
+from stilltrue.notes.model import Entry, Note, Reach, Role
 from stilltrue.text.masking import mask, mask_quote
 from stilltrue.text.tokens import count_tokens
 
@@ -23,9 +22,8 @@ _LEAST_MERIT = 1.0
 # A reader needs one fact on each of these before a tenth rule.
 _FIRST_MERITS = {Topic.ABOUT: 4.0, Topic.NEXT: 3.2, Topic.STATE: 3.0, Topic.DESIGN: 2.6, Topic.OUT_OF_SCOPE: 2.4}
 # What each further fact of a topic is worth less than the one before it. Of the other topics, there may be many.
-_STEPS = {Topic.ABOUT: 0.9, Topic.STACK: 0.3, Topic.STATE: 0.35, Topic.NEXT: 0.4, Topic.COMMAND: 0.12}
+_STEPS = {Topic.ABOUT: 3.0, Topic.STACK: 0.3, Topic.STATE: 0.35, Topic.NEXT: 0.4, Topic.COMMAND: 0.12}
 _BINDING = (Topic.LIMIT, Topic.DECISION, Topic.NAME, Topic.OUT_OF_SCOPE)
-_SMALL_WORDS = set(terms(" ".join(NOTE_WORDS["english"] | NOTE_WORDS["foreign"]))) - {"not", "never", "only"}
 _COMPARED = 250  # facts, for being the same in other words
 _BEARING = 8  # facts that a text moves up
 
@@ -37,14 +35,16 @@ def ranked(
     paths: Collection[str] | None = None,
     text: str = "",
     loaded: Callable[[Note], bool] = lambda note: note.rulebook,
+    holds: Callable[[Entry, Candidate], bool] = lambda *_: True,
 ) -> list[Fact]:
     """Every live fact once, the one that matters most first.
 
     The present work is `paths`, by default the change, and `text`, such as a request or a goal. What bears on it moves
     up. The facts of notes that the reader has `loaded` by itself come after the rest, and minor ones last of all.
+    A fact is minor, too, unless it `holds`.
     """
-    verdicts, doubts = CodeVerdicts(snapshot), Doubts(findings)
-    statements = Statements(snapshot, verdicts, doubts)
+    verdicts, doubts = CodeVerdicts.of(snapshot), Doubts(findings)
+    statements = Statements(snapshot, verdicts, doubts, holds)
     found = [each for note in snapshot.notes if note.reach is Reach.PROJECT for each in statements.of(note)]
     weights.weigh_by_review(found)
     weights.weigh_by_note(snapshot, found)
@@ -113,7 +113,7 @@ def _weigh_repeats(found: Sequence[Candidate]) -> None:
     """A fact that a better one says in other words is minor, and one that it says in part counts for less."""
     said: list[tuple[Candidate, set[str], object]] = []
     for each in found:
-        words = {term for term in terms(f"{each.fact.unset} {each.fact.reason}") if len(term) > 2} - _SMALL_WORDS
+        words = telling_terms(f"{each.fact.unset} {each.fact.reason}")
         section = _section(each.fact)
         # Neighbours are often built alike, and yet differ in what matters.
         others = ((len(words & theirs), other, theirs) for other, theirs, its in said if its != section)

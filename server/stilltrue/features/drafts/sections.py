@@ -74,7 +74,8 @@ def setting_of(entry: Entry, passage: Passage) -> str:
     """What a passage cannot be understood without: the folder of its note, its heading, the line that leads to it."""
     headings = headings_above(entry, passage)
     telling = [each for each in headings if _is_telling(each.text)]
-    nearest = telling[-2:] if telling and len(bare_words(telling[-1])) < 2 else telling[-1:]
+    last = bare_words(telling[-1]) if telling else ()  # "Usage" and "When to use" do not say of what
+    nearest = telling[-2:] if len(last) < 2 or last[0] == "when" else telling[-1:]
     above = [each for each in telling if each in nearest or _turns(each)]
     leads, lead = [], passage.lead
     while lead:

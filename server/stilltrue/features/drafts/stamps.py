@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from stilltrue.notes.dates import find_date
-from stilltrue.notes.model import Entry
+from stilltrue.notes.model import Entry, Role
 
 _DATES = (
     *(f"%Y{gap}%m{gap}%d" for gap in "-/."),
@@ -68,3 +68,9 @@ def renumbered(text: str, number: str) -> str:
 def _spelt(moment: dt.datetime, spelling: str) -> str:
     # strftime has no portable way to leave out a leading zero.
     return moment.strftime(spelling.format(day=moment.day, month=moment.month))
+
+
+def age_of(entry: Entry) -> tuple[dt.datetime, int, int]:
+    """Greater for a later entry. Within a day, or without dates, a log grows downwards."""
+    place = entry.span.start if entry.note.role is Role.LOG else -entry.span.start
+    return entry.date or dt.datetime.min, id_number(entry), place

@@ -4,26 +4,27 @@ Merits are on the scale of a review's weights: 3 if ignoring it does harm, 2 if 
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, takewhile
 
 from stilltrue.claims.conventions import CodeBan, Name, NoNewDependencies, OutOfScope
-from stilltrue.claims.model import Bans, BansJob, Bound, Claim, Style, Uses, Version
+from stilltrue.claims.model import Bans, BansJob, Bound, Claim, Style, Version
 from stilltrue.engine.code_verdicts import CodeVerdicts, Sorting
 from stilltrue.engine.layouts import says_nothing
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.features.drafts import copies, quotes
-from stilltrue.features.drafts.commands import commands_in
-from stilltrue.features.drafts.context import needs_its_place
-from stilltrue.features.drafts.facts import Doubts, Fact, Topic
+from stilltrue.features.drafts import clarity, copies, quotes
+from stilltrue.features.drafts.clarity import is_a_statement, is_an_order
+from stilltrue.features.drafts.commands import commands_in, lines_of
+from stilltrue.features.drafts.facts import Candidate, Doubts, Fact, Topic
 from stilltrue.features.drafts.sections import (
     REFERENCE,
     Section,
     ground_of,
     headings_above,
     kind_of,
+    lead_in,
     section_of,
     setting_of,
     under,
@@ -47,40 +48,23 @@ _SECTIONS = {
     "style": (Topic.STYLE, 1.7),
     "command": (Topic.STYLE, 1.5),
     "": (Topic.DESIGN, 1.4),
-    "record": (Topic.DESIGN, 0.5),
     REFERENCE: (Topic.DESIGN, 0.7),
+    "record": (Topic.DESIGN, 0.5),
 }
 # Where the wording does not move a fact to another topic, and the first of a section says the most.
 _TOLD_IN_ORDER = (Topic.ABOUT, Topic.STATE, Topic.NEXT)
 _OPEN_TOPICS = (Topic.DESIGN, Topic.STYLE, Topic.STACK)  # a ban or a command among these is still that
-_FRAGMENT_WORDS, _SCRAP_TOKENS = 8, 3
+_FRAGMENT_WORDS, _SCRAP_WORDS = 8, 2
+_NUMBERED = re.compile(r"\s*\d+[.)] ")
 _SHORT_LIST, _LONG = 420, 260  # characters
 
 
-class _Force(Enum):
-    NONE = auto()
-    RULE = auto()
-    BAN = auto()
-
-
-@dataclass(eq=False)
-class Candidate:
-    """A fact on its way into the list."""
-
-    fact: Fact
-    merit: float
-    quoted: Sequence[Prose] = ()
-    sorting: Sorting | None = None
-    jobs: set[str] = field(default_factory=set)  # of its commands
-    is_unclear: bool = False  # as quoted, so that no weight makes it worth giving
-
-    def set_aside(self) -> None:
-        self.fact = replace(self.fact, minor=True)
-
-
 class Statements:
-    def __init__(self, snapshot: Snapshot, verdicts: CodeVerdicts, doubts: Doubts) -> None:
-        self._snapshot, self._verdicts, self._doubts = snapshot, verdicts, doubts
+    def __init__(
+        self, snapshot: Snapshot, verdicts: CodeVerdicts, doubts: Doubts, holds: Callable[[Entry, Candidate], bool]
+    ) -> None:
+        """A fact of which `holds` is false is minor."""
+        self._snapshot, self._verdicts, self._doubts, self._holds = snapshot, verdicts, doubts, holds
 
     def of(self, note: Note) -> Iterator[Candidate]:
         entries = [entry for entry in note.entries if entry.live and not copies.is_derived(self._snapshot, entry)]
@@ -88,10 +72,7 @@ class Statements:
             for name in (claim for claim in self._snapshot.ledger.claims_of(entry) if isinstance(claim, Name)):
                 fact = Fact(Topic.NAME, name.name, entry=entry, span=name.span, path=name.path or "")
                 yield Candidate(self._doubts.marked(fact), 1.5)
-        decisions = [entry for entry in entries if entry.kind is Kind.DECISION]
-        is_numbered = 2 * sum(bool(entry.id) for entry in decisions) > len(decisions)
-        for entry in decisions:
-            yield from self._decision(entry, is_stray=is_numbered and not entry.id)
+        yield from (each for entry in entries if entry.kind is Kind.DECISION for each in self._decision(entry))
         leads = {entry.passages[0].lead for entry in note.entries if entry.shape is not Shape.CODE}
         said = (entry for entry in entries if entry.kind is Kind.STATEMENT)
         for _, section in groupby(said, key=lambda entry: entry.passages[0].headings):
@@ -105,84 +86,75 @@ class Statements:
                 each.merit -= 0.15 * math.log2(max(1, len(found) / 12))
             yield from found
 
-    def _decision(self, entry: Entry, *, is_stray: bool) -> Iterator[Candidate]:
-        """`is_stray`: it has no id where the rest have, and so is a section of the log itself."""
+    def _decision(self, entry: Entry) -> Iterator[Candidate]:
         sorting, head = self._verdicts.sorting(entry), entry.passages[0]
         key = sorting.says.span if sorting and not sorting.says.span.overlaps(entry.title.span) else None
-        said = self._sound(entry, quotes.deciding_words(entry, key), needed=2)
+        setting = setting_of(entry, head) if entry.shape in (Shape.ITEM, Shape.ROW) and not entry.id else ""
+        words = quotes.deciding_words(entry, key)
+        clear = clarity.of_a_decision(entry, words, setting, key)
+        said = self._sound(entry, clear or words, needed=2)
         if not said or not (text := quotes.statement_of(entry, said)):
             return
-        setting = setting_of(entry, head) if entry.shape in (Shape.ITEM, Shape.ROW) and not entry.id else ""
         text = under(setting, text.removeprefix(f"{ground_of(entry)}: ")) if setting else text
         claims, reason = self._claims(entry, said), quotes.reason_of(entry)
         is_limit = _is_a_limit(claims) or quotes.forbids(entry, head, said[0])
-        decides = any(claim.decides for claim in claims) or any(map(rules.lays_down, said))
-        is_bare = entry.shape not in (Shape.ITEM, Shape.ROW, Shape.VALUE) and not said[1:]
-        is_topic = is_bare and entry.note.english and rules.names_a_topic(said[0])
-        is_topic = is_topic and not any(isinstance(claim, Uses) for claim in claims)
-        title = bare_words(said[0])
-        is_news = bool(WORDS["news_verbs"].at(title)) and not (reason or entry.id)
-        is_news |= WORDS["news_titles"].within(bare_words(head.label) if head.label else title) and not is_limit
-        merit = 2.0 + 0.4 * is_limit + 0.25 * decides + _by_words(head, said, text)
-        merit -= 0.5 * (not decides and ((is_bare and not reason) or any(map(opens_in_past, said[:2]))))
-        fact = Fact(
-            Topic.LIMIT if is_limit else Topic.STYLE if _is_style(claims) else Topic.DECISION,
-            text,
-            "" if gist(reason) in gist(text) else reason,
-            entry,
-            setting=setting,
-            minor=is_news or ((is_topic or is_stray) and not decides),
-        )
-        yield self._candidate(fact, merit, said, sorting)
+        decides = is_limit or any(claim.decides for claim in claims) or any(map(rules.lays_down, said))
+        is_bare = not (said[1:] or reason)
+        is_short = is_bare and len(bare_words(said[0])) <= clarity.TITLE_WORDS and not (entry.id or entry.date)
+        is_topic = not said[1:] and (is_short or (entry.note.english and rules.names_a_topic(said[0])))
+        title = bare_words(head.label or said[0])
+        is_chore = not entry.id and bool(WORDS["chore_verbs"].at(title) or WORDS["chores"].within(title))
+        merit = 2.0 + 0.4 * is_limit + 0.25 * decides - 0.5 * (is_bare and not decides) + _by_words(head, said, text)
+        topic = Topic.LIMIT if is_limit else Topic.STYLE if _is_style(claims) else Topic.DECISION
+        minor = not clear or ((is_chore or is_topic) and not decides)
+        fact = Fact(topic, text, "" if gist(reason) in gist(text) else reason, entry, setting=setting, minor=minor)
+        yield self._vetted(entry, Candidate(fact, merit, said, sorting, binds=decides or is_an_order(said[0])))
 
     def _statement(self, entry: Entry, *, is_lead: bool) -> Iterator[Candidate]:
         passage, sorting, section = entry.passages[0], self._verdicts.sorting(entry), section_of(entry)
-        if not _governs(entry, section):
+        if not _governs(entry, section) or (is_lead and len(bare_words(passage.prose)) < _FRAGMENT_WORDS):
             return
         is_excluded = passage.part is Part.OUT_OF_SCOPE
         setting = ground_of(entry) if is_excluded else setting_of(entry, passage)
         commands = commands_in(passage)
         jobs = {command.job for command in commands} - {""}
         if passage.shape is Shape.CODE:
-            text = under(setting, "; ".join(map(str, commands)))
-            fact = Fact(Topic.COMMAND, text, entry=entry, span=entry.span, setting=setting)
-            merit = 1.0 + 0.1 * len(jobs) + 0.6 * (section.kind in ("command", "limit", "trap"))
-            yield from [replace(self._candidate(fact, merit, [passage.prose], sorting), jobs=jobs)] if commands else ()
+            text, lines = under(setting, "; ".join(map(str, commands))), lines_of(commands, passage.prose)
+            fact = Fact(Topic.COMMAND, text, entry=entry, span=lines[0].span, setting=setting)
+            is_whole = "\n" not in passage.prose.text.strip()  # of an example, a few lines mean little
+            merit = 0.1 * len(jobs) + (1.6 if section.kind in ("command", "limit", "trap") else 0.2 + 0.5 * is_whole)
+            yield from [self._vetted(entry, Candidate(fact, merit, lines, sorting, jobs))] if commands else ()
             return
-        said: Sequence[Prose] = [passage.prose]
-        if not passage.cells:
-            prose, key = passage.body if is_excluded else passage.prose, sorting.says.span if sorting else None
-            said = self._sound(entry, quotes.excerpt(passage, prose, key, fully=section.kind == "about"), needed=1)
-        only_leads = is_lead and len(bare_words(passage.prose)) < _FRAGMENT_WORDS
-        if not said or said[-1].text.endswith((":", "?")) or only_leads:
+        prose, key = passage.body if is_excluded else passage.prose, sorting.says.span if sorting else None
+        words = [passage.prose] if passage.cells else quotes.excerpt(passage, prose, key, fully=section.kind == "about")
+        clear = words if passage.cells else clarity.self_contained(entry, words, setting)
+        said = self._sound(entry, clear or words, needed=1)
+        if not said or said[-1].text.endswith((":", "?")):
             return
-        text = under(setting, quotes.words_of(entry, passage, said))
-        force = _force_of(entry, said, self._claims(entry, said))
-        topic, merit = _by_place(entry, section, said, force)
-        if topic not in _TOLD_IN_ORDER:
-            merit += _by_words(passage, said, text)
+        text, claims = under(setting, quotes.words_of(entry, passage, said)), self._claims(entry, said)
+        binds = _binds(entry, said, section) or (entry.note.rulebook and _is_style(claims))
+        topic, merit = _by_place(entry, section, said, binds=binds, bans=binds and _bans(entry, said, claims))
+        merit += _by_words(passage, said, text) * (topic not in _TOLD_IN_ORDER)
         if jobs and topic in _OPEN_TOPICS and (len(text) < _LONG or section.kind == "command"):
             topic = Topic.COMMAND
-        span, minor = Span(said[0].start, said[-1].span.end), _is_an_aside(entry, said, topic, force)
+        is_a_signpost = not said[1:] and any(map(clarity.points_away, words[1:2]))  # "We have a process. See below."
+        minor = not clear or not (binds or (_tells(entry, said, topic, sorting) and not is_a_signpost))
+        span = Span(said[0].start, said[-1].span.end)
         fact = Fact(topic, text, entry=entry, span=span, setting=setting, minor=minor)
-        yield replace(self._candidate(fact, merit, said, sorting), jobs=jobs if topic is Topic.COMMAND else set())
+        jobs = jobs if topic is Topic.COMMAND else set()
+        yield self._vetted(entry, Candidate(fact, merit, said, sorting, jobs, binds))
 
     def _sound(self, entry: Entry, said: Sequence[Prose], *, needed: int) -> Sequence[Prose]:
         """Up to a later sentence that is in doubt, if the first ones stand without it."""
         sound = list(takewhile(lambda each: not self._doubts.on(entry.document.at(each.span)), said))
-        stands = len(sound) >= needed and not sound[-1].text.endswith(":")
-        return sound if stands and not quotes.is_a_bare_title(entry.passages[0], sound) else said
+        return sound if len(sound) >= needed and clarity.says_it_all(sound[-1], english=entry.note.english) else said
 
-    def _candidate(self, fact: Fact, merit: float, said: Sequence[Prose], sorting: Sorting | None) -> Candidate:
-        assert fact.entry
-        warnings = [self._doubts.on(fact.entry.document.at(each.span)) for each in said]
-        doubt = next(filter(None, [self._doubts.marked(fact).doubt, *warnings]), None)
-        is_about_the_note = any(
-            WORDS["about_the_note"].within(each.keys) for each in said[: 1 + (fact.topic is Topic.ABOUT)]
-        )
-        is_unclear = needs_its_place(fact, said)
-        fact = replace(fact, doubt=doubt, minor=fact.minor or is_about_the_note or is_unclear)
-        return Candidate(fact, merit, said, sorting, is_unclear=is_unclear)
+    def _vetted(self, entry: Entry, each: Candidate) -> Candidate:
+        warnings = [self._doubts.on(entry.document.at(said.span)) for said in each.quoted]
+        doubt = next(filter(None, [self._doubts.marked(each.fact).doubt, *warnings]), None)
+        minor = each.fact.minor or clarity.is_adrift(entry, each.fact.setting) or not self._holds(entry, each)
+        each.fact = replace(each.fact, doubt=doubt, minor=minor)
+        return each
 
     def _claims(self, entry: Entry, said: Sequence[Prose]) -> list[Claim]:
         claims = self._snapshot.ledger.claims_of(entry)
@@ -209,59 +181,80 @@ def _governs(entry: Entry, section: Section) -> bool:
     return passage.part in (Part.BODY, Part.CHECKLIST, also)
 
 
-def _force_of(entry: Entry, said: Sequence[Prose], claims: Sequence[Claim]) -> _Force:
+def _binds(entry: Entry, said: Sequence[Prose], section: Section) -> bool:
+    """True for a rule. In a list of rules any motto is one; further from such a list, the words must be firmer."""
+    passage, note = entry.passages[0], entry.note
+    if opens_in_past(said[0]) or (note.role is Role.PLAN and _is_in_a_finished_phase(entry)):
+        return False
+    if passage.part is Part.OUT_OF_SCOPE or quotes.is_under(passage, "invariants"):
+        return True
+    is_among_rules = section.is_near and section.kind in ("limit", "style", "trap")
+    is_among_rules |= note.rulebook and not (section.kind or setting_of(entry, passage))
+    if passage.cells:
+        return is_among_rules and is_an_order(said[0])
+    if any(rules.lays_down(each) and (is_among_rules or is_an_order(each) or not note.english) for each in said):
+        return is_among_rules or note.rulebook or note.role is not Role.STANDING
+    if not is_among_rules:
+        is_a_paragraph = passage.shape is Shape.PARAGRAPH and len(said[0].tokens) > _FRAGMENT_WORDS
+        is_demanded = rules.lays_down(lead_in(passage.lead)) if passage.lead else is_a_paragraph
+        return note.rulebook and is_demanded and is_an_order(said[0])
+    is_a_step = section.kind != "limit" and _NUMBERED.match(entry.document.line_text(entry.location.line))
+    is_a_motto = passage.shape is Shape.ITEM and not (note.english and is_a_statement(said[0]))
+    is_a_scrap = len(passage.body.text.split()) <= _SCRAP_WORDS
+    return not (is_a_step or is_a_scrap) and (is_a_motto or any(map(is_an_order, said)))
+
+
+def _bans(entry: Entry, said: Sequence[Prose], claims: Sequence[Claim]) -> bool:
     passage = entry.passages[0]
-    is_headed = any(
-        rules.forbids(each) and not rules.names_a_topic(each) for each in headings_above(entry, passage)[-1:]
-    )
-    if is_headed or _is_a_limit(claims) or any(quotes.forbids(entry, passage, each) for each in said):
-        return _Force.BAN
-    return _Force.RULE if _is_style(claims) or any(map(rules.lays_down, said)) else _Force.NONE
+    above = headings_above(entry, passage)[-1:]
+    is_headed = any(rules.forbids(each) and not rules.names_a_topic(each) for each in above)
+    return is_headed or _is_a_limit(claims) or any(quotes.forbids(entry, passage, each) for each in said)
 
 
-def _by_place(entry: Entry, section: Section, said: Sequence[Prose], force: _Force) -> tuple[Topic, float]:
+def _tells(entry: Entry, said: Sequence[Prose], topic: Topic, sorting: Sorting | None) -> bool:
+    """True for a description of today's project. A foreword, and a log's other text, describe only their note."""
+    passage, note = entry.passages[0], entry.note
+    is_foreword = passage.shape is Shape.PARAGRAPH and not (headings_above(entry, passage) or passage.label)
+    if topic is Topic.ABOUT:
+        is_a_definition = rules.defines(said[0]) or said[0].keys[0] in ("a", "an") or not is_a_statement(said[0])
+        is_of_notes = ".md" in passage.prose.text or WORDS["readers"].within(passage.prose.keys)
+        is_of_itself = WORDS["about_the_note"].within(passage.prose.keys)
+        is_of_itself |= is_foreword and (is_of_notes or not is_a_definition)
+        return not is_of_itself and len(passage.body.text.split()) > clarity.TITLE_WORDS
+    if topic in (Topic.STACK, Topic.COMMAND, Topic.NEXT) or passage.shape is Shape.VALUE:
+        return True
+    if (is_foreword and not note.rulebook) or (note.role is not Role.STANDING and topic is not Topic.TRAP):
+        return False
+    is_vouched_for = sorting is not None and sorting.weight > rules.names_a_topic(said[0])
+    is_stated = any(is_a_statement(each, english=note.english) for each in said) and not is_an_order(said[0])
+    return (is_vouched_for or is_stated) and (topic is Topic.STATE or not opens_in_past(said[0]))
+
+
+def _by_place(entry: Entry, section: Section, said: Sequence[Prose], *, binds: bool, bans: bool) -> tuple[Topic, float]:
     """A statement's topic and merit, by its section and by how firmly it binds."""
     passage = entry.passages[0]
-    is_paragraph = passage.shape is Shape.PARAGRAPH
     topic, merit = (Topic.OUT_OF_SCOPE, 2.2) if passage.part is Part.OUT_OF_SCOPE else _SECTIONS[section.kind]
     merit -= 0.3 * (merit > 2 and not section.is_near)
-    if topic is Topic.ABOUT and (force is _Force.BAN or entry.note.folder or not (passage.label or is_paragraph)):
+    if topic is Topic.ABOUT and (is_an_order(said[0]) or entry.note.folder or not _opens_its_section(entry)):
         topic, merit = _SECTIONS["design"]
     if topic in _TOLD_IN_ORDER:
-        is_remark = topic is Topic.NEXT and is_paragraph and not passage.label
-        return topic, merit - 0.5 * is_remark + 0.4 * (topic is Topic.ABOUT and rules.defines(said[0]))
-    if force is _Force.BAN:
+        return topic, merit + 0.4 * (topic is Topic.ABOUT and rules.defines(said[0]))
+    if bans:
         topic, merit = Topic.LIMIT if topic in _OPEN_TOPICS else topic, max(merit, 1.9) + 0.85
-    elif force is _Force.RULE:
-        topic, merit = Topic.STYLE if topic is Topic.DESIGN else topic, max(merit, 1.6) + 0.4
-    else:
-        topic = Topic.DESIGN if topic is Topic.LIMIT and not section.is_near else topic
-        merit -= 0.4 * bool(passage.cells and topic is not Topic.STACK)
-    return topic, merit - 0.3 * bool(passage.lead and passage.lead.shape is Shape.ITEM)
+    elif binds:
+        topic = Topic.STYLE if topic is Topic.DESIGN else topic
+        merit = max(merit, 1.6) + 0.4 * any(map(rules.lays_down, said))
+    elif topic is Topic.LIMIT and not section.is_near:
+        topic = Topic.DESIGN
+    return topic, merit - 0.3 * bool(passage.cells or (passage.lead and passage.lead.shape is Shape.ITEM))
 
 
-def _is_an_aside(entry: Entry, said: Sequence[Prose], topic: Topic, force: _Force) -> bool:
-    """True for what binds nobody and tells a newcomer nothing of today's project."""
-    passage, note = entry.passages[0], entry.note
-    if passage.shape is Shape.PARAGRAPH and sum(len(each.tokens) for each in said) < _SCRAP_TOKENS:
+def _opens_its_section(entry: Entry) -> bool:
+    passage, entries = entry.passages[0], entry.note.entries
+    if passage.label and kind_of(passage.label.text) == "about":
         return True
-    if force is not _Force.BAN and note.role is Role.PLAN and _is_in_a_finished_phase(entry):
-        return True
-    if force is _Force.BAN or (force is _Force.RULE and not opens_in_past(said[0])):
-        return False
-    if topic in (Topic.OUT_OF_SCOPE, Topic.COMMAND, Topic.NEXT):
-        return False
-    if WORDS["pointers"].at(said[0].keys) or (opens_in_past(said[0]) and topic is not Topic.STATE):
-        return True
-    if topic is not Topic.STATE and WORDS["unsettled"].within(said[0].keys):
-        return True
-    is_foreword = bool(passage.headings) and not headings_above(entry, passage) and passage.shape is Shape.PARAGRAPH
-    if topic is Topic.STATE:  # a plan's or a log's status is its own
-        if is_foreword and not passage.label:
-            return True
-        return note.role is not Role.STANDING or len(passage.body.text.split()) < 3 - bool(passage.label)
-    # A log's other text is about the log, and a plan's design may never have been built.
-    return topic is Topic.DESIGN and (note.role is not Role.STANDING or (is_foreword and not note.rulebook))
+    before = entries[: entries.index(entry)][-1:]
+    return passage.shape is Shape.PARAGRAPH and all(each.shape is Shape.HEADING for each in before)
 
 
 def _is_in_a_finished_phase(entry: Entry) -> bool:
@@ -312,11 +305,11 @@ def _is_one_thought(points: Sequence[Candidate]) -> bool:
 
 
 def _as_one(points: Sequence[Candidate]) -> Iterator[Candidate]:
-    """An item that is in doubt stays by itself."""
-    yield from (each for each in points if each.fact.doubt)
-    if sound := [each for each in points if not each.fact.doubt]:
+    """An item that is minor or in doubt stays by itself."""
+    sound = [each for each in points if not (each.fact.doubt or each.fact.minor)]
+    yield from (each for each in points if each not in sound)
+    if sound:
         best = max(sound, key=lambda each: (bool(each.jobs), each.sorting.weight if each.sorting else 0, each.merit))
         text = under(best.fact.setting, "; ".join(each.fact.unset.rstrip(".;,") for each in sound))
-        fact = replace(best.fact, text=text, minor=2 * sum(each.fact.minor for each in sound) >= len(sound))
-        quoted = [said for each in sound for said in each.quoted]
-        yield Candidate(fact, best.merit, quoted, best.sorting, {job for each in sound for job in each.jobs})
+        quoted, jobs = [said for each in sound for said in each.quoted], {job for each in sound for job in each.jobs}
+        yield replace(best, fact=replace(best.fact, text=text), quoted=quoted, jobs=jobs)

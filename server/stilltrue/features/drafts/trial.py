@@ -29,14 +29,14 @@ def local_now(snapshot: Snapshot) -> dt.datetime:
     return snapshot.now.astimezone()
 
 
-def note_warnings(snapshot: Snapshot) -> list[Finding]:
+def note_warnings(snapshot: Snapshot, least: Severity = Severity.WARNING) -> list[Finding]:
     """What is wrong with the notes themselves. A baseline hides a warning, but does not make the entry true."""
     rules = [name for name in rule_names() if group_of(name) in (Group.NOTES, Group.REPO)]
     report = check(snapshot, set(rules) - _ABOUT_IDS)
     return [
         each
         for each in (*report.findings, *report.baselined)
-        if each.severity.reaches(Severity.WARNING)
+        if each.severity.reaches(least)
         if each.rule not in DISPUTES or not any(is_outdated(snapshot, at) for at in sides(each))
     ]
 

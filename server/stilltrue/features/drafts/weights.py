@@ -3,34 +3,26 @@
 import datetime as dt
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 from stilltrue.claims.citations import Relation
 from stilltrue.claims.scope import Scope
 from stilltrue.engine.code_verdicts import DECISION_DRIFT, Fault
 from stilltrue.engine.faults import correction
-from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import work
-from stilltrue.features.drafts.facts import Doubts, Fact, Topic
-from stilltrue.features.drafts.sections import name_of
-from stilltrue.features.drafts.stamps import id_number
-from stilltrue.features.drafts.statements import Candidate
-from stilltrue.features.drafts.wording import WORDS, note_line, sentence
+from stilltrue.features.drafts.facts import Candidate, Doubts, Fact, Topic
+from stilltrue.features.drafts.stamps import age_of
+from stilltrue.features.drafts.wording import note_line, sentence
 from stilltrue.notes.background import is_background
-from stilltrue.notes.model import Entry, Kind, Note, Progress, Role
-from stilltrue.text.languages import language_of
-from stilltrue.text.prose import Prose
+from stilltrue.notes.model import Entry, Kind, Note, Role
 
-# A note that so many commits have passed by no longer says where the work stands.
-_STALE_AFTER = 15
 _NEWS = (Topic.STATE, Topic.NEXT)
-_LASTING = (Topic.LIMIT, Topic.DECISION, Topic.TRAP, Topic.NAME)  # these outlive the plan that they are in
+_WAYS = (Topic.STACK, Topic.COMMAND, Topic.STYLE)  # those of a plan are over when it is
 _TOUCHED = 0.8
-_SAMPLE, _MUCH = 400, 10  # files
-_NO_CODE = (None, "markdown", "json", "yaml")
+_SAMPLE = 400  # files
 
 
 def weigh_by_review(found: Iterable[Candidate]) -> None:
@@ -38,7 +30,6 @@ def weigh_by_review(found: Iterable[Candidate]) -> None:
     for each in found:
         if each.sorting and each.fact.topic not in (Topic.ABOUT, Topic.STACK, Topic.STATE, Topic.NEXT):
             each.merit = 0.55 * each.merit + 0.6 * each.sorting.weight - 0.6 * (each.sorting.kind == "history")
-            each.fact = replace(each.fact, minor=each.fact.minor and (each.is_unclear or each.sorting.weight < 2))
 
 
 def weigh_by_note(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
@@ -49,18 +40,16 @@ def weigh_by_note(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
     def worth(note: Note) -> float:
         is_other_work = note.checkpoint is not None and note not in working
         size = 0.15 * math.log2(max(1, len(note.entries) / 120))
-        is_report = is_background(note) or WORDS["reports"].within(Prose(name_of(note)).keys)
-        return 0.5 * note.rulebook - size - 0.5 * is_report - 0.9 * is_other_work
+        return 0.5 * note.rulebook - size - 0.5 * is_background(note) - 0.9 * is_other_work
 
     for each, entry in _with_entries(found):
-        is_planned = entry.note.role is Role.PLAN and each.fact.topic in (Topic.LIMIT, Topic.STYLE, Topic.TRAP)
         is_aside = entry.note.role is Role.LOG and entry.kind is not Kind.DECISION
-        each.merit += worth(entry.note) * (each.fact.topic not in _NEWS) - 0.3 * is_planned - 0.8 * is_aside
+        each.merit += worth(entry.note) * (each.fact.topic not in _NEWS) - 0.8 * is_aside
 
 
 def weigh_by_reach(snapshot: Snapshot, found: Iterable[Candidate], paths: Collection[str]) -> None:
     """By how much of the code a fact governs, and whether that includes the present work."""
-    sources = [path for path in snapshot.tree.listing.ordered if language_of(path) not in _NO_CODE]
+    sources = [path for path in snapshot.tree.listing.ordered if work.is_code(path)]
     sample = sources[:: len(sources) // _SAMPLE + 1]
     names = {name for path in list(paths)[:_SAMPLE] if "." in (name := path.rpartition("/")[2])}
 
@@ -87,7 +76,7 @@ def weigh_decisions(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
     cited = Counter(target for _, target in links)
     amended = {target: each.entry for each, target in links if each.relation is Relation.AMENDS and each.entry.live}
     logged = [pair for pair in _with_entries(found) if pair[1].kind is Kind.DECISION and not pair[0].fact.span]
-    logged.sort(key=lambda pair: _age(pair[1]))
+    logged.sort(key=lambda pair: age_of(pair[1]))
     for place, (each, entry) in enumerate(logged):
         each.merit -= 0.25 * math.log2(max(1, len(logged) / 16))
         each.merit += 0.4 * 0.8 ** (len(logged) - 1 - place) + (0.3 * 0.85**place if len(logged) > 10 else 0)
@@ -100,47 +89,18 @@ def weigh_decisions(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
 
 def drop_old_news(snapshot: Snapshot, found: Sequence[Candidate], doubts: Doubts) -> None:
     """Only a note that has kept up with the work says where it stands, and of its dated parts only the newest."""
-    is_over = cache(partial(is_past_work, snapshot))
-    for each, entry in _with_entries(found):
-        if each.fact.topic not in _LASTING and is_over(entry.note):
-            each.set_aside()
-    news = [pair for pair in _with_entries(found) if pair[0].fact.topic in _NEWS]
+    news = [
+        (each, entry)
+        for each, entry in _with_entries(found)
+        if each.fact.topic in _NEWS or (entry.note.role is Role.PLAN and each.fact.topic in _WAYS)
+    ]
     newest = {entry.note: entry.date for _, entry in sorted(news, key=lambda pair: pair[1].date or dt.datetime.min)}
     if not news:
         return
-    is_kept_up = kept_up(snapshot, doubts)
+    is_kept_up = work.kept_up(snapshot, doubts)
     for each, entry in news:
         if not is_kept_up(entry.note) or (entry.date and entry.date != newest[entry.note]):
             each.set_aside()
-
-
-def is_past_work(snapshot: Snapshot, note: Note) -> bool:
-    """True for a plan for one piece of work that has been left behind. Not so one that has only just been written."""
-    if note.role is not Role.PLAN or note.path in snapshot.repo.change.paths or not is_left_behind(snapshot, note):
-        return False
-    return not any(note.path in commit.paths for commit in work.commits(snapshot, None, 1))
-
-
-def kept_up(snapshot: Snapshot, doubts: Doubts) -> Callable[[Note], bool]:
-    """Tells whether a note has kept up with the work."""
-    recent = work.commits(snapshot, None, _STALE_AFTER + 1)
-    working = work.working_notes(snapshot)
-
-    @cache
-    def is_kept_up(note: Note) -> bool:
-        if note.checkpoint and note not in working:
-            return False
-        tasks = [entry for entry in note.entries if entry.progress]
-        passed = sum(bool(doubts.on(note.document.at(each.span))) for each in tasks if each.progress is Progress.OPEN)
-        if note.path in snapshot.repo.change.uncommitted or note.path not in snapshot.tree.listing.files:
-            return passed < 2
-        age = next((age for age, commit in enumerate(recent) if note.path in commit.paths), len(recent))
-        built = {path for commit in recent[: age + 1] for path in commit.paths if language_of(path) not in _NO_CODE}
-        # A plan in which nothing was ever ticked, though much was built since, is not being followed.
-        is_unused = note.role is Role.PLAN and len(built) > _MUCH and all(e.progress is Progress.OPEN for e in tasks)
-        return age < _STALE_AFTER and passed < 2 and not is_unused
-
-    return is_kept_up
 
 
 def corrections(found: Iterable[Candidate], faults: Iterable[Fault]) -> Iterator[Candidate]:
@@ -160,7 +120,8 @@ def corrections(found: Iterable[Candidate], faults: Iterable[Fault]) -> Iterator
                 told.add(fact.text.partition(": ")[2])
                 yield replace(each, fact=fact)
         others = (fault for fault in near if fault in quoted or (fault.entry is entry and not each.fact.span))
-        if false:
+        is_a_rule = each.binds or (each.sorting is not None and each.sorting.kind in ("rule", "decision"))
+        if false or (quoted and not is_a_rule):
             each.set_aside()
         elif other := next((fault for fault in others if fault.sure), None):
             is_broken = other.rule == DECISION_DRIFT
@@ -176,6 +137,7 @@ def _corrected(fact: Fact, faults: Sequence[Fault]) -> Fact:
         edit = correction(fault)
         words = (edit.document.slice(edit.span), edit.text) if edit else ("", "")
         wrong, right = (note_line(each.replace("**", "")) for each in words)
+        wrong = f"`{wrong}`" if "`" in right and f"`{wrong}`" in text else wrong  # code spans do not nest
         if fact.topic is Topic.NEXT or not (wrong and right) or text.count(wrong) != 1:
             return Fact(Topic.TRAP, sentence(note_line(f"{fault.wrong} is out of date: {fault.reason}")))
         text = text.replace(wrong, right)
@@ -185,9 +147,3 @@ def _corrected(fact: Fact, faults: Sequence[Fault]) -> Fact:
 
 def _with_entries(found: Iterable[Candidate]) -> Iterator[tuple[Candidate, Entry]]:
     return ((each, each.fact.entry) for each in found if each.fact.entry)
-
-
-def _age(entry: Entry) -> tuple[dt.datetime, int, int]:
-    """Within a day, or without dates, a log grows downwards."""
-    place = entry.span.start if entry.note.role is Role.LOG else -entry.span.start
-    return entry.date or dt.datetime.min, id_number(entry), place

@@ -4,6 +4,8 @@ import json
 import re
 from contextlib import suppress
 
+from stilltrue.claims.related import terms
+from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
 from stilltrue.text.printing import one_line
@@ -11,6 +13,10 @@ from stilltrue.text.prose import Prose
 from stilltrue.text.words import WordLists
 
 WORDS = WordLists(__file__, "words.toml")
+_SMALL_WORDS = set(terms(" ".join(NOTE_WORDS["english"] | NOTE_WORDS["foreign"]))) - {"not", "never", "only"}
+_NO_FIGURE = re.compile(r"`[^`]*`|\d{4}-\d\d-\d\d|[A-Z]\w+ \d+\.\d+")  # code, a date, a version, which is checked
+_FIGURE = re.compile(r"(?<![\w.:#§-])\d[\d,.]*(?![\w:-])")
+_STAGE = re.compile(r"\b(?:(?i:phase|slice|round|step|task|milestone|sprint|wave|batch) #?|M|MVP-)\d")
 
 
 def note_line(text: str) -> str:
@@ -48,6 +54,19 @@ def shortened(text: str, limit: int) -> str:
 def gist(text: str) -> str:
     """Equal for two spellings of one statement."""
     return " ".join(re.findall(r"\w+|[<>=+#]", text.casefold()))
+
+
+def telling_terms(text: str) -> set[str]:
+    return {term for term in terms(text) if len(term) > 2} - _SMALL_WORDS
+
+
+def is_passing(said: Prose) -> bool:
+    """True for what is said of one day, or of one stage of the work."""
+    return WORDS["passing"].within(said.keys) or _STAGE.search(said.text) is not None
+
+
+def has_a_figure(said: Prose) -> bool:
+    return _FIGURE.search(_NO_FIGURE.sub("x", said.text)) is not None or WORDS["counts"].within(said.keys)
 
 
 def slug(text: str, limit: int = 60) -> str:

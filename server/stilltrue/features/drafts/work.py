@@ -1,12 +1,14 @@
 """Where the work stands, going by the notes and git."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.layouts import LAYOUTS, is_handoff, says_nothing, sections_of
+from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts.copies import handoff_span
 from stilltrue.features.drafts.facts import Doubts, Fact, Topic
@@ -17,9 +19,13 @@ from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Reach, Role
 from stilltrue.notes.words import bare_words
 from stilltrue.repo.code import SymbolKind
 from stilltrue.rules.form.plan_cost import open_tasks
+from stilltrue.text.languages import language_of
 from stilltrue.text.prose import Prose
 
 MAX_COMMITS = 30
+# A note that so many commits have passed by no longer says where the work stands.
+_STALE_AFTER = 15
+_MUCH = 10  # files
 _OVER = ("complete", "failed")
 # The protocol wants a next action, even where the notes have none.
 NO_NEXT_ACTION = "Choose the next piece of work"
@@ -76,6 +82,39 @@ def working_notes(snapshot: Snapshot, plan: Note | None = None) -> list[Note]:
     rest = [note for note in rest if not note.checkpoint]
     notes = [plan, *own, handoff_note(snapshot), plan or active_plan(snapshot), *rest]
     return list(dict.fromkeys(note for note in notes if note and not note.historical))
+
+
+def kept_up(snapshot: Snapshot, doubts: Doubts) -> Callable[[Note], bool]:
+    """Tells whether a note has kept up with the"""
+    recent = commits(snapshot, None, _STALE_AFTER + 1)
+    working = working_notes(snapshot)
+
+    @cache
+    def is_kept_up(note: Note) -> bool:
+        if (note.checkpoint and note not in working) or _is_past_work(snapshot, note):
+            return False
+        tasks = [entry for entry in note.entries if entry.progress]
+        passed = sum(bool(doubts.on(note.document.at(each.span))) for each in tasks if each.progress is Progress.OPEN)
+        if note.path in snapshot.repo.change.uncommitted or note.path not in snapshot.tree.listing.files:
+            return passed < 2
+        age = next((age for age, commit in enumerate(recent) if note.path in commit.paths), len(recent))
+        built = {path for commit in recent[: age + 1] for path in commit.paths if is_code(path)}
+        # A plan in which nothing was ever ticked, though much was built since, is not being followed.
+        is_unused = note.role is Role.PLAN and len(built) > _MUCH and all(e.progress is Progress.OPEN for e in tasks)
+        return age < _STALE_AFTER and passed < 2 and not is_unused
+
+    return is_kept_up
+
+
+def _is_past_work(snapshot: Snapshot, note: Note) -> bool:
+    """True for a plan for one piece of work that has been left behind. Not so one that has only just been written."""
+    if note.role is not Role.PLAN or note.path in snapshot.repo.change.paths or not is_left_behind(snapshot, note):
+        return False
+    return not any(note.path in commit.paths for commit in commits(snapshot, None, 1))
+
+
+def is_code(path: str) -> bool:
+    return language_of(path) not in (None, "markdown", "json", "yaml")
 
 
 def tasks(snapshot: Snapshot, doubts: Doubts, *states: Progress, notes: Sequence[Note]) -> list[Fact]:

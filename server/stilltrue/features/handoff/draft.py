@@ -12,7 +12,6 @@ from stilltrue.features.drafts.facts import DISPUTES, Doubts, Fact, Topic, locat
 from stilltrue.features.drafts.quotes import statement_of
 from stilltrue.features.drafts.ranking import fitted, ranked
 from stilltrue.features.drafts.session import About, SessionFact
-from stilltrue.features.drafts.weights import kept_up
 from stilltrue.features.handoff.points import (
     ASKED,
     DECISIONS,
@@ -113,7 +112,7 @@ class Draft:
         self._notes = [note for note in work.working_notes(view, plan) if note is plan or self._is_at_hand(note)]
         self._plan = plan or next((note for note in self._notes if note is work.active_plan(view)), None)
         self._doubts, change = Doubts(findings), view.repo.change
-        is_kept_up = kept_up(view, self._doubts)
+        is_kept_up = work.kept_up(view, self._doubts)
         self._current = [note for note in self._notes if note is plan or is_kept_up(note)]
         self._changed = [path for path in change.paths if self._is_work(path)]
         own = work.commits(view, change.base) if change.base else []

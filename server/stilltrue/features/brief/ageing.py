@@ -1,0 +1,117 @@
+"""Which facts can be taken to hold today.
+
+Nothing but a review tells that prose has gone stale. So without one, a fact must be of a kind that lasts, or new.
+"""
+
+from collections import Counter
+from collections.abc import Collection
+from functools import cache, cached_property
+
+from stilltrue.engine.code_verdicts import CodeVerdicts, ReviewState
+from stilltrue.engine.finding import Finding, Severity
+from stilltrue.engine.recency import has_long_stood
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.drafts import work
+from stilltrue.features.drafts.clarity import is_a_statement, is_an_order
+from stilltrue.features.drafts.facts import Candidate, Doubts, Topic
+from stilltrue.features.drafts.sections import Section, section_of
+from stilltrue.features.drafts.stamps import age_of
+from stilltrue.features.drafts.wording import WORDS, has_a_figure, is_passing, telling_terms
+from stilltrue.language import rules
+from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
+from stilltrue.notes.words import bare_words
+from stilltrue.text.prose import Prose
+
+_LISTED = 3  # commas
+_SAME_TITLE = 3  # terms
+_SHORT_LOG = 12  # entries
+_LONGEST = 400  # characters; the more a line says, the likelier that some of it is stale
+_COMMON, _SAME_TOPIC = 0.4, 0.6  # the share of a log's entries that have a term, and of a title's terms in one entry
+
+
+class Ageing:
+    def __init__(self, snapshot: Snapshot, findings: Collection[Finding]) -> None:
+        self._snapshot, self._warnings, self._hints = snapshot, Doubts(findings), Doubts(findings, Severity.HINT)
+        self._verdicts = CodeVerdicts.of(snapshot)
+        self._topics_of = cache(_topics_of)
+
+    def holds(self, entry: Entry, each: Candidate) -> bool:
+        state, topic = self._verdicts.state(entry), each.fact.topic
+        is_false = state is ReviewState.FALSE  # and so will be corrected
+        is_hinted = not is_false and any(self._hints.on(entry.document.at(said.span)) for said in each.quoted)
+        if is_hinted or self._is_of_other_work(entry.note):
+            return False
+        if topic in (Topic.STATE, Topic.NEXT):
+            return not is_false and self._is_new(entry, each)
+        is_a_command = topic is Topic.COMMAND and (entry.shape is Shape.CODE or section_of(entry).kind == "command")
+        is_verified = is_false or state is ReviewState.VERIFIED
+        return topic is Topic.ABOUT or is_a_command or self._lasts(entry, each, is_verified=is_verified)
+
+    def _lasts(self, entry: Entry, each: Candidate, *, is_verified: bool) -> bool:
+        kind, weight = (each.sorting.kind, each.sorting.weight) if each.sorting else ("", 1)
+        is_of_a_stage = entry.note.role is not Role.PLAN and is_passing(Prose(each.fact.setting))
+        if is_of_a_stage or is_passing(each.quoted[0]) or kind in ("history", "task"):
+            return False
+        if weight > 1 and (is_verified or kind in ("rule", "decision")):
+            return True
+        if len(each.fact.unset) > _LONGEST and not entry.id:
+            return False
+        if entry.kind is Kind.DECISION and (entry.note.role is Role.LOG or entry.shape is not Shape.ITEM):
+            return weight > 0 and self._is_a_lasting_choice(entry, each)
+        if each.binds or kind == "rule":
+            return True
+        section, may_rot = section_of(entry), any(map(_is_an_inventory, each.quoted))
+        if section == Section("trap"):  # which is often of the world outside, where a review cannot follow
+            return weight > 0 and (bool(kind) or not may_rot)
+        gives_a_reason = section.kind == "design" and any(WORDS["reasoning"].within(said.keys) for said in each.quoted)
+        is_a_detail = entry.shape is Shape.ROW or bool(entry.note.folder or entry.note.globs)
+        if may_rot or is_a_detail or _is_an_inventory(Prose(each.fact.setting)):
+            return False
+        return is_verified if kind else gives_a_reason or (not each.fact.setting and self._is_new(entry, each))
+
+    def _is_a_lasting_choice(self, entry: Entry, each: Candidate) -> bool:
+        """A numbered series marks what it reverses. A diary does not, and it logs a day's work as it does a rule."""
+        title = each.quoted[0]
+        if WORDS["work_verbs"].at(bare_words(title)) and not (entry.id and each.quoted[1:]):
+            return False
+        if entry.id or entry.shape is Shape.FILE:
+            return True
+        topics, common = self._topics_of(entry.note)
+        is_short = len(topics) <= _SHORT_LOG
+        if not entry.date:
+            is_stated = is_a_statement(title, english=entry.note.english) and not any(map(has_a_figure, each.quoted))
+            return is_short or is_stated or any(map(is_an_order, each.quoted))
+        later = [other for other in topics if age_of(other) > age_of(entry)]
+        named = telling_terms(title.text)
+        enough = max(2, len(named - common) * _SAME_TOPIC)
+        is_overtaken = any(
+            len((named - common) & topics[other]) >= enough
+            or len(named & telling_terms(other.title.text)) >= _SAME_TITLE
+            for other in later
+        )
+        is_a_rule = any(map(rules.lays_down, each.quoted[:2])) and not _is_an_inventory(title)
+        return not is_overtaken and (is_a_rule or is_short or not later)
+
+    def _is_new(self, entry: Entry, each: Candidate) -> bool:
+        return not any(has_long_stood(self._snapshot, entry.document.at(said.span)) for said in each.quoted)
+
+    def _is_of_other_work(self, note: Note) -> bool:
+        """True for a plan that is not being followed, and for the notes of a project kept in a hidden folder."""
+        return note.folder.startswith(".") or (note.role is Role.PLAN and note not in self.at_work)
+
+    @cached_property
+    def at_work(self) -> list[Note]:
+        """The notes that keep up with the work."""
+        return list(filter(work.kept_up(self._snapshot, self._warnings), work.working_notes(self._snapshot)))
+
+
+def _is_an_inventory(said: Prose) -> bool:
+    """True for a figure, a list or an "all", which the next commit may make false."""
+    return has_a_figure(said) or said.keys.count(",") >= _LISTED or WORDS["totals"].within(said.keys)
+
+
+def _topics_of(log: Note) -> tuple[dict[Entry, set[str]], set[str]]:
+    """The terms of each decision, and those that too many have to tell a topic by."""
+    topics = {each: telling_terms(log.document.slice(each.span)) for each in log.entries if each.kind is Kind.DECISION}
+    counts = Counter(term for words in topics.values() for term in words)
+    return topics, {term for term, count in counts.items() if count > max(3, _COMMON * len(topics))}

@@ -1,0 +1,131 @@
+"""Whether words can be understood away from their note: they say something, and point at nothing that is left out."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from stilltrue.features.drafts.sections import lead_in
+from stilltrue.features.drafts.wording import WORDS, gist, is_passing
+from stilltrue.language import rules
+from stilltrue.language.clause import Clause, Modality, Tense
+from stilltrue.language.narration import opens_in_past
+from stilltrue.language.reader import read
+from stilltrue.notes.model import Entry, Shape
+from stilltrue.text.document import Span
+from stilltrue.text.prose import Prose
+
+_POINTERS = frozenset(("this", "these", "that", "those"))
+_PRONOUNS = frozenset(("it", "its", "they", "them", "their"))
+_ASIDE = re.compile(r"\([^()]*\)|[,;:—–-] +see .*", re.DOTALL)
+_DIRECTION = re.compile(r"\b(?:above|below)\b(?! +(?:the |an? |[`~$\d]))")
+_OPENING = 6  # tokens, among which a pronoun has nothing in its own sentence to stand for
+_POINTS_BACK = re.compile(r"\babove\b|\b(?:about|in|of|on|for|from|to|\w+ing) (?:that|those) \w")
+TITLE_WORDS = 4
+
+
+def self_contained(
+    entry: Entry, said: Sequence[Prose], setting: str = "", wanted: Callable[[Prose], bool] = bool
+) -> list[Prose]:
+    """The `wanted` sentences that need no others but those that are kept. Without the first, only rules are."""
+    kept: list[Prose] = []
+    for index, each in enumerate(said):
+        follows = bool(kept) and not gist(entry.document.text[kept[-1].span.end : each.start])
+        if follows and WORDS["exceptions"].at(each.keys):
+            kept.append(each)
+        elif wanted(each) and not points_away(each, " ".join([setting, *(other.text for other in kept)])):
+            if not index:
+                is_clear = not _leans(each) or (bool(setting) and each.keys[0] in _PRONOUNS)
+            else:
+                is_clear = follows or (not needs_the_last(each) and (bool(kept) or rules.lays_down(each)))
+            kept += [each] if is_clear else []
+    while kept and (kept[-1].text.endswith((":", "?", "：")) or _is_cut(" ".join(each.text for each in kept))):
+        kept.pop()
+    return kept
+
+
+def of_a_decision(entry: Entry, words: Sequence[Prose], setting: str, key: Span | None) -> list[Prose]:
+    """Its title, and what stands with that. Under a title that says it all, a diary's details are of their day."""
+    said = [each for cell in words for each in cell.sentences] if entry.shape is Shape.ROW else words
+    if not said or not self_contained(entry, [Prose(said[0].text.rstrip(":?"))], setting):
+        return []
+    title, *body = said
+    is_enough = entry.note.english and says_it_all(title)
+    is_a_diary = bool(entry.date) and not entry.id and entry.shape is not Shape.FILE
+
+    def is_wanted(each: Prose) -> bool:
+        is_of_its_day = (entry.date or each is not body[0]) and (is_passing(each) or opens_in_past(each))
+        if is_of_its_day or WORDS["counts"].at(each.keys):
+            return rules.lays_down(each)
+        is_keyed = key is not None and each.span.overlaps(key)
+        return is_keyed or not is_enough or rules.lays_down(each) or (not is_a_diary and is_a_statement(each))
+
+    return [title, *self_contained(entry, body, f"{setting} {title.text}", is_wanted)]
+
+
+def says_it_all(title: Prose, *, english: bool = True) -> bool:
+    """In a few words, as in "Alert triggers", a noun is too easily taken for a verb."""
+    is_stated = len(title.text.split()) > TITLE_WORDS and is_a_statement(title, english=english)
+    return (is_stated or rules.lays_down(title)) and not title.text.endswith(":")
+
+
+def is_adrift(entry: Entry, setting: str) -> bool:
+    """True below a lead-in that is itself part of a story."""
+    lead = entry.passages[0].lead
+    is_a_story = lead and lead.prose and (opens_in_past(lead_in(lead)) or WORDS["follow_ons"].at(lead_in(lead).keys))
+    return bool(is_a_story or _POINTS_BACK.search(setting))
+
+
+def needs_the_last(said: Prose) -> bool:
+    return _leans(said) or not _PRONOUNS.isdisjoint(said.keys[:_OPENING])
+
+
+def points_away(said: Prose, known: str = "") -> bool:
+    """True for "the table below", and for "these values" where neither it nor the `known` words name any."""
+    main = Prose(_ASIDE.sub("", said.text))
+    if WORDS["pointers"].at(main.keys) or WORDS["about_the_note"].within(main.keys) or _DIRECTION.search(main.text):
+        return True
+    if _POINTERS.isdisjoint(main.keys):
+        return False
+    words = [word.removesuffix("s") for word in gist(f"{known} {said.text}").split()]
+    phrases = (phrase for clause in read(main)[:1] for phrase in clause.phrases if phrase.keys)
+    pointed = [each.keys for each in phrases if any(word.key in _POINTERS for word in each.determiners)]
+    pointed += [keys for keys in pairwise(main.keys) if keys[0] == "these" and not main.text.endswith(":")]
+    return any(not WORDS["at_hand"].within(keys) and words.count(keys[-1].removesuffix("s")) <= 1 for keys in pointed)
+
+
+def is_a_statement(said: Prose, *, english: bool = True) -> bool:
+    """False for a title, a fragment and a story. In another language, only its length tells."""
+    if not english:
+        return len(said.tokens) > TITLE_WORDS or rules.forbids(said)
+    clauses = [each for each in _clauses(said) if each.verb and each.tense is Tense.PRESENT]
+    return any(each.phrases[1:] or said.text.endswith(".") or each.modality is not Modality.FACT for each in clauses)
+
+
+def is_an_order(said: Prose) -> bool:
+    """True for "Run the tests first", "Dates must be UTC" and "No route may block"."""
+    return any(_orders(each) or (each.modality is Modality.ORDER and "should" in said.keys) for each in _clauses(said))
+
+
+def _orders(clause: Clause) -> bool:
+    if clause.modality is Modality.MAY:
+        return any(each.absent or each.only for each in clause.phrases[:1])
+    if clause.modality is not Modality.ORDER or (verb := clause.verb) is None:
+        return clause.modality in (Modality.MUST, Modality.PREFERENCE)
+    has_lost_its_subject = re.search(r"[^su]s$", verb.text)  # "Uses tiktoken"
+    return not has_lost_its_subject and all(each.first > verb.first or each.link for each in clause.phrases)
+
+
+def _is_cut(text: str) -> bool:
+    """True if a bracket has lost its partner. "a)" never had one."""
+    bare = re.sub(r"`[^`]*`|(?<![\w(])\w\)", "", text)
+    return bare.count("(") != bare.count(")")
+
+
+def _clauses(said: Prose) -> list[Clause]:
+    return [each for each in read(said) if not (each.aside or each.reason)]
+
+
+def _leans(said: Prose) -> bool:
+    is_at_hand = said.keys[0] == "there" or (said.keys[0] in _POINTERS and WORDS["at_hand"].within(said.keys[1:4]))
+    is_of_them = "of them" in " ".join(said.keys[:_OPENING])
+    return bool(WORDS["follow_ons"].at(said.keys)) or is_of_them or (rules.leans_on_the_last(said) and not is_at_hand)

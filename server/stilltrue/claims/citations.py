@@ -27,6 +27,7 @@ MAX_WORDS_TO_ID = 5
 _CITING_PARTS = (Part.BODY, Part.META, Part.REASON, Part.HISTORY)
 _NAME = re.compile(r'["“][^"”]{8,120}["”]|[A-Z]{4,}(?: [A-Z]{2,})*(?=\s*(?:[—–:.,(]|$))')
 _COINED = re.compile(r"[a-z]{3,}\d+|[A-Za-z][a-z]+[A-Z][A-Za-z0-9]+")
+_PART_OF = re.compile(r"['’]|,? (?:§|(?:rule|section|item|clause|point|step|part) \w)")
 _ANY_LOG = ("", "D", "ADR", "DEC")
 
 
@@ -192,8 +193,8 @@ def _related(statement: Statement) -> Iterator[Citation]:
             rest = sentence.between(stop)
             in_part = WORDS["in_part"].within(keys[max(0, first - 1) : stop + MAX_WORDS_TO_ID + 3])
             for cited, file in _cited(statement, rest):
-                possessive = rest.cut(cited.span.end - rest.start).text[:1] in ("'", "’")
-                softened = relation is Relation.REPLACES and (in_part or possessive)
+                is_a_part = _PART_OF.match(rest.text, cited.span.end - rest.start)
+                softened = relation is Relation.REPLACES and (in_part or is_a_part)
                 yield Citation(statement.entry, cited, Relation.AMENDS if softened else relation, file)
 
 

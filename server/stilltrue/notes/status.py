@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from stilltrue.notes.dates import date_in, find_date, leading_date
 from stilltrue.notes.fields import Field, fields, fields_in, without_ticks
@@ -266,6 +267,8 @@ def _status_at(prose: Prose, index: int) -> tuple[Status, Span] | None:
         status = Status.PROPOSED
     if not status:
         return None
-    if WORDS["in_part"].within(prose.keys[index + length : index + length + 6]):
+    rest = prose.keys[index + length : index + length + 6]
+    is_narrowed = rest[:1] in (("on",), ("for",), ("in",)) and "only" in takewhile(str.isalpha, rest)
+    if is_narrowed or WORDS["in_part"].within(rest):
         status = Status.LIVE
     return Status(status), prose.span_of(prose.tokens[index], prose.tokens[index + length - 1])

@@ -88,6 +88,9 @@ class History:
         gone = (self._timeline.departures.get(path), *self.departures_below(path).values())
         return max(filter(None, gone), key=lambda commit: commit.time, default=None)
 
+    def times_deleted(self, path: str) -> int:
+        return sum(not each.new for each in self._timeline.revisions_of(path))
+
     def departures_below(self, folder: str) -> dict[str, Commit]:
         return self._timeline.departures_below(folder)
 

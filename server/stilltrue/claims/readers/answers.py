@@ -25,7 +25,8 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         sentence, passage = statement.sentence, statement.passage
         is_matrix = len(passage.cells) > MAX_CELLS and not statement.in_title
         is_caption = sentence.text.endswith(":") or (passage.shape is Shape.HEADING and not statement.in_title)
-        if len(sentence.text.split()) > MAX_PLAIN_WORDS or is_matrix or is_caption:
+        is_cut_off = sentence.text.endswith(("...", "…"))
+        if len(sentence.text.split()) > MAX_PLAIN_WORDS or is_matrix or is_caption or is_cut_off:
             continue
         # What follows the first clause leans on it, or gives its reason.
         clause = next((each for each in statement.clauses if not (each.is_label or each.aside)), None)

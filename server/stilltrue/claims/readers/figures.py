@@ -51,7 +51,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         sentence = statement.sentence
         for found in (*_NUMBER.finditer(sentence.text), *_ADDRESS.finditer(sentence.text)):
             span = Span(*found.span("figure")).moved(sentence.start)
-            if is_stated(statement, span):
+            if is_stated(statement, span) and not LIKENESS.match(sentence.text, found.end("figure")):
                 yield _number(statement, span, (found["unit"] or "").strip(" -").lower(), vocabulary)
         for token, after in zip(sentence.tokens, (*sentence.keys[1:], ""), strict=False):
             if (number := spelt_number(token.key)) and is_stated(statement, span := sentence.span_of(token)):
@@ -75,8 +75,7 @@ def _number(statement: Statement, span: Span, unit: str, vocabulary: Vocabulary)
     quoted = _quoted_name(statement, span)
     is_dated = WORDS["dating"].before(subject, len(subject)) or WORDS["dating"].before(subject, len(subject) - 1)
     is_counted = after.keys[:1] and after.keys[0] in CLAIM_WORDS["counted"]
-    is_no_version = is_counted or LIKENESS.match(line.text, span.end - line.start)
-    may_be_a_version = not (unit or is_port or is_dated or is_no_version or "," in text) and relies_on(statement, span)
+    may_be_a_version = not (unit or is_port or is_dated or is_counted or "," in text) and relies_on(statement, span)
     is_floor = (
         after.keys[:1] == ("+",)
         or GRAMMAR["words.floor"].at(after.keys) > 0

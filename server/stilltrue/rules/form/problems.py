@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from stilltrue.engine.finding import Finding, Related, Severity
+from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Reach
 from stilltrue.text.plurals import counted
@@ -14,7 +15,8 @@ def problem_findings(snapshot: Snapshot, rule: str, *, in_checkpoint: bool) -> I
         if problems := [problem for problem in note.problems if problem.in_checkpoint == in_checkpoint]:
             first, *rest = problems
             # Little is lost with a skill or a spec, which may well be encrypted, or hold one fence inside another.
-            is_slight = note.reach is not Reach.PROJECT and not note.document.slice(first.span).startswith("<<<")
+            is_minor = note.reach is not Reach.PROJECT or is_left_behind(snapshot, note)
+            is_slight = is_minor and not note.document.slice(first.span).startswith("<<<")
             yield Finding(
                 rule=rule,
                 severity=Severity.INFO if is_slight else Severity.ERROR,

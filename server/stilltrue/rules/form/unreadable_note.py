@@ -5,7 +5,8 @@ markers. Its claims and its fixes are suspended, and every other note is checked
 mistake is reported in the same way in the editor, and stops the command line.
 
 A code fence or a comment that is never closed is reported too, if it hides what looks like entries. The text above it
-is still checked. In a skill, a spec or a plan for one piece of work, all but conflict markers is only info.
+is still checked. In a skill, a spec, a plan for one piece of work or a page that nobody keeps up, all but conflict
+markers is only info.
 
 ```markdown
 <<<<<<< HEAD

@@ -31,10 +31,13 @@ def _is_in_passing(claim: Claim) -> bool:
     """An ADR is seldom edited. Its asides, and the names far down in a long one, are how the code stood then."""
     entry = claim.entry
     is_in_an_adr = entry.note.role is Role.LOG and entry.shape is Shape.FILE and not claim.in_title
-    if not is_in_an_adr or isinstance(claim, Figure | ValueReference):  # a value is what was decided
+    if not is_in_an_adr:
         return False
     earlier = sum(each.part is Part.BODY and each.prose.span.end < claim.span.start for each in entry.passages)
-    is_a_detail = isinstance(claim, SymbolReference) and earlier > PASSAGES_OF_A_DECISION
+    is_far_down = earlier > PASSAGES_OF_A_DECISION
+    if isinstance(claim, Figure | ValueReference):  # a value is mostly what was decided
+        return is_far_down and Doubt.LONG in claim.doubts
+    is_a_detail = isinstance(claim, SymbolReference) and is_far_down
     return is_a_detail or Doubt.ASIDE in claim.doubts or (Doubt.LONG in claim.doubts and earlier > 0)
 
 

@@ -22,7 +22,10 @@ def is_plainly_meant(snapshot: Snapshot, claim: Reference) -> bool:
     is_read = claim.entry.note.english or claim.entry.shape is Shape.CODE or isinstance(claim, LinkReference)
     if not (is_read and describes_today(claim)) or Doubt.BACKGROUND in claim.doubts or claim.is_made_up:
         return False
-    return _is_about_this_repository(snapshot, claim.entry.note)
+    # "`a` or `b`" leaves open which one this project has.
+    index = claim.sentence.index_at(claim.span.start)
+    is_a_choice = "or" in claim.sentence.keys[max(0, index - 1) : index + 2]
+    return not is_a_choice and _is_about_this_repository(snapshot, claim.entry.note)
 
 
 def _is_about_this_repository(snapshot: Snapshot, note: Note) -> bool:

@@ -28,11 +28,12 @@ repository's file. Nor does a note that misses with most of the paths and script
 unless the history is missing, as in a shallow clone.
 
 A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
-something out are passed over. So is a path in a tool's hidden folder, one in a folder that the note says is gone (in a
+something out are passed over. So is a file that comes and goes, a path in a tool's hidden folder,
+one in a folder that the note says is gone (in a
 rulebook, the same entry must say it), and one on a side page or a plan for one piece of work that nobody has edited in
 the last ten commits, or, in a memory bank or `.planning/`, since its first day. In a skill, a bare file name is passed
 over too, and so is one in brackets or in a long sentence of an ADR.
-More than five paths that one commit took from a note make one finding.
+More than two paths that one commit took from a note make one finding.
 
 **A denial**, such as "there is no `Makefile`" or "this project has no tests", is a warning if it was true when it was
 written, and the file or a test has been added since. Tests that a script or a workflow runs need no history.
@@ -77,7 +78,8 @@ from stilltrue.rules.stale.reporting import (
 from stilltrue.text.document import Span
 from stilltrue.text.gaps import record
 
-MAX_APART = 5
+MAX_APART = 2
+MAX_DEPARTURES = 2
 MAX_BARE_WORDS = 12
 
 
@@ -163,6 +165,7 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if new is None:
         doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out))
         doubts |= Doubt.EXAMPLE.when(old in history.departed.folders and _is_an_output(snapshot, old))
+        doubts |= Doubt.EXAMPLE.when(history.times_deleted(old) > MAX_DEPARTURES)  # it comes and goes
         message = f"`{_shown(claim)}` was deleted {since(commit)}."
         return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}", home=old)
     message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}."

@@ -86,6 +86,7 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
         and floor[:places] != claim.number[:places]
         and not claim.scope.qualifiers
         and not _may_be_a_wish(claim, floor)
+        and not _is_one_of_two(snapshot, claim, declared)
     )
     if not has_moved and floor[:2] != claim.number[:2]:
         then = manifests_at(snapshot.tree, snapshot.repo.history, witness(snapshot, claim))
@@ -112,6 +113,16 @@ def _may_be_a_wish(claim: Version, floor: Number) -> bool:
     """True for a version ahead of the manifest's, in running text and not in a line of the stack."""
     return claim.number > floor and not (
         not claim.doubts & UNCLEAR and len(claim.entry.passage_at(claim.span).prose.sentences) == 1
+    )
+
+
+def _is_one_of_two(snapshot: Snapshot, claim: Version, declared: list[Declared]) -> bool:
+    """True if its section also gives the manifest's version, so that this one is for something else, such as tests."""
+    section = claim.entry.passages[0].headings
+    return any(
+        other.technology == claim.technology and any(_agrees(other, each) for each in declared)
+        for other in snapshot.ledger.claims(Version)
+        if other.entry.note is claim.entry.note and other.entry.passages[0].headings == section
     )
 
 

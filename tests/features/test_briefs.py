@@ -203,6 +203,7 @@ def test_a_plan_for_one_piece_of_work_is_the_goal_only_until_it_is_left_behind(t
         ),
         ("CLAUDE.md", "## Architecture\n- The API has 12 routes.\n- Orders go through a queue.\n", "12", "queue"),
         ("CLAUDE.md", "## Rules\n- Do not add search in MVP-0.\n- Do not render in the cloud.\n", "search", "cloud"),
+        ("CLAUDE.md", "## Rules\n- Do not undo them.\n- Write tests and run them.\n", "undo", "run them"),
         ("CLAUDE.md", "## Rules\n- Both must pass.\n- Tests must pass.\n", "Both", "Tests must pass"),
         ("CLAUDE.md", "## Rules\n- Never break the rule above.\n- Keep load below 5.\n", "above", "below 5"),
         ("CLAUDE.md", "## Workflow\n1. Make the fix\n2. Never push to main\n", "Make the fix", "Never push"),

@@ -18,6 +18,7 @@ from stilltrue.features.drafts.sections import Section, section_of
 from stilltrue.features.drafts.stamps import age_of
 from stilltrue.features.drafts.wording import WORDS, has_a_figure, is_passing, telling_terms
 from stilltrue.language import rules
+from stilltrue.notes.background import is_background
 from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose
@@ -54,7 +55,7 @@ class Ageing:
             return False
         if weight > 1 and (is_verified or kind in ("rule", "decision")):
             return True
-        if len(each.fact.unset) > _LONGEST and not entry.id:
+        if is_background(entry.note) or (len(each.fact.unset) > _LONGEST and not entry.id):
             return False
         if entry.kind is Kind.DECISION and (entry.note.role is Role.LOG or entry.shape is not Shape.ITEM):
             return weight > 0 and self._is_a_lasting_choice(entry, each)
@@ -62,7 +63,7 @@ class Ageing:
             return True
         section, may_rot = section_of(entry), any(map(_is_an_inventory, each.quoted))
         if section == Section("trap"):  # which is often of the world outside, where a review cannot follow
-            return weight > 0 and (bool(kind) or not may_rot)
+            return weight > 0 if kind else not may_rot and (entry.note.rulebook or self._is_new(entry, each))
         gives_a_reason = section.kind == "design" and any(WORDS["reasoning"].within(said.keys) for said in each.quoted)
         is_a_detail = entry.shape is Shape.ROW or bool(entry.note.folder or entry.note.globs)
         if may_rot or is_a_detail or _is_an_inventory(Prose(each.fact.setting)):

@@ -18,7 +18,8 @@ _POINTERS = frozenset(("this", "these", "that", "those"))
 _PRONOUNS = frozenset(("it", "its", "they", "them", "their"))
 _ASIDE = re.compile(r"\([^()]*\)|[,;:—–-] +see .*", re.DOTALL)
 _DIRECTION = re.compile(r"\b(?:above|below)\b(?! +(?:the |an? |[`~$\d]))")
-_OPENING = 6  # tokens, among which a pronoun has nothing in its own sentence to stand for
+_BARE_POINTER = re.compile(r"(?:\w*[^\Ws] ){1,5}(?:them\b|this (?:before|after|first|when|to|in|for)\b|this$)")
+_OPENING = 6  # words, among which a pronoun has nothing in its own sentence to stand for
 _POINTS_BACK = re.compile(r"\babove\b|\b(?:about|in|of|on|for|from|to|\w+ing) (?:that|those) \w")
 TITLE_WORDS = 4
 
@@ -76,7 +77,7 @@ def is_adrift(entry: Entry, setting: str) -> bool:
 
 
 def needs_the_last(said: Prose) -> bool:
-    return _leans(said) or not _PRONOUNS.isdisjoint(said.keys[:_OPENING])
+    return _leans(said) or not _PRONOUNS.isdisjoint(gist(said.text).split()[:_OPENING])
 
 
 def points_away(said: Prose, known: str = "") -> bool:
@@ -127,5 +128,5 @@ def _clauses(said: Prose) -> list[Clause]:
 
 def _leans(said: Prose) -> bool:
     is_at_hand = said.keys[0] == "there" or (said.keys[0] in _POINTERS and WORDS["at_hand"].within(said.keys[1:4]))
-    is_of_them = "of them" in " ".join(said.keys[:_OPENING])
-    return bool(WORDS["follow_ons"].at(said.keys)) or is_of_them or (rules.leans_on_the_last(said) and not is_at_hand)
+    is_anew = not (WORDS["follow_ons"].at(said.keys) or _BARE_POINTER.match(gist(said.text)))  # "Never undo them"
+    return not is_anew or (rules.leans_on_the_last(said) and not is_at_hand)

@@ -122,7 +122,8 @@ class Statements:
             text, lines = under(setting, "; ".join(map(str, commands))), lines_of(commands, passage.prose)
             fact = Fact(Topic.COMMAND, text, entry=entry, span=lines[0].span, setting=setting)
             is_whole = "\n" not in passage.prose.text.strip()  # of an example, a few lines mean little
-            merit = 0.1 * len(jobs) + (1.6 if section.kind in ("command", "limit", "trap") else 0.2 + 0.5 * is_whole)
+            is_meant = section.kind in ("command", "limit", "trap") and (section.is_near or not setting)
+            merit = 0.1 * len(jobs) + (1.6 if is_meant else 0.2 + 0.5 * is_whole)
             yield from [self._vetted(entry, Candidate(fact, merit, lines, sorting, jobs))] if commands else ()
             return
         prose, key = passage.body if is_excluded else passage.prose, sorting.says.span if sorting else None

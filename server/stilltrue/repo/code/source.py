@@ -106,7 +106,9 @@ class Source:
 
     def definitions_of(self, name: str) -> tuple[Definition, ...]:
         """Those of one name, which are much quicker to read than all."""
-        if name not in self._defined:
+        if name not in self._defined and not self._may_name(name):
+            self._defined[name] = ()
+        elif name not in self._defined:
             is_rare = self.document.text.count(name) <= _MAX_PLACES_READ_SINGLY
             is_cheaper = is_rare and len(self._defined) < _MAX_NAMES_READ_SINGLY and "definitions" not in vars(self)
             found = self._read_definitions(name) if is_cheaper else self.definitions
@@ -148,6 +150,9 @@ class Source:
         """Every name and keyword outside comments and strings."""
         return frozenset(IDENTIFIER.findall(self.bare))
 
+    def has_identifier(self, name: str) -> bool:
+        return self._may_name(name) and name in self.identifiers
+
     def places_of(self, name: str) -> list[Span]:
         """Where an identifier stands in the code."""
         return list(spans_of(name, self.bare))
@@ -155,6 +160,11 @@ class Source:
     def in_comment(self, offset: int) -> bool:
         index = bisect_right(self.comments, (offset + 1,))
         return index > 0 and offset < self.comments[index - 1].end
+
+    def _may_name(self, name: str) -> bool:
+        """Told without parsing. A word that only ever ends a string, as a module's name does, is no identifier."""
+        text = self.document.text
+        return any(not text.startswith(("'", '"'), span.end) for span in spans_of(name, text))
 
     def _read_definitions(self, name: str | None = None) -> tuple[Definition, ...]:
         found: dict[Span, Definition] = {}

@@ -54,12 +54,12 @@ def _is_plainly_old(snapshot: Snapshot, name: str, likeness: Likeness, holders: 
     governed = (source for source in holders if governs(likeness.claim, source.path))
     smallest = min(governed, key=lambda source: len(source.document.text), default=None)
     then = Recording(snapshot, likeness.claim).source(smallest.path) if smallest else None
-    return then is not None and name in then.document.text and name in then.identifiers
+    return then is not None and then.has_identifier(name)
 
 
 def judge(snapshot: Snapshot, canon: Canon, name: str, likeness: Likeness, holders: list[Source]) -> NearName | None:
     claim = likeness.claim
-    holders = [source for source in holders if governs(claim, source.path) and name in source.identifiers]
+    holders = [source for source in holders if governs(claim, source.path) and source.has_identifier(name)]
     if not holders:
         return None
     home = canon.home(claim)
@@ -79,7 +79,7 @@ def was_there(snapshot: Snapshot, near: NearName) -> bool:
     if near.likeness.miss or all(symbol.definition.local for symbol in near.definitions):
         return recording.had_identifier(near.name)
     earlier = (recording.source(symbol.source.path) for symbol in near.definitions)
-    return any(source and near.name in source.identifiers for source in earlier)
+    return any(source and source.has_identifier(near.name) for source in earlier)
 
 
 def is_foreign_here(snapshot: Snapshot, source: Source, name: str) -> bool:

@@ -50,9 +50,10 @@ def _bans(snapshot: Snapshot) -> Iterator[BansProgram]:
 
 def _launches(program: str, source: Source) -> list[Span]:
     text = source.document.text
-    command = re.compile(rf"""\w*["'`](?:sudo["'\s,]+)?(?:/[\w/]*/)?({re.escape(program)})["'`\s]""")
-    if not command.search(text):
+    quoted = rf"""["'`](?:sudo["'\s,]+)?(?:/[\w/]*/)?({re.escape(program)})["'`\s]"""
+    if not re.search(quoted, text):
         return []  # without parsing the file
+    command = re.compile(rf"\w*{quoted}")
     return [
         Span(*found.span(1))
         for start, _ in source.strings

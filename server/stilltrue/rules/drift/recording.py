@@ -39,4 +39,4 @@ class Recording:
             paths = [source.path for source in repo.code.mentioning([name])]
         else:
             paths = repo.history.files_with(name, self.commit)
-        return any((source := self.source(path)) and name in source.identifiers for path in paths)
+        return any((source := self.source(path)) and source.has_identifier(name) for path in paths)

@@ -132,8 +132,7 @@ class Change:
         head = self._tree.head
         if head is None:
             return _FromGit(None, self._tree.listing.files, self._tree.listing.files, {})
-        others = git.fields("ls-files", "-z", "--others", "--exclude-standard")
-        untracked = frozenset(path for path in others if not path.endswith("/"))
+        untracked = self._tree.survey.untracked
         uncommitted, old_paths = _diff(git, head)
         base = (_merge_base(git, start) or start) if start else _fork_point(git) or head
         paths = uncommitted

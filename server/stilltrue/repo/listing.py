@@ -71,12 +71,13 @@ class Listing(PathIndex):
         return tuple(sorted(self.files))
 
 
-def list_files(root: Path, git: Git | None) -> Listing:
+def list_files(root: Path, git: Git | None) -> tuple[Listing, frozenset[str]]:
+    """With those of the files that git does not track yet."""
     if git is None:
-        return _walk_without_git(root)
+        return _walk_without_git(root), frozenset()
     answer = git.ask("ls-files", "-z", "-v", "--cached", "--deleted", "--others", "--exclude-standard")
     if not answer.output:
-        return _walk_without_git(root)  # git failed, as it does with a damaged index
+        return _walk_without_git(root), frozenset()  # git failed, as it does with a damaged index
     tagged = answer.output.decode("utf-8", "replace").split("\0")[:-1]
     record(*(_unread_folder(*found) for found in _NOT_OPENED.findall(answer.complaints)))
     # Git takes a file that it may not look at for deleted.
@@ -86,7 +87,8 @@ def list_files(root: Path, git: Git | None) -> Listing:
     # A nested repository or worktree is listed as a folder, and is somebody else's.
     files = {field[2:] for field in tagged if not field.endswith("/")} - deleted
     ignored = git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return Listing(files, ignored, (field[2:] for field in tagged if field[0] in "Ssh"))
+    untracked = frozenset(field[2:] for field in tagged if field[0] == "?" and not field.endswith("/"))
+    return Listing(files, ignored, (field[2:] for field in tagged if field[0] in "Ssh")), untracked
 
 
 class Survey:
@@ -94,7 +96,8 @@ class Survey:
 
     def __init__(self, root: Path, git: Git | None) -> None:
         self._root, self._git, self._watch = root, git, Watch()
-        self.listing = listing = list_files(root, git)
+        listing, self.untracked = list_files(root, git)
+        self.listing = listing
         self._watch.add(root / path for path in (*listing.files, *listing.ignored) if path.endswith(".gitignore"))
         self._absent = {path for path in listing.unwatched if not os.path.lexists(f"{root}/{path}")}
 

@@ -58,12 +58,16 @@ class Tree:
 
     @cached_property
     def listing(self) -> Listing:
+        return self.survey.listing
+
+    @cached_property
+    def survey(self) -> Survey:
         def survey() -> Survey:
             made = Survey(self.root, self.git)
             made.listing = self.memo.same("listing", made.listing)
             return made
 
-        return self.memo.get("survey", self.generation, survey, lambda last: last.holds(self.git)).listing
+        return self.memo.get("survey", self.generation, survey, lambda last: last.holds(self.git))
 
     @cached_property
     def head(self) -> str | None:

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, filterfalse
 
 from stilltrue.engine import reviewed, verdicts
 from stilltrue.engine.agent_memory import is_outside
 from stilltrue.engine.confidence import weighed
-from stilltrue.engine.finding import Finding, Fix, Rule, Severity
+from stilltrue.engine.finding import Finding, Fix, Group, Rule, Severity
 from stilltrue.engine.identity import fingerprint
-from stilltrue.engine.registry import rule_named, rule_names
+from stilltrue.engine.registry import group_of, rule_named, rule_names
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.suppression import Suppressions
 from stilltrue.notes.discovery import Skipped
@@ -63,10 +63,12 @@ def check(snapshot: Snapshot, rules: Collection[str] | None = None, *, on_step: 
 
 
 def _check(snapshot: Snapshot, rules: Collection[str] | None, on_step: OnStep | None) -> Report:
+    names = [name for name in switched_on(snapshot) if rules is None or name in rules]
+    if Group.REPO in map(group_of, names):
+        snapshot.repo.history.ask_ahead_about(lambda: filterfalse(is_outside, (note.path for note in snapshot.notes)))
     report = Report([note.path for note in snapshot.notes], snapshot.skipped)
     suppressions = Suppressions(snapshot)
     levels = snapshot.settings.rules
-    names = [name for name in switched_on(snapshot) if rules is None or name in rules]
     by_rule = _run(snapshot, [rule_named(name) for name in names], report, on_step)
     # A pair that a rule already warns of is not reported again from a review.
     known = [finding for name in verdicts.RULES for finding in by_rule.get(name, ())]

@@ -198,11 +198,11 @@ class History:
         if self._tree.head:
             self._tree.memo.get(("asked ahead", name), self.state, lambda: self._asked_ahead.append(in_background(ask)))
 
-    def ask_ahead_about(self, paths: Iterable[str]) -> None:
-        """What checking those notes is likely to need."""
+    def ask_ahead_about(self, notes: Callable[[], Iterable[str]]) -> None:
+        """What checking those notes is likely to need. Git walks the history while they are read."""
         self.ask_ahead("timeline", lambda: self._timeline)
         spare = Git(self._tree.root)  # where it fails, the check is not incomplete: the answer may never be needed
-        for path in paths:
+        for path in notes():
             self.ask_ahead(("blame", path), partial(self._blame, path, spare))
 
     def rest(self) -> None:

@@ -23,33 +23,42 @@ _FLAG = re.compile(r"--(?!help|version)[a-z][a-z0-9-]+")
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9-]+")
 _BIN = re.compile(r'"bin"\s*:\s*\{([^}]*)|\[\[bin\]\]\s*name\s*=\s*("[^"]+")')
 _DERIVING = b"typer click clap fire cyclopts argh parseArgs minimist yargs oclif Thor kong".split()
+_IN_QUOTES = re.compile(rb"""["'`](?:--|--no-)?$"""), re.compile(rb"""["'`]| [<\[]""")
+_AS_A_NAME = re.compile(rb"(?<![\w-])$"), re.compile(rb"(?:_cmd|_command)? *[:({,]")
+_IN_A_CASE = re.compile(rb"^[ \t]*(?:[\w-]+ ?\| ?)*$"), re.compile(rb"\)| ?\|")  # of a shell
+_REACH = 400
 _PROGRAM_FOLDERS = ("bin", "cmd", "exe", "scripts")
 
 
 def lost_options(snapshot: Snapshot) -> Iterator[Stale]:
-    claims = [claim for claim in snapshot.ledger.claims(Invocation) if can_judge(claim)]
-    own = _own_programs(snapshot) if claims and snapshot.tree.head else None
-    judged = [
-        (claim, script)
-        for claim in (claims if own is not None else ())
-        # With no program named, in a skill it may be any tool's.
-        if (script := _script(snapshot, claim))
-        or (claim.program in (own or ()) if claim.program else claim.entry.note.reach is not Reach.GUIDE)
-    ]
-    _search_ahead(snapshot, {word.text for claim, script in judged if not script for word in _options(claim)})
-    for claim, script in judged:
+    for claim, script in _judged(snapshot):
         lost = (_lost(snapshot, claim, word, script) for word in _options(claim))
         if stale := next(filter(None, lost), None):
             yield stale
 
 
-def _search_ahead(snapshot: Snapshot, words: set[str]) -> None:
-    """One pass over the programs for all the words, where `_lost` would make two for each."""
-    if words:
+def search_ahead(snapshot: Snapshot) -> None:
+    """One pass over the programs for all the words, and one over their past, where `_lost` would make them for each."""
+    if words := {word.text for claim, script in _judged(snapshot) if not script for word in _options(claim)}:
         programs = _programs(snapshot)
         found = programs.search([each for word in words for each in _quoted(word)])
         unquoted = [word for word in words if not any(found[each] for each in _quoted(word))]
         programs.search({form for word in unquoted for form in _forms(word)})
+        untaken = (word for word in unquoted if not _takers(snapshot, word))
+        snapshot.repo.history.expect(form for word in untaken for form in _declared_as(snapshot, word))
+
+
+def _judged(snapshot: Snapshot) -> list[tuple[Invocation, str]]:
+    """The commands that run a program of the project's, each with its script if it names one."""
+    claims = [claim for claim in snapshot.ledger.claims(Invocation) if can_judge(claim) and snapshot.tree.head]
+    own = _own_programs(snapshot) if claims else set()
+    return [
+        (claim, script)
+        for claim in claims
+        # With no program named, in a skill it may be any tool's.
+        if (script := _script(snapshot, claim))
+        or (claim.program in own if claim.program else claim.entry.note.reach is not Reach.GUIDE)
+    ]
 
 
 def _quoted(word: str) -> list[str]:
@@ -167,25 +176,33 @@ def _takes(word: str, path: str, content: bytes) -> bool:
         return path.rpartition("/")[2].partition(".")[0] == bare and "command" in path
     if bare != word and is_used(f"--{bare}".encode(), path, content, in_a_test=False):
         return True
-    names = "|".join(map(re.escape, forms))
-    if re.search(rf"""["'`](?:--|--no-)?(?:{names})(?:["'`]| [<\[])""".encode(), content):
+    if any(_stands(form, content, _IN_QUOTES) for form in forms):
         return True
     # Some libraries make options of functions, parameters and fields.
-    is_derived = any(library in content for library in _DERIVING)
-    if is_derived and re.search(rf"(?<![\w-])(?:{names})(?:_cmd|_command)? *[:({{,]".encode(), content):
+    if any(_stands(form, content, _AS_A_NAME) for form in forms) and any(each in content for each in _DERIVING):
         return True
-    # A shell's `case`.
-    return any(f"{bare}{sign}".encode() in content for sign in (")", "|", " |")) and bool(
-        re.search(rf"^[ \t]*(?:[\w-]+ ?\| ?)*{re.escape(word)}(?:\)| ?\|)".encode(), content, re.MULTILINE)
+    return _stands(word, content, _IN_A_CASE)
+
+
+def _stands(word: str, content: bytes, between: tuple[re.Pattern[bytes], re.Pattern[bytes]]) -> bool:
+    """Between two patterns, on one line. One pattern around the word would be tried at each byte."""
+    before, after = between
+    return any(
+        after.match(content, found.end())
+        and before.search(content[max(0, found.start() - _REACH) : found.start()].rpartition(b"\n")[2])
+        for found in re.finditer(re.escape(word).encode(), content)
     )
+
+
+def _declared_as(snapshot: Snapshot, word: str) -> tuple[str, ...]:
+    """Click, Typer and clap spell an option as a name in the code."""
+    derives = any(each.name.lower() in ("click", "typer", "clap") for each in snapshot.repo.manifests.dependencies)
+    return spellings(word)[: 3 if derives else 1]
 
 
 def _home(snapshot: Snapshot, word: str, commit: str) -> str:
     """The file that declared it at a commit."""
-    history = snapshot.repo.history
-    # Click, Typer and clap spell an option as a name in the code.
-    derives = any(each.name.lower() in ("click", "typer", "clap") for each in snapshot.repo.manifests.dependencies)
-    forms = spellings(word)[: 3 if derives else 1]
+    history, forms = snapshot.repo.history, _declared_as(snapshot, word)
 
     def find() -> str:
         history.expect(forms)

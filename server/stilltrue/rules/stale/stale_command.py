@@ -38,7 +38,7 @@ from stilltrue.engine.finding import Finding, Related, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.manifests import Manifest, Script
 from stilltrue.repo.past_manifests import manifests_at
-from stilltrue.rules.stale.options import lost_options
+from stilltrue.rules.stale.options import lost_options, search_ahead
 from stilltrue.rules.stale.programs import lost_programs
 from stilltrue.rules.stale.reliance import is_plainly_meant
 from stilltrue.rules.stale.reporting import PLACEHOLDER, Stale, departure, stale_findings, witness
@@ -141,4 +141,5 @@ RULE = Rule(
     name="stale-command",
     summary="a script or target that a live entry says to run is gone",
     check=check,
+    ask_ahead=search_ahead,
 )

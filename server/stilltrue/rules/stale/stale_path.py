@@ -52,7 +52,6 @@ from collections.abc import Iterator
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import PathReference
 from stilltrue.claims.scope import is_test
-from stilltrue.engine.agent_memory import is_outside
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
@@ -111,10 +110,6 @@ def _apart_if_few(places: list[Stale]) -> Iterator[Stale]:
     return (
         each if causes[each.claim.entry.note, each.event] > MAX_APART else each._replace(event="") for each in places
     )
-
-
-def _ask_ahead(snapshot: Snapshot) -> None:
-    snapshot.repo.history.ask_ahead_about(note.path for note in snapshot.notes if not is_outside(note.path))
 
 
 def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:
@@ -283,5 +278,4 @@ RULE = Rule(
     name="stale-path",
     summary="a file or folder that a live entry relies on is gone",
     check=check,
-    ask_ahead=_ask_ahead,
 )

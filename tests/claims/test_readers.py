@@ -2,7 +2,7 @@
 
 import pytest
 
-from stilltrue.claims.conventions import CodeBan, Name, NoNewDependencies, OutOfScope
+from stilltrue.claims.conventions import CodeBan, FileNames, Name, NoNewDependencies, OutOfScope
 from stilltrue.engine.project import Project
 from stilltrue.rules.drift.reporting import quote
 
@@ -15,12 +15,29 @@ READ = {
     "forbids .unwrap()": ["No unwrap() outside tests.", "`unwrap` is only allowed in tests."],
     "forbids process.env": ["Only `src/config.ts` may read `process.env`."],
     "forbids importing api": ["`storage` never imports `api`."],
-    "allows no new dependencies": ["Ask before adding a dependency.", "New dependencies must be approved by Sam."],
+    "allows no new dependencies": [
+        "Ask before adding a dependency.",
+        "No new Python dependencies.",
+        "New dependencies must be approved by Sam.",
+    ],
     "allows no new runtime dependencies": ["Use only the standard library.", "No external dependencies."],
     "keeps changes out of infra/": ["Stay out of `infra/`, it is not ours.", "Files in `infra/` must not be changed."],
     "keeps changes out of admin/": ["`admin/` belongs to another team, don't change it."],
     "forbids datetime.now()": ["`datetime.now()` must not be called in `core/`."],
     "keeps changes within src/search/": ["Only touch `src/search/`."],
+    "only lets events/ be added to": ["`events/` is immutable.", "`events/`: append-only", "Only add to `events/`."],
+    "keeps changes out of legacy": ["Don't touch the legacy folder."],
+    "names files kebab-case": [
+        "Name files in kebab case.",
+        "Files in `src/` use kebab-case names.",
+        "File names are lowercase with hyphens.",
+    ],
+    "forbids an import inside a function": [
+        "Imports belong at the top of the file.",
+        "Avoid imports inside functions.",
+    ],
+    "forbids running 7z": ["Never shell out to `7z`."],
+    "forbids console.": ["Never use `console.*`."],
     "names formatCurrency": ["Always format prices with `formatCurrency`.", "The helper is called `formatCurrency`."],
     "names Workspace, not Project, Team": ["We call it a `Workspace` (not `Project` or `Team`)."],
 }
@@ -36,12 +53,23 @@ UNREAD = [
     "There is no `reset()`.",
     "Do not delete `a.py`.",
     "Always use `camelCase` for functions.",
+    "Use TitleCase for the keys of an enum.",
+    "Python files use snake_case.",
+    "File names may be camelCase.",
+    "Do not mock imports inside functions.",
+    "Imports go at the top of the block.",
+    "Never shell out to `git status`.",
+    "`core/` may only import from `shared/`, except in tests.",
+    "Out of scope: app polish in `app/`",
+    "No new UI libraries.",
 ]
 
 
 def claims(root, text):
     ledger = Project(root).snapshot(unsaved={"CLAUDE.md": text}).ledger
-    return [claim for kind in (CodeBan, Name, NoNewDependencies, OutOfScope) for claim in ledger.claims(kind)]
+    return [
+        claim for kind in (CodeBan, FileNames, Name, NoNewDependencies, OutOfScope) for claim in ledger.claims(kind)
+    ]
 
 
 @pytest.mark.parametrize(("summary", "line"), [(summary, line) for summary, lines in READ.items() for line in lines])

@@ -7,7 +7,6 @@ from functools import lru_cache, partial
 from stilltrue.claims.lexicon import Kind as TechnologyKind
 from stilltrue.claims.lexicon import Lexicon
 from stilltrue.claims.model import Claim
-from stilltrue.claims.topics import topic_of
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.language.clause import Role
 from stilltrue.language.disagreement import Keys, disagreement, keys_of
@@ -53,7 +52,7 @@ class Answer(Claim):
     def stands_alone(self) -> bool:
         """True for a decision's title, and for a line under no topic: nothing above it completes its meaning."""
         return self.in_title or (
-            len(self.entry.passages) <= 2 and not topic_of(self) and not self.statement.passage.lead
+            len(self.entry.passages) <= 2 and not self.heading_stems and not self.statement.passage.lead
         )
 
     @property
@@ -73,12 +72,7 @@ class Answer(Claim):
 
     def clash(self, other: "Answer", lexicon: Lexicon) -> tuple[str, int] | None:
         """If both cannot hold: what they disagree about, and how many words they share."""
-        if (
-            self.remarks
-            and other.remarks
-            and self.remarks != other.remarks
-            and max(map(len, (self.remarks, other.remarks))) < 3
-        ):
+        if self.remarks != other.remarks and all(0 < len(each.remarks) < 3 for each in (self, other)):
             return None  # "(free plan)" and "(team plan)"
         found = _disagreement(self.question, other.question, lexicon)
         if found is None:

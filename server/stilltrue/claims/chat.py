@@ -71,7 +71,7 @@ def _settles(clause: Clause, lexicon: Lexicon) -> bool:
         return False
     is_bare = clause.verb is not None and clause.verb.has("base") and not any(clause.having(Role.SUBJECT))
     is_order = clause.is_the_speakers or (is_bare and clause.modality is not Modality.FACT)
-    is_a_rule = is_order and clause.holds and any(word.key in ("always", "never") for word in clause.adverbs)
+    is_a_rule = is_order and clause.holds and clause.says("always", "never")
     aims = (key for each in clause.having(Role.AIM, Role.GOAL) for key in each.keys[:1])
     is_a_choice = (is_order or clause.is_refusal) and WORDS["errands"].isdisjoint(aims) and _picks(clause, lexicon)
     return _is_called_a_decision(clause) or is_a_rule or is_a_choice
@@ -92,7 +92,7 @@ def _picks(clause: Clause, lexicon: Lexicon) -> bool:
     """True if it takes up or rules out a technology, or sets one name over another."""
     governed = (each for each in clause.phrases if each.stance not in (None, Stance.LISTED, Stance.INVOLVED))
     names = [word for each in (*governed, *clause.having(Role.COMPLEMENT)) for word in each.words[:2]]
-    is_compared = any(clause.having(Role.PASSED_OVER)) or any(word.key == "everywhere" for word in clause.adverbs)
+    is_compared = any(clause.having(Role.PASSED_OVER)) or clause.says("everywhere")
     is_naming = clause.is_the_speakers and clause.lemma == "call" and any(clause.having(Role.COMPLEMENT))
     return is_naming or any(_is_technology(word, lexicon) or (is_compared and word.has("code")) for word in names)
 

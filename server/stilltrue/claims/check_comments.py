@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from stilltrue.claims.file_names import CASES, case_named
+from stilltrue.claims.conventions import CASES, case_named
 from stilltrue.notes.front_matter import expand_braces
 from stilltrue.notes.model import Problem
 from stilltrue.repo.code.syntax_patterns import complaint_about

@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from stilltrue.claims.near_miss import words_of
 from stilltrue.claims.reuse import Earlier, read_each
 from stilltrue.claims.statements import Statement, statements_in
 from stilltrue.claims.words import WORDS
@@ -128,7 +129,7 @@ def says_it_is_replaced(entry: Entry) -> bool:
 
 def is_a_sequel(entry: Entry) -> bool:
     """True for an update to an entry, or a translation of it, which has the same id by right."""
-    name_words = tuple(re.split(r"[-_./]", entry.note.path.lower())[-2:-1]) if entry.shape is Shape.FILE else ()
+    name_words = words_of(entry.note.path)[-2:-1] if entry.shape is Shape.FILE else ()
     return WORDS["sequels"].within((*entry.title.keys[:3], *entry.title.keys[-3:], *name_words))
 
 

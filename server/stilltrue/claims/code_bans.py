@@ -4,18 +4,20 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from stilltrue.claims.conventions import WORDS, BansConstruct
+from stilltrue.claims.conventions import BansConstruct
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.placement import can_place
 from stilltrue.claims.scope import Scope
-from stilltrue.claims.scoping import is_any_code, is_path, package_of, paths_of, scope_of_ban
+from stilltrue.claims.scoping import is_any_code, names_a_path, package_of, paths_of, scope_of_ban
 from stilltrue.claims.statements import Statement
+from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Clause, Modality, Phrase, Role
 from stilltrue.notes.background import is_survey
 from stilltrue.notes.model import Kind
 
 IMPORTING = ("import", "depend on")
-_PACKAGE = re.compile(r"[\w-]+(?:\.[\w-]+)*")
+_PACKAGE = re.compile(r"@?[\w-]+(?:\.[\w-]+)*")
+_TYPESCRIPT = {"typescript", "vue", "svelte", "astro"}
 
 
 class Thing(NamedTuple):
@@ -67,8 +69,7 @@ def _is_an_afterthought(statement: Statement, clause: Clause) -> bool:
     earlier = (each for each in statement.clauses if each.stop <= clause.first and each.verb)
     things = (phrase for each in earlier for phrase in each.having(Role.SUBJECT, Role.OBJECT))
     return clause.verb is None and any(
-        any(word.key == "the" for word in each.determiners) and not is_any_code(each) and not each.is_used
-        for each in things
+        each.follows("the") and not (is_any_code(each) or each.is_used) for each in things
     )
 
 
@@ -76,27 +77,18 @@ def construct_ban(statement: Statement, thing: Thing, scope: Scope) -> BansConst
     span = statement.span(thing.first, thing.stop)
     if thing.construct == "any" and scope.languages.isdisjoint(("typescript", "python", "go")):
         spelt = statement.entry.document.slice(span)
-        languages = (
-            {"python"} if "Any" in spelt else {"go"} if "{" in spelt else {"typescript", "vue", "svelte", "astro"}
-        )
+        languages = {"python"} if "Any" in spelt else {"go"} if "{" in spelt else _TYPESCRIPT
         scope = replace(scope, languages=frozenset(languages))
     return BansConstruct(
-        entry=statement.entry,
-        span=span,
-        sentence=statement.sentence,
-        scope=scope,
-        hedges=hedges_of(statement, thing.clause),
-        construct=thing.construct,
-        called=WORDS.raw(f"constructs.{thing.construct}")[0],
+        **statement.at(span), scope=scope, hedges=hedges_of(statement, thing.clause), construct=thing.construct
     )
 
 
 def _importer(statement: Statement, clause: Clause) -> tuple[str, ...]:
     """The package of "`storage` never imports `api`", as the folder or the file that it is."""
     words = [word for each in clause.having(Role.SUBJECT) for word in each.words]
-    if clause.lemma not in IMPORTING or len(words) != 1 or not words[0].has("code"):
-        return ()
-    if is_path(statement.sentence.tokens[words[0].first]) or not _PACKAGE.fullmatch(words[0].text.removeprefix("@")):
+    is_a_package = len(words) == 1 and words[0].has("code") and _PACKAGE.fullmatch(words[0].text)
+    if clause.lemma not in IMPORTING or not is_a_package or names_a_path(statement, words[0]):
         return ()
     name = words[0].text.replace(".", "/")
     return f"**/{name}/", f"**/{name}.*"

@@ -5,10 +5,25 @@ from dataclasses import dataclass
 
 from stilltrue.claims.model import Claim
 from stilltrue.claims.placement import can_place
+from stilltrue.claims.words import WORDS
 from stilltrue.text.document import Span
-from stilltrue.text.words import WordLists
 
-WORDS = WordLists(__file__, "conventions.toml")
+CASES = {
+    "kebab-case": re.compile(r"[^\W_A-Z]+(?:-[^\W_A-Z]+)*"),
+    "snake_case": re.compile(r"[^\WA-Z]+"),
+    "camelCase": re.compile(r"[^\W_A-Z][^\W_]*"),
+    "PascalCase": re.compile(r"[^\W_a-z][^\W_]*"),
+    "lowercase": re.compile(r"[^A-Z]+"),
+}
+
+
+def case_named(text: str) -> str | None:
+    """ "Kebab case" and "kebab" are `kebab-case`."""
+    return next((case for case in CASES if _bare(case) == _bare(text)), None)
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\s_-]|case[ds]?$", "", text.lower())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,7 +110,10 @@ class CodeBan(Claim):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BansConstruct(CodeBan):
     construct: str  # a capture of the `constructs` queries
-    called: str  # what a message calls it
+
+    @property
+    def called(self) -> str:
+        return WORDS.raw(f"constructs.{self.construct}")[0]
 
     @property
     def summary(self) -> str:

@@ -17,9 +17,7 @@ from stilltrue.notes.dates import find_date
 from stilltrue.notes.model import Entry, Kind, Role
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
-from stilltrue.text.words import WordLists
 
-WORDS = WordLists(__file__, "figures.toml")
 # After a version, this tells what something resembles: "4.x-style".
 # "Python 2-style" and "the Java 8 Time API" tell where a thing comes from.
 LIKENESS = re.compile(

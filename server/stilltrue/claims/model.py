@@ -8,9 +8,13 @@ from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.scope import Scope
 from stilltrue.claims.scoping import is_path
 from stilltrue.claims.statements import Statement
+from stilltrue.claims.words import WORDS
 from stilltrue.language.reader import is_prohibition
+from stilltrue.language.stems import stems
 from stilltrue.notes.background import is_background
-from stilltrue.notes.model import Entry, Kind, Role
+from stilltrue.notes.model import Entry, Kind, Role, Shape
+from stilltrue.notes.parts import holds_decisions, is_field
+from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Location, Span
 from stilltrue.text.prose import Prose, TokenKind
 
@@ -61,6 +65,16 @@ class Claim:
         above = next(statement.context, None)
         is_turned = above and not statement.label and statement.is_under_a_ban and is_prohibition(above.text)
         return f"{above.plain.rstrip(':')}: {text}" if above and is_turned else text
+
+    @property
+    def heading_stems(self) -> frozenset[str]:
+        """The stems of the heading or the line above it. Empty for a decision's own, and one as broad as "Rules"."""
+        passage = self.statement.passage
+        if self.in_title and self.entry.passages[0].shape is Shape.HEADING:
+            return frozenset()
+        above = [*passage.headings[1:], *([passage.lead.label or passage.lead.prose] if passage.lead else [])]
+        named = [words for prose in above if not (is_field(words := bare_words(prose)) or holds_decisions(words))]
+        return stems(key for words in named[-1:] for key in words if key not in WORDS["general_topics"])
 
     @property
     def decides(self) -> bool:

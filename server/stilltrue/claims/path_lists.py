@@ -3,11 +3,10 @@
 import re
 from typing import NamedTuple
 
-from stilltrue.claims.conventions import WORDS
-from stilltrue.claims.words import WORDS as GRAMMAR
+from stilltrue.claims.words import WORDS
 from stilltrue.language.stems import stems
 from stilltrue.text.document import Span
-from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.prose import Prose
 from stilltrue.text.spelling import is_spaced_path
 
 _CANDIDATE = re.compile(r"`(?P<code>[^`\s]+)`|(?<![\w`])(?P<bare>[\w.*@/\[\]-]*[\w*/\]])")
@@ -28,17 +27,14 @@ class PathMention(NamedTuple):
 
 
 def paths_in(prose: Prose) -> list[PathMention]:
-    spaced = [each for each in prose.tokens if each.kind is TokenKind.CODE and is_spaced_path(each.text)]
-    found = [PathMention(token.text, prose.inner_span(token)) for token in spaced]
-    prose = without(prose, [each.span for each in found]) if found else prose
+    spaced = [prose.inner_span(each) for each in prose.tokens if not each.key and is_spaced_path(each.text)]
+    found = [PathMention(prose.within(span).text, span) for span in spaced]
     for match in _CANDIDATE.finditer(prose.text):
         group = "code" if match["code"] else "bare"
-        text, following = match[group], prose.text[match.end() : match.end() + 80].lower().split(None, 1)[:1]
-        is_called_a_folder = bool(following) and following[0].strip(".,;") in WORDS["folder_words"]
-        if _is_path(text, quoted=group == "code") or (
-            is_called_a_folder and text.lower() not in WORDS["around_paths"] and bool(stems([text.lower()]))
-        ):
-            span = Span(prose.start + match.start(group), prose.start + match.end(group))
+        text, span = match[group], Span(*match.span(group)).moved(prose.start)
+        following = "".join(prose.text[match.end() : match.end() + 80].lower().split(None, 1)[:1]).strip(".,;")
+        is_a_folder = following in WORDS["folder_words"] and stems([text.lower()]) and text not in WORDS["around_paths"]
+        if (is_a_folder or _is_path(text, quoted=group == "code")) and not any(span.overlaps(each) for each in spaced):
             found.append(PathMention(text.removeprefix("./"), span))
     return sorted(found, key=lambda each: each.span)
 
@@ -49,19 +45,11 @@ def literal_head(pattern: str) -> str:
     return pattern[: pattern.rfind("/", 0, wildcard.start()) + 1] if wildcard else pattern
 
 
-def without(prose: Prose, spans: list[Span]) -> Prose:
-    """The other words, in their places."""
-    text = list(prose.text)
-    for start, end in spans:
-        text[start - prose.start : end - prose.start] = " " * (end - start)
-    return Prose(re.sub(r"`( +)`", r" \1 ", "".join(text)), prose.start)
-
-
 def _is_path(text: str, *, quoted: bool) -> bool:
-    if "://" in text or not re.search(r"\w", text) or re.search(r"[(){}<>=$~]", text):
+    if "://" in text or not text.strip("./*") or not set(text).isdisjoint("(){}<>=$~"):
         return False
     first, slash, rest = text.partition("/")
     if _FILE_NAME.fullmatch(text.rpartition("/")[2]):
         # "Node.js" and "e.g" are no files.
         return quoted or bool(slash) or (len(text) > 4 and not (text[0].isupper() and text.endswith(".js")))
-    return bool(slash) and (quoted or not rest or "*" in rest or "/" in rest or first in GRAMMAR["source_folders"])
+    return bool(slash) and (quoted or not rest or "*" in rest or "/" in rest or first in WORDS["source_folders"])

@@ -260,16 +260,16 @@ def _shows_what_not_to_do(block: Passage) -> bool:
     return any(GRAMMAR["rules.crosses"].at(each.keys) or WORDS["counterexamples"].at(each.keys) for each in captions)
 
 
+def rules_out(column: str) -> bool:
+    """True for "Old", "Wrong" and "Avoid" at the head of a table."""
+    head = Prose(column)
+    return tense(head) is Tense.PAST or is_prohibition(column) or WORDS["counterexamples"].exactly(head.keys)
+
+
 def _is_in_a_past_column(passage: Passage, span: Span) -> bool:
-    """True under "Old", "Before" or "Avoid" in a table."""
-    columns = [Prose(cell.column) for cell in passage.cells if cell.prose.span.overlaps(span)]
+    columns = [cell.column for cell in passage.cells if cell.prose.span.overlaps(span)]
     has_successor = any(cell.column.split()[:1] in (["to"], ["after"]) for cell in passage.cells)
-    return any(
-        tense(each) is Tense.PAST
-        or is_prohibition(each.text)
-        or (has_successor and each.keys[:1] in (("from",), ("before",)))
-        for each in columns
-    )
+    return any(rules_out(each) or (has_successor and each.split()[:1] in (["from"], ["before"])) for each in columns)
 
 
 def _reports_work(prose: Prose) -> bool:

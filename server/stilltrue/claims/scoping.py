@@ -10,6 +10,7 @@ from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Clause, Modality, Phrase, Role
 from stilltrue.language.reader import read
 from stilltrue.language.stems import stem, stems
+from stilltrue.language.words import Word
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose, Token, TokenKind
 from stilltrue.text.spelling import is_spaced_path
@@ -115,8 +116,8 @@ def is_any_code(phrase: Phrase) -> bool:
     return phrase.is_everybody or WORDS["any_code"].exactly(phrase.keys)
 
 
-def is_language(key: str) -> bool:
-    return bool(WORDS.which_exactly("languages", (key,)))
+def names_a_path(statement: Statement, word: Word) -> bool:
+    return is_path(statement.sentence.tokens[word.first])
 
 
 def is_path(token: Token) -> bool:

@@ -3,19 +3,28 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import TypedDict
 
-from stilltrue.claims.words import WORDS
+from stilltrue.claims.words import WORDS, is_language
 from stilltrue.language.clause import Clause, Phrase, Tense
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.narration import tense
 from stilltrue.language.reader import is_prohibition, read
-from stilltrue.language.rules import forbids, lays_down
+from stilltrue.language.rules import lays_down
 from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Role, Shape
 from stilltrue.notes.status import title_cell
 from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
+
+
+class Place(TypedDict):
+    """The fields that say where a claim is made."""
+
+    entry: Entry
+    sentence: Prose
+    span: Span
 
 
 @dataclass(frozen=True)
@@ -70,13 +79,15 @@ class Statement:
         if topic is None or topic.start == entry.note.entries[0].title.start:
             return True
         words = bare_words(topic)
-        is_a_rule = is_prohibition(topic.text) or lays_down(topic) or forbids(topic)
-        is_a_language = any(WORDS.which_exactly("languages", (word,)) for word in words)
-        return is_a_rule or is_a_language or WORDS["general_topics"].within(words)
+        is_a_rule = is_prohibition(topic.text) or lays_down(topic)
+        return is_a_rule or any(map(is_language, words)) or WORDS["general_topics"].within(words)
 
     def span(self, first: int, stop: int) -> Span:
         """Of a run of the sentence's tokens."""
         return self.sentence.span_of(self.sentence.tokens[first], self.sentence.tokens[stop - 1])
+
+    def at(self, span: Span) -> Place:
+        return {"entry": self.entry, "sentence": self.sentence, "span": span}
 
     def phrases_at(self, token: int) -> Iterator[tuple[Clause, Phrase]]:
         """Several where clauses share a phrase."""
@@ -89,7 +100,7 @@ def _is_on_one_topic(note: Note) -> bool:
     if "/rules/" not in note.path or note.globs or title.shape is not Shape.HEADING or is_prohibition(title.title.text):
         return False
     subjects = [word for word in bare_words(title.title) if word not in WORDS["general_topics"]]
-    return bool(subjects) and not any(WORDS.which_exactly("languages", (word,)) for word in subjects)
+    return bool(subjects) and not any(map(is_language, subjects))
 
 
 def statements(entry: Entry, parts: Collection[Part] = (Part.BODY,)) -> Iterator[Statement]:
@@ -98,15 +109,12 @@ def statements(entry: Entry, parts: Collection[Part] = (Part.BODY,)) -> Iterator
         if passage.part not in parts or passage.shape is Shape.CODE:
             continue
         prose = passage.prose
+        is_titled = entry.kind is Kind.DECISION and prose.span.covers(entry.title.span)
         if passage.cells and entry.kind is Kind.DECISION and passage is entry.passages[0]:
             prose = prose.within(Span(entry.title.start, (title_cell(entry) or prose).span.end))
         elif passage.cells and passage.label:
             prose = prose.within(Span(prose.start, passage.body.span.end))
-        elif (
-            entry.kind is Kind.DECISION
-            and prose.span.covers(entry.title.span)
-            and (passage is entry.passages[0] or not passage.label)
-        ):
+        elif is_titled and (passage is entry.passages[0] or not passage.label):
             prose = prose.within(Span(entry.title.start, prose.span.end))  # without its id and date
         yield from (Statement(entry, passage, sentence) for sentence in prose.sentences)
 
@@ -138,6 +146,4 @@ def _is_set_apart(statement: Statement) -> bool:
     foreign = NOTE_WORDS["foreign"]
     if len([key for key in sentence.keys if key in foreign or (key > "\u0370" and key.isalpha())]) > 2:
         return True
-    return bool(
-        lead and lead.prose and lead.prose.text.endswith(":") and tense(lead.prose.sentences[-1]) is not Tense.PRESENT
-    )
+    return lead is not None and lead.prose.text.endswith(":") and tense(lead.prose.sentences[-1]) is not Tense.PRESENT

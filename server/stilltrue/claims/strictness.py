@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from stilltrue.claims.conventions import WORDS as CONVENTION_WORDS
 from stilltrue.claims.statements import Statement, statements
 from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Modality, Role
@@ -24,7 +23,7 @@ def rules_in(entry: Entry) -> Iterator[Statement]:
 def asks_first(rule: Statement) -> bool:
     """True for "ask before adding one" and "not without approval"."""
     keys = rule.sentence.keys
-    is_consulting = "before" in keys and any(each.lemma in CONVENTION_WORDS["consulting"] for each in rule.clauses)
+    is_consulting = "before" in keys and any(each.lemma in WORDS["consulting"] for each in rule.clauses)
     return is_consulting or WORDS["permission"].within(keys)
 
 

@@ -41,14 +41,8 @@ def version_at(keys: tuple[str, ...], index: int) -> VersionAt | None:
     number = index + (index < len(keys) and keys[index] in _VERSION_SIGNS)
     if number >= len(keys) or not VERSION.fullmatch(keys[number]):
         return None
-    after = keys[number + 1 : number + 2]
-    or_later = (
-        1
-        if after in (("+",), ("minimum",))
-        else GRAMMAR["words.floor"].at(keys, number + 1)
-        if after in (("or",), ("and",))
-        else 0
-    )
+    after = "".join(keys[number + 1 : number + 2])
+    or_later = GRAMMAR["words.floor"].at(keys, number + 1) if after in ("or", "and", "minimum") else after == "+"
     return VersionAt(number, number + 1 + or_later)
 
 

@@ -107,6 +107,12 @@ class Phrase:
         """True for "we", "the code" and "anything", which limit nothing."""
         return all(word.has("speaker", "everybody", "mark") or word.key in ("it", "there") for word in self.words)
 
+    def has(self, *tags: str) -> bool:
+        return any(word.has(*tags) for word in self.words)
+
+    def follows(self, *determiners: str) -> bool:
+        return any(word.key in determiners for word in self.determiners)
+
     def is_listed_with(self, first: "Phrase") -> bool:
         return self is first or (self.joiner is not None and self.role is first.role and self.link is first.link)
 
@@ -144,14 +150,26 @@ class Clause:
         return self.tense is Tense.PRESENT and not self.unplaced and not any(self.having(Role.CONDITION))
 
     @property
+    def words(self) -> list[Word]:
+        """Those of its phrases."""
+        return [word for phrase in self.phrases for word in phrase.words]
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(key for phrase in self.phrases for key in phrase.keys)
+
+    @property
+    def is_exclusive(self) -> bool:
+        return any(phrase.only for phrase in self.phrases)
+
+    @property
     def is_refusal(self) -> bool:
         return self.negated or any(phrase.absent for phrase in self.phrases)
 
     @property
     def is_no(self) -> bool:
         """True for a bare "no", "none", "never" or "off", as after a label."""
-        keys = [key for phrase in self.phrases for key in phrase.keys]
-        return keys in (["off"], ["false"]) or (not keys and (self.is_refusal or bool(self.unplaced)))
+        return self.keys in (("off",), ("false",)) or (not self.keys and (self.is_refusal or bool(self.unplaced)))
 
     @property
     def is_copula(self) -> bool:
@@ -170,11 +188,11 @@ class Clause:
     @property
     def is_the_speakers(self) -> bool:
         """True after "we", "I" or "let's"."""
-        return self.has("speaker") or any(word.has("speaker") for each in self.phrases[:1] for word in each.words)
+        return self.has("speaker") or any(each.has("speaker") for each in self.phrases[:1])
 
     @property
     def label_keys(self) -> tuple[str, ...]:
-        return tuple(key for each in self.label.phrases for key in each.keys) if self.label else ()
+        return self.label.keys if self.label else ()
 
     @property
     def offers_a_choice(self) -> bool:
@@ -187,10 +205,16 @@ class Clause:
 
     def does(self, *acts: str) -> bool:
         """Whether its verb is in one of those lists of the grammar."""
-        return self.verb is not None and any(f"to {act}" in self.verb.tags for act in acts)
+        return self.verb is not None and not self.verb.tags.isdisjoint([f"to {act}" for act in acts])
 
     def has(self, *tags: str) -> bool:
         return any(word.has(*tags) for word in self.adverbs)
+
+    def says(self, *adverbs: str) -> bool:
+        return any(word.key in adverbs for word in self.adverbs)
+
+    def is_before_the_verb(self, phrase: Phrase) -> bool:
+        return self.verb is not None and phrase.first < self.verb.first
 
     def having(self, *roles: Role) -> Iterator[Phrase]:
         return (phrase for phrase in self.phrases if phrase.role in roles)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from stilltrue.language.clause import Clause, Role, Tense
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.reader import read
-from stilltrue.language.words import Word, words_of
+from stilltrue.language.words import Word, tags_in, words_of
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.recent import recent
@@ -20,8 +20,7 @@ _LONGEST_SUBJECT, _LONGEST_REMARK = 4, 6  # words
 
 def tense(prose: Prose, at: Span | None = None) -> Tense:
     """The time that a text speaks of, by any sign of it. Brackets count only for the words in and just before them."""
-    has_brackets = "(" in prose.text or "（" in prose.text
-    return _tense(prose.text, prose.index_at(at.start) if at and has_brackets else -1)
+    return _tense(prose.text, prose.index_at(at.start) if at and "open" in tags_in(prose.text) else -1)
 
 
 def opens_in_past(sentence: Prose) -> bool:
@@ -31,19 +30,24 @@ def opens_in_past(sentence: Prose) -> bool:
 
 def relies_on(sentence: Prose, span: Span, *, in_a_plan: bool = False) -> bool:
     """False where the words around a name narrate it, imagine it or rule it out."""
+    return _relies_on(sentence.text, min(sentence.index_at(span.start), len(sentence.tokens) - 1), in_a_plan)
+
+
+@lru_cache(maxsize=1024)  # several readers ask about one piece of code
+def _relies_on(text: str, token: int, in_a_plan: bool) -> bool:
+    sentence = Prose(text)
+    span = sentence.span_of(sentence.tokens[token])
     part = _without_condition(part_at(sentence, span), span)
     keys, index = part.keys, part.index_at(span.start)
     before = keys[pause_before(keys, index) : index]
+    is_to_go = "delete" in keys[:index] or GRAMMAR["verbs.drop"].within(keys[:index])
     return not (
         (_denials().within(before[-4:]) and not GRAMMAR["reference.touching"].within(before))
-        or (
-            in_a_plan
-            and (sentence.keys[0] == "create" or not {"delete", *GRAMMAR["verbs.drop"]}.isdisjoint(keys[:index]))
-        )
+        or (in_a_plan and (is_to_go or sentence.keys[0] == "create"))
         or GRAMMAR["reference.before"].within(_governing(keys, index))
         or GRAMMAR["reference.after"].at(keys, index + 1)
         or GRAMMAR["reference.failing"].within(keys[index:])
-        or _is_disowned(sentence, span)
+        or _is_disowned(sentence, token)
         or tense(part, span) is not Tense.PRESENT
         or opens_in_past(sentence)
     )
@@ -60,8 +64,8 @@ def with_examples_as_facts(sentence: Prose) -> Prose:
 
 def may_invent(prose: Prose) -> bool:
     """True where a name may be of something that is made, is only an example, or is in another project."""
-    words = words_of(prose.text)
-    return GRAMMAR["reference.inventing"].within(prose.keys) or any(word.has("unreal", "condition") for word in words)
+    is_imagined = not tags_in(prose.text).isdisjoint(("unreal", "condition"))
+    return is_imagined or GRAMMAR["reference.inventing"].within(prose.keys)
 
 
 def is_passing(clause: Clause, sentence: Prose) -> bool:
@@ -110,26 +114,19 @@ def _governing(keys: tuple[str, ...], index: int) -> tuple[str, ...]:
     return () if is_means and "" not in before else before
 
 
-def _is_disowned(sentence: Prose, span: Span) -> bool:
+def _is_disowned(sentence: Prose, index: int) -> bool:
     """True for "`x` is banned", "`old` is now `new`", and "`x` is there only while …"."""
-    keys, index = sentence.keys, sentence.index_at(span.start)
-    if {"is", "are"}.isdisjoint(keys[index:]) or not any(
-        word.has("changed", "only", "to ban") for word in words_of(sentence.text)
-    ):
+    has_a_verb = not {"is", "are"}.isdisjoint(sentence.keys[index:])
+    if not has_a_verb or tags_in(sentence.text).isdisjoint(("changed", "only", "to ban")):
         return False
     for clause in read(sentence):
         phrase = clause.phrase_at(index)
-        if phrase and phrase.link is None and clause.verb and phrase.first < clause.verb.first:
-            is_renamed = clause.has("changed") and any(
-                each.first > phrase.first and each.words and each.words[0].is_literal
-                for each in clause.having(Role.OBJECT, Role.COMPLEMENT)
-            )
+        if phrase and phrase.link is None and clause.verb and clause.is_before_the_verb(phrase):
+            later = (each for each in clause.having(Role.OBJECT, Role.COMPLEMENT) if each.first > phrase.first)
+            is_renamed = clause.has("changed") and any(word.is_literal for each in later for word in each.words[:1])
+            is_banned = clause.does("ban") and clause.passive and not clause.verb.key.endswith("limits")
             is_for_a_time = any(each.only for each in clause.having(Role.TIME))
-            if (
-                (is_renamed and (clause.is_copula or clause.passive))
-                or is_for_a_time
-                or (clause.does("ban") and clause.passive and clause.verb.key not in ("off limits", "off-limits"))
-            ):
+            if is_banned or is_for_a_time or (is_renamed and (clause.is_copula or clause.passive)):
                 return True
     return False
 
@@ -161,7 +158,7 @@ def _parts(text: str) -> list[Prose]:
 @lru_cache(maxsize=16384)
 def _tense(text: str, focus: int) -> Tense:
     prose = Prose(text)
-    words = _without_other_asides(prose, focus)
+    words = _without_other_asides(prose, focus) if "open" in tags_in(text) else words_of(text)
     keys = tuple([key for word in words for key in prose.keys[word.first : word.stop]])
     tags = frozenset[str]().union(*[word.tags for word in words])
     if text.endswith(("?", "？")) or "unreal" in tags or "condition" in tags:

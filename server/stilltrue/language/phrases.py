@@ -57,6 +57,7 @@ def _phrases(words: Sequence[Word], role: Role, clause: Clause) -> list[Phrase]:
     found = [Phrase(role)]
     for index, word in enumerate(words):
         phrase, following = found[-1], words[index + 1] if index + 1 < len(words) else None
+        is_last = following is None or "closed" in following.tags
         if "close" in word.tags:  # the list that the brackets broke into goes on
             before = next((each for each in reversed(found) if each.words and each.role not in _BRACKETED), found[0])
             found.append(Phrase(before.role, before.link, absent=before.absent))
@@ -85,24 +86,17 @@ def _phrases(words: Sequence[Word], role: Role, clause: Clause) -> list[Phrase]:
             phrase.absent |= "no" in word.tags
         elif word.has("negation"):
             clause.unplaced.append(word)
-        elif word.has("manner") and clause.verb and phrase.role is not Role.PASSED_OVER and _ends(following):
+        elif word.has("manner") and clause.verb and phrase.role is not Role.PASSED_OVER and is_last:
             found += [Phrase(Role.MANNER, words=[word]), Phrase(Role.COMPLEMENT)]
         elif phrase.words and word.is_open and (phrase.words[-1].has("pronoun") or _is_its_name(word, phrase, clause)):
             found.append(Phrase(Role.COMPLEMENT, words=[word]))
         elif word.key.isascii() or "mark" not in word.tags or word.key in "£€≥≈":
             phrase.words.append(word)
     for phrase in found:
-        if (
-            phrase.link
-            and phrase.link.key in ("on", "off")
-            and not (phrase.words or phrase.determiners or phrase.joiner)
-        ):
+        is_bare = not (phrase.words or phrase.determiners or phrase.joiner)
+        if is_bare and phrase.link and phrase.link.key in ("on", "off"):
             phrase.role, phrase.words, phrase.link = Role.OBJECT, [phrase.link], None  # "telemetry is on"
     return [phrase for phrase in found if phrase.words or phrase.determiners]
-
-
-def _ends(following: Word | None) -> bool:
-    return following is None or not following.is_open
 
 
 def _is_its_name(word: Word, phrase: Phrase, clause: Clause) -> bool:
@@ -113,20 +107,14 @@ def _is_its_name(word: Word, phrase: Phrase, clause: Clause) -> bool:
 
 def _ends_at_comma(phrase: Phrase, following: Word | None) -> bool:
     """The list of "except `a/`, `b/` and `c/`" goes on."""
-    return (
-        phrase.role is not Role.EXCEPTION
-        or following is None
-        or not (following.is_literal or following.has("and", "or"))
-    )
+    goes_on = following is not None and (following.is_literal or following.has("and", "or"))
+    return not (goes_on and phrase.role is Role.EXCEPTION)
 
 
 def _role_opened(word: Word, following: Word | None, phrase: Phrase, clause: Clause) -> Role | None:
     is_between_names = bool(phrase.words and following and phrase.words[-1].is_literal and following.is_literal)
-    if (
-        word.key in ("not", "never")
-        and not clause.negated
-        and (is_between_names or (phrase.joiner and not phrase.words))
-    ):
+    opens_an_item = phrase.joiner is not None and not phrase.words
+    if word.key in ("not", "never") and not clause.negated and (is_between_names or opens_an_item):
         return Role.PASSED_OVER
     if phrase.role is Role.PASSED_OVER and not (phrase.words or phrase.joiner) and word.has("preposition"):
         return None  # "never on deploy"
@@ -169,7 +157,7 @@ def _settle_subject(clause: Clause) -> None:
 
 def _settle_only(clause: Clause) -> None:
     """An "only" before the verb is about the last phrase: "is only allowed in tests"."""
-    if clause.has("only") and clause.phrases and not any(phrase.only for phrase in clause.phrases):
+    if clause.has("only") and clause.phrases and not clause.is_exclusive:
         clause.phrases[-1].only = True
     for earlier, phrase in pairwise(clause.phrases):
         if phrase.joiner and phrase.role is earlier.role and (phrase.only or earlier.only):

@@ -122,7 +122,7 @@ def _points_elsewhere(clause: Clause, phrase: Phrase) -> bool:
         return False
     if not phrase.words:
         return not phrase.absent
-    is_pointing = any(word.key in ("this", "that", "these", "those", "its", "their") for word in phrase.determiners)
+    is_pointing = phrase.follows("this", "that", "these", "those", "its", "their")
     is_pronoun = phrase.words[0].has("pronoun") and phrase.words[0].key != "there"
     return is_pronoun or (is_pointing and phrase.first == clause.first and not phrase.is_everybody)
 
@@ -136,7 +136,7 @@ def _is_a_reason(clause: Clause, phrase: Phrase) -> bool:
 
 def _terms(phrase: Phrase, names: Names, *, is_label: bool = False) -> Iterator[Term]:
     link = phrase.link
-    is_beside = phrase.preposition in ("above", "below") and not any(word.has("number") for word in phrase.words)
+    is_beside = phrase.preposition in ("above", "below") and not phrase.has("number")
     if link and (is_beside or link.key in ("before", "after", "off") or phrase.role is Role.WITHOUT):
         yield Term(stem(link.key), link, phrase, is_label=is_label)
     words, index = [*phrase.determiners, *phrase.words], 0

@@ -99,15 +99,14 @@ def _clauses(words: Sequence[Word], *, forbidden: bool) -> list[Clause]:
     is_ruled_out = forbidden  # true until the thing that is ruled out has been read
     for index, (joint, piece) in enumerate(pieces):
         ending = pieces[index + 1].joint if index + 1 < len(pieces) else None
-        is_label = ending is not None and (ending.has("colon") or (ending.has("dash") and len(piece) <= 3))
+        has_colon = ending is not None and ending.has("colon")
+        is_label = has_colon or (ending is not None and ending.has("dash") and len(piece) <= 3)
         if ending and ending.has("colon", "dash") and _is_prohibition(piece):
             is_ruled_out = forbidden = True
             continue
         if joint and not joint.has("colon", "dash", "comma", "and", "break"):
             label = None
-        for clause in read_clause(
-            piece, in_label=is_label and not is_ruled_out and ending is not None and ending.has("colon")
-        ):
+        for clause in read_clause(piece, in_label=has_colon and not is_ruled_out):
             clause.label = label
             clause.is_label = is_label and not (clause.verb or any(each.absent or each.only for each in clause.phrases))
             clause.reason = joint is not None and joint.has("reason", "relative")
@@ -168,9 +167,8 @@ def _opens_clause(current: Sequence[Word], joiner: Word, piece: Sequence[Word], 
     found = find_verb(piece)
     if found is None:
         return False
-    is_noun = piece[found].has("nouns", "gerund") and not any(
-        word.has("determiner", "code") for word in piece[found + 1 : found + 2]
-    )
+    has_an_object = any(word.has("determiner", "code") for word in piece[found + 1 : found + 2])
+    is_noun = piece[found].has("nouns", "gerund") and not has_an_object
     if found == 0 and joiner.has("or") and verb is not None and piece[0].has("to use", "to rest") and len(piece) > 1:
         return True  # "never add X or import Y"
     if found == 0 and (is_noun or len(piece) == 1):
@@ -201,11 +199,7 @@ def _is_prohibition(words: Sequence[Word]) -> bool:
     keys = tuple(part for word in words for part in word.key.split())
     if GRAMMAR["rules.headings"].before(keys, len(keys)):
         return keys[0] not in ("dos", "do's", "do")
-    if (
-        words[0].has("to ban")
-        and words[0].has("participle")
-        and all(word.is_open and not word.is_literal for word in words)
-    ):
+    if words[0].tags >= {"to ban", "participle"} and all(word.is_open and not word.is_literal for word in words):
         return len(words) <= 2
     if words[-1].has("to ban"):
         return len(words) == 1 or words[-2].key == "to" or words[-2].has("adverb", "speaker")
@@ -223,19 +217,13 @@ def _forbid(clause: Clause) -> None:
 
 
 def _carry_over(earlier: Clause, clause: Clause, joint: Word, *, is_listed: bool) -> None:
-    fronted = [
-        each
-        for each in earlier.phrases
-        if each.link and earlier.verb and each.stop <= earlier.phrases[0].stop <= earlier.verb.first
-    ]
-    clause.phrases[:0] = [each for each in fronted if not clause.reason]
+    if not clause.reason:
+        clause.phrases[:0] = [each for each in earlier.phrases[:1] if each.link and earlier.is_before_the_verb(each)]
     if not joint.has("joiner", "colon"):
         return
     if joint.has("colon") and earlier.verb and clause.verb is None and earlier.negated:
         clause.unplaced.append(joint)  # "never use these: X, Y"
-    has_own_subject = any(
-        each.first >= clause.first and clause.verb and each.stop <= clause.verb.first for each in clause.phrases
-    )
+    has_own_subject = any(each.first >= clause.first and clause.is_before_the_verb(each) for each in clause.phrases)
     if has_own_subject or clause.has("speaker"):
         return
     if earlier.tense is not Tense.PRESENT and not clause.has("changed") and clause.modality is not Modality.MUST:

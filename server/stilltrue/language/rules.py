@@ -1,6 +1,6 @@
 """Tells a rule from a description."""
 
-from stilltrue.language.clause import Clause, Modality, Phrase, Tense
+from stilltrue.language.clause import Clause, Modality, Tense
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.reader import read
 from stilltrue.language.words import words_of
@@ -25,10 +25,7 @@ def lays_down(sentence: Prose) -> bool:
         each.modality in (Modality.ORDER, Modality.PREFERENCE) and each.does("use", "choose", "hold")
         for each in clauses[:1]
     )
-    is_firm = any(
-        each.modality is Modality.MUST or any(word.key in ("always", "never") for word in each.adverbs)
-        for each in clauses
-    )
+    is_firm = any(each.modality is Modality.MUST or each.says("always", "never") for each in clauses)
     is_sole = any(phrase.only for each in clauses[:1] for phrase in each.phrases[:1])
     return is_order or is_firm or is_sole or forbids(sentence) or GRAMMAR["rules.foreign_demands"].within(sentence.keys)
 
@@ -46,7 +43,7 @@ def nouns_of(heading: Prose) -> list[Prose]:
     if clause is None or not _is_a_sentence(heading, clause):
         return []
     is_predicate = clause.is_copula or clause.passive
-    nouns = (each for each in clause.phrases if not is_predicate or _is_before_the_verb(clause, each))
+    nouns = (each for each in clause.phrases if not is_predicate or clause.is_before_the_verb(each))
     return [heading.between(each.first, each.stop) for each in nouns]
 
 
@@ -65,7 +62,7 @@ def leans_on_the_last(sentence: Prose) -> bool:
 
 def _binds(clause: Clause) -> bool:
     """False for "the cache does not expire", which only describes."""
-    is_unable = any(word.key in ("can't", "cannot") for word in clause.adverbs)
+    is_unable = clause.says("can't", "cannot")
     return clause.is_the_speakers or clause.does("ban") or (clause.modality is not Modality.FACT and not is_unable)
 
 
@@ -75,8 +72,4 @@ def _is_a_sentence(heading: Prose, clause: Clause) -> bool:
     if not (verb and clause.holds and clause.phrases) or not _OF_A_SECTION.isdisjoint(heading.keys):
         return False
     is_finite = clause.has("auxiliary") or (verb.has("base", "third") and clause.phrases[-1].first > verb.first)
-    return is_finite and (_is_before_the_verb(clause, clause.phrases[0]) or lays_down(heading))
-
-
-def _is_before_the_verb(clause: Clause, phrase: Phrase) -> bool:
-    return clause.verb is not None and phrase.stop <= clause.verb.first
+    return is_finite and (clause.is_before_the_verb(clause.phrases[0]) or lays_down(heading))

@@ -51,18 +51,13 @@ def _of_change(clause: Clause, phrase: Phrase) -> Stance | None:
 def _of_use(clause: Clause, phrase: Phrase) -> Stance | None:
     role, link = phrase.role, phrase.preposition
     if clause.is_copula:
-        is_named_as = any(
-            each.determiners and each.determiners[0].key in ("the", "our") for each in clause.having(Role.OBJECT)
-        )
+        is_named_as = any(each.follows("the", "our") for each in clause.having(Role.OBJECT))
         if role is Role.OBJECT or (role is Role.SUBJECT and is_named_as):
             return Stance.LISTED
-        return (
-            Stance.USED
-            if link == "on" and all(each is phrase or each.is_everybody or each.link for each in clause.phrases)
-            else None
-        )
+        is_ours = all(each.is_everybody or each.link for each in clause.phrases)  # "we are on X"
+        return Stance.USED if link == "on" and is_ours else None
     if role is Role.OBJECT:
-        is_held = clause.verb is not None and clause.does("hold") and clause.verb.verb not in ("keep", "leave", "hold")
+        is_held = clause.does("hold") and clause.lemma not in ("keep", "leave", "hold")
         return Stance.ADOPTED if clause.does("choose") else Stance.USED if clause.does("use") or is_held else None
     if role is Role.SUBJECT:
         return Stance.USED if clause.lemma in ("handle", "power") else None
@@ -79,16 +74,15 @@ def _negative(clause: Clause, phrase: Phrase) -> Stance | None:
     role = phrase.role
     if role is Role.OBJECT:
         is_barred = clause.verb is None or clause.does("use", "write", "choose", "ban", "allow")
+    elif role is Role.GOAL and clause.does("move"):
+        is_barred = not any(map(_is_one_thing, clause.having(Role.OBJECT)))
     else:
-        is_barred = (
-            clause.does("rest") and role in (*_INSTRUMENTS, Role.GOAL) and not any(clause.having(Role.OBJECT))
-        ) or (role is Role.GOAL and clause.does("move") and not any(map(_is_one_thing, clause.having(Role.OBJECT))))
-        is_barred = is_barred or (
-            role is Role.SOURCE and clause.lemma == "import" and not any(clause.having(Role.OBJECT))
-        )
+        is_its_base = clause.does("rest") and role in (*_INSTRUMENTS, Role.GOAL)
+        is_imported = role is Role.SOURCE and clause.lemma == "import"
+        is_barred = (is_its_base or is_imported) and not any(clause.having(Role.OBJECT))
     if not is_barred:
         return None
-    was_in_use = any(word.key in ("no longer", "any more", "anymore") or word.has("to drop") for word in clause.adverbs)
+    was_in_use = clause.says("no longer", "any more", "anymore") or clause.has("to drop")
     return Stance.DROPPED if was_in_use else Stance.BANNED
 
 
@@ -99,6 +93,6 @@ def _is_one_thing(phrase: Phrase) -> bool:
 
 def _is_kept_out(clause: Clause) -> bool:
     """ "Keep X out of this project"."""
-    links = (phrase.link.key for phrase in clause.phrases if phrase.link)
-    ends_in_out = any(phrase.keys[-1:] == ("out",) for phrase in clause.having(Role.OBJECT))
-    return clause.lemma == "keep" and ("out of" in links or ends_in_out)
+    return clause.lemma == "keep" and any(
+        each.preposition == "out of" or each.keys[-1:] == ("out",) for each in clause.phrases
+    )

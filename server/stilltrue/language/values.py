@@ -91,7 +91,7 @@ class Value:
         phrase = term.phrase
         if phrase is None or term.amount is None or term.is_label or phrase.role in (Role.CONDITION, Role.RELATIVE):
             return True
-        is_subject = clause.verb is not None and phrase.link is None and phrase.first < clause.verb.first
+        is_subject = phrase.link is None and clause.is_before_the_verb(phrase)
         is_modifier = term.word is not phrase.words[-1] and (term.word.key.endswith("ly") or "-" in term.word.key)
         is_given = phrase.role is Role.OBJECT and (clause.does("give", "light") or self.question.verb is None)
         return (is_subject and term.amount.dimension not in ("share", "count")) or (is_modifier and not is_given)
@@ -237,7 +237,7 @@ def _is_chosen(value: Value, kinship: Kinship) -> bool:
 
 
 def _is_singular(phrase: Phrase, *articles: str) -> bool:
-    return any(word.key in articles for word in phrase.determiners) and not phrase.keys[-1].endswith("s")
+    return phrase.follows(*articles) and not phrase.keys[-1].endswith("s")
 
 
 def _is_defined(clause: Clause, slot: Phrase) -> bool:

@@ -152,11 +152,8 @@ def read_verb(words: Sequence[Word], start: int, clause: Clause) -> int:
     while index < len(words):
         word = words[index]
         following = next((each for each in words[index + 1 :] if not each.has("adverb", "negation")), None)
-        is_main = (
-            word.has("have", "do")
-            and "negation" not in word.tags
-            and not _is_auxiliary(word, following, words[index + 1 :])
-        )
+        may_be_main = word.has("have", "do") and "negation" not in word.tags
+        is_main = may_be_main and not _is_auxiliary(word, following, words[index + 1 :])
         is_pause = word.has("comma") and negations > 0 and following is not None and not clause.verb
         if (word.has(*_IN_GROUP) and not is_main) or is_pause or (word.has("speaker") and index > start):
             # "Never, never" and "do not ever" say it once.
@@ -191,12 +188,8 @@ def read_verb(words: Sequence[Word], start: int, clause: Clause) -> int:
 def _is_auxiliary(word: Word, following: Word | None, rest: Sequence[Word]) -> bool:
     if "speaker" in word.tags or (rest and rest[0].has("negation")):
         return True
-    return (
-        following is not None
-        and following.has("participle", "be")
-        and "have" in word.tags
-        and not following.has("adjective")
-    )
+    is_a_verb = following is not None and following.has("participle", "be") and not following.has("adjective")
+    return is_a_verb and "have" in word.tags
 
 
 def _hands_over(verb: Word, rest: Sequence[Word]) -> bool:
@@ -224,7 +217,7 @@ def _settle(clause: Clause, negations: int, rest: Sequence[Word], *, has_subject
         is_bare = not rest or rest[0].has("preposition")
         clause.passive = is_bare and not verb.has("to move", "preterite") and (has_subject or not verb.has("to ban"))
     is_waived = any(before.has("negation") and word.has("must") for before, word in pairwise(clause.adverbs))
-    is_waived = is_waived or any(word.key in ("need not", "needn't") for word in clause.adverbs)
+    is_waived = is_waived or clause.says("need not", "needn't")
     negations += clause.does("ban") - is_waived  # "don't have to" forbids nothing
     clause.negated = negations > 0
     if negations > 1 and verb:

@@ -86,6 +86,12 @@ def words_of(text: str) -> tuple[Word, ...]:
     return tuple(words)
 
 
+@recent
+def tags_in(text: str) -> frozenset[str]:
+    """Those of all its words. They show at once that a sentence need not be read for something."""
+    return frozenset[str]().union(*[word.tags for word in words_of(text)])
+
+
 def is_compound(text: str) -> bool:
     """True for `saveOrder` and `MAX_SIZE`, which are code with or without backticks."""
     return _COMPOUND.search(text) is not None

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 
-from stilltrue.claims.lexicon.additions import Addition, extended
+from stilltrue.claims.lexicon.additions import extended
 from stilltrue.claims.lexicon.model import Job, Kind, Name, Technology, module_and_parents
 from stilltrue.claims.lexicon.table import built_in
 from stilltrue.repo.manifests.ecosystems import Ecosystem, ecosystem_of, package_key
+from stilltrue.settings import LexiconEntry
 
-__all__ = ["Addition", "Ecosystem", "Job", "Kind", "Lexicon", "Technology", "load_lexicon"]
+__all__ = ["Ecosystem", "Job", "Kind", "Lexicon", "Technology", "load_lexicon"]
 
 
 class Lexicon:
@@ -108,7 +109,7 @@ def _forms(keys: list[str]) -> Iterator[str]:
         yield f"{start}*"
 
 
-def load_lexicon(additions: Iterable[Addition] = ()) -> Lexicon:
+def load_lexicon(additions: Iterable[LexiconEntry] = ()) -> Lexicon:
     lexicon = _built_in_lexicon()
     for addition in additions:
         lexicon = _with_addition(lexicon, addition)
@@ -120,7 +121,7 @@ def _built_in_lexicon() -> Lexicon:
     return Lexicon(*built_in())
 
 
-def _with_addition(lexicon: Lexicon, addition: Addition) -> Lexicon:
+def _with_addition(lexicon: Lexicon, addition: LexiconEntry) -> Lexicon:
     jobs, job = lexicon.jobs, None
     if addition.job:
         job = next(iter(lexicon.jobs_named(addition.job)), None)

@@ -2,28 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Protocol
 
 from stilltrue.claims.lexicon.model import Name, Technology
 from stilltrue.repo.manifests.ecosystems import Ecosystem, module_key, package_key, usual_module
+from stilltrue.settings import LexiconEntry
 
 
-class Addition(Protocol):
-    """A package or an import is written "npm:name", or bare for every ecosystem."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def job(self) -> str | None: ...
-    @property
-    def aliases(self) -> Sequence[str]: ...
-    @property
-    def packages(self) -> Sequence[str]: ...
-    @property
-    def imports(self) -> Sequence[str]: ...
-
-
-def extended(known: Technology | None, addition: Addition, job: str | None) -> Technology:
+def extended(known: Technology | None, addition: LexiconEntry, job: str | None) -> Technology:
     """The known technology with the addition's names, or a new one, whose package is its name unless given."""
     base = known or Technology(addition.name)
     listed = list(_placed(addition.packages or (() if known else [addition.name])))

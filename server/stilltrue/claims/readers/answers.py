@@ -38,21 +38,17 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
             continue
         if question := question_of(clause, names_in(sentence, vocabulary), with_label=is_keyed):
             yield Answer(
-                entry=entry,
-                span=statement.span(clause.first, clause.stop),
-                sentence=sentence,
+                **statement.at(statement.span(clause.first, clause.stop)),
                 scope=scope_of(statement, clause, ignoring=question.stems, own_places=False),
                 question=question,
                 key=" ".join(label) if is_keyed and clause.verb is None else "",
-                remarks=frozenset(
-                    key for each in statement.clauses if each.aside for phrase in each.phrases for key in phrase.keys
-                ),
+                remarks=frozenset(key for each in statement.clauses if each.aside for key in each.keys),
             )
 
 
 def _says_something(fragment: Clause, *, is_keyed: bool) -> bool:
     """False for a bare topic, and for a date or a count with no subject."""
-    words = [word for phrase in fragment.phrases for word in phrase.words]
+    words = fragment.words
     is_long_enough = len(words) >= MIN_WORDS_OF_A_FRAGMENT or (bool(words) and len(fragment.phrases) > 1)
     return is_keyed or fragment.is_refusal or (is_long_enough and not words[0].has("number"))
 
@@ -64,7 +60,7 @@ def _is_an_answer(statement: Statement, clause: Clause) -> bool:
     if clause.verb and clause.verb.has("gerund") and clause.verb.first == clause.first and not statement.in_title:
         return False  # "Changing the policy" names an act, in a list of such
     keys = statement.sentence.keys
-    words = [word for phrase in clause.phrases for word in phrase.words]
+    words = clause.words
     is_loose = any(word.has("roughly") or word.key in _SIGNS for word in words)
     is_loose = is_loose or any(one.key in ("about", "around") and other.has("number") for one, other in pairwise(words))
     is_undecided = clause.verb is None and any(word.key in WORDS["undecided"] for word in words)

@@ -6,8 +6,15 @@ from typing import TypedDict
 
 from stilltrue.claims.answers import Answer
 from stilltrue.claims.check_comments import Check, patterns_in, read_check
-from stilltrue.claims.conventions import AppendOnly, BansCode, BansImport, BansPattern, FileNames, LimitsImports
-from stilltrue.claims.file_names import case_named
+from stilltrue.claims.conventions import (
+    AppendOnly,
+    BansCode,
+    BansImport,
+    BansPattern,
+    FileNames,
+    LimitsImports,
+    case_named,
+)
 from stilltrue.claims.model import Claim, Setting
 from stilltrue.claims.scope import Scope
 from stilltrue.claims.vocabulary import Vocabulary

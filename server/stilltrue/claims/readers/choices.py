@@ -66,9 +66,7 @@ def _claim(statement: Statement, named: Named, vocabulary: Vocabulary) -> Uses |
     if named.stance in (Stance.BANNED, Stance.ABSENT):
         scope = _narrowed(statement, limited) if named.stance is Stance.ABSENT else limited
     return Bans(
-        entry=statement.entry,
-        span=statement.span(named.mention.first, named.mention.stop),
-        sentence=statement.sentence,
+        **statement.at(statement.span(named.mention.first, named.mention.stop)),
         scope=scope,
         technology=technology,
         purpose=purpose,
@@ -82,20 +80,16 @@ def _use(statement: Statement, named: Named, scope: Scope, purpose: frozenset[st
     places = () if scope.paths or scope.qualifiers else clause.having(*_LIMITS)
     limits = (each for each in places if not (each.stance or each.is_everybody or each.preposition == "until"))
     is_picked = stance is not Stance.INVOLVED or (job is not None and not purpose)
-    is_the_only = phrase.only or (clause.is_copula and any(each.only for each in clause.phrases))
+    is_the_only = phrase.only or phrase.role is Role.EXCEPTION or (clause.is_copula and clause.is_exclusive)
     return Uses(
-        entry=statement.entry,
-        span=statement.span(mention.first, mention.stop),
-        sentence=statement.sentence,
+        **statement.at(statement.span(mention.first, mention.stop)),
         scope=scope,
         technology=mention.technology,
         purpose=purpose | stems(key for each in limits for key in each.keys),
         job=job,
         listed=stance is Stance.LISTED,
         chosen=is_picked and named.is_whole and not clause.offers_a_choice,
-        exclusive=is_the_only
-        or phrase.role is Role.EXCEPTION
-        or WORDS["no_other"].within(statement.passage.prose.keys),
+        exclusive=is_the_only or WORDS["no_other"].within(statement.passage.prose.keys),
     )
 
 
@@ -168,15 +162,13 @@ def _job_bans(statement: Statement, vocabulary: Vocabulary) -> Iterator[BansJob]
             name = " ".join(labels[0].keys if len(labels) == 1 else phrase.keys)
             is_plain = name.removesuffix("s") in WORDS["plain_jobs"] or name in WORDS["plain_jobs"]
             is_plain = is_plain or name.endswith(("library", "libraries", "framework", "frameworks"))
-            is_any = all(word.key != "the" for word in phrase.determiners)
+            is_any = not phrase.follows("the")
             is_any = is_any and (clause.is_linked or clause.does("use", "ban", "allow", "light"))
             jobs = vocabulary.lexicon.jobs_named(name) if labels or (is_plain and is_any) else ()
             scope = scope_of_ban(statement, clause, phrase, ignoring=stems(name.split())) if len(jobs) == 1 else None
             if scope and not any(clause.having(Role.PURPOSE, Role.AIM)):
                 yield BansJob(
-                    entry=statement.entry,
-                    span=statement.span(labels[0].first if labels else clause.first, phrase.stop),
-                    sentence=statement.sentence,
+                    **statement.at(statement.span(labels[0].first if labels else clause.first, phrase.stop)),
                     scope=scope if labels else _narrowed(statement, scope),
                     job=jobs[0].name,
                 )

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.claims.figures import WORDS, Count, column_at, describing_statements, line_of, name_stems, spelt_number
+from stilltrue.claims.figures import Count, column_at, describing_statements, line_of, name_stems, spelt_number
 from stilltrue.claims.model import Claim
 from stilltrue.claims.readers.paths import paths_in
 from stilltrue.claims.references import relies_on
 from stilltrue.claims.statements import Statement
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.claims.words import WORDS as CLAIM_WORDS
+from stilltrue.claims.words import WORDS
 from stilltrue.language.amounts import is_unit
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.stems import stems
@@ -39,7 +39,7 @@ def _count(statement: Statement, index: int, number: int) -> Count | None:
     is_rough = index > 0 and keys[index - 1] in _ROUGH
     before = keys[: index - is_rough]
     bounds = (GRAMMAR["words.ceiling"], GRAMMAR["words.floor"], WORDS["partial"])
-    is_in_a_range = len(before) > 1 and before[-1] in CLAIM_WORDS["ranges"] and before[-2].isdigit()
+    is_in_a_range = len(before) > 1 and before[-1] in WORDS["ranges"] and before[-2].isdigit()
     if is_floor or is_in_a_range or before[-1:] in (("<",), (">",), ("≤",), ("≥",)):
         return None
     after = _noun_phrase(sentence.between(index + 1, index + 1 + MAX_NOUN_WORDS))
@@ -60,9 +60,7 @@ def _count(statement: Statement, index: int, number: int) -> Count | None:
     folder = name_stems(path.rstrip("/").rpartition("/")[2])
     says_which = stems(key for key in noun[:-1]) - folder
     return Count(
-        entry=statement.entry,
-        span=statement.span(index, index + 1 + len(after)),
-        sentence=sentence,
+        **statement.at(statement.span(index, index + 1 + len(after))),
         number=number,
         number_at=at,
         path=path,

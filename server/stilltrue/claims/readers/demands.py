@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from stilltrue.claims.code_bans import Thing, construct_ban, scope_of_code_ban
-from stilltrue.claims.conventions import WORDS, BansConstruct
+from stilltrue.claims.conventions import BansConstruct
 from stilltrue.claims.doubts import Doubt
-from stilltrue.claims.scoping import is_language, is_path, paths_of
+from stilltrue.claims.scoping import names_a_path, paths_of
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.claims.words import WORDS as CLAIM_WORDS
+from stilltrue.claims.words import WORDS, is_language
 from stilltrue.language.clause import Phrase, Role
 from stilltrue.language.words import Word
 from stilltrue.notes.model import Entry
@@ -57,11 +57,11 @@ def _demand(statement: Statement, thing: Thing) -> BansConstruct | None:
 def _names_a_part(statement: Statement, word: Word) -> bool:
     """False for "the code", a language and a path, which the scope holds."""
     is_broad = word.has("everybody", "speaker", "pronoun", "mark", "filler")
-    return not (is_broad or is_language(word.key) or is_path(statement.sentence.tokens[word.first]))
+    return not (is_broad or is_language(word.key) or names_a_path(statement, word))
 
 
 def _insists(thing: Thing, subjects: list[Phrase]) -> bool:
-    is_all = any(word.key in ("all", "every") for each in subjects for word in each.determiners)
+    is_all = any(each.follows("all", "every") for each in subjects)
     is_only = thing.phrase.only or thing.text.endswith("-only")
     return is_all or is_only or thing.clause.has("always", "must") or thing.clause.does("hold", "stay")
 
@@ -70,5 +70,5 @@ def _is_a_choice(statement: Statement, thing: Thing) -> bool:
     """ "Use named exports", "Concurrency: synchronous". A bare "sync" is as often a verb or a feature."""
     clause, label = thing.clause, statement.label
     if thing.text in ("sync", "blocking"):
-        return bool(clause.label and label and CLAIM_WORDS["general_topics"].within(label.keys))
+        return bool(clause.label and label and WORDS["general_topics"].within(label.keys))
     return bool(clause.verb or clause.label or statement.in_title or clause.first == 0)

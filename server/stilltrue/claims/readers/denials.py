@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from stilltrue.claims.figures import WORDS, Denial
+from stilltrue.claims.figures import Denial
 from stilltrue.claims.model import Claim
 from stilltrue.claims.readers.paths import paths_in
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.claims.words import WORDS as CLAIM_WORDS
+from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Clause, Modality, Phrase, Role, Tense
 from stilltrue.notes.model import Entry
 from stilltrue.notes.model import Role as NoteRole
@@ -17,31 +17,25 @@ from stilltrue.text.prose import TokenKind
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in assertions(entry) if entry.note.role is NoteRole.STANDING else ():
-        for clause in statement.clauses:
-            if not clause.is_refusal or statement.is_under_a_ban or _is_about_a_part(statement, clause):
+        for clause in (each for each in statement.clauses if each.is_refusal and not statement.is_under_a_ban):
+            # "Exporter: there are no tests" is about a part.
+            if clause.label and not any(
+                WORDS[name].within(clause.label_keys) for name in ("qualifiers.test", "remarks")
+            ):
                 continue
             is_told = _tells_what_there_is(statement, clause)
-            if is_told or (_is_bare(clause) and _is_under_testing(statement)):
-                for phrase in clause.having(Role.OBJECT, Role.SUBJECT):
-                    if phrase.words and (phrase.absent or clause.negated):
-                        yield from (each for each in _denial(statement, phrase) if is_told or not each.path)
+            for phrase in (
+                clause.having(Role.OBJECT, Role.SUBJECT) if is_told or _is_under_testing(statement, clause) else ()
+            ):
+                if phrase.words and (phrase.absent or clause.negated):
+                    yield from (each for each in _denial(statement, phrase) if is_told or not each.path)
 
 
-def _is_about_a_part(statement: Statement, clause: Clause) -> bool:
-    """True for "Exporter: there are no tests"."""
-    label = clause.label
-    return bool(
-        label and not label.verb and not any(WORDS[name].within(clause.label_keys) for name in ("testing", "remarks"))
-    )
-
-
-def _is_bare(clause: Clause) -> bool:
-    return clause.verb is None and not clause.aside and all(each.role is Role.OBJECT for each in clause.phrases)
-
-
-def _is_under_testing(statement: Statement) -> bool:
+def _is_under_testing(statement: Statement, clause: Clause) -> bool:
+    """There, a bare "No tests." is a fact."""
     above = statement.label or next(statement.context, None)
-    return above is not None and WORDS["testing"].exactly(bare_words(above))
+    is_bare = clause.verb is None and not clause.aside and all(each.role is Role.OBJECT for each in clause.phrases)
+    return is_bare and above is not None and WORDS["qualifiers.test"].exactly(bare_words(above))
 
 
 def _tells_what_there_is(statement: Statement, clause: Clause) -> bool:
@@ -53,27 +47,27 @@ def _tells_what_there_is(statement: Statement, clause: Clause) -> bool:
         return False
     if clause.verb is None:
         earlier = [each for each in statement.clauses if each.first < clause.first and each.verb and each.is_refusal]
-        is_said = clause.has("yet") or WORDS["existing"].before(statement.sentence.keys, clause.phrases[-1].stop) > 0
+        is_said = clause.has("yet") or WORDS["being_there"].before(statement.sentence.keys, clause.phrases[-1].stop) > 0
         return is_said or any(_tells_what_there_is(statement, each) for each in earlier[-1:])
     subjects = list(clause.having(Role.SUBJECT))
     if clause.is_copula:
         return "there" in statement.sentence.keys[clause.first : clause.verb.stop]
     if clause.lemma == "have":
         return bool(subjects) and all(map(_is_the_project, subjects))
-    return clause.verb.key in WORDS["existing"]
+    return clause.verb.key in WORDS["being_there"]
 
 
 def _is_the_project(phrase: Phrase) -> bool:
-    return all(key in CLAIM_WORDS["ourselves"] or key in WORDS["here"] for key in phrase.keys)
+    return all(key in WORDS["ourselves"] for key in phrase.keys)
 
 
 def _denial(statement: Statement, phrase: Phrase) -> Iterator[Denial]:
     sentence, span = statement.sentence, statement.span(phrase.words[0].first, phrase.stop)
-    keys = tuple(key for key in phrase.keys if key not in WORDS["any_tests"] and key not in WORDS["existing"])
+    keys = tuple(key for key in phrase.keys if key not in WORDS["any_tests"] and key not in WORDS["being_there"])
     first = sentence.tokens[phrase.words[0].first]
     if WORDS["tests"].exactly(keys):
-        yield Denial(entry=statement.entry, span=span, sentence=sentence, path="")
+        yield Denial(**statement.at(span), path="")
     elif keys[1:] in ((), ("file",), ("folder",), ("directory",)):
         spelt = [path for path, _ in paths_in(sentence.within(span))]
         for path in spelt or ([first.text] if first.kind is TokenKind.CODE or first.text.endswith("file") else []):
-            yield Denial(entry=statement.entry, span=span, sentence=sentence, path=path)
+            yield Denial(**statement.at(span), path=path)

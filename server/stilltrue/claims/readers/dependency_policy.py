@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from stilltrue.claims.conventions import WORDS, NoNewDependencies
+from stilltrue.claims.conventions import NoNewDependencies
 from stilltrue.claims.scoping import package_of, scope_of
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.claims.words import WORDS as CLAIM_WORDS
+from stilltrue.claims.words import WORDS, is_language
 from stilltrue.language.clause import Clause, Phrase, Role, Stance, Tense
 from stilltrue.notes import model as notes
 
@@ -27,13 +27,11 @@ def read(entry: notes.Entry, _vocabulary: Vocabulary) -> Iterator[NoNewDependenc
 def _claim(statement: Statement, clause: Clause, phrase: Phrase) -> NoNewDependencies:
     scope, words = scope_of(statement, clause), _with_determiners(phrase)
     qualifiers = scope.qualifiers - {"production", "development", "phase"}
+    is_at_runtime = WORDS["only_at_runtime"].within(words) or WORDS["standard_library"].within(words)
     return NoNewDependencies(
-        entry=statement.entry,
-        span=statement.span(clause.first if phrase.words else (clause.label or clause).first, phrase.stop),
-        sentence=statement.sentence,
+        **statement.at(statement.span(clause.first if phrase.words else (clause.label or clause).first, phrase.stop)),
         scope=replace(scope, paths=scope.paths or package_of(statement), qualifiers=qualifiers),
-        runtime_only=not phrase.words
-        or any(WORDS[name].within(words) for name in ("only_at_runtime", "standard_library")),
+        runtime_only=is_at_runtime or not phrase.words,
     )
 
 
@@ -51,7 +49,8 @@ def _is_refused(clause: Clause, phrase: Phrase) -> bool:
         return False
     if phrase.preposition == "before":  # "ask before adding a package"
         return clause.lemma in WORDS["consulting"] and not clause.negated and phrase.words[0].has("to use")
-    if not all(key in WORDS["dependency_kinds"] or key in WORDS["newness"] for key in keys[:-1]):
+    kinds = ("newness", "existing", "qualifiers.production", "qualifiers.development")
+    if not all(is_language(key) or any(key in WORDS[kind] for kind in kinds) for key in keys[:-1]):
         return False
     if clause.lemma == "freeze" or (phrase.only and "existing" in keys):
         return not clause.negated
@@ -62,19 +61,15 @@ def _is_refused(clause: Clause, phrase: Phrase) -> bool:
 
 
 def _needs_approval(clause: Clause) -> bool:
-    needs = clause.does("need") and any(CLAIM_WORDS["permission"].within(each.keys) for each in clause.phrases)
+    needs = clause.does("need") and any(WORDS["permission"].within(each.keys) for each in clause.phrases)
     return not clause.negated and (needs or (clause.has("must", "will") and clause.lemma in ("approve", "discuss")))
 
 
 def _is_unlimited(statement: Statement, clause: Clause, phrase: Phrase) -> bool:
     """False for "do not add dependencies for what Node already has". "For this task" is no limit."""
-    limits = (
-        each
-        for each in clause.having(Role.PURPOSE, Role.AIM, Role.RELATIVE)
-        if each is not phrase and not each.is_everybody
-    )
+    limits = (each for each in clause.having(Role.PURPOSE, Role.AIM, Role.RELATIVE) if not each.is_everybody)
     is_fronted = clause.phrases[0] is not phrase and clause.phrases[0].role in (Role.TIME, Role.CONDITION)
-    return not is_fronted and all(any(word.key == "this" for word in each.determiners) for each in limits)
+    return not is_fronted and all(each.follows("this") for each in limits)
 
 
 def _binds(statement: Statement, clause: Clause, phrase: Phrase) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from stilltrue.claims.figures import (
     LIKENESS,
-    WORDS,
+    REMARK,
     Figure,
     column_at,
     describing_statements,
@@ -23,7 +23,7 @@ from stilltrue.claims.readers.paths import paths_in
 from stilltrue.claims.references import relies_on
 from stilltrue.claims.statements import Statement
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.claims.words import WORDS as CLAIM_WORDS
+from stilltrue.claims.words import WORDS
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.notes.model import Entry, Role, Shape
 from stilltrue.text.document import Span
@@ -74,7 +74,7 @@ def _number(statement: Statement, span: Span, unit: str, vocabulary: Vocabulary)
     words |= name_stems("port" if is_port else "cxx standard" if is_a_standard else "")
     quoted = _quoted_name(statement, span)
     is_dated = WORDS["dating"].before(subject, len(subject)) or WORDS["dating"].before(subject, len(subject) - 1)
-    is_counted = after.keys[:1] and after.keys[0] in CLAIM_WORDS["counted"]
+    is_counted = after.keys[:1] and after.keys[0] in WORDS["counted"]
     may_be_a_version = not (unit or is_port or is_dated or is_counted or "," in text) and relies_on(statement, span)
     is_floor = (
         after.keys[:1] == ("+",)
@@ -83,9 +83,7 @@ def _number(statement: Statement, span: Span, unit: str, vocabulary: Vocabulary)
         or not {">=", "≥", "msrv"}.isdisjoint(lead.keys[-3:])
     )
     return Figure(
-        entry=statement.entry,
-        span=span,
-        sentence=statement.sentence,
+        **statement.at(span),
         text=text,
         words=words,
         topic=topic,
@@ -113,21 +111,13 @@ def _words(statement: Statement) -> Iterator[Figure]:
             names = frozenset([setting["name"].rpartition(".")[2]])
         elif _NAME.fullmatch(text) or _LABEL.fullmatch(text):
             index = line.index_at(span.start)
-            link = CLAIM_WORDS["assignments"].before(line.keys, index)
+            link = WORDS["assignments"].before(line.keys, index)
             if link and index > link and line.tokens[index - link - 1].kind is TokenKind.CODE:
                 names = frozenset([line.tokens[index - link - 1].text.rpartition(".")[2]])
         if names or _LABEL.fullmatch(text):
             words, topic = _stems_near(statement, span)
-            yield Figure(
-                entry=statement.entry,
-                span=span,
-                sentence=sentence,
-                text=text,
-                words=words,
-                topic=topic,
-                names=names,
-                is_quoted=not _LABEL.fullmatch(text),
-            )
+            is_quoted = not _LABEL.fullmatch(text)
+            yield Figure(**statement.at(span), text=text, words=words, topic=topic, names=names, is_quoted=is_quoted)
 
 
 def _stems_near(statement: Statement, span: Span) -> tuple[frozenset[str], frozenset[str]]:
@@ -150,7 +140,7 @@ def _quoted_name(statement: Statement, span: Span) -> str:
     token = sentence.tokens[sentence.index_at(span.start)]
     if statement.passage.shape is Shape.CODE:
         before = sentence.text[: span.start - sentence.start]
-        before = "" if re.search(r"\s(?:#|//|←|—)\s", before) else before
+        before = "" if REMARK.search(before) else before
     else:
         before = sentence.text[token.start : span.start - sentence.start] if token.kind is TokenKind.CODE else ""
     found = _LAST_NAME.search(before[-80:])
@@ -179,7 +169,7 @@ def _technology(lead: Prose, is_dotted: bool, vocabulary: Vocabulary) -> Technol
         between = [token.key for token in lead.tokens[mention.stop :] if token.kind is TokenKind.WORD]
         is_next = all(key in WORDS["linking"] for key in between)
         is_near = is_dotted and len(between) <= 4 and not any("." in key for key in between)
-        if (is_next or is_near) and name_parts(mention.technology.name)[0] not in CLAIM_WORDS["versioned_standards"]:
+        if (is_next or is_near) and name_parts(mention.technology.name)[0] not in WORDS["versioned_standards"]:
             return mention.technology
     return None
 

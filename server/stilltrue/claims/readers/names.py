@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.claims.conventions import WORDS, Name
+from stilltrue.claims.conventions import Name
 from stilltrue.claims.model import MAX_PLAIN_WORDS
 from stilltrue.claims.near_miss import words_of
 from stilltrue.claims.path_lists import paths_in
+from stilltrue.claims.references import rules_out
 from stilltrue.claims.scope import Scope
 from stilltrue.claims.scoping import scope_of
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
+from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Clause, Modality, Phrase, Role, Stance
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.words import Word, is_compound
@@ -53,7 +55,7 @@ def _listed(entry: Entry, passage: Passage) -> Iterator[Name]:
 
 def _row(entry: Entry, passage: Passage) -> Name | None:
     """The name is in one of the first two columns, and a column such as "Avoid" rules others out."""
-    avoided = [cell.prose for cell in passage.cells if WORDS["rejected_columns"].exactly(Prose(cell.column).keys)]
+    avoided = [cell.prose for cell in passage.cells if rules_out(cell.column)]
     words = [token for prose in avoided for token in prose.tokens if token.key not in WORDS["between_names"]]
     terms = [cell.prose for cell in passage.cells[:2] if len(cell.prose.tokens) == 1 and cell.prose not in avoided]
     term = next(
@@ -70,17 +72,12 @@ def _item(entry: Entry, item: Prose) -> Name | None:
         return None
     stands_alone = len(tokens) == 1 or tokens[1].kind is TokenKind.MARK
     explained = len(tokens) > 2 and keys[1] == ":" and tokens[2].kind is TokenKind.CODE and _name(tokens[2])
-    if _is_code(tokens[0]) or (
-        stands_alone and not explained and (tokens[0].text[0].isupper() or len(tokens) == 1 or paths_in(item))
-    ):
-        index = 0
-    else:
+    is_a_term = stands_alone and not explained and (tokens[0].text[0].isupper() or len(tokens) == 1 or paths_in(item))
+    index = 0
+    if not (_is_code(tokens[0]) or is_a_term):
         index = next((i for i, token in enumerate(tokens[:6]) if _is_code(token) and _name(token)), -1)
-        if (
-            index < 0
-            or any(GRAMMAR[f"words.{name}"].within(keys[:index]) for name in ("negation", "no"))
-            or _is_a_manner(tokens[index].text)
-        ):
+        is_refused = any(GRAMMAR[f"words.{name}"].within(keys[:index]) for name in ("negation", "no"))
+        if index < 0 or is_refused or _is_a_manner(tokens[index].text):
             return None
     return _claim(entry, item, item, index, beside=item, rejected=_rejected(item, index + 1, anywhere=True))
 
@@ -144,13 +141,9 @@ def _is_called_so(clause: Clause, phrase: Phrase) -> bool:
     if not clause.is_linked:
         is_given = clause.lemma in ("call", "name", "spell") and phrase.role is Role.COMPLEMENT
         return is_given or (clause.lemma == "say" and phrase.role is Role.OBJECT)
-    sides = [
-        clause.label_keys,
-        *(each.keys for each in clause.phrases if not each.link and each.role is not phrase.role),
-    ]
-    return not phrase.link and any(
-        "canonical" in keys or keys[-1] in WORDS["things_with_names"] for keys in sides if keys
-    )
+    sides = (each.keys for each in clause.phrases if not each.link and each.role is not phrase.role)
+    said = (keys for keys in (clause.label_keys, *sides) if keys)
+    return not phrase.link and any("canonical" in keys or keys[-1] in WORDS["things_with_names"] for keys in said)
 
 
 def _has_a_job(clause: Clause, phrase: Phrase, *, is_means: bool) -> bool:
@@ -175,9 +168,7 @@ def _rejected(prose: Prose, start: int, *, anywhere: bool) -> tuple[str, ...]:
         for index in range(stop, len(tokens)):
             token = tokens[index]
             is_marked = _is_code(token) or token.text.istitle() or keys[index - 1] in _QUOTES
-            if "." in token.text.strip(".") and token.text.endswith(
-                ")"
-            ):  # a method is a way, and no name for the thing
+            if "." in token.text and token.text.endswith(")"):  # a method is a way, and no name for the thing
                 break
             if (name := _name(token)) and is_marked:
                 names.append(name)

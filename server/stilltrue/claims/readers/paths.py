@@ -33,14 +33,13 @@ from stilltrue.text.spelling import is_spaced_path
 _SEGMENT = rf"(?:(?![{CJK}])[\w.@+$\[\]-]|\([\w-]+\)(?=/)|\{{[\w.-]*,[\w,.-]+\}})+"
 # What stands around a path rules out URLs, routes, home folders, globs and placeholders. `/src/a.ts` is from the root.
 _PATH = re.compile(
-    rf"(?<![^\s`\"'(=,;|{CJK}，（：、])(?<!\S\()(?:@|(?<=`)/(?=[^`\s]+/[^`\s]*\.\w+`))?(?P<path>{_SEGMENT}(?:[/\\]{_SEGMENT})*[/\\]?)(?![\w*<{{/\\-]|://)",
+    rf"(?<![^\s`\"'(=,;|{CJK}，（：、])(?![a-z]+ )(?<!\S\()(?:@|(?<=`)/(?=[^`\s]+/[^`\s]*\.\w+`))?(?P<path>{_SEGMENT}(?:[/\\]{_SEGMENT})*[/\\]?)(?![\w*<{{/\\-]|://)",
     re.ASCII,
 )
 _FILE_NAME = re.compile(r".*[\w\]}]\.[A-Za-z][A-Za-z0-9]{0,9}|\.[a-z][\w.-]+")
 _TREE_LINE = re.compile(
     r"(?P<lines>(?:[\s│├└─┬┃┣┗━|]|[+`\\](?=-)|-(?=[- ]))*)(?:[📁📂📄] ?)?(?P<name>[^\s#←→—]+)(?P<remark>.*)"
 )
-_REMOTE_BRANCH = re.compile(r"(?:origin|upstream)/[\w-]+")
 _BEFORE_ANCHOR = re.compile(r"(?:&#|[^#?])+")
 _BRANCH = re.compile(r"[├└┣┗]|[|+`\\]--")
 
@@ -92,11 +91,8 @@ def _paths_in(text: str) -> list[tuple[str, Span]]:
         in_code = any(Span(token.start, token.end).holds(start) for token in code)
         path = written.replace("\\", "/") if in_code and "\\_" not in written else written
         is_file = _FILE_NAME.fullmatch(path.rpartition("/")[2])
-        if (
-            "\\" not in path
-            and not _REMOTE_BRANCH.fullmatch(path)
-            and (is_file or path.endswith("/") or (in_code and "/" in path))
-        ):
+        is_a_branch = path.startswith(("origin/", "upstream/")) and path.count("/") == 1
+        if "\\" not in path and (is_file or path.endswith("/") or (in_code and "/" in path and not is_a_branch)):
             span = Span(match.start("path"), match.start("path") + len(written))
             found += ((each, span) for each in expand_braces(path))
     return found
@@ -105,34 +101,22 @@ def _paths_in(text: str) -> list[tuple[str, Span]]:
 def _in_links(statement: Statement) -> Iterator[PathReference]:
     for link in statement.passage.links:
         target = link.target.partition("#")[0].partition("?")[0]
-        if (
-            target
-            and ":" not in target
-            and not target.startswith("//")
-            and link.label.overlaps(statement.sentence.span)
-            and (written := _BEFORE_ANCHOR.match(statement.entry.document.text, *link.span))
-            and relies_on(statement, link.label)
-        ):
-            yield LinkReference(
-                entry=statement.entry,
-                span=Span(*written.span()),
-                sentence=statement.sentence,
-                path=unquote(target),
-                link_at=link.label,
-            )
+        is_local = target and ":" not in target and not target.startswith("//")
+        if is_local and link.label.overlaps(statement.sentence.span) and relies_on(statement, link.label):
+            written = _BEFORE_ANCHOR.match(statement.entry.document.text, *link.span)
+            if written:
+                yield LinkReference(**statement.at(Span(*written.span())), path=unquote(target), link_at=link.label)
 
 
 def _headings(statement: Statement) -> Iterator[HeadingReference]:
-    entry = statement.entry
+    document = statement.entry.document
     for link in statement.passage.links:
         page, _, anchor = link.target.partition("#")
         is_markdown = not page or (page.lower().endswith(".md") and ":" not in page)
-        is_inline = link.label.covers(link.span) and entry.document.slice(link.span).endswith(f"#{anchor}")
+        is_inline = link.label.covers(link.span) and document.slice(link.span).endswith(f"#{anchor}")
         if anchor and is_markdown and is_inline and statement.sentence.span.holds(link.label.start + 1):
             span = Span(link.span.end - len(anchor), link.span.end)
-            yield HeadingReference(
-                entry=entry, span=span, sentence=statement.sentence, page=unquote(page), anchor=unquote(anchor)
-            )
+            yield HeadingReference(**statement.at(span), page=unquote(page), anchor=unquote(anchor))
 
 
 def _only_names_a_link(statement: Statement, span: Span) -> bool:
@@ -148,52 +132,35 @@ def _in_block(entry: Entry, block: Passage) -> Iterator[PathReference]:
     lines = lines_of(block)
     is_plain = not block.language or block.language in WORDS["plain_languages"]
     folders = sum(line.text.split()[0].endswith("/") for line in lines if line.text.strip())
-    if _BRANCH.search(block.prose.text) or (is_plain and folders and lines[0].text.split()[:1] and len(lines) > 2):
+    if _BRANCH.search(block.prose.text) or (is_plain and folders and len(lines) > 2):
         yield from _in_drawing(entry, lines)
     elif is_plain or block.language in WORDS["shell_languages"]:
         for line in (line.cut(0) for line in lines):
-            command = line.cut(0, line.text.find(" #") if " #" in line.text else None)
-            if (
-                not line.text.startswith("#")
-                and not GRAMMAR["reference.before"].within(line.keys)
-                and tense(line) is Tense.PRESENT
-            ):
-                for path, span in paths_in(command):
+            is_told = not (line.text.startswith("#") or GRAMMAR["reference.before"].within(line.keys))
+            for path, span in paths_in(Prose(line.text.partition(" #")[0], line.start)):
+                if is_told and tense(line) is Tense.PRESENT:
                     yield PathReference(entry=entry, span=span, sentence=line, path=path)
 
 
 def _in_drawing(entry: Entry, lines: list[Prose]) -> Iterator[PathReference]:
     above: list[tuple[int, str]] = []  # each open folder's column and path
-    has_one_root = (
-        sum(not line.text[0].isspace() and not _BRANCH.search(line.text) and line.text[0] not in "│|" for line in lines)
-        == 1
-    )
+    roots = sum(not (line.text[0].isspace() or line.text[0] in "│|" or _BRANCH.search(line.text)) for line in lines)
     for line in lines:
         match = _TREE_LINE.match(line.text)
         if match is None:
             continue
         name, column = match["name"].rstrip(","), match.start("name")
-        is_name = _PATH.fullmatch(name) and (
-            _BRANCH.search(match["lines"]) or "/" in name or _FILE_NAME.fullmatch(name)
-        )
-        if not is_name and not _BRANCH.search(match["lines"]):
+        has_a_branch = _BRANCH.search(match["lines"])
+        is_name = _PATH.fullmatch(name) and (has_a_branch or "/" in name or _FILE_NAME.fullmatch(name))
+        if not (is_name or has_a_branch):
             continue
         above = [each for each in above if each[0] < column]
         folder = above[-1][1] if above else ""
         above.append((column, f"{folder}{name.rstrip('/')}/".removeprefix("./")))
-        if (
-            is_name
-            and name.strip(".")
-            and tense(Prose(match["remark"].strip(" #"))) is not Tense.UNREAL
-            and not GRAMMAR["reference.removal"].within(line.keys)
-        ):
-            span = Span(line.start + column, line.start + column + len(name))
+        is_to_come = tense(Prose(match["remark"].strip(" #"))) is Tense.UNREAL
+        if is_name and name.strip(".") and not (is_to_come or GRAMMAR["reference.removal"].within(line.keys)):
+            span, sentence = line.cut(column, column + len(name)).span, line.cut(column)
             for path in expand_braces(folder + name):
                 yield PathReference(
-                    entry=entry,
-                    span=span,
-                    sentence=line.cut(column),
-                    path=path,
-                    drawn_under=folder,
-                    drawn_root=has_one_root,
+                    entry=entry, span=span, sentence=sentence, path=path, drawn_under=folder, drawn_root=roots == 1
                 )

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import cache
 
 from stilltrue.claims.code_bans import IMPORTING, Thing, construct_ban, hedges_of, scope_of_code_ban
-from stilltrue.claims.conventions import WORDS, BansCode, BansImport, CodeBan
+from stilltrue.claims.conventions import BansCode, BansImport, CodeBan
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import name_stems
 from stilltrue.claims.scope import Scope
-from stilltrue.claims.scoping import is_language, is_path, paths_of
+from stilltrue.claims.scoping import is_path, paths_of
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.claims.words import WORDS as CLAIM_WORDS
+from stilltrue.claims.words import WORDS, is_language
 from stilltrue.language import reader
 from stilltrue.language.clause import Clause, Modality, Phrase, Role, Stance
 from stilltrue.language.rules import leans_on_the_last
@@ -50,7 +50,7 @@ def _with_its_verb(clause: Clause) -> Clause:
 
 
 def _banned(statement: Statement, clause: Clause) -> Iterator[tuple[Thing, Scope | None]]:
-    is_confined = any(phrase.only for phrase in clause.phrases) and not clause.negated
+    is_confined = clause.is_exclusive and not clause.negated
     for phrase in clause.phrases:
         is_banned = phrase.stance in (Stance.BANNED, Stance.ABSENT) or _is_passed_over(clause, phrase)
         if (is_banned or (is_confined and phrase.role is Role.OBJECT)) and (thing := _thing(statement, clause, phrase)):
@@ -112,7 +112,7 @@ def _confinement(statement: Statement, thing: Thing) -> Scope | None:
     if "or" in statement.sentence.keys[places[-1].stop : clause.stop + 1]:  # "only in tests, or when it is safe"
         return None
     paths = paths_of(statement.sentence, places)
-    for_tests = not paths and all(CLAIM_WORDS["qualifiers.test"].within(each.keys) for each in places)
+    for_tests = not paths and all(WORDS["qualifiers.test"].within(each.keys) for each in places)
     return Scope(note.folder, note.globs, paths, except_tests=for_tests) if paths or for_tests else None
 
 
@@ -133,35 +133,30 @@ def _claim(statement: Statement, thing: Thing, scope: Scope, vocabulary: Vocabul
 
 def _named_ban(statement: Statement, thing: Thing, scope: Scope, vocabulary: Vocabulary) -> CodeBan | None:
     clause, text, imports = thing.clause, thing.text, thing.clause.lemma in IMPORTING
-    entry, sentence, span = statement.entry, statement.sentence, statement.span(thing.first, thing.stop)
+    place = statement.at(statement.span(thing.first, thing.stop))
     hedges, providers = hedges_of(statement, clause), _providers(statement, thing)
     if not imports and (literal := _literal(thing, vocabulary)):
-        if literal.strip(".()") in WORDS["rust_methods"]:
+        name = literal.strip(".()")
+        if name in WORDS["rust_methods"]:
             scope = replace(scope, languages=frozenset({"rust"}))
-        elif literal.strip(".()") in WORDS["test_modifiers"] and literal[0] == ".":
+        elif name in WORDS["test_modifiers"] and literal[0] == ".":
             scope = replace(scope, qualifiers=scope.qualifiers | {"test"})
         # Many types have a method `get`, and syntax does not show whose is called.
-        name = literal.strip(".()")
         is_any_method = name.isalpha() and name[1:].islower() and name.lower() not in WORDS["well_known"]
         hedges |= Doubt.LOCAL.when(is_any_method and not scope.paths)
-        return BansCode(
-            entry=entry, span=span, sentence=sentence, scope=scope, hedges=hedges, providers=providers, literal=literal
-        )
-    is_package = (
-        clause.lemma == "use" and clause.negated and text.islower() and not is_path(sentence.tokens[thing.first])
-    )
+        return BansCode(**place, scope=scope, hedges=hedges, providers=providers, literal=literal)
+    is_package = clause.lemma == "use" and clause.negated and text.islower()
+    is_package = is_package and not is_path(statement.sentence.tokens[thing.first])
     is_module = _MODULE.fullmatch(text) and not _FILE.search(text) and not vocabulary.named(text)
     if is_module and (imports or is_package):
-        return BansImport(
-            entry=entry, span=span, sentence=sentence, scope=scope, hedges=hedges, providers=providers, module=text
-        )
+        return BansImport(**place, scope=scope, hedges=hedges, providers=providers, module=text)
     return None
 
 
 def _literal(thing: Thing, vocabulary: Vocabulary) -> str | None:
     """What to look for in code. None for a package, a path, a command or a mere word."""
     text, clause = thing.text.replace("console.logs", "console.log"), thing.clause
-    if re.fullmatch(r"[\w.]+\.\*", text):
+    if text.endswith(".*") and _CALL.fullmatch(text[:-2]):
         return text.removesuffix("*")
     call = _CALL.fullmatch(text)
     if call is None:
@@ -170,7 +165,7 @@ def _literal(thing: Thing, vocabulary: Vocabulary) -> str | None:
     name = text.removesuffix(call["brackets"] or "")
     if name.lstrip(".") in WORDS["rust_methods"]:
         return f".{name.lstrip('.')}()"
-    said = {*(key for each in clause.phrases for key in each.keys), clause.lemma}
+    said = {*clause.keys, clause.lemma}
     is_direct_use = name in WORDS["free_functions"] and (not vocabulary.named(name) or "directly" in said)
     if call["brackets"] or is_direct_use or ("." not in name and not said.isdisjoint(("call", "calls", "invoke"))):
         return f"{name}()"

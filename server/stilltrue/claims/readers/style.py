@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
+from stilltrue.claims.figures import spelt_number
 from stilltrue.claims.model import Aspect, Claim, Style
 from stilltrue.claims.scoping import scope_of
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
-from stilltrue.claims.words import WORDS
+from stilltrue.claims.words import WORDS, is_language
 from stilltrue.language.clause import Clause, Modality, Phrase, Role
 from stilltrue.notes.model import Entry
 from stilltrue.notes.words import bare_words
@@ -20,7 +22,6 @@ _TERM = re.compile(
           | quotes?\s*:\s+(?P<keyed_quotes>single|double)(?![- ]quot))\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_WIDTHS = {"two": "2", "four": "4", "eight": "8"}
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
@@ -29,27 +30,12 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         terms = list(_TERM.finditer(sentence.text))
         if not terms or WORDS["not_code_style"].within(sentence.keys) or not _is_about_style(statement, terms):
             continue
-        for term in terms:
-            clause, phrase = next(
-                statement.phrases_at(sentence.index_at(sentence.start + term.end() - 1)), (None, None)
-            )
-            is_optional = clause and clause.modality is Modality.MAY and not clause.negated
-            if (
-                clause
-                and phrase
-                and clause.holds
-                and not is_optional
-                and "optional" not in sentence.keys
-                and (reading := _reading(term, refused=_is_refused(statement, clause, phrase)))
-            ):
-                yield Style(
-                    entry=entry,
-                    span=sentence.cut(*term.span()).span,
-                    sentence=sentence,
-                    scope=scope_of(statement, clause, any_language=True),
-                    aspect=reading[0],
-                    value=reading[1],
-                )
+        for term in terms if "optional" not in sentence.keys else ():
+            for clause, phrase in islice(statement.phrases_at(sentence.index_at(sentence.start + term.end() - 1)), 1):
+                is_binding = clause.holds and (clause.negated or clause.modality is not Modality.MAY)
+                if is_binding and (reading := _reading(term, refused=_is_refused(statement, clause, phrase))):
+                    span, scope = sentence.cut(*term.span()).span, scope_of(statement, clause, any_language=True)
+                    yield Style(**statement.at(span), scope=scope, aspect=reading[0], value=reading[1])
 
 
 def _is_about_style(statement: Statement, terms: list[re.Match[str]]) -> bool:
@@ -58,24 +44,17 @@ def _is_about_style(statement: Statement, terms: list[re.Match[str]]) -> bool:
     is_ambiguous = kinds <= {"tabs"} or kinds <= {"spaces"}
     if len(kinds) > 1 or WORDS["indenting" if is_ambiguous else "style_words"].within(sentence.keys):
         return True
-    covered = {
-        index
-        for term in terms
-        for index, token in enumerate(sentence.tokens)
-        if term.start() <= token.start < term.end()
-    }
     clauses = [each for each in statement.clauses if not each.is_label]
-    words = (
-        word for clause in clauses for phrase in clause.phrases for word in phrase.words if word.first not in covered
-    )
     is_bare = all(
         word.has("everybody", "speaker", "mark", "number", "of")
         or word.key in WORDS["bare_style"]
-        or WORDS.which_exactly("languages", (word.key,))
-        for word in words
+        or is_language(word.key)
+        or any(term.start() <= sentence.tokens[word.first].start < term.end() for term in terms)
+        for clause in clauses
+        for word in clause.words
     )
     topics = [bare_words(prose) for prose in (statement.label, *statement.context) if prose]
-    is_told = any(each.does("use") for each in clauses) or any(WORDS["style_topics"].within(words) for words in topics)
+    is_told = any(each.does("use") for each in clauses) or any(WORDS["style_words"].within(words) for words in topics)
     return is_bare and (is_told or not is_ambiguous)
 
 
@@ -90,12 +69,9 @@ def _reading(term: re.Match[str], *, refused: bool) -> tuple[Aspect, str] | None
     if term["semicolons"]:
         return Aspect.SEMICOLONS, "never" if refused else "always"
     if refused:
-        return (
-            (Aspect.INDENT, "spaces")
-            if term["tabs"] and not re.search("spaces?", term.string.partition(";")[0])
-            else None
-        )
+        gives_a_width = "space" in term.string.partition(";")[0]
+        return (Aspect.INDENT, "spaces") if term["tabs"] and not gives_a_width else None
     if quotes := term["quotes"] or term["keyed_quotes"]:
         return Aspect.QUOTES, quotes.lower()
     width = (term["width"] or term["keyed_width"] or "").lower()
-    return Aspect.INDENT, _WIDTHS.get(width, width) or ("tabs" if term["tabs"] else "spaces")
+    return Aspect.INDENT, str(spelt_number(width) or width) or ("tabs" if term["tabs"] else "spaces")

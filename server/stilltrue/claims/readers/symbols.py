@@ -9,7 +9,8 @@ from stilltrue.claims.statements import Statement
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.language.narration import with_examples_as_facts
-from stilltrue.notes.model import Entry, Part, Role
+from stilltrue.language.words import is_compound
+from stilltrue.notes.model import Entry, Part, Passage, Role
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Token
 
@@ -26,7 +27,6 @@ _FILE = re.compile(
 _VARIABLE = re.compile(r"^(?P<name>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)=[^\r\n]*", re.MULTILINE)
 _KEY = re.compile(r"[a-z]+(?:-[a-z]+)+")
 _SETTINGS = re.compile(r"\w\.(?:ya?ml|toml|jsonc?|ini|cfg|properties)\b")
-_UNQUOTED = re.compile(r"_?[a-z]+[A-Z][A-Za-z0-9]*|_?[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
@@ -42,13 +42,13 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         for index, token in _code_in(statement):
             is_a_key = _KEY.fullmatch(token.text) and _SETTINGS.search(sentence.text)
             if is_a_key and relies_on(statement, sentence.span_of(token)):
-                yield SymbolReference(entry=entry, span=sentence.inner_span(token), sentence=sentence, name=token.text)
+                yield SymbolReference(**statement.at(sentence.inner_span(token)), name=token.text)
             names = list(_names(token.text))
             is_a_program = WORDS["programs"].at(sentence.keys, index + 1)  # "the `expect` program"
             if names and not is_a_program and relies_on(plain, sentence.span_of(token)):
                 for name in names:
                     span = Span(*name.span()).moved(sentence.inner_span(token).start)
-                    yield SymbolReference(entry=entry, span=span, sentence=sentence, name=name[0])
+                    yield SymbolReference(**statement.at(span), name=name[0])
 
 
 def _names(code: str) -> Iterator[re.Match[str]]:
@@ -64,14 +64,20 @@ def _names(code: str) -> Iterator[re.Match[str]]:
 
 
 def _code_in(statement: Statement) -> Iterator[tuple[int, Token]]:
-    passage = statement.passage
-    is_a_story = statement.entry.note.role is Role.LOG  # there, names without backticks mostly tell of the past
-    is_of_names = passage.part is Part.NAMES and not is_a_story
-    label = passage.label.text if passage.label else ""
+    # Without backticks, a log's names are mostly in a story.
+    is_a_log = statement.entry.note.role is Role.LOG
+    is_of_names = statement.passage.part is Part.NAMES
     for index, token in enumerate(statement.sentence.tokens):
-        text = token.text
-        is_listed = (
-            is_of_names and text.isalpha() and token.key != "names" and (text == label or not text[1:].islower())
-        )
-        if not token.key or is_listed or (not is_a_story and _UNQUOTED.fullmatch(text)):
+        is_plain = token.text == token.key and "_" not in token.text and not is_of_names
+        if not token.key or (not (is_plain or is_a_log) and _is_a_name(token, statement.passage)):
             yield index, token
+
+
+def _is_a_name(token: Token, passage: Passage) -> bool:
+    """Outside a list of names, "TypeScript" is none."""
+    text = token.text
+    if passage.part is Part.NAMES and text.isalpha():
+        return token.key != "names" and (
+            not text[1:].islower() or (passage.label is not None and passage.label.text == text)
+        )
+    return is_compound(text) and text.isidentifier() and ("_" in text or text[0].islower())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from stilltrue.claims.model import Observation
 from stilltrue.claims.readers.paths import paths_in
+from stilltrue.claims.readers.work import ASIDE
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Tense
@@ -20,7 +21,6 @@ _OPEN_PARTS = (Part.BODY, Part.FUTURE, Part.FILES)
 _NAMED = re.compile(r"\b(?:PR|(?i:pull request)) ?#?(\d{1,9})\b")
 _NUMBER = re.compile(r"\b(\d{1,9})\b")
 _SIGNATURE = re.compile(r"(?:\w+(?:\.|::))?(\w{3,})\(.*|([A-Z][a-z]+[A-Z]\w+)")
-_TITLE = re.compile(r"\([^()]*\)")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,7 +73,7 @@ def _in_sentences(entry: Entry, passage: Passage) -> Iterator[Unmerged]:
     for sentence in passage.prose.sentences:
         for named in _NAMED.finditer(sentence.text):
             before, rest = sentence.cut(0, named.start()), sentence.cut(named.end())
-            if title := _TITLE.match(rest.text):
+            if title := ASIDE.match(rest.text):
                 rest = rest if _state_opening(rest) else rest.cut(title.end())
             state = _state_opening(rest)
             if state and not WORDS["waits"].within(before.keys) and tense(before) is Tense.PRESENT:
@@ -116,16 +116,10 @@ def _errands(entry: Entry) -> Iterator[Errand]:
 def _created(sentence: Prose) -> tuple[str, ...]:
     created: list[str] = []
     for path, span in paths_in(sentence):
-        before = [
-            key
-            for key in sentence.cut(0, span.start - sentence.start).keys
-            if key != "`" and key not in map(str.lower, created)
-        ]
+        before = [key for key in sentence.cut(0, span.start - sentence.start).keys if key not in ("`", ",", "and")]
         after = sentence.cut(span.end - sentence.start + 1).keys
-        follows_verb = bool(before) and before[0] in WORDS["creations"]
-        follows_verb = follows_verb and all(
-            not key or key in WORDS["between_creation_and_path"] or key in (",", "and") for key in before[1:]
-        )
+        between = {key for key in before[1:] if key} - set(map(str.lower, created))
+        follows_verb = WORDS["creations"].at(before) and between <= WORDS["between_creation_and_path"]
         is_put_somewhere = bool(after) and after[0] in ("to", "into", "in", "under") and before[:1] == ["add"]
         if (follows_verb and not is_put_somewhere) or WORDS["new_marks"].at(after):
             created.append(path.removeprefix("./"))

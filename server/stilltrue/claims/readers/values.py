@@ -50,9 +50,7 @@ def _value(statement: Statement, index: int) -> Iterator[ValueReference]:
         value_at = prose.inner_span(prose.tokens[at])
     if name.isidentifier():
         yield ValueReference(
-            entry=statement.entry,
-            span=Span(inner.start, max(inner.end, value_at.end)),
-            sentence=sentence,
+            **statement.at(Span(inner.start, max(inner.end, value_at.end))),
             name=name,
             value=statement.entry.document.slice(value_at),
             value_at=value_at,

@@ -47,7 +47,7 @@ def _beside(statement: Statement, named: Named) -> Reading | None:
         return None
     if phrase.preposition == "below":
         return Bound.BELOW, True
-    if clause.does("hold") or statement.passage.label_in(WORDS["targets"]):
+    if clause.does("hold") or clause.label_keys[:1] in (("target",), ("targets",)):
         return Bound.EXACT, True
     subjects = list(clause.having(Role.SUBJECT))
     is_ours = all(each.is_everybody or WORDS["ourselves"].exactly(each.keys) for each in subjects)
@@ -63,8 +63,7 @@ def _beside(statement: Statement, named: Named) -> Reading | None:
 def _is_about_us(statement: Statement, named: Named) -> bool:
     """False for "`inkjig` runs on Python 3.8", which is about another program."""
     subjects = (each for each in named.clause.having(Role.SUBJECT) if each is not named.phrase)
-    programs = (each for each in subjects if any(word.has("code") for word in each.words))
-    return all(paths_of(statement.sentence, [each]) for each in programs)
+    return all(paths_of(statement.sentence, [each]) for each in subjects if each.has("code"))
 
 
 def _is_put_off(statement: Statement, clause: Clause) -> bool:
@@ -118,9 +117,7 @@ def _version(statement: Statement, named: Named, start: int, reading: Reading) -
     if is_a_name or is_last or held or not number[0].isdigit():
         at = sentence.start + sentence.tokens[found.number].start
         yield Version(
-            entry=statement.entry,
-            span=statement.span(mention.first, found.stop),
-            sentence=sentence,
+            **statement.at(statement.span(mention.first, found.stop)),
             scope=scope_of(statement, named.clause),
             technology=mention.technology,
             number=tuple(map(int, number[1].split("."))),
@@ -131,8 +128,8 @@ def _version(statement: Statement, named: Named, start: int, reading: Reading) -
 
 
 def _has_floor(named: Named) -> bool:
-    phrases = (*named.clause.phrases, *(named.clause.label.phrases if named.clause.label else ()))
-    return any(word.has("floor") or word.key in ("floor", "msrv") for phrase in phrases for word in phrase.words)
+    words = (*named.clause.words, *(named.clause.label.words if named.clause.label else ()))
+    return any(word.has("floor") or word.key in ("floor", "msrv") for word in words)
 
 
 def _puts_off_the_next(statement: Statement, stop: int) -> bool:
@@ -150,8 +147,6 @@ def _runs_on(keys: tuple[str, ...], stop: int) -> bool:
     if stop == len(keys):
         return False
     joins = keys[stop] == "," or keys[stop] in WORDS["ranges"]
-    return (
-        keys[stop] in WORDS["counted"]
-        or is_unit(keys[stop])
-        or (joins and version_at(keys, stop + 1) is not None and not {"deferred", "later"} & set(keys[stop : stop + 4]))
-    )
+    is_put_off = not {"deferred", "later"}.isdisjoint(keys[stop : stop + 4])
+    is_listed = joins and version_at(keys, stop + 1) is not None and not is_put_off
+    return is_listed or keys[stop] in WORDS["counted"] or is_unit(keys[stop])

@@ -20,7 +20,7 @@ from stilltrue.text.prose import Prose
 
 MAX_WORDING_STEMS = 12
 MAX_TITLE_STEMS = 4
-_ASIDE = re.compile(r"\([^()]*\)")
+ASIDE = re.compile(r"\([^()]*\)")
 _LABEL = re.compile(
     rf"\b(?:(?i:(?P<kind>{'|'.join(WORDS.raw('work_labels'))})) (?P<number>\d+(?:\.\d+)*[a-zA-Z]?)"
     r"|M(?P<short>\d+(?:\.\d+)*)"
@@ -115,7 +115,7 @@ def _own_label(passage: Passage, title: Prose) -> tuple[str, Prose]:
 
 def _words(prose: Prose, status: Span) -> frozenset[str]:
     """The wording of a task, less its status and its asides."""
-    plain = Prose(_ASIDE.sub(lambda aside: " " * len(aside[0]), prose.text), prose.start)
+    plain = Prose(ASIDE.sub(lambda aside: " " * len(aside[0]), prose.text), prose.start)
     return _wording(
         token.key or token.text.lower() for token in plain.tokens if not status.overlaps(plain.span_of(token))
     )
@@ -135,15 +135,8 @@ def _of_section(heading: Entry, passage: Passage) -> Iterator[WorkState]:
     if state and state is not Progress.DROPPED and (state is Progress.DONE or heading.note.role is not Role.LOG):
         span = stated[1] if stated else passage.prose.span
         sentence = status if status and stated else passage.prose
-        wording = _wording(passage.prose.cut(named.end()).keys)
-        yield WorkState(
-            entry=heading,
-            span=span,
-            sentence=sentence,
-            done=state is Progress.DONE,
-            label=_label(named),
-            wording=wording,
-        )
+        done, wording = state is Progress.DONE, _wording(passage.prose.cut(named.end()).keys)
+        yield WorkState(entry=heading, span=span, sentence=sentence, done=done, label=_label(named), wording=wording)
 
 
 def _of_label(entry: Entry, passage: Passage) -> Iterator[WorkState]:
@@ -167,11 +160,7 @@ def _of_sentences(entry: Entry, passage: Passage) -> Iterator[WorkState]:
     """ "Phase 2 is complete", "Sprint 3: not started", "Next: Phase 4"."""
     above = [*([passage.lead.prose] if passage.lead else []), *passage.headings[-1:], *filter(None, [passage.label])]
     # In a table, or under "Prerequisites", "Phase 5 complete" is a condition.
-    if (
-        passage.cells
-        or not _LABEL.search(passage.prose.text)
-        or any(WORDS["gates"].within(each.keys) for each in above)
-    ):
+    if passage.cells or not names_work(passage.prose) or any(WORDS["gates"].within(each.keys) for each in above):
         return
     for sentence in passage.prose.sentences:
         if WORDS["waits"].within(sentence.keys) or tense(sentence) is Tense.UNREAL:
@@ -208,13 +197,8 @@ def _state_before(before: Prose, rest: Prose) -> bool | None:
     words = tuple(key for key in words if key.isalpha() or key == ":")
     if rest.keys[:1] and rest.keys[0].isalnum():
         return None
-    return (
-        True
-        if WORDS["before_done_label"].exactly(words)
-        else False
-        if WORDS["before_open_label"].exactly(words)
-        else None
-    )
+    is_done = NOTE_WORDS["task_sections.done"].exactly(tuple(key for key in words if key not in (":", "just", "last")))
+    return True if is_done else False if WORDS["before_open_label"].exactly(words) else None
 
 
 def _label(match: re.Match[str]) -> str:

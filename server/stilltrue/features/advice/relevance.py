@@ -7,13 +7,14 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from stilltrue.claims.chat import sentences_of
-from stilltrue.claims.conventions import WORDS, Name, NoNewDependencies, OutOfScope
+from stilltrue.claims.conventions import Name, NoNewDependencies, OutOfScope
 from stilltrue.claims.lexicon import Kind as TechnologyKind
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses, Version
 from stilltrue.claims.references import PathReference
 from stilltrue.claims.related import Related
 from stilltrue.claims.scope import Scope, is_test, matches
+from stilltrue.claims.words import WORDS
 from stilltrue.engine.check import check
 from stilltrue.engine.code_verdicts import CodeVerdicts
 from stilltrue.engine.snapshot import Snapshot

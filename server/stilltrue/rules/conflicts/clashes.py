@@ -10,7 +10,6 @@ from stilltrue.claims.answers import Answer
 from stilltrue.claims.doubts import UNCLEAR, Doubt, Doubts
 from stilltrue.claims.lexicon import Kind as TechnologyKind
 from stilltrue.claims.model import Aspect, Bans, BansJob, Bound, Claim, Setting, Style, Uses, Version
-from stilltrue.claims.topics import topic_of
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import sign_of
 from stilltrue.notes.background import are_alternatives
@@ -199,7 +198,7 @@ def _topics(a: Claim, b: Claim, *, is_named: bool = False) -> Doubts:
         is_named and a.entry.note.role is Role.LOG and a.entry.date and b.entry.date
     ):
         return frozenset()
-    first, second = topic_of(a), topic_of(b)
+    first, second = a.heading_stems, b.heading_stems
     return Doubt.OTHER_TOPIC.when(not (first <= second or second <= first))
 
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from stilltrue.claims.conventions import FileNames
+from stilltrue.claims.conventions import CASES, FileNames
 from stilltrue.claims.doubts import Doubt
-from stilltrue.claims.file_names import CASES
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.rules.drift.ground import WORDS, depth, governs, is_followed_near, is_numbered, rooted, speaks_of
 from stilltrue.rules.drift.reporting import Breach, first_line

@@ -104,16 +104,19 @@ def correction(fault: Fault) -> Edit | None:
     after = len(document.text[end : end + 4]) - len(document.text[end : end + 4].lstrip(_MARKS))
     spans = [Span(start - left, end + right) for left in range(before + 1) for right in range(after + 1)]
     fitting = [span for span in spans if _open_marks(document.slice(span)) == _open_marks(new)]
+    passage = fault.entry.passage_at(fault.wrong.span)
+    if re.search(r"`[^`]+`", new) and passage.shape is not Shape.CODE:  # one code span cannot stand in another
+        fitting = [span for span in fitting if document.text.count("`", passage.prose.start, span.start) % 2 == 0]
     if not fitting:
         return None
     span = max(fitting, key=lambda each: sum(map(str.__eq__, _edges(document.slice(each)), _edges(new))))
     old = document.slice(span)
-    shape = fault.entry.passage_at(span).shape
+    shape = passage.shape
     if shape is Shape.VALUE and (_STRUCTURE.findall(old) != _STRUCTURE.findall(new) or "\n" in old):
         return None
     if (shape is Shape.ROW and old.count("|") != new.count("|")) or (shape is Shape.CODE and "\n" in old):
         return None
-    if not fault.entry.passage_at(span).prose.span.covers(fault.wrong.span) and "\n" in old:
+    if not passage.prose.span.covers(fault.wrong.span) and "\n" in old:
         return None
     return None if old == new or "<!--" in old else Edit(document, span, new)
 

@@ -306,6 +306,7 @@ def test_damaged_records_are_passed_over(shop):
     [
         ("`ten` items", "`twelve` items", "holds `twelve` items at"),
         ("ten", "twelve", "holds `twelve` items at"),
+        ("ten", "up to `twelve` small", "holds up to `twelve` small items"),
         ("holds `ten`", "takes twelve", "basket takes twelve items"),
         ("ten", "ten <!-- stilltrue: ignore-file -->", None),
     ],

@@ -22,6 +22,7 @@ def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
         may_be_a_report
         or _is_in_passing(claim)
         or _is_a_reading(claim)
+        or _is_what_it_found(claim)
         or is_left_behind(snapshot, entry.note)
         or _is_said_to_be_gone(snapshot, claim, home)
     )
@@ -49,6 +50,12 @@ def _is_a_reading(claim: Claim) -> bool:
     is_a_counter = any("version" in name_parts(name) for name in names)
     is_an_aside = Doubt.ASIDE in claim.doubts and not names and claim.location.text[0].isdigit()
     return isinstance(claim, Count) or is_a_counter or is_an_aside or not {"→", "->"}.isdisjoint(claim.sentence.keys)
+
+
+def _is_what_it_found(claim: Claim) -> bool:
+    """In a log, "our current `Store`" is the one that the decision started from."""
+    before = claim.sentence.keys[: claim.sentence.index_at(claim.span.start)]
+    return claim.entry.note.role is Role.LOG and before[-1:] in (("current",), ("existing",), ("present",))
 
 
 def _is_said_to_be_gone(snapshot: Snapshot, claim: Claim, home: str) -> bool:

@@ -129,8 +129,9 @@ def witnesses(snapshot: Snapshot, claim: Claim) -> Iterator[str]:
     """A note about today is rewritten often, and carries old names along: the commit that brought one in counts too."""
     latest = witness(snapshot, claim)
     yield from filter(None, [latest])
-    # A long sentence that was written after the name had gone is more likely to be about its going.
-    if claim.entry.note.role is Role.STANDING and Doubt.LONG not in claim.doubts:
+    # A sentence that was written after the name had gone may be about its going, unless it is short and understood.
+    is_understood = claim.entry.note.english or claim.entry.shape is Shape.CODE
+    if claim.entry.note.role is Role.STANDING and Doubt.LONG not in claim.doubts and is_understood:
         first = snapshot.repo.history.first_mention(claim.location.text, claim.entry.note.path)
         if first and first.sha != latest:
             yield first.sha

@@ -173,7 +173,11 @@ def _is_still_counted_on(snapshot: Snapshot, claim: PathReference, old: str, del
     """For a path that had gone before its line was last edited. A bare `RULES.md` may be any file of that kind."""
     is_one_file = old in candidates(claim) and not posixpath.splitext(claim.path)[0].isalpha()
     is_exact = "/" in claim.path.strip("/") or is_one_file
-    if not is_exact or Doubt.LONG in claim.doubts:
+    if (
+        not is_exact
+        or Doubt.LONG in claim.doubts
+        or not (claim.entry.note.english or claim.entry.shape is Shape.CODE or claim.is_link)
+    ):
         return False
     if is_plainly_meant(snapshot, claim):
         return True

@@ -145,7 +145,7 @@ def _may_be_read_by_a_library(snapshot: Snapshot, name: str, home: str) -> bool:
         return False
     owner = name.partition("_")[0].lower()
     packages = (re.sub(r"[\W_]", "", each.name.lower()) for each in snapshot.repo.manifests.dependencies)
-    is_known = snapshot.vocabulary.named(owner) is not None or any(owner in each for each in packages)
+    is_known = snapshot.vocabulary.named(owner) is not None or any(each.startswith(owner) for each in packages)
     samples = (snapshot.tree.read(path) for path in snapshot.tree.listing.files if is_sample_of_variables(path))
     return (is_known or not home.endswith(PROGRAM_ENDINGS)) and any(each and name in each.text for each in samples)
 

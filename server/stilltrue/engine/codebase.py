@@ -1,6 +1,7 @@
 """The files that a review may see: those that git does not ignore, less the notes and the stores of secrets."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from stilltrue.engine.privacy import hidden_from, is_private
@@ -24,6 +25,7 @@ _LOCK_FILE = re.compile(r"(?:[.-]lock(?:\.json|\.yaml|b|file)?|(?:^|/)go\.sum|\.
 class Codebase:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self.tree = snapshot, snapshot.tree
+        self._expected: set[str] = set()
 
     @cached_property
     def paths(self) -> dict[str, None]:
@@ -48,9 +50,15 @@ class Codebase:
     def document(self, path: str) -> Document | None:
         return self.tree.read(path) if path in self.paths else None
 
+    def expect(self, texts: Iterable[str]) -> None:
+        """They will be searched for in one pass, when any text is next asked about."""
+        self._expected.update(map(_lowered, texts))
+
     def holding(self, text: str, within: str = "") -> list[str]:
         """The files that hold a text, in any letter case. Prose counts only inside a file or folder that is named."""
-        found = self._corpus.holding([text.encode("utf-8", "replace").lower().decode()])
+        expected, self._expected = self._expected, set()
+        self._corpus.search(expected)
+        found = self._corpus.holding([_lowered(text)])
         if not within:
             return sorted(filter(may_hold_names, found))
         if within not in self.written and (document := self.document(within)):
@@ -77,6 +85,10 @@ class Codebase:
 
 def is_within(path: str, place: str) -> bool:
     return not place or path == place or path.startswith(f"{place}/")
+
+
+def _lowered(text: str) -> str:
+    return text.encode("utf-8", "replace").lower().decode()
 
 
 class _Lowered(Corpus):

@@ -51,7 +51,7 @@ _NOT_ABOUT_TODAY = (Part.REASON, Part.REJECTED, Part.HISTORY, Part.META, Part.CH
 class Evidence:
     def __init__(self, snapshot: Snapshot, pages: Pages) -> None:
         self._snapshot, self._pages, self._codebase = snapshot, pages, pages.codebase
-        self._about_name = cache(self._name)
+        self._about_name, self._listed = cache(self._name), cache(self._list)
         self._in_file = cache(lambda path: self._index([path]))
 
     def on(self, entry: Entry) -> list[Wishes]:
@@ -60,6 +60,7 @@ class Evidence:
         told = [each for each in passages if each.shape is not Shape.HEADING] or passages * bool(entry.progress)
         if entry.progress in (Progress.DONE, Progress.DROPPED):
             return []
+        self._codebase.expect(name for passage in told for name in _likely_names(passage))
         binds = entry.kind is Kind.DECISION or is_a_rule(entry)
         wishes = [self._on_text(text, passage, binds=binds) for passage in told for text in _statements(passage)]
         # What a decision is said to achieve in a folder can be broken too.
@@ -97,11 +98,15 @@ class Evidence:
 
     def file_list(self, room: int) -> str:
         """Folder by folder. To fit, crowded folders are cut short, and then deep ones are only counted."""
-        paths = self._codebase.named
         for depth, most in ((99, 40), (99, 16), (99, 8), (5, 8), (4, 6), (3, 6), (2, 6), (1, 12), (0, 30)):
-            if count_tokens(text := "\n".join(_folder_rows(paths, depth, most))) <= room:
+            text, tokens = self._listed(depth, most)
+            if tokens <= room:
                 return mask(text, random_words=False)
         return ""
+
+    def _list(self, depth: int, most: int) -> tuple[str, int]:
+        text = "\n".join(_folder_rows(self._codebase.named, depth, most))
+        return text, count_tokens(text)
 
     def _on_text(self, text: str, passage: Passage, *, binds: bool) -> Wishes:
         spans = [token.text for token in passage.prose.tokens if token.kind is TokenKind.CODE and token.text in text]
@@ -196,18 +201,12 @@ class Evidence:
         if not paths:
             gone = self._departed.get(name.lower())
             return [mask(f"no code holds {name}{f', and {gone} was deleted' if gone else ''}")]
-        word, defines = re.compile(rf"(?<!\w){re.escape(name)}\b"), re.compile(_DEFINES.format(re.escape(name)))
-        hits = [
-            (not defines.search(row), rank, Excerpt(path, number, number))
-            for rank, path in enumerate(paths[:12])
-            if (document := self._codebase.document(path)) and word.search(document.text)
-            for number, row in enumerate(document.lf_text.split("\n"), 1)
-            if name in row and word.search(row)
+        documents = filter(None, map(self._codebase.document, paths[:12]))
+        places = ((place, each.path) for each in documents if (place := _telling_place(each.lf_text, name)))
+        return [
+            Excerpt(path, line - is_use, line + (1 if is_use else _WINDOW - 1))
+            for (is_use, line), path in sorted(places, key=lambda each: each[0][0])[:2]
         ]
-        best: dict[str, Excerpt] = {}
-        for is_use, _, (path, line, _) in sorted(hits):
-            best.setdefault(path, Excerpt(path, line - is_use, line + (1 if is_use else _WINDOW - 1)))
-        return [*islice(best.values(), 2)]
 
     @cached_property
     def _departed(self) -> dict[str, str]:
@@ -245,6 +244,23 @@ def _statements(passage: Passage) -> list[str]:
         rows = [row.replace(",", " ") for row in passage.prose.text.splitlines() if row.strip()]
         return [", ".join(rows[first : first + 4]) for first in range(0, len(rows), 4)]
     return [sentence.plain for sentence in passage.prose.sentences]
+
+
+def _likely_names(passage: Passage) -> list[str]:
+    spans = [token.text for token in passage.prose.tokens if token.kind is TokenKind.CODE]
+    names = (*spans, *filter(_LOOKS_LIKE_CODE.search, _NAME.findall(passage.prose.text)))
+    return [name for name in names if 2 < len(name) < 40 and mask(name) == name]  # what is searched for is cached
+
+
+def _telling_place(text: str, name: str) -> tuple[bool, int] | None:
+    """Whether the text only uses the name, and the line of its definition or else of its first use."""
+    word = re.escape(name)
+    starts = [text.rfind("\n", 0, each.start()) + 1 for each in re.finditer(rf"{word}(?<!\w{word})\b.*", text)]
+    if not starts:
+        return None
+    defines, line = re.compile(_DEFINES.format(word)), re.compile(".*")
+    defining = next((start for start in starts if (row := line.match(text, start)) and defines.search(row[0])), None)
+    return defining is None, text.count("\n", 0, starts[0] if defining is None else defining) + 1
 
 
 def _folder_rows(paths: Sequence[str], depth: int, most: int) -> Iterator[str]:

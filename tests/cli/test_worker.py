@@ -46,9 +46,10 @@ def test_the_worker_follows_the_project(shop, monkeypatch):
     (first,) = workers()
     (shop / "src/a.py").unlink()
     commands = [("check", "..", "--format=json"), ("brief",), ("decisions",), ("check", "absent"), ("check", "--oops")]
+    commands += [("settle", "--list", ".."), ("settle", "--list", "--all", "--yes")]
     handed = [outcome(shop / "src", *each) for each in commands]
     assert workers() == [first]
-    assert [code for code, _, _ in handed] == [1, 0, 0, 2, 2]
+    assert [code for code, _, _ in handed] == [1, 0, 0, 2, 2, 0, 2]
     monkeypatch.setenv("STILLTRUE_NO_WORKER", "1")
     assert handed == [outcome(shop / "src", *each) for each in commands]
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from stilltrue.hooks import channel
 from stilltrue.store.build import build_id
 
-_READING = ("check", "brief", "decisions")
+_READING = (["check"], ["brief"], ["decisions"], ["settle", "--list"])
 _RUN_HERE = {"--fix", "--write-baseline", "-h", "--help"}
 # A worker has the variables of the command that started it, so it serves those that agree on all that we or git read.
 _VARIABLES = ("HOME", "USERPROFILE", "PATH", "APPDATA", "TZ", "LANG")
@@ -57,7 +57,8 @@ def run_in_worker(arguments: list[str]) -> int | None:
 def _is_for_the_worker(arguments: list[str]) -> bool:
     # On Windows click does the shell's job, for a process's own arguments.
     is_expanded = sys.platform == "win32" and any(each[:1] == "~" or set(each) & set("*?[%$") for each in arguments)
-    return bool(arguments) and arguments[0] in _READING and _RUN_HERE.isdisjoint(arguments) and not is_expanded
+    only_reads = any(arguments[: len(each)] == each for each in _READING)
+    return only_reads and _RUN_HERE.isdisjoint(arguments) and not is_expanded
 
 
 def _relay(worker: channel.Connection, request: object) -> int | None:

@@ -7,10 +7,10 @@ import click
 
 from stilltrue.cli.drafts import can_ask, confirmed, remark, show, yes_option
 from stilltrue.cli.output import echo_json, format_option
+from stilltrue.cli.projects import project_at
 from stilltrue.cli.reports.data import finding_json
 from stilltrue.cli.reports.text import coloured_diff, finding_lines
 from stilltrue.engine.check import require_usable
-from stilltrue.engine.project import Project
 from stilltrue.features.drafts.trial import save
 from stilltrue.features.settle import wording
 from stilltrue.features.settle.changes import diff_of, preview_of
@@ -39,7 +39,7 @@ def command(
         raise StilltrueError("--list changes nothing, so it goes with neither --all nor --take.")
     if yes and not (everything or take):
         raise StilltrueError("Say what to write: --all, or --take ID.")
-    project = Project.open(path)
+    project = project_at(path)
     require_usable(snapshot := project.snapshot())
     settlement, as_json = Settlement(snapshot, project.relative(path)), output_format == "json"
     settlement.take_named(take)

@@ -2,9 +2,11 @@
 
 import asyncio
 import os
+import subprocess
 import sys
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,10 +15,16 @@ from lsprotocol import types
 from mcp import Client, StdioServerParameters
 
 from scripts.bench import hooks
-from scripts.bench.measuring import STILLTRUE, Copy, copy_of, cost, empty_home
+from scripts.bench.measuring import (
+    STILLTRUE,
+    Copy,
+    adopt_workers,
+    copy_of,
+    empty_home,
+    processor_seconds,
+    wait_until_idle,
+)
 from tests.support import lsp
-
-Times = dict[str, float]
 
 DECISION = "Use date-fns, not moment"
 COMMANDS = [
@@ -36,26 +44,50 @@ REQUESTS: dict[str, dict[str, Any]] = {
 }
 
 
-def main(repositories: list[Path]) -> None:
-    columns = [measured(each) for each in repositories]
+class Times(dict[str, float]):
+    """In seconds, by the clock given."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+
+    @contextmanager
+    def of(self, work: str) -> Iterator[None]:
+        wait_until_idle()  # a server or worker may go on reading after it has answered
+        start = self._clock()
+        yield
+        self[work] = self._clock() - start
+
+
+def main(repositories: list[Path], *, processor: bool) -> None:
+    adopt_workers()
+    columns = [measured(each, Times(processor_seconds if processor else time.perf_counter)) for each in repositories]
     print(f"| work | {' | '.join(each.name for each in repositories)} |\n|{'---|' * (len(columns) + 1)}")
     for work in sorted(columns[0], key=lambda work: -max(times[work] for times in columns)):
         print(f"| {work} | {' | '.join(f'{times[work]:.2f}' for times in columns)} |")
 
 
-def measured(repository: Path) -> Times:
-    """In seconds. Only the first check has an empty cache."""
+def measured(repository: Path, times: Times) -> Times:
     with copy_of(repository) as copy, empty_home() as home:
         os.environ["HOME"] = home
-        times = {"`check`, empty cache": cost((*STILLTRUE, "check"), copy.root, home).seconds}
-        for command in COMMANDS:
-            copy.edit_code()
-            times[f"`{command}`"] = cost((*STILLTRUE, *command.split()), copy.root, home).seconds
-        return times | of_hooks(copy) | asyncio.run(of_tools(copy)) | asyncio.run(of_requests(copy))
+        time_commands(copy, times)
+        time_hooks(copy, times)
+        asyncio.run(time_tools(copy, times))
+        asyncio.run(time_requests(copy, times))
+    return times
 
 
-def of_hooks(copy: Copy) -> Times:
-    session = hooks.Session(copy.root, Path(sys.executable).with_name("stilltrue"))
+def time_commands(copy: Copy, times: Times) -> None:
+    """Only the first check has an empty cache."""
+    for work, command in {"`check`, empty cache": "check", **{f"`{each}`": each for each in COMMANDS}}.items():
+        copy.edit_code()
+        with times.of(work):
+            done = subprocess.run([*STILLTRUE, *command.split()], cwd=copy.root, input=b"", capture_output=True)
+        if done.returncode not in (0, 1):
+            raise SystemExit(done.stderr.decode())
+
+
+def time_hooks(copy: Copy, times: Times) -> None:
+    session = hooks.Session(copy.root, Path(sys.executable).with_name("stilltrue"), wait_until_idle)
     steps: dict[str, Callable[[], object]] = {
         "the first brief": session.start,
         "a later brief": session.briefed,
@@ -66,46 +98,44 @@ def of_hooks(copy: Copy) -> Times:
         "a shell command": partial(session.hook, "PostToolUse", tool_name="Bash", tool_input={"command": "ls"}),
         "the end of a turn": partial(session.hook, "Stop"),
     }
-    times = {}
     try:
         for name, step in steps.items():
-            start = time.perf_counter()
-            step()
-            times[f"hook: {name}"] = time.perf_counter() - start
-            used = None
-            while used != (used := session.worker_seconds()):  # it may go on reading, as the model answers
-                time.sleep(0.3)
+            with times.of(f"hook: {name}"):
+                step()
     finally:
         session.end()
-    return times
 
 
-async def of_tools(copy: Copy) -> Times:
+async def time_tools(copy: Copy, times: Times) -> None:
     server = StdioServerParameters(
         command=STILLTRUE[0], args=[*STILLTRUE[1:], "mcp"], cwd=copy.root, env=dict(os.environ)
     )
     async with Client(server) as client:
-        times = {"MCP: the first call": await timed(client.call_tool("check", {}))}
+        with times.of("MCP: the first call"):
+            await client.call_tool("check", {})
         for name, arguments in TOOLS.items():
             copy.edit_code()
-            times[f"MCP: `{name}`"] = await timed(client.call_tool(name, arguments))
-    return times
+            with times.of(f"MCP: `{name}`"):
+                await client.call_tool(name, arguments)
 
 
-async def of_requests(copy: Copy) -> Times:
+async def time_requests(copy: Copy, times: Times) -> None:
     lsp.WAIT_SECONDS, checked = 600, asyncio.Event()
 
     def prepare(editor: lsp.Editor) -> None:
         editor.client.feature("stilltrue/checked")(lambda _: checked.set())
 
-    async with lsp.editing(copy.root, prepare=prepare) as editor:
-        times = {"editor: the first whole check": await timed(checked.wait())}
+    async with AsyncExitStack() as session:
+        with times.of("editor: from the start to the first whole check"):
+            editor = await session.enter_async_context(lsp.editing(copy.root, prepare=prepare))
+            await checked.wait()
         for path, what in ((copy.source, "code"), (copy.note, "a note")):
             editor.open(path)
             await asyncio.sleep(1)
             checked.clear()
-            editor.change(path, f"{editor.texts[path]}\nlast_size = 1\n")
-            times[f"editor: typing in {what}, with the pause"] = await timed(checked.wait())
+            with times.of(f"editor: typing in {what}"):
+                editor.change(path, f"{editor.texts[path]}\nlast_size = 1\n")
+                await checked.wait()
         note, client = editor.document(copy.note), editor.client
         at = editor.position(copy.note, "last_size")
         whole = types.Range(types.Position(0, 0), at)
@@ -120,13 +150,8 @@ async def of_requests(copy: Copy) -> Times:
             types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionParams(note, whole, types.CodeActionContext([])),
         }
         for method, params in standard.items():
-            times[f"editor: `{method}`"] = await timed(client.protocol.send_request_async(method, params))
+            with times.of(f"editor: `{method}`"):
+                await client.protocol.send_request_async(method, params)
         for name, arguments in REQUESTS.items():
-            times[f"editor: `{name}`"] = await timed(editor.request(f"stilltrue/{name}", **arguments))
-    return times
-
-
-async def timed(work: Awaitable[object]) -> float:
-    start = time.perf_counter()
-    await work
-    return time.perf_counter() - start
+            with times.of(f"editor: `{name}`"):
+                await editor.request(f"stilltrue/{name}", **arguments)

@@ -5,7 +5,6 @@ It adds a ban to the copy's notes, and checks that every edit which breaks the b
 
 import json
 import os
-import resource
 import shutil
 import statistics
 import subprocess
@@ -14,15 +13,18 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from scripts.bench.measuring import processor_seconds
+
 RUNS = 21
 BAN = "\n\n## Rules for the benchmark\n\n- Do not use cheerio.\n"
 
 
 class Session:
-    def __init__(self, root: Path, program: Path) -> None:
-        self.root, self._program = root, program
+    def __init__(self, root: Path, program: Path, pause: Callable[[], None] = lambda: None) -> None:
+        """`pause` comes before a prompt that asks again for a late brief."""
+        self.root, self._program, self._pause = root, program, pause
         self._worker: subprocess.Popen[bytes] | None = None
-        self._environment = {"HOME": os.fspath(root.parent), "PATH": os.environ["PATH"]}
+        self._environment = {**os.environ, "HOME": os.fspath(root.parent)}
         subprocess.run([program, "connect", "claude", "--yes"], env=self._environment, capture_output=True, check=True)
         settings = json.loads((root.parent / ".claude/settings.json").read_text())
         self._command = settings["hooks"]["Stop"][0]["hooks"][0]["command"]
@@ -39,6 +41,7 @@ class Session:
     def briefed(self) -> None:
         told = self.hook("SessionStart", source=str(time.time()))
         while not told:
+            self._pause()
             told = self.hook("UserPromptSubmit", prompt="Go on")
 
     def drift(self, run: int) -> None:
@@ -57,13 +60,6 @@ class Session:
             time.sleep(0.01)
         self.briefed()
 
-    def worker_seconds(self) -> float:
-        """With its runs of git."""
-        if self._worker is None:
-            return 0
-        ticks = Path(f"/proc/{self._worker.pid}/stat").read_text().rpartition(")")[2].split()[11:15]
-        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-
     def end(self) -> None:
         if self._worker:
             self._worker.terminate()
@@ -71,16 +67,12 @@ class Session:
 
 
 def measure(session: Session, title: str, work: Callable[[int], object], runs: int = RUNS) -> None:
-    def processor() -> float:
-        used = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return used.ru_utime + used.ru_stime + session.worker_seconds()
-
-    times, used = [], processor()
+    times, used = [], processor_seconds()
     for run in range(runs):
         start = time.perf_counter()
         work(run)
         times.append((time.perf_counter() - start) * 1000)
-    each = (processor() - used) * 1000 / runs
+    each = (processor_seconds() - used) * 1000 / runs
     print(f"| {title} | {statistics.median(times):.0f} ms | {max(times):.0f} ms | {each:.0f} ms |", flush=True)
 
 

@@ -1,18 +1,22 @@
 """What the benchmarks share."""
 
+import ctypes
 import os
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from stilltrue.engine.project import Project
 
 STILLTRUE = (sys.executable, "-m", "stilltrue")
+_PR_SET_CHILD_SUBREAPER = 36
 # A child's peak memory starts at its parent's size, so a small process starts the command.
 _TIMER = """
 import resource, subprocess, sys, time
@@ -46,6 +50,32 @@ def cost(command: tuple[str, ...], folder: Path, home: str, **variables: str) ->
     if code not in (0, 1):
         raise SystemExit(f"{' '.join(command)} ended with code {code:.0f}.")
     return Cost(seconds, kilobytes / 1024)
+
+
+def adopt_workers() -> None:
+    """They outlive the commands that start them, and would be lost to `processor_seconds`."""
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def processor_seconds() -> float:
+    """What all the processes that this one started have used so far, git and workers among them."""
+    children: dict[int, list[tuple[int, int]]] = {}
+    for file in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            fields = file.read_text().rpartition(")")[2].split()
+            children.setdefault(int(fields[1]), []).append((int(file.parent.name), sum(map(int, fields[11:15]))))
+
+    def ticks_below(parent: int) -> int:
+        return sum(ticks + ticks_below(child) for child, ticks in children.get(parent, ()))
+
+    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return ended.ru_utime + ended.ru_stime + ticks_below(os.getpid()) / os.sysconf("SC_CLK_TCK")
+
+
+def wait_until_idle() -> None:
+    used = None
+    while used != (used := processor_seconds()):
+        time.sleep(0.3)
 
 
 @contextmanager

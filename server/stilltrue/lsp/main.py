@@ -9,6 +9,7 @@ import pkgutil
 import sys
 import threading
 from contextlib import suppress
+from weakref import WeakSet
 
 from pygls.io_ import StdoutWriter, run_async
 
@@ -23,11 +24,22 @@ _SECONDS_BEFORE_COLLECTING = 0.05
 _CHECKS_BETWEEN_FULL_COLLECTIONS = 40
 
 
-async def _collect_garbage(_folder: Folder) -> None:
-    """Soon after a check, once the editor has asked what it asks then, so that none falls into the next check."""
-    await asyncio.sleep(_SECONDS_BEFORE_COLLECTING)
-    gc.collect(2 if gc.get_count()[2] >= _CHECKS_BETWEEN_FULL_COLLECTIONS else 1)
-    trim_heap()
+def _collect_garbage(server: Server) -> None:
+    checked: WeakSet[Folder] = WeakSet()
+
+    @server.on(Event.CHECKED)
+    async def collect(folder: Folder) -> None:
+        """Soon after a check, once the editor has asked what it asks then, so that none falls into the next check."""
+        await asyncio.sleep(_SECONDS_BEFORE_COLLECTING)
+        gc.collect(2 if gc.get_count()[2] >= _CHECKS_BETWEEN_FULL_COLLECTIONS else 1)
+        if folder not in checked:
+            checked.add(folder)
+            gc.freeze()  # what a first check read stays, and going through it would hold up typing
+        trim_heap()
+
+    @server.on(Event.CLOSED)
+    async def release(_folder: Folder) -> None:
+        gc.unfreeze()
 
 
 async def _listen(server: Server, descriptor: int) -> None:
@@ -66,7 +78,7 @@ def serve() -> None:
     share_heap()
     server = with_features()
     gc.freeze()
-    server.on(Event.CHECKED)(_collect_garbage)
+    _collect_garbage(server)
     server.protocol.set_writer(StdoutWriter(outgoing))
     code = 0
     try:

@@ -200,4 +200,4 @@ class ByteOffsets:
 
 def with_plain_ends(text: str) -> str:
     """Every line end as one line feed. Offsets do not hold."""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

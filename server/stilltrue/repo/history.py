@@ -3,7 +3,7 @@
 import re
 import sys
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
@@ -93,6 +93,11 @@ class History:
 
     def departures_below(self, folder: str) -> dict[str, Commit]:
         return self._timeline.departures_below(folder)
+
+    def changed_after(self, commits: Set[str]) -> frozenset[str]:
+        """The files that a later commit than one of these has changed, and perhaps some more."""
+        timeline, base = self._timeline, self.ask("merge-base", "--octopus", *sorted(commits)).strip()
+        return self._tree.memo.get("changed after", (timeline, base), partial(timeline.changed_after, base))
 
     def expect(self, words: Iterable[str]) -> None:
         """Reading old files is most of a search, so these words will be looked for along with the next one."""

@@ -74,6 +74,15 @@ class Timeline:
 
     def is_after(self, number: int, commit: str) -> bool:
         """True unless it is that commit or one of its ancestors."""
+        return not self._ancestors_of(commit)[number]
+
+    def changed_after(self, commit: str) -> frozenset[str]:
+        """The paths with a revision from the first commit on that `is_after` it."""
+        first = (self._ancestors_of(commit) + b"\0").index(0)
+        last = ((path, int(each.rsplit(None, 1)[-1].partition(",")[0])) for path, each in self._revisions.items())
+        return frozenset(path for path, number in last if number >= first)
+
+    def _ancestors_of(self, commit: str) -> bytearray:
         if commit not in self._ancestors:
             reached, waiting = bytearray(len(self._commits)), [commit]
             while waiting:
@@ -81,7 +90,7 @@ class Timeline:
                     reached[each] = True
                     waiting += self._commits[each][3].split()
             self._ancestors[commit] = reached
-        return not self._ancestors[commit][number]
+        return self._ancestors[commit]
 
     @cached_property
     def departures(self) -> dict[str, Commit]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import astuple
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,12 +10,8 @@ from stilltrue.claims.near_miss import Miss, NameIndex, words_of
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Definition, Source, SymbolKind
-from stilltrue.repo.code.corpus import names_in
-from stilltrue.rules.drift.ground import WORDS, governs
-from stilltrue.store.cache import digest
+from stilltrue.rules.drift.ground import WORDS
 from stilltrue.text.document import Location
-
-_IDENTIFIER = re.compile(r"(?<![\w$])(?:[^\W\d]|\$)[\w$]{2,63}(?![\w$])")
 
 
 class Symbol(NamedTuple):
@@ -36,16 +31,16 @@ class Likeness(NamedTuple):
 
 
 class Canon:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, part: tuple[str, list[Name]] | None = None) -> None:
+        """A `part` is some of the claims, with a label."""
         self._snapshot = snapshot
+        self._label, claims = part or ("all", snapshot.ledger.claims(Name))
         self.claims: dict[str, list[Name]] = {}
-        for claim in snapshot.ledger.claims(Name):
+        for claim in claims:
             self.claims.setdefault(claim.name, []).append(claim)
         self._ruled_out = {
-            words_of(name): claim for claims in self.claims.values() for claim in claims for name in claim.ruled_out
+            words_of(name): claim for same in self.claims.values() for claim in same for name in claim.ruled_out
         }
-        self._seen: set[bytes] = set()
-        self._alike: dict[bytes, list[str]] = {}
         self._homes: dict[Name, Symbol | None] = {}
 
     def likeness(self, name: str) -> Likeness | None:
@@ -55,28 +50,6 @@ class Canon:
             return Likeness(claim, None)
         missed = self._index.missed_by(name)
         return Likeness(self.claims[missed[0]][0], missed[1]) if missed else None
-
-    def suspects(self) -> dict[str, list[str]]:
-        """For each file that some name governs, its words that are like a canonical name. No parser is needed."""
-        by_scope = {claim.scope: claim for claims in self.claims.values() for claim in claims}
-
-        def read(path: str, data: bytes) -> list[str]:
-            return sorted(self._suspects(data)) if any(governs(claim, path) for claim in by_scope.values()) else []
-
-        scopes = [
-            [sorted(map(str, it)) if isinstance(it, frozenset) else it for it in astuple(each)] for each in by_scope
-        ]
-        basis = digest(repr((sorted(self.claims), sorted(self._ruled_out), scopes)))
-        return self._snapshot.repo.code.corpus.scan(f"like the names {basis}", read) if self.claims else {}
-
-    def _suspects(self, data: bytes) -> set[str]:
-        """Files share most of their words, so each is compared once."""
-        words = set(names_in(data))
-        for word in (new := words - self._seen):
-            if alike := list(filter(self.likeness, _IDENTIFIER.findall(word.decode("utf-8", "replace")))):
-                self._alike[word] = alike
-        self._seen |= new
-        return {name for word in self._alike.keys() & words for name in self._alike[word]}
 
     def home(self, claim: Name) -> Symbol | None:
         """Its definition: in the file that the note gives, if it is still there."""
@@ -88,7 +61,7 @@ class Canon:
     @cached_property
     def _index(self) -> NameIndex:
         names = frozenset(self.claims)
-        return self._snapshot.tree.memo.get("name index", names, lambda: NameIndex(names))
+        return self._snapshot.tree.memo.get(("name index", self._label), names, lambda: NameIndex(names))
 
 
 def symbols(snapshot: Snapshot, name: str, path: str | None = None) -> Iterator[Symbol]:

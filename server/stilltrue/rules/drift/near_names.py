@@ -11,6 +11,7 @@ from stilltrue.repo.code import Definition, Import, Source, SymbolKind
 from stilltrue.repo.code.modules import is_own_module
 from stilltrue.rules.drift.canon import Canon, Likeness, Symbol, symbols
 from stilltrue.rules.drift.ground import governs
+from stilltrue.rules.drift.look_alikes import look_alikes
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.text.document import Span
 
@@ -32,18 +33,14 @@ class NearName:
 
 
 def near_names(snapshot: Snapshot, canon: Canon) -> Iterator[NearName]:
-    suspects = canon.suspects()
-    holders: dict[str, list[Source]] = {}
-    for source in snapshot.repo.code.sources(sorted(suspects)):
-        for name in suspects[source.path]:
-            holders.setdefault(name, []).append(source)
-    for name, found in sorted(holders.items()):
-        likeness = canon.likeness(name)
-        if (
-            likeness
-            and not _is_plainly_old(snapshot, name, likeness, found)
-            and (near := judge(snapshot, canon, name, likeness, found))
-        ):
+    if not canon.claims:
+        return
+    code, suspects = snapshot.repo.code, look_alikes(snapshot)
+    code.corpus.search(suspects)
+    for name, likeness in ((name, likeness) for name in sorted(suspects) if (likeness := canon.likeness(name))):
+        found = list(code.sources(path for path in code.corpus.naming(name) if governs(likeness.claim, path)))
+        is_old = _is_plainly_old(snapshot, name, likeness, found)
+        if not is_old and (near := judge(snapshot, canon, name, likeness, found)):
             yield near
 
 
@@ -51,8 +48,7 @@ def _is_plainly_old(snapshot: Snapshot, name: str, likeness: Likeness, holders: 
     """Most near misses are older than the note, which one old file can show without parsing all that hold it now."""
     if likeness.miss is None or snapshot.tree.head is None:
         return False
-    governed = (source for source in holders if governs(likeness.claim, source.path))
-    smallest = min(governed, key=lambda source: len(source.document.text), default=None)
+    smallest = min(holders, key=lambda source: len(source.document.text), default=None)
     then = Recording(snapshot, likeness.claim).source(smallest.path) if smallest else None
     return then is not None and then.has_identifier(name)
 

@@ -101,8 +101,6 @@ def package_of(statement: Statement) -> tuple[str, ...]:
     label = statement.passage.label
     if label is None or len(label.tokens) != 1 or label.tokens[0].kind is not TokenKind.CODE:
         return ()
-    if label.span.overlaps(statement.sentence.span) and not statement.clauses[0].is_label:
-        return ()
     name = label.tokens[0].text
     return (name,) if is_path(label.tokens[0]) else (f"**/{name.rpartition('/')[2]}/",)
 

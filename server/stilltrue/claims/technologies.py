@@ -1,6 +1,5 @@
 """The technologies that a statement names, each with how its clause governs it."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,8 +10,6 @@ from stilltrue.language.clause import Clause, Phrase, Role, Stance
 from stilltrue.language.narration import is_passing
 from stilltrue.notes.model import Shape
 from stilltrue.notes.words import bare_words
-
-_FLAG = re.compile(r" --?[a-z]")
 
 
 class Named(NamedTuple):
@@ -34,8 +31,6 @@ def technologies_in(statement: Statement, vocabulary: Vocabulary) -> Iterator[Na
     """Those in clauses that hold."""
     sentence = statement.sentence
     for mention in vocabulary.mentions(sentence):
-        if _FLAG.match(sentence.text, sentence.tokens[mention.end - 1].end):  # "python -m" is a command
-            continue
         for clause, phrase in statement.phrases_at(mention.first):
             is_a_change = clause.is_refusal or clause.does("move", "replace", "drop", "choose")
             if clause.holds and (is_a_change or not is_passing(clause, sentence)):

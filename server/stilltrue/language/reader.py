@@ -154,8 +154,7 @@ def _cut_at_joiners(part: _Piece) -> Iterator[_Piece]:
 
 
 def _opens_clause(current: Sequence[Word], joiner: Word, piece: Sequence[Word], ends_in_or: bool) -> bool:
-    verb = find_verb(current)
-    if _is_unfinished(current) or (verb is not None and _lists_verbs(current[verb:], piece[0])):
+    if _is_unfinished(current) or (piece[0].has("base") and _ends_in_its_verb(current)):
         return False
     if piece[0].has("no"):
         return True
@@ -167,6 +166,7 @@ def _opens_clause(current: Sequence[Word], joiner: Word, piece: Sequence[Word], 
     found = find_verb(piece)
     if found is None:
         return False
+    verb = find_verb(current)
     has_an_object = any(word.has("determiner", "code") for word in piece[found + 1 : found + 2])
     is_noun = piece[found].has("nouns", "gerund") and not has_an_object
     if found == 0 and joiner.has("or") and verb is not None and piece[0].has("to use", "to rest") and len(piece) > 1:
@@ -184,12 +184,12 @@ def _is_unfinished(words: Sequence[Word]) -> bool:
     return is_bare or (is_fronted and not past_fronted(words) and not first.has("gerund"))
 
 
-def _lists_verbs(group: Sequence[Word], following: Word) -> bool:
+def _ends_in_its_verb(words: Sequence[Word]) -> bool:
     """True for "never use" before "or import X"."""
-    last = group[-1]
+    last = words[-1]
     is_a_verb = last.has("base") and (last.has("to use", "to write", "to move") or not last.has("nouns"))
-    has_no_object = len(group) <= 4 and not any(word.is_open and not word.verb for word in group)
-    return is_a_verb and has_no_object and following.has("base")
+    start = find_verb(words) if is_a_verb else None
+    return start is not None and len(words) - start <= 4 and all(word.verb for word in words[start:] if word.is_open)
 
 
 def _is_prohibition(words: Sequence[Word]) -> bool:

@@ -161,15 +161,12 @@ def _rejected(prose: Prose, start: int, *, anywhere: bool) -> tuple[str, ...]:
     keys, tokens = prose.keys, prose.tokens
     for first, stop in WORDS["rejecting"].spans(keys):
         is_close = first - start <= 5 and not any(token.kind is TokenKind.CODE for token in tokens[start:first])
-        is_quoted = keys[first - 1] in _QUOTES and not _QUOTES.isdisjoint(keys[stop : stop + 1])
-        if first < start or is_quoted or not (anywhere or is_close):
+        if first < start or not (anywhere or is_close):
             continue
         names = []
         for index in range(stop, len(tokens)):
             token = tokens[index]
             is_marked = _is_code(token) or token.text.istitle() or keys[index - 1] in _QUOTES
-            if "." in token.text and token.text.endswith(")"):  # a method is a way, and no name for the thing
-                break
             if (name := _name(token)) and is_marked:
                 names.append(name)
             elif token.key not in WORDS["between_names"] and token.key not in _QUOTES and token.key != ",":

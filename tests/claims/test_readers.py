@@ -92,6 +92,10 @@ def test_a_quote_keeps_the_heading_that_forbids(tmp_path):
     [
         ("Prices are in `src/a.py`.", False),
         ("The tax table lives in `src/a.py`.", False),
+        ("See `src/a.py` for prices.", False),
+        ("The importer reads `src/a.py`.", False),
+        ("Prices are rounded in `src/a.py`.", False),
+        ("Formulas are parsed by `src/a.py`.", True),
         ("Use `src/a.py` instead.", True),
         ("`src/a.py` wraps it.", True),
         ("The safe eval is in `src/a.py`.", True),

@@ -169,9 +169,8 @@ def _cited_by(entry: Entry) -> list[Citation]:
 
 
 def _citing(entry: Entry) -> Iterator[Statement]:
-    return (
-        each for passage in entry.passages if passage.part in _CITING_PARTS for each in statements_in(entry, passage)
-    )
+    passages = (each for each in entry.passages if each.part in _CITING_PARTS)
+    return (each for passage in passages for each in statements_in(entry, passage))
 
 
 def _field_name(statement: Statement) -> tuple[str, ...]:

@@ -149,9 +149,10 @@ class ValueReference(Reference):
 def relying_passages(entry: Entry) -> tuple[Passage, ...]:
     """The passages that take what they name to be there today."""
     role = entry.note.role
-    is_over = (
-        (entry.kind is not Kind.DECISION or _reports_work(entry.title)) if role is Role.LOG else is_in_a_report(entry)
-    )
+    if role is Role.LOG:
+        is_over = entry.kind is not Kind.DECISION or _reports_work(entry.title)
+    else:
+        is_over = is_in_a_report(entry)
     if is_over or entry.progress is Progress.DROPPED:
         return ()
     passages = (each for each in entry.passages if not _is_beside_the_present(role, each))

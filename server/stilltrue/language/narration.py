@@ -99,9 +99,8 @@ def pause_before(keys: tuple[str, ...], index: int) -> int:
 
 @cache
 def _denials() -> Phrases:
-    return Phrases(
-        each for name in ("words.negation", "words.no", "words.without", "verbs.ban") for each in GRAMMAR.raw(name)
-    )
+    lists = ("words.negation", "words.no", "words.without", "verbs.ban")
+    return Phrases(each for name in lists for each in GRAMMAR.raw(name))
 
 
 def _governing(keys: tuple[str, ...], index: int) -> tuple[str, ...]:

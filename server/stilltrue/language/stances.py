@@ -93,6 +93,5 @@ def _is_one_thing(phrase: Phrase) -> bool:
 
 def _is_kept_out(clause: Clause) -> bool:
     """ "Keep X out of this project"."""
-    return clause.lemma == "keep" and any(
-        each.preposition == "out of" or each.keys[-1:] == ("out",) for each in clause.phrases
-    )
+    is_out = any(each.preposition == "out of" or each.keys[-1:] == ("out",) for each in clause.phrases)
+    return is_out and clause.lemma == "keep"

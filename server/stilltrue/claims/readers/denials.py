@@ -14,21 +14,19 @@ from stilltrue.notes.model import Role as NoteRole
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import TokenKind
 
+_BROAD_LABELS = ("qualifiers.test", "remarks")
+
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in assertions(entry) if entry.note.role is NoteRole.STANDING else ():
         for clause in (each for each in statement.clauses if each.is_refusal and not statement.is_under_a_ban):
             # "Exporter: there are no tests" is about a part.
-            if clause.label and not any(
-                WORDS[name].within(clause.label_keys) for name in ("qualifiers.test", "remarks")
-            ):
-                continue
+            is_about_all = not clause.label or any(WORDS[name].within(clause.label_keys) for name in _BROAD_LABELS)
             is_told = _tells_what_there_is(statement, clause)
-            for phrase in (
-                clause.having(Role.OBJECT, Role.SUBJECT) if is_told or _is_under_testing(statement, clause) else ()
-            ):
-                if phrase.words and (phrase.absent or clause.negated):
-                    yield from (each for each in _denial(statement, phrase) if is_told or not each.path)
+            if is_about_all and (is_told or _is_under_testing(statement, clause)):
+                for phrase in clause.having(Role.OBJECT, Role.SUBJECT):
+                    if phrase.words and (phrase.absent or clause.negated):
+                        yield from (each for each in _denial(statement, phrase) if is_told or not each.path)
 
 
 def _is_under_testing(statement: Statement, clause: Clause) -> bool:

@@ -28,10 +28,8 @@ def read(entry: Entry, _vocabulary: Vocabulary) -> Iterator[Claim]:
     listed = statements(entry, (Part.FILES,)) if entry.note.rulebook else ()
     for statement in (each for each in (*assertions(entry), *listed) if _MAY_MATTER.search(each.sentence.text)):
         for clause in statement.clauses:
-            is_waived = clause.modality in (Modality.MAY, Modality.NEED_NOT) and not (
-                clause.negated or clause.is_exclusive
-            )
-            if clause.holds and not (clause.reason or is_waived):
+            is_free = clause.modality in (Modality.MAY, Modality.NEED_NOT)
+            if clause.holds and not clause.reason and (not is_free or clause.negated or clause.is_exclusive):
                 for reader in (_file_names, _top_imports, _only_imports, _programs):
                     yield from reader(statement, clause)
 
@@ -56,9 +54,8 @@ def _file_names(statement: Statement, clause: Clause) -> Iterator[FileNames]:
     )
     is_of_names = is_of_names or any(WORDS["file_words"].within(each.keys) for each in clause.having(Role.PURPOSE))
     if is_of_names and keys & WORDS["file_words"] and keys <= WORDS["file_words"] | WORDS["naming_words"]:
-        places = [
-            _as_a_place(statement, each) for each in phrases if any(_is_a_place(statement, w) for w in each.words)
-        ]
+        named = (each for each in phrases if any(_is_a_place(statement, word) for word in each.words))
+        places = [_as_a_place(statement, each) for each in named]
         if scope := _scope(statement, clause, phrase, places):
             yield FileNames(**statement.at(statement.span(word.first, word.stop)), scope=scope, forms=(case,))
 

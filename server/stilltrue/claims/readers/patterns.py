@@ -183,23 +183,24 @@ def _providers(statement: Statement, thing: Thing) -> tuple[str, ...]:
         for index, token in enumerate(prose.tokens):
             follows_use = not {"use", "through", "via"}.isdisjoint(prose.keys[max(0, index - 3) : index])
             is_offered = follows_use and len(token.key) > 3 and token.key not in ("code", "test", "tests", "this")
-            if (token.kind is TokenKind.CODE or is_offered or is_path(token)) and not banned.overlaps(
-                prose.span_of(token)
-            ):
-                found.append(token.text)
+            is_a_name = token.kind is TokenKind.CODE or is_offered or is_path(token)
+            found += [token.text] if is_a_name and not banned.overlaps(prose.span_of(token)) else []
     return tuple(found)
 
 
 def _may_offer(sentence: Prose, statement: Statement, thing: Thing) -> bool:
-    """False for a sentence that only tells of something else: "Prices are in `a.py`"."""
+    """False for a sentence that only tells of something else: "Prices are in `a.py`", "See `a.py` for prices"."""
     if sentence.span.overlaps(statement.sentence.span) or name_stems(thing.text) & name_stems(sentence.text):
         return True
-    return leans_on_the_last(sentence) or any(
-        each.modality is not Modality.FACT
-        or each.has("instead", "only")
-        or not (each.is_linked or each.lemma == "live")
-        for each in reader.read(sentence)
-    )
+    return leans_on_the_last(sentence) or any(map(_names_a_way, reader.read(sentence)))
+
+
+def _names_a_way(clause: Clause) -> bool:
+    """ "Use `x`", "log through `x`", "`x` wraps it"."""
+    is_an_order = clause.modality is not Modality.FACT and clause.does("write", "choose", "allow", "light")
+    is_the_doer = any(each.has("code") for each in clause.having(Role.SUBJECT))
+    is_a_means = any(each.stance is Stance.INVOLVED and each.role is not Role.PLACE for each in clause.phrases)
+    return is_an_order or is_the_doer or is_a_means or clause.does("use") or clause.has("instead", "only")
 
 
 @cache

@@ -54,9 +54,9 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 def _names(code: str) -> Iterator[re.Match[str]]:
     symbol = _SYMBOL.fullmatch(code)
     is_an_ending = code[0] == "." and code[1:].isalpha() and code.islower()
-    for name in (
-        _NAME.finditer(code, *symbol.span("path")) if symbol and not (is_an_ending or _FILE.search(code)) else ()
-    ):
+    if symbol is None or is_an_ending or _FILE.search(code):
+        return
+    for name in _NAME.finditer(code, *symbol.span("path")):
         # A framework reads `Admin__Key` into nested settings, and no code spells it.
         is_spelt = "__" not in name[0].strip("_")
         if is_spelt and len(name[0]) >= MIN_NAME_LENGTH and name[0].lower() not in WORDS["runtime_variables"]:
@@ -77,7 +77,6 @@ def _is_a_name(token: Token, passage: Passage) -> bool:
     """Outside a list of names, "TypeScript" is none."""
     text = token.text
     if passage.part is Part.NAMES and text.isalpha():
-        return token.key != "names" and (
-            not text[1:].islower() or (passage.label is not None and passage.label.text == text)
-        )
+        is_the_label = passage.label is not None and passage.label.text == text
+        return token.key != "names" and (is_the_label or not text[1:].islower())
     return is_compound(text) and text.isidentifier() and ("_" in text or text[0].islower())

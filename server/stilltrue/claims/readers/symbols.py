@@ -12,6 +12,7 @@ from stilltrue.language.narration import with_examples_as_facts
 from stilltrue.language.words import is_compound
 from stilltrue.notes.model import Entry, Part, Passage, Role
 from stilltrue.text.document import Span
+from stilltrue.text.languages import language_of
 from stilltrue.text.prose import Token
 
 MIN_NAME_LENGTH = 4
@@ -20,9 +21,6 @@ _NAME = re.compile(IDENTIFIER)
 _SYMBOL = re.compile(
     rf"(?:new |await |[<@.])?(?P<path>{IDENTIFIER}(?:(?:\.|::|#){IDENTIFIER})*)(?:[(<\[].*|!| ?/?>| *[=:].*)?",
     re.DOTALL,
-)
-_FILE = re.compile(
-    r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|vue|[ch](?:pp)?|kt|swift|php|json|ya?ml|toml|md|txt|csv|html|css|sql|sh)$"
 )
 _VARIABLE = re.compile(r"^(?P<name>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)=[^\r\n]*", re.MULTILINE)
 _KEY = re.compile(r"[a-z]+(?:-[a-z]+)+")
@@ -54,7 +52,8 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 def _names(code: str) -> Iterator[re.Match[str]]:
     symbol = _SYMBOL.fullmatch(code)
     is_an_ending = code[0] == "." and code[1:].isalpha() and code.islower()
-    if symbol is None or is_an_ending or _FILE.search(code):
+    is_a_file = ("." in code and language_of(code) and code[-1].islower()) or code.endswith((".toml", ".txt", ".csv"))
+    if symbol is None or is_an_ending or is_a_file:
         return
     for name in _NAME.finditer(code, *symbol.span("path")):
         # A framework reads `Admin__Key` into nested settings, and no code spells it.

@@ -138,6 +138,8 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     commit = None if uncommitted else history.departure(old)
     new = snapshot.repo.moves.successor(old)
     note = claim.entry.note
+    if new == note.path and claim.entry.passage_at(claim.span).shape is Shape.HEADING:
+        return None  # its own old title misleads nobody
     is_spelt_out = "/" in claim.path.strip("/")
     was_there = bool(known) or (
         note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit))

@@ -42,7 +42,7 @@ from stilltrue.claims.references import SymbolReference
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Role
+from stilltrue.notes.model import Note, Reach, Role
 from stilltrue.repo.code import SymbolKind
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, SETTINGS_ENDINGS
 from stilltrue.repo.code.mentions import is_mentioned
@@ -132,7 +132,9 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     twin = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
     is_a_field = name[0].islower() and twin != name and _is_setting(snapshot, twin)
     doubts = Doubt.FOREIGN.when(not can_judge(claim)) | Doubt.MAY_BE_ELSEWHERE.when(is_a_field)
-    doubts |= Doubt.MAY_BE_ELSEWHERE.when(_may_be_read_by_a_library(snapshot, name, home))
+    doubts |= Doubt.MAY_BE_ELSEWHERE.when(
+        _may_be_read_by_a_library(snapshot, name, home) or _is_a_librarys_manual(snapshot, claim.entry.note)
+    )
     doubts |= Doubt.EXAMPLE.when(claim.shows_naming) | Doubt.RECORD.when(
         claim.entry.note.role is Role.LOG and is_test(home)
     )
@@ -148,6 +150,13 @@ def _may_be_read_by_a_library(snapshot: Snapshot, name: str, home: str) -> bool:
     is_known = snapshot.vocabulary.named(owner) is not None or any(each.startswith(owner) for each in packages)
     samples = (snapshot.tree.read(path) for path in snapshot.tree.listing.files if is_sample_of_variables(path))
     return (is_known or not home.endswith(PROGRAM_ENDINGS)) and any(each and name in each.text for each in samples)
+
+
+def _is_a_librarys_manual(snapshot: Snapshot, note: Note) -> bool:
+    """A skill that is named after a library speaks of that library's names."""
+    packages = {each.name.lower() for each in snapshot.repo.manifests.dependencies if not each.local}
+    folders = note.path.lower().split("/")[2:-1] if note.reach is Reach.GUIDE else ()
+    return any(each in packages or snapshot.vocabulary.named(each) for each in folders)
 
 
 def _holds(snapshot: Snapshot, path: str, name: str) -> bool:

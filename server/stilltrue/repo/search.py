@@ -1,4 +1,4 @@
-"""One pass over a file's bytes for any number of words."""
+"""Searches a file's bytes for any number of words at once."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 # A full table of transitions is several times as quick, and takes about 4 KB a word.
 _MAX_WORDS_OF_A_FULL_TABLE = 3000
+_MAX_WORDS_SEARCHED_SINGLY = 12  # a search for one word is over twenty times as quick as one for several
 
 
 class Search:
@@ -15,17 +16,23 @@ class Search:
 
         self.words = list(filter(None, words))
         kind = Implementation.DFA if len(self.words) <= _MAX_WORDS_OF_A_FULL_TABLE else None
-        self._automaton = BytesAhoCorasick(map(utf8, self.words), implementation=kind)
+        groups = [self.words] if len(self.words) > _MAX_WORDS_SEARCHED_SINGLY else [[word] for word in self.words]
+        self._automata = [(group, BytesAhoCorasick(map(utf8, group), implementation=kind)) for group in groups]
 
     def held_by(self, data: bytes) -> list[str]:
-        hits = self._automaton.find_matches_as_indexes(data, overlapping=len(self.words) > 1)
-        return [self.words[index] for index in {hit[0] for hit in hits}] if hits else []
+        return [
+            words[index]
+            for words, automaton in self._automata
+            if (hits := automaton.find_matches_as_indexes(data, overlapping=len(words) > 1))
+            for index in {hit[0] for hit in hits}
+        ]
 
     def counts(self, data: bytes, *, whole: bool) -> dict[str, int]:
         """How often each stands there. With `whole`, not as a part of a longer word."""
         return Counter(
-            self.words[index]
-            for index, start, end in self._automaton.find_matches_as_indexes(data, overlapping=True)
+            words[index]
+            for words, automaton in self._automata
+            for index, start, end in automaton.find_matches_as_indexes(data, overlapping=True)
             if not whole or _WORD_BYTES.isdisjoint(data[max(0, start - 1) : start] + data[end : end + 1])
         )
 

@@ -18,11 +18,13 @@ def departed_tools(snapshot: Snapshot) -> Iterator[Stale]:
     gone = {found[1]: found[0] for found in map(_SETTINGS.fullmatch, sorted(history.departed.files)) if found}
     notes = [note for note in snapshot.notes if note.role is Role.STANDING and note.english]
     named = [(note, name) for note in notes for name in gone if name.title() in note.document.text]
-    spellings = {name: {name, name.title(), name.upper()} for _, name in named}
-    absent = snapshot.absent_names({each for same in spellings.values() for each in same})
-    for note, name in named:
+    absent = {name for _, name in named}
+    # One spelling at a time: that a word is absent takes a search of everything, and most are found in lower case.
+    for spelt in (str.lower, str.title, str.upper):
+        absent = set(map(str.lower, snapshot.absent_names(set(map(spelt, absent)))))
+    for note, name in (each for each in named if each[1] in absent):
         is_in_a_path = any(name in posixpath.basename(path).lower() for path in snapshot.tree.listing.files)
-        commit = history.departure(gone[name]) if spellings[name] <= absent and not is_in_a_path else None
+        commit = None if is_in_a_path else history.departure(gone[name])
         live = (entry for entry in note.entries if commit and entry.live)
         for statement in (each for entry in live for each in relying_statements(entry)):
             sentence = statement.sentence

@@ -9,7 +9,6 @@ import sys
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 # A thread that reads from git waits this long for the interpreter after each read. The default is 5 ms.
 _THREAD_SWITCH_SECONDS = 0.0005
-_SERVERS = {"lsp", "mcp"}  # other commands end before their garbage matters
 
 
 def main() -> None:
@@ -44,8 +43,8 @@ def _run_command(arguments: list[str]) -> int:
         sys.exit("\nAborted!")
     except BrokenPipeError:
         os._exit(1)  # an ordinary exit would try to write the rest
-    if not _SERVERS.intersection(arguments[:1]):
-        gc.disable()
+    if arguments[:1] != ["mcp"]:
+        gc.disable()  # a command ends before its garbage matters, and the language server enables it after a check
     from stilltrue.cli.group import run
 
     try:

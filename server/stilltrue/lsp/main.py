@@ -35,6 +35,7 @@ def _collect_garbage(server: Server) -> None:
         if folder not in checked:
             checked.add(folder)
             gc.freeze()  # what a first check read stays, and going through it would hold up typing
+            gc.enable()
         trim_heap()
 
     @server.on(Event.CLOSED)

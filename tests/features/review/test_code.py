@@ -192,6 +192,12 @@ def test_a_fault_is_kept_while_the_rest_of_its_entry_is_looked_into(shop, later,
     )
 
 
+def test_a_folder_with_committed_files_is_evidence_though_its_name_is_ignored(shop):
+    edit(shop / ".gitignore", "local", "routes/\nlocal")
+    review({"basket": BASKET | {"on": [{"list": "src/routes"}]}})
+    assert states(shop)["A basket"] == "verified"
+
+
 def test_look_ups_reach_nothing_private(shop):
     (shop.parent / "outside.txt").write_text("beyond the root")
     (shop / "link.txt").symlink_to(shop.parent / "outside.txt")

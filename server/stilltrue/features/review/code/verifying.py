@@ -86,7 +86,8 @@ class CodeVerifier:
             return self._anchors.of_quote(self._place(cited))
         place = plain_path(cited.folder if isinstance(cited, Folder) else cited.within)
         if isinstance(cited, Folder):
-            if place.startswith(("/", "..")) or self._pages.codebase.tree.ignored([place]):
+            is_shut = place.startswith(("/", "..")) or self._pages.codebase.tree.ignored([place])
+            if is_shut and not is_there(self._pages, place):  # files may be committed below an ignored name
                 raise UnverifiedError(f"{capped_line(place)} is outside the project, or git ignores it")
             return self._anchors.of_folder(place)
         text = cited.absent if isinstance(cited, Absent) else cited.search

@@ -6,9 +6,11 @@ from functools import cached_property, partial
 
 from stilltrue.repo.code.authorship import is_own_path, is_own_text, may_hold_names
 from stilltrue.repo.code.corpus import Corpus, Holds, content_of
+from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.model import Binding, Definition, Import, SymbolKind
 from stilltrue.repo.code.source import SoundPart, Source, spans_of, whole_word
+from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.tree import Tree
 from stilltrue.store.facts import Table
 from stilltrue.text.document import Document, Location
@@ -95,6 +97,17 @@ class Code:
         others = (path for path in tree.listing.ordered if language_for(path) and not is_own_path(path))
         paths = tree.memo.get("foreign paths", tree.listing, lambda: tuple(others))
         return bool(Corpus(tree, "foreign", paths).holding([word]))
+
+    def programs_holding(self, word: str) -> list[str]:
+        """In any language, and generated ones too."""
+        tree = self._tree
+
+        def choose() -> tuple[str, ...]:
+            programs = {path for path in tree.listing.files if path.endswith(PROGRAM_ENDINGS) and not is_vendored(path)}
+            return tuple(sorted(programs.difference(self.paths)))
+
+        others = Corpus(tree, "other programs", tree.memo.get("other programs", (tree.listing, self.paths), choose))
+        return sorted([*self.corpus.holding([word]), *others.holding([word])])
 
     def source(self, document: Document) -> Source | None:
         """The code of any document, such as a file's old version. None for a language that is not parsed.

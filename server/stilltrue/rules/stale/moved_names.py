@@ -14,7 +14,7 @@ from stilltrue.repo.code import spans_of
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, SETTINGS_ENDINGS, declaration
 from stilltrue.repo.code.mentions import is_mentioned
 from stilltrue.repo.manifests import is_manifest
-from stilltrue.rules.stale.name_lookup import definition_in, files_with
+from stilltrue.rules.stale.name_lookup import definition_in
 from stilltrue.rules.stale.path_lookup import resolve, respelt
 from stilltrue.rules.stale.reporting import Stale, can_judge, witness
 from stilltrue.text.document import Document, Span
@@ -63,8 +63,8 @@ def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReferenc
     if old.endswith(SETTINGS_ENDINGS):
         is_lost = is_alone and len(beside) == 1 and not is_manifest(old)
         return Stale(claim, name, f"{old} no longer has the key `{name}`.") if is_lost else None
-    holders = {*files_with(snapshot, name, tree.head or ""), *snapshot.repo.code.corpus.holding([name])}
-    others = filter(None, (tree.read(each) for each in sorted(holders) if is_test(each) == is_test(old)))
+    holders = snapshot.repo.code.programs_holding(name)
+    others = filter(None, (tree.read(each) for each in holders if is_test(each) == is_test(old)))
     homes = [each.at(span) for each in others if (span := _definition(snapshot, each, name))]
     if len(homes) != 1 or homes[0].path in meant:
         return None

@@ -39,7 +39,7 @@ def test_each_further_entry_costs_no_more_than_the_last(tmp_path, monkeypatch, p
     def work(numbers):
         return steps(tmp_path, path, opening + "".join(entry.format(n=n) for n in numbers))
 
-    monkeypatch.setattr("stilltrue.rules.conflicts.clashes.MAX_NEIGHBOURS", 4)
+    monkeypatch.setattr("stilltrue.rules.conflicts.clashes.MAX_PAIRS", 4)
     work(range(100, 108))  # word lists load
     few, more, most = (work(range(1000 * step, 1000 * step + 20 * step)) for step in (1, 2, 3))
     assert most - more < 1.05 * (more - few)

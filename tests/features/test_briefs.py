@@ -227,6 +227,21 @@ def test_a_plan_for_one_piece_of_work_is_the_goal_only_until_it_is_left_behind(t
             "are stored",
             "must not be stored",
         ),
+        ("CLAUDE.md", "## Rules\n- Calls must be paced (15 a minute).\n- Use tabs.\n", "paced", "tabs"),
+        (
+            "CLAUDE.md",
+            "## Rules\n- Use tabs.\n\nAfter each phase:\n1. Never skip the note\n2. Sum up\n",
+            "skip",
+            "tabs",
+        ),
+        (
+            "CLAUDE.md",
+            "## Decisions\n- Name the ticket that brought the decision\n- Never use floats\n",
+            "ticket",
+            "floats",
+        ),
+        ("CLAUDE.md", "## Gotchas\n- `findRow()` takes either id.\n- The relay drops mail.\n", "findRow", "relay"),
+        ("memory-bank/productContext.md", "## Project Goal\n\n* Let a small shop take orders.\n", "Limits", "Project:"),
     ],
 )
 def test_a_line_that_would_mislead_or_say_nothing_is_left_out(tmp_path, path, note, left_out, kept):

@@ -3,6 +3,7 @@
 Nothing but a review tells that prose has gone stale. So without one, a fact must be of a kind that lasts, or new.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from functools import cache, cached_property
@@ -23,6 +24,8 @@ from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose
 
+_SHORT_ASIDE = re.compile(r"(?<= )\(~?\d[^()]{0,30}\)")
+_CALL = re.compile(r"`([a-z]+[A-Z_]\w+)\(\)`")
 _LISTED = 3  # commas
 _SAME_TITLE = 3  # terms
 _SHORT_LOG = 12  # entries
@@ -50,8 +53,11 @@ class Ageing:
 
     def _lasts(self, entry: Entry, each: Candidate, *, is_verified: bool) -> bool:
         kind, weight = (each.sorting.kind, each.sorting.weight) if each.sorting else ("", 1)
-        is_of_a_stage = entry.note.role is not Role.PLAN and is_passing(Prose(each.fact.setting))
+        is_of_a_stage = is_passing(Prose(each.fact.setting))
+        is_of_a_stage = is_of_a_stage and not (entry.note.role is Role.PLAN and self._is_new(entry, each))
         if is_of_a_stage or is_passing(each.quoted[0]) or kind in ("history", "task"):
+            return False
+        if self._verdicts.state(entry) is not ReviewState.VERIFIED and self._has_a_loose_detail(each):
             return False
         if weight > 1 and (is_verified or kind in ("rule", "decision")):
             return True
@@ -69,6 +75,14 @@ class Ageing:
         if may_rot or is_a_detail or _is_an_inventory(Prose(each.fact.setting)):
             return False
         return is_verified if kind else gives_a_reason or (not each.fact.setting and self._is_new(entry, each))
+
+    def _has_a_loose_detail(self, each: Candidate) -> bool:
+        """True for a figure in brackets, and for a description of a function that the project does not define."""
+        text = " ".join(said.text for said in each.quoted)
+        if any(has_a_figure(Prose(aside)) for aside in _SHORT_ASIDE.findall(text)):
+            return True
+        called = () if each.binds else _CALL.findall(text)
+        return any(not self._snapshot.repo.code.definitions_of(name) for name in called)
 
     def _is_a_lasting_choice(self, entry: Entry, each: Candidate) -> bool:
         """A numbered series marks what it reverses. A diary does not, and it logs a day's work as it does a rule."""

@@ -10,7 +10,7 @@ from stilltrue.language import rules
 from stilltrue.language.clause import Clause, Modality, Tense
 from stilltrue.language.narration import opens_in_past
 from stilltrue.language.reader import read
-from stilltrue.notes.model import Entry, Shape
+from stilltrue.notes.model import Entry, Kind, Shape
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
 
@@ -21,6 +21,9 @@ _DIRECTION = re.compile(r"\b(?:above|below)\b(?! +(?:the |an? |[`~$\d]))")
 _BARE_POINTER = re.compile(r"(?:\w*[^\Ws] ){1,5}(?:them\b|this (?:before|after|first|when|to|in|for)\b|this$)")
 _OPENING = 6  # words, among which a pronoun has nothing in its own sentence to stand for
 _POINTS_BACK = re.compile(r"\babove\b|\b(?:about|in|of|on|for|from|to|\w+ing) (?:that|those) \w")
+_NUMBER = re.compile(r"\s*\d+[.)] ")
+_OF_A_RECORD = re.compile(r"(?i)\b(?:(?:the|each|every) decision\b|decision (?:files?|records?)\b)")
+_STANDS_FOR = re.compile(r"\w+ing (?:one|any|either)\b(?! of)")
 TITLE_WORDS = 4
 
 
@@ -70,14 +73,24 @@ def says_it_all(title: Prose, *, english: bool = True) -> bool:
 
 
 def is_adrift(entry: Entry, setting: str) -> bool:
-    """True below a lead-in that is itself part of a story."""
-    lead = entry.passages[0].lead
+    """True below a lead-in that is part of a story, for one step of a procedure, and for how to keep a log."""
+    passage = entry.passages[0]
+    lead = passage.lead
+    if lead and is_numbered(entry) and lead_in(lead).keys[:1] in (("after",), ("when",), ("to",)):
+        return True
+    if entry.kind is Kind.DECISION and entry.shape is Shape.ITEM and _OF_A_RECORD.search(passage.prose.text):
+        return True
     is_a_story = lead and lead.prose and (opens_in_past(lead_in(lead)) or WORDS["follow_ons"].at(lead_in(lead).keys))
     return bool(is_a_story or _POINTS_BACK.search(setting))
 
 
+def is_numbered(entry: Entry) -> bool:
+    return _NUMBER.match(entry.document.line_text(entry.location.line)) is not None
+
+
 def needs_the_last(said: Prose) -> bool:
-    return _leans(said) or not _PRONOUNS.isdisjoint(gist(said.text).split()[:_OPENING])
+    opening = gist(said.text).split()[:_OPENING]
+    return _leans(said) or not _PRONOUNS.isdisjoint(opening) or _STANDS_FOR.match(said.text) is not None
 
 
 def points_away(said: Prose, known: str = "") -> bool:

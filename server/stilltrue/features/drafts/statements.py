@@ -4,7 +4,6 @@ Merits are on the scale of a review's weights: 3 if ignoring it does harm, 2 if 
 """
 
 import math
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
@@ -55,7 +54,6 @@ _SECTIONS = {
 _TOLD_IN_ORDER = (Topic.ABOUT, Topic.STATE, Topic.NEXT)
 _OPEN_TOPICS = (Topic.DESIGN, Topic.STYLE, Topic.STACK)  # a ban or a command among these is still that
 _FRAGMENT_WORDS, _SCRAP_WORDS = 8, 2
-_NUMBERED = re.compile(r"\s*\d+[.)] ")
 _SHORT_LIST, _LONG = 420, 260  # characters
 
 
@@ -199,7 +197,7 @@ def _binds(entry: Entry, said: Sequence[Prose], section: Section) -> bool:
         is_a_paragraph = passage.shape is Shape.PARAGRAPH and len(said[0].tokens) > _FRAGMENT_WORDS
         is_demanded = rules.lays_down(lead_in(passage.lead)) if passage.lead else is_a_paragraph
         return note.rulebook and is_demanded and is_an_order(said[0])
-    is_a_step = section.kind != "limit" and _NUMBERED.match(entry.document.line_text(entry.location.line))
+    is_a_step = section.kind != "limit" and clarity.is_numbered(entry)
     is_a_motto = passage.shape is Shape.ITEM and not (note.english and is_a_statement(said[0]))
     is_a_scrap = len(passage.body.text.split()) <= _SCRAP_WORDS
     return not (is_a_step or is_a_scrap) and (is_a_motto or any(map(is_an_order, said)))
@@ -236,7 +234,10 @@ def _by_place(entry: Entry, section: Section, said: Sequence[Prose], *, binds: b
     passage = entry.passages[0]
     topic, merit = (Topic.OUT_OF_SCOPE, 2.2) if passage.part is Part.OUT_OF_SCOPE else _SECTIONS[section.kind]
     merit -= 0.3 * (merit > 2 and not section.is_near)
-    if topic is Topic.ABOUT and (is_an_order(said[0]) or entry.note.folder or not _opens_its_section(entry)):
+    is_an_aim = bool(passage.headings) and WORDS["aims"].within(passage.headings[-1].keys)  # worded as an order
+    if topic is Topic.ABOUT and (
+        (is_an_order(said[0]) and not is_an_aim) or entry.note.folder or not _opens_its_section(entry)
+    ):
         topic, merit = _SECTIONS["design"]
     if topic in _TOLD_IN_ORDER:
         return topic, merit + 0.4 * (topic is Topic.ABOUT and rules.defines(said[0]))
@@ -254,8 +255,9 @@ def _opens_its_section(entry: Entry) -> bool:
     passage, entries = entry.passages[0], entry.note.entries
     if passage.label and kind_of(passage.label.text) == "about":
         return True
-    before = entries[: entries.index(entry)][-1:]
-    return passage.shape is Shape.PARAGRAPH and all(each.shape is Shape.HEADING for each in before)
+    index = entries.index(entry)
+    around = entries[:index][-1:] + (entries[index + 1 : index + 2] if passage.shape is Shape.ITEM else [])
+    return passage.shape in (Shape.PARAGRAPH, Shape.ITEM) and all(each.shape is Shape.HEADING for each in around)
 
 
 def _is_in_a_finished_phase(entry: Entry) -> bool:

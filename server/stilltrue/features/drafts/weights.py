@@ -23,6 +23,7 @@ _NEWS = (Topic.STATE, Topic.NEXT)
 _WAYS = (Topic.STACK, Topic.COMMAND, Topic.STYLE)  # those of a plan are over when it is
 _TOUCHED = 0.8
 _SAMPLE = 400  # files
+_LONGER = 10  # characters
 
 
 def weigh_by_review(found: Iterable[Candidate]) -> None:
@@ -126,7 +127,8 @@ def corrections(found: Iterable[Candidate], faults: Iterable[Fault]) -> Iterator
         elif other := next((fault for fault in others if fault.sure), None):
             is_broken = other.rule == DECISION_DRIFT
             each.merit += 0.3 * is_broken  # what was broken once will be again
-            caveat = f"{'not kept today' if is_broken else 'partly out of date'}: {other.reason.rstrip('.')}"
+            how = "not kept today" if other in quoted else "a detail of it is not kept today"
+            caveat = f"{how if is_broken else 'partly out of date'}: {other.reason.rstrip('.')}"
             each.fact = replace(each.fact, caveat=note_line(caveat))
 
 
@@ -138,7 +140,9 @@ def _corrected(fact: Fact, faults: Sequence[Fault]) -> Fact:
         words = (edit.document.slice(edit.span), edit.text) if edit else ("", "")
         wrong, right = (note_line(each.replace("**", "")) for each in words)
         wrong = f"`{wrong}`" if "`" in right and f"`{wrong}`" in text else wrong  # code spans do not nest
-        if fact.topic is Topic.NEXT or not (wrong and right) or text.count(wrong) != 1:
+        # Much longer words are a remark on the old ones, which the sentences after them would gainsay.
+        is_a_remark = len(right) > 2 * len(wrong) + _LONGER and len(text) > 2 * len(right)
+        if fact.topic is Topic.NEXT or is_a_remark or not (wrong and right) or text.count(wrong) != 1:
             return Fact(Topic.TRAP, sentence(note_line(f"{fault.wrong} is out of date: {fault.reason}")))
         text = text.replace(wrong, right)
     caveat = f"as corrected by review; {faults[0].wrong} is out of date"

@@ -16,7 +16,7 @@ WORDS = WordLists(__file__, "words.toml")
 _SMALL_WORDS = set(terms(" ".join(NOTE_WORDS["english"] | NOTE_WORDS["foreign"]))) - {"not", "never", "only"}
 _NO_FIGURE = re.compile(r"`[^`]*`|\d{4}-\d\d-\d\d|[A-Z]\w+ \d+\.\d+")  # code, a date, a version, which is checked
 _FIGURE = re.compile(r"(?<![\w.:#§-])\d[\d,.]*(?![\w:-])")
-_STAGE = re.compile(r"\b(?:(?i:phase|slice|round|step|task|milestone|sprint|wave|batch) #?|M|MVP-)\d")
+_STAGE = re.compile(r"\b(?:(?i:phase|slice|round|step|task|milestone|sprint|wave|batch) #?|M|MVP-)\d|[a-z] #\d [a-z]")
 
 
 def note_line(text: str) -> str:

@@ -76,7 +76,7 @@ async def test_the_editor_follows_a_memory_and_an_ignored_import(tmp_path, home)
 
 
 def test_a_plan_is_left_out_once_the_work_has_moved_on(tmp_path, monkeypatch):
-    monkeypatch.setattr("stilltrue.engine.note_files.RECENT_COMMITS", 2)
+    monkeypatch.setattr("stilltrue.engine.note_files.WORKED_ON_WITHIN", 2)
     swept = "".join(f"--- docs/plans/swept-{number}.md\nText.\n" for number in range(7))
     build(
         tmp_path,

@@ -40,12 +40,11 @@ def _one_a_line(findings: Iterable[Finding]) -> Iterator[Finding]:
             yield each
     for same in by_line.values():
         first, *rest = sorted(same, key=lambda each: each.severity is not Severity.WARNING)
-        yield replace(first, related=(*first.related, *(each.related[0] for each in rest)))
-        yield from (replace(each, severity=Severity.INFO, is_repeat=each.severity is Severity.WARNING) for each in rest)
+        yield from _standing_for(first, rest, (each.related[0] for each in rest))
 
 
 def _one_a_cause(snapshot: Snapshot, faults: Iterable[Fault]) -> Iterator[Finding]:
-    """Many in one note with one cause make one warning. The rest are info, so that each keeps its fixes."""
+    """Many in one note with one cause make one warning."""
     seen: list[Finding] = []
     by_cause: dict[tuple[str, str, bool, str], list[Finding]] = {}
     # After a merge, two records may say the same. The surer one counts.
@@ -61,9 +60,15 @@ def _one_a_cause(snapshot: Snapshot, faults: Iterable[Fault]) -> Iterator[Findin
             yield from same
             continue
         others = (Related(each.at, "This is false for the same cause") for each in rest)
-        message = f"{first.message} The same goes for {len(rest)} more."
-        yield replace(first, message=message, related=(*first.related, *others))
-        yield from (replace(each, severity=Severity.INFO, is_repeat=True) for each in rest)
+        yield from _standing_for(
+            replace(first, message=f"{first.message} The same goes for {len(rest)} more."), rest, others
+        )
+
+
+def _standing_for(first: Finding, rest: list[Finding], related: Iterable[Related]) -> Iterator[Finding]:
+    """The rest become info, so that each keeps its fixes."""
+    yield replace(first, related=(*first.related, *related))
+    yield from (replace(each, severity=Severity.INFO, is_repeat=each.severity is Severity.WARNING) for each in rest)
 
 
 def _finding(snapshot: Snapshot, fault: Fault) -> Finding:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from stilltrue.claims.scope import matches
 from stilltrue.engine.agent_memory import memory_pages
-from stilltrue.notes.collection import RECENT_COMMITS, Files, Found, find_notes, read_notes
+from stilltrue.notes.collection import WORKED_ON_WITHIN, Files, Found, find_notes, read_notes
 from stilltrue.notes.discovery import (
     Skipped,
     classify,
@@ -114,7 +114,7 @@ class NoteFiles:
             return True
         if path in self._repo.history.files_at(tree.head).files:
             return path in self._edited_plans or path in self._repo.change.uncommitted
-        since = self._commits[-1][0].time if len(self._commits) == RECENT_COMMITS else -math.inf
+        since = self._commits[-1][0].time if len(self._commits) == WORKED_ON_WITHIN else -math.inf
         with suppress(OSError):
             return (tree.root / path).stat().st_mtime >= since
         return True
@@ -135,6 +135,6 @@ class NoteFiles:
 
     @cached_property
     def _commits(self) -> list[tuple[Commit, list[str]]]:
-        commits, git = self._repo.history.commits_touching(["."], RECENT_COMMITS + 1), self._tree.git
+        commits, git = self._repo.history.commits_touching(["."], WORKED_ON_WITHIN + 1), self._tree.git
         # The oldest commit of a shallow clone seems to have added every file.
-        return commits[:-1] if git and git.is_shallow else commits[:RECENT_COMMITS]
+        return commits[:-1] if git and git.is_shallow else commits[:WORKED_ON_WITHIN]

@@ -26,7 +26,7 @@ from stilltrue.text.document import Document
 from stilltrue.text.errors import UnreadableError
 from stilltrue.text.memo import Memo
 
-RECENT_COMMITS = 20
+WORKED_ON_WITHIN = 20  # commits
 MAX_PAGE_CHARACTERS = 100_000
 UNKNOWN = "of no kind that is known; `include` in stilltrue.toml has it read"
 _UNDATED = dt.datetime.min
@@ -94,7 +94,7 @@ def _reason_not_to_read(source: Source, known: frozenset[str], files: Files) -> 
     if (guide := guide_of(source.path)) and guide.project and f"{guide.project}__init__.py" in known:
         return "shipped in a package, for its users' projects"
     is_old = source.reach is Reach.WORK and not files.is_recent(source.path)
-    return f"a plan that none of the last {RECENT_COMMITS} commits worked on" if is_old else None
+    return f"a plan that none of the last {WORKED_ON_WITHIN} commits worked on" if is_old else None
 
 
 def _with_imports(sources: list[Source], skipped: dict[str, str], files: Files, memo: Memo) -> list[Note]:

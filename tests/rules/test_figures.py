@@ -12,6 +12,7 @@ from tests.support.checking import snapshot_of
         ("A session lasts 30 minutes.", "a.ts", "const SESSION_MS = 1_800_000;", "const SESSION_MS = 2_700_000;", "45"),
         ("An upload is at most 10 MB.", "a.py", "MAX_UPLOAD = 10 * 1024 * 1024", "MAX_UPLOAD = 26214400", "25"),
         ("A batch has 1,000 rows.", "a.go", "const BatchRows = 1000", "const BatchRows = 25000", "25,000"),
+        ("We make at most 15 API calls a minute.", "a.py", "MAX_API_CALLS = 15", "MAX_API_CALLS = 40", "40"),
         ("We sample 20% of traces.", "a.toml", "sample_rate = 0.2", "sample_rate = 0.05", "5"),
         ("The cache is Redis 6.2.", "Dockerfile", "FROM redis:6.2.14", "FROM redis:7.4.1", "7.4"),
         ("Version: 0.4.0", "VERSION", "0.4.0", "0.10.2", "0.10.2"),

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from stilltrue.claims.lexicon import Kind as TechnologyKind
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.model import MAX_PLAIN_WORDS
 from stilltrue.claims.references import Reference, lines_of, relies_on, relying_blocks, relying_statements
@@ -18,10 +19,8 @@ from stilltrue.notes.model import Entry, Kind, Role
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
 
-# After a version, this tells what something resembles: "4.x-style".
-# "Python 2-style" and "the Java 8 Time API" tell where a thing comes from.
-LIKENESS = re.compile(
-    r"(?:\.x)?(?:[-–](?:shaped|style|like|compatible|era)|(?: [A-Z][\w/]+){0,2} (?:APIs?|syntax|idioms))\b"
+_LIKENESS = re.compile(
+    r"(?:\.x)?(?:[-–](?:shaped|style|like|compatible|era)|((?: [A-Z][\w/]+){0,2} (?:APIs?|syntax)))\b"
 )
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 REMARK = re.compile(r"[ \t](?:#|//|←|—)[ \t]")
@@ -137,3 +136,9 @@ def line_of(statement: Statement) -> Prose:
 
 def column_at(statement: Statement, span: Span) -> str:
     return next((cell.column for cell in statement.passage.cells if cell.prose.span.overlaps(span)), "")
+
+
+def is_a_likeness(text: str, end: int, technology: Technology | None) -> bool:
+    """True after the version in "4.x-style" and "the Java 8 Time API", which tell what a thing is like."""
+    found = _LIKENESS.match(text, end)
+    return bool(found and (not found[1] or (technology and technology.kind is TechnologyKind.LANGUAGE)))

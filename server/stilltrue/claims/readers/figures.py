@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from stilltrue.claims.figures import (
-    LIKENESS,
     REMARK,
     Figure,
     column_at,
     describing_statements,
+    is_a_likeness,
     is_stated,
     line_of,
     name_parts,
@@ -51,8 +51,10 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         sentence = statement.sentence
         for found in (*_NUMBER.finditer(sentence.text), *_ADDRESS.finditer(sentence.text)):
             span = Span(*found.span("figure")).moved(sentence.start)
-            if is_stated(statement, span) and not LIKENESS.match(sentence.text, found.end("figure")):
-                yield _number(statement, span, (found["unit"] or "").strip(" -").lower(), vocabulary)
+            if is_stated(statement, span):
+                figure = _number(statement, span, (found["unit"] or "").strip(" -").lower(), vocabulary)
+                if not is_a_likeness(sentence.text, found.end("figure"), figure.technology):
+                    yield figure
         for token, after in zip(sentence.tokens, (*sentence.keys[1:], ""), strict=False):
             if (number := spelt_number(token.key)) and is_stated(statement, span := sentence.span_of(token)):
                 yield replace(_number(statement, span, after, vocabulary), text=str(number), may_be_a_version=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stilltrue.claims.figures import LIKENESS
+from stilltrue.claims.figures import is_a_likeness
 from stilltrue.claims.model import Bound, Claim, Version
 from stilltrue.claims.scoping import paths_of, scope_of
 from stilltrue.claims.statements import Statement, assertions
@@ -103,7 +103,9 @@ def _version(statement: Statement, named: Named, start: int, reading: Reading) -
     sentence, mention, (bound, held) = statement.sentence, named.mention, reading
     keys, found = sentence.keys, version_at(sentence.keys, start)
     number = found and not _runs_on(keys, found.stop) and VERSION.fullmatch(keys[found.number])
-    if not (found and number) or LIKENESS.match(sentence.text, sentence.tokens[found.number].start + len(number[0])):
+    if not (found and number):
+        return
+    if is_a_likeness(sentence.text, sentence.tokens[found.number].start + len(number[0]), mention.technology):
         return
     in_brackets = keys[found.stop : found.stop + 1] == ("(",) and GRAMMAR["words.floor"].at(keys, found.stop + 1)
     is_open_ended = found.stop > found.number + 1 or in_brackets  # "5+", "5 (or newer)"

@@ -33,7 +33,7 @@ one in a folder that the note says is gone (in a
 rulebook, the same entry must say it), and one on a side page or a plan for one piece of work that nobody has edited in
 the last ten commits, or, in a memory bank or `.planning/`, since its first day. In a skill, a bare file name is passed
 over too, and so is one in brackets or in a long sentence of an ADR.
-More than two paths that one commit took from a note make one finding.
+More than five paths that one commit took from a note, or any that it took from one ADR, make one finding.
 
 **A denial**, such as "there is no `Makefile`" or "this project has no tests", is a warning if it was true when it was
 written, and the file or a test has been added since. Tests that a script or a workflow runs need no history.
@@ -77,7 +77,7 @@ from stilltrue.rules.stale.reporting import (
 from stilltrue.text.document import Span
 from stilltrue.text.gaps import record
 
-MAX_APART = 2
+MAX_APART = 5
 MAX_DEPARTURES = 2
 MAX_BARE_WORDS = 12
 
@@ -107,9 +107,10 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 def _apart_if_few(places: list[Stale]) -> Iterator[Stale]:
     """A commit that took many of a note's paths away is one fault."""
     causes = Counter(key[:2] for key in {(each.claim.entry.note, each.event, each.cause) for each in places})
-    return (
-        each if causes[each.claim.entry.note, each.event] > MAX_APART else each._replace(event="") for each in places
-    )
+    for each in places:
+        entry = each.claim.entry
+        is_one_fault = entry.shape is Shape.FILE or causes[entry.note, each.event] > MAX_APART
+        yield each if is_one_fault else each._replace(event="")
 
 
 def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:

@@ -241,6 +241,13 @@ def test_a_plan_for_one_piece_of_work_is_the_goal_only_until_it_is_left_behind(t
             "floats",
         ),
         ("CLAUDE.md", "## Gotchas\n- `findRow()` takes either id.\n- The relay drops mail.\n", "findRow", "relay"),
+        (
+            "CLAUDE.md",
+            "## Commands\n```sh\n# Good\nnpm test\n\n# Avoid\ncd app && npm run build\n```\n",
+            "build",
+            "npm test",
+        ),
+        ("CLAUDE.md", "## Rules\n- I must read the memory bank before each task.\n- Use tabs.\n", "memory", "tabs"),
         ("memory-bank/productContext.md", "## Project Goal\n\n* Let a small shop take orders.\n", "Limits", "Project:"),
     ],
 )
@@ -256,6 +263,20 @@ def test_a_description_grows_old_and_a_rule_or_a_reason_does_not(tmp_path):
     later = "".join(f"=== commit 2026-02-{n + 1:02}\n--- m{n}.py\n" for n in range(10))
     text = brief(now(tmp_path, later)).text
     assert ("queue" in text, "relay" in text, "twice" in text) == (False, True, True)
+
+
+def test_a_version_that_is_stale_on_one_line_is_left_out_on_every_line(tmp_path):
+    note = "- Language: TypeScript 5.9\n- Never use syntax beyond TypeScript 5.9 in this app.\n- Never use tabs.\n"
+    manifest = '--- package.json\n{"devDependencies": {"typescript": "6.0.3"}}\n'
+    text = brief(now(tmp_path, f"=== commit 2026-01-01\n--- CLAUDE.md\n{note}{manifest}")).text
+    assert ("5.9" in text, "tabs" in text) == (False, True)
+
+
+def test_an_old_list_of_next_steps_is_left_out(tmp_path):
+    note = "--- memory-bank/activeContext.md\n## Next steps\n- Set up the database\n"
+    assert "database" in brief(now(tmp_path, f"=== commit 2026-01-01\n{note}")).text
+    later = "".join(f"=== commit 2026-02-{n + 1:02}\n--- m{n}.py\n" for n in range(10))
+    assert "database" not in brief(now(tmp_path, later)).text
 
 
 def test_lines_under_one_heading_keep_their_order(tmp_path):

@@ -258,7 +258,11 @@ def _shows_what_not_to_do(block: Passage) -> bool:
     """True under "Wrong:", and with a comment such as "# ❌" in it."""
     captions = [Prose(found[1]) for found in _COMMENT.finditer(block.prose.text)]
     captions += [block.lead.prose] if block.lead and block.lead.shape is Shape.PARAGRAPH else []
-    return any(GRAMMAR["rules.crosses"].at(each.keys) or WORDS["counterexamples"].at(each.keys) for each in captions)
+    return any(map(is_a_bad_example, captions))
+
+
+def is_a_bad_example(caption: Prose) -> bool:
+    return bool(GRAMMAR["rules.crosses"].at(caption.keys) or WORDS["counterexamples"].at(caption.keys))
 
 
 def rules_out(column: str) -> bool:

@@ -17,15 +17,17 @@ from stilltrue.features.drafts.clarity import is_a_statement, is_an_order
 from stilltrue.features.drafts.facts import Candidate, Doubts, Topic
 from stilltrue.features.drafts.sections import Section, section_of
 from stilltrue.features.drafts.stamps import age_of
-from stilltrue.features.drafts.wording import WORDS, has_a_figure, is_passing, telling_terms
+from stilltrue.features.drafts.wording import WORDS, gist, has_a_figure, is_passing, telling_terms
 from stilltrue.language import rules
 from stilltrue.notes.background import is_background
 from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import Prose
 
-_SHORT_ASIDE = re.compile(r"(?<= )\(~?\d[^()]{0,30}\)")
+_SHORT_ASIDE = re.compile(r"(?<= )\(~?\d+(?: [^()]{1,28})?\)")  # "(15 a minute)"
 _CALL = re.compile(r"`([a-z]+[A-Z_]\w+)\(\)`")
+_BY_NAME = ("stale-dependency", "stale-version")
+_LETTER, _FULL_VERSION = re.compile(r"[A-Za-z]{2}"), re.compile(r"\d+\.\d+\.\d+")
 _LISTED = 3  # commas
 _SAME_TITLE = 3  # terms
 _SHORT_LOG = 12  # entries
@@ -38,12 +40,15 @@ class Ageing:
         self._snapshot, self._warnings, self._hints = snapshot, Doubts(findings), Doubts(findings, Severity.HINT)
         self._verdicts = CodeVerdicts.of(snapshot)
         self._topics_of = cache(_topics_of)
+        stale = [each.at.text for each in findings if each.rule in _BY_NAME]
+        telling = [*filter(_LETTER.search, stale), *_FULL_VERSION.findall(" ".join(stale))]
+        self._stale = {f" {gist(each)} " for each in telling}
 
     def holds(self, entry: Entry, each: Candidate) -> bool:
         state, topic = self._verdicts.state(entry), each.fact.topic
         is_false = state is ReviewState.FALSE  # and so will be corrected
         is_hinted = not is_false and any(self._hints.on(entry.document.at(said.span)) for said in each.quoted)
-        if is_hinted or self._is_of_other_work(entry.note):
+        if is_hinted or self._is_of_other_work(entry.note) or (not is_false and self._names_what_is_stale(each)):
             return False
         if topic in (Topic.STATE, Topic.NEXT):
             return not is_false and self._is_new(entry, each)
@@ -57,7 +62,11 @@ class Ageing:
         is_of_a_stage = is_of_a_stage and not (entry.note.role is Role.PLAN and self._is_new(entry, each))
         if is_of_a_stage or is_passing(each.quoted[0]) or kind in ("history", "task"):
             return False
-        if self._verdicts.state(entry) is not ReviewState.VERIFIED and self._has_a_loose_detail(each):
+        state = self._verdicts.state(entry)
+        has_a_figure_aside = any(map(_SHORT_ASIDE.search, (said.text for said in each.quoted)))
+        if (has_a_figure_aside and state is not ReviewState.VERIFIED) or (
+            not is_verified and self._calls_nothing(each)
+        ):
             return False
         if weight > 1 and (is_verified or kind in ("rule", "decision")):
             return True
@@ -76,12 +85,14 @@ class Ageing:
             return False
         return is_verified if kind else gives_a_reason or (not each.fact.setting and self._is_new(entry, each))
 
-    def _has_a_loose_detail(self, each: Candidate) -> bool:
-        """True for a figure in brackets, and for a description of a function that the project does not define."""
-        text = " ".join(said.text for said in each.quoted)
-        if any(has_a_figure(Prose(aside)) for aside in _SHORT_ASIDE.findall(text)):
-            return True
-        called = () if each.binds else _CALL.findall(text)
+    def _names_what_is_stale(self, each: Candidate) -> bool:
+        """A library or a version that is reported on one line is as stale on a line that no rule could read."""
+        said = f" {gist(each.fact.text)} "
+        return any(words in said for words in self._stale)
+
+    def _calls_nothing(self, each: Candidate) -> bool:
+        """True if it describes a function that the project does not define."""
+        called = (name for said in each.quoted if not _binds(said) for name in _CALL.findall(said.text))
         return any(not self._snapshot.repo.code.definitions_of(name) for name in called)
 
     def _is_a_lasting_choice(self, entry: Entry, each: Candidate) -> bool:
@@ -118,6 +129,10 @@ class Ageing:
     def at_work(self) -> list[Note]:
         """The notes that keep up with the work."""
         return list(filter(work.kept_up(self._snapshot, self._warnings), work.working_notes(self._snapshot)))
+
+
+def _binds(said: Prose) -> bool:
+    return is_an_order(said) or rules.lays_down(said) or rules.forbids(said)
 
 
 def _is_an_inventory(said: Prose) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from stilltrue.claims.references import is_a_bad_example
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts.wording import WORDS, note_line
 from stilltrue.notes.model import Passage, Shape
@@ -44,7 +45,7 @@ def commands_in(passage: Passage) -> list[Command]:
         known = filter(_is_known, filter(None, map(_command, spans)))
         return [command for command in known if " " in command.text or command.job == "test"]
     lines = re.sub(r"\s*\\\r?\n\s*", " ", passage.prose.text).splitlines() if passage.language in _SHELLS else []
-    found = list(filter(None, map(_command, lines)))
+    found = list(filter(None, map(_command, _to_follow(lines))))
     if not any(map(_is_known, found)):
         return []
     if len(found) <= _SHORT_BLOCK and passage.language not in ("", "text", "console"):
@@ -74,6 +75,18 @@ def declared_commands(snapshot: Snapshot) -> Iterator[Command]:
         is_job = any(script.name in WORDS[f"jobs.{job}"] for job in JOBS)
         if is_job and script.runner in runners and "/" not in script.name_at.path:
             yield Command(f"{runners[script.runner]} {script.name}")
+
+
+def _to_follow(lines: Sequence[str]) -> Iterator[str]:
+    """Without those that a comment such as "# Avoid" shows as wrong, on their line or above them."""
+    is_wrong = False
+    for line in lines:
+        code, mark, comment = f" {line}".partition(" #")
+        shows_a_fault = is_a_bad_example(Prose(comment.strip()))
+        if mark and not code.strip():
+            is_wrong = shows_a_fault
+        elif not (is_wrong or shows_a_fault):
+            yield line
 
 
 def _command(line: str) -> Command | None:

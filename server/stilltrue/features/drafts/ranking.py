@@ -51,7 +51,12 @@ def ranked(
     weights.weigh_by_reach(snapshot, found, _changed(snapshot) if paths is None else paths)
     weights.weigh_decisions(snapshot, found)
     # Steps come in their own order, so nothing weighs them.
-    found += [Candidate(step, 2.4) for step in work.next_steps(snapshot, doubts)]
+    for step in work.next_steps(snapshot, doubts):
+        entry = step.entry
+        found.append(each := Candidate(step, 2.4))
+        # A box is ticked when its step is done. A bare list of next steps is only ever rewritten.
+        if entry and not entry.progress_at and not holds(entry, replace(each, quoted=[entry.title])):
+            each.set_aside()
     found += list(weights.corrections(found, verdicts.faults()))
     weights.drop_old_news(snapshot, found, doubts)
     found += overview(snapshot, [each for each in found if _is_sound(each.fact)])

@@ -12,12 +12,13 @@ from stilltrue.claims.words import WORDS
 from stilltrue.language.reader import is_prohibition
 from stilltrue.language.stems import stems
 from stilltrue.notes.background import is_background
-from stilltrue.notes.model import Entry, Kind, Role, Shape
+from stilltrue.notes.model import Entry, Kind, Part, Role, Shape
 from stilltrue.notes.parts import holds_decisions, is_field
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Location, Span
 from stilltrue.text.prose import Prose, TokenKind
 
+PASSAGES_OF_A_DECISION = 6
 MAX_PLAIN_WORDS = 24
 
 
@@ -49,6 +50,19 @@ class Claim:
     def is_exact(self) -> bool:
         """True for what a check comment says."""
         return any(comment.covers(self.span) for comment in self.entry.comments)
+
+    @property
+    def depth_in_a_record(self) -> int | None:
+        """In the body of an ADR, the number of passages before its own."""
+        entry = self.entry
+        if entry.note.role is not Role.LOG or entry.shape is not Shape.FILE or self.in_title:
+            return None
+        return sum(each.part is Part.BODY and each.prose.span.end < self.span.start for each in entry.passages)
+
+    @property
+    def is_far_down(self) -> bool:
+        """True past the opening of an ADR's decision, where it goes into the details of its day."""
+        return (self.depth_in_a_record or 0) > PASSAGES_OF_A_DECISION
 
     @property
     def in_title(self) -> bool:

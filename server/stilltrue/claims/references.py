@@ -72,11 +72,13 @@ class PathReference(Reference):
 
     @property
     def is_a_sample(self) -> bool:
-        """True where it shows how things are named or a skill's input and output, and for what is to be made."""
+        """True where it shows how things are named or a skill's input and output, and for what is made or moved."""
         passage = self.entry.passage_at(self.span)
         if passage.shape is not Shape.CODE:
             is_an_output = WORDS["making"].within(self.sentence.keys[: self.sentence.index_at(self.span.start)][-8:])
-            return is_an_output or (self.shows_naming and "/" not in self.path)
+            token = self.sentence.tokens[min(self.sentence.index_at(self.span.start), len(self.sentence.tokens) - 1)]
+            is_moved = token.text.removeprefix("git ").startswith(("mv ", "rm "))
+            return is_an_output or is_moved or (self.shows_naming and "/" not in self.path)
         if self.drawn_under or self.path.endswith("/"):
             # A tree of components hangs from a file.
             return "mkdir " in passage.prose.text or language_of(self.drawn_under) is not None

@@ -145,10 +145,10 @@ def _puts_off_the_next(statement: Statement, stop: int) -> bool:
 
 
 def _runs_on(keys: tuple[str, ...], stop: int) -> bool:
-    """True if the number counts something, or opens a range or a list of versions."""
+    """True if the number counts something, opens a range or a list of versions, or dates a change."""
     if stop == len(keys):
         return False
     joins = keys[stop] == "," or keys[stop] in WORDS["ranges"]
     is_put_off = not {"deferred", "later"}.isdisjoint(keys[stop : stop + 4])
     is_listed = joins and version_at(keys, stop + 1) is not None and not is_put_off
-    return is_listed or keys[stop] in WORDS["counted"] or is_unit(keys[stop])
+    return is_listed or keys[stop] in WORDS["counted"] or keys[stop] in WORDS["releasing"] or is_unit(keys[stop])

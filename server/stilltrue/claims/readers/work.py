@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from stilltrue.claims.model import Claim, Observation
 from stilltrue.claims.vocabulary import Vocabulary
@@ -159,7 +160,7 @@ def _of_sentences(entry: Entry, passage: Passage) -> Iterator[WorkState]:
     # In a table, or under "Prerequisites", "Phase 5 complete" is a condition.
     if passage.cells or not names_work(passage.prose) or any(WORDS["gates"].within(each.keys) for each in above):
         return
-    for sentence in passage.prose.sentences:
+    for sentence in takewhile(lambda each: each.keys[:2] != ("previously", ":"), passage.prose.sentences):
         if WORDS["waits"].within(sentence.keys) or tense(sentence) is Tense.UNREAL:
             continue
         for named in _LABEL.finditer(sentence.text):

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from stilltrue.claims.citations import Relation, log_of, named_citations, names_in_title
-from stilltrue.claims.doubts import Doubts
+from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Bans, Claim, Uses
 from stilltrue.engine.order import newer
 from stilltrue.engine.snapshot import Snapshot
@@ -47,7 +47,7 @@ def _by_answering(snapshot: Snapshot) -> Iterator[Reversal]:
         latest = newer(snapshot, a.entry, b.entry) if is_one_log else None
         old, new = (a, b) if latest is b.entry else (b, a)
         if latest and not (isinstance(old, Bans) and old.dropped):
-            yield Reversal(old, new, "reverses", doubts=doubts)
+            yield Reversal(old, new, "reverses", doubts=doubts | Doubt.RECORD.when(a.is_far_down or b.is_far_down))
 
 
 def _by_id(snapshot: Snapshot) -> Iterator[Reversal]:

@@ -47,6 +47,7 @@ def _size(snapshot: Snapshot, claim: Count) -> tuple[str, int] | None:
     listing = snapshot.tree.listing
     folders = [each for each in _meant(claim, listing) if each in listing.folders]
     named = [each for each in _called(claim, listing) if not claim.path or claim.path not in listing]
+    named = named if claim.path or claim.entry.note.rulebook else []  # a note on the work counts one stretch of it
     sizes = {
         each: _sizes_at(snapshot, None, each) for each in folders or named if claim.of_files or _is_named(claim, each)
     }

@@ -5,12 +5,10 @@ from functools import partial
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Count, Figure, name_parts
 from stilltrue.claims.model import Claim
-from stilltrue.claims.references import SymbolReference, ValueReference, removed_paths
+from stilltrue.claims.references import ValueReference, removed_paths
 from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Part, Role, Shape
-
-PASSAGES_OF_A_DECISION = 6
+from stilltrue.notes.model import Role
 
 
 def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
@@ -29,17 +27,11 @@ def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
 
 
 def _is_in_passing(claim: Claim) -> bool:
-    """An ADR is seldom edited. Its asides, and the names far down in a long one, are how the code stood then."""
-    entry = claim.entry
-    is_in_an_adr = entry.note.role is Role.LOG and entry.shape is Shape.FILE and not claim.in_title
-    if not is_in_an_adr:
-        return False
-    earlier = sum(each.part is Part.BODY and each.prose.span.end < claim.span.start for each in entry.passages)
-    is_far_down = earlier > PASSAGES_OF_A_DECISION
-    if isinstance(claim, Figure | ValueReference):  # a value is mostly what was decided
-        return is_far_down and Doubt.LONG in claim.doubts
-    is_a_detail = isinstance(claim, SymbolReference) and is_far_down
-    return is_a_detail or Doubt.ASIDE in claim.doubts or (Doubt.LONG in claim.doubts and earlier > 0)
+    """An ADR is seldom edited. Its asides, and all that is far down in a long one, are how the code stood then."""
+    depth = claim.depth_in_a_record
+    if depth is None or isinstance(claim, Figure | ValueReference):  # a value is mostly what was decided
+        return claim.is_far_down
+    return claim.is_far_down or Doubt.ASIDE in claim.doubts or (Doubt.LONG in claim.doubts and depth > 0)
 
 
 def _is_a_reading(claim: Claim) -> bool:
@@ -53,9 +45,12 @@ def _is_a_reading(claim: Claim) -> bool:
 
 
 def _is_what_it_found(claim: Claim) -> bool:
-    """In a log, "our current `Store`" is the one that the decision started from."""
+    """In a log, "our current `Store`" and "Today, …" are what the decision started from, and a tick is work done."""
+    if claim.entry.note.role is not Role.LOG:
+        return False
     before = claim.sentence.keys[: claim.sentence.index_at(claim.span.start)]
-    return claim.entry.note.role is Role.LOG and before[-1:] in (("current",), ("existing",), ("present",))
+    is_ticked = "✅" in claim.entry.passage_at(claim.span).prose.text[:8]
+    return is_ticked or before[:1] in (("today",), ("currently",)) or before[-1:] in (("current",), ("existing",))
 
 
 def _is_said_to_be_gone(snapshot: Snapshot, claim: Claim, home: str) -> bool:

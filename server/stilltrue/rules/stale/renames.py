@@ -31,9 +31,12 @@ def new_name(snapshot: Snapshot, name: str, homes: list[str], commit: Commit | N
             new
             for after in afters
             for new in set(line.findall(after.text))
-            if not any(spans_of(new, before.text)) and (paths is homes or not history.files_with(new, parent))
+            if not any(spans_of(new, before.text))
             if (span := locate(after, new)) and _shape(after, span, new) == _shape(before, old, name)
         }
+        if paths is added:  # a file that only moved is new too, but its names are not
+            history.expect(found)
+            found = {new for new in found if not history.files_with(new, parent)}
         if found:
             return found.pop() if len(found) == 1 else None
     return None

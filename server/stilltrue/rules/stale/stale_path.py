@@ -32,7 +32,7 @@ something out are passed over. So is a file that comes and goes, a path in a too
 one in a folder that the note says is gone (in a
 rulebook, the same entry must say it), and one on a side page or a plan for one piece of work that nobody has edited in
 the last ten commits, or, in a memory bank or `.planning/`, since its first day. In a skill, a bare file name is passed
-over too, and so is one in brackets or in a long sentence of an ADR.
+over too, and so is a path in brackets, in a long sentence or far down in an ADR.
 More than five paths that one commit took from a note, or any that it took from one ADR, make one finding.
 
 **A denial**, such as "there is no `Makefile`" or "this project has no tests", is a warning if it was true when it was
@@ -157,6 +157,13 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(
         not is_spelt_out and (_is_on_the_web(claim) or _is_looked_for(snapshot, claim.path))
     )
+    # `actions/setup-go` ends the path of a local action that is gone, and workflows still name the published one.
+    is_a_tail = (
+        old not in candidates(claim)
+        and not posixpath.splitext(claim.path)[1]
+        and "/" in claim.location.text.rstrip("/")
+    )
+    doubts |= Doubt.MAY_BE_ELSEWHERE.when(is_a_tail and not snapshot.absent_names([claim.location.text]))
     # A skill is often the manual of a tool, with that tool's file names and sample trees.
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(note.reach is Reach.GUIDE and (claim.drawn_root or not is_spelt_out))
     doubts |= Doubt.FOREIGN.when(may_tell_of_the_past(claim) if new else not can_judge(claim))

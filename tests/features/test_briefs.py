@@ -248,6 +248,18 @@ def test_a_plan_for_one_piece_of_work_is_the_goal_only_until_it_is_left_behind(t
             "npm test",
         ),
         ("CLAUDE.md", "## Rules\n- I must read the memory bank before each task.\n- Use tabs.\n", "memory", "tabs"),
+        (
+            "CLAUDE.md",
+            "## Testing\n```sh\ncd it\ndb up\ndb reset\ncd ..\nnpm test\ncd it\ndb stop\n```\n## Rules\n- Use tabs.\n",
+            "cd it",
+            "tabs",
+        ),
+        (
+            "CLAUDE.md",
+            "## Decisions\n- Facing [problem], we chose [solution] for all.\n- Never use floats\n",
+            "Facing",
+            "floats",
+        ),
         ("memory-bank/productContext.md", "## Project Goal\n\n* Let a small shop take orders.\n", "Limits", "Project:"),
     ],
 )

@@ -33,6 +33,13 @@ def test_a_definition_is_found_behind_many_uses(tmp_path):
     assert_marks(tmp_path, f"=== commit 2026-01-01\n{before}=== commit 2026-01-02\n{after}")
 
 
+@pytest.mark.parametrize(("count", "rules"), [(3, ["naming-drift"]), (51, [])])
+def test_a_plain_word_that_is_everywhere_is_no_near_name(tmp_path, count, rules):
+    note = "--- CLAUDE.md\nCall it `Borrower`, not `Patron`.\n" + files(count, "--- a#N.py\nshow(Patron)\n")
+    case = f"=== commit 2026-01-01\n{note}=== uncommitted\n--- z.py\nclass Patron: ...\n"
+    assert sorted({each.rule for each in check(snapshot_of(tmp_path, case)).findings}) == rules
+
+
 def test_the_last_of_many_steps_is_compared(tmp_path, monkeypatch):
     monkeypatch.setattr("stilltrue.rules.conflicts.status_conflict.MAX_ALIKE", 2)
     steps = "".join(f"- [x] Phase 2: Export {each}\n" for each in ("loans", "fines", "books", "members"))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, filterfalse
+from itertools import chain
 
 from stilltrue.engine import reviewed, verdicts
 from stilltrue.engine.agent_memory import is_outside
@@ -14,6 +14,7 @@ from stilltrue.engine.registry import group_of, rule_named, rule_names
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.suppression import Suppressions
 from stilltrue.notes.discovery import Skipped
+from stilltrue.notes.model import Note, Shape
 from stilltrue.text.errors import StilltrueError, reraise_if_debugging
 from stilltrue.text.gaps import Gap, collecting, git_failure, in_order
 from stilltrue.text.stopping import stop_if_asked
@@ -62,10 +63,15 @@ def check(snapshot: Snapshot, rules: Collection[str] | None = None, *, on_step: 
     return report
 
 
+def _is_often_dated(note: Note) -> bool:
+    """There may be hundreds of ADRs, and few of their lines are ever in question."""
+    return not is_outside(note.path) and not (note.entries and note.entries[0].shape is Shape.FILE)
+
+
 def _check(snapshot: Snapshot, rules: Collection[str] | None, on_step: OnStep | None) -> Report:
     names = [name for name in switched_on(snapshot) if rules is None or name in rules]
     if Group.REPO in map(group_of, names):
-        snapshot.repo.history.ask_ahead_about(lambda: filterfalse(is_outside, (note.path for note in snapshot.notes)))
+        snapshot.repo.history.ask_ahead_about(lambda: [note.path for note in snapshot.notes if _is_often_dated(note)])
     report = Report([note.path for note in snapshot.notes], snapshot.skipped)
     suppressions = Suppressions(snapshot)
     levels = snapshot.settings.rules

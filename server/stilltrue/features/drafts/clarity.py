@@ -17,7 +17,8 @@ from stilltrue.text.prose import Prose
 _POINTERS = frozenset(("this", "these", "that", "those"))
 _PRONOUNS = frozenset(("it", "its", "they", "them", "their"))
 _ASIDE = re.compile(r"\([^()]*\)|[,;:—–-] +see .*", re.DOTALL)
-_DIRECTION = re.compile(r"\b(?:above|below)\b(?! +(?:the |an? |[`~$\d]))")
+_DIRECTION = re.compile(r"\b(?:above|below)\b(?! +(?:the |an? |[`~$\d]))|この|上記|下記|以下の|上述|如下")
+_BLANKS = re.compile(r"(?:\[[a-z ]+\](?![(\[]).*?){2}|\bN{3,}\b")
 _BARE_POINTER = re.compile(r"(?:\w*[^\Ws] ){1,5}(?:them\b|this (?:before|after|first|when|to|in|for)\b|this$)")
 _OPENING = 6  # words, among which a pronoun has nothing in its own sentence to stand for
 _POINTS_BACK = re.compile(r"\babove\b|\b(?:about|in|of|on|for|from|to|\w+ing) (?:that|those) \w")
@@ -77,6 +78,8 @@ def is_adrift(entry: Entry, setting: str) -> bool:
     passage = entry.passages[0]
     lead = passage.lead
     if lead and is_numbered(entry) and lead_in(lead).keys[:1] in (("after",), ("when",), ("to",)):
+        return True
+    if entry.kind is Kind.DECISION and any(_BLANKS.search(each.prose.text) for each in entry.passages[:2]):
         return True
     if entry.kind is Kind.DECISION and entry.shape is Shape.ITEM and _OF_A_RECORD.search(passage.prose.text):
         return True

@@ -50,6 +50,8 @@ def commands_in(passage: Passage) -> list[Command]:
         return []
     if len(found) <= _SHORT_BLOCK and passage.language not in ("", "text", "console"):
         return found
+    if sum(command.is_a_move for command in found) > 1:  # a procedure, which means nothing in part
+        return []
     found = list(filter(_is_known, found))  # the rest may be output
     jobs = [command.job for command in found]
     return [

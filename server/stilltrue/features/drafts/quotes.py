@@ -15,7 +15,7 @@ from stilltrue.notes.model import Entry, Part, Passage, Shape
 from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
-from stilltrue.text.prose import Prose
+from stilltrue.text.prose import Prose, TokenKind
 
 # In characters. A passage is quoted as far as the first, and its rules as far as the second.
 _ENOUGH, _MOST = 240, 400
@@ -173,6 +173,10 @@ def _filled_out(found: list[Prose], later: Sequence[Passage], passage: Passage) 
     else:
         listed = [each for each in later if each.lead is passage and introduces]
     points = [each.prose.sentences[0] for each in listed if each.prose and not each.prose.text.endswith(":")]
+    # The first of several choices would pass for the one that was made.
+    is_too_long = sum(len(each.plain) for each in (*found, *points[:2])) > _MOST_DECIDED
+    if introduces and points[1:] and is_too_long and all(each.tokens[0].kind is TokenKind.CODE for each in points):
+        points = []
     found = found[:-1] if introduces and not points else found
     yield from found
     firm = (

@@ -15,6 +15,8 @@ from stilltrue.rules.drift.look_alikes import look_alikes
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.text.document import Span
 
+# One plain word in more files than this belongs to the project's vocabulary, whatever it resembles.
+MAX_FILES_WITH_A_WORD = 50
 _CALLABLE = frozenset({SymbolKind.FUNCTION, SymbolKind.METHOD})
 _TYPES = frozenset({SymbolKind.CLASS, SymbolKind.TYPE})
 _RECEIVER = re.compile(r"(?:([\w$]+)|[)\]])\s*(?:\??\.|::)\s*$")
@@ -38,7 +40,10 @@ def near_names(snapshot: Snapshot, canon: Canon) -> Iterator[NearName]:
     code, suspects = snapshot.repo.code, look_alikes(snapshot)
     code.corpus.search(suspects)
     for name, likeness in ((name, likeness) for name in sorted(suspects) if (likeness := canon.likeness(name))):
-        found = list(code.sources(path for path in code.corpus.naming(name) if governs(likeness.claim, path)))
+        paths = [path for path in code.corpus.naming(name) if governs(likeness.claim, path)]
+        if len(paths) > MAX_FILES_WITH_A_WORD and len(words_of(name)) == 1:
+            continue
+        found = list(code.sources(paths))
         is_old = _is_plainly_old(snapshot, name, likeness, found)
         if not is_old and (near := judge(snapshot, canon, name, likeness, found)):
             yield near

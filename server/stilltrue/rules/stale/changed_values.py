@@ -11,6 +11,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.assignments import Assignment, is_a_program
 from stilltrue.repo.literals import literal
 from stilltrue.rules.stale.changed_versions import is_a_version
+from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reporting import Stale, witness
 from stilltrue.rules.stale.settings import WORDS, Setting, Settings, table_stems
 from stilltrue.text.edits import Edit
@@ -32,7 +33,7 @@ def changed_values(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[St
         (figure, suspects, commit)
         for figure in figures
         if (suspects := settings.chosen(("suspects", figure.gist), partial(_suspects, settings, figure)))
-        if (commit := witness(snapshot, figure))
+        if not is_a_record(figure) and (commit := witness(snapshot, figure))
     ]
     for figure, suspects, commit in suspected:
         found = _changed(settings, figure, suspects, commit)

@@ -14,6 +14,7 @@ from stilltrue.repo.assignments import is_a_program
 from stilltrue.repo.manifests import Manifest, Requirement, is_manifest
 from stilltrue.repo.manifests.versions import Number
 from stilltrue.repo.past_manifests import manifests_at
+from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reporting import Stale, witness
 from stilltrue.rules.stale.settings import WORDS, Setting, Settings
 from stilltrue.text.document import Location
@@ -27,7 +28,7 @@ def changed_versions(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[
     settings = Settings(snapshot)
     for figure in figures:
         said = _floor(figure.text) if figure.may_be_a_version else None
-        if not said or not (found := _moved(snapshot, settings, figure, said)):
+        if not said or is_a_record(figure) or not (found := _moved(snapshot, settings, figure, said)):
             continue
         name, at, floor = found
         new = ".".join(map(str, floor[: len(said)]))

@@ -13,17 +13,16 @@ from stilltrue.notes.model import Role
 
 def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
     """`home` is the file that was the thing, or held it."""
+    is_past = is_a_record(claim) or is_left_behind(snapshot, claim.entry.note)
+    return is_past or _is_said_to_be_gone(snapshot, claim, home)
+
+
+def is_a_record(claim: Claim) -> bool:
+    """By its words and its place alone, so a rule may ask before it turns to the history."""
     entry = claim.entry
     # In another language, nothing tells a log's account of one day from what it lays down.
     may_be_a_report = entry.note.role is Role.LOG and not entry.note.english and bool(entry.date) and not entry.id
-    return (
-        may_be_a_report
-        or _is_in_passing(claim)
-        or _is_a_reading(claim)
-        or _is_what_it_found(claim)
-        or is_left_behind(snapshot, entry.note)
-        or _is_said_to_be_gone(snapshot, claim, home)
-    )
+    return may_be_a_report or _is_in_passing(claim) or _is_a_reading(claim) or _is_what_it_found(claim)
 
 
 def _is_in_passing(claim: Claim) -> bool:

@@ -63,6 +63,7 @@ from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
 from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt, shorthand_for
+from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
 from stilltrue.rules.stale.reporting import (
     PLACEHOLDER,
@@ -92,6 +93,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     # A drawing may hang from the project's own name, which some folder once had too.
     roots = {(claim.entry, claim.drawn_under) for claim in set(claims).difference(missing) if claim.drawn_root}
     missing = [claim for claim in missing if claim.drawn_under or (claim.entry, claim.path) not in roots]
+    missing = [claim for claim in missing if not is_a_record(claim)]
     found = [(claim, stale) for claim in missing if (stale := _gone(snapshot, claim) or _never_was(snapshot, claim))]
     ignored = tree.ignored(path for claim, stale in found for path in (stale.cause, *candidates(claim)))
     found = [(claim, stale) for claim, stale in found if ignored.isdisjoint((stale.cause, *candidates(claim)))]

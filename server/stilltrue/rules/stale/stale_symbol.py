@@ -51,6 +51,7 @@ from stilltrue.repo.search import utf8
 from stilltrue.rules.stale.calls import impossible_calls
 from stilltrue.rules.stale.moved_names import moved_names
 from stilltrue.rules.stale.name_lookup import definition_in, files_with, is_sample_of_variables, likely_unused, unused
+from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.renames import new_name
 from stilltrue.rules.stale.reporting import Stale, can_judge, departure, may_tell_of_the_past, stale_findings, witnesses
 from stilltrue.store.cache import digest
@@ -84,7 +85,7 @@ def _is_distinct(name: str) -> bool:
 def _suspects(snapshot: Snapshot) -> list[SymbolReference]:
     claims = snapshot.ledger.claims(SymbolReference)
     absent = likely_unused(snapshot, {claim.name for claim in claims})
-    suspects = [claim for claim in claims if claim.name in absent]
+    suspects = [claim for claim in claims if claim.name in absent and not is_a_record(claim)]
     # While the code still talks of it, a plain word may mean anything, and a log may be telling how it went.
     unsure = {claim for claim in suspects if claim.entry.note.role is Role.LOG or not _is_distinct(claim.name)}
     silent = snapshot.absent_names({claim.name for claim in unsure}, test_data=False)

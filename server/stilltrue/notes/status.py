@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from stilltrue.notes.dates import date_in, find_date, leading_date
 from stilltrue.notes.fields import Field, fields, fields_in, without_ticks
+from stilltrue.notes.ids import leading_id
 from stilltrue.notes.model import Entry, Part, Passage, Progress, Shape, Status
 from stilltrue.notes.parts import tasks_under
 from stilltrue.notes.passages import Piece, cue_of
@@ -167,7 +168,11 @@ def _is_the_entrys_own(field: Field, entry: Entry) -> bool:
 
 def _marks_of(entry: Entry) -> Iterator[_Mark]:
     for prose in fields(entry, "replaced_by_labels"):
-        if any(token.kind is not TokenKind.MARK for token in prose.tokens) and not WORDS["none"].at(prose.keys):
+        named = leading_id(prose)
+        is_itself = bool(named and entry.id and named.key[1] == entry.id.key[1])  # it quotes another record's field
+        if any(token.kind is not TokenKind.MARK for token in prose.tokens) and not (
+            is_itself or WORDS["none"].at(prose.keys)
+        ):
             yield Status.SUPERSEDED, prose.span
     first = entry.passages[0]
     yield from marks_in(title_cell(entry) or first.prose)
@@ -177,7 +182,9 @@ def _marks_of(entry: Entry) -> Iterator[_Mark]:
     if opening and (opening.label_in(WORDS["date_labels"]) or leading_date(opening.prose.text)):
         yield from _tags_in(opening.prose) if len(opening.prose.tokens) <= MAX_STAMP_TOKENS else ()
     for passage in entry.passages[1:]:
-        if passage.part in (Part.BODY, Part.META, Part.HISTORY) and passage.lead is None and not passage.cells:
+        is_a_label = passage.shape is Shape.HEADING and WORDS["replaced_by_labels"].exactly(bare_words(passage.prose))
+        is_free = passage.lead is None and not (passage.cells or is_a_label)
+        if passage.part in (Part.BODY, Part.META, Part.HISTORY) and is_free:
             found = _opening_mark(passage.prose)
             if found and (passage is opening or found[0] is Status.SUPERSEDED):
                 yield found

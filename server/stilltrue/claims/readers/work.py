@@ -196,6 +196,8 @@ def _state_before(before: Prose, rest: Prose) -> bool | None:
     if rest.keys[:1] and rest.keys[0].isalnum():
         return None
     is_done = NOTE_WORDS["task_sections.done"].exactly(tuple(key for key in words if key not in (":", "just", "last")))
+    if words == ("complete",):  # without a colon, an order
+        return None
     return True if is_done else False if WORDS["before_open_label"].exactly(words) else None
 
 

@@ -22,7 +22,7 @@ def proposals_in_force(snapshot: Snapshot, rule: str) -> Iterator[Finding]:
         (entry, entry.document.at(entry.status_at), entry.id.key[0] or "ADR", entry.id.key[1])
         for entry in entries
         if entry.status is Status.PROPOSED and entry.kind is Kind.DECISION and entry.status_at and entry.id
-        if entry.id.key[0] or entry.shape is Shape.FILE
+        if entry.shape is Shape.FILE or (entry.id.key[0] and entry.shape is not Shape.ROW)
     ]
     for entry, status, prefix, number in proposed:
         pattern = re.compile(rf"\b{re.escape(prefix)}[- ]?0*{re.escape(number)}\b(?![.-]\d)")

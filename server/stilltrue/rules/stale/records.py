@@ -4,7 +4,7 @@ from functools import partial
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Count, Figure, name_parts
-from stilltrue.claims.model import Claim
+from stilltrue.claims.model import Claim, Version
 from stilltrue.claims.references import ValueReference, removed_paths
 from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
@@ -35,8 +35,10 @@ def _is_in_passing(claim: Claim) -> bool:
 
 def _is_a_reading(claim: Claim) -> bool:
     """In a log, a count, a figure in brackets, a step such as "2.2 → 2.3" and a version's number are of their day."""
-    if claim.entry.note.role is not Role.LOG or not isinstance(claim, Count | Figure | ValueReference):
+    if claim.entry.note.role is not Role.LOG or not isinstance(claim, Count | Figure | ValueReference | Version):
         return False
+    if isinstance(claim, Version) or (isinstance(claim, Figure) and claim.may_be_a_version and "." in claim.text):
+        return claim.location.text.count(".") > 1 and not claim.in_title  # the release that was installed then
     names = claim.names if isinstance(claim, Figure) else [claim.name] if isinstance(claim, ValueReference) else []
     is_a_counter = any("version" in name_parts(name) for name in names)
     is_an_aside = Doubt.ASIDE in claim.doubts and not names and claim.location.text[0].isdigit()

@@ -55,13 +55,13 @@ from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
-from stilltrue.notes.model import Progress, Reach, Role, Shape
-from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
+from stilltrue.notes.model import Progress, Role, Shape
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.history import Commit
 from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
+from stilltrue.rules.stale.path_doubts import doubts_about, is_a_tools_state
 from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt, shorthand_for
 from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
@@ -69,7 +69,6 @@ from stilltrue.rules.stale.reporting import (
     PLACEHOLDER,
     Stale,
     can_judge,
-    may_tell_of_the_past,
     since,
     stale_findings,
     stood_before,
@@ -79,7 +78,6 @@ from stilltrue.text.document import Span
 from stilltrue.text.gaps import record
 
 MAX_APART = 5
-MAX_DEPARTURES = 2
 MAX_BARE_WORDS = 12
 
 
@@ -143,42 +141,29 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     note = claim.entry.note
     if new == note.path and claim.entry.passage_at(claim.span).shape is Shape.HEADING:
         return None  # its own old title misleads nobody
-    is_spelt_out = "/" in claim.path.strip("/")
-    was_there = bool(known) or (
-        note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit))
-    )
-    if not was_there and (describes_today(claim) or claim.entry.progress is Progress.OPEN):
-        # Many folders end in `domain/models/`.
-        is_that_one = (
-            is_spelt_out and describes_today(claim) and (old in candidates(claim) or old in history.departed.files)
-        )
-        was_there = (is_that_one and new is not None) or _is_still_counted_on(snapshot, claim, old, commit)
-    if not was_there:
+    if not (known or _was_meant(snapshot, claim, old, new, commit)):
         return None
-    doubts = Doubt.EXAMPLE.when(claim.is_a_sample or _is_one_of_many_prefixes(snapshot, claim))
-    doubts |= Doubt.MAY_BE_ELSEWHERE.when(
-        not is_spelt_out and (_is_on_the_web(claim) or _is_looked_for(snapshot, claim.path))
-    )
-    # `actions/setup-go` ends the path of a local action that is gone, and workflows still name the published one.
-    is_a_tail = (
-        old not in candidates(claim)
-        and not posixpath.splitext(claim.path)[1]
-        and "/" in claim.location.text.rstrip("/")
-    )
-    doubts |= Doubt.MAY_BE_ELSEWHERE.when(is_a_tail and not snapshot.absent_names([claim.location.text]))
-    # A skill is often the manual of a tool, with that tool's file names and sample trees.
-    doubts |= Doubt.MAY_BE_ELSEWHERE.when(note.reach is Reach.GUIDE and (claim.drawn_root or not is_spelt_out))
-    doubts |= Doubt.FOREIGN.when(may_tell_of_the_past(claim) if new else not can_judge(claim))
+    doubts = doubts_about(snapshot, claim, old, new)
     if new is None:
-        doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_a_tools_state(old) or (note.role is Role.LOG and not is_spelt_out))
-        doubts |= Doubt.EXAMPLE.when(old in history.departed.folders and _is_an_output(snapshot, old))
-        doubts |= Doubt.EXAMPLE.when(history.times_deleted(old) > MAX_DEPARTURES)  # it comes and goes
         message = f"`{_shown(claim)}` was deleted {since(commit)}."
         return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}", home=old)
     message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}."
     edit = respelt(claim, old, new)
     event = f"renamed {since(commit)}" if edit else ""
     return Stale(claim, old, message, doubts, (), edit, f"Change to {new}", safe=True, event=event)
+
+
+def _was_meant(snapshot: Snapshot, claim: PathReference, old: str, new: str | None, commit: Commit | None) -> bool:
+    """For a path that was not there when its line was written."""
+    is_spelt_out = "/" in claim.path.strip("/")
+    if claim.entry.note.role is not Role.LOG and is_spelt_out and (not commit or stood_before(snapshot, claim, commit)):
+        return True
+    # A project that was once a folder may still be called by that folder's name.
+    if new == old.partition("/")[2] or not (describes_today(claim) or claim.entry.progress is Progress.OPEN):
+        return False
+    # Many folders end in `domain/models/`.
+    is_that_one = is_spelt_out and (old in candidates(claim) or old in snapshot.repo.history.departed.files)
+    return bool(new and is_that_one and describes_today(claim)) or _is_still_counted_on(snapshot, claim, old, commit)
 
 
 def _is_still_counted_on(snapshot: Snapshot, claim: PathReference, old: str, deletion: Commit | None) -> bool:
@@ -196,42 +181,6 @@ def _is_still_counted_on(snapshot: Snapshot, claim: PathReference, old: str, del
     # A line from the very commit that deleted the file was written while it was there.
     written = snapshot.repo.history.written_in(claim.location)
     return bool(written and deletion and written.sha == deletion.sha)
-
-
-def _is_one_of_many_prefixes(snapshot: Snapshot, claim: PathReference) -> bool:
-    """`docs/` beside `feat/` and `fix/`, which never were folders, is how a branch's name begins."""
-    others = (each for each in snapshot.ledger.claims_of(claim.entry) if isinstance(each, PathReference))
-    bare = [each for each in others if each.sentence == claim.sentence and each.path.find("/") == len(each.path) - 1]
-    known = (snapshot.tree.listing, snapshot.repo.history.departed)
-    unknown = [each for each in bare if not any(resolve(each, index) for index in known)]
-    return claim in bare and len(unknown) > max(1, len(bare) / 2)
-
-
-def _is_on_the_web(claim: PathReference) -> bool:
-    """True if the note links to a file of that name elsewhere, as to an organisation's SECURITY.md."""
-    links = (link for entry in claim.entry.note.entries for passage in entry.passages for link in passage.links)
-    return any("://" in link.target and link.target.endswith(f"/{claim.path}") for link in links)
-
-
-def _is_looked_for(snapshot: Snapshot, name: str) -> bool:
-    """True for a settings file that the code still opens by that name, perhaps in its users' folders."""
-    return not language_for(name) and "." in name and not snapshot.absent_names([name], holds=_is_a_string)
-
-
-def _is_a_string(name: bytes, path: str, content: bytes) -> bool:
-    return path.endswith(PROGRAM_ENDINGS) and (b'"%s"' % name in content or b"'%s'" % name in content)
-
-
-def _is_an_output(snapshot: Snapshot, path: str) -> bool:
-    """True for a folder whose files were committed once, and are ignored now."""
-    return bool(snapshot.tree.ignored(snapshot.repo.history.departures_below(path)))
-
-
-def _is_a_tools_state(path: str) -> bool:
-    """What a tool keeps in its hidden folder comes and goes."""
-    return (
-        path.startswith(".") and "/" in path and not path.startswith(".github/") and not path.endswith((".md", ".mdc"))
-    )
 
 
 def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
@@ -280,7 +229,7 @@ def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
     if language_for(claim.path):
         return claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE))
     # Git keeps no empty folder, and `internal/logger.New` is a name in a package.
-    is_a_file = posixpath.splitext(claim.path)[1].islower() and not _is_a_tools_state(claim.path)
+    is_a_file = posixpath.splitext(claim.path)[1].islower() and not is_a_tools_state(claim.path)
     is_quoted = entry.document.slice(Span(claim.span.start - 1, claim.span.end + 1)) == f"`{claim.location.text}`"
     is_bare = entry.note.english and len(passage.prose.text.split()) <= MAX_BARE_WORDS
     return is_a_file and is_quoted and is_bare

@@ -1,0 +1,77 @@
+"""Why a note may be right to name a path that the repository has lost."""
+
+import posixpath
+
+from stilltrue.claims.doubts import Doubt, Doubts
+from stilltrue.claims.references import PathReference
+from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.model import Reach, Role
+from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
+from stilltrue.repo.code.languages import language_for
+from stilltrue.rules.stale.path_lookup import candidates, resolve
+from stilltrue.rules.stale.reporting import can_judge, may_tell_of_the_past
+
+MAX_DEPARTURES = 2
+
+
+def doubts_about(snapshot: Snapshot, claim: PathReference, old: str, new: str | None) -> Doubts:
+    """`old` is the path that was there, and `new` where it went, if anywhere."""
+    is_an_example = claim.is_a_sample or _is_one_of_many_prefixes(snapshot, claim)
+    return (
+        Doubt.EXAMPLE.when(is_an_example or (new is None and _is_an_output(snapshot, old)))
+        | Doubt.MAY_BE_ELSEWHERE.when(_may_be_another(snapshot, claim, old, is_deleted=new is None))
+        | Doubt.FOREIGN.when(may_tell_of_the_past(claim) if new else not can_judge(claim))
+    )
+
+
+def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_deleted: bool) -> bool:
+    note, written, is_bare = claim.entry.note, claim.location.text, "/" not in claim.path.strip("/")
+    # A skill is often the manual of a tool, with that tool's file names and sample trees.
+    if note.reach is Reach.GUIDE and (claim.drawn_root or is_bare):
+        return True
+    if is_deleted and (is_a_tools_state(old) or (note.role is Role.LOG and is_bare)):
+        return True
+    if is_bare and (_is_on_the_web(claim) or _is_looked_for(snapshot, claim.path)):
+        return True
+    # `actions/setup-go` ends the path of a local action that is gone, and workflows still name the published one.
+    is_a_tail = old not in candidates(claim) and "/" in written.rstrip("/") and not posixpath.splitext(claim.path)[1]
+    return is_a_tail and not snapshot.absent_names([written])
+
+
+def _is_one_of_many_prefixes(snapshot: Snapshot, claim: PathReference) -> bool:
+    """`docs/` beside `feat/` and `fix/`, which never were folders, is how a branch's name begins."""
+    others = (each for each in snapshot.ledger.claims_of(claim.entry) if isinstance(each, PathReference))
+    bare = [each for each in others if each.sentence == claim.sentence and each.path.find("/") == len(each.path) - 1]
+    known = (snapshot.tree.listing, snapshot.repo.history.departed)
+    unknown = [each for each in bare if not any(resolve(each, index) for index in known)]
+    return claim in bare and len(unknown) > max(1, len(bare) / 2)
+
+
+def _is_on_the_web(claim: PathReference) -> bool:
+    """True if the note links to a file of that name elsewhere, as to an organisation's SECURITY.md."""
+    links = (link for entry in claim.entry.note.entries for passage in entry.passages for link in passage.links)
+    return any("://" in link.target and link.target.endswith(f"/{claim.path}") for link in links)
+
+
+def _is_looked_for(snapshot: Snapshot, name: str) -> bool:
+    """True for a settings file that the code still opens by that name, perhaps in its users' folders."""
+    return not language_for(name) and "." in name and not snapshot.absent_names([name], holds=_is_a_string)
+
+
+def _is_a_string(name: bytes, path: str, content: bytes) -> bool:
+    return path.endswith(PROGRAM_ENDINGS) and (b'"%s"' % name in content or b"'%s'" % name in content)
+
+
+def _is_an_output(snapshot: Snapshot, path: str) -> bool:
+    """True for a file that comes and goes, and for a folder that git only held open, or whose files it now ignores."""
+    history = snapshot.repo.history
+    if not (below := history.departures_below(path)):
+        return history.times_deleted(path) > MAX_DEPARTURES
+    return all(each.endswith(("/.gitkeep", "/.keep")) for each in below) or bool(snapshot.tree.ignored(below))
+
+
+def is_a_tools_state(path: str) -> bool:
+    """What a tool keeps in its hidden folder comes and goes."""
+    return (
+        path.startswith(".") and "/" in path and not path.startswith(".github/") and not path.endswith((".md", ".mdc"))
+    )

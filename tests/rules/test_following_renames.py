@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.checking import snapshot_of, warnings_in
+from tests.support.repos import build
 
 START = """=== commit 2026-03-02
 --- CLAUDE.md
@@ -68,3 +69,14 @@ def test_a_page_that_changed_its_ending_is_not_followed_to_its_archived_copy(tmp
     case = f"=== commit 2026-03-02\n--- CLAUDE.md\nSee [the guide](docs/guide.md).\n--- docs/guide.md\n{page}"
     case += f"=== commit 2026-04-01\n--- docs/guide.md -> v1/guide.mdx\n--- docs/guide.mdx\n{page}More.\n"
     assert first_fixes(tmp_path, case) == ["Change to docs/guide.mdx"]
+
+
+def test_a_note_that_is_a_link_has_the_neighbours_and_the_history_of_its_file(tmp_path):
+    rules = (
+        "--- shared/general.md\nSee [the style](./style.md).\n\nNever call `eval()`.\n--- shared/style.md\nBe brief.\n"
+    )
+    build(tmp_path, f"=== commit 2026-03-01\n{rules}--- a.py\neval(text)\n")
+    (tmp_path / "CLAUDE.md").symlink_to("shared/general.md")
+    assert [each.rule for each in warnings_in(snapshot_of(tmp_path, "=== commit 2026-03-02\n"))] == ["pattern-drift"]
+    later = "".join(f"=== commit 2026-04-{day:02}\n--- m{day}.py\n" for day in range(1, 11))
+    assert warnings_in(snapshot_of(tmp_path, later)) == []

@@ -20,7 +20,8 @@ from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
 
 _LIKENESS = re.compile(
-    r"(?:\.x)?(?:[-–](?:shaped|style|like|compatible|era)|((?: [A-Z][\w/]+){0,2} (?:APIs?|syntax)))\b"
+    r"(?:\.x)?(?:[-–](?:shaped|style|like|compatible|era)"
+    r"|((?: [A-Z][\w/]+){0,2} (?:APIs?|syntax)|(?:\+| or \w+) features))\b"
 )
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 REMARK = re.compile(r"[ \t](?:#|//|←|—)[ \t]")

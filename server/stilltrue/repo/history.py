@@ -144,7 +144,7 @@ class History:
 
     def first_mention(self, text: str, path: str) -> Commit | None:
         """The commit that first put the text in a file."""
-        timeline = self._timeline
+        timeline, path = self._timeline, self._behind(path)
 
         def find() -> Commit | None:
             return next(
@@ -260,7 +260,13 @@ class History:
                     table.put(key, [head, answer])
         return answer
 
+    def _behind(self, path: str) -> str:
+        """A link's own history is only that of where it points."""
+        return self._tree.memo.get(("behind", path), self._tree.generation, lambda: self._tree.real_path(path) or path)
+
     def _blame(self, path: str, spare: Git | None = None) -> dict[str, list[tuple[int, str, int]]]:
+        path = self._behind(path)
+
         def ask(git: Git, head: str) -> object:
             return _blamed_lines(git.run("blame", "--porcelain", "-w", "-M", head, "--", path) or b"")
 

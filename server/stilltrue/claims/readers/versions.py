@@ -1,5 +1,6 @@
 """Versions: "runs on Node 22", "Python 3.10+", "stay on Tailwind 3", "don't upgrade to pydantic 2 yet"."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from stilltrue.claims.figures import is_a_likeness
@@ -24,13 +25,22 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in assertions(entry):
         if not any(map(str.isdigit, statement.sentence.text)):
             continue
-        for named in technologies_in(statement, vocabulary):
-            if named.mention.technology.name.lower() in WORDS["versioned_standards"]:
-                continue
-            if named.mention.version and (reading := _beside(statement, named)):
-                yield from _version(statement, named, named.mention.stop, reading)
-            elif not named.mention.version and (found := _apart(statement, named)):
-                yield from _version(statement, named, *found)
+        versions = [each for named in technologies_in(statement, vocabulary) for each in _of(statement, named)]
+        # "Targets: .NET 8 and .NET 10" lists what is supported.
+        exact = Counter(
+            technology
+            for technology, _ in {(each.technology, each.number) for each in versions if each.bound is Bound.EXACT}
+        )
+        yield from (each for each in versions if exact[each.technology] < 2)
+
+
+def _of(statement: Statement, named: Named) -> Iterator[Version]:
+    if named.mention.technology.name.lower() in WORDS["versioned_standards"]:
+        return
+    if named.mention.version and (reading := _beside(statement, named)):
+        yield from _version(statement, named, named.mention.stop, reading)
+    elif not named.mention.version and (found := _apart(statement, named)):
+        yield from _version(statement, named, *found)
 
 
 def _beside(statement: Statement, named: Named) -> Reading | None:

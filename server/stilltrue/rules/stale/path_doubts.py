@@ -7,7 +7,6 @@ from stilltrue.claims.references import PathReference
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Reach, Role
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
-from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.stale.path_lookup import candidates, resolve
 from stilltrue.rules.stale.reporting import can_judge, may_tell_of_the_past
 
@@ -54,8 +53,8 @@ def _is_on_the_web(claim: PathReference) -> bool:
 
 
 def _is_looked_for(snapshot: Snapshot, name: str) -> bool:
-    """True for a settings file that the code still opens by that name, perhaps in its users' folders."""
-    return not language_for(name) and "." in name and not snapshot.absent_names([name], holds=_is_a_string)
+    """True for a file that the code still opens by that name, perhaps in its users' folders."""
+    return "." in name and not snapshot.absent_names([name], holds=_is_a_string)
 
 
 def _is_a_string(name: bytes, path: str, content: bytes) -> bool:

@@ -47,10 +47,10 @@ def _is_a_reading(claim: Claim) -> bool:
 
 def _is_what_it_found(claim: Claim) -> bool:
     """In a log, "our current `Store`" and "Today, …" are what the decision started from, and a tick is work done."""
-    if claim.entry.note.role is not Role.LOG:
-        return False
-    before = claim.sentence.keys[: claim.sentence.index_at(claim.span.start)]
     is_ticked = "✅" in claim.entry.passage_at(claim.span).prose.text[:8]
+    if claim.entry.note.role is not Role.LOG:
+        return is_ticked and isinstance(claim, Count)
+    before = claim.sentence.keys[: claim.sentence.index_at(claim.span.start)]
     return is_ticked or before[:1] in (("today",), ("currently",)) or before[-1:] in (("current",), ("existing",))
 
 

@@ -62,7 +62,7 @@ from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
 from stilltrue.rules.stale.path_doubts import doubts_about, is_a_tools_state
-from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt, shorthand_for
+from stilltrue.rules.stale.path_lookup import candidates, joined, resolve, respelt, shorthand_for
 from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
 from stilltrue.rules.stale.reporting import (
@@ -118,6 +118,10 @@ def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:
     # A `.gitkeep` only stands for its folder.
     if resolve(claim, tree.listing) or claim.path.endswith(".gitkeep"):
         return True
+    # A note that is a link was written where its file is.
+    real = tree.real_path(claim.entry.note.path) or ""
+    if any(path in tree.listing for path in joined((posixpath.dirname(real),), claim.path)):
+        return True
     # What lies below a submodule or a link is not listed.
     opaque = (parent for path in candidates(claim) for parent in _parents(path) if parent in tree.listing.files)
     return any(opaque) or any(path in tree.unsaved or tree.on_disk(path) for path in candidates(claim))
@@ -141,6 +145,8 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     note = claim.entry.note
     if new == note.path and claim.entry.passage_at(claim.span).shape is Shape.HEADING:
         return None  # its own old title misleads nobody
+    if new and "/" in new and f"`{new}`" in claim.entry.passage_at(claim.span).prose.text:
+        return None  # the note knows
     if not (known or _was_meant(snapshot, claim, old, new, commit)):
         return None
     doubts = doubts_about(snapshot, claim, old, new)

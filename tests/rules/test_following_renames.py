@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.support.checking import snapshot_of, warnings_in
@@ -71,6 +73,7 @@ def test_a_page_that_changed_its_ending_is_not_followed_to_its_archived_copy(tmp
     assert first_fixes(tmp_path, case) == ["Change to docs/guide.mdx"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
 def test_a_note_that_is_a_link_has_the_neighbours_and_the_history_of_its_file(tmp_path):
     rules = (
         "--- shared/general.md\nSee [the style](./style.md).\n\nNever call `eval()`.\n--- shared/style.md\nBe brief.\n"

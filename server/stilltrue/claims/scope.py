@@ -1,5 +1,6 @@
 """Where a claim holds."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -73,5 +74,5 @@ def _spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
 
     try:
         return GitIgnoreSpec.from_lines(patterns)
-    except ValueError:
+    except (ValueError, re.error):  # such as `[z-a]`
         return GitIgnoreSpec.from_lines(())

@@ -21,6 +21,9 @@ class Bound(Enum):
     CEILING = auto()
 
 
+MAX_TERMS = 80  # more come only from words that are joined without blanks, and comparing them takes long
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Term:
     stem: str
@@ -93,7 +96,7 @@ def question_of(clause: Clause, names: Names, *, with_label: bool = True) -> Que
     _add_predicate(question)
     _settle_bound(question, [*label, *said])
     question.stems = frozenset(term.stem for term in question.terms)
-    return question if question.terms else None
+    return question if 0 < len(question.terms) <= MAX_TERMS else None
 
 
 def is_a_switch(word: str) -> bool:

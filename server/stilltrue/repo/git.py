@@ -285,7 +285,7 @@ def is_top(folder: Path) -> bool:
     """An empty `.git`, such as an agent's sandbox leaves behind, makes no repository."""
     try:
         return bool(os.listdir(folder / ".git"))  # noqa: PTH208
-    except OSError:  # a worktree's is a file
+    except (OSError, ValueError):  # a worktree's is a file, and a transcript's folder may hold a NUL
         return os.path.lexists(folder / ".git")
 
 

@@ -98,7 +98,7 @@ def under(setting: str, text: str) -> str:
 
 def lead_in(lead: Passage) -> Prose:
     """The sentence that introduces a list."""
-    return lead.prose.sentences[-1 if lead.prose.text.endswith(":") else 0]
+    return (lead.prose.sentences or (lead.prose,))[-1 if lead.prose.text.endswith(":") else 0]
 
 
 @lru_cache(maxsize=1024)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from heapq import nlargest
 from typing import TypeVar
 
+from stilltrue.claims.conventions import BansCode, BansConstruct
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Claim, Style, Uses, Version
 from stilltrue.claims.path_lists import literal_head
@@ -96,9 +97,16 @@ def depth(claim: Claim) -> tuple[bool, int, bool]:
     return bool(claim.scope.paths), len(claim.scope.folder), bool(claim.scope.languages)
 
 
+def is_how_tests_fail(claim: Claim) -> bool:
+    if isinstance(claim, BansCode):
+        return claim.literal.strip(".()!") in ("unwrap", "expect", "panic") and not claim.is_exact
+    return isinstance(claim, BansConstruct) and claim.construct == "panic"
+
+
 def outside_tests(snapshot: Snapshot, claim: Claim, source: Source, places: list[Span]) -> list[Span]:
     """Where tests are excepted, those that share a file with the code are too."""
-    if not (places and (claim.scope.except_tests or "production" in claim.scope.qualifiers)):
+    may_fail_so = is_how_tests_fail(claim) and "test" not in claim.sentence.text.lower()
+    if not (places and (claim.scope.except_tests or "production" in claim.scope.qualifiers or may_fail_so)):
         return places
     if source.language.name == "rust" and _is_a_test_module(snapshot, source.path):
         return []

@@ -14,6 +14,7 @@ from stilltrue.engine.recency import has_long_stood, is_long_standing_code
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Part, Role
 from stilltrue.repo.code.languages import language_for
+from stilltrue.rules.drift.ground import is_how_tests_fail
 from stilltrue.rules.drift.recording import Recording
 from stilltrue.rules.drift.reporting import MAX_OTHER_PLACES, MESSAGE_QUOTE_LENGTH, Breach, quote
 from stilltrue.text.document import Location
@@ -75,17 +76,13 @@ def _lived_with(snapshot: Snapshot, breach: Breach) -> Breach:
     return replace(breach, doubts=breach.doubts | {Doubt.LIVED_WITH})
 
 
-def _is_how_tests_fail(claim: Claim) -> bool:
-    return isinstance(claim, BansConstruct) and claim.construct == "panic"
-
-
 def _sparing_tools(snapshot: Snapshot, breach: Breach) -> Breach:
     """A script prints, a test reaches into any layer, and few rules mean them. What is committed there may stay."""
     claim, path = breach.claim, breach.places[0].path
     inner = path.removeprefix(claim.scope.folder)
     if is_test(inner):
         is_named = "test" in claim.scope.qualifiers or any(is_test(f"{each}/") for each in claim.scope.paths)
-        is_a_call = isinstance(claim, BansCode | BansImport) or _is_how_tests_fail(claim)
+        is_a_call = isinstance(claim, BansCode | BansImport) or is_how_tests_fail(claim)
         is_spared = is_a_call and not (is_named or "test" in claim.sentence.text.lower())
     else:
         is_tool = is_tooling(inner) or "/." in f"/{inner}"

@@ -32,6 +32,8 @@ def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_de
         return True
     if is_bare and (_is_on_the_web(claim) or _is_looked_for(snapshot, claim.path)):
         return True
+    if "\\" in written and "." not in written and "composer.json" in snapshot.tree.listing:  # a PHP namespace
+        return True
     # `actions/setup-go` ends the path of a local action that is gone, and workflows still name the published one.
     is_a_tail = old not in candidates(claim) and "/" in written.rstrip("/") and not posixpath.splitext(claim.path)[1]
     return is_a_tail and not snapshot.absent_names([written])

@@ -62,7 +62,7 @@ from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
 from stilltrue.rules.stale.path_doubts import doubts_about, is_a_tools_state
-from stilltrue.rules.stale.path_lookup import candidates, joined, resolve, respelt, shorthand_for
+from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt, shorthand_for
 from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
 from stilltrue.rules.stale.reporting import (
@@ -120,7 +120,8 @@ def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:
         return True
     # A note that is a link was written where its file is.
     real = tree.real_path(claim.entry.note.path) or ""
-    if any(path in tree.listing for path in joined((posixpath.dirname(real),), claim.path)):
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(real), claim.path))
+    if beside in tree.listing or beside.startswith("../"):  # or in another repository
         return True
     # What lies below a submodule or a link is not listed.
     opaque = (parent for path in candidates(claim) for parent in _parents(path) if parent in tree.listing.files)

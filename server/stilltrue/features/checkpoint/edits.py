@@ -38,7 +38,7 @@ def checkpoint_edits(draft: Draft) -> list[Edit]:
     tree = parse(draft.document) if note else None
     if tree and is_newer(tree):
         raise StilltrueError(f"{draft.document.path} was written by a newer Stilltrue. Upgrade to refresh it.")
-    if tree and not isinstance(tree.value.get(OUR_KEY) or {}, dict):
+    if tree and not all(isinstance(tree.value.get(key) or {}, dict) for key in (OUR_KEY, "context_primer")):
         _validate(draft.document)
     data = _without(tree, {item.fact.span for item in draft.dropped}) if tree else _blank(draft)
     spellings = {standard_key(key): key for key in reversed(data) if standard_key(key) not in {*data, OUR_KEY}}

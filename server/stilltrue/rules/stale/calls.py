@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from stilltrue.claims.references import SymbolReference
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _ARGUMENTS = re.compile(r"\(([^`]*,[^`]*)\)`")
 _NESTED = re.compile(r"""\([^()]*\)|\[[^][]*\]|\{[^{}]*\}|<[^<>]*>|"[^"]*"|'[^']*'""")
+_RECEIVER = re.compile(r"\(\s*(?:&?(?:mut )?self|cls)\b")
 # A note may spell the keys of one object as arguments.
 _OPEN_ENDED = re.compile(r"\.\.\.|[(,]\s*[*{]|\bparams\s|(?i:\b(?:opts|options|args|props|params|input)\b)")
 
@@ -28,13 +30,13 @@ def impossible_calls(snapshot: Snapshot) -> Iterator[Stale]:
     snapshot.repo.code.expect({claim.name for claim in calls})
     for claim, count in calls.items():
         source, definition = only_definition(snapshot, claim.name) or (None, None)
-        if (
-            source
-            and definition
-            and _is_that_one(source, definition)
-            and (most := _parameters(source, definition)) < count
-        ):
-            message = f"`{claim.name}` takes {counted(int(most), 'argument')}, not {count}."
+        if not (source and definition and _is_that_one(source, definition)):
+            continue
+        most = snapshot.tree.fact(
+            f"parameters of {claim.name}", source.document, partial(_parameters, source, definition)
+        )
+        if most is not None and most < count:
+            message = f"`{claim.name}` takes {counted(most, 'argument')}, not {count}."
             evidence = Related(source.document.at(definition.span), "It is defined here.")
             yield Stale(claim, f"arguments of {claim.name}", message, evidence=(evidence,))
 
@@ -56,8 +58,8 @@ def _is_that_one(source: Source, definition: Definition) -> bool:
     return not (is_a_wrapper or (name[1:].islower() and name.isalpha()))
 
 
-def _parameters(source: Source, definition: Definition) -> float:
-    """The most that it takes. A decorator or an overload may change that, which is taken for no limit."""
+def _parameters(source: Source, definition: Definition) -> int | None:
+    """The most that it takes. None where it takes any number, or a decorator may change that."""
     root, offsets = source.syntax
     node: Node | None = root.descendant_for_byte_range(*map(offsets.byte, definition.span))
     function = node.parent if node else None
@@ -65,10 +67,10 @@ def _parameters(source: Source, definition: Definition) -> float:
         function = value
     listed = function.child_by_field_name("parameters") if function else None
     if not (function and listed) or definition.kind not in (SymbolKind.FUNCTION, SymbolKind.METHOD):
-        return float("inf")
+        return None
     text = source.document.slice(offsets.span(*listed.byte_range))
     if _OPEN_ENDED.search(text) or (function.parent and function.parent.type == "decorated_definition"):
-        return float("inf")
+        return None
     # Go lets several names share a type.
     parameters = (each for each in listed.named_children if "comment" not in each.type)
-    return sum(max(1, len(each.children_by_field_name("name"))) for each in parameters)
+    return sum(max(1, len(each.children_by_field_name("name"))) for each in parameters) - bool(_RECEIVER.match(text))

@@ -5,6 +5,8 @@ The exit code is 1 if there was one. Each comes with the arguments that repeat i
 
 import argparse
 import contextlib
+import functools
+import gc
 import os
 import resource
 import shutil
@@ -24,6 +26,7 @@ from stilltrue.text.printing import printable_lines
 
 MEMORY_BYTES = 2 << 30
 HANG_SECONDS = 10  # of processor time, for one input
+ROUNDS_BETWEEN_CLEARINGS = 100
 
 
 class Hang(BaseException):
@@ -32,6 +35,13 @@ class Hang(BaseException):
 
 def _hang(*_: object) -> None:
     raise Hang
+
+
+def _clear_caches() -> None:
+    """They are sized for one project, and would fill up with the giant inputs of thousands."""
+    for each in gc.get_objects():
+        if isinstance(each, functools._lru_cache_wrapper) and each.cache_info().maxsize:
+            each.cache_clear()
 
 
 def one_round(name: str, seed: int, scratch: Path, counts: Counter[str]) -> BaseException | None:
@@ -84,6 +94,8 @@ def main() -> int:
                 print(f"--only {name} --seed {seed} --minutes 0\n{printable_lines(told[-4000:])}", flush=True)
         spent[name] += time.monotonic() - started
         seed += 1
+        if seed % ROUNDS_BETWEEN_CLEARINGS == 0:
+            _clear_caches()
 
     print(*(f"{count:>9,} {name}" for name, count in counts.items()), sep="\n")
     print(f"{counts.total():>9,} inputs in {time.process_time():.0f} s of processor time, {len(faults)} faults")

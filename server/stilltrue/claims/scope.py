@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from stilltrue.text.languages import language_of
@@ -68,7 +68,7 @@ def is_test(path: str) -> bool:
     )
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 

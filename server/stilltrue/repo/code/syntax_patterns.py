@@ -6,7 +6,7 @@ compared with the file's, and the tree says where a match and a hole may start a
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.repo.code.blanking import blank
@@ -63,7 +63,7 @@ def pattern_places(pattern: str, source: Source) -> list[Span]:
     return _Search(_pieces(pattern), source).around(anchor_of(pattern) or _fixed(_pieces(pattern))[0])
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _pieces(pattern: str) -> tuple[_Piece, ...]:
     pieces, quote = [], ""
     for text in _PIECE.findall(pattern):

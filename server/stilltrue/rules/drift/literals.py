@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 
 from stilltrue.repo.code import Source, SymbolKind
 from stilltrue.text.document import Document, Span
@@ -53,7 +53,7 @@ def words_in(literal: str) -> list[str]:
     return sorted(filter(_is_word, _PIECE.findall(literal)), key=len, reverse=True)
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _patterns(literal: str, as_member: bool) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """The code, and what may stand before it. As one pattern that opened by looking back, it would be slow."""
     called = re.search(r"\(\s*(?:\.\.\.|…)?\s*\)?$", literal)

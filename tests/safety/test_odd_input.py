@@ -6,6 +6,7 @@ from stilltrue.claims.answers import Answer
 from stilltrue.claims.scope import Scope
 from stilltrue.features.brief.briefs import brief
 from stilltrue.repo.git import is_top
+from stilltrue.text.prose import Prose
 from tests.support.checking import snapshot_of
 from tests.support.repos import build, stilltrue
 
@@ -34,3 +35,8 @@ def test_a_checkpoint_with_text_for_a_map_is_refused_and_left_alone(tmp_path):
     done = stilltrue(tmp_path, "checkpoint", "--name", "main", "--decision", "Prices are whole cents", "--yes")
     assert (done.returncode, "internal" in done.stderr.lower(), "Traceback" in done.stderr) == (2, False, False)
     assert (tmp_path / ".checkpoints/main.checkpoint.json").read_text() == text
+
+
+def test_a_code_span_of_one_line_break_has_a_place():
+    prose = Prose("Run `\n`")
+    assert prose.inner_span(prose.tokens[-1]) == (5, 6)

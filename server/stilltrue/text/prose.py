@@ -134,7 +134,7 @@ def _tokenise(text: str) -> tuple[Token, ...]:
     for match in _TOKEN.finditer(text):
         found, group, (start, end) = match[0], match.lastgroup, match.span()
         if group == "code":
-            tokens.append(new(Token, (code, match["code"].strip() or " ", "", start, end)))
+            tokens.append(new(Token, (code, match["code"].strip() or match["code"], "", start, end)))
         else:
             key = found if found.islower() and found.isascii() else normalize("NFC", found).lower().replace("’", "'")
             tokens.append(new(Token, (word if group or found.isalpha() else mark, found, key, start, end)))

@@ -30,7 +30,7 @@ def plain(document: Document, prose: Prose) -> str:
     if "\\" in source and not document.path.lower().endswith((".md", ".mdc")):
         with suppress(ValueError):
             return note_line(json.loads(f'"{source}"', strict=False))
-    for name in re.finditer(r"\w*__\w*(?=\.\w|\()", source):
+    for name in (each for each in re.finditer(r"\b\w++(?=\.\w|\()", source) if "__" in each[0]):
         text = text[: name.start()] + name[0] + text[name.end() :]
     opening = "__" if re.match(r"[^\W_]+__\.\w", source) else ""
     return note_line(opening + Prose(text).plain)

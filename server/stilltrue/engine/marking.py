@@ -125,7 +125,7 @@ def set_progress(entry: Entry, progress: Progress) -> tuple[Edit, ...]:
         return (Edit(document, at, "complete" if done else "not_started"),)
     emoji = "" if old[0].isalpha() else "✅" if done else "⬜"
     words = re.search(r"[^\W\d_].*", old)
-    word = _cased("done" if done else "not started", words.group()) if words else ""
+    word = cased("done" if done else "not started", words.group()) if words else ""
     if document.text[at.end : at.end + 1] == "\ufe0f":
         at = Span(at.start, at.end + 1)
     return (Edit(document, at, f"{emoji} {word}".strip()),)
@@ -164,7 +164,7 @@ def _marked(entry: Entry, by: Entry | None, how: str) -> tuple[Edit, ...]:
     language = next((name for name in _WORDS.table("live") if status and _WORDS[f"live.{name}"].at(status.keys)), "en")
     mark = f"{_WORDS.raw(f'{how}.{language}')[0]} {reference(by, entry)}" if by else how
     if status and entry.status_at == status.span and how == "superseded":
-        return (Edit(document, status.span, _cased(mark, status.text)),)
+        return (Edit(document, status.span, cased(mark, status.text)),)
     if status:
         first = status.sentences[0]
         return (Edit.insert(document, _end(document, first.cut(0, len(first.text.rstrip(".")))), f"; {mark}"),)
@@ -249,7 +249,7 @@ def _with_markup(document: Document, span: Span, passage: Passage) -> Span:
     return Span(start, end)
 
 
-def _cased(text: str, like: str) -> str:
+def cased(text: str, like: str) -> str:
     first, space, rest = text.partition(" ")
     first = first.upper() if like.isupper() else first.capitalize() if like[0].isupper() else first
     return first + space + rest

@@ -14,7 +14,8 @@ _LARGE_ENDINGS = (".mp4", ".mov", ".webm", ".mp3", ".wav", ".gif", ".png", ".jpg
 _SMALL_FILE = 2000
 _MAX_FILES_COMPARED = 20
 # Git takes any two empty files for one that moved.
-_OFTEN_EMPTY = ("/.gitkeep", "/.keep", "/__init__.py")
+KEEPERS = ("/.gitkeep", "/.keep")  # they only hold a folder open
+_OFTEN_EMPTY = (*KEEPERS, "/__init__.py")
 
 
 class Moves:

@@ -7,6 +7,7 @@ from stilltrue.claims.references import PathReference
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Reach, Role
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
+from stilltrue.repo.moves import KEEPERS
 from stilltrue.rules.stale.path_lookup import candidates, resolve
 from stilltrue.rules.stale.reporting import can_judge, may_tell_of_the_past
 
@@ -68,7 +69,7 @@ def _is_an_output(snapshot: Snapshot, path: str) -> bool:
     history = snapshot.repo.history
     if not (below := history.departures_below(path)):
         return history.times_deleted(path) > MAX_DEPARTURES
-    return all(each.endswith(("/.gitkeep", "/.keep")) for each in below) or bool(snapshot.tree.ignored(below))
+    return all(each.endswith(KEEPERS) for each in below) or bool(snapshot.tree.ignored(below))
 
 
 def is_a_tools_state(path: str) -> bool:

@@ -6,8 +6,10 @@ from functools import partial
 
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Finding, Fix, Related
+from stilltrue.engine.marking import cased
 from stilltrue.engine.recency import has_long_stood
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.ids import id_key
 from stilltrue.notes.model import Entry, Kind, Role, Shape, Status
 from stilltrue.text.document import Location, Span
 from stilltrue.text.edits import Edit
@@ -16,7 +18,6 @@ MIN_CITING_FILES = 3
 
 
 def proposals_in_force(snapshot: Snapshot, rule: str) -> Iterator[Finding]:
-    code = snapshot.repo.code
     entries = (entry for note in snapshot.notes if note.role is Role.LOG for entry in note.entries)
     proposed = [
         (entry, entry.document.at(entry.status_at), entry.id.key[0] or "ADR", entry.id.key[1])
@@ -24,10 +25,9 @@ def proposals_in_force(snapshot: Snapshot, rule: str) -> Iterator[Finding]:
         if entry.status is Status.PROPOSED and entry.kind is Kind.DECISION and entry.status_at and entry.id
         if entry.shape is Shape.FILE or (entry.id.key[0] and entry.shape is not Shape.ROW)
     ]
+    citations = {prefix: _citations(snapshot, prefix) for prefix in {each[2] for each in proposed}}
     for entry, status, prefix, number in proposed:
-        pattern = re.compile(rf"\b{re.escape(prefix)}[- ]?0*{re.escape(number)}\b(?![.-]\d)")
-        documents = (code.own_document(path) for path in code.corpus.holding([prefix]) if not is_test(path))
-        citing = [each.at(Span(*found.span())) for each in documents if each and (found := pattern.search(each.text))]
+        citing = list(citations[prefix].get(number, {}).values())
         # The branch that proposes a decision often builds it too.
         if len(citing) >= MIN_CITING_FILES and has_long_stood(snapshot, status):
             yield Finding(
@@ -41,7 +41,20 @@ def proposals_in_force(snapshot: Snapshot, rule: str) -> Iterator[Finding]:
             )
 
 
+def _citations(snapshot: Snapshot, prefix: str) -> dict[str, dict[str, Location]]:
+    """By number, and then by file, the first place that cites it."""
+    code, cited = snapshot.repo.code, dict[str, dict[str, Location]]()
+    pattern = re.compile(rf"\b{re.escape(prefix)}[- ]?(\d+(?:[.-]\d+)*+[A-Z]?)\b")
+    for document in filter(
+        None, (code.own_document(path) for path in code.corpus.holding([prefix]) if not is_test(path))
+    ):
+        for found in pattern.finditer(document.text):
+            cited.setdefault(id_key(prefix, found[1])[1], {}).setdefault(
+                document.path, document.at(Span(*found.span()))
+            )
+    return cited
+
+
 def _accept(entry: Entry, status: Location) -> Iterator[Fix]:
     if entry.note.english:
-        word = "accepted" if status.text.islower() else "ACCEPTED" if status.text.isupper() else "Accepted"
-        yield Fix("Mark it as accepted", (Edit(status.document, status.span, word),))
+        yield Fix("Mark it as accepted", (Edit(status.document, status.span, cased("accepted", status.text)),))

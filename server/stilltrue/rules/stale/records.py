@@ -4,7 +4,7 @@ from functools import partial
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Count, Figure, name_parts
-from stilltrue.claims.model import Claim, Version
+from stilltrue.claims.model import PASSAGES_OF_A_DECISION, Claim, Version
 from stilltrue.claims.references import ValueReference, removed_paths
 from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
@@ -28,9 +28,11 @@ def is_a_record(claim: Claim) -> bool:
 def _is_in_passing(claim: Claim) -> bool:
     """An ADR is seldom edited. Its asides, and all that is far down in a long one, are how the code stood then."""
     depth = claim.depth_in_a_record
-    if depth is None or isinstance(claim, Figure | ValueReference):  # a value is mostly what was decided
-        return claim.is_far_down
-    return claim.is_far_down or Doubt.ASIDE in claim.doubts or (Doubt.LONG in claim.doubts and depth > 0)
+    if depth is None or depth > PASSAGES_OF_A_DECISION:
+        return depth is not None
+    if isinstance(claim, Figure | ValueReference):  # a value is mostly what was decided
+        return False
+    return Doubt.ASIDE in claim.doubts or (Doubt.LONG in claim.doubts and depth > 0)
 
 
 def _is_a_reading(claim: Claim) -> bool:

@@ -5,10 +5,11 @@ note must be about this repository: a copied guide misses with most of what it n
 """
 
 from stilltrue.claims.doubts import Doubt
-from stilltrue.claims.references import CommandReference, LinkReference, PathReference, Reference
+from stilltrue.claims.references import CommandReference, PathReference, Reference
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Kind, Note, Part, Role, Shape
+from stilltrue.notes.model import Kind, Note, Part, Role
 from stilltrue.rules.stale.path_lookup import resolve
+from stilltrue.rules.stale.reporting import is_understood
 
 MAX_MISSES_OF_A_SHORT_NOTE = 3
 
@@ -19,8 +20,7 @@ def describes_today(claim: Reference) -> bool:
 
 
 def is_plainly_meant(snapshot: Snapshot, claim: Reference) -> bool:
-    is_read = claim.entry.note.english or claim.entry.shape is Shape.CODE or isinstance(claim, LinkReference)
-    if not (is_read and describes_today(claim)) or Doubt.BACKGROUND in claim.doubts or claim.is_made_up:
+    if not (is_understood(claim) and describes_today(claim)) or Doubt.BACKGROUND in claim.doubts or claim.is_made_up:
         return False
     # "`a` or `b`" leaves open which one this project has.
     index = claim.sentence.index_at(claim.span.start)

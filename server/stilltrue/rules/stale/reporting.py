@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Claim
+from stilltrue.claims.references import LinkReference
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.confidence import is_hopeless
 from stilltrue.engine.finding import Finding, Fix, Related
@@ -103,6 +104,11 @@ def can_judge(claim: Claim) -> bool:
     return note.english or note.rulebook or claim.entry.shape is Shape.CODE
 
 
+def is_understood(claim: Claim) -> bool:
+    """True where no unread word can turn it round: in English, in a code block, and for a link."""
+    return claim.entry.note.english or claim.entry.shape is Shape.CODE or isinstance(claim, LinkReference)
+
+
 def may_tell_of_the_past(claim: Claim) -> bool:
     """True in a log or a plan in another language, where even a rename needs no edit if the line is a record."""
     return not can_judge(claim) and claim.entry.note.role is not Role.STANDING
@@ -130,8 +136,7 @@ def witnesses(snapshot: Snapshot, claim: Claim) -> Iterator[str]:
     latest = witness(snapshot, claim)
     yield from filter(None, [latest])
     # A sentence that was written after the name had gone may be about its going, unless it is short and understood.
-    is_understood = claim.entry.note.english or claim.entry.shape is Shape.CODE
-    if claim.entry.note.role is Role.STANDING and Doubt.LONG not in claim.doubts and is_understood:
+    if claim.entry.note.role is Role.STANDING and Doubt.LONG not in claim.doubts and is_understood(claim):
         first = snapshot.repo.history.first_mention(claim.location.text, claim.entry.note.path)
         if first and first.sha != latest:
             yield first.sha

@@ -58,6 +58,7 @@ from stilltrue.notes.front_matter import has_choices, too_many_choices
 from stilltrue.notes.model import Progress, Role, Shape
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.history import Commit
+from stilltrue.repo.moves import KEEPERS
 from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
@@ -69,6 +70,7 @@ from stilltrue.rules.stale.reporting import (
     PLACEHOLDER,
     Stale,
     can_judge,
+    is_understood,
     since,
     stale_findings,
     stood_before,
@@ -116,7 +118,7 @@ def _apart_if_few(places: list[Stale]) -> Iterator[Stale]:
 def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:
     tree = snapshot.tree
     # A `.gitkeep` only stands for its folder.
-    if resolve(claim, tree.listing) or claim.path.endswith(".gitkeep"):
+    if resolve(claim, tree.listing) or f"/{claim.path}".endswith(KEEPERS):
         return True
     # A note that is a link was written where its file is.
     real = tree.real_path(claim.entry.note.path) or ""
@@ -177,11 +179,7 @@ def _is_still_counted_on(snapshot: Snapshot, claim: PathReference, old: str, del
     """For a path that had gone before its line was last edited. A bare `RULES.md` may be any file of that kind."""
     is_one_file = old in candidates(claim) and not posixpath.splitext(claim.path)[0].isalpha()
     is_exact = "/" in claim.path.strip("/") or is_one_file
-    if (
-        not is_exact
-        or Doubt.LONG in claim.doubts
-        or not (claim.entry.note.english or claim.entry.shape is Shape.CODE or claim.is_link)
-    ):
+    if not is_exact or Doubt.LONG in claim.doubts or not is_understood(claim):
         return False
     if is_plainly_meant(snapshot, claim):
         return True

@@ -18,7 +18,7 @@ the opening of its decision count.
 | name | counts as defined if |
 |---|---|
 | in code | a parser finds its definition. In other languages, such as C, Kotlin or Swift, a line has the shape of one |
-| an environment variable | code read it. It is still there if a settings class has it in lower case. |
+| an environment variable | code read it. It is still there if a settings class has it in lower case |
 | a key | a YAML, TOML, JSON or INI file had it, and the sentence names that file or the key is of several words |
 
 A line in `.env.example` keeps a variable only if a library or a container may read it.
@@ -155,9 +155,10 @@ def _may_be_read_by_a_library(snapshot: Snapshot, name: str, home: str) -> bool:
 
 def _is_a_librarys_manual(snapshot: Snapshot, note: Note) -> bool:
     """A skill that is named after a library speaks of that library's names."""
+    if note.reach is not Reach.GUIDE:
+        return False
     packages = {each.name.lower() for each in snapshot.repo.manifests.dependencies if not each.local}
-    folders = note.path.lower().split("/")[2:-1] if note.reach is Reach.GUIDE else ()
-    return any(each in packages or snapshot.vocabulary.named(each) for each in folders)
+    return any(each in packages or snapshot.vocabulary.named(each) for each in note.path.lower().split("/")[2:-1])
 
 
 def _holds(snapshot: Snapshot, path: str, name: str) -> bool:

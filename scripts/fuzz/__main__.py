@@ -23,6 +23,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from scripts.fuzz.targets import TARGETS
 from stilltrue.text.printing import printable_lines
+from stilltrue.text.recent import forget_idle_pieces
 
 MEMORY_BYTES = 2 << 30
 HANG_SECONDS = 10  # of processor time, for one input
@@ -42,6 +43,7 @@ def _clear_caches() -> None:
     for each in gc.get_objects():
         if isinstance(each, functools._lru_cache_wrapper) and each.cache_info().maxsize:
             each.cache_clear()
+    forget_idle_pieces()
 
 
 def one_round(name: str, seed: int, scratch: Path, counts: Counter[str]) -> BaseException | None:

@@ -1,10 +1,13 @@
 """One generator a reader. It sets up a project in the current folder, and yields after each input."""
 
+import io
 import json
+import os
 import re
+import sys
 import textwrap
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -15,6 +18,7 @@ from scripts.fuzz import mutations
 from stilltrue.claims.chat import decision_in, proposals_in, sentences_of
 from stilltrue.claims.check_comments import KEYS
 from stilltrue.claims.lexicon import load_lexicon
+from stilltrue.cli import group
 from stilltrue.features.review.models.completions import Completion
 from stilltrue.hooks.answering import Answerer
 from stilltrue.hooks.status_line import status_line
@@ -27,6 +31,8 @@ from tests.support import code_reviews, hooking, reviews, transcripts
 from tests.support.repos import build
 
 TESTS = Path(__file__).parents[2] / "tests"
+# One for all commands: click never lets go of a stream, so its own runner keeps all that was ever printed.
+NOWHERE = Path(os.devnull).open("w", encoding="utf-8", errors="replace")  # noqa: SIM115
 NOTE_PATHS = ("CLAUDE.md", "DECISIONS.md", "PLAN.md", "TODO.md", "HANDOFF.md", "MEMORY.md", ".cursor/rules/a.mdc")
 NOTE_PATHS += (".claude/skills/a/SKILL.md", "docs/plans/a.md", "specs/001-a/spec.md", "docs/adr/README.md")
 COMMANDS = (["brief"], ["decisions"], ["settle", "--list"], ["settle", "--all"], ["check", "--fix"], ["checkpoint"])
@@ -62,9 +68,9 @@ def sentences() -> list[str]:
 
 def run(*args: str, stdin: bytes | None = None) -> None:
     """A message for the user is a fine answer to bad input. Anything else is raised."""
-    error = reviews.run(*args, stdin=stdin).exception
-    if error and not isinstance(error, StilltrueError | SystemExit):
-        raise error
+    sys.stdin = io.TextIOWrapper(io.BytesIO(stdin or b""), encoding="utf-8")
+    with redirect_stdout(NOWHERE), redirect_stderr(NOWHERE):
+        group.run(list(args))
 
 
 def put(path: str | Path, text: str) -> None:

@@ -1,14 +1,17 @@
 """A command that is handed to the worker prints what it prints by itself."""
 
+import gc
 import json
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import Pipe
 from pathlib import Path
 
 import pytest
 
 from stilltrue.cli import client
+from stilltrue.cli.worker import CommandWorker, _Stream
 from stilltrue.hooks import channel
 from stilltrue.hooks.worker import dismiss_workers
 from tests.support.repos import build, stilltrue
@@ -52,6 +55,24 @@ def test_the_worker_follows_the_project(shop, monkeypatch):
     assert [code for code, _, _ in handed] == [1, 0, 0, 2, 2, 0, 2]
     monkeypatch.setenv("STILLTRUE_NO_WORKER", "1")
     assert handed == [outcome(shop / "src", *each) for each in commands]
+
+
+def test_a_worker_keeps_nothing_of_what_it_has_printed(shop, monkeypatch):
+    monkeypatch.setattr("stilltrue.cli.worker.share_heap", lambda: None)
+    worker = CommandWorker()
+    gc.enable()
+
+    def streams_after_a_command():
+        ours, theirs = Pipe()
+        with ThreadPoolExecutor(1) as pool, ours:
+            pool.submit(worker.attendant(), theirs)
+            ours.send_bytes(json.dumps([str(shop), client.identity(shop), ["--version"], [False, False]]).encode())
+            assert json.loads(ours.recv_bytes())[1].startswith("stilltrue ")
+            assert json.loads(ours.recv_bytes()) == 0
+        gc.collect()
+        return [each.getvalue() for each in gc.get_objects() if type(each) is _Stream]
+
+    assert streams_after_a_command() == streams_after_a_command() == ["", ""]
 
 
 def test_commands_at_once_all_get_an_answer(shop):

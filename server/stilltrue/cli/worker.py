@@ -38,6 +38,8 @@ class CommandWorker(Worker):
         gc.disable()  # what the first command reads stays
         self._project_at = lru_cache(PROJECTS_KEPT)(Project)
         self._busy = threading.Lock()
+        # The same for every command, since click never lets go of a stream that it has written to.
+        self._output, self._errors = _Stream(is_error=False), _Stream(is_error=True)
 
     def is_spent(self) -> bool:
         earned = IDLE_SECONDS_A_SECOND_OF_WORK * time.process_time() * max(self.calls, 1)
@@ -76,8 +78,9 @@ class CommandWorker(Worker):
         try:
             if not os.path.isdir(request.folder) or identity(request.folder) != request.identity:  # noqa: PTH112
                 return None
-            output, errors = (_Stream(send, is_error, request.terminals[is_error]) for is_error in (False, True))
-            with chdir(request.folder), redirect_stdout(output), redirect_stderr(errors):
+            for stream, is_terminal in zip((self._output, self._errors), request.terminals, strict=True):
+                stream.send, stream.is_terminal = send, is_terminal
+            with chdir(request.folder), redirect_stdout(self._output), redirect_stderr(self._errors):
                 return run(request.arguments, self._project_at)
         finally:
             self.last_call = time.monotonic()
@@ -85,16 +88,20 @@ class CommandWorker(Worker):
 
 
 class _Stream(io.StringIO):
-    def __init__(self, send: Callable[[object], None], is_error: bool, is_terminal: bool) -> None:
+    send: Callable[[object], None]
+    is_terminal: bool
+
+    def __init__(self, *, is_error: bool) -> None:
         super().__init__()
-        self._send, self._is_error, self._is_terminal = send, is_error, is_terminal
+        self._is_error = is_error
 
     def isatty(self) -> bool:
-        return self._is_terminal
+        return self.is_terminal
 
     def write(self, text: str) -> int:
         if length := super().write(text):  # which refuses bytes, as click expects of a text stream
-            self._send([self._is_error, text])
+            self.send([self._is_error, text])
+            self.truncate(self.seek(0))
         return length
 
 

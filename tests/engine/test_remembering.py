@@ -1,5 +1,6 @@
 """An answer from a long-lived project, or from the cache on disk, equals a fresh one."""
 
+import gc
 import random
 import subprocess
 import threading
@@ -17,6 +18,7 @@ from stilltrue.repo.stamps import TICK_NS
 from stilltrue.store.cache import Cache
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.memo import Memo
+from stilltrue.text.prose import Token
 from stilltrue.text.stopping import StoppedError, stopped_by
 from tests.support.repos import build, git
 
@@ -306,3 +308,20 @@ def test_values_that_nobody_asks_for_are_dropped():
         memo.forget_idle()
         assert memo.get("used", 1, lambda: "new") == "old"
     assert memo.get("idle", 1, lambda: "new") == "new"
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_what_was_typed_long_ago_is_dropped(tmp_path, monkeypatch, is_saved):
+    monkeypatch.setattr("stilltrue.engine.project.CHANGES_BETWEEN_CLEARINGS", 2)
+    project = Project(tmp_path)
+    (tmp_path / "CLAUDE.md").touch()
+    for number in range(12):
+        text = f"- Keep the ledger in step with draft{number}of{is_saved}.\n"
+        if is_saved:
+            (tmp_path / "CLAUDE.md").write_text(text)
+            project.refresh()
+        check(project.snapshot(None if is_saved else {"CLAUDE.md": text}))
+    gc.collect()
+    held = {each.text for each in gc.get_objects() if type(each) is Token}
+    assert f"draft11of{is_saved}" in held
+    assert f"draft0of{is_saved}" not in held

@@ -12,12 +12,13 @@ from stilltrue.settings import FILE
 from stilltrue.text.errors import StilltrueError
 from stilltrue.text.gaps import Cause, Gap, collecting, record
 from stilltrue.text.memo import Memo
+from stilltrue.text.recent import forget_idle_pieces
 
 if TYPE_CHECKING:
     from stilltrue.engine.snapshot import Snapshot
 
 _WITHOUT_HISTORY = "so stale references that only the history shows may be missed"
-_REFRESHES_BETWEEN_CLEARINGS = 200
+CHANGES_BETWEEN_CLEARINGS = 200
 
 
 class Project:
@@ -29,6 +30,7 @@ class Project:
         self._memo = Memo()
         self._failures: set[Gap] = set()
         self._generation = 0
+        self._changes = 0  # on disk or in unsaved text
         self._written: Collection[str] | None = None
 
     @classmethod
@@ -57,8 +59,7 @@ class Project:
         if self._failures:  # what was worked out without git's answer must not outlast the failure
             self._memo, self._failures = Memo(), set()
         self._generation += 1
-        if self._generation % _REFRESHES_BETWEEN_CLEARINGS == 0:
-            self._memo.forget_idle()
+        self._count_change()
 
     def tree(self, unsaved: Mapping[str, str] | None = None) -> Tree:
         memo = Memo(self._memo)
@@ -72,7 +73,15 @@ class Project:
     ) -> "Snapshot":
         from stilltrue.engine.snapshot import Snapshot  # a hook with nothing to do never needs the readers
 
+        if unsaved:
+            self._count_change()
         return Snapshot(self.tree(unsaved), since=since, now=now)
+
+    def _count_change(self) -> None:
+        self._changes += 1
+        if self._changes % CHANGES_BETWEEN_CLEARINGS == 0:
+            self._memo.forget_idle()
+            forget_idle_pieces()
 
     def _git(self) -> Git | None:
         git = Git(self.root)

@@ -181,3 +181,23 @@ def test_the_paths_of_a_rule_file(listed, line_end):
 )
 def test_plain_lines_are_apart_unless_wrapped(text, count):
     assert len(read(text, "CLAUDE.md").entries) == count
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "**Status**: Accepted\n**Supersedes**: N/A\n**Superseded by**: @",
+        "Status: Accepted\n\nSuperseded by: @",
+        "- Status: Accepted\n- Replaced by: @",
+        "Status: Accepted\n\n### Superseded by\n\n@",
+        "| Status | Accepted |\n|---|---|\n| Superseded by | @ |",
+    ],
+)
+def test_only_a_successor_that_is_named_retires_an_entry(layout):
+    def status(value):
+        return decisions(f"# Log\n\n{HEAD}\n\n{layout.replace('@', value)}\n")[0].status
+
+    blanks = ["N/A", "None", "—", "not yet", "_(none)_", "(leave empty)", "ADR-XXX", "[link, if any]", "{id}"]
+    assert {value: status(value) for value in blanks} == dict.fromkeys(blanks, "live")
+    named = ["D-4", "D-4 (if the bank agrees)", "[Bill monthly](monthly.md)", "the entry of 2026-04-02", "#12"]
+    assert {value: status(value) for value in named} == dict.fromkeys(named, "superseded")

@@ -19,6 +19,7 @@ from stilltrue.text.recent import recent
 MAX_STAMP_TOKENS = 12
 _BOX = re.compile(r"\[([ xX~/>!?P.✓✔-])\](?!\()")
 _CITED_ENTRY = re.compile(r"\b(?:by|por) ")
+_BLANK = re.compile(r"^\(|^\[[^]]*\]$|[<{]|XX|NNN|\bif\b")
 _BOXES = {" ": Progress.OPEN, "-": Progress.DROPPED} | dict.fromkeys("xX✓✔", Progress.DONE)
 _OPENS_ASIDE = frozenset({"(", "[", "（", "—", "–", "-", "←", "→", ":", "|", "·"})
 _CLOSES_ASIDE = frozenset({")", "]", "）", ",", ";", ":", ".", "(", "—", "–", "-", "!", "by", "por", "on", "in", "see"})
@@ -167,13 +168,8 @@ def _is_the_entrys_own(field: Field, entry: Entry) -> bool:
 
 
 def _marks_of(entry: Entry) -> Iterator[_Mark]:
-    for prose in fields(entry, "replaced_by_labels"):
-        named = leading_id(prose)
-        is_itself = bool(named and entry.id and named.key[1] == entry.id.key[1])  # it quotes another record's field
-        if any(token.kind is not TokenKind.MARK for token in prose.tokens) and not (
-            is_itself or WORDS["none"].at(prose.keys)
-        ):
-            yield Status.SUPERSEDED, prose.span
+    successors = (each for each in fields(entry, "replaced_by_labels") if _names_another(each, entry))
+    yield from ((Status.SUPERSEDED, each.span) for each in successors)
     first = entry.passages[0]
     yield from marks_in(title_cell(entry) or first.prose)
     if first.shape is Shape.HEADING:
@@ -181,13 +177,22 @@ def _marks_of(entry: Entry) -> Iterator[_Mark]:
     opening = next((passage for passage in entry.passages[1:] if passage.prose), None)
     if opening and (opening.label_in(WORDS["date_labels"]) or leading_date(opening.prose.text)):
         yield from _tags_in(opening.prose) if len(opening.prose.tokens) <= MAX_STAMP_TOKENS else ()
+    labels = WORDS["replaced_by_labels"]
     for passage in entry.passages[1:]:
-        is_a_label = passage.shape is Shape.HEADING and WORDS["replaced_by_labels"].exactly(bare_words(passage.prose))
-        is_free = passage.lead is None and not (passage.cells or is_a_label)
+        is_a_label = passage.shape is Shape.HEADING and labels.exactly(bare_words(passage.prose))
+        is_free = passage.lead is None and not (passage.cells or is_a_label or passage.label_in(labels))
         if passage.part in (Part.BODY, Part.META, Part.HISTORY) and is_free:
             found = _opening_mark(passage.prose)
             if found and (passage is opening or found[0] is Status.SUPERSEDED):
                 yield found
+
+
+def _names_another(value: Prose, entry: Entry) -> bool:
+    """False for a field that is left as its template had it: "none", "ADR-XXX", "(if any)"."""
+    if named := leading_id(value):
+        return not (entry.id and named.key[1] == entry.id.key[1])  # or it quotes another record's field
+    is_none = all(token.kind is TokenKind.MARK for token in value.tokens) or WORDS["none"].at(value.keys)
+    return not (is_none or _BLANK.search(value.text))
 
 
 def _tags_in(title: Prose) -> Iterator[_Mark]:

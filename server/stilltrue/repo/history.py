@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from stilltrue.repo.background import in_background
+from stilltrue.repo.blame import Blame, blame
 from stilltrue.repo.code.languages import PARSED_ENDINGS
 from stilltrue.repo.git import Git
 from stilltrue.repo.listing import PathIndex
@@ -18,7 +19,7 @@ from stilltrue.repo.timeline import Commit, Revision, Timeline
 from stilltrue.repo.tree import MAX_FILE_BYTES, Tree
 from stilltrue.store.cache import content_id
 from stilltrue.store.facts import Table
-from stilltrue.text.document import LINE_END, Document, Location
+from stilltrue.text.document import Document, Location
 from stilltrue.text.errors import UnreadableError
 from stilltrue.text.gaps import Cause
 
@@ -27,7 +28,6 @@ __all__ = ["Commit", "History"]
 _MAX_COMMITS_FOLLOWED = 200  # when HEAD has moved further, git is asked afresh
 _REVISIONS_AT_ONCE = 16
 _WITH_PATHS = ("-z", "--format=%x01%H %at %s", "--name-only", "--no-renames", "--relative")
-_BLAME_HEAD = re.compile(rb"([0-9a-f]{40,64}) \d+ \d+")
 _PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)\b|^Merged PR (\d+)\b|\(#(\d+)\)$")
 
 
@@ -264,13 +264,9 @@ class History:
         """A link's own history is only that of where it points."""
         return self._tree.memo.get(("behind", path), self._tree.generation, lambda: self._tree.real_path(path) or path)
 
-    def _blame(self, path: str, spare: Git | None = None) -> dict[str, list[tuple[int, str, int]]]:
+    def _blame(self, path: str, spare: Git | None = None) -> Blame:
         path = self._behind(path)
-
-        def ask(git: Git, head: str) -> object:
-            return _blamed_lines(git.run("blame", "--porcelain", "-w", "-M", head, "--", path) or b"")
-
-        return self._until_touched("blame", (path,), ask, spare) or {}
+        return self._until_touched("blame", (path,), lambda git, at: blame(git, at, path, self._timeline), spare) or {}
 
 
 @lru_cache(maxsize=4)  # a minified checkpoint has all its entries on one line
@@ -306,27 +302,3 @@ def _commit(line: str) -> Commit:
 def _with_paths(output: str) -> list[tuple[Commit, list[str]]]:
     records = (entry.split("\0") for entry in output.split("\x01")[1:])
     return [(_commit(head), [path.lstrip("\n") for path in paths if path]) for head, *paths in records]
-
-
-def _blamed_lines(porcelain: bytes) -> dict[str, list[tuple[int, str, int]]]:
-    """For the text of each line: its number, commit and time, wherever it stands."""
-    times: dict[str, int] = {}
-    shas, contents, sha = [], [], ""
-    for line in porcelain.split(b"\n"):
-        if line.startswith(b"\t"):
-            shas.append(sha)
-            contents.append(line[1:])
-        elif head := _BLAME_HEAD.match(line):
-            sha = head[1].decode()
-        elif line.startswith(b"author-time "):
-            times[sha] = int(line.split()[1])
-    try:
-        text = Document.from_bytes("", b"\n".join(contents)).text
-    except UnreadableError:
-        return {}
-    lines: dict[str, list[tuple[int, str, int]]] = {}
-    for number, (sha, content) in enumerate(zip(shas, text.split("\n"), strict=False), 1):
-        for part in LINE_END.split(content):
-            if words := " ".join(part.split()):
-                lines.setdefault(words, []).append((number, sha, times[sha]))
-    return lines

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -59,6 +60,9 @@ class Timeline:
             record(Gap(Cause.LIMIT, f"Only the newest {MAX_COMMITS:,} commits were searched."))
         return cls(commits, revisions)
 
+    def __len__(self) -> int:
+        return len(self._commits)
+
     def commit(self, number: int) -> Commit:
         return Commit(*self._commits[number][:3])
 
@@ -71,6 +75,30 @@ class Timeline:
         """The oldest first."""
         fields = (each.split(",") for each in self._revisions.get(path, "").split())
         return [Revision(int(number), old, new) for number, old, new in fields]
+
+    def shortcuts(self, commit: str, path: str, blob: str) -> Iterator[tuple[str, str]]:
+        """From a commit at which a file is that blob to the one that made it so, and on back to the file's first.
+
+        They end where that is in doubt: at a content that a merge made, or that the file had twice.
+        """
+        before = len(self)
+        while len(makers := [each for each in self.revisions_of(path) if each.new == blob]) == 1 and blob:
+            number, old, _ = makers[0]
+            if number >= before:
+                return
+            maker, _, _, parent = self._commits[before := number]
+            if maker != commit:
+                yield commit, maker
+            if old:
+                commit, blob = maker, old
+            elif len(sources := self._deleted_in(number, blob)) == 1:
+                commit, path = parent, sources[0]  # the parent stays, for git to see the move
+            else:
+                return
+
+    def _deleted_in(self, number: int, blob: str) -> list[str]:
+        deletion = f" {number},{blob}, "
+        return [path for path in self._departed if deletion in self._revisions[path]]
 
     def is_after(self, number: int, commit: str) -> bool:
         """True unless it is that commit or one of its ancestors."""

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 IDENTIFIER = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
 _NAME_CHARACTER = re.compile(r"[\w$]")
 _JSX_SCRIPT = re.compile(r"""<script[^>]*\blang=["'][jt]sx""")
+# Comments that open their line. Each stops where it might instead be a string with code in it.
+_HASH_COMMENT = re.compile(r"""\n[ \t]*#[^\n{"']*""")
+_SLASH_COMMENT = re.compile(r'\n[ \t]*(?://[^\n`{"]*|/\*(?:[^*$\n]+|\*(?!/)|\n(?=[ \t]*\*))*)')
 _KINDS = {kind.value: kind for kind in SymbolKind}
 _MAX_TREES = 32
 _MAX_CHARACTERS_PARSED = 600_000
@@ -157,6 +160,15 @@ class Source:
         """Where an identifier stands in the code."""
         return list(spans_of(name, self.bare))
 
+    def likely_places_of(self, word: str) -> Iterator[Span]:
+        """Told without parsing: where a whole word stands outside the comments that are plain to see."""
+        return (span for span in spans_of(word, self.document.text) if _is_outside(span, self._plain_comments))
+
+    @cached_property
+    def _plain_comments(self) -> list[Span]:
+        pattern = _HASH_COMMENT if self.language.name in ("python", "ruby") else _SLASH_COMMENT
+        return [Span(found.start(), found.end() - 1) for found in pattern.finditer(f"\n{self.document.text}")]
+
     def in_comment(self, offset: int) -> bool:
         index = bisect_right(self.comments, (offset + 1,))
         return index > 0 and offset < self.comments[index - 1].end
@@ -164,7 +176,7 @@ class Source:
     def _may_name(self, name: str) -> bool:
         """Told without parsing. A word that only ever ends a string, as a module's name does, is no identifier."""
         text = self.document.text
-        return any(not text.startswith(("'", '"'), span.end) for span in spans_of(name, text))
+        return any(not text.startswith(("'", '"'), span.end) for span in self.likely_places_of(name))
 
     def _read_definitions(self, name: str | None = None) -> tuple[Definition, ...]:
         found: dict[Span, Definition] = {}
@@ -224,7 +236,7 @@ class SoundPart(Source):
     @property
     def imports(self) -> tuple[Import, ...]:
         damage = self._left_out()
-        return tuple(each for each in self._imports if _is_sound(each.span, damage)) if damage else self._imports
+        return tuple(each for each in self._imports if _is_outside(each.span, damage)) if damage else self._imports
 
     @property
     def bare(self) -> str:
@@ -234,7 +246,7 @@ class SoundPart(Source):
         found = super().captures(section)
         if section == "text" or not (damage := self._left_out()):
             return found
-        return {name: [span for span in spans if _is_sound(span, damage)] for name, spans in found.items()}
+        return {name: [span for span in spans if _is_outside(span, damage)] for name, spans in found.items()}
 
     @cached_property
     def _sound_text(self) -> str:
@@ -258,9 +270,9 @@ def _spans(pairs: Iterable[Sequence[int]]) -> list[Span]:
     return list(map(Span._make, pairs))
 
 
-def _is_sound(span: Span, damage: list[Span]) -> bool:
-    index = bisect_right(damage, (span.start + 1,))
-    return index == 0 or span.start > damage[index - 1].end
+def _is_outside(span: Span, others: list[Span]) -> bool:
+    index = bisect_right(others, (span.start + 1,))
+    return index == 0 or span.start > others[index - 1].end
 
 
 def whole_word(word: str) -> str:

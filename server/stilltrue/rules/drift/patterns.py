@@ -33,13 +33,8 @@ _SLASHES = r"//.*|(?s:/\*.*?\*/)"
 def breaches(snapshot: Snapshot) -> Iterator[Breach]:
     code = snapshot.repo.code
     for construct in snapshot.ledger.claims(BansConstruct):
-        words = (
-            WORDS.raw(f"construct_words.{construct.construct}")
-            if construct.construct in WORDS.table("construct_words")
-            else [""]
-        )
         find, where = partial(_construct_places, construct.construct), partial(_is_meant, snapshot, construct)
-        for places in places_against(snapshot, construct, words, find, where):
+        for places in places_against(snapshot, construct, _words_of(construct.construct) or [""], find, where):
             yield Breach(
                 claim=construct,
                 cause=construct.construct,
@@ -98,7 +93,13 @@ def _is_read_by_a_tool(snapshot: Snapshot, path: str) -> bool:
     return is_route and any(each and each.job in ("app framework", "mobile framework") for each in technologies)
 
 
+def _words_of(construct: str) -> list[str]:
+    return WORDS.raw(f"construct_words.{construct}") if construct in WORDS.table("construct_words") else []
+
+
 def _construct_places(construct: str, source: Source) -> list[Span]:
+    if (words := _words_of(construct)) and not any(any(source.likely_places_of(word)) for word in words):
+        return []  # without parsing the file
     if construct == "commonjs" and "createRequire" in source.identifiers:
         return []
     if construct == "class-component" and not source.identifiers.isdisjoint(_ERROR_BOUNDARY):

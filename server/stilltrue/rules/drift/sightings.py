@@ -15,6 +15,7 @@ from stilltrue.repo.manifests.ecosystems import ecosystem_of
 from stilltrue.text.document import Location
 
 _WORD = re.compile(r"[a-z0-9]+")
+_FIRST_WORD_OF_A_MODULE = re.compile(r"""['"](?:npm:)?[^a-z0-9'"./]*([a-z0-9]+)""")
 # What may be an import. Each pattern that can opens with fixed text, which is searched for many times faster.
 _IMPORTING = {
     "python": (rb"import.*", rb"from.*"),
@@ -103,12 +104,16 @@ def _import_words(path: str, data: bytes) -> str:
     pieces = (
         piece for pattern in _IMPORTING[language.family if language else ""] for piece in re.findall(pattern, data)
     )
-    return " " + " ".join(dict.fromkeys(_WORD.findall(b" ".join(pieces).decode("latin-1").lower())))
+    text = b" ".join(pieces).decode("latin-1").lower()
+    firsts = (f"^{word}" for word in _FIRST_WORD_OF_A_MODULE.findall(text))
+    return " " + " ".join(dict.fromkeys([*_WORD.findall(text), *firsts]))
 
 
 def _anchor(name: Name) -> _Anchor:
     """Where a module is one string, all its words are on one line. Elsewhere its last parts may be listed below."""
     words = _WORD.findall(re.sub(r"[a-z0-9]*\*$", "", name.pattern))
-    if name.ecosystem not in (Ecosystem.NPM, Ecosystem.GO):
+    if name.ecosystem is Ecosystem.NPM:  # "@shop/postgres" is not "postgres"
+        words += [f"^{word}" for word in words[:1]]
+    elif name.ecosystem is not Ecosystem.GO:
         words = sorted((word for word in words if word not in _HOSTS), key=len, reverse=True)[:1]
     return _Anchor(name.ecosystem, frozenset(words))

@@ -28,6 +28,8 @@ class Doubt(StrEnum):
     FOREIGN = "the sentence is in another language"
     RECORD = "the note tells of its own day"
     EXAMPLE = "it may be an example"
+    LEFT_IN = "a guide has kept it for ten commits, perhaps as an example"
+    RULED_OUT = "the note names it as something to avoid"
     MAY_BE_ELSEWHERE = "it may be defined somewhere else"
 
     def when(self, holds: bool) -> "Doubts":

@@ -49,9 +49,10 @@ class Reference(Observation):
 
     @property
     def shows_naming(self) -> bool:
-        """True in the brackets of "camelCase (`saveOrder`)", and in such a row of a table."""
+        """True in the brackets of "camelCase (`saveOrder`)", in such a row of a table, and so under "Naming"."""
         passage = self.entry.passage_at(self.span)
-        return (Doubt.ASIDE in self.doubts or bool(passage.cells)) and _NAMING.search(passage.prose.text) is not None
+        around = (passage.prose, *passage.headings[-1:])
+        return (Doubt.ASIDE in self.doubts or bool(passage.cells)) and any(_NAMING.search(each.text) for each in around)
 
     @property
     def is_made_up(self) -> bool:

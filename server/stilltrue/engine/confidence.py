@@ -8,7 +8,7 @@ from stilltrue.engine.finding import Finding, Severity
 # On real repositories a finding with one of these, or with two of any kind, was wrong more often than right.
 _FATAL = frozenset(
     {Doubt.NEVER_SEEN, Doubt.GONE_BEFORE, Doubt.RECORD, Doubt.EXAMPLE, Doubt.TOOLING, Doubt.FOREIGN}
-    | {Doubt.MAY_BE_ELSEWHERE, Doubt.LIVED_WITH, Doubt.WIDESPREAD}
+    | {Doubt.MAY_BE_ELSEWHERE, Doubt.LIVED_WITH, Doubt.WIDESPREAD, Doubt.RULED_OUT}
 )
 # This costs nothing by itself, and counts beside another.
 _SLIGHT = frozenset({Doubt.WORDS_ALONE})

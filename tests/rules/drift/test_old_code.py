@@ -35,3 +35,15 @@ def test_a_long_branch_answers_for_its_first_commit(tmp_path):
     git(tmp_path, "checkout", "-b", "worker")
     build(tmp_path, f"=== commit 2026-01-02\n{BREACH}{TEN_COMMITS}")
     assert levels(tmp_path) == {"src/old.py": "warning"}
+
+
+@pytest.mark.parametrize(
+    ("note", "code"),
+    [
+        ("--- CLAUDE.md\n- Everything must run on Python 3.9.\n", "import tomllib\n"),
+        ("--- .claude/rules/python.md\n---\npaths: ['**/*.py']\n---\n- Never call `eval()`.\n", "eval(text)\n"),
+    ],
+)
+def test_a_committed_script_is_spared_by_a_rule_that_names_no_place(tmp_path, note, code):
+    build(tmp_path, f"=== commit 2026-01-01\n{note}--- scripts/release.py\n{code}--- src/shop.py\n{code}")
+    assert levels(tmp_path) == {"src/shop.py": "warning"}

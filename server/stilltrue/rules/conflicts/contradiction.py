@@ -150,7 +150,7 @@ def _value(claim: Claim) -> str:
 
 def _has_long_stood(snapshot: Snapshot, a: Claim, b: Claim) -> bool:
     """Two lines that the project has lived with for many commits were most likely misread here."""
-    if all(claim.is_exact or claim.in_title for claim in (a, b)):
+    if all(claim.is_exact or (claim.in_title and not isinstance(claim, Answer)) for claim in (a, b)):
         return False
     return all(has_long_stood(snapshot, claim.location) for claim in (a, b))
 

@@ -48,6 +48,7 @@ DISTINCT_STEMS = 3
 MAX_STATUS_WORDS = 8
 _RETIRED = {Status.SUPERSEDED, Status.REJECTED}
 _Pair = tuple[WorkState, WorkState]
+_Row = tuple[Location, Location, Entry]  # a status in an index, that in the record, and the record
 
 
 class _Alike:
@@ -102,25 +103,34 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _against_records(notes: list[Note]) -> Iterator[Finding]:
+    """An index that nobody keeps up is one fault, however many rows it has."""
+    by_index: dict[Note, list[_Row]] = {}
     for index, status, status_at, adr in listed_statuses(notes):
         if adr.status_at is None or status is adr.status or {status, adr.status} == _RETIRED:
             continue
-        at, other = index.document.at(status_at), adr.document.at(adr.status_at)
-        if len(other.text.split()) > MAX_STATUS_WORDS:  # a remark on what came later
-            continue
-        yield Finding(
-            rule=RULE.name,
-            message=f"Status of {adr.name}: “{at.text}” in the index, “{other.text}” in the record itself.",
-            advice="Update one.",
-            at=at,
-            key=(adr.title.plain, "index"),
-            related=(Related(other, "The record's own status.", other_side=True),),
-            fixes=partial(_as_in_record, at, other.text),
-        )
+        own = adr.document.at(adr.status_at)
+        if len(own.text.split()) <= MAX_STATUS_WORDS:  # a longer one is a remark on what came later
+            by_index.setdefault(index, []).append((index.document.at(status_at), own, adr))
+    for rows in by_index.values():
+        yield from map(_lagging, [[row] for row in rows] if len(rows) <= MAX_APART else [rows])
 
 
-def _as_in_record(at: Location, status: str) -> Iterator[Fix]:
-    yield Fix(f"Change to “{status}”", (Edit(at.document, at.span, status),))
+def _lagging(rows: list[_Row]) -> Finding:
+    (at, own, adr), *rest = rows
+    more = f" The same goes for {len(rest)} more." if rest else ""
+    edits = tuple(Edit(listed.document, listed.span, status.text) for listed, status, _ in rows)
+    return Finding(
+        rule=RULE.name,
+        message=f"Status of {adr.name}: “{at.text}” in the index, “{own.text}” in the record itself.{more}",
+        advice="Update one.",
+        at=at,
+        key=(adr.title.plain, "index"),
+        related=(
+            Related(own, "The record's own status.", other_side=True),
+            *(Related(listed, f"The record says “{status.text}”.", again=True) for listed, status, _ in rest),
+        ),
+        fixes=lambda: [Fix(f"Change to “{own.text}”" + (f", and follow {len(rest)} more" if rest else ""), edits)],
+    )
 
 
 def _two_statuses(entry: Entry) -> Finding | None:

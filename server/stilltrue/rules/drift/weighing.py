@@ -7,6 +7,7 @@ from dataclasses import replace
 from stilltrue.claims.conventions import BansCode, BansConstruct, BansImport, CodeBan, Name
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses, Version
+from stilltrue.claims.path_lists import literal_head
 from stilltrue.claims.placement import is_tooling
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Related, Severity
@@ -55,7 +56,12 @@ def _trusted(snapshot: Snapshot, claim: Claim, same: list[Breach]) -> Iterator[B
     """The breaches of one claim by one cause. If the code had kept to the words, that dispels the doubts about them."""
     doubts = same[0].doubts if isinstance(claim, Bans | BansJob | Uses) else doubts_about(claim)
     old = [breach for breach in same if _is_old(snapshot, breach)] if doubts else []
-    if len(old) <= MAX_FILES_IN_DOUBT and not any(_was_not_kept(snapshot, breach) for breach in old):
+    is_beyond_saving = len(doubts) > 1 and bool(old)
+    if (
+        len(old) <= MAX_FILES_IN_DOUBT
+        and not is_beyond_saving
+        and not any(_was_not_kept(snapshot, breach) for breach in old)
+    ):
         yield from (replace(breach, doubts=frozenset()) for breach in same)
         return
     # After a plain choice the project may be on its way from the rival.
@@ -82,11 +88,12 @@ def _sparing_tools(snapshot: Snapshot, breach: Breach) -> Breach:
     inner = path.removeprefix(claim.scope.folder)
     if is_test(inner):
         is_named = "test" in claim.scope.qualifiers or any(is_test(f"{each}/") for each in claim.scope.paths)
-        is_a_call = isinstance(claim, BansCode | BansImport) or is_how_tests_fail(claim)
+        is_a_call = isinstance(claim, BansCode | BansImport | Version) or is_how_tests_fail(claim)
         is_spared = is_a_call and not (is_named or "test" in claim.sentence.text.lower())
     else:
         is_tool = is_tooling(inner) or "/." in f"/{inner}"
-        is_spared = isinstance(claim, BansCode | BansConstruct) and is_tool and not claim.scope.paths
+        is_named = any(literal_head(each).strip("/") for each in claim.scope.paths)  # `**/*.ts` names no place
+        is_spared = isinstance(claim, BansCode | BansConstruct | Version) and is_tool and not is_named
     if not is_spared or claim.is_exact or snapshot.tree.head is None:
         return breach
     new = _new_places(snapshot, breach)

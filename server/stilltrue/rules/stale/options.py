@@ -11,9 +11,10 @@ from stilltrue.notes.model import Reach
 from stilltrue.repo.code.corpus import Corpus
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, option_declaration, spellings
 from stilltrue.repo.code.mentions import is_used
+from stilltrue.rules.stale.departures import departure
 from stilltrue.rules.stale.name_lookup import files_with
 from stilltrue.rules.stale.renames import new_name
-from stilltrue.rules.stale.reporting import Stale, can_judge, departure, witness
+from stilltrue.rules.stale.reporting import Stale, can_judge, witness
 from stilltrue.text.document import Document, Span
 from stilltrue.text.edits import Edit
 from stilltrue.text.prose import Prose
@@ -133,7 +134,7 @@ def _lost(snapshot: Snapshot, claim: Invocation, at: Prose, script: str) -> Stal
     new = None if when.in_merge else new_name(snapshot, bare, paths, when.commit, locate)
     message = f"The {'flag' if dashes else 'subcommand'} `{word}` was removed from {home} {when}."
     if new is None or not _takers(snapshot, dashes + new):
-        return Stale(claim.at(at), word, message)
+        return Stale(claim.at(at), word, message, left=when)
     edit = Edit(claim.entry.document, at.span, dashes + new)
     message += f" `{edit.text}` stands in its place."
     return Stale(claim.at(at), word, message, update=edit, title=f"Change to {edit.text}")

@@ -12,8 +12,9 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Shape
 from stilltrue.repo.code import whole_word
 from stilltrue.repo.listing import PathIndex, is_vendored
+from stilltrue.rules.stale.departures import Departure, departure
 from stilltrue.rules.stale.reliance import is_plainly_meant
-from stilltrue.rules.stale.reporting import Stale, can_judge, departure, since, witness
+from stilltrue.rules.stale.reporting import Stale, can_judge, witness
 from stilltrue.text.words import WordLists
 
 _PROGRAMS = WordLists(__file__, "programs.toml")
@@ -91,8 +92,8 @@ def _lost_file(snapshot: Snapshot, claim: Invocation) -> Stale | None:
     old = min(_present_at(snapshot, f"needs.{program}", commit), key=len, default="") if commit else ""
     if not old or snapshot.tree.on_disk(old) or claim.arguments[1:2] == ("add",):
         return None
-    when = None if old in history.files_at(snapshot.tree.head or "") else history.departure(old)
-    return Stale(claim, program, f"`{program}` needs {old}, which was deleted {since(when)}.")
+    when = Departure(None if old in history.files_at(snapshot.tree.head or "") else history.departure(old))
+    return Stale(claim, program, f"`{program}` needs {old}, which was deleted {when}.", left=when)
 
 
 def _lost_task(snapshot: Snapshot, claim: Invocation) -> Stale | None:
@@ -120,7 +121,8 @@ def _lost_task(snapshot: Snapshot, claim: Invocation) -> Stale | None:
         if old and snapshot.absent_names([word]):
             latest = history.document_at(snapshot.tree.head or "", old.path)
             when = departure(snapshot, word, [old.path], in_head=bool(latest and word in latest.text), after=commit)
-            return Stale(claim, f"{program} {task}", f"The task `{task}` was removed from {old.path} {when}.")
+            message = f"The task `{task}` was removed from {old.path} {when}."
+            return Stale(claim, f"{program} {task}", message, left=when)
     return None
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from stilltrue.claims.figures import name_stems
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import spans_of
 from stilltrue.repo.history import Commit
@@ -33,6 +34,7 @@ def new_name(snapshot: Snapshot, name: str, homes: list[str], commit: Commit | N
             for new in set(line.findall(after.text))
             if not any(spans_of(new, before.text))
             if (span := locate(after, new)) and _shape(after, span, new) == _shape(before, old, name)
+            if _are_alike(name, new) or _body(after, span, new) == _body(before, old, name)
         }
         if paths is added:  # a file that only moved is new too, but its names are not
             history.expect(found)
@@ -40,6 +42,15 @@ def new_name(snapshot: Snapshot, name: str, homes: list[str], commit: Commit | N
         if found:
             return found.pop() if len(found) == 1 else None
     return None
+
+
+def _are_alike(old: str, new: str) -> bool:
+    return not name_stems(old).isdisjoint(name_stems(new))
+
+
+def _body(document: Document, definition: Span, name: str) -> list[str]:
+    """Many definitions open alike, so a name that has nothing of the old one needs all the rest to be the same."""
+    return document.slice(definition).replace(name, "").split()
 
 
 def _shape(document: Document, definition: Span, name: str) -> str:

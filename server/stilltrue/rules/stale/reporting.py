@@ -1,6 +1,7 @@
 """What the rules about the repository share: one finding a cause and file, and the ways to mend a note."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,10 +18,12 @@ from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Kind, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
+from stilltrue.rules.stale.departures import Departure, doubts_about_removal
 from stilltrue.rules.stale.records import tells_of_its_day
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
+MAX_APART = 5
 PLACEHOLDER = re.compile(
     r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|xxx|NNN|(?:N|[-_/]n)ame\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
 )
@@ -39,14 +42,13 @@ class Stale(NamedTuple):
     safe: bool = False
     event: str = ""  # what took several things away at once, which makes them one finding too
     home: str = ""  # the file that was the thing, or held it
+    left: Departure | None = None  # when it was removed or renamed
+    is_renamed: bool = False
 
 
 def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
-    groups: dict[Hashable, list[Stale]] = {}
-    for place in places:
-        if not is_hopeless(place.doubts | Doubt.RECORD.when(tells_of_its_day(snapshot, place.claim, place.home))):
-            groups.setdefault((place.claim.entry.note, _cause_of(place)), []).append(place)
-    for group in groups.values():
+    doubted = (place._replace(doubts=_doubts(snapshot, place)) for place in places)
+    for group in _grouped([place for place in doubted if not is_hopeless(place.doubts)]):
         by_span = {place.claim.span: place for place in reversed(group)}
         found = sorted(by_span.values(), key=lambda place: place.claim.span)
         found = [place for place in found if not place.doubts] or found
@@ -70,32 +72,31 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
         )
 
 
-def _cause_of(place: Stale) -> str:
-    """A survey of the code is made anew as a whole, so all that it has wrong is one fault."""
-    return "" if is_survey(place.claim.entry.note) else place.event or place.cause
+def _doubts(snapshot: Snapshot, place: Stale) -> Doubts:
+    doubts = place.doubts | Doubt.RECORD.when(tells_of_its_day(snapshot, place.claim, place.home))
+    if place.left is None or place.is_renamed or is_hopeless(doubts):
+        return doubts
+    return doubts | doubts_about_removal(snapshot, place.claim, place.left)
+
+
+def _grouped(places: list[Stale]) -> Iterable[list[Stale]]:
+    """What one commit took from a note is one fault, if it is much. A survey of the code is made anew as a whole."""
+
+    def batch(place: Stale) -> Hashable:
+        return place.claim.entry.note, place.left, place.update is None
+
+    sizes = Counter(key for key, _ in {(batch(place), place.cause) for place in places if place.left})
+    groups: dict[Hashable, list[Stale]] = {}
+    for place in places:
+        entry = place.claim.entry
+        is_one_fault = sizes[batch(place)] > (0 if entry.shape is Shape.FILE else MAX_APART)
+        own = batch(place) if is_one_fault else (entry.note, place.event or place.cause)
+        groups.setdefault(entry.note if is_survey(entry.note) else own, []).append(place)
+    return groups.values()
 
 
 def _also(first: Stale, place: Stale) -> str:
     return "Here too." if place.cause == first.cause else f"`{place.cause}` went with it."
-
-
-def since(commit: Commit | None) -> str:
-    """Completes "was renamed …". A date, since only info may depend on the clock."""
-    return f"in {commit}" if commit else "in the uncommitted changes"
-
-
-class Departure(NamedTuple):
-    commit: Commit | None  # None if it is not committed, or if no one commit shows it
-    in_merge: bool = False
-
-    def __str__(self) -> str:
-        return "in a merge" if self.in_merge else since(self.commit)
-
-
-def departure(snapshot: Snapshot, name: str, paths: list[str], *, in_head: bool, after: str | None = None) -> Departure:
-    """When a name left those files. Git's search for it passes over merges."""
-    commit = None if in_head else snapshot.repo.history.last_change_of(name, paths, after=after)
-    return Departure(commit, in_merge=commit is None and not in_head)
 
 
 def can_judge(claim: Claim) -> bool:

@@ -38,10 +38,11 @@ from stilltrue.engine.finding import Finding, Related, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.manifests import Manifest, Script
 from stilltrue.repo.past_manifests import manifests_at
+from stilltrue.rules.stale.departures import departure
 from stilltrue.rules.stale.options import lost_options, search_ahead
 from stilltrue.rules.stale.programs import lost_programs
 from stilltrue.rules.stale.reliance import is_plainly_meant
-from stilltrue.rules.stale.reporting import PLACEHOLDER, Stale, departure, stale_findings, witness
+from stilltrue.rules.stale.reporting import PLACEHOLDER, Stale, stale_findings, witness
 from stilltrue.text.edits import Edit
 
 _OF_PACKAGES = ("npm", "python")
@@ -85,7 +86,7 @@ def _stale(snapshot: Snapshot, claim: CommandReference) -> Stale | None:
     earlier = {script.name for manifest in then for script in manifest.scripts}
     same = [each for each in repo.manifests.scripts if each.name not in earlier and _body(each) == _body(old) != ""]
     if len(same) != 1 or same[0].name_at.path != path:
-        return Stale(claim, f"{claim.runner} {name}", f"The {noun} `{name}` was removed from {path} {when}.")
+        return Stale(claim, f"{claim.runner} {name}", f"The {noun} `{name}` was removed from {path} {when}.", left=when)
     new = same[0]
     return Stale(
         claim,

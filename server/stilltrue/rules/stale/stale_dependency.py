@@ -34,8 +34,9 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import dependency_on, sign_of
 from stilltrue.notes.model import Role
 from stilltrue.repo.past_manifests import manifests_at, past_packages
+from stilltrue.rules.stale.departures import departure
 from stilltrue.rules.stale.programs import replaced_manager
-from stilltrue.rules.stale.reporting import Stale, can_judge, departure, stale_findings, stood_before, witness
+from stilltrue.rules.stale.reporting import Stale, can_judge, stale_findings, stood_before, witness
 from stilltrue.rules.stale.tools import departed_tools
 
 
@@ -87,6 +88,7 @@ def _stale(snapshot: Snapshot, claim: Uses | Invocation, technology: Technology)
         technology.name,
         f"{technology.name} is no longer a dependency: it was removed from {where} {when}.",
         Doubt.GONE_BEFORE.when(not then and not (when.commit and stood_before(snapshot, claim, when.commit))),
+        left=when,
     )
 
 

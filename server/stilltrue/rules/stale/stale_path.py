@@ -46,7 +46,6 @@ written, and the file or a test has been added since. Tests that a script or a w
 """
 
 import posixpath
-from collections import Counter
 from collections.abc import Iterator
 
 from stilltrue.claims.doubts import Doubt
@@ -60,6 +59,7 @@ from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.history import Commit
 from stilltrue.repo.moves import KEEPERS
 from stilltrue.rules.stale.denials import disproved_denials
+from stilltrue.rules.stale.departures import Departure
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
 from stilltrue.rules.stale.path_doubts import doubts_about, is_a_tools_state
@@ -71,7 +71,6 @@ from stilltrue.rules.stale.reporting import (
     Stale,
     can_judge,
     is_understood,
-    since,
     stale_findings,
     stood_before,
     witnesses,
@@ -79,7 +78,6 @@ from stilltrue.rules.stale.reporting import (
 from stilltrue.text.document import Span
 from stilltrue.text.gaps import record
 
-MAX_APART = 5
 MAX_BARE_WORDS = 12
 
 
@@ -100,19 +98,10 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     # In a drawing, what is under a missing folder is the same fault.
     folders = {(claim.entry, f"{claim.path.rstrip('/')}/") for claim, stale in found if not stale.doubts}
     places = [stale for claim, stale in found if (claim.entry, claim.drawn_under) not in folders]
-    yield from stale_findings(snapshot, RULE.name, _apart_if_few(places))
+    yield from stale_findings(snapshot, RULE.name, places)
     yield from stale_findings(snapshot, RULE.name, lost_headings(snapshot))
     yield from stale_findings(snapshot, RULE.name, disproved_denials(snapshot))
     yield from lost_rule_globs(snapshot, RULE.name)
-
-
-def _apart_if_few(places: list[Stale]) -> Iterator[Stale]:
-    """A commit that took many of a note's paths away is one fault."""
-    causes = Counter(key[:2] for key in {(each.claim.entry.note, each.event, each.cause) for each in places})
-    for each in places:
-        entry = each.claim.entry
-        is_one_fault = entry.shape is Shape.FILE or causes[entry.note, each.event] > MAX_APART
-        yield each if is_one_fault else each._replace(event="")
 
 
 def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:
@@ -148,18 +137,15 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     note = claim.entry.note
     if new == note.path and claim.entry.passage_at(claim.span).shape is Shape.HEADING:
         return None  # its own old title misleads nobody
-    if new and "/" in new and f"`{new}`" in claim.entry.passage_at(claim.span).prose.text:
+    if new and "/" in new and f"`{new}`" in claim.entry.passage_at(claim.span).prose.text.replace("/`", "`"):
         return None  # the note knows
     if not (known or _was_meant(snapshot, claim, old, new, commit)):
         return None
-    doubts = doubts_about(snapshot, claim, old, new)
+    doubts, when = doubts_about(snapshot, claim, old, new), Departure(commit)
     if new is None:
-        message = f"`{_shown(claim)}` was deleted {since(commit)}."
-        return Stale(claim, old, message, doubts, event=f"deleted {since(commit)}", home=old)
-    message = f"`{_shown(claim)}` was renamed to `{new}` {since(commit)}."
-    edit = respelt(claim, old, new)
-    event = f"renamed {since(commit)}" if edit else ""
-    return Stale(claim, old, message, doubts, (), edit, f"Change to {new}", safe=True, event=event)
+        return Stale(claim, old, f"`{_shown(claim)}` was deleted {when}.", doubts, home=old, left=when)
+    message, edit = f"`{_shown(claim)}` was renamed to `{new}` {when}.", respelt(claim, old, new)
+    return Stale(claim, old, message, doubts, (), edit, f"Change to {new}", safe=True, left=when, is_renamed=True)
 
 
 def _was_meant(snapshot: Snapshot, claim: PathReference, old: str, new: str | None, commit: Commit | None) -> bool:

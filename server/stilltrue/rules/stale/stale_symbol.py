@@ -49,11 +49,12 @@ from stilltrue.repo.code.mentions import is_mentioned
 from stilltrue.repo.manifests import is_manifest
 from stilltrue.repo.search import utf8
 from stilltrue.rules.stale.calls import impossible_calls
+from stilltrue.rules.stale.departures import departure
 from stilltrue.rules.stale.moved_names import moved_names
 from stilltrue.rules.stale.name_lookup import definition_in, files_with, is_sample_of_variables, likely_unused, unused
 from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.renames import new_name
-from stilltrue.rules.stale.reporting import Stale, can_judge, departure, may_tell_of_the_past, stale_findings, witnesses
+from stilltrue.rules.stale.reporting import Stale, can_judge, may_tell_of_the_past, stale_findings, witnesses
 from stilltrue.store.cache import digest
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
@@ -125,9 +126,8 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     if new and (_holds(snapshot, paths[-1], new) or not snapshot.absent_names([new])):
         message = f"`{name}` was renamed to `{new}` {when}."
         edit = Edit(claim.entry.document, claim.span, new)
-        return Stale(
-            claim, name, message, Doubt.FOREIGN.when(may_tell_of_the_past(claim)), (), edit, f"Change to {new}"
-        )
+        doubts = Doubt.FOREIGN.when(may_tell_of_the_past(claim)) | Doubt.EXAMPLE.when(claim.shows_naming)
+        return Stale(claim, name, message, doubts, (), edit, f"Change to {new}", left=when, is_renamed=True)
     message = f"`{name}` is no longer in the code: it was removed from {home.rpartition('/')[2]} {when}."
     # A serialiser gives `user_id` to its clients as `userId`.
     twin = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
@@ -139,7 +139,7 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     doubts |= Doubt.EXAMPLE.when(claim.shows_naming) | Doubt.RECORD.when(
         claim.entry.note.role is Role.LOG and is_test(home)
     )
-    return Stale(claim, name, message, doubts, event=f"{home} {when}", home=home)
+    return Stale(claim, name, message, doubts, event=f"{home} {when}", home=home, left=when)
 
 
 def _may_be_read_by_a_library(snapshot: Snapshot, name: str, home: str) -> bool:

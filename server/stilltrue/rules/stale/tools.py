@@ -8,7 +8,7 @@ from stilltrue.claims.model import Claim
 from stilltrue.claims.references import relies_on, relying_statements
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Role
-from stilltrue.rules.stale.reporting import Stale, since, stood_before
+from stilltrue.rules.stale.reporting import Stale, stood_before
 
 _SETTINGS = re.compile(r"(?:\.github/(?:workflows/)?)?\.?([a-z]{4,})(?:\.config)?\.(?:ya?ml|toml|json5?|[cm]?[jt]s)")
 
@@ -31,5 +31,5 @@ def departed_tools(snapshot: Snapshot) -> Iterator[Stale]:
             for span in (sentence.span_of(token) for token in sentence.tokens if token.text == name.title()):
                 claim = Claim(entry=statement.entry, span=span, sentence=sentence)
                 if commit and relies_on(statement, span) and stood_before(snapshot, claim, commit):
-                    message = f"{name.title()} has left the repository: {gone[name]} was deleted {since(commit)}."
+                    message = f"{name.title()} has left the repository: {gone[name]} was deleted in {commit}."
                     yield Stale(claim, name.title(), message)

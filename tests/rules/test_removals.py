@@ -1,0 +1,69 @@
+"""When a note may be right to name a thing that has left the code, and when many such things are one fault."""
+
+import pytest
+
+from stilltrue.engine.check import check
+from tests.support.checking import snapshot_of
+
+SKILL = "--- .claude/skills/refunds/SKILL.md\n---\nname: refunds\ndescription: Refunds\n---\n"
+CALL = "Call `refund_order()` with the order's number.\n"
+TEN_COMMITS = "".join(f"=== commit 2026-03-{day}\n--- README.md\nDay {day}.\n" for day in range(10, 20))
+
+
+def findings(root, note, before, after, later=""):
+    case = f"=== commit 2026-01-01\n{note}--- shop.py\n{before}=== commit 2026-02-01\n--- shop.py\n{after}{later}"
+    return check(snapshot_of(root, case)).findings
+
+
+def function(name, body="return number"):
+    return f"def {name}(number):\n    check(number)\n    {body}\n"
+
+
+@pytest.mark.parametrize(
+    ("note", "after", "later", "levels"),
+    [
+        (SKILL + CALL, "", "", ["warning"]),
+        (SKILL + CALL, "", TEN_COMMITS, ["hint"]),
+        (SKILL + CALL, function("refund_sale"), TEN_COMMITS, ["warning"]),
+        ("--- CLAUDE.md\n" + CALL, "", TEN_COMMITS, ["warning"]),
+        ("--- CLAUDE.md\n## Avoid\n- `refund_order()` in a loop\n", "", "", []),
+        ("--- CLAUDE.md\n## Naming\n- Verbs first (`refund_order`)\n", "", "", []),
+        ("--- CLAUDE.md\n## Naming\n- Verbs first (`refund_order`)\n", function("refund_sale"), "", []),
+    ],
+)
+def test_the_level_depends_on_how_the_note_names_it(tmp_path, note, after, later, levels):
+    found = findings(tmp_path, note, function("refund_order"), f"{after}NAME = 1\n", later)
+    assert [each.severity.value for each in found] == levels
+
+
+@pytest.mark.parametrize(
+    ("after", "is_renamed"),
+    [
+        (function("refund_sale", "return -number"), True),
+        (function("pay_back"), True),
+        (function("print_label", "return str(number)"), False),
+    ],
+)
+def test_a_rename_keeps_some_of_the_name_or_all_of_the_body(tmp_path, after, is_renamed):
+    (found,) = findings(tmp_path, "--- CLAUDE.md\n" + CALL, function("refund_order"), after)
+    assert ("renamed" in found.message) is is_renamed
+
+
+@pytest.mark.parametrize(("count", "expected"), [(5, 5), (6, 1)])
+def test_much_that_one_commit_took_is_one_finding(tmp_path, count, expected):
+    names = [f"send_{word}" for word in ("mail", "text", "fax", "card", "parcel", "note")][:count]
+    note = "--- CLAUDE.md\n" + "".join(f"- Call `{name}()` to send it.\n" for name in names)
+    files = "".join(f"--- {name[5:]}.py\n{function(name)}" for name in names)
+    gone = "".join(f"--- {name[5:]}.py (delete)\n" for name in names)
+    assert len(findings(tmp_path, note, f"A = 1\n{files}", f"A = 2\n{gone}")) == expected
+
+
+@pytest.mark.parametrize(("count", "expected"), [(3, 3), (4, 1)])
+def test_an_index_that_nobody_keeps_up_is_one_finding(tmp_path, count, expected):
+    numbers = range(1, count + 1)
+    rows = "".join(f"| [000{each}](000{each}-step.md) | Step {each} | Proposed |\n" for each in numbers)
+    records = "".join(f"--- docs/adr/000{n}-step.md\n# ADR-000{n}: Step {n}\n\nStatus: Accepted\n" for n in numbers)
+    case = f"--- docs/adr/README.md\n| ADR | Title | Status |\n|---|---|---|\n{rows}{records}"
+    found = check(snapshot_of(tmp_path, case)).findings
+    assert len(found) == expected
+    assert sum(len(next(iter(each.fixes())).edits) for each in found) == count

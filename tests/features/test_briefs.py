@@ -295,3 +295,145 @@ def test_lines_under_one_heading_keep_their_order(tmp_path):
     note = "## Release rules for the till\n1. Never skip the tag.\n2. NEVER publish before the tag is pushed.\n"
     text = brief(now(tmp_path, f"--- CLAUDE.md\n{note}")).text
     assert text.index("skip") < text.index("publish")
+
+
+def _brief_of(tmp_path, path, note):
+    return brief(now(tmp_path, f"=== commit 2026-03-09\n--- {path}\n{note}")).text
+
+
+@pytest.mark.parametrize(
+    ("path", "note", "line"),
+    [
+        (
+            "CLAUDE.md",
+            "## Rules\n\nThree guards protect the till:\n- The lock. Never open the drawer without it.\n"
+            "- A bell\n- A camera\n",
+            "- Three guards protect the till, including: The lock. Never open the drawer without it\n",
+        ),
+        (
+            "CLAUDE.md",
+            "## Card fees\n\nTwo rules follow from this:\n- Never round a fee down.\n- Never hide a fee.\n",
+            "- Card fees:\n  - Never round a fee down.\n",
+        ),
+        (
+            "CLAUDE.md",
+            "## Rules\n\nYou must take these steps before a release:\n1. Never work on main\n"
+            "2. Run `npm test`\n3. Ring the bell\n",
+            "these steps before a release: Never work on main; Run `npm test`; Ring the bell\n",
+        ),
+        (
+            "CLAUDE.md",
+            "## Commands\n\n**One test only** — the script drops its arguments. Use `npx`:\n\n```sh\nnpx jest a\n```\n",
+            "- One test only: Use `npx`: `npx jest a`",
+        ),
+        (
+            "CLAUDE.md",
+            "## Layers\n\n**Billing** — invoices and tax\n- Totals must be whole cents.\n",
+            "Billing: Totals must be whole cents.",
+        ),
+        (
+            ".cursor/rules/addon.mdc",
+            "# Writing a new add-on\n\n## Rules\n- Never reuse a port.\n",
+            "- Writing a new add-on: Never reuse a port.",
+        ),
+        (
+            "CLAUDE.md",
+            "## Rules\n- Always run the reset procedure before a demo.\n",
+            "before a demo. (see CLAUDE.md)",
+        ),
+        (
+            "DECISIONS.md",
+            "## D1: Receipts are printed at the till only\n\n## D2: Allow receipts to be printed outside the till\n",
+            "at the till only (D1) [but see D2, which came later]",
+        ),
+        (
+            "docs/adr/0001-mail.md",
+            "# Mail goes out in batches\n\nIt is slow.\n\nWe tried a pool. We decided to send mail hourly.\n",
+            "We decided to send mail hourly.",
+        ),
+        (
+            "DECISIONS.md",
+            "| Id | Decision |\n|---|---|\n| D1 | The mode must be `on \\| off` |\n",
+            "`on | off`",
+        ),
+        (
+            "README.md",
+            "# Shop\n\n```sh\ngit clone https://example.com/shop.git\ncd shop\nnpm test\n```\n",
+            "Commands:\n- `npm test`",
+        ),
+    ],
+)
+def test_a_line_comes_with_what_it_needs(tmp_path, path, note, line):
+    assert line in _brief_of(tmp_path, path, note)
+
+
+@pytest.mark.parametrize(
+    ("path", "note", "left_out", "kept"),
+    [
+        (
+            "DECISIONS.md",
+            "## D1: Receipts go by mail\n\n**Rejected:** a printer.\n\n**Why:** nobody asked for it.\n\n"
+            "The paper worry is real and has another answer.\n\n**An old claim is wrong and best forgotten.**\n",
+            ("nobody asked", "paper worry", "old claim"),
+            "Receipts go by mail",
+        ),
+        (
+            "DECISIONS.md",
+            "## D1: Keep a manual\n\nWrite the manual in Markdown. Defer the index until someone asks.\n",
+            ("index",),
+            "in Markdown",
+        ),
+        (
+            "DECISIONS.md",
+            "## 2026-03-01 Stage B\n\nThe launch must stay closed.\n\n## 2026-03-02 Prices must be whole cents\n",
+            ("launch",),
+            "cents",
+        ),
+        (
+            "PLAN.md",
+            "# Plan\n\n## Tasks\n- [ ] Dark mode (deferred)\n- [ ] Send deferred mail\n**Result:** all is sent\n",
+            ("Dark mode", "Result"),
+            "- Send deferred mail\n",
+        ),
+        ("CLAUDE.md", "## Rules\n- Be careful when editing things\n- Use tabs.\n", ("careful",), "tabs"),
+        (
+            "CLAUDE.md",
+            "## Forbidden\n\nPushing, deploying.\n\nChats share one queue. Never give a chat a tool.\n",
+            ("Forbidden: Chats",),
+            "Never give a chat a tool",
+        ),
+        (
+            "memory-bank/activeContext.md",
+            "## Next steps\n\nAn hour in all.\n\n- Wire up the refund button\n- Buyers can now pay by card\n",
+            ("An hour", "by card"),
+            "refund button",
+        ),
+        (
+            "CLAUDE.md",
+            "## Rules\n- Never use tabs (see below). [Example](https://example.com)\n",
+            ("below", "Exa"),
+            "tabs",
+        ),
+    ],
+)
+def test_words_that_lean_on_what_is_not_given_are_left_out(tmp_path, path, note, left_out, kept):
+    text = _brief_of(tmp_path, path, note)
+    assert ([words for words in left_out if words in text], kept in text) == ([], True)
+
+
+def test_a_trap_in_a_function_lasts_until_that_is_rewritten(tmp_path):
+    note = "## Gotchas\n- `list_rows` returns the rows in a random order.\n"
+    note += "--- rows.py\ndef list_rows(r):\n    return set(r)\n"
+    assert "random order" in _brief_of(tmp_path, "CLAUDE.md", note)
+    beside = "=== commit 2026-03-10\n--- rows.py\nimport os\n\n\ndef list_rows(r):\n    return set(r)\n"
+    assert "random order" in brief(now(tmp_path, beside)).text
+    mended = "=== commit 2026-03-11\n--- rows.py\ndef list_rows(r):\n    return sorted(r)\n"
+    assert "random order" not in brief(now(tmp_path, mended)).text
+
+
+def test_the_rules_of_an_old_ticket_are_over(tmp_path):
+    plan = "# Plan\n\n## SHOP-101 Search\n\n- Search must not write to the ledger.\n\n## Rules\n- Never use floats.\n"
+    assert "ledger" in _brief_of(tmp_path, "PLAN.md", f"{plan}\n## Tasks\n- [ ] Ship it\n")
+    later = "".join(f"=== commit 2026-04-{n + 1:02}\n--- m{n}.py\n" for n in range(10))
+    text = brief(now(tmp_path, later)).text
+    assert ("ledger" in text, "floats" in text) == (False, True)

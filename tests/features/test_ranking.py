@@ -142,3 +142,34 @@ def test_after_a_review_a_description_must_be_verified(tmp_path, verdict, kind, 
     on = [Anchors(Codebase(now(tmp_path))).of_search("xml", "")]
     snapshot = reviewed(tmp_path, {"verdict": verdict, "kind": kind, "weight": weight, "says": "", "on": on})
     assert ("queue" in brief(snapshot).text) == is_given
+
+
+@pytest.mark.parametrize(
+    ("heading", "reason", "given"),
+    [
+        ("D1", "The label printer takes 40 mm rolls.", "Receipts go to buyers by mail: Each must be signed. (D1)\n"),
+        (
+            "D1",
+            "Receipts reach buyers by mail in a day.",
+            "(D1) [changed since: Receipts reach buyers by mail in a day]",
+        ),
+        ("2026-03-01", "Receipts no longer go by mail.", "Budget: "),
+    ],
+)
+def test_a_fault_in_words_that_are_not_quoted_counts_only_if_it_bears_on_them(tmp_path, heading, reason, given):
+    log = f"## {heading} Receipts go to buyers by mail\n\nEach must be signed.\n\nThe wait was 5 days.\n"
+    entry = now(tmp_path, f"--- DECISIONS.md\n{log}--- db.py\n").notes[0].entries[0]
+    record = {"path": "DECISIONS.md", "entry": entry_digest(entry), "verdict": "false", "rule": "stale-claim"}
+    record |= {"sure": True, "says": "", "kind": "decision", "weight": 2, "wrong": "5 days", "reason": reason}
+    record["on"] = [Anchors(Codebase(now(tmp_path))).of_search("xml", "")]
+    text = brief(now(tmp_path, f'--- .stilltrue/code.jsonl\n{{"format": 1}}\n{json.dumps(record)}\n')).text
+    assert (given in text, "signed" in text) == (True, heading == "D1")
+
+
+def test_a_correction_that_only_says_the_rest_is_old_does_not_carry_the_rest(tmp_path):
+    now(tmp_path, "--- CLAUDE.md\n- The export of the orders is very slow. It must run at night.\n--- db.py\n")
+    false = {"verdict": "false", "rule": "stale-claim", "sure": True, "says": "", "kind": "fact", "weight": 2}
+    false |= {"wrong": "The export of the orders is very slow.", "fix": "What follows is of the old export."}
+    false |= {"reason": "It takes a second.", "on": [Anchors(Codebase(now(tmp_path))).of_search("xml", "")]}
+    text = brief(reviewed(tmp_path, false)).text
+    assert ("at night" in text, "CLAUDE.md:1 is out of date: It takes a second." in text) == (False, True)

@@ -22,10 +22,13 @@ from stilltrue.language import rules
 from stilltrue.notes.background import is_background
 from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
 from stilltrue.notes.words import bare_words
+from stilltrue.repo.code import SymbolKind
 from stilltrue.text.prose import Prose
 
 _SHORT_ASIDE = re.compile(r"(?<= )\(~?\d+(?: [^()]{1,28})?\)")  # "(15 a minute)"
 _CALL = re.compile(r"`([a-z]+[A-Z_]\w+)\(\)`")
+_NAME = re.compile(r"`(?:\w+\.)?([A-Za-z][a-z]+[A-Z_]\w+)(?:\(\))?`")
+_TICKET = re.compile(r"\b(?!ADR|AES|CVE|ISO|RFC|SHA|INV|REQ|N?FR)[A-Z]{2,8}-\d{3}")
 _BY_NAME = ("stale-dependency", "stale-version")
 _LETTER, _FULL_VERSION = re.compile(r"[A-Za-z]{2}"), re.compile(r"\d+\.\d+\.\d+")
 _LISTED = 3  # commas
@@ -53,20 +56,21 @@ class Ageing:
         if topic in (Topic.STATE, Topic.NEXT):
             return not is_false and self._is_new(entry, each)
         is_a_command = topic is Topic.COMMAND and (entry.shape is Shape.CODE or section_of(entry).kind == "command")
+        is_a_command = is_a_command and not self._is_of_a_stage(entry, each)
         is_verified = is_false or state is ReviewState.VERIFIED
         return topic is Topic.ABOUT or is_a_command or self._lasts(entry, each, is_verified=is_verified)
 
     def _lasts(self, entry: Entry, each: Candidate, *, is_verified: bool) -> bool:
         kind, weight = (each.sorting.kind, each.sorting.weight) if each.sorting else ("", 1)
-        is_of_a_stage = is_passing(Prose(each.fact.setting))
-        is_of_a_stage = is_of_a_stage and not (entry.note.role is Role.PLAN and self._is_new(entry, each))
-        if is_of_a_stage or is_passing(each.quoted[0]) or kind in ("history", "task"):
+        if self._is_of_a_stage(entry, each) or is_passing(each.quoted[0]) or kind in ("history", "task"):
             return False
         state = self._verdicts.state(entry)
         has_a_figure_aside = any(map(_SHORT_ASIDE.search, (said.text for said in each.quoted)))
         if (has_a_figure_aside and state is not ReviewState.VERIFIED) or (
-            not is_verified and self._calls_nothing(each)
+            not is_verified and (self._calls_nothing(each) or self._is_of_rewritten_code(entry, each))
         ):
+            return False
+        if entry.note.checkpoint and entry.note not in self.at_work and not is_an_order(each.quoted[0]):
             return False
         if weight > 1 and (is_verified or kind in ("rule", "decision")):
             return True
@@ -85,6 +89,13 @@ class Ageing:
             return False
         return is_verified if kind else gives_a_reason or (not each.fact.setting and self._is_new(entry, each))
 
+    def _is_of_a_stage(self, entry: Entry, each: Candidate) -> bool:
+        """By its heading, or because it tells of a ticket. The stage that a plan has just reached is not over."""
+        is_free_text = not (entry.note.rulebook or entry.kind is Kind.DECISION)
+        is_of_a_ticket = is_free_text and bool(_TICKET.search(each.fact.setting) or _TICKET.match(each.fact.unset))
+        is_staged = is_of_a_ticket or is_passing(Prose(each.fact.setting))
+        return is_staged and not (entry.note.role is Role.PLAN and self._is_new(entry, each))
+
     def _names_what_is_stale(self, each: Candidate) -> bool:
         """A library or a version that is reported on one line is as stale on a line that no rule could read."""
         said = f" {gist(each.fact.text)} "
@@ -94,6 +105,21 @@ class Ageing:
         """True if it describes a function that the project does not define."""
         called = (name for said in each.quoted if not _binds(said) for name in _CALL.findall(said.text))
         return any(not self._snapshot.repo.code.definitions_of(name) for name in called)
+
+    def _is_of_rewritten_code(self, entry: Entry, each: Candidate) -> bool:
+        """True if it tells how a function behaves, and that has been changed since."""
+        if entry.kind is Kind.DECISION or any(map(_binds, each.quoted)):
+            return False
+        code, history = self._snapshot.repo.code, self._snapshot.repo.history
+        for said in each.quoted:
+            for name in _NAME.findall(said.text):
+                now = [(at, found) for at, found in code.definitions_of(name) if found.kind is SymbolKind.FUNCTION]
+                if len(now) == 1 and (written := history.written_in(entry.document.at(said.span))):
+                    at, found = now[0]
+                    then = history.document_at(written.sha, at.path)
+                    if then and gist(at.document.slice(found.whole)) not in gist(then.text):
+                        return True
+        return False
 
     def _is_a_lasting_choice(self, entry: Entry, each: Candidate) -> bool:
         """A numbered series marks what it reverses. A diary does not, and it logs a day's work as it does a rule."""
@@ -115,7 +141,8 @@ class Ageing:
             or len(named & telling_terms(other.title.text)) >= _SAME_TITLE
             for other in later
         )
-        is_a_rule = any(map(rules.lays_down, each.quoted[:2])) and not _is_an_inventory(title)
+        is_a_rule = any(map(rules.lays_down, each.quoted[:2])) or (", not " in title.text and " is " in title.text)
+        is_a_rule = is_a_rule and not _is_an_inventory(title)
         return not is_overtaken and (is_a_rule or is_short or not later)
 
     def _is_new(self, entry: Entry, each: Candidate) -> bool:

@@ -12,14 +12,19 @@ from stilltrue.features.brief.ageing import Ageing
 from stilltrue.features.brief.text import Brief, Line, filled
 from stilltrue.features.checkpoint.content import name_text
 from stilltrue.features.drafts import work
+from stilltrue.features.drafts.clarity import is_numbered
 from stilltrue.features.drafts.facts import DISPUTES, Fact, Topic, located
 from stilltrue.features.drafts.ranking import masked, ranked
-from stilltrue.features.drafts.sections import setting_of, under
+from stilltrue.features.drafts.sections import list_of, name_of, setting_of, subject_of, under
 from stilltrue.features.drafts.trial import caveats, note_warnings
+from stilltrue.features.drafts.wording import WORDS
 from stilltrue.features.plan.plans import plan_cost, window_of
 from stilltrue.features.plan.text import file_lines
-from stilltrue.notes.model import Kind, Note, Part, Role
+from stilltrue.notes.model import Entry, Kind, Note, Part, Role
+from stilltrue.notes.words import bare_words
+from stilltrue.text.masking import mask
 from stilltrue.text.plurals import counted
+from stilltrue.text.prose import Prose
 
 __all__ = ["DEFAULT_TOKENS", "Audience", "Brief", "brief"]
 
@@ -44,6 +49,9 @@ _ORDER = ("Files", "Tasks", _RULE_CHANGES, "Findings", *_TITLES.values(), _DISPU
 _PROGRESS = (Topic.STATE, Topic.NEXT)
 _FIRST = 12  # so many facts go before the disputes and the changed files
 _STEP = re.compile(r"step \d", re.IGNORECASE)
+_A_PROCEDURE = re.compile(
+    r"\b(?:[Ff]ollow|[Rr]un|[Uu]se) the (?:\w+ ){0,3}(?:sequence|steps|procedure|checklist)\b(?! in|:)"
+)
 _FEW = 3
 _READ = 4
 
@@ -151,18 +159,32 @@ def _line(fact: Fact) -> Line:
     """Within a title, what an agent loads by itself comes last, and steps stay in their order."""
     fact, entry = masked(fact), fact.entry
     text = name_text(fact) if fact.topic is Topic.NAME else fact.reasoned
-    if entry and entry.kind is Kind.DECISION and entry.id and entry.id.key[0]:
-        text += f" ({entry.id.text})"
-    if entry and fact.topic is Topic.OUT_OF_SCOPE and entry.note.role is Role.PLAN:
-        text += f" (for {entry.note.path})"
+    text += f" ({aside})" if entry and (aside := _aside(fact, entry)) else ""
     text += f" [{fact.caveat}]" * bool(fact.caveat)
     setting = fact.setting if text.startswith(f"{fact.setting}: ") else ""
     if entry and fact.topic is Topic.NEXT and _STEP.match(text):  # a step of what, only its heading says
         text = under(setting_of(entry, entry.passages[0]), text)
+    text = text.removeprefix(f"{setting}: ").removesuffix(";")
+    if entry and (subject := subject_of(entry.note)) and subject not in setting:
+        setting = ": ".join(filter(None, [mask(subject, random_words=False), setting]))
+    if entry and fact.topic is Topic.LIMIT and "task" in name_of(entry.note).lower().split():
+        setting = ": ".join(filter(None, [f"For the task in {entry.note.path}", setting]))
     is_loaded = entry is not None and entry.note.rulebook and fact.topic not in (Topic.ABOUT, Topic.COMMAND)
-    return Line(
-        _TITLES[fact.topic], text.removeprefix(f"{setting}: "), setting, (is_loaded,), entry.span.start if entry else 0
-    )
+    return Line(_TITLES[fact.topic], text, setting, (is_loaded,), entry.span.start if entry else 0)
+
+
+def _aside(fact: Fact, entry: Entry) -> str:
+    """What a reader of the note would have seen beside the words. Without its date, a logged job reads as one to do."""
+    if entry.kind is Kind.DECISION and entry.id and entry.id.key[0]:
+        return entry.id.text
+    if entry.kind is Kind.DECISION and entry.date and WORDS["work_verbs"].at(bare_words(Prose(fact.unset))):
+        return f"logged {entry.date:%Y-%m-%d}"
+    if fact.topic is Topic.OUT_OF_SCOPE and entry.note.role is Role.PLAN:
+        return f"for {entry.note.path}"
+    if fact.topic is Topic.DESIGN and fact.setting and not fact.is_a_list and is_numbered(entry):
+        steps = list_of(entry)
+        return f"{steps.index(entry) + 1} of {len(steps)}" if steps[1:] else ""
+    return f"see {entry.note.path}" if _A_PROCEDURE.search(fact.text) else ""
 
 
 def _how_to_read(facts: Sequence[Fact], window: int, loaded: Callable[[Note], bool]) -> str:

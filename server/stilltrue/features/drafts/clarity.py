@@ -24,7 +24,9 @@ _OPENING = 6  # words, among which a pronoun has nothing in its own sentence to 
 _POINTS_BACK = re.compile(r"\babove\b|\b(?:about|in|of|on|for|from|to|\w+ing) (?:that|those) \w")
 _NUMBER = re.compile(r"\s*\d+[.)] ")
 _OF_A_RECORD = re.compile(r"(?i)\b(?:(?:the|each|every) decision\b|decision (?:files?|records?)\b)")
-_STANDS_FOR = re.compile(r"\w+ing (?:one|any|either)\b(?! of)")
+_STANDS_FOR = re.compile(r"\w+ing (?:one|any|either)\b(?! of)|(?:\w+ )?such (?!as)")
+_HOW_TO = (("how", "to"), ("when", "to"))
+_MOTTO = 8  # tokens
 TITLE_WORDS = 4
 
 
@@ -41,7 +43,7 @@ def self_contained(
             if not index:
                 is_clear = not _leans(each) or (bool(setting) and each.keys[0] in _PRONOUNS)
             else:
-                is_clear = follows or (not needs_the_last(each) and (bool(kept) or rules.lays_down(each)))
+                is_clear = follows or (not needs_the_last(each) and _stands_apart(entry, each, is_first=not kept))
             kept += [each] if is_clear else []
     while kept and (kept[-1].text.endswith((":", "?", "：")) or _is_cut(" ".join(each.text for each in kept))):
         kept.pop()
@@ -59,12 +61,19 @@ def of_a_decision(entry: Entry, words: Sequence[Prose], setting: str, key: Span 
 
     def is_wanted(each: Prose) -> bool:
         is_of_its_day = (entry.date or each is not body[0]) and (is_passing(each) or opens_in_past(each))
+        if WORDS["deciding"].at(each.keys):
+            return True
+        if each is not body[0] and WORDS["put_off"].at(each.keys):
+            return False
         if is_of_its_day or WORDS["counts"].at(each.keys):
             return rules.lays_down(each)
         is_keyed = key is not None and each.span.overlaps(key)
         return is_keyed or not is_enough or rules.lays_down(each) or (not is_a_diary and is_a_statement(each))
 
-    return [title, *self_contained(entry, body, f"{setting} {title.text}", is_wanted)]
+    kept = self_contained(entry, body, f"{setting} {title.text}", is_wanted)
+    lost = {each.span.end for each in body if each not in kept and each.text.endswith(":")}  # of a list's lead-in
+    kept = [each for each in kept if not ((lead := entry.passage_at(each.span).lead) and lead.prose.span.end in lost)]
+    return [title] if len(kept) == 1 and body[1:] and _only_labels(entry, kept[0]) else [title, *kept]
 
 
 def says_it_all(title: Prose, *, english: bool = True) -> bool:
@@ -82,6 +91,8 @@ def is_adrift(entry: Entry, setting: str) -> bool:
     if entry.kind is Kind.DECISION and any(_BLANKS.search(each.prose.text) for each in entry.passages[:2]):
         return True
     if entry.kind is Kind.DECISION and entry.shape is Shape.ITEM and _OF_A_RECORD.search(passage.prose.text):
+        return True
+    if entry.kind is Kind.DECISION and not (entry.id or entry.date) and entry.title.keys[:2] in _HOW_TO:
         return True
     is_a_story = lead and lead.prose and (opens_in_past(lead_in(lead)) or WORDS["follow_ons"].at(lead_in(lead).keys))
     return bool(is_a_story or _POINTS_BACK.search(setting))
@@ -123,6 +134,26 @@ def is_an_order(said: Prose) -> bool:
     return any(_orders(each) or (each.modality is Modality.ORDER and "should" in said.keys) for each in _clauses(said))
 
 
+def _stands_apart(entry: Entry, said: Prose, *, is_first: bool) -> bool:
+    """For a sentence whose forerunner is left out. "Only one passed" goes on with an argument."""
+    if not (entry.note.english and rules.lays_down(said)):
+        return not is_first or rules.lays_down(said) or bool(WORDS["deciding"].at(said.keys))
+    first = _clauses(said)[:1]
+    if is_an_order(said) or any(each.says("always", "never") for each in _clauses(said)):
+        return True
+    if any(each.tense is Tense.PAST for each in first):
+        return False
+    is_a_motto = len(said.tokens) <= _MOTTO  # "No new files." Of a decision, that only ends an account of it
+    return entry.kind is not Kind.DECISION if is_a_motto else any(each.verb for each in first)
+
+
+def _only_labels(entry: Entry, said: Prose) -> bool:
+    """True for the bold words that open an item, if they are no order."""
+    passage = entry.passage_at(said.span)
+    is_bold = any(each.start <= said.start and each.end >= said.span.end - 1 for each in passage.emphases)
+    return passage.shape is Shape.ITEM and is_bold and len(said.text.split()) <= TITLE_WORDS and not is_an_order(said)
+
+
 def _orders(clause: Clause) -> bool:
     if clause.modality is Modality.MAY:
         return any(each.absent or each.only for each in clause.phrases[:1])
@@ -143,6 +174,8 @@ def _clauses(said: Prose) -> list[Clause]:
 
 
 def _leans(said: Prose) -> bool:
+    if WORDS["deciding"].at(said.keys):
+        return False
     is_at_hand = said.keys[0] == "there" or (said.keys[0] in _POINTERS and WORDS["at_hand"].within(said.keys[1:4]))
     is_anew = not (WORDS["follow_ons"].at(said.keys) or _BARE_POINTER.match(gist(said.text)))  # "Never undo them"
     return not is_anew or (rules.leans_on_the_last(said) and not is_at_hand)

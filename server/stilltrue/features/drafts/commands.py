@@ -13,6 +13,7 @@ from stilltrue.text.prose import Prose, TokenKind
 JOBS = WORDS.table("jobs")
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "pwsh", "text")
 _LINE = re.compile(r"(?:\$ )?(?P<text>(?:\w+=\S* +)*\(?(?P<program>[\w./-]+)(?: .*?)?)(?:\s+# *(?P<remark>.*))?")
+_CLONE = re.compile(r"(?m)^\s*(?:\$ )?(?:git|gh repo) clone .*(?:\s+(?:\$ )?cd [\w.-]+/?[ \t]*$)?")
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _SHORT_BLOCK, _SHORT_REMARK = 6, 48
 
@@ -80,9 +81,9 @@ def declared_commands(snapshot: Snapshot) -> Iterator[Command]:
 
 
 def _to_follow(lines: Sequence[str]) -> Iterator[str]:
-    """Without those that a comment such as "# Avoid" shows as wrong, on their line or above them."""
+    """Without those that a comment such as "# Avoid" shows as wrong, or that clone the project and enter it."""
     is_wrong = False
-    for line in lines:
+    for line in _CLONE.sub("", "\n".join(lines)).splitlines():
         code, mark, comment = f" {line}".partition(" #")
         shows_a_fault = is_a_bad_example(Prose(comment.strip()))
         if mark and not code.strip():

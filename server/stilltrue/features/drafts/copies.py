@@ -43,7 +43,7 @@ def origin(snapshot: Snapshot, line: str, home: Note | None) -> Entry | None:
     citation = _CITATION.fullmatch(line)
     if citation is None:
         return None
-    words = set(gist(citation["said"]).split()) - {"in", "why", "don", "t", "decision", "style", "secret"}
+    words = set(gist(citation["said"]).split()) - {"in", "why", "don", "t", "decision", "style", "secret", "including"}
     candidates = [e for e in snapshot.ledger.entries if e.note is not home and source_name(e) == citation["source"]]
     found = [entry for entry in candidates if words <= _words_of(entry)]
     return next((entry for entry in found if entry.live), found[0] if found else None)

@@ -41,6 +41,7 @@ class Fact:
     kind: str = ""  # of a name
     setting: str = ""  # the heading or the lead-in that `text` opens with, before a colon
     caveat: str = ""  # what a review found of it
+    is_a_list: bool = False  # of several items, of which `entry` is the weightiest
     minor: bool = False  # worth a look when searched for, and no place in a draft
 
     @property

@@ -6,8 +6,8 @@ from itertools import chain, takewhile
 
 from stilltrue.claims.statements import Statement
 from stilltrue.features.drafts.clarity import needs_the_last, self_contained
-from stilltrue.features.drafts.sections import ground_of, setting_of, under
-from stilltrue.features.drafts.wording import WORDS, gist, has_a_figure, is_passing, plain, sentence
+from stilltrue.features.drafts.sections import IN_PART, ground_of, promises_all, setting_of, under
+from stilltrue.features.drafts.wording import WORDS, gist, has_a_figure, is_passing, plain, sentence, telling_terms
 from stilltrue.language import rules
 from stilltrue.notes.dates import leading_date
 from stilltrue.notes.fields import fields
@@ -25,6 +25,7 @@ _TITLE_WORDS, _STATEMENT_WORDS = 6, 3
 _NEAR = 8  # passages
 _TEXT = (Shape.PARAGRAPH, Shape.ITEM)
 _STAMP = re.compile(r"^(?:\[[\d :/-]+\]|\([^()]*\)(?= [-–—]))[ –—-]*")
+_NAMES = re.compile(r"`[^`]*`|\([^()]*\)")
 _SECOND_SENTENCE = re.compile(r"\n\s*[A-Z]")
 
 
@@ -34,6 +35,7 @@ def excerpt(passage: Passage, said: Prose, key: Span | None = None, *, fully: bo
     if len(sentences) < 2:
         return list(sentences)
     kept: set[int] = set()
+    is_cut = False  # a rule did not fit, and a few words after it may only sum it up
 
     def keep(index: int, room: float) -> bool:
         first, last = index, index
@@ -53,13 +55,14 @@ def excerpt(passage: Passage, said: Prose, key: Span | None = None, *, fully: bo
         if key and each.span.overlaps(key):
             keep(index, 2 * _MOST)
     for index, each in enumerate(sentences):
-        if index not in kept and (rules.lays_down(each) or is_stressed(passage, each)):
-            keep(index, _MOST)
+        is_an_afterword = len(bare_words(each)) < _TITLE_WORDS and index - 1 not in kept and is_cut
+        if index not in kept and not is_an_afterword and (rules.lays_down(each) or is_stressed(passage, each)):
+            is_cut |= not keep(index, _MOST)
     for index, each in enumerate(sentences):
         may_rot = not fully and (is_passing(each) or has_a_figure(each))
         if index not in kept and (may_rot or not keep(index, _MOST if fully else _ENOUGH)):
             break
-    chosen = [sentences[index] for index in sorted(kept)]
+    chosen = [sentences[index] for index in sorted(kept) if not (index and _is_a_link(passage, sentences[index]))]
     return chosen[:-1] if chosen[1:] and chosen[-1].text.endswith(":") else chosen
 
 
@@ -101,9 +104,15 @@ def deciding_words(entry: Entry, key: Span | None = None) -> list[Prose]:
         if not entry.passages[1:] or (is_told and (is_cut or entry.shape is not Shape.PARAGRAPH)):
             return [title] * is_cut + [each for each in excerpt(head, said, key) if not _is_aside(each)]
     bodies = [each for each in entry.passages[1:] if _may_decide(each)]
+    told = (said for each in bodies for said in each.body.sentences if WORDS["deciding"].at(said.keys))
+    key = key or next(
+        (said.span for said in told if len(said.plain) <= _MOST and not any(fields(entry, "decision_labels"))), None
+    )
     keyed = (each.body for each in bodies if key and each.prose.span.overlaps(key))
     decided = (each for each in fields(entry, "decision_labels") if entry.passage_at(each.span).shape in _TEXT)
-    stated = (each.body for each in bodies if len(bare_words(each.body)) >= _STATEMENT_WORDS)
+    stated = (
+        each.body for each in bodies if len(bare_words(each.body)) >= _STATEMENT_WORDS and not _argues(entry, each)
+    )
     body = next(chain(keyed, filter(bare_words, decided), stated), None)
     if not body or _is_aside(body) or body.span.overlaps(title.span):
         return [title]
@@ -111,13 +120,19 @@ def deciding_words(entry: Entry, key: Span | None = None) -> list[Prose]:
     if passage.label and not passage.label_in(NOTE_WORDS["decision_labels"]):
         body = passage.prose
     found = [each for each in excerpt(passage, body, key) if not _is_aside(each)]
-    filled = _filled_out(found, [each for each in bodies if each.prose.start > body.start], passage)
-    return [title, *filled]
+    later = [each for each in bodies if each.prose.start > body.start]
+    return [title, *_filled_out(entry, found, later, passage)]
 
 
 def statement_of(entry: Entry, said: Sequence[Prose] = ()) -> str:
     """What a decision decides, in its deciding words or in those that are given."""
-    texts = [_STAMP.sub("", plain(entry.document, each)) for each in said or deciding_words(entry)]
+    said = said or deciding_words(entry)
+    texts = [_STAMP.sub("", plain(entry.document, each)) for each in said]
+    for index, each in enumerate(said[:-1]):
+        items = (item.prose.span for item in entry.passages if item.lead and item.lead.prose.span.end == each.span.end)
+        is_closed = promises_all(each) or (each.text.endswith(":") and "only" in each.keys)
+        if is_closed and not all(any(item.overlaps(one.span) for one in said) for item in items):
+            texts[index] = f"{texts[index].removesuffix(':')}{IN_PART}:"
     title, *rest = [text for text in texts if gist(text)] or [""]
     body = " ".join([*(text if text == sentence(text) else f"{text.rstrip(';,')};" for text in rest[:-1]), *rest[-1:]])
     if gist(body) in gist(title):
@@ -135,9 +150,12 @@ def reason_of(entry: Entry) -> str:
     context = [each for passage in entry.passages for each in _reasons(passage, "context_labels")]
     if reason is None and len(context) == 1 and len(context[0].sentences) == 1:
         reason = context[0]
+    if reason and _is_against(entry, reason):
+        return ""
     said = self_contained(entry, [entry.title, reason.sentences[0]])[1:] if reason else []
     text = plain(entry.document, said[0]) if said else ""
-    return text.rstrip(".") if len(text) <= _MOST_REASON else ""
+    is_only_names = not gist(_NAMES.sub("", text))  # as in a row whose cells have slipped
+    return text.rstrip(".") if len(text) <= _MOST_REASON and not is_only_names else ""
 
 
 def forbids(entry: Entry, passage: Passage, said: Prose) -> bool:
@@ -160,12 +178,41 @@ def is_under(passage: Passage, headings: str) -> bool:
     return bool(is_point) and any(WORDS[headings].within(heading.keys) for heading in passage.headings[-1:])
 
 
+def _is_a_link(passage: Passage, said: Prose) -> bool:
+    """True for the "Example" that is left of a link without its address."""
+    return any(
+        gist(said.within(link.label).text) == gist(said.text)
+        for link in passage.links
+        if link.label.overlaps(said.span)
+    )
+
+
 def _may_decide(passage: Passage) -> bool:
     is_field = passage.label is not None and leading_date(passage.body.text) is not None
     return passage.part is Part.BODY and passage.shape in _TEXT and not is_field and passage.prose.keys[:1] != ("why",)
 
 
-def _filled_out(found: list[Prose], later: Sequence[Passage], passage: Passage) -> Iterator[Prose]:
+def _argues(entry: Entry, passage: Passage) -> bool:
+    """True for a paragraph that goes on from a field such as "Why:", since it has no label of its own."""
+    before = reversed(entry.passages[: entry.passages.index(passage) + 1])
+    opener = next((each for each in before if each.label or each.shape is not Shape.PARAGRAPH), passage)
+    return opener.shape is Shape.PARAGRAPH and opener.label_in(WORDS["reason_labels"])
+
+
+def _comes_after_the_reason(entry: Entry, passage: Passage) -> bool:
+    return any(each.label_in(WORDS["reason_labels"]) for each in entry.passages[: entry.passages.index(passage)])
+
+
+def _is_against(entry: Entry, reason: Prose) -> bool:
+    """True if it tells of the option turned down just above it, and so would seem to speak against the choice."""
+    index = entry.passages.index(entry.passage_at(reason.span))
+    option, said = entry.passages[max(0, index - 1)], reason.sentences[0]
+    if option.part is not Part.REJECTED or not option.label or option.shape is not Shape.PARAGRAPH:
+        return False
+    return "it" in said.keys or not telling_terms(said.text).isdisjoint(telling_terms(option.body.text))
+
+
+def _filled_out(entry: Entry, found: list[Prose], later: Sequence[Passage], passage: Passage) -> Iterator[Prose]:
     """With the list that it introduces or opens, or else with the later sentences that are bans or stressed."""
     introduces = bool(found) and found[-1].text.endswith(":")
     if passage.shape is Shape.ITEM:
@@ -184,7 +231,7 @@ def _filled_out(found: list[Prose], later: Sequence[Passage], passage: Passage) 
         for each in later[:_NEAR]
         for said in each.prose.sentences
         if not (each.lead or rules.leans_on_the_last(said) or said.text.endswith(":"))
-        if is_stressed(each, said) or rules.forbids(said)
+        if rules.forbids(said) or (is_stressed(each, said) and not _comes_after_the_reason(entry, each))
     )
     room = _MOST_DECIDED - sum(len(each.plain) for each in found)
     for index, each in enumerate(points or firm):
@@ -204,5 +251,7 @@ def _reasons(passage: Passage, labels: str = "reason_labels") -> list[Prose]:
     heading = bare_words(passage.headings[-1]) if passage.headings and passage.shape is not Shape.HEADING else ()
     found = [cell.prose for cell in passage.cells if cell.column in wanted]
     found += [passage.body] if passage.label_in(wanted) else [passage.prose] if wanted.exactly(heading) else []
-    found += [said.between(1) for said in passage.prose.sentences if said.keys[0] == "because"]
+    because = (said for said in passage.prose.sentences if said.keys[0] == "because")
+    # In the midst of a paragraph, "Because of A, B" explains B.
+    found += [said.between(1) for said in because if "," not in said.keys or not passage.prose.sentences[1:]]
     return list(filter(None, found))

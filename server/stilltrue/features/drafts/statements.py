@@ -4,6 +4,7 @@ Merits are on the scale of a review's weights: 3 if ignoring it does harm, 2 if 
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
@@ -18,12 +19,14 @@ from stilltrue.features.drafts.clarity import is_a_statement, is_an_order
 from stilltrue.features.drafts.commands import commands_in, lines_of
 from stilltrue.features.drafts.facts import Candidate, Doubts, Fact, Topic
 from stilltrue.features.drafts.sections import (
+    IN_PART,
     REFERENCE,
     Section,
     ground_of,
     headings_above,
     kind_of,
     lead_in,
+    opens_a_list,
     section_of,
     setting_of,
     under,
@@ -54,7 +57,7 @@ _SECTIONS = {
 _TOLD_IN_ORDER = (Topic.ABOUT, Topic.STATE, Topic.NEXT)
 _OPEN_TOPICS = (Topic.DESIGN, Topic.STYLE, Topic.STACK)  # a ban or a command among these is still that
 _FRAGMENT_WORDS, _SCRAP_WORDS = 8, 2
-_SHORT_LIST, _LONG = 420, 260  # characters
+_SHORT_LIST, _PROCEDURE, _LONG = 420, 900, 260  # characters
 
 
 class Statements:
@@ -71,13 +74,14 @@ class Statements:
                 fact = Fact(Topic.NAME, name.name, entry=entry, span=name.span, path=name.path or "")
                 yield Candidate(self._doubts.marked(fact), 1.5)
         yield from (each for entry in entries if entry.kind is Kind.DECISION for each in self._decision(entry))
-        leads = {entry.passages[0].lead for entry in note.entries if entry.shape is not Shape.CODE}
+        leads = Counter(entry.passages[0].lead for entry in note.entries if entry.shape is not Shape.CODE)
         said = (entry for entry in entries if entry.kind is Kind.STATEMENT)
         for _, section in groupby(said, key=lambda entry: entry.passages[0].headings):
             found: list[Candidate] = []
-            for _, run in groupby(section, key=_list_of):
+            for run in (list(run) for _, run in groupby(section, key=_list_of)):
+                first = run[0].passages[0]
                 points = [each for entry in run for each in self._statement(entry, is_lead=entry.passages[0] in leads)]
-                found += _as_one(points) if _is_one_thought(points) else points
+                found += _as_one(points, leads[first.lead]) if _is_one_thought(points) else points
             # A writer puts first what matters most, and each point of a long section matters less.
             for place, each in enumerate(each for each in found if each.fact.topic is not Topic.NEXT):
                 each.merit -= (0.3 if each.fact.topic in _TOLD_IN_ORDER else 0.07) * math.log2(1 + place)
@@ -138,6 +142,7 @@ class Statements:
             topic = Topic.COMMAND
         is_a_signpost = not said[1:] and any(map(clarity.points_away, words[1:2]))  # "We have a process. See below."
         minor = not clear or not (binds or (_tells(entry, said, topic, sorting) and not is_a_signpost))
+        minor = minor or bool(WORDS["vague"].at(said[0].keys)) or opens_a_list(entry)
         span = Span(said[0].start, said[-1].span.end)
         fact = Fact(topic, text, entry=entry, span=span, setting=setting, minor=minor)
         jobs = jobs if topic is Topic.COMMAND else set()
@@ -169,7 +174,7 @@ def _governs(entry: Entry, section: Section) -> bool:
         is_step = section.is_near
         if passage.shape is Shape.HEADING:
             is_step = not rules.names_a_topic(passage.prose) and kind_of(passage.prose.text) != "next"
-        return entry.note.role is Role.STANDING and not passage.cells and is_step
+        return entry.note.role is Role.STANDING and not passage.cells and is_step and not _is_no_step(entry)
     if passage.shape is Shape.HEADING:
         return False
     if passage.part is Part.OUT_OF_SCOPE:
@@ -178,6 +183,18 @@ def _governs(entry: Entry, section: Section) -> bool:
         return True
     also = {"trap": Part.HISTORY, "state": Part.META, "about": Part.REASON}.get(section.kind)
     return passage.part in (Part.BODY, Part.CHECKLIST, also)
+
+
+def _is_no_step(entry: Entry) -> bool:
+    """True for the words above a list of steps, and for news of what now works."""
+    said, entries = entry.passages[0].prose, entry.note.entries
+    if entry.shape is Shape.PARAGRAPH and not (entry.passages[0].label or is_an_order(said.sentences[0])):
+        after = [each.passages[0] for each in entries[entries.index(entry) + 1 :][:1]]
+        depth = len(entry.passages[0].headings)
+        return any(
+            each.shape is Shape.ITEM or (len(each.headings) == depth and each.shape is Shape.HEADING) for each in after
+        )
+    return WORDS["news"].within(said.sentences[0].keys)
 
 
 def _binds(entry: Entry, said: Sequence[Prose], section: Section) -> bool:
@@ -300,6 +317,8 @@ def _is_one_thought(points: Sequence[Candidate]) -> bool:
     size, topics = sum(map(len, texts)), {fact.topic for fact in facts}
     if topics <= {Topic.STACK, Topic.COMMAND} or 2 * sum(fact.topic is Topic.COMMAND for fact in facts) > len(facts):
         return size <= _SHORT_LIST * 1.5 and Topic.LIMIT not in topics
+    if _is_a_procedure(facts):
+        return size <= _PROCEDURE
     is_led = facts[0].entry is not None and facts[0].entry.passages[0].lead is not None
     are_fragments = sum(len(text.split()) for text in texts) < _FRAGMENT_WORDS * len(texts)
     are_fragments = are_fragments and not all(text.endswith(".") for text in texts)
@@ -307,12 +326,31 @@ def _is_one_thought(points: Sequence[Candidate]) -> bool:
     return size <= _SHORT_LIST and not are_rules and (are_fragments or is_led)
 
 
-def _as_one(points: Sequence[Candidate]) -> Iterator[Candidate]:
-    """An item that is minor or in doubt stays by itself."""
-    sound = [each for each in points if not (each.fact.doubt or each.fact.minor)]
+def _is_a_procedure(facts: Sequence[Fact]) -> bool:
+    """True for the numbered steps that a rule demands."""
+    entry = facts[0].entry
+    lead = entry.passages[0].lead if entry and clarity.is_numbered(entry) else None
+    return lead is not None and facts[0].setting.endswith(IN_PART) and is_an_order(lead_in(lead))
+
+
+def _as_one(points: Sequence[Candidate], listed: int) -> Iterator[Candidate]:
+    """An item that is minor or in doubt stays by itself, but a procedure needs its minor steps."""
+    is_needed = _is_a_procedure([each.fact for each in points]) and not all(each.fact.minor for each in points)
+    sound = [each for each in points if not each.fact.doubt and (is_needed or not each.fact.minor)]
     yield from (each for each in points if each not in sound)
     if sound:
-        best = max(sound, key=lambda each: (bool(each.jobs), each.sorting.weight if each.sorting else 0, each.merit))
-        text = under(best.fact.setting, "; ".join(each.fact.unset.rstrip(".;,") for each in sound))
+        best = max(
+            sound,
+            key=lambda each: (
+                not each.fact.minor,
+                bool(each.jobs),
+                each.sorting.weight if each.sorting else 0,
+                each.merit,
+            ),
+        )
+        setting = best.fact.setting.removesuffix(IN_PART * (len(sound) == listed))
+        text = under(setting, "; ".join(each.fact.unset.rstrip(".;,") for each in sound))
         quoted, jobs = [said for each in sound for said in each.quoted], {job for each in sound for job in each.jobs}
-        yield replace(best, fact=replace(best.fact, text=text), quoted=quoted, jobs=jobs)
+        yield replace(
+            best, fact=replace(best.fact, text=text, setting=setting, is_a_list=True), quoted=quoted, jobs=jobs
+        )

@@ -15,14 +15,16 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import work
 from stilltrue.features.drafts.facts import Candidate, Doubts, Fact, Topic
 from stilltrue.features.drafts.stamps import age_of
-from stilltrue.features.drafts.wording import note_line, sentence
+from stilltrue.features.drafts.wording import WORDS, note_line, sentence, telling_terms
 from stilltrue.notes.background import is_background
 from stilltrue.notes.model import Entry, Kind, Note, Role
+from stilltrue.text.prose import Prose
 
 _NEWS = (Topic.STATE, Topic.NEXT)
 _WAYS = (Topic.STACK, Topic.COMMAND, Topic.STYLE)  # those of a plan are over when it is
 _TOUCHED = 0.8
 _SAMPLE = 400  # files
+_SAME_TITLE = 3  # terms
 _LONGER = 10  # characters
 
 
@@ -84,8 +86,19 @@ def weigh_decisions(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
         if later := amended.get(entry):
             each.merit -= 0.4
             each.fact = replace(each.fact, caveat=f"amended by {later.name}")
+        elif later := next((other for _, other in logged[place + 1 :] if _makes_an_exception(other, entry)), None):
+            each.fact = replace(each.fact, caveat=f"but see {later.name}, which came later")
         else:
             each.merit += min(0.45, 0.15 * math.log2(1 + cited[entry]))
+
+
+def _makes_an_exception(later: Entry, earlier: Entry) -> bool:
+    """True for "Allow mail outside office hours" after "Mail goes out in office hours only"."""
+    if not WORDS["allowing"].within(later.title.keys) or {"only", "never", "always", "no"}.isdisjoint(
+        earlier.title.keys
+    ):
+        return False
+    return len(telling_terms(later.title.text) & telling_terms(earlier.title.text)) >= _SAME_TITLE
 
 
 def drop_old_news(snapshot: Snapshot, found: Sequence[Candidate], doubts: Doubts) -> None:
@@ -120,16 +133,33 @@ def corrections(found: Iterable[Candidate], faults: Iterable[Fault]) -> Iterator
             if fact.topic is not Topic.TRAP or fact.text.partition(": ")[2] not in told:
                 told.add(fact.text.partition(": ")[2])
                 yield replace(each, fact=fact)
-        others = (fault for fault in near if fault in quoted or (fault.entry is entry and not each.fact.span))
+        unquoted = [fault for fault in near if fault.entry is entry and not each.fact.span and fault.sure]
+        others = [
+            *quoted,
+            *(fault for fault in unquoted if fault.rule == DECISION_DRIFT or _bears_on(fault, each.fact)),
+        ]
         is_a_rule = each.binds or (each.sorting is not None and each.sorting.kind in ("rule", "decision"))
-        if false or (quoted and not is_a_rule):
+        if false or (quoted and not is_a_rule) or any(map(_undoes, unquoted)):
             each.set_aside()
         elif other := next((fault for fault in others if fault.sure), None):
             is_broken = other.rule == DECISION_DRIFT
             each.merit += 0.3 * is_broken  # what was broken once will be again
             how = "not kept today" if other in quoted else "a detail of it is not kept today"
-            caveat = f"{how if is_broken else 'partly out of date'}: {other.reason.rstrip('.')}"
+            caveat = f"{how if is_broken else 'changed since'}: {other.reason.rstrip('.')}"
             each.fact = replace(each.fact, caveat=note_line(caveat))
+
+
+def _bears_on(fault: Fault, fact: Fact) -> bool:
+    """What is false in a part of the entry that is not quoted mostly means nothing to the reader."""
+    return len(telling_terms(fault.reason) & telling_terms(fact.text)) >= _SAME_TITLE
+
+
+def _undoes(fault: Fault) -> bool:
+    """True if the code no longer has what the title of a diary's entry names. A numbered series marks that itself."""
+    is_gone = fault.rule != DECISION_DRIFT and WORDS["gone"].within(Prose(fault.reason).keys)
+    return (
+        is_gone and not fault.entry.id and len(telling_terms(fault.reason) & telling_terms(fault.entry.title.text)) > 1
+    )
 
 
 def _corrected(fact: Fact, faults: Sequence[Fault]) -> Fact:
@@ -142,6 +172,7 @@ def _corrected(fact: Fact, faults: Sequence[Fault]) -> Fact:
         wrong = f"`{wrong}`" if "`" in right and f"`{wrong}`" in text else wrong  # code spans do not nest
         # Much longer words are a remark on the old ones, which the sentences after them would gainsay.
         is_a_remark = len(right) > 2 * len(wrong) + _LONGER and len(text) > 2 * len(right)
+        is_a_remark |= WORDS["remarks"].within(Prose(right).keys)
         if fact.topic is Topic.NEXT or is_a_remark or not (wrong and right) or text.count(wrong) != 1:
             return Fact(Topic.TRAP, sentence(note_line(f"{fault.wrong} is out of date: {fault.reason}")))
         text = text.replace(wrong, right)

@@ -16,7 +16,11 @@ WORDS = WordLists(__file__, "words.toml")
 _SMALL_WORDS = set(terms(" ".join(NOTE_WORDS["english"] | NOTE_WORDS["foreign"]))) - {"not", "never", "only"}
 _NO_FIGURE = re.compile(r"`[^`]*`|\d{4}-\d\d-\d\d|[A-Z]\w+ \d+\.\d+")  # code, a date, a version, which is checked
 _FIGURE = re.compile(r"(?<![\w.:#§-])\d[\d,.]*(?![\w:-])")
-_STAGE = re.compile(r"\b(?:(?i:phase|slice|round|step|task|milestone|sprint|wave|batch) #?|M|MVP-)\d|[a-z] #\d [a-z]")
+_STAGE = re.compile(
+    r"\b(?:(?i:phase|fase|stage|slice|round|step|task|milestone|sprint|wave|batch) #?|PRs? |M|MVP-)\d|[a-z] #\d [a-z]"
+    r"|\b(?:Phase|Stage|Milestone|Checkpoint|Wave) (?:[A-Z]|[IVX]+)\b"
+)
+_SIGNPOST = re.compile(r" \((?:see |as )?(?:above|below)\)|^https?://\S+ (?=[A-Z])")  # which leads nowhere in a copy
 
 
 def note_line(text: str) -> str:
@@ -32,8 +36,10 @@ def plain(document: Document, prose: Prose) -> str:
             return note_line(json.loads(f'"{source}"', strict=False))
     for name in (each for each in re.finditer(r"\b\w++(?=\.\w|\()", source) if "__" in each[0]):
         text = text[: name.start()] + name[0] + text[name.end() :]
+    if "\\|" in text and document.line_text(document.line_of(prose.start)).lstrip().startswith("|"):
+        text = text.replace("\\|", "|")
     opening = "__" if re.match(r"[^\W_]+__\.\w", source) else ""
-    return note_line(opening + Prose(text).plain)
+    return _SIGNPOST.sub("", note_line(opening + Prose(text).plain))
 
 
 def sentence(text: str) -> str:

@@ -1,6 +1,7 @@
 """Where the work stands, going by the notes and git."""
 
 import datetime as dt
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import chain
@@ -13,7 +14,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts.copies import handoff_span
 from stilltrue.features.drafts.facts import Doubts, Fact, Topic
 from stilltrue.features.drafts.quotes import quote
-from stilltrue.features.drafts.wording import gist, note_line, plain, slug
+from stilltrue.features.drafts.wording import WORDS, gist, note_line, plain, slug
 from stilltrue.notes.background import is_a_backlog
 from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Reach, Role, Shape, Status
 from stilltrue.notes.words import bare_words
@@ -26,6 +27,7 @@ MAX_COMMITS = 30
 # A note that so many commits have passed by no longer says where the work stands.
 _STALE_AFTER = 15
 _MUCH = 10  # files
+_FIELD_BELOW = re.compile(r"\s*\n\*\*[^*\n]+(?::\*\*|\*\*:)")
 _OVER = ("complete", "failed")
 # The protocol wants a next action, even where the notes have none.
 NO_NEXT_ACTION = "Choose the next piece of work"
@@ -85,7 +87,7 @@ def working_notes(snapshot: Snapshot, plan: Note | None = None) -> list[Note]:
 
 
 def kept_up(snapshot: Snapshot, doubts: Doubts) -> Callable[[Note], bool]:
-    """Tells whether a note has kept up with the"""
+    """Tells whether a note has kept up with the work."""
     recent = commits(snapshot, None, _STALE_AFTER + 1)
     working = working_notes(snapshot)
 
@@ -151,6 +153,9 @@ def task_text(entry: Entry) -> str:
     if entry.shape is Shape.ROW:
         cells = (cell.prose for cell in entry.passages[0].cells)
         return ": ".join(cell.plain for cell in cells if cell and not (mark and cell.span.overlaps(mark)))
+    # Markdown joins a field on the next line to the item, though the writer meant it for the whole list.
+    if entry.shape is Shape.ITEM and (field := _FIELD_BELOW.search(entry.document.slice(prose.span))):
+        prose = prose.cut(0, field.start())
     if mark and prose.span.covers(mark):
         before, after = prose.cut(0, mark.start - prose.start), prose.cut(mark.end - prose.start)
         prose = max(before, after, key=lambda part: len(part.text))
@@ -164,9 +169,21 @@ def with_its_parent(entry: Entry) -> str:
 
 
 def next_steps(snapshot: Snapshot, doubts: Doubts, but: Note | None = None) -> list[Fact]:
-    """Nothing that is in doubt: a stale task is most likely done."""
+    """Nothing that is put off, or in doubt: a stale task is most likely done."""
     notes = [note for note in working_notes(snapshot) if note is not but]
-    return [fact for fact in tasks(snapshot, doubts, Progress.STARTED, Progress.OPEN, notes=notes) if not fact.doubt]
+    found = tasks(snapshot, doubts, Progress.STARTED, Progress.OPEN, notes=notes)
+    return [fact for fact in found if not (fact.doubt or _is_put_off(Prose(fact.text)) or _is_news(fact))]
+
+
+def _is_news(step: Fact) -> bool:
+    """True for "Buyers can now pay by card" in a bare list. Behind a box, it is what is still to come true."""
+    return not (step.entry and step.entry.progress_at) and WORDS["news"].within(Prose(step.text).keys)
+
+
+def _is_put_off(task: Prose) -> bool:
+    """True for "Dark mode (deferred)", and not for "Send deferred mail"."""
+    marks = (index for index, key in enumerate(task.keys) if key in "([—–-:,;")
+    return any(WORDS["put_off"].at(task.keys, index + 1) for index in marks)
 
 
 def phase(steps: list[Fact]) -> str:
@@ -192,7 +209,7 @@ def goal(plan: Note | None) -> str:
     overview = (
         each.body if each.label_in(LAYOUTS["plan.Goal"]) else each.prose
         for each in prose
-        if LAYOUTS["aims"].exactly(bare_words(each.headings[-1]))
+        if LAYOUTS["aims"].exactly(bare_words(each.headings[-1])) and not each.label_in(WORDS["sections.state"])
     )
     return next((plain(plan.document, said) for said in chain(labelled, overview) if said), "")
 

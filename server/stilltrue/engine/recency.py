@@ -1,30 +1,33 @@
 """What the project has lived with for a while. That is counted in commits, so the clock changes nothing."""
 
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.background import is_in_a_bank, is_side_page
+from stilltrue.notes.background import is_a_backlog, is_in_a_bank, is_side_page
 from stilltrue.notes.model import Note, Progress, Reach, Role, Shape
 from stilltrue.repo.history import Commit
 from stilltrue.text.document import Location
 
 RECENT_COMMITS = 10
+LATEST_COMMITS = 2
 MAX_EDITS_READ = 10
 MAX_IDLE_BOXES = 8
 
 
-def is_recent(snapshot: Snapshot, commit: Commit | None) -> bool:
-    """None stands for what is not committed."""
-    return commit is None or any(commit.sha == each.sha for each, _ in _recent(snapshot))
-
-
-def has_long_stood(snapshot: Snapshot, line: Location) -> bool:
-    """For a line of a note. This asks for blame."""
-    return not is_recent(snapshot, snapshot.repo.history.written_in(line))
-
-
-def is_long_standing_code(snapshot: Snapshot, place: Location) -> bool:
+def is_recent(snapshot: Snapshot, commit: Commit | None, commits: int = RECENT_COMMITS) -> bool:
+    """None stands for what is not committed. In a project's first ten commits, everything is recent."""
     recent = _recent(snapshot)
-    if len(recent) < RECENT_COMMITS:
+    window = recent if len(recent) < RECENT_COMMITS else recent[:commits]
+    return commit is None or any(commit.sha == each.sha for each, _ in window)
+
+
+def has_long_stood(snapshot: Snapshot, line: Location, commits: int = RECENT_COMMITS) -> bool:
+    """For a line of a note. This asks for blame."""
+    return not is_recent(snapshot, snapshot.repo.history.written_in(line), commits)
+
+
+def is_long_standing_code(snapshot: Snapshot, place: Location, commits: int) -> bool:
+    if len(_recent(snapshot)) < RECENT_COMMITS:
         return False
+    recent = _recent(snapshot)[:commits]
     if place.path not in snapshot.repo.change.paths and not any(place.path in paths for _, paths in recent):
         return True
     if place.line in snapshot.repo.change.added_lines(place.path):  # a branch may be longer than that
@@ -34,11 +37,12 @@ def is_long_standing_code(snapshot: Snapshot, place: Location) -> bool:
 
 
 def is_left_behind(snapshot: Snapshot, note: Note) -> bool:
-    """True for a plan for one piece of work, a side page or a copied pack of rules that nobody keeps up."""
+    """True for a finished plan, one for a piece of work, a side page or a copied pack of rules that nobody keeps up."""
     is_one_plan = note.role is Role.PLAN and is_in_a_bank(note) and "roadmap" not in note.path.lower()
     is_in_a_pack = note.rulebook and note.path.partition("/rules/")[2].count("/") > 1
     is_a_page = is_one_plan or is_in_a_pack or is_side_page(note)
-    if not (is_a_page or note.reach is Reach.WORK):
+    is_finished = note.role is Role.PLAN and not (note.has_open_tasks or is_a_backlog(note))
+    if not (is_a_page or is_finished or note.reach is Reach.WORK):
         return False
     # An agent that carries a long plan out seldom ticks it, and the plan's own steps move the files that it names.
     boxes = [entry.progress for entry in note.entries if entry.progress_at and entry.shape is Shape.ITEM]

@@ -33,6 +33,7 @@ _DURATION = re.compile(r"(days|hours|minutes|mins|seconds|secs|milliseconds|mill
 _ENDS_THERE = re.compile(r"""["']?\s*(?:$|[,;)}\]/]|as\ )""")
 _KEY = re.compile(r"(?<![\w.])[A-Za-z_][\w./-]*")
 _SECTION = re.compile(r"\[+([^\]]+)\]+\s*$")
+_DOCSTRING = re.compile(r'"""[^"]*+(?:"(?!"")[^"]*+)*+"""')
 _KEYWORDS = frozenset({"const", "var", "let", "val", "final", "static", "export"})
 
 
@@ -60,6 +61,8 @@ def is_a_program(path: str) -> bool:
 def assignments_in(path: str, text: str) -> list[Assignment]:
     """In a program, only those on a line with a number."""
     text, is_program = with_plain_ends(text), is_a_program(path)
+    if path.endswith(".py"):
+        text = _DOCSTRING.sub(lambda found: "\n" * found[0].count("\n"), text)
     lines = _with_a_number(text) if is_program and ".config." not in path else _with_parents(text)
     return [each for line in lines if len(line.text) <= MAX_LINE_LENGTH for each in _on_line(path, line, is_program)]
 

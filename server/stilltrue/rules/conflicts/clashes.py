@@ -14,6 +14,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import sign_of
 from stilltrue.notes.background import are_alternatives
 from stilltrue.notes.model import Kind, Reach, Role, Shape
+from stilltrue.text.prose import TokenKind
 
 C = TypeVar("C", bound=Claim)
 T = TypeVar("T")
@@ -49,7 +50,8 @@ def conflicts(snapshot: Snapshot) -> list[Conflict]:
 
 
 def rules_out(ban: Bans, use: Uses) -> bool:
-    if ban.technology != use.technology or ban.entry is use.entry:
+    # What is not to be used directly is used.
+    if ban.technology != use.technology or ban.entry is use.entry or "directly" in ban.sentence.keys:
         return False
     if ban.passed_over:
         return use.chosen and ban.purpose == use.purpose
@@ -175,7 +177,7 @@ def _answers(snapshot: Snapshot) -> Iterator[Conflict]:
     for a, b, (subject, words) in clashes:
         # Three values for one question make it a list, and a key that comes again and again is a field of each section.
         is_one_of_many = max(others[a], others[b]) > 1 or any(keys[each.entry.note, each.key] > 2 for each in (a, b))
-        if a.key and b.key and _is_a_field(a) and _is_a_field(b):
+        if a.key and b.key and ((_is_a_field(a) and _is_a_field(b)) or _are_descriptions(a, b)):
             continue
         is_named = words >= WORDS_OF_A_SUBJECT and not (
             a.key and b.key and a.entry.note is b.entry.note and not a.entry.date
@@ -190,6 +192,15 @@ def _is_a_field(answer: Answer) -> bool:
     """True for a key in one of a series of records, specs or plans, each of which has its own value."""
     is_one_of_a_series = answer.entry.shape is Shape.FILE or answer.entry.note.reach in (Reach.SPEC, Reach.WORK)
     return is_one_of_a_series and not answer.in_title
+
+
+def _are_descriptions(*answers: Answer) -> bool:
+    """True for what two notes say of one file, and for some code against a few plain words. Both can hold."""
+    values = [each.sentence.within(each.span).tokens for each in answers]
+    in_words = [len(tokens) > 1 and all(token.key.replace("-", "").isalpha() for token in tokens) for tokens in values]
+    is_of_code = [len(tokens) == 1 and tokens[0].kind is TokenKind.CODE for tokens in values]
+    is_of_a_file = all("." in each.key or "/" in each.key for each in answers)
+    return (any(in_words) and any(is_of_code)) or (all(in_words) and is_of_a_file)
 
 
 def _topics(a: Claim, b: Claim, *, is_named: bool = False) -> Doubts:

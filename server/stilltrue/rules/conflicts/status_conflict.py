@@ -109,7 +109,8 @@ def _against_records(notes: list[Note]) -> Iterator[Finding]:
         if adr.status_at is None or status is adr.status or {status, adr.status} == _RETIRED:
             continue
         own = adr.document.at(adr.status_at)
-        if len(own.text.split()) <= MAX_STATUS_WORDS:  # a longer one is a remark on what came later
+        # A longer one is a remark on what came later, and a title's word may be about its subject.
+        if len(own.text.split()) <= MAX_STATUS_WORDS and not adr.title.span.covers(own.span):
             by_index.setdefault(index, []).append((index.document.at(status_at), own, adr))
     for rows in by_index.values():
         yield from map(_lagging, [[row] for row in rows] if len(rows) <= MAX_APART else [rows])

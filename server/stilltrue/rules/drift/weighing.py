@@ -11,7 +11,7 @@ from stilltrue.claims.path_lists import literal_head
 from stilltrue.claims.placement import is_tooling
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Related, Severity
-from stilltrue.engine.recency import has_long_stood, is_long_standing_code
+from stilltrue.engine.recency import LATEST_COMMITS, RECENT_COMMITS, has_long_stood, is_long_standing_code
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Part, Role
 from stilltrue.repo.code.languages import language_for
@@ -36,8 +36,8 @@ def weighed(snapshot: Snapshot, breaches: Iterable[Breach]) -> Iterator[Breach]:
     for claim, by_cause in by_claim.items():
         trusted = (each for same in by_cause.values() for each in _trusted(snapshot, claim, same))
         kept = [_sparing_tools(snapshot, each) for each in trusted]
-        if kept and not (claim.is_exact or isinstance(claim, Version)) and has_long_stood(snapshot, claim.location):
-            kept = [_lived_with(snapshot, each) for each in kept]
+        if kept and not (claim.is_exact or isinstance(claim, Version)):
+            kept = _by_conduct(snapshot, claim, kept)
         yield from _gathered(snapshot, claim, kept)
 
 
@@ -49,6 +49,9 @@ def doubts_about(claim: Claim) -> Doubts:
     # Only the names of folders say which code is "production". A module that nothing may import would not be there.
     is_unplaced = isinstance(claim, CodeBan) and bool(scope.qualifiers)
     is_unplaced = is_unplaced or (isinstance(claim, BansImport) and not (scope.paths or scope.excepted or scope.folder))
+    # Any object may have a field called `apiKey`.
+    if isinstance(claim, BansCode) and claim.literal.isidentifier() and claim.literal[0].islower():
+        is_unplaced = is_unplaced or not (scope.paths or scope.excepted or claim.is_well_known)
     return (claim.doubts - {Doubt.SOFT}) | Doubt.LOCAL.when(is_unplaced)
 
 
@@ -75,11 +78,23 @@ def _trusted(snapshot: Snapshot, claim: Claim, same: list[Breach]) -> Iterator[B
             yield replace(breach, doubts=doubts | {Doubt.NOT_KEPT})
 
 
-def _lived_with(snapshot: Snapshot, breach: Breach) -> Breach:
-    """Where a sentence and code have long stood side by side, the sentence was more often misread than ignored."""
-    if recent := [place for place in breach.places if not is_long_standing_code(snapshot, place)]:
-        return replace(breach, places=recent)
-    return replace(breach, doubts=breach.doubts | {Doubt.LIVED_WITH})
+def _by_conduct(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> list[Breach]:
+    """Where a sentence and code have stood side by side, the sentence was more often misread than ignored."""
+    if not has_long_stood(snapshot, claim.location, LATEST_COMMITS):
+        return breaches
+    recording = Recording(snapshot, claim)
+    was_broken = (_was_there(recording, each.places[0]) for each in breaches[:MAX_FILES_APART])
+    if has_long_stood(snapshot, claim.location):
+        breaches = [_newer(snapshot, each, RECENT_COMMITS, Doubt.LIVED_WITH) for each in breaches]
+    if any(Doubt.LIVED_WITH in each.doubts for each in breaches) or any(was_broken):
+        return [_newer(snapshot, each, LATEST_COMMITS, Doubt.NOT_KEPT) for each in breaches]
+    return breaches
+
+
+def _newer(snapshot: Snapshot, breach: Breach, commits: int, otherwise: Doubt) -> Breach:
+    if places := [place for place in breach.places if not is_long_standing_code(snapshot, place, commits)]:
+        return replace(breach, places=places)
+    return replace(breach, doubts=breach.doubts | {otherwise})
 
 
 def _sparing_tools(snapshot: Snapshot, breach: Breach) -> Breach:
@@ -134,13 +149,18 @@ def _is_old(snapshot: Snapshot, breach: Breach) -> bool:
     return len(_new_places(snapshot, breach)) < len(breach.places)
 
 
+def _was_there(recording: Recording, place: Location) -> bool:
+    then = recording.document(place.path)
+    return then is not None and re.search(rf"(?<!\w){re.escape(place.text)}(?!\w)", then.text) is not None
+
+
 def _was_not_kept(snapshot: Snapshot, breach: Breach) -> bool:
     """True if it was there when the note was last edited, or if there was hardly any code then to keep to the note."""
     recording, place = Recording(snapshot, breach.claim, last_edit=True), breach.places[0]
     if recording.commit is None:
         return False
-    if then := recording.document(place.path):
-        return re.search(rf"(?<!\w){re.escape(place.text)}(?!\w)", then.text) is not None
+    if recording.document(place.path):
+        return _was_there(recording, place)
     now = len(snapshot.repo.code.paths)
     earlier = snapshot.repo.history.files_at(recording.commit).files
     return now > MAX_FILES_OF_A_START and sum(map(bool, map(language_for, earlier))) * 4 < now

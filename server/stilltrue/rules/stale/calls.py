@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import SymbolReference
 from stilltrue.engine.finding import Related
 from stilltrue.engine.snapshot import Snapshot
@@ -32,6 +33,9 @@ def impossible_calls(snapshot: Snapshot) -> Iterator[Stale]:
         source, definition = only_definition(snapshot, claim.name) or (None, None)
         if not (source and definition and _is_that_one(source, definition)):
             continue
+        # Any class may have a method of that name.
+        if definition.kind is SymbolKind.METHOD and claim.entry.document.text[claim.span.start - 1] != ".":
+            continue
         most = snapshot.tree.fact(
             f"parameters of {claim.name}", source.document, partial(_parameters, source, definition)
         )
@@ -43,7 +47,7 @@ def impossible_calls(snapshot: Snapshot) -> Iterator[Stale]:
 
 def _arguments(claim: SymbolReference) -> int:
     found = _ARGUMENTS.match(claim.entry.document.text, claim.span.end, claim.sentence.span.end)
-    if not (found and describes_today(claim) and can_judge(claim)):
+    if not (found and describes_today(claim) and can_judge(claim)) or Doubt.BACKGROUND in claim.doubts:
         return 0
     text, changes = found[1], 1
     while changes:

@@ -8,6 +8,7 @@ from functools import cache, lru_cache, partial
 from stilltrue.claims.figures import Figure, name_parts, name_stems, unit_size
 from stilltrue.engine.finding import Related
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.model import Shape
 from stilltrue.repo.assignments import Assignment, is_a_program
 from stilltrue.repo.literals import literal
 from stilltrue.rules.stale.changed_versions import is_a_version
@@ -15,6 +16,7 @@ from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reporting import Stale, witness
 from stilltrue.rules.stale.settings import WORDS, Setting, Settings, table_stems
 from stilltrue.text.edits import Edit
+from stilltrue.text.languages import ENDINGS, NOT_PROGRAMS
 
 MAX_NAMESAKES = 24
 NAMED = 100  # the likeness of a setting that the note calls by its name
@@ -84,7 +86,7 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
     if figure.names and _is_named(figure, setting):
         # In a program `timeout=5` is one call's argument.
         return NAMED * (is_cited or not is_program or len(name_parts(given.name)) > 1 or not given.name.islower())
-    if figure.is_quoted or figure.technology or figure.text in ("0", "1"):
+    if figure.is_quoted or figure.technology or figure.text in ("0", "1") or _is_no_setting(figure):
         return 0
     own = _telling_stems(given.name)
     shared, in_table = own & words | own & figure.topic, not (table_stems(setting) & words) <= own
@@ -100,6 +102,14 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
         is_rare = len(figure.text.strip("0.,")) > 1 or "port" in shared
         fits = is_cited or in_table or (is_half and (is_lasting or is_rare or len(shared) > 1))
     return fits * (len(shared) + is_whole + in_table + is_cited)
+
+
+def _is_no_setting(figure: Figure) -> bool:
+    """True in the remarks of sample code, and for a label that opens its line, which then describes it."""
+    passage = figure.entry.passage_at(figure.span)
+    if passage.shape is Shape.CODE:
+        return passage.language in ENDINGS.keys() - NOT_PROGRAMS or is_a_program(f"sample.{passage.language}")
+    return not figure.text[0].isdigit() and passage.prose.index_at(figure.span.start) == 0
 
 
 @lru_cache(maxsize=16384)

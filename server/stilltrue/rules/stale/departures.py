@@ -1,13 +1,16 @@
 """When a thing left the repository, and why a note may be right to name it still."""
 
+import re
 from typing import NamedTuple
 
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Claim
 from stilltrue.engine.recency import is_recent
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Reach
+from stilltrue.notes.model import Progress, Reach, Role
 from stilltrue.repo.history import Commit
+
+_ANOTHER_REPOSITORY = re.compile(r"\b(?:separate|sibling|another|external|its own) (?:\w+ )?repo", re.IGNORECASE)
 
 
 class Departure(NamedTuple):
@@ -26,7 +29,14 @@ def departure(snapshot: Snapshot, name: str, paths: list[str], *, in_head: bool,
 
 
 def doubts_about_removal(snapshot: Snapshot, claim: Claim, when: Departure) -> Doubts:
-    """For a thing with no successor. A guide teaches by examples, which outlive the code that they came from."""
+    """For a thing with no successor. A guide's examples outlive their code, and logs and plans become records."""
+    entry, statement = claim.entry, claim.statement
+    may_stay = (
+        entry.note.reach is Reach.GUIDE or entry.note.role is not Role.STANDING or entry.progress is Progress.DONE
+    )
     is_old = when.in_merge or not is_recent(snapshot, when.commit)
-    is_left_in = claim.entry.note.reach is Reach.GUIDE and is_old
-    return Doubt.LEFT_IN.when(is_left_in) | Doubt.RULED_OUT.when(claim.statement.is_under_a_ban)
+    return (
+        Doubt.LEFT_IN.when(may_stay and is_old)
+        | Doubt.RULED_OUT.when(statement.is_under_a_ban)
+        | Doubt.MAY_BE_ELSEWHERE.when(_ANOTHER_REPOSITORY.search(statement.passage.prose.text) is not None)
+    )

@@ -1,8 +1,10 @@
 """Why a note may be right to name a path that the repository has lost."""
 
 import posixpath
+import re
 
 from stilltrue.claims.doubts import Doubt, Doubts
+from stilltrue.claims.figures import name_parts
 from stilltrue.claims.references import PathReference
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Reach, Role
@@ -12,16 +14,25 @@ from stilltrue.rules.stale.path_lookup import candidates, resolve
 from stilltrue.rules.stale.reporting import can_judge, may_tell_of_the_past
 
 MAX_DEPARTURES = 2
+_ANY_FOLDER = re.compile(r"/[<{\[][\w-]+[>}\]]/`")
 
 
 def doubts_about(snapshot: Snapshot, claim: PathReference, old: str, new: str | None) -> Doubts:
     """`old` is the path that was there, and `new` where it went, if anywhere."""
-    is_an_example = claim.is_a_sample or _is_one_of_many_prefixes(snapshot, claim)
+    is_an_example = _stands_for_any(claim) or _is_one_of_many_prefixes(snapshot, claim)
     return (
         Doubt.EXAMPLE.when(is_an_example or (new is None and _is_an_output(snapshot, old)))
         | Doubt.MAY_BE_ELSEWHERE.when(_may_be_another(snapshot, claim, old, is_deleted=new is None))
         | Doubt.FOREIGN.when(may_tell_of_the_past(claim) if new else not can_judge(claim))
     )
+
+
+def _stands_for_any(claim: PathReference) -> bool:
+    """True for "AGENTS.md files", a sample argument, and what is listed under `apps/<name>/`."""
+    sentence, parent = claim.sentence, claim.entry.parent
+    is_a_kind = sentence.keys[sentence.index_at(claim.span.start) + 1 :][:1] == ("files",) and "/" not in claim.path
+    is_under_any = parent is not None and _ANY_FOLDER.search(parent.passages[0].prose.text) is not None
+    return is_a_kind or is_under_any or (claim.is_an_argument and "example" in name_parts(claim.path))
 
 
 def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_deleted: bool) -> bool:

@@ -7,6 +7,8 @@ from stilltrue.claims.references import PathReference
 from stilltrue.repo.listing import PathIndex
 from stilltrue.text.edits import Edit
 
+MAX_PARTS_FORGOTTEN = 2
+
 
 def candidates(claim: PathReference) -> tuple[str, ...]:
     """The whole paths that it could stand for, likeliest first."""
@@ -48,7 +50,12 @@ def shorthand_for(path: str, index: PathIndex) -> str | None:
     found = [real for real in index.named(parts[-1]) if real.startswith(f"{parts[0]}/") and _in_order(parts, real)]
     # Many packages have a `ui` or a `utils`, so a folder may lack only one part.
     is_near = len(found) == 1 and (found[0] in index.files or found[0].count("/") <= len(parts))
-    return found[0] if is_near else None
+    return found[0] if is_near and not is_abridged(path, found[0]) else None
+
+
+def is_abridged(path: str, real: str) -> bool:
+    """True where much is left out, as `src/main/java/org/shop/` is. That is done on purpose."""
+    return real.count("/") - path.count("/") > MAX_PARTS_FORGOTTEN and path.partition("/")[0] == real.partition("/")[0]
 
 
 def _in_order(parts: list[str], path: str) -> bool:

@@ -19,6 +19,9 @@ type, with or without a README) gave the figure when the line was written, and g
 after a folder that can be counted in only one way needs no history. A file's length in lines, and a figure after
 "about", must be off by 30%.
 
+**A lint rule** that a note about today says is enforced, blocked or banned by its code or name, while Ruff's settings,
+`.eslintrc.json` or `.oxlintrc.json` turn it off for all files.
+
 **A proposal.** A decision that has been "Proposed" for ten commits, and whose id three source files cite, is in force.
 While it is only proposed, nothing is checked against it and no brief holds it.
 
@@ -40,12 +43,13 @@ from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.reviewed import not_yet_warned
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.rules.stale.counts import changed_counts
+from stilltrue.rules.stale.lint_rules import rules_turned_off
 from stilltrue.rules.stale.proposals import proposals_in_force
 from stilltrue.rules.stale.reporting import stale_findings
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
-    proven = list(stale_findings(snapshot, STALE_CLAIM, changed_counts(snapshot)))
+    proven = list(stale_findings(snapshot, STALE_CLAIM, [*changed_counts(snapshot), *rules_turned_off(snapshot)]))
     proven += proposals_in_force(snapshot, STALE_CLAIM)
     yield from proven
     yield from not_yet_warned(list(faults.findings(snapshot, STALE_CLAIM)), {"proof": proven})

@@ -49,12 +49,14 @@ import posixpath
 from collections.abc import Iterator
 
 from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.placement import is_specimen
 from stilltrue.claims.references import PathReference
 from stilltrue.claims.scope import is_test
-from stilltrue.engine.finding import Finding, Rule
+from stilltrue.engine.finding import Finding, Related, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
 from stilltrue.notes.model import Progress, Role, Shape
+from stilltrue.repo.code import spans_of
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.history import Commit
 from stilltrue.repo.moves import KEEPERS
@@ -63,7 +65,7 @@ from stilltrue.rules.stale.departures import Departure
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
 from stilltrue.rules.stale.path_doubts import doubts_about, is_a_tools_state
-from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt, shorthand_for
+from stilltrue.rules.stale.path_lookup import candidates, is_abridged, resolve, respelt, shorthand_for
 from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
 from stilltrue.rules.stale.reporting import (
@@ -91,7 +93,9 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     # A drawing may hang from the project's own name, which some folder once had too.
     roots = {(claim.entry, claim.drawn_under) for claim in set(claims).difference(missing) if claim.drawn_root}
     missing = [claim for claim in missing if claim.drawn_under or (claim.entry, claim.path) not in roots]
-    missing = [claim for claim in missing if not is_a_record(claim)]
+    # What one line says to make, the next may use.
+    made = {(claim.entry.note, claim.path) for claim in missing if claim.is_a_sample}
+    missing = [claim for claim in missing if not (is_a_record(claim) or (claim.entry.note, claim.path) in made)]
     found = [(claim, stale) for claim in missing if (stale := _gone(snapshot, claim) or _never_was(snapshot, claim))]
     ignored = tree.ignored(path for claim, stale in found for path in (stale.cause, *candidates(claim)))
     found = [(claim, stale) for claim, stale in found if ignored.isdisjoint((stale.cause, *candidates(claim)))]
@@ -143,9 +147,21 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
         return None
     doubts, when = doubts_about(snapshot, claim, old, new), Departure(commit)
     if new is None:
-        return Stale(claim, old, f"`{_shown(claim)}` was deleted {when}.", doubts, home=old, left=when)
+        return Stale(
+            claim, old, f"`{_shown(claim)}` was deleted {when}.", doubts, _echoes(snapshot, claim), home=old, left=when
+        )
     message, edit = f"`{_shown(claim)}` was renamed to `{new}` {when}.", respelt(claim, old, new)
-    return Stale(claim, old, message, doubts, (), edit, f"Change to {new}", safe=True, left=when, is_renamed=True)
+    is_in_use = is_specimen(old) or not is_specimen(new)  # what went to an archive is as good as deleted
+    return Stale(claim, old, message, doubts, (), edit, f"Change to {new}", safe=True, left=when, is_renamed=is_in_use)
+
+
+def _echoes(snapshot: Snapshot, claim: PathReference) -> tuple[Related, ...]:
+    """The file's bare name elsewhere in the note, which is to be mended with it but would prove nothing alone."""
+    document, name = claim.entry.document, posixpath.basename(claim.path)
+    if name == claim.path or "." not in name or snapshot.tree.listing.named(name):
+        return ()
+    spans = (span for span in spans_of(name, document.text) if document.text[span.start - 1] not in "/-.")
+    return tuple(Related(document.at(span), "It is named here too.") for span in spans)
 
 
 def _was_meant(snapshot: Snapshot, claim: PathReference, old: str, new: str | None, commit: Commit | None) -> bool:
@@ -184,8 +200,10 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     is_an_address = claim.entry.document.text[claim.span.start - 1] == "/" and not claim.is_link
     if not describes_today(claim) or not (is_ours or claim.is_link) or is_an_address or claim.is_a_sample:
         return None
-    is_a_guess = Doubt.BACKGROUND in claim.doubts and (Doubt.LONG in claim.doubts or claim.is_made_up)
-    is_plain = not (claim.drawn_under or claim.is_link or claim.is_an_argument or is_a_guess)
+    # `table[key](value)` is code, and a link to a folder with no first part here is copied from another project.
+    if not is_ours and ((path.isalpha() and path.islower()) or (claim.path.endswith("/") and path[:1].isalpha())):
+        return None
+    is_plain = not (claim.drawn_under or claim.is_link or claim.is_an_argument or Doubt.BACKGROUND in claim.doubts)
     if is_ours and is_plain and (real := shorthand_for(path, listing)):
         message = f"`{claim.path}` does not exist. The nearest path is `{real}`."
         return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
@@ -195,7 +213,10 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     is_relied_on = snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim)
     # A whole command in a block is run as it stands. One in a sentence shows how it is used.
     is_loose = Doubt.LONG in claim.doubts or (claim.is_an_argument and claim.entry.shape is not Shape.CODE)
+    is_loose = is_loose or (claim.entry.shape is not Shape.CODE and is_test(posixpath.basename(path)))
     namesakes = listing.named(posixpath.basename(path)) if claim.is_link or not is_loose else []
+    if any(is_abridged(path, each) for each in namesakes):
+        return None
     real = namesakes[0] if len(namesakes) == 1 and namesakes[0] in listing.files and not claim.drawn_under else None
     if not is_relied_on and not (
         (real or _is_plainly_relied_on(snapshot, claim)) and is_plainly_meant(snapshot, claim)

@@ -86,7 +86,7 @@ class Tally:
             did += f", and drops or loosens {counted(len(self.withdrawn), 'rule')}" * bool(self.withdrawn)
         else:
             did = f"verified {entries_counted(counts[HOLDS])}, found {counts[FALSE]} false"
-            did += f" and could not tell for {counts[CANNOT_TELL]}"
+            did += f" and left {counts[CANNOT_TELL]} as not verifiable"
         return did + f"; it is to be asked again about {len(self.waiting)}" * bool(self.waiting)
 
 

@@ -395,6 +395,12 @@ def test_a_line_comes_with_what_it_needs(tmp_path, path, note, line):
             ("Dark mode", "Result"),
             "- Send deferred mail\n",
         ),
+        (
+            "CLAUDE.md",
+            f"## Rules\n- Never store a bare hash. (1) A {'very ' * 90}long story. Second, logs must be cleaned too.\n",
+            ("Second",),
+            "bare hash",
+        ),
         ("CLAUDE.md", "## Rules\n- Be careful when editing things\n- Use tabs.\n", ("careful",), "tabs"),
         (
             "CLAUDE.md",

@@ -404,3 +404,18 @@ def test_twenty_racing_commands_each_get_an_id_of_their_own(tmp_path):
 def test_small_words_relate_no_entries(tmp_path):
     build(tmp_path, "--- DECISIONS.md\n## D1: Use tabs for the code\n\n## D2: Take payments by card\n")
     assert [entry.name for entry in decide(Project(tmp_path), "Use Stripe for payments").related] == ["D2"]
+
+
+def test_a_log_of_bullets_gets_its_reason_as_a_bullet(tmp_path):
+    build(tmp_path, "--- DECISIONS.md\n# Decisions\n\n## 2026-03-01 — Use Redis for the queue\n\n- It is there.\n")
+    decide(Project(tmp_path), "Ship weekly", "daily hurt")
+    assert (tmp_path / "DECISIONS.md").read_text("utf-8").endswith(" — Ship weekly\n\n- Because daily hurt.\n")
+
+
+def test_the_usual_fields_are_followed_when_the_newest_entry_has_none(tmp_path):
+    old = "".join(f"## 2026-03-0{n} - Topic {n}\n\n**Decision:** Do it.\n\n**Why:** It pays.\n\n" for n in (1, 2))
+    build(tmp_path, f"--- DECISIONS.md\n# Decisions\n\n{old}## 2026-03-03 - Odd one\n\nJust words.\n")
+    decide(Project(tmp_path), "Ship weekly", "daily hurt")
+    assert (
+        (tmp_path / "DECISIONS.md").read_text("utf-8").endswith("**Decision:** Ship weekly.\n\n**Why:** Daily hurt.\n")
+    )

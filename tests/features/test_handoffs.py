@@ -369,3 +369,12 @@ def test_redrafting_undoes_no_edit(first, edits, later):
         assert set(theirs) - untouched <= set(after)
         # A file is news again once it has been out of the change.
         assert {each for each in removed if "Files" not in each[0]}.isdisjoint(after)
+
+
+def test_without_a_task_list_the_agents_last_words_give_the_next_step(tmp_path, home):
+    (root := tmp_path / "shop").mkdir()
+    now(root, "=== commit 2026-03-09\n--- DECISIONS.md\n## D1: Print receipts on paper\nStatus: rejected\n")
+    Claude(home, root).prompt("Add coupons to the cart").reply("Coupons work. Still to do: show them on the invoice.")
+    text = stilltrue(root, "handoff", "--yes", "--from-session", "all").stdout
+    assert "### Next steps\n\n- Still to do: show them on the invoice.\n" in text
+    assert "paper" not in text

@@ -76,7 +76,7 @@ def test_request_decisions_files_and_reply(home, root, agent):
     chat.edit("src/cart.py", "1", "2").edit(".env", "1", "2").reply("Looking.")
     chat.turn("OK, let's use Redis with password=hunter2").prompt("go on").reply("Coupons work.\n\n- Tests are next")
     assert [(fact.label, fact.text) for fact in session_facts(Project(root).snapshot()).facts] == [
-        ("request", "Add coupons to the cart."),
+        ("request", "Add coupons to the cart. Never use axios."),
         ("limit", "Don't change the public API."),
         ("decision", "Let's use Redis with password=[secret]"),
         ("file", "src/cart.py"),
@@ -123,3 +123,9 @@ def test_the_last_failure_stands_until_it_passes(home, root, agent):
 def test_a_failure_that_only_the_output_tells(home, root):
     Copilot(home, root).prompt("Build it").run("make", "Command exited with code 2").reply("Hm.")
     assert said(root, About.FAILURE) == ["`make` failed"]
+
+
+def test_neither_an_opening_question_nor_a_goodbye_is_the_work(chat, root):
+    chat.turn("What does the invoice page show?").prompt("Add coupons to the cart.").reply("Coupons work.")
+    chat.prompt("Thanks, stop here for today.").reply("Goodbye.")
+    assert (said(root, About.REQUEST), said(root, About.REPLY)) == (["Add coupons to the cart."], ["Coupons work."])

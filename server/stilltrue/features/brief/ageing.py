@@ -70,10 +70,11 @@ class Ageing:
             not is_verified and (self._calls_nothing(each) or self._is_of_rewritten_code(entry, each))
         ):
             return False
-        if entry.note.checkpoint and entry.note not in self.at_work and not is_an_order(each.quoted[0]):
-            return False
         if weight > 1 and (is_verified or kind in ("rule", "decision")):
             return True
+        # The checkpoint of other work is mostly that work's diary.
+        if entry.note.checkpoint and entry.note not in self.at_work and (each.quoted[1:] or not each.binds):
+            return is_an_order(each.quoted[0])
         if is_background(entry.note) or (len(each.fact.unset) > _LONGEST and not entry.id):
             return False
         if entry.kind is Kind.DECISION and (entry.note.role is Role.LOG or entry.shape is not Shape.ITEM):

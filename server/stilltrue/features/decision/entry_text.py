@@ -151,6 +151,8 @@ def entry_like(models: Sequence[Entry], new: NewDecision) -> str:
     if new.because and not roles & {_Role.REASON, _Role.CONTEXT}:
         body.append(new.unlabelled_reason(english=model.note.english))
     gap = "\n\n" if is_heading else "\n" if model.shape is Shape.PARAGRAPH else " "
+    if is_heading and not fields and all(each.shape is Shape.ITEM for each in model.passages[1:]):
+        gap = _under(model, model.passages[0], model.passages[1:2])[0]
     return text.rstrip(" ") + (gap + " ".join(body) if body else "")
 
 
@@ -212,6 +214,8 @@ def _value(field: _Field, models: Sequence[Entry], new: NewDecision) -> str:
 
 def _fields_of(models: Sequence[Entry]) -> list[_Field]:
     """The fields that can be filled in, with one place for the reason."""
+    labelled = [model for model in models if any(_fields(model))]
+    models = labelled if 2 * len(labelled) > len(models) else models  # the newest may be the odd one out
     fields = list(_fields(models[0]))
     roles = {field.role for field in fields}
     if _Role.REASON in roles:

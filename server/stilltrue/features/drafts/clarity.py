@@ -25,6 +25,11 @@ _POINTS_BACK = re.compile(r"\babove\b|\b(?:about|in|of|on|for|from|to|\w+ing) (?
 _NUMBER = re.compile(r"\s*\d+[.)] ")
 _OF_A_RECORD = re.compile(r"(?i)\b(?:(?:the|each|every) decision\b|decision (?:files?|records?)\b)")
 _STANDS_FOR = re.compile(r"\w+ing (?:one|any|either)\b(?! of)|(?:\w+ )?such (?!as)")
+# One of a numbered few, "Install both", and the half of a sentence that "etc." seemed to end.
+_GOES_ON = re.compile(
+    r"\(\w\) |(?:Second|Third|Finally)(?:ly)?, "
+    r"|\w+ (?:both (?:to|in|on|first)|of (?:those|these))\b|(?:must|should|is|are) "
+)
 _HOW_TO = (("how", "to"), ("when", "to"))
 _MOTTO = 8  # tokens
 TITLE_WORDS = 4
@@ -104,7 +109,8 @@ def is_numbered(entry: Entry) -> bool:
 
 def needs_the_last(said: Prose) -> bool:
     opening = gist(said.text).split()[:_OPENING]
-    return _leans(said) or not _PRONOUNS.isdisjoint(opening) or _STANDS_FOR.match(said.text) is not None
+    goes_on = _STANDS_FOR.match(said.text) or _GOES_ON.match(said.text)
+    return _leans(said) or not _PRONOUNS.isdisjoint(opening) or goes_on is not None
 
 
 def points_away(said: Prose, known: str = "") -> bool:

@@ -97,7 +97,7 @@ def setting_of(entry: Entry, passage: Passage) -> str:
     above = [each for each in telling if each in nearest or _turns(each)]
     leads = [*_leads(passage), *_caption(entry)]
     above += [each for each in reversed(leads) if _is_telling(each.text)]
-    texts = [_NUMBERING.sub("", plain(entry.document, each)).rstrip(":. ") for each in above]
+    texts = [_NUMBERING.sub("", plain(entry.document, each)).rstrip(":：. ") for each in above]
     is_a_part = bool(passage.lead and above[-1:] == [lead_in(passage.lead)] and promises_all(above[-1]))
     return ": ".join(filter(None, [ground_of(entry), *texts])) + IN_PART * is_a_part
 

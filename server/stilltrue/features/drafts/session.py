@@ -1,7 +1,7 @@
 """What the session in hand says of the work. A transcript is private: each fact is masked, and only ever offered."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from itertools import dropwhile
@@ -11,7 +11,7 @@ from stilltrue.claims.chat import LOOKED_AT, decision_in, sentences_of, without_
 from stilltrue.claims.lexicon import Lexicon
 from stilltrue.claims.words import WORDS as CLAIM_WORDS
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.features.drafts.wording import gist, note_line, sentence
+from stilltrue.features.drafts.wording import WORDS, gist, note_line, sentence
 from stilltrue.features.meter.commands import working_words
 from stilltrue.features.meter.words import content_words
 from stilltrue.language import rules
@@ -28,6 +28,8 @@ _REQUEST_WORDS = 3  # with fewer, a prompt only nudges: "go on", "yes, do that"
 _LONGEST_LINE = 240
 _EXIT_CODE = re.compile(r"exit(?:ed with)? code:? (-?\d+)", re.IGNORECASE)
 _COMPLAINTS = (r"^FAILED ", r"\w(?:Error|Exception)\b.*\w|\berror\b.*:|^panic", r"\bFAIL|\b(?:failed|not found)\b")
+_SIGN_OFF_WORDS = 8
+_QUESTION = re.compile(r"(?i)(?:what|where|which|who|how does|how is)\b[^.?]*\?")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -81,13 +83,17 @@ def session_facts(snapshot: Snapshot) -> Offer:
     uses = [use for turn in turns for use in turn.uses]
     prompts = [_sentences(turn.prompt) for turn in turns if not turn.prompt.startswith("/")]
     settled = {said.text: kept for prompt in prompts for said in prompt if (kept := _settled(said, lexicon))}
+    # A house rule that the user repeats is no new decision, but it is still part of what was asked.
+    apart = {text for text, said in settled.items() if not basis.is_recorded(said.text, in_a_rulebook=True)}
     standing = [said for said in _standing(list(settled.values()), lexicon) if not basis.is_recorded(said.text)]
     edited = dict.fromkeys(use.target for use in uses if use.changed_a_file)
     tasks = _task_list(uses)
+    while turns[1:] and not turns[-1].uses and any(map(_signs_off, _sentences(turns[-1].prompt))):
+        turns.pop()  # the answer to it says nothing of the work
     # Without a task list, only the agent's own reports say what is done.
     reports = [] if tasks else [turn for turn in turns[:-1] if any(use.changed_a_file for use in turn.uses)][-_REPORTS:]
     facts = [
-        *(SessionFact(About.REQUEST, text) for text in _requests(prompts, settled)),
+        *(SessionFact(About.REQUEST, text) for text in _requests(prompts, apart)),
         *(SessionFact(About.TASKS, note_line(mask(task.text)), task.progress) for task in tasks),
         *(SessionFact(About.DECISIONS, _capital(said.text), is_limit=_binds(said)) for said in standing),
         # What git ignores, or what lies outside the project, is not for a shared file to name.
@@ -140,17 +146,23 @@ def _capital(text: str) -> str:
     return note_line(text[0].upper() + text[1:] if read(Prose(text))[0].verb and text.split()[0].islower() else text)
 
 
-def _requests(prompts: Sequence[Sequence[Prose]], settled: dict[str, Prose]) -> list[str]:
-    """Without their decisions, which are offered apart. The opening sentence of all is the request, whatever it is."""
+def _requests(prompts: Sequence[Sequence[Prose]], apart: Set[str]) -> list[str]:
+    """Without the decisions that are offered `apart`. The opening sentence of all stays, whatever it is."""
     asked: list[str] = []
     for prompt in prompts:
-        kept = [said for said in prompt if said.text not in settled or (not asked and said is prompt[0])]
+        kept = [said for said in prompt if said.text not in apart or (not asked and said is prompt[0])]
+        kept = [said for said in kept if not (asked and _signs_off(said))]
         kept = list(dropwhile(lambda said: len(said.text.split()) < 2 and said.text.isascii(), kept))  # "Yes.", "Nice."
         text = _opening(kept)
         # "Read HANDOFF.md and carry on" says nothing of the work.
         if len(content_words(Prose(text))) >= _REQUEST_WORDS * (1 + ("handoff" in text.lower())):
             asked.append(text)
+    asked = list(dropwhile(_QUESTION.fullmatch, asked)) or asked  # which was answered before the work began
     return asked[:1] + asked[1:][-_LATER_REQUESTS:]
+
+
+def _signs_off(said: Prose) -> bool:
+    return len(said.text.split()) <= _SIGN_OFF_WORDS and WORDS["sign_offs"].within(said.keys)
 
 
 def _settled(said: Prose, lexicon: Lexicon) -> Prose | None:

@@ -12,6 +12,7 @@ from stilltrue.features.drafts.facts import DISPUTES, Doubts, Fact, Topic, locat
 from stilltrue.features.drafts.quotes import statement_of
 from stilltrue.features.drafts.ranking import fitted, ranked
 from stilltrue.features.drafts.session import About, SessionFact
+from stilltrue.features.drafts.wording import WORDS
 from stilltrue.features.handoff.points import (
     ASKED,
     DECISIONS,
@@ -31,7 +32,7 @@ from stilltrue.features.handoff.points import (
     Point,
 )
 from stilltrue.features.meter.words import content_words
-from stilltrue.notes.model import Kind, Note, Progress, Role
+from stilltrue.notes.model import Entry, Kind, Note, Progress, Role
 from stilltrue.rules.form.plan_cost import listed_in, open_tasks
 from stilltrue.store.records import FOLDER
 from stilltrue.text.plurals import counted
@@ -94,6 +95,8 @@ def session_points(facts: Sequence[SessionFact]) -> Iterator[Point]:
             yield Point.of(STATE, text, about) if has_steps else Point.of(NEXT, f"Mend this: {text}", about)
         elif about is About.REPLY:
             yield Point.of(STATE, f"The agent {'last ' * (fact is facts[-1])}said: {text}", about)
+            left = (said.text for said in Prose(text).sentences if WORDS["left_to_do"].at(said.keys))
+            yield from (Point.of(NEXT, each, about) for each in left if fact is facts[-1] and not has_steps)
         elif fact.progress in (Progress.DONE, Progress.STARTED):
             yield Point.of(STATE, f"{DONE if fact.progress is Progress.DONE else STARTED}: {text}", about)
         if fact.progress in (Progress.STARTED, Progress.OPEN):
@@ -192,7 +195,7 @@ class Draft:
         )
 
     def _given_up(self, decided: Iterable[Fact]) -> list[str]:
-        retired = work.retired_decisions(self._view)[-_STEPS:]
+        retired = list(filter(self._bears_on_the_work, work.retired_decisions(self._view)))[-_STEPS:]
         entries = [fact.entry for fact in decided if fact.entry and fact.entry.kind is Kind.DECISION and not fact.span]
         options = [
             f"Turned down: {copies.cited(option, entry)}" for entry in entries for option in work.given_up(entry)
@@ -201,6 +204,11 @@ class Draft:
             *(f"{each.status.capitalize()}: {copies.cited(statement_of(each), each)}" for each in retired),
             *options[:_STEPS],
         ]
+
+    def _bears_on_the_work(self, entry: Entry) -> bool:
+        if not self._asked or entry.note.path in self._view.repo.change.paths:
+            return True
+        return not content_words(Prose(statement_of(entry))).isdisjoint(content_words(Prose(self._asked)))
 
     def _files(self, edited: Sequence[str]) -> Iterator[str]:
         view, change = self._view, self._view.repo.change

@@ -41,21 +41,21 @@ class MeterBasis:
                 costs.append(NoteCost(note.path, tokens, note.role is Role.PLAN))
         return sorted(costs, key=lambda cost: (-cost.tokens, cost.path))
 
-    def is_recorded(self, decision: str) -> bool:
+    def is_recorded(self, decision: str, *, in_a_rulebook: bool = False) -> bool:
         """Whether one live sentence has most of its words, and does not say the opposite."""
         words, negated = _gist(Prose(decision))
         least = len(words) * _RECORDED_SHARE
-        return any(len(words & theirs) >= least and negates == negated for theirs, negates in self._gists)
+        gists = (gist for gist, note in self._gists if note.rulebook or not in_a_rulebook)
+        return any(len(words & theirs) >= least and negates == negated for theirs, negates in gists)
 
     @cached_property
-    def _gists(self) -> list[tuple[frozenset[str], bool]]:
-        sentences = [
-            each
+    def _gists(self) -> list[tuple[tuple[frozenset[str], bool], Note]]:
+        return [
+            (_gist(each), entry.note)
             for entry in self.snapshot.ledger.live
             for passage in entry.passages
             for each in passage.prose.sentences
         ]
-        return [_gist(sentence) for sentence in sentences]
 
     def _stamp(self, note: Note) -> Stamp | None:
         """A checkout renews a file's time, so the stamp counts where it gives an earlier one."""

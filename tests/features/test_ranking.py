@@ -153,7 +153,7 @@ def test_after_a_review_a_description_must_be_verified(tmp_path, verdict, kind, 
             "Receipts reach buyers by mail in a day.",
             "(D1) [changed since: Receipts reach buyers by mail in a day]",
         ),
-        ("2026-03-01", "Receipts no longer go by mail.", "Budget: "),
+        ("2026-03-01", "Receipts no longer go by mail.", "is out of date: Receipts no longer go by mail."),
     ],
 )
 def test_a_fault_in_words_that_are_not_quoted_counts_only_if_it_bears_on_them(tmp_path, heading, reason, given):
@@ -173,3 +173,10 @@ def test_a_correction_that_only_says_the_rest_is_old_does_not_carry_the_rest(tmp
     false |= {"reason": "It takes a second.", "on": [Anchors(Codebase(now(tmp_path))).of_search("xml", "")]}
     text = brief(reviewed(tmp_path, false)).text
     assert ("at night" in text, "CLAUDE.md:1 is out of date: It takes a second." in text) == (False, True)
+
+
+def test_a_sentence_that_a_review_doubts_does_not_cost_the_rule_around_it(tmp_path):
+    now(tmp_path, "--- CLAUDE.md\n- Never mail from a request. A worker sends it hourly.\n--- db.py\n")
+    false = {"verdict": "false", "rule": "stale-claim", "sure": False, "says": "", "kind": "rule", "weight": 3}
+    false |= {"wrong": "hourly", "reason": "Daily?", "on": [Anchors(Codebase(now(tmp_path))).of_search("xml", "")]}
+    assert "- Never mail from a request.\n" in brief(reviewed(tmp_path, false)).text

@@ -29,6 +29,7 @@ _SHORT_ASIDE = re.compile(r"(?<= )\(~?\d+(?: [^()]{1,28})?\)")  # "(15 a minute)
 _CALL = re.compile(r"`([a-z]+[A-Z_]\w+)\(\)`")
 _NAME = re.compile(r"`(?:\w+\.)?([A-Za-z][a-z]+[A-Z_]\w+)(?:\(\))?`")
 _TICKET = re.compile(r"\b(?!ADR|AES|CVE|ISO|RFC|SHA|INV|REQ|N?FR)[A-Z]{2,8}-\d{3}")
+_ONE_NOT_ANOTHER = re.compile(r"`,? (?:not|never|instead of|rather than) `")
 _BY_NAME = ("stale-dependency", "stale-version")
 _LETTER, _FULL_VERSION = re.compile(r"[A-Za-z]{2}"), re.compile(r"\d+\.\d+\.\d+")
 _LISTED = 3  # commas
@@ -142,7 +143,7 @@ class Ageing:
             or len(named & telling_terms(other.title.text)) >= _SAME_TITLE
             for other in later
         )
-        is_a_rule = any(map(rules.lays_down, each.quoted[:2])) or (", not " in title.text and " is " in title.text)
+        is_a_rule = any(map(rules.lays_down, each.quoted[:2])) or _ONE_NOT_ANOTHER.search(title.text) is not None
         is_a_rule = is_a_rule and not _is_an_inventory(title)
         return not is_overtaken and (is_a_rule or is_short or not later)
 

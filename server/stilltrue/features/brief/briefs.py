@@ -17,9 +17,10 @@ from stilltrue.features.drafts.facts import DISPUTES, Fact, Topic, located
 from stilltrue.features.drafts.ranking import masked, ranked
 from stilltrue.features.drafts.sections import list_of, name_of, setting_of, subject_of, under
 from stilltrue.features.drafts.trial import caveats, note_warnings
-from stilltrue.features.drafts.wording import WORDS
+from stilltrue.features.drafts.wording import WORDS, gist
 from stilltrue.features.plan.plans import plan_cost, window_of
 from stilltrue.features.plan.text import file_lines
+from stilltrue.language import rules
 from stilltrue.notes.model import Entry, Kind, Note, Part, Role
 from stilltrue.notes.words import bare_words
 from stilltrue.text.masking import mask
@@ -177,8 +178,11 @@ def _aside(fact: Fact, entry: Entry) -> str:
     """What a reader of the note would have seen beside the words. Without its date, a logged job reads as one to do."""
     if entry.kind is Kind.DECISION and entry.id and entry.id.key[0]:
         return entry.id.text
-    if entry.kind is Kind.DECISION and entry.date and WORDS["work_verbs"].at(bare_words(Prose(fact.unset))):
-        return f"logged {entry.date:%Y-%m-%d}"
+    if entry.kind is Kind.DECISION and entry.date:
+        said = Prose(fact.unset)
+        is_a_title = entry.passages[1:] and gist(said.text) in gist(entry.title.text) and not rules.lays_down(said)
+        if is_a_title or WORDS["work_verbs"].at(bare_words(said)):
+            return f"logged {entry.date:%Y-%m-%d}"
     if fact.topic is Topic.OUT_OF_SCOPE and entry.note.role is Role.PLAN:
         return f"for {entry.note.path}"
     if fact.topic is Topic.DESIGN and fact.setting and not fact.is_a_list and is_numbered(entry):

@@ -11,7 +11,7 @@ from itertools import groupby, takewhile
 
 from stilltrue.claims.conventions import CodeBan, Name, NoNewDependencies, OutOfScope
 from stilltrue.claims.model import Bans, BansJob, Bound, Claim, Style, Version
-from stilltrue.engine.code_verdicts import CodeVerdicts, Sorting
+from stilltrue.engine.code_verdicts import DECISION_DRIFT, CodeVerdicts, Sorting
 from stilltrue.engine.layouts import says_nothing
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import clarity, copies, quotes
@@ -66,6 +66,9 @@ class Statements:
     ) -> None:
         """A fact of which `holds` is false is minor."""
         self._snapshot, self._verdicts, self._doubts, self._holds = snapshot, verdicts, doubts, holds
+        self._suspect: dict[Entry, list[Span]] = {}
+        for fault in (fault for fault in verdicts.faults() if not fault.sure and fault.rule != DECISION_DRIFT):
+            self._suspect.setdefault(fault.entry, []).append(fault.wrong.span)
 
     def of(self, note: Note) -> Iterator[Candidate]:
         entries = [entry for entry in note.entries if entry.live and not copies.is_derived(self._snapshot, entry)]
@@ -130,6 +133,9 @@ class Statements:
             return
         prose, key = passage.body if is_excluded else passage.prose, sorting.says.span if sorting else None
         words = [passage.prose] if passage.cells else quotes.excerpt(passage, prose, key, fully=section.kind == "about")
+        if spans := self._suspect.get(entry):  # one sentence that a review doubts does not cost the rule
+            doubted = [each for each in words[1:] if any(map(each.span.overlaps, spans))]
+            words = [each for each in words if each not in doubted or WORDS["exceptions"].at(each.keys)]
         clear = words if passage.cells else clarity.self_contained(entry, words, setting)
         said = self._sound(entry, clear or words, needed=1)
         if not said or said[-1].text.endswith((":", "?")):

@@ -139,7 +139,10 @@ def corrections(found: Iterable[Candidate], faults: Iterable[Fault]) -> Iterator
             *(fault for fault in unquoted if fault.rule == DECISION_DRIFT or _bears_on(fault, each.fact)),
         ]
         is_a_rule = each.binds or (each.sorting is not None and each.sorting.kind in ("rule", "decision"))
-        if false or (quoted and not is_a_rule) or any(map(_undoes, unquoted)):
+        undoing = next(filter(_undoes, unquoted), None)
+        if undoing and not (false or each.fact.minor):
+            yield replace(each, fact=_out_of_date(undoing))
+        if false or undoing or (quoted and not is_a_rule):
             each.set_aside()
         elif other := next((fault for fault in others if fault.sure), None):
             is_broken = other.rule == DECISION_DRIFT
@@ -174,10 +177,14 @@ def _corrected(fact: Fact, faults: Sequence[Fault]) -> Fact:
         is_a_remark = len(right) > 2 * len(wrong) + _LONGER and len(text) > 2 * len(right)
         is_a_remark |= WORDS["remarks"].within(Prose(right).keys)
         if fact.topic is Topic.NEXT or is_a_remark or not (wrong and right) or text.count(wrong) != 1:
-            return Fact(Topic.TRAP, sentence(note_line(f"{fault.wrong} is out of date: {fault.reason}")))
+            return _out_of_date(fault)
         text = text.replace(wrong, right)
     caveat = f"as corrected by review; {faults[0].wrong} is out of date"
     return Fact(fact.topic, text, setting=fact.setting, caveat=caveat)
+
+
+def _out_of_date(fault: Fault) -> Fact:
+    return Fact(Topic.TRAP, sentence(note_line(f"{fault.wrong} is out of date: {fault.reason}")))
 
 
 def _with_entries(found: Iterable[Candidate]) -> Iterator[tuple[Candidate, Entry]]:

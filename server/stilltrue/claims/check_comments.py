@@ -33,8 +33,6 @@ KEYS = {
     "value": "the subject's value",
 }
 OPENING = re.compile(r"<!--\s*check:\s*", re.IGNORECASE)
-# "<!-- check: is this still right? -->" is a remark.
-_STARTS_AS_MAP = re.compile(rf"\{{|(?:{'|'.join(KEYS)})\s*:")
 _SINGLE_KEYS = ("subject", "value")
 PATH_KEYS = ("in", "except", "only_in", "append_only", "only_imports", "forbid_imports")
 # Each key that needs another, with an example.
@@ -74,9 +72,12 @@ def patterns_in(text: str) -> list[str]:
 def read_check(document: Document, comment: Span) -> Check | None:
     """None for any other comment."""
     opening = OPENING.match(document.text, comment.start, comment.end)
-    if opening is None or not _STARTS_AS_MAP.match(document.text, opening.end(), comment.end):
+    if opening is None:
         return None
     text = document.text[opening.end() : comment.end].removesuffix("-->").rstrip()
+    key, colon, _ = text.partition(":")
+    if not (text.startswith("{") or (colon and key.rstrip() in KEYS)):  # "check: is this still right?" is a remark
+        return None
     # Beside a straight quote, a curly one is meant.
     text = with_plain_spaces(text if '"' in text or "'" in text else with_straight_quotes(text))
     check = Check(Span(opening.end(), opening.end() + len(text)))
@@ -87,8 +88,8 @@ def read_check(document: Document, comment: Span) -> Check | None:
         advice = f"Close every brace and quote, and quote any value with `*`, `:` or a bracket, as in {_EXAMPLE}."
         check.problems.append(Problem(f"This check comment cannot be read. {advice}", check.span))
         return check
-    for key, value in root.members:
-        _read_member(check, key, value, check.span.start - (not braced))
+    for name, value in root.members:
+        _read_member(check, name, value, check.span.start - (not braced))
     if not check.problems and (complaint := _incomplete(check)):
         check.problems.append(Problem(complaint, check.span))
     return check
@@ -122,7 +123,7 @@ def _complaint(key: str, text: str) -> str | None:
         return f"This pattern {complaint}."
     if key == "file_names" and "/" in text:
         return "`file_names` is about a file's own name. Give its folder with `in`."
-    if key == "file_names" and not case_named(text) and not re.search(r"[*?.\[]", text):
+    if key == "file_names" and not case_named(text) and set(text).isdisjoint("*?.["):
         return f'`{text}` is no letter case. Give {", ".join(CASES)}, or a glob such as "*.test.ts".'
     if key in ("forbid_imports", "only_imports") and re.search(r"^(?:import|from|use) |[()'\"]", text):
         return f"`{key}` takes a path or the name of a module, such as `src/db/` or `lodash`, and no code."

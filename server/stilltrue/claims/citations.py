@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from stilltrue.claims.near_miss import words_of
 from stilltrue.claims.reuse import Earlier, read_each
-from stilltrue.claims.statements import Statement, statements_in
+from stilltrue.claims.statements import Statement, column_at, statements_in
 from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Stance, Tense
 from stilltrue.language.grammar import GRAMMAR
@@ -175,27 +175,29 @@ def _citing(entry: Entry) -> Iterator[Statement]:
 
 def _field_name(statement: Statement) -> tuple[str, ...]:
     """The column or the heading above a field that holds only ids, such as "Supersedes"."""
-    columns = [cell.column for cell in statement.passage.cells if cell.prose.span.covers(statement.sentence.span)]
-    above = next(statement.context, None) if statement.passage.part is Part.META else None
-    return tuple(columns[0].split()) if columns else bare_words(above) if above else ()
+    if statement.passage.cells:
+        return tuple(column_at(statement.passage, statement.sentence.span).split())
+    return bare_words(statement.above) if statement.passage.part is Part.META else ()
+
+
+def _verbs(statement: Statement) -> Iterator[tuple[Relation, int, int]]:
+    """Each "supersedes" and the like that is said of the entry, with its first token and its stop."""
+    keys, field = statement.sentence.keys, _field_name(statement)
+    for relation in (Relation.REPLACES, Relation.AMENDS, Relation.REPLACED_BY):
+        verbs = WORDS[f"citations.{relation}"]
+        for first, stop in list(verbs.spans(keys)) or ([(0, 0)] if verbs.exactly(field) else []):
+            if relation is Relation.REPLACED_BY or _heads_clause(statement, first):
+                yield relation, first, stop
 
 
 def _related(statement: Statement) -> Iterator[Citation]:
-    sentence = statement.sentence
-    keys = sentence.keys
-    field = _field_name(statement)
-    for relation in (Relation.REPLACES, Relation.AMENDS, Relation.REPLACED_BY):
-        verbs = WORDS[f"citations.{relation}"]
-        spans = list(verbs.spans(keys)) or ([(0, 0)] if verbs.exactly(field) else [])
-        for first, stop in spans:
-            if relation is not Relation.REPLACED_BY and not _heads_clause(statement, first):
-                continue
-            rest = sentence.between(stop)
-            in_part = WORDS["in_part"].within(keys[max(0, first - 1) : stop + MAX_WORDS_TO_ID + 3])
-            for cited, file in _cited(statement, rest):
-                is_a_part = _PART_OF.match(rest.text, cited.span.end - rest.start)
-                softened = relation is Relation.REPLACES and (in_part or is_a_part)
-                yield Citation(statement.entry, cited, Relation.AMENDS if softened else relation, file)
+    for relation, first, stop in _verbs(statement):
+        rest = statement.sentence.between(stop)
+        in_part = WORDS["in_part"].within(statement.sentence.keys[max(0, first - 1) : stop + MAX_WORDS_TO_ID + 3])
+        for cited, file in _cited(statement, rest):
+            is_a_part = _PART_OF.match(rest.text, cited.span.end - rest.start)
+            softened = relation is Relation.REPLACES and (in_part or is_a_part)
+            yield Citation(statement.entry, cited, Relation.AMENDS if softened else relation, file)
 
 
 def _heads_clause(statement: Statement, first: int) -> bool:
@@ -251,11 +253,10 @@ def named_citations(entry: Entry) -> Iterator[tuple[Relation, Prose]]:
         return
     for statement in _citing(entry):
         sentence = statement.sentence
-        for relation in (Relation.REPLACES, Relation.AMENDS):
-            for first, stop in WORDS[f"citations.{relation}"].spans(sentence.keys):
-                while stop < len(sentence.keys) and sentence.keys[stop] in WORDS["before_cited"]:
-                    stop += 1
-                rest = sentence.between(stop)
-                date, name = leading_date(rest.text), _NAME.match(rest.text)
-                if (date or name) and _heads_clause(statement, first):
-                    yield relation, rest.cut(0, date.end if date else name.end() if name else 0)
+        for relation, _, stop in _verbs(statement):
+            while stop < len(sentence.keys) and sentence.keys[stop] in WORDS["before_cited"]:
+                stop += 1
+            rest = sentence.between(stop)
+            date, name = leading_date(rest.text), _NAME.match(rest.text)
+            if (date or name) and relation is not Relation.REPLACED_BY:
+                yield relation, rest.cut(0, date.end if date else name.end() if name else 0)

@@ -8,7 +8,7 @@ from stilltrue.claims.conventions import BansConstruct
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.placement import can_place
 from stilltrue.claims.scope import Scope
-from stilltrue.claims.scoping import is_any_code, names_a_path, package_of, paths_of, scope_of_ban
+from stilltrue.claims.scoping import is_any_code, package_of, scope_of_ban
 from stilltrue.claims.statements import Statement
 from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Clause, Modality, Phrase, Role
@@ -16,7 +16,7 @@ from stilltrue.notes.background import is_survey
 from stilltrue.notes.model import Kind
 
 IMPORTING = ("import", "depend on")
-_PACKAGE = re.compile(r"@?[\w-]+(?:\.[\w-]+)*")
+MODULE = re.compile(r"[@\w.][\w./:@*-]*")
 _TYPESCRIPT = {"typescript", "vue", "svelte", "astro"}
 
 
@@ -31,21 +31,19 @@ class Thing(NamedTuple):
     construct: str = ""
 
 
-def scope_of_code_ban(statement: Statement, thing: Thing) -> Scope | None:
+def scope_of_code_ban(statement: Statement, clause: Clause, thing: Phrase) -> Scope | None:
     """None where the words limit the ban in a way that no check can honour."""
-    importer = _importer(statement, thing.clause)
-    clause = thing.clause.without(
-        each for each in thing.clause.phrases if each.is_used or (importer and each.role is Role.SUBJECT)
-    )
-    scope = scope_of_ban(statement, clause, thing.phrase)
+    importer = _importer(statement, clause)
+    clause = clause.without(each for each in clause.phrases if each.is_used or (importer and each.role is Role.SUBJECT))
+    scope = scope_of_ban(statement, clause, thing)
     aims = clause.having(Role.PURPOSE, Role.AIM)
-    if scope is None or not all(is_any_code(each) or paths_of(statement.sentence, [each]) for each in aims):
+    if scope is None or not all(is_any_code(each) or statement.paths_in(each) for each in aims):
         return None
     scope = replace(scope, qualifiers=scope.qualifiers - {"new"})
     # One word after "in" may name a folder.
     unknown = [name for name in scope.qualifiers if not can_place(Scope(qualifiers=frozenset({name})))]
     others = (each for each in clause.phrases if each.role not in (Role.PLACE, Role.SOURCE, Role.EXCEPTION))
-    is_a_folder = len(unknown) == 1 and all(each is thing.phrase or each.stance or each.is_everybody for each in others)
+    is_a_folder = len(unknown) == 1 and all(each is thing or each.stance or each.is_everybody for each in others)
     if unknown and not is_a_folder:
         return None
     package = importer or package_of(statement)
@@ -56,7 +54,7 @@ def scope_of_code_ban(statement: Statement, thing: Thing) -> Scope | None:
 def hedges_of(statement: Statement, clause: Clause) -> Doubts:
     if clause.modality is Modality.PREFERENCE:
         return frozenset({Doubt.PREFERENCE})
-    is_soft = WORDS["softeners"].within(statement.sentence.keys[clause.first : clause.stop])
+    is_soft = WORDS["softeners"].within(statement.keys_of(clause))
     doubts = Doubt.SOFT.when(is_soft or is_survey(statement.entry.note))
     # Outside a rulebook or a decision, "use A instead of B" is mostly one step of a piece of work.
     lays_down = statement.entry.note.rulebook or statement.entry.kind is Kind.DECISION
@@ -87,8 +85,8 @@ def construct_ban(statement: Statement, thing: Thing, scope: Scope) -> BansConst
 def _importer(statement: Statement, clause: Clause) -> tuple[str, ...]:
     """The package of "`storage` never imports `api`", as the folder or the file that it is."""
     words = [word for each in clause.having(Role.SUBJECT) for word in each.words]
-    is_a_package = len(words) == 1 and words[0].has("code") and _PACKAGE.fullmatch(words[0].text)
-    if clause.lemma not in IMPORTING or not is_a_package or names_a_path(statement, words[0]):
+    is_a_package = len(words) == 1 and words[0].has("code") and MODULE.fullmatch(words[0].text)
+    if clause.lemma not in IMPORTING or not is_a_package or statement.paths_in(words[0]):
         return ()
     name = words[0].text.replace(".", "/")
     return f"**/{name}/", f"**/{name}.*"

@@ -1,6 +1,7 @@
 """Claims about how the code is written and where work may happen."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from stilltrue.claims.model import Claim
@@ -8,12 +9,13 @@ from stilltrue.claims.placement import can_place
 from stilltrue.claims.words import WORDS
 from stilltrue.text.document import Span
 
-CASES = {
-    "kebab-case": re.compile(r"[^\W_A-Z]+(?:-[^\W_A-Z]+)*"),
-    "snake_case": re.compile(r"[^\WA-Z]+"),
-    "camelCase": re.compile(r"[^\W_A-Z][^\W_]*"),
-    "PascalCase": re.compile(r"[^\W_a-z][^\W_]*"),
-    "lowercase": re.compile(r"[^A-Z]+"),
+# Whether a name is in each letter case.
+CASES: dict[str, Callable[[str], bool]] = {
+    "kebab-case": lambda name: name == name.lower() and all(map(str.isalnum, name.split("-"))),
+    "snake_case": lambda name: name == name.lower() and name.replace("_", "").isalnum(),
+    "camelCase": lambda name: name.isalnum() and not name[0].isupper(),
+    "PascalCase": lambda name: name.isalnum() and not name[0].islower(),
+    "lowercase": lambda name: name == name.lower(),
 }
 
 

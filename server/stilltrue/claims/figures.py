@@ -8,8 +8,10 @@ from functools import cached_property, lru_cache
 from stilltrue.claims.lexicon import Kind as TechnologyKind
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.model import MAX_PLAIN_WORDS
+from stilltrue.claims.near_miss import words_of
 from stilltrue.claims.references import Reference, lines_of, relies_on, relying_blocks, relying_statements
 from stilltrue.claims.statements import Statement
+from stilltrue.claims.words import WORDS
 from stilltrue.language.amounts import unit_of
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.narration import part_at
@@ -23,9 +25,7 @@ _LIKENESS = re.compile(
     r"(?:\.x)?(?:[-–](?:shaped|style|like|compatible|era)"
     r"|((?: [A-Z][\w/]+){0,2} (?:APIs?|syntax)|(?:\+| or \w+) features))\b"
 )
-_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 REMARK = re.compile(r"[ \t](?:#|//|←|—)[ \t]")
-_SETTINGS_LANGUAGES = ("toml", "ini", "yaml", "yml", "json", "jsonc", "properties")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -85,10 +85,9 @@ class Denial(Reference):
     summary = "paths"
 
 
-@lru_cache(maxsize=16384)
 def name_parts(text: str) -> tuple[str, ...]:
     """`maxLineLength` and `MAX_LINE_LENGTH` have the same."""
-    return tuple(part.lower() for part in _PARTS.findall(text))
+    return tuple(filter(str.isalpha, words_of(text)))
 
 
 @lru_cache(maxsize=16384)
@@ -117,7 +116,7 @@ def describing_statements(entry: Entry) -> tuple[Statement, ...]:
     found = [each for each in relying_statements(entry) if each.in_title or not find_date(each.sentence.text)]
     for block in relying_blocks(entry) if role is Role.STANDING else ():
         for line in filter(None, (each.cut(0) for each in lines_of(block))):
-            if block.language in _SETTINGS_LANGUAGES or REMARK.search(line.text):
+            if block.language in WORDS["settings_formats"] or REMARK.search(line.text):
                 found.append(Statement(entry, block, line))
     return tuple(found)
 
@@ -133,10 +132,6 @@ def is_stated(statement: Statement, span: Span) -> bool:
 def line_of(statement: Statement) -> Prose:
     """The sentence, or all of its table row."""
     return statement.passage.prose if statement.passage.cells else statement.sentence
-
-
-def column_at(statement: Statement, span: Span) -> str:
-    return next((cell.column for cell in statement.passage.cells if cell.prose.span.overlaps(span)), "")
 
 
 def is_a_likeness(text: str, end: int, technology: Technology | None) -> bool:

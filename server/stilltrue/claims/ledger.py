@@ -22,7 +22,7 @@ from stilltrue.text.memo import Memo
 C = TypeVar("C", bound=Claim)
 Reader = Callable[[Entry, Vocabulary], Iterable[Claim]]
 # A skill's bans hold for its own job alone, and an old spec's paths tell of its own day.
-_REFERENCES = ("commands", "imports", "paths", "symbols")
+_REFERENCES = ("commands", "paths", "symbols")
 _FIGURES = ("counts", "figures", "values", "versions")  # in a skill or a plan, most are examples and aims
 _PROGRESS = ("tasks", "work")
 _LESSER_READERS = {

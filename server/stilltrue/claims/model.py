@@ -5,8 +5,8 @@ from enum import StrEnum, auto
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.lexicon import Technology
+from stilltrue.claims.paths import is_path
 from stilltrue.claims.scope import Scope
-from stilltrue.claims.scoping import is_path
 from stilltrue.claims.statements import Statement
 from stilltrue.claims.words import WORDS
 from stilltrue.language.reader import is_prohibition
@@ -76,9 +76,9 @@ class Claim:
     def quote(self) -> str:
         """Its sentence, with the heading above it where that is what turns "use X" into a ban."""
         text, statement = self.sentence.plain.rstrip(".,;:"), self.statement
-        above = next(statement.context, None)
+        above = statement.above
         is_turned = above and not statement.label and statement.is_under_a_ban and is_prohibition(above.text)
-        return f"{above.plain.rstrip(':')}: {text}" if above and is_turned else text
+        return f"{above.plain.rstrip(':')}: {text}" if is_turned else text
 
     @property
     def heading_stems(self) -> frozenset[str]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Observation
-from stilltrue.claims.statements import Statement, statements, statements_in
+from stilltrue.claims.statements import Statement, column_at, introduction, statements, statements_in
 from stilltrue.claims.words import WORDS
 from stilltrue.language import narration
 from stilltrue.language.clause import Tense
@@ -58,8 +58,7 @@ class Reference(Observation):
     def is_made_up(self) -> bool:
         """True if it may be an example or an output, or belong to another place, going by the words around it."""
         passage = self.entry.passage_at(self.span)
-        lead = passage.lead.prose.sentences[-1:] if passage.lead and passage.lead.prose else ()
-        around = (self.sentence, *lead, *passage.headings[-1:])
+        around = (self.sentence, introduction(passage), *passage.headings[-1:])
         is_elsewhere = passage.shape is Shape.CODE and _GOES_ELSEWHERE.search(passage.prose.text)
         return self.may_be_to_come or bool(is_elsewhere) or any(map(narration.may_invent, around))
 
@@ -252,9 +251,7 @@ def _introduces_the_present(passage: Passage) -> bool:
     lead = passage.lead
     if passage.shape is Shape.CODE and _shows_what_not_to_do(passage):
         return False
-    return (
-        not (lead and lead.prose and lead.shape is Shape.PARAGRAPH) or tense(lead.prose.sentences[-1]) is Tense.PRESENT
-    )
+    return not (lead and lead.shape is Shape.PARAGRAPH) or tense(introduction(passage)) is Tense.PRESENT
 
 
 def _shows_what_not_to_do(block: Passage) -> bool:
@@ -275,9 +272,11 @@ def rules_out(column: str) -> bool:
 
 
 def _is_in_a_past_column(passage: Passage, span: Span) -> bool:
-    columns = [cell.column for cell in passage.cells if cell.prose.span.overlaps(span)]
-    has_successor = any(cell.column.split()[:1] in (["to"], ["after"]) for cell in passage.cells)
-    return any(rules_out(each) or (has_successor and each.split()[:1] in (["from"], ["before"])) for each in columns)
+    """Under "Old", and under "From" where there is a "To"."""
+    column, heads = column_at(passage, span), {cell.column.partition(" ")[0] for cell in passage.cells}
+    return rules_out(column) or (
+        column.partition(" ")[0] in ("from", "before") and not heads.isdisjoint(("to", "after"))
+    )
 
 
 def _reports_work(prose: Prose) -> bool:

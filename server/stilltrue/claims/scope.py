@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from stilltrue.claims.words import WORDS
 from stilltrue.text.languages import language_of
-from stilltrue.text.words import WordLists
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
-
-_WORDS = WordLists(__file__, "scope.toml")
 
 
 @dataclass(frozen=True)
@@ -60,10 +58,10 @@ def is_test(path: str) -> bool:
     stem = name.rpartition(".")[0] or name
     parts = stem.lower().replace("_", ".").replace("-", ".").split(".")
     return (
-        any(folder.lower().rpartition(".")[2] in _WORDS["test_folders"] for folder in folders)
+        any(folder.lower().rpartition(".")[2] in WORDS["test_folders"] for folder in folders)
         or any(folder.endswith(("_tests", "-tests")) for folder in folders)
         or parts[0] in ("test", "tests", "conftest")
-        or (len(parts) > 1 and parts[-1] in _WORDS["test_suffixes"])
+        or (len(parts) > 1 and parts[-1] in WORDS["test_suffixes"])
         or stem.endswith(("Test", "Tests"))
     )
 

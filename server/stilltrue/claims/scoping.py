@@ -1,23 +1,18 @@
 """Where a clause holds: by its own phrases, by its label, row and headings, and by an exception that follows."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from stilltrue.claims.paths import is_path, plain_paths
 from stilltrue.claims.scope import Scope
-from stilltrue.claims.statements import Statement
-from stilltrue.claims.words import WORDS
+from stilltrue.claims.statements import Statement, introduction
+from stilltrue.claims.words import WORDS, is_language, language_named
 from stilltrue.language.clause import Clause, Modality, Phrase, Role
 from stilltrue.language.reader import read
 from stilltrue.language.stems import stem, stems
-from stilltrue.language.words import Word
 from stilltrue.notes.words import bare_words
-from stilltrue.text.prose import Prose, Token, TokenKind
-from stilltrue.text.spelling import is_spaced_path
+from stilltrue.text.prose import Prose, TokenKind
 
-_PATH = re.compile(
-    r"(?:\./)?[\w.*\[\]()-]+(?:/[\w.*\[\]()@+-]*)+|\*+\.\w+|[\w-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|cs)"
-)
 MAX_TOPIC_WORDS, MAX_WORDS_OF_A_DATED_TOPIC = 6, 3
 MAX_TOPIC_TOKENS = 16
 _PLACES = (Role.SUBJECT, Role.AGENT, Role.PLACE, Role.SOURCE, Role.PURPOSE)
@@ -41,9 +36,9 @@ def scope_of(
     phrases = [each for near in around for each in near.phrases if each.role is not Role.EXCEPTION]
     own = [sentence.between(each.link.first if each.link else each.first, each.stop) for each in phrases]
     topics = [each for each in _topics(statement, clause) if own_places or each is not statement.label]
-    paths = paths_of(sentence, (each for each in phrases if each.role in _PLACES and not each.is_refused))
+    paths = statement.paths_in(*(each for each in phrases if each.role in _PLACES and not each.is_refused))
     paths = paths or _paths_in_row(statement) or _opening_paths(statement, clause)
-    paths = paths or next(filter(None, (_paths_in(each.tokens) for each in topics)), ()) or _folders_above(statement)
+    paths = paths or next(filter(None, (plain_paths(each.tokens) for each in topics)), ()) or _folders_above(statement)
     languages = frozenset(name for each in own for name in _languages(each, anywhere=any_language))
     languages = languages or next(filter(None, map(_topic_languages, topics)), frozenset())
     exceptions = list(exceptions_to(statement, clause))
@@ -57,7 +52,7 @@ def scope_of(
     return Scope(
         note.folder,
         paths or note.globs,
-        tuple(dict.fromkeys(path for each in exceptions for path in _paths_in(each.tokens) if path not in paths)),
+        tuple(dict.fromkeys(path for each in exceptions for path in plain_paths(each.tokens) if path not in paths)),
         languages,
         except_tests,
         frozenset(() if paths else (name for name in qualifiers if stem(name) not in ignoring)),
@@ -76,7 +71,7 @@ def scope_of_ban(
     if is_about_it and not clause.has("to ban", "to allow"):
         return None
     exceptions = exceptions_to(statement, clause)
-    if not all(_paths_in(each.tokens) or WORDS["qualifiers.test"].within(each.keys) for each in exceptions):
+    if not all(plain_paths(each.tokens) or WORDS["qualifiers.test"].within(each.keys) for each in exceptions):
         return None
     limits = (key for each in clause.phrases if each is not thing for key in _limits(statement, each))
     return replace(scope, qualifiers=scope.qualifiers | stems(limits))
@@ -105,28 +100,9 @@ def package_of(statement: Statement) -> tuple[str, ...]:
     return (name,) if is_path(label.tokens[0]) else (f"**/{name.rpartition('/')[2]}/",)
 
 
-def paths_of(sentence: Prose, phrases: Iterable[Phrase]) -> tuple[str, ...]:
-    return tuple(path for each in phrases for path in _paths_in(sentence.tokens[each.first : each.stop]))
-
-
 def is_any_code(phrase: Phrase) -> bool:
     """True for "the codebase" and "debugging", which as a ban's place or purpose limit nothing."""
     return phrase.is_everybody or WORDS["any_code"].exactly(phrase.keys)
-
-
-def names_a_path(statement: Statement, word: Word) -> bool:
-    return is_path(statement.sentence.tokens[word.first])
-
-
-def is_path(token: Token) -> bool:
-    if token.kind is TokenKind.CODE and is_spaced_path(token.text):
-        return True
-    if token.kind is TokenKind.MARK or not _PATH.fullmatch(token.text):
-        return False
-    if token.kind is TokenKind.CODE:
-        return not token.text.lower().endswith(".js") or "/" in token.text or token.text.islower()
-    first, slash, rest = token.key.partition("/")
-    return bool(slash) and (not rest or "." in rest or "/" in rest or first in WORDS["source_folders"])
 
 
 def _limits(statement: Statement, phrase: Phrase) -> list[str]:
@@ -137,15 +113,11 @@ def _limits(statement: Statement, phrase: Phrase) -> list[str]:
         return []
     if phrase.role is Role.WITHOUT:
         return [] if WORDS["permission"].within(keys) else list(keys)
-    if phrase.role in _PLACES and paths_of(statement.sentence, [phrase]):
+    if phrase.role in _PLACES and statement.paths_in(phrase):
         return []
-    known = {
-        index + step
-        for index in range(len(keys))
-        for table in ("qualifiers", "languages")
-        for step in range(WORDS.which(table, keys, index)[1])
-    }
-    broad = {word.key for word in phrase.words if word.has("everybody", "speaker", "pronoun")}
+    known = {index + step for index in range(len(keys)) for step in range(WORDS.which("qualifiers", keys, index)[1])}
+    known |= {index for index, key in enumerate(keys) if is_language(key)}
+    broad = {word.key for word in phrase.words if word.has("broad")}
     return [
         key for index, key in enumerate(keys) if key not in broad and (index not in known or phrase.role not in _PLACES)
     ]
@@ -183,18 +155,18 @@ def _opening_paths(statement: Statement, clause: Clause) -> tuple[str, ...]:
     """ "All game logic in `a/` — …" sets the ground. "The logger lives in `a/`; …" does not."""
     first = statement.clauses[0]
     is_ground = first is not clause and first.verb is None and not first.is_refusal
-    return paths_of(statement.sentence, first.having(Role.PLACE)) if is_ground else ()
+    return statement.paths_in(*first.having(Role.PLACE)) if is_ground else ()
 
 
 def _paths_in_row(statement: Statement) -> tuple[str, ...]:
     cells = (cell.prose for cell in statement.passage.cells if cell.column in WORDS["place_columns"])
-    return tuple(path for cell in cells for path in _paths_in(cell.tokens))
+    return tuple(path for cell in cells for path in plain_paths(cell.tokens))
 
 
 def _topics(statement: Statement, clause: Clause) -> Iterator[Prose]:
     """Its label and what stands above it. A file's title names the project, and a decision's title is a sentence."""
-    top, own = statement.entry.note.entries[0].title.start, statement.span(clause.first, clause.stop)
-    for prose in filter(None, (statement.label, *statement.context)):
+    top, own = statement.entry.note.entries[0].title.start, statement.span_of(clause)
+    for prose in statement.topics:
         is_title = prose.start == top and prose in statement.passage.headings[:1] and len(bare_words(prose)) > 1
         if len(prose.tokens) < MAX_TOPIC_TOKENS and not is_title and not prose.span.covers(own):
             yield prose
@@ -202,14 +174,8 @@ def _topics(statement: Statement, clause: Clause) -> Iterator[Prose]:
 
 def _folders_above(statement: Statement) -> tuple[str, ...]:
     """Those in a line of any length that introduces its list: "Rules for the code in `a/` and `b/`:"."""
-    lead = statement.passage.lead
-    last = lead.prose.sentences[-1] if lead and lead.prose else None
-    is_an_opening = last is not None and last.keys[-1:] == (":",)
-    return tuple(path for path in _paths_in(last.tokens) if path.endswith("/")) if last and is_an_opening else ()
-
-
-def _paths_in(tokens: tuple[Token, ...]) -> tuple[str, ...]:
-    return tuple(token.text.removeprefix("./") for token in tokens if is_path(token))
+    lead = introduction(statement.passage)
+    return tuple(path for path in plain_paths(lead.tokens) if path.endswith("/")) if lead.text.endswith(":") else ()
 
 
 def _languages(prose: Prose, *, anywhere: bool) -> frozenset[str]:
@@ -218,7 +184,7 @@ def _languages(prose: Prose, *, anywhere: bool) -> frozenset[str]:
         before, after = prose.keys[index - 1 : index], prose.keys[index + 1 : index + 2]
         placed = anywhere or before in (("in",), ("for",)) or (bool(after) and after[0] in WORDS["after_language"])
         for word in token.text.split("/") if placed and token.kind is TokenKind.WORD else ():
-            name = WORDS.which_exactly("languages", (word.lower(),))
+            name = language_named(word.lower())
             if name and (word.lower() not in WORDS["ordinary_languages"] or word[0].isupper()):
                 found.add(name)
     return frozenset(found)

@@ -5,18 +5,24 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TypedDict
 
+from stilltrue.claims.paths import plain_paths
+from stilltrue.claims.vocabulary import Mention
 from stilltrue.claims.words import WORDS, is_language
 from stilltrue.language.clause import Clause, Phrase, Tense
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.narration import tense
 from stilltrue.language.reader import is_prohibition, read
 from stilltrue.language.rules import lays_down
+from stilltrue.language.words import Word
 from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Role, Shape
 from stilltrue.notes.status import title_cell
 from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
+
+_NOTHING = Prose("")
+Run = Word | Phrase | Clause | Mention  # some of a sentence's tokens
 
 
 class Place(TypedDict):
@@ -53,16 +59,30 @@ class Statement:
         """What is above it, nearest first: the lines that introduce it, then its headings."""
         lead = self.passage.lead
         while lead:
-            yield lead.label or (lead.prose.sentences[-1] if lead.prose else lead.prose)
+            yield lead.label or _last_sentence(lead)
             lead = lead.lead
         yield from reversed(self.passage.headings)
+
+    @property
+    def above(self) -> Prose:
+        """The nearest of those, or nothing."""
+        return next(self.context, _NOTHING)
+
+    @property
+    def topics(self) -> Iterator[Prose]:
+        """Its label, then what is above it."""
+        return filter(None, (self.label, *self.context))
+
+    @property
+    def holding(self) -> Iterator[Clause]:
+        return (each for each in self.clauses if each.holds)
 
     @cached_property
     def is_under_a_ban(self) -> bool:
         """True under "Don't:" or "Banned", in a column of that name, or after a cross."""
         passage = self.passage
         above = [Prose(cell.column) for cell in passage.cells[:1]]
-        above += filter(None, [next(self.context, None)] if passage.shape is not Shape.HEADING else [])
+        above += [self.above] if passage.shape is not Shape.HEADING else []
         return GRAMMAR["rules.crosses"].at(passage.prose.keys) > 0 or any(is_prohibition(each.text) for each in above)
 
     @property
@@ -75,8 +95,8 @@ class Statement:
             return False
         # A line's own "Don't:" says nothing of what the rule is about.
         label = self.passage.label
-        topic = (None if label and is_prohibition(label.text) else label) or next(self.context, None)
-        if topic is None or topic.start == entry.note.entries[0].title.start:
+        topic = (None if label and is_prohibition(label.text) else label) or self.above
+        if not topic or topic.start == entry.note.entries[0].title.start:
             return True
         words = bare_words(topic)
         is_a_rule = is_prohibition(topic.text) or lays_down(topic)
@@ -86,12 +106,39 @@ class Statement:
         """Of a run of the sentence's tokens."""
         return self.sentence.span_of(self.sentence.tokens[first], self.sentence.tokens[stop - 1])
 
+    def span_of(self, run: Run) -> Span:
+        return self.span(run.first, run.stop)
+
+    def keys_of(self, run: Run) -> tuple[str, ...]:
+        """With the small words, which a clause's or a phrase's own `keys` leave out."""
+        return self.sentence.keys[run.first : run.stop]
+
+    def paths_in(self, *runs: Run) -> tuple[str, ...]:
+        return tuple(path for each in runs for path in plain_paths(self.sentence.tokens[each.first : each.stop]))
+
+    def answers_to(self, label: Clause) -> Iterator[Clause]:
+        """The clauses after its colon."""
+        return (each for each in self.clauses if each.label is label)
+
     def at(self, span: Span) -> Place:
         return {"entry": self.entry, "sentence": self.sentence, "span": span}
 
     def phrases_at(self, token: int) -> Iterator[tuple[Clause, Phrase]]:
         """Several where clauses share a phrase."""
         return ((clause, phrase) for clause in self.clauses if (phrase := clause.phrase_at(token)))
+
+
+def introduction(passage: Passage) -> Prose:
+    """The sentence that leads into its list or its code block, or nothing."""
+    return _last_sentence(passage.lead) if passage.lead else _NOTHING
+
+
+def column_at(passage: Passage, span: Span) -> str:
+    return next((cell.column for cell in passage.cells if cell.prose.span.overlaps(span)), "")
+
+
+def _last_sentence(passage: Passage) -> Prose:
+    return passage.prose.sentences[-1] if passage.prose else passage.prose
 
 
 def _is_on_one_topic(note: Note) -> bool:
@@ -142,8 +189,8 @@ def is_a_rule(entry: Entry) -> bool:
 
 def _is_set_apart(statement: Statement) -> bool:
     """True for a sentence in another language, or in a list that "for example" or "if" introduces."""
-    sentence, lead = statement.sentence, statement.passage.lead
+    sentence, lead = statement.sentence, introduction(statement.passage)
     foreign = NOTE_WORDS["foreign"]
     if len([key for key in sentence.keys if key in foreign or (key > "\u0370" and key.isalpha())]) > 2:
         return True
-    return lead is not None and lead.prose.text.endswith(":") and tense(lead.prose.sentences[-1]) is not Tense.PRESENT
+    return lead.text.endswith(":") and tense(lead) is not Tense.PRESENT

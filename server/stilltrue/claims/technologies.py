@@ -41,8 +41,7 @@ def technologies_in(statement: Statement, vocabulary: Vocabulary) -> Iterator[Na
 
 def is_in_a_stack(statement: Statement) -> bool:
     """True in a list of what the project is built with."""
-    above = (statement.label, *statement.context)
-    return any(prose and len(words := bare_words(prose)) <= 5 and WORDS["stack"].within(words) for prose in above)
+    return any(len(words) <= 5 and WORDS["stack"].within(words) for words in map(bare_words, statement.topics))
 
 
 def _stance(statement: Statement, named: Named, vocabulary: Vocabulary) -> Stance | None:
@@ -61,7 +60,7 @@ def _stance(statement: Statement, named: Named, vocabulary: Vocabulary) -> Stanc
 def _opens_an_item_of_the_stack(statement: Statement, mention: Mention, vocabulary: Vocabulary) -> bool:
     """ "- tenacity retries the calls"."""
     passage = statement.passage
-    opens = passage.shape is Shape.ITEM and statement.span(mention.first, mention.stop).start <= passage.prose.start
+    opens = passage.shape is Shape.ITEM and statement.span_of(mention).start <= passage.prose.start
     return opens and vocabulary.is_own(mention.technology) and is_in_a_stack(statement)
 
 

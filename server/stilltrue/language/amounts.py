@@ -87,7 +87,11 @@ def unit_of(key: str) -> tuple[str, float]:
 
 @cache
 def _units() -> dict[str, tuple[str, float]]:
-    return {
+    ones, tens = (enumerate(GRAMMAR.raw(f"counting.{name}"), 1) for name in ("ones", "tens"))
+    numbers = {name: ("number", 1.0 * count) for count, name in ones} | {
+        name: ("number", 10.0 * count) for count, name in tens
+    }
+    return numbers | {
         name: (dimension, float(size))
         for dimension in _DIMENSIONS
         for size in GRAMMAR.table(dimension)

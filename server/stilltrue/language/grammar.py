@@ -7,39 +7,6 @@ from typing import NamedTuple
 from stilltrue.text.words import WordLists
 
 GRAMMAR = WordLists(__file__, "grammar.toml")
-PREPOSITIONS = (
-    "agent",
-    "exception",
-    "favoured",
-    "goal",
-    "means",
-    "passed_over",
-    "place",
-    "purpose",
-    "source",
-    "time",
-    "without",
-)
-# A word of any of these classes also gets the group's tag. A group may take in an earlier one.
-_GROUPS = {
-    "adverb": ("only", "always", "also", "instead", "changed", "yet", "ideally", "idle"),
-    "auxiliary": ("be", "do", "have", "must", "will", "may"),
-    "preposition": PREPOSITIONS,
-    "joiner": ("and", "or", "comma"),
-    "function": (
-        "adverb",
-        "auxiliary",
-        "preposition",
-        "joiner",
-        "determiner",
-        "speaker",
-        "pronoun",
-        "relative",
-        "reason",
-        "of",
-    ),
-    "closed": ("function", "no", "negation", "condition", "contrast", "mark"),
-}
 
 
 class Meaning(NamedTuple):
@@ -78,8 +45,8 @@ def dictionary() -> dict[str, Meaning]:
 def tagged(*classes: str) -> frozenset[str]:
     """The classes, with the groups that they are in."""
     tags = set(classes)
-    for group, members in _GROUPS.items():
-        if not tags.isdisjoint(members):
+    for group in GRAMMAR.table("groups"):
+        if not tags.isdisjoint(GRAMMAR.raw(f"groups.{group}")):
             tags.add(group)
     return frozenset(tags)
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from stilltrue.language.clause import Clause, Modality, Phrase, Role, Tense
-from stilltrue.language.grammar import PREPOSITIONS
+from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.verbs import find_verb, read_verb
 from stilltrue.language.words import Word
 
 _OPEN_ENDED = (Role.EXCEPTION, Role.TIME, Role.CONDITION, Role.RELATIVE, Role.AIM, Role.REASON)
 _BRACKETED = (Role.PASSED_OVER, Role.EXCEPTION, Role.CONDITION)
 _COUNTS = ("half", "once", "twice", "times")
-_LINKS = (*PREPOSITIONS, "condition")
+_LINKS = (*GRAMMAR.raw("groups.preposition"), "condition")
 
 
 def read_clause(words: Sequence[Word], *, in_label: bool = False) -> list[Clause]:

@@ -1,6 +1,7 @@
 """Cuts a sentence into clauses, and carries negation, tense and conditions from one to the next."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from stilltrue.language.clause import Clause, Modality, Role, Tense
@@ -31,16 +32,6 @@ def is_prohibition(heading: str) -> bool:
     return _is_prohibition(_without_asides(words_of(heading))[0])
 
 
-@recent
-def _read_plain(text: str) -> tuple[Clause, ...]:
-    return _read(text, forbidden=False)
-
-
-@recent
-def _read_forbidden(text: str) -> tuple[Clause, ...]:
-    return _read(text, forbidden=True)
-
-
 def _read(text: str, *, forbidden: bool) -> tuple[Clause, ...]:
     words = [word for word in words_of(text) if word.key not in (".", "!", "。", "*")]
     forbidden = forbidden or (bool(words) and words[0].key in GRAMMAR["rules.crosses"])
@@ -64,6 +55,9 @@ def _read(text: str, *, forbidden: bool) -> tuple[Clause, ...]:
             clause.tense = Tense.UNREAL
         settle_stances(clause)
     return tuple(clauses)
+
+
+_read_plain, _read_forbidden = (recent(partial(_read, forbidden=each)) for each in (False, True))
 
 
 def _without_asides(words: Sequence[Word]) -> tuple[list[Word], list[list[Word]]]:

@@ -15,7 +15,6 @@ from stilltrue.language.clause import Clause, Phrase, Role, Stance
 from stilltrue.language.stems import stems
 from stilltrue.notes import model as notes
 from stilltrue.notes.words import bare_words
-from stilltrue.text.prose import Prose
 
 _LIMITS = (Role.PLACE, Role.SOURCE, Role.TIME, Role.RELATIVE)
 
@@ -66,7 +65,7 @@ def _claim(statement: Statement, named: Named, vocabulary: Vocabulary) -> Uses |
     if named.stance in (Stance.BANNED, Stance.ABSENT):
         scope = _narrowed(statement, limited) if named.stance is Stance.ABSENT else limited
     return Bans(
-        **statement.at(statement.span(named.mention.first, named.mention.stop)),
+        **statement.at(statement.span_of(named.mention)),
         scope=scope,
         technology=technology,
         purpose=purpose,
@@ -82,7 +81,7 @@ def _use(statement: Statement, named: Named, scope: Scope, purpose: frozenset[st
     is_picked = stance is not Stance.INVOLVED or (job is not None and not purpose)
     is_the_only = phrase.only or phrase.role is Role.EXCEPTION or (clause.is_copula and clause.is_exclusive)
     return Uses(
-        **statement.at(statement.span(mention.first, mention.stop)),
+        **statement.at(statement.span_of(mention)),
         scope=scope,
         technology=mention.technology,
         purpose=purpose | stems(key for each in limits for key in each.keys),
@@ -106,14 +105,14 @@ def _purpose_keys(statement: Statement, named: Named) -> tuple[str, ...]:
     elif named.stance is Stance.DROPPED and phrase.role is Role.SOURCE:  # "move the invoices from X to Y"
         said += [each.keys for each in clause.having(Role.OBJECT) if not each.stance and not each.is_everybody]
     if not said and named.stance is Stance.LISTED:
-        said = [bare_words(next(statement.context, Prose("")))]
+        said = [bare_words(statement.above)]
     return tuple(key for keys in said for key in (*keys, ","))
 
 
 def _label(statement: Statement, named: Named) -> list[tuple[str, ...]]:
     """A row's first cell is its label, and may be the whole statement."""
     label, own = statement.label, named.clause.label
-    if label and label.span.end <= statement.span(named.phrase.first, named.phrase.stop).start:
+    if label and label.span.end <= statement.span_of(named.phrase).start:
         return [bare_words(label)]
     return [each.keys for each in own.phrases] if own else []
 
@@ -156,7 +155,7 @@ def _narrowed(statement: Statement, scope: Scope) -> Scope:
 
 def _job_bans(statement: Statement, vocabulary: Vocabulary) -> Iterator[BansJob]:
     """ "No ORM", "don't add an ORM", "auth: none"."""
-    for clause in (each for each in statement.clauses if each.holds):
+    for clause in statement.holding:
         for phrase in (each for each in clause.phrases if each.stance in (Stance.BANNED, Stance.ABSENT)):
             labels = clause.label.phrases if clause.label and phrase.determiners[-1:] and not phrase.words else []
             name = " ".join(labels[0].keys if len(labels) == 1 else phrase.keys)

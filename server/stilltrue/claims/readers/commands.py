@@ -17,9 +17,6 @@ _RUNNERS = {
     "make": "make",
     "just": "just",
 }
-_COMMAND = re.compile(
-    rf"(?:^|&&|[;|$])[ \t]*(?:\w+=\S* +)*(?P<program>{'|'.join(_RUNNERS)}) +(?P<rest>[^#&;|\r\n]*)", re.MULTILINE
-)
 _IN_PROSE = re.compile(r"\b(?:npm|pnpm|yarn|bun) run [\w.:-]*\w")
 _SCRIPT = re.compile(r"\w[\w:-]*(?:\.(?![cm]?[jt]sx?$|py$|sh$)[\w:-]+)*")
 # What only starts the program that follows it.
@@ -72,28 +69,26 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 
 def _commands(entry: Entry, code: Prose, sentence: Prose | None) -> Iterator[Reference]:
     for found in _INVOCATION.finditer(code.text):
-        words = _words(code, found)
-        is_commented = "#" in code.text[code.text.rfind("\n", 0, found.start()) + 1 : found.start()]
+        if "#" in code.text[code.text.rfind("\n", 0, found.start()) + 1 : found.start()]:
+            continue
+        whole = code.cut(found.start("launchers"), found.end())
+        words = tuple(whole.cut(*word.span()) for word in _WORD.finditer(whole.text))
+        arguments = tuple(word for word in words if word.start >= code.start + found.start("rest"))
         # In a block, a line that opens with a flag goes on from the line above.
-        if (words or found["launchers"]) and not is_commented and (found["path"] or sentence):
-            whole = code.cut(found.start("launchers"), found.end())
-            yield Invocation(entry=entry, span=whole.span, sentence=sentence or whole, path=found["path"], words=words)
-    for command in _COMMAND.finditer(code.text):
-        program = command["program"]
-        if word := _script_word(program, _words(code, command)):
-            whole = code.cut(command.start("program"), word.span.end - code.start)
+        if (arguments or found["launchers"]) and (found["path"] or sentence):
+            yield Invocation(
+                entry=entry, span=whole.span, sentence=sentence or whole, path=found["path"], words=arguments
+            )
+        if (runner := _RUNNERS.get(words[0].text)) and (script := _script_word(words[0].text, words[1:])):
+            command = whole.cut(0, script.span.end - whole.start)
             yield CommandReference(
                 entry=entry,
-                span=word.span,
-                sentence=sentence or whole,
-                runner=_RUNNERS[program],
-                script=word.text,
-                command=whole.plain,
+                span=script.span,
+                sentence=sentence or command,
+                runner=runner,
+                script=script.text,
+                command=command.plain,
             )
-
-
-def _words(code: Prose, command: re.Match[str]) -> tuple[Prose, ...]:
-    return tuple(code.cut(*word.span()) for word in _WORD.finditer(code.text, *command.span("rest")))
 
 
 def _script_word(program: str, words: tuple[Prose, ...]) -> Prose | None:

@@ -1,13 +1,12 @@
 """Counts of what a folder or a file holds: "`rules/` has three rule files", "`app.py` (900 lines)"."""
 
-import re
 from collections.abc import Iterator
 
-from stilltrue.claims.figures import Count, column_at, describing_statements, line_of, name_stems, spelt_number
+from stilltrue.claims.figures import Count, describing_statements, line_of, name_stems, spelt_number
 from stilltrue.claims.model import Claim
-from stilltrue.claims.readers.paths import paths_in
+from stilltrue.claims.paths import files_in
 from stilltrue.claims.references import relies_on
-from stilltrue.claims.statements import Statement
+from stilltrue.claims.statements import Statement, column_at
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.language.amounts import is_unit
@@ -17,18 +16,20 @@ from stilltrue.language.words import words_of
 from stilltrue.notes.model import Entry, Role
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
+from stilltrue.text.spelling import is_count
 
+MAX_COUNT = 99_999
 MAX_NOUN_WORDS = 3
 MAX_TOKENS_TO_A_PATH = 8
-_DIGITS = re.compile(r"[1-9]\d{0,4}|\d{1,2},\d{3}")
 _ROUGH = ("~", "≈", "about", "around", "roughly", "approximately", "some")
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in describing_statements(entry) if entry.note.role is Role.STANDING else ():
         for index, key in enumerate(statement.sentence.keys):
-            number = int(key.replace(",", "")) if key[:1].isdigit() and _DIGITS.fullmatch(key) else spelt_number(key)
-            if number > 1 and (count := _count(statement, index, number)):
+            digits = key.replace(",", "")
+            number = int(digits) if is_count(digits) and digits[0] != "0" else spelt_number(key)
+            if 1 < number <= MAX_COUNT and (count := _count(statement, index, number)):
                 yield count
 
 
@@ -49,7 +50,7 @@ def _count(statement: Statement, index: int, number: int) -> Count | None:
     if not after and keys[index - 1 : index + 2 : 2] == ("(", ")"):  # "Commands (12)"
         noun = _noun_phrase(sentence.between(index - 2, index - 1)) if index > 1 else ()
     else:
-        noun = after or (Prose(column_at(statement, at)).keys if len(keys) - is_rough == 1 else ())
+        noun = after or (Prose(column_at(statement.passage, at)).keys if len(keys) - is_rough == 1 else ())
     if not (noun and all(noun)) or is_unit(noun[0]) or not relies_on(statement, at):
         return None
     path, between = _path_beside(line, at)
@@ -90,7 +91,7 @@ def _noun_phrase(prose: Prose) -> tuple[str, ...]:
 def _path_beside(line: Prose, at: Span) -> tuple[str, int]:
     """The nearest path, one before the figure first, and how many words stand between."""
     index, found = line.index_at(at.start), []
-    for path, span in paths_in(line):
+    for path, span in files_in(line):
         place = line.index_at(span.start)
         between = line.tokens[min(place, index) + 1 : max(place, index)]
         if len(between) <= MAX_TOKENS_TO_A_PATH:

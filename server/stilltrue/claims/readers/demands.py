@@ -6,7 +6,6 @@ from dataclasses import replace
 from stilltrue.claims.code_bans import Thing, construct_ban, scope_of_code_ban
 from stilltrue.claims.conventions import BansConstruct
 from stilltrue.claims.doubts import Doubt
-from stilltrue.claims.scoping import names_a_path, paths_of
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS, is_language
@@ -45,8 +44,8 @@ def _demand(statement: Statement, thing: Thing) -> BansConstruct | None:
     insists = _insists(thing, subjects)
     if not all(word.key in WORDS["parts"] for word in parts) or not (insists or _is_a_choice(statement, thing)):
         return None
-    named = (each for each in subjects if parts and not paths_of(statement.sentence, [each]))
-    scope = scope_of_code_ban(statement, thing._replace(clause=clause.without(named)))
+    named = (each for each in subjects if parts and not statement.paths_in(each))
+    scope = scope_of_code_ban(statement, clause.without(named), phrase)
     if scope is None:
         return None
     claim = construct_ban(statement, thing, scope)
@@ -56,8 +55,7 @@ def _demand(statement: Statement, thing: Thing) -> BansConstruct | None:
 
 def _names_a_part(statement: Statement, word: Word) -> bool:
     """False for "the code", a language and a path, which the scope holds."""
-    is_broad = word.has("everybody", "speaker", "pronoun", "mark", "filler")
-    return not (is_broad or is_language(word.key) or names_a_path(statement, word))
+    return not (word.has("broad", "filler") or is_language(word.key) or statement.paths_in(word))
 
 
 def _insists(thing: Thing, subjects: list[Phrase]) -> bool:

@@ -4,24 +4,25 @@ from collections.abc import Iterator
 
 from stilltrue.claims.figures import Denial
 from stilltrue.claims.model import Claim
-from stilltrue.claims.readers.paths import paths_in
+from stilltrue.claims.paths import files_in
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Clause, Modality, Phrase, Role, Tense
 from stilltrue.notes.model import Entry
 from stilltrue.notes.model import Role as NoteRole
+from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.notes.words import bare_words
 from stilltrue.text.prose import TokenKind
 
-_BROAD_LABELS = ("qualifiers.test", "remarks")
+_BROAD_LABELS = (WORDS["qualifiers.test"], NOTE_WORDS["banner_prefixes"])
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in assertions(entry) if entry.note.role is NoteRole.STANDING else ():
         for clause in (each for each in statement.clauses if each.is_refusal and not statement.is_under_a_ban):
             # "Exporter: there are no tests" is about a part.
-            is_about_all = not clause.label or any(WORDS[name].within(clause.label_keys) for name in _BROAD_LABELS)
+            is_about_all = not clause.label or any(each.within(clause.label_keys) for each in _BROAD_LABELS)
             is_told = _tells_what_there_is(statement, clause)
             if is_about_all and (is_told or _is_under_testing(statement, clause)):
                 for phrase in clause.having(Role.OBJECT, Role.SUBJECT):
@@ -31,9 +32,8 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 
 def _is_under_testing(statement: Statement, clause: Clause) -> bool:
     """There, a bare "No tests." is a fact."""
-    above = statement.label or next(statement.context, None)
     is_bare = clause.verb is None and not clause.aside and all(each.role is Role.OBJECT for each in clause.phrases)
-    return is_bare and above is not None and WORDS["qualifiers.test"].exactly(bare_words(above))
+    return is_bare and WORDS["qualifiers.test"].exactly(bare_words(statement.label or statement.above))
 
 
 def _tells_what_there_is(statement: Statement, clause: Clause) -> bool:
@@ -66,6 +66,6 @@ def _denial(statement: Statement, phrase: Phrase) -> Iterator[Denial]:
     if WORDS["tests"].exactly(keys):
         yield Denial(**statement.at(span), path="")
     elif keys[1:] in ((), ("file",), ("folder",), ("directory",)):
-        spelt = [path for path, _ in paths_in(sentence.within(span))]
+        spelt = [path for path, _ in files_in(sentence.within(span))]
         for path in spelt or ([first.text] if first.kind is TokenKind.CODE or first.text.endswith("file") else []):
             yield Denial(**statement.at(span), path=path)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from stilltrue.claims.figures import (
     REMARK,
     Figure,
-    column_at,
     describing_statements,
     is_a_likeness,
     is_stated,
@@ -19,9 +18,9 @@ from stilltrue.claims.figures import (
 )
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.model import Claim
-from stilltrue.claims.readers.paths import paths_in
+from stilltrue.claims.paths import files_in
 from stilltrue.claims.references import relies_on
-from stilltrue.claims.statements import Statement
+from stilltrue.claims.statements import Statement, column_at
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.language.grammar import GRAMMAR
@@ -31,25 +30,24 @@ from stilltrue.text.prose import Prose, TokenKind
 from stilltrue.text.recent import recent
 
 NEAR = 7  # tokens
-# Dates, times, ids and the digits of names such as UTF-8 are no figures.
+# Dates, times, ids and the digits of names such as UTF-8 are no figures. The port of 127.0.0.1:80 is one.
 _NUMBER = re.compile(
-    r"""(?<![\w.#/$§])(?<!\w-)(?<!\d[:,–])v?(?P<figure>\d{1,12}(?:[,_]\d{3})*(?:\.\d{1,12}){0,2})(?:\.x)?
+    r"""(?<![\w.#/$§])(?<!\w-)(?:(?<!\d[:,–])|(?<=\.0\.0\.[01]:))
+        v?(?P<figure>\d{1,12}(?:[,_]\d{3})*(?:\.\d{1,12}){0,2})(?:\.x)?
         (?![.:,/-]?\d)(?P<unit>[ -]?(?:%|[A-Za-z]+))?""",
     re.ASCII | re.VERBOSE,
 )
 _SETTING = re.compile(r"""(?P<name>[\w.-]+)["']?(?: ?= ?|: )["']?(?P<figure>[A-Za-z][\w./:@+-]*)["']?[,;]?""")
-_NAME = re.compile(r"[A-Za-z_][\w-]*")
 _LAST_NAME = re.compile(r"""([A-Za-z_][\w-]*)["']?[ =:]+["'^~>=]*v?$""")
 # As a model, a target or an image is called.
 _LABEL = re.compile(r"(?=.*\d)(?:[a-z][a-z0-9]+(?:[-.:][a-z0-9]+)*|ES\d+)")
-_HOST = re.compile(r"(?:localhost|\d\.\d{1,3}|[ `(]):$")
-_ADDRESS = re.compile(r"(?:127\.0\.0\.1|0\.0\.0\.0):(?P<figure>\d{2,5})(?P<unit>)")
+_HOSTS = ("localhost:", ".0.0.1:", ".0.0.0:", " :", "`:", "(:")
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in describing_statements(entry):
         sentence = statement.sentence
-        for found in (*_NUMBER.finditer(sentence.text), *_ADDRESS.finditer(sentence.text)):
+        for found in _NUMBER.finditer(sentence.text):
             span = Span(*found.span("figure")).moved(sentence.start)
             if is_stated(statement, span):
                 figure = _number(statement, span, (found["unit"] or "").strip(" -").lower(), vocabulary)
@@ -70,7 +68,7 @@ def _number(statement: Statement, span: Span, unit: str, vocabulary: Vocabulary)
     keys = tuple(token.key for token in lead.tokens if token.kind is TokenKind.WORD)
     subject = keys[: len(keys) - WORDS["linking"].before(keys, len(keys))][-3:]
     unit = unit if unit_size(unit)[0] else ""
-    is_port = bool(_HOST.search(line.text[: span.start - line.start][-12:])) or WORDS["ports"].within(lead.keys[-4:])
+    is_port = line.text.endswith(_HOSTS, 0, span.start - line.start) or WORDS["ports"].within(lead.keys[-4:])
     words, topic = _stems_near(statement, span)
     is_a_standard = before.text.endswith("C++")
     words |= name_stems("port" if is_port else "cxx standard" if is_a_standard else "")
@@ -90,7 +88,7 @@ def _number(statement: Statement, span: Span, unit: str, vocabulary: Vocabulary)
         words=words,
         topic=topic,
         names=frozenset([quoted]) if quoted else _names_near(line, span),
-        paths=tuple(path for path, _ in paths_in(line)),
+        paths=tuple(path for path, _ in files_in(line)),
         subject=subject,
         technology=_technology(lead, "." in text, vocabulary) if may_be_a_version and not is_a_standard else None,
         unit=unit,
@@ -111,7 +109,7 @@ def _words(statement: Statement) -> Iterator[Figure]:
         if setting := _SETTING.fullmatch(text):
             span, text = Span(*setting.span("figure")).moved(span.start), setting["figure"]
             names = frozenset([setting["name"].rpartition(".")[2]])
-        elif _NAME.fullmatch(text) or _LABEL.fullmatch(text):
+        elif _is_a_key(text) or _LABEL.fullmatch(text):
             index = line.index_at(span.start)
             link = WORDS["assignments"].before(line.keys, index)
             if link and index > link and line.tokens[index - link - 1].kind is TokenKind.CODE:
@@ -126,7 +124,7 @@ def _stems_near(statement: Statement, span: Span) -> tuple[frozenset[str], froze
     line, passage = line_of(statement), statement.passage
     index = line.index_at(span.start)
     near = [token.text for token in line.tokens[max(0, index - NEAR) : index + NEAR] if "/" not in token.text]
-    near += [column_at(statement, span), passage.label.text if passage.label else ""]
+    near += [column_at(statement.passage, span), passage.label.text if passage.label else ""]
     far = _stems_of_line(line.text).union(*(name_stems(heading.text) for heading in passage.headings[-1:]))
     return frozenset().union(*map(name_stems, near)), far
 
@@ -157,10 +155,14 @@ def _names_near(line: Prose, span: Span) -> frozenset[str]:
             name = token.text.lstrip("-$").rpartition(".")[2]
             if token.text[:1].isdigit():
                 break
-            if _NAME.fullmatch(name) and (token.kind is TokenKind.CODE or "_" in name):
+            if _is_a_key(name) and (token.kind is TokenKind.CODE or "_" in name):
                 names.add(name)
                 break
     return frozenset(names)
+
+
+def _is_a_key(text: str) -> bool:
+    return text.replace("-", "_").isidentifier() and text[0] != "-"
 
 
 def _technology(lead: Prose, is_dotted: bool, vocabulary: Vocabulary) -> Technology | None:

@@ -1,16 +1,15 @@
 """How files are named, where imports stand and lead, and which programs code must not start."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from stilltrue.claims.code_bans import IMPORTING
+from stilltrue.claims.code_bans import IMPORTING, scope_of_code_ban
 from stilltrue.claims.conventions import BansConstruct, BansProgram, FileNames, LimitsImports, case_named
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Claim
 from stilltrue.claims.placement import can_place
 from stilltrue.claims.scope import Scope
-from stilltrue.claims.scoping import exceptions_to, names_a_path, paths_of, scope_of_ban
+from stilltrue.claims.scoping import exceptions_to
 from stilltrue.claims.statements import Statement, assertions, statements
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS, is_language
@@ -18,15 +17,12 @@ from stilltrue.language.clause import Clause, Modality, Phrase, Role
 from stilltrue.language.words import Word
 from stilltrue.notes.model import Entry, Part
 from stilltrue.notes.words import bare_words
-from stilltrue.text.prose import Prose
-
-_MAY_MATTER = re.compile(r"case|import|depend|shell|spawn", re.IGNORECASE)
 
 
 def read(entry: Entry, _vocabulary: Vocabulary) -> Iterator[Claim]:
     # "Files: kebab-case" has the label of a plan's list of files.
     listed = statements(entry, (Part.FILES,)) if entry.note.rulebook else ()
-    for statement in (each for each in (*assertions(entry), *listed) if _MAY_MATTER.search(each.sentence.text)):
+    for statement in (*assertions(entry), *listed):
         for clause in statement.clauses:
             is_free = clause.modality in (Modality.MAY, Modality.NEED_NOT)
             if clause.holds and not clause.reason and (not is_free or clause.negated or clause.is_exclusive):
@@ -47,7 +43,7 @@ def _file_names(statement: Statement, clause: Clause) -> Iterator[FileNames]:
     words = [*(clause.label.words if clause.label else ()), *(each for part in phrases for each in part.words)]
     keys = {each.key for each in words if not (each is word or each.has("to use") or _is_only_a_place(statement, each))}
     if keys.isdisjoint(WORDS["file_words"]):
-        keys |= set(bare_words(next(statement.context, Prose(""))))
+        keys |= set(bare_words(statement.above))
     # "Python files use snake_case" may be about what is in them.
     is_of_names = (
         clause.is_linked or case == "kebab-case" or not WORDS["naming_words"].isdisjoint((*keys, clause.lemma))
@@ -57,7 +53,7 @@ def _file_names(statement: Statement, clause: Clause) -> Iterator[FileNames]:
         named = (each for each in phrases if any(_is_a_place(statement, word) for word in each.words))
         places = [_as_a_place(statement, each) for each in named]
         if scope := _scope(statement, clause, phrase, places):
-            yield FileNames(**statement.at(statement.span(word.first, word.stop)), scope=scope, forms=(case,))
+            yield FileNames(**statement.at(statement.span_of(word)), scope=scope, forms=(case,))
 
 
 def _cases_in(phrase: Phrase) -> Iterator[tuple[Word, str]]:
@@ -67,7 +63,7 @@ def _cases_in(phrase: Phrase) -> Iterator[tuple[Word, str]]:
 
 
 def _is_a_place(statement: Statement, word: Word) -> bool:
-    return names_a_path(statement, word) or is_language(word.key)
+    return bool(statement.paths_in(word)) or is_language(word.key)
 
 
 def _is_only_a_place(statement: Statement, word: Word) -> bool:
@@ -94,7 +90,7 @@ def _top_imports(statement: Statement, clause: Clause) -> Iterator[BansConstruct
     scope = _scope(statement, clause, place, [each for each in others if not wanted.exactly(each.keys)])
     if scope and all(word.has("of", "determiner", "everybody") for word in rest):
         hedge = Doubt.PREFERENCE if clause.modality is Modality.PREFERENCE else Doubt.SOFT
-        span = statement.span(place.first, place.stop)
+        span = statement.span_of(place)
         yield BansConstruct(**statement.at(span), scope=scope, hedges=frozenset({hedge}), construct="local-import")
 
 
@@ -103,12 +99,12 @@ def _only_imports(statement: Statement, clause: Clause) -> Iterator[LimitsImport
     subjects, sources = list(clause.having(Role.SUBJECT)), list(clause.having(Role.OBJECT, Role.SOURCE))
     if clause.is_refusal or clause.lemma not in IMPORTING or not (subjects and any(each.only for each in sources)):
         return
-    are_paths = all(len(each.words) == len(paths_of(statement.sentence, [each])) == 1 for each in clause.phrases)
+    are_paths = all(len(each.words) == len(statement.paths_in(each)) == 1 for each in clause.phrases)
     if are_paths and len(subjects + sources) == len(clause.phrases) and not any(exceptions_to(statement, clause)):
         yield LimitsImports(
             **statement.at(statement.span(sources[0].first, sources[-1].stop)),
-            scope=Scope(statement.entry.note.folder, paths_of(statement.sentence, subjects), except_tests=True),
-            allowed=paths_of(statement.sentence, sources),
+            scope=Scope(statement.entry.note.folder, statement.paths_in(*subjects), except_tests=True),
+            allowed=statement.paths_in(*sources),
         )
 
 
@@ -119,15 +115,12 @@ def _programs(statement: Statement, clause: Clause) -> Iterator[BansProgram]:
         others = [each for each in clause.phrases if each is not phrase and each.keys != ("out",)]
         is_a_program = len(phrase.keys) == 1 and phrase.has("code") and set(phrase.keys[0]).isdisjoint("./(")
         if is_a_program and (scope := _scope(statement, clause, phrase, others)):
-            span = statement.span(phrase.first, phrase.stop)
+            span = statement.span_of(phrase)
             yield BansProgram(**statement.at(span), scope=scope, program=phrase.words[0].text)
 
 
 def _scope(statement: Statement, clause: Clause, thing: Phrase, others: list[Phrase]) -> Scope | None:
     """By the clause's exceptions and its `others`. None for a limit that names no files."""
-    if any(each.role in (Role.PURPOSE, Role.AIM) for each in others):
-        return None
     phrases = [*others, *(each for each in clause.having(Role.EXCEPTION) if each not in others)]
-    scope = scope_of_ban(statement, replace(clause, phrases=phrases), thing)
-    scope = scope and replace(scope, qualifiers=scope.qualifiers - {"new"})
+    scope = scope_of_code_ban(statement, replace(clause, phrases=phrases), thing)
     return scope if scope and can_place(scope) else None

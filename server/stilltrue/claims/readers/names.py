@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from stilltrue.claims.conventions import Name
 from stilltrue.claims.model import MAX_PLAIN_WORDS
 from stilltrue.claims.near_miss import words_of
-from stilltrue.claims.path_lists import paths_in
+from stilltrue.claims.paths import paths_in
 from stilltrue.claims.references import rules_out
 from stilltrue.claims.scope import Scope
 from stilltrue.claims.scoping import scope_of

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from stilltrue.claims.model import Claim
+from stilltrue.claims.paths import PATH, files_in, has_an_ending
 from stilltrue.claims.references import (
     LinkReference,
     PathReference,
@@ -23,24 +24,16 @@ from stilltrue.language.clause import Tense
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.narration import tense
 from stilltrue.notes.front_matter import expand_braces
+from stilltrue.notes.imports import marked_in
 from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Part, Passage, Role, Shape
 from stilltrue.text.document import Span
-from stilltrue.text.prose import CJK, Prose, TokenKind
-from stilltrue.text.recent import recent
-from stilltrue.text.spelling import is_spaced_path
+from stilltrue.text.prose import Prose
 
-_SEGMENT = r"(?:[\w.@+$\[\]-]|\([\w-]+\)(?=/)|\{[\w.-]*,[\w,.-]+\})+"
-# What stands around a path rules out URLs, routes, home folders, globs and placeholders. `/src/a.ts` is from the root.
-# A plain word is turned down at once, for speed.
-_PATH = re.compile(
-    rf"(?<![^\s`\"'(=,;|{CJK}，（：、])(?![a-z]++ )(?<!\S\()(?:@|(?<=`)/(?=[^`\s]+/[^`\s]*\.\w+`))?(?P<path>{_SEGMENT}(?:[/\\]{_SEGMENT})*[/\\]?)(?![\w*<{{/\\-]|://)",
-    re.ASCII,
-)
-_FILE_NAME = re.compile(r".*[\w\]}]\.[A-Za-z][A-Za-z0-9]{0,9}|\.[a-z][\w.-]+")
 _TREE_LINE = re.compile(
     r"(?P<lines>(?:[\s│├└─┬┃┣┗━|]|[+`\\](?=-)|-(?=[- ]))*)(?:[📁📂📄] ?)?(?P<name>[^\s#←→—]+)(?P<remark>.*)"
 )
+_TEXT = (".md", ".mdc", ".markdown", ".txt")  # `@shop/ui` and `@dana.lee` are a package and a person
 _BEFORE_ANCHOR = re.compile(r"(?:&#|[^#?])+")
 _BRANCH = re.compile(r"[├└┣┗]|[|+`\\]--")
 
@@ -54,11 +47,12 @@ class HeadingReference(Reference):
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
+    yield from _imports(entry) if entry.note.hops else ()
     for statement in relying_statements(entry):
         yield from _in_links(statement)
         yield from _headings(statement)
         disowned = set()  # "there is no `x/`: `ls x` fails"
-        for path, span in paths_in(statement.sentence):
+        for path, span in files_in(statement.sentence):
             # discord.py and Chart.js are packages.
             if _only_names_a_link(statement, span) or vocabulary.named(path):
                 continue
@@ -69,34 +63,18 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for block in relying_blocks(entry) if entry.note.role is not Role.LOG else ():
         yield from _in_block(entry, block)
     for passage in (each for each in relying_passages(entry) if each.part is Part.NAMES and each.shape is Shape.VALUE):
-        for path, span in paths_in(passage.body):
+        for path, span in files_in(passage.body):
             yield PathReference(entry=entry, span=span, sentence=passage.body, path=path)
 
 
-def paths_in(prose: Prose) -> Iterator[tuple[str, Span]]:
-    """What is spelt like a file or a folder. Most of these are something else, which only the repository can tell."""
-    found = _paths_in(prose.text) if "." in prose.text or "/" in prose.text else ()
-    return ((path, span.moved(prose.start)) for path, span in found)
-
-
-@recent
-def _paths_in(text: str) -> list[tuple[str, Span]]:
-    prose = Prose(text)
-    code = [token for token in prose.tokens if token.kind is TokenKind.CODE]
-    spaced = [token for token in code if is_spaced_path(token.text)]
-    found = [(token.text, prose.inner_span(token)) for token in spaced]
-    for match in _PATH.finditer(text):
-        written, start = match["path"].rstrip("."), match.start()
-        if written.isalnum() or any(token.start <= start < token.end for token in spaced):
-            continue
-        in_code = any(Span(token.start, token.end).holds(start) for token in code)
-        path = written.replace("\\", "/") if in_code and "\\_" not in written else written
-        is_file = _FILE_NAME.fullmatch(path.rpartition("/")[2])
-        is_a_branch = path.startswith(("origin/", "upstream/")) and path.count("/") == 1
-        if "\\" not in path and (is_file or path.endswith("/") or (in_code and "/" in path and not is_a_branch)):
-            span = Span(match.start("path"), match.start("path") + len(written))
-            found += ((each, span) for each in expand_braces(path))
-    return found
+def _imports(entry: Entry) -> Iterator[PathReference]:
+    """The agent expands these by itself. It looks for them beside the note alone, and says nothing if they fail."""
+    for passage in entry.passages:
+        for each in marked_in(entry.note, passage):
+            path, is_text = each.beside(entry.note), each.written.lower().endswith(_TEXT)
+            if is_text and not (each.written.startswith("~") or path.startswith(("/", "../"))):
+                sentence = next((one for one in passage.prose.sentences if one.span.overlaps(each.span)), passage.prose)
+                yield PathReference(entry=entry, span=each.span, sentence=sentence, path=path, is_link=True)
 
 
 def _in_links(statement: Statement) -> Iterator[PathReference]:
@@ -138,7 +116,7 @@ def _in_block(entry: Entry, block: Passage) -> Iterator[PathReference]:
     elif is_plain or block.language in WORDS["shell_languages"]:
         for line in (line.cut(0) for line in lines):
             is_told = not (line.text.startswith("#") or GRAMMAR["reference.before"].within(line.keys))
-            for path, span in paths_in(Prose(line.text.partition(" #")[0], line.start)):
+            for path, span in files_in(Prose(line.text.partition(" #")[0], line.start)):
                 if is_told and tense(line) is Tense.PRESENT:
                     yield PathReference(entry=entry, span=span, sentence=line, path=path)
 
@@ -152,7 +130,7 @@ def _in_drawing(entry: Entry, lines: list[Prose]) -> Iterator[PathReference]:
             continue
         name, column = match["name"].rstrip(","), match.start("name")
         has_a_branch = _BRANCH.search(match["lines"])
-        is_name = _PATH.fullmatch(name) and (has_a_branch or "/" in name or _FILE_NAME.fullmatch(name))
+        is_name = PATH.fullmatch(name) and (has_a_branch or "/" in name or has_an_ending(name))
         if not (is_name or has_a_branch):
             continue
         above = [each for each in above if each[0] < column]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from stilltrue.claims.code_bans import IMPORTING, Thing, construct_ban, hedges_of, scope_of_code_ban
+from stilltrue.claims.code_bans import IMPORTING, MODULE, Thing, construct_ban, hedges_of, scope_of_code_ban
 from stilltrue.claims.conventions import BansCode, BansImport, CodeBan
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import name_stems
+from stilltrue.claims.paths import is_a_data_file, is_path
 from stilltrue.claims.scope import Scope
-from stilltrue.claims.scoping import is_path, paths_of
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS, is_language
@@ -19,20 +19,19 @@ from stilltrue.language.clause import Clause, Modality, Phrase, Role, Stance
 from stilltrue.language.rules import leans_on_the_last
 from stilltrue.language.words import Word, is_compound
 from stilltrue.notes.model import Entry
+from stilltrue.text.languages import language_of
 from stilltrue.text.prose import Prose, Token, TokenKind
 
 _CALL = re.compile(r"\.?[\w$]+(?:(?:\.|::)[\w$]+)*!?(?P<brackets>\((?:\.\.\.|…)?\)?)?")
 _FRAGMENT = re.compile(
     r"(?://|#) ?[\w@].*|@[\w-]+|eslint-disable[\w-]*|\w+ ?(?:=|: ) ?\w+|(?:new|as) \w+(?:\(\))?|[\w.]+\(.+\)"
 )
-_MODULE = re.compile(r"[@\w.][\w./:@*-]*")
-_FILE = re.compile(r"^\.env|\.(?:json|ya?ml|toml|md|txt|lock|sh|cfg|ini|sql|css|html|csv|db|exe|com|io|org)$")
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[CodeBan]:
     for statement in assertions(entry):
         found: dict[str, CodeBan] = {}
-        for clause in (_with_its_verb(each) for each in statement.clauses if each.holds):
+        for clause in map(_with_its_verb, statement.holding):
             for thing, scope in _banned(statement, clause):
                 if claim := scope and _claim(statement, thing, scope, vocabulary):
                     found.setdefault(claim.summary, claim)
@@ -54,11 +53,14 @@ def _banned(statement: Statement, clause: Clause) -> Iterator[tuple[Thing, Scope
     for phrase in clause.phrases:
         is_banned = phrase.stance in (Stance.BANNED, Stance.ABSENT) or _is_passed_over(clause, phrase)
         if (is_banned or (is_confined and phrase.role is Role.OBJECT)) and (thing := _thing(statement, clause, phrase)):
-            yield thing, scope_of_code_ban(statement, thing) if is_banned else _confinement(statement, thing)
+            yield (
+                thing,
+                scope_of_code_ban(statement, clause, thing.phrase) if is_banned else _confinement(statement, thing),
+            )
     verb = clause.verb
     if clause.negated and verb and verb.key in WORDS["constructs.panic"] and not any(clause.having(Role.OBJECT)):
         thing = Thing(clause, Phrase(Role.OBJECT), verb.first, verb.stop, verb.text, "panic")  # "must not panic"
-        yield thing, scope_of_code_ban(statement, thing)
+        yield thing, scope_of_code_ban(statement, clause, thing.phrase)
 
 
 def _is_passed_over(clause: Clause, phrase: Phrase) -> bool:
@@ -111,7 +113,7 @@ def _confinement(statement: Statement, thing: Thing) -> Scope | None:
         return None
     if "or" in statement.sentence.keys[places[-1].stop : clause.stop + 1]:  # "only in tests, or when it is safe"
         return None
-    paths = paths_of(statement.sentence, places)
+    paths = statement.paths_in(*places)
     for_tests = not paths and all(WORDS["qualifiers.test"].within(each.keys) for each in places)
     return Scope(note.folder, note.globs, paths, except_tests=for_tests) if paths or for_tests else None
 
@@ -147,7 +149,7 @@ def _named_ban(statement: Statement, thing: Thing, scope: Scope, vocabulary: Voc
         return BansCode(**place, scope=scope, hedges=hedges, providers=providers, literal=literal)
     is_package = clause.lemma == "use" and clause.negated and text.islower()
     is_package = is_package and not is_path(statement.sentence.tokens[thing.first])
-    is_module = _MODULE.fullmatch(text) and not _FILE.search(text) and not vocabulary.named(text)
+    is_module = MODULE.fullmatch(text) and not is_a_data_file(text) and not vocabulary.named(text)
     if is_module and (imports or is_package):
         return BansImport(**place, scope=scope, hedges=hedges, providers=providers, module=text)
     return None
@@ -169,7 +171,7 @@ def _literal(thing: Thing, vocabulary: Vocabulary) -> str | None:
     is_direct_use = name in WORDS["free_functions"] and (not vocabulary.named(name) or "directly" in said)
     if call["brackets"] or is_direct_use or ("." not in name and not said.isdisjoint(("call", "calls", "invoke"))):
         return f"{name}()"
-    if _FILE.search(name) or is_path(Token(TokenKind.CODE, name, "", 0, 0)) or vocabulary.named(name):
+    if is_a_data_file(name) or language_of(name) or vocabulary.named(name):
         return None
     # A plain identifier that loses to another is a matter of names.
     is_code = is_compound(name) and (name.lower() in WORDS["well_known"] or thing.phrase.role is not Role.PASSED_OVER)

@@ -53,14 +53,14 @@ def _is_about_style(statement: Statement, terms: list[re.Match[str]]) -> bool:
         for clause in clauses
         for word in clause.words
     )
-    topics = [bare_words(prose) for prose in (statement.label, *statement.context) if prose]
+    topics = map(bare_words, statement.topics)
     is_told = any(each.does("use") for each in clauses) or any(WORDS["style_words"].within(words) for words in topics)
     return is_bare and (is_told or not is_ambiguous)
 
 
 def _is_refused(statement: Statement, clause: Clause, phrase: Phrase) -> bool:
     if clause.is_label:  # "Semicolons: no"
-        return any(each.label is clause and each.is_no for each in statement.clauses)
+        return any(each.is_no for each in statement.answers_to(clause))
     is_left_out = clause.does("drop", "defer") or (clause.verb is not None and clause.verb.key in ("omit", "omitted"))
     return phrase.absent or phrase.role in (Role.PASSED_OVER, Role.WITHOUT) or clause.negated != is_left_out
 

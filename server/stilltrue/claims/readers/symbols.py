@@ -24,7 +24,6 @@ _SYMBOL = re.compile(
 )
 _VARIABLE = re.compile(r"^(?P<name>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)=[^\r\n]*", re.MULTILINE)
 _KEY = re.compile(r"[a-z]+(?:-[a-z]+)+")
-_SETTINGS = re.compile(r"\w\.(?:ya?ml|toml|jsonc?|ini|cfg|properties)\b")
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
@@ -38,7 +37,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         # An example from the project's own code goes stale like any other name, and only those are reported.
         plain = Statement(entry, statement.passage, with_examples_as_facts(sentence)) if is_standing else statement
         for index, token in _code_in(statement):
-            is_a_key = _KEY.fullmatch(token.text) and _SETTINGS.search(sentence.text)
+            is_a_key = _KEY.fullmatch(token.text) and any(map(_is_a_settings_file, sentence.tokens))
             if is_a_key and relies_on(statement, sentence.span_of(token)):
                 yield SymbolReference(**statement.at(sentence.inner_span(token)), name=token.text)
             names = list(_names(token.text))
@@ -47,6 +46,10 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
                 for name in names:
                     span = Span(*name.span()).moved(sentence.inner_span(token).start)
                     yield SymbolReference(**statement.at(span), name=name[0])
+
+
+def _is_a_settings_file(token: Token) -> bool:
+    return "." in token.text[1:] and token.text.rpartition(".")[2] in WORDS["settings_formats"]
 
 
 def _names(code: str) -> Iterator[re.Match[str]]:

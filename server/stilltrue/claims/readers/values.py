@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.claims.model import Claim
+from stilltrue.claims.paths import is_path
 from stilltrue.claims.references import IDENTIFIER, ValueReference, relies_on, relying_statements
-from stilltrue.claims.scoping import is_path
 from stilltrue.claims.statements import Statement
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS

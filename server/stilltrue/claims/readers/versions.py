@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from stilltrue.claims.figures import is_a_likeness
 from stilltrue.claims.model import Bound, Claim, Version
-from stilltrue.claims.scoping import paths_of, scope_of
+from stilltrue.claims.scoping import scope_of
 from stilltrue.claims.statements import Statement, assertions
 from stilltrue.claims.technologies import Named, technologies_in
 from stilltrue.claims.vocabulary import VERSION, Vocabulary, version_at
@@ -13,6 +13,7 @@ from stilltrue.claims.words import WORDS
 from stilltrue.language.amounts import is_unit
 from stilltrue.language.clause import Clause, Modality, Role, Stance
 from stilltrue.language.grammar import GRAMMAR
+from stilltrue.language.words import Word
 from stilltrue.notes.model import Entry
 from stilltrue.text.document import Span
 
@@ -73,15 +74,15 @@ def _beside(statement: Statement, named: Named) -> Reading | None:
 def _is_about_us(statement: Statement, named: Named) -> bool:
     """False for "`inkjig` runs on Python 3.8", which is about another program."""
     subjects = (each for each in named.clause.having(Role.SUBJECT) if each is not named.phrase)
-    return all(paths_of(statement.sentence, [each]) for each in subjects if each.has("code"))
+    return all(statement.paths_in(each) for each in subjects if each.has("code"))
 
 
 def _is_put_off(statement: Statement, clause: Clause) -> bool:
-    """True for "defer React 19", "React 19 is out of scope" and "React 19: not yet"."""
-    answers = (each for each in statement.clauses if each.label is clause)
-    is_answered_so = any(each.does("defer") or (each.has("yet") and each.unplaced) for each in answers)
-    is_said = WORDS["put_off"].within(statement.sentence.keys[clause.first : clause.stop])
-    return clause.does("defer") or clause.has("to defer") or is_answered_so or is_said
+    """True for "defer React 19" and "React 19: not yet"."""
+    is_answered_so = any(
+        each.does("defer") or (each.has("yet") and each.unplaced) for each in statement.answers_to(clause)
+    )
+    return clause.does("defer") or clause.has("to defer") or is_answered_so
 
 
 def _apart(statement: Statement, named: Named) -> tuple[int, Reading] | None:
@@ -89,10 +90,12 @@ def _apart(statement: Statement, named: Named) -> tuple[int, Reading] | None:
     clause, phrase, mention, _ = named
     keys = statement.sentence.keys
     around = [word for word in phrase.words if not mention.first <= word.first < mention.stop]
-    if not all(word.has("filler", "kind", "floor") or word.key in WORDS["around_a_version"] for word in around):
+    if not all(
+        word.has("filler", "kind") or _is_a_floor(word) or word.key in ("version", "supported") for word in around
+    ):
         return None
-    is_floor = any(word.has("floor") or word.key in ("oldest", "lowest", "earliest") for word in around)
-    answer = next((each for each in statement.clauses if each.label is clause and each.holds and not each.verb), None)
+    is_floor = any(map(_is_a_floor, around))
+    answer = next((each for each in statement.answers_to(clause) if each.holds and not each.verb), None)
     if answer and all(
         WORDS["version_columns"].within(cell.column.split()) for cell in statement.passage.cells[1:2] if cell.column
     ):
@@ -141,7 +144,11 @@ def _version(statement: Statement, named: Named, start: int, reading: Reading) -
 
 def _has_floor(named: Named) -> bool:
     words = (*named.clause.words, *(named.clause.label.words if named.clause.label else ()))
-    return any(word.has("floor") or word.key in ("floor", "msrv") for word in words)
+    return any(map(_is_a_floor, words))
+
+
+def _is_a_floor(word: Word) -> bool:
+    return word.has("floor") or word.key in WORDS["lowest"]
 
 
 def _puts_off_the_next(statement: Statement, stop: int) -> bool:

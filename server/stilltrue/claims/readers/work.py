@@ -11,6 +11,8 @@ from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Tense
 from stilltrue.language.narration import pause_before, tense
 from stilltrue.language.stems import stem, stems
+from stilltrue.language.words import words_of
+from stilltrue.notes.dates import leading_date
 from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Role, Shape
 from stilltrue.notes.parts import tasks_under
 from stilltrue.notes.status import progress_at
@@ -28,9 +30,9 @@ _LABEL = re.compile(
     r"|(?P<ticket>[A-Z]{2,8}-\d+))\b(?!\.\d|-\w|\s?[–-]\s?(?:M|\d+\b(?!\w))|['’]s|\+)"
 )
 _TITLE = re.compile(r"\([^()]{3,60}\)|[:—–-] [^:—–(),.;✅]{3,60}")
-_TITLE_AFTER_A_MARK = re.compile(r"[^\w\s]{1,2} ?: [^:—–(),.;]{3,60}")  # Phase 1 ✅: Sign-up
 _WORK_VERBS = frozenset(map(stem, WORDS.raw("work_verbs")))
 RECURRING = frozenset(map(stem, WORDS.raw("recurring")))  # the stems of work that every phase has
+_LINKS = ("be", "have", "changed", "always", "colon", "dash", "open")  # "is now", "has been fully", ":"
 _PARTS = (Part.BODY, Part.HISTORY, Part.FUTURE, Part.META)
 
 
@@ -101,7 +103,7 @@ def _of_task(task: Entry, passage: Passage) -> Iterator[WorkState]:
 def _own_label(passage: Passage, title: Prose) -> tuple[str, Prose]:
     """The label that a task opens with, and the rest of its title. Under the column "Phase", "9. Export" has one."""
     named = _LABEL.search(title.text)
-    if named and not any(map(str.isalpha, re.sub(r"\[.\]", "", title.text[: named.start()]))):
+    if named and not any(map(str.isalpha, title.text[: named.start()].lower().replace("[x]", ""))):
         return _label(named), title.cut(named.end())
     for column, cell in passage.cells[:1]:
         if named := _LABEL.fullmatch(cell.text):
@@ -149,9 +151,8 @@ def _of_label(entry: Entry, passage: Passage) -> Iterator[WorkState]:
         yield WorkState(entry=entry, span=label.span, sentence=label, done=done, label=_label(named), wording=wording)
     listing = passage.body.sentences[0]
     items = [listing.cut(*item.span()) for item in re.finditer(r"[^,;()]+", listing.text)]
-    for item in (*items, *(passage.body.within(span) for span in passage.emphases)):
-        if item and not WORDS["waits"].within(item.keys):
-            yield WorkState(entry=entry, span=item.span, sentence=item, done=done, wording=_wording(item.keys))
+    for item in filter(None, (*items, *map(passage.body.within, passage.emphases))):
+        yield WorkState(entry=entry, span=item.span, sentence=item, done=done, wording=_wording(item.keys))
 
 
 def _of_sentences(entry: Entry, passage: Passage) -> Iterator[WorkState]:
@@ -161,7 +162,7 @@ def _of_sentences(entry: Entry, passage: Passage) -> Iterator[WorkState]:
     if passage.cells or not names_work(passage.prose) or any(WORDS["gates"].within(each.keys) for each in above):
         return
     for sentence in takewhile(lambda each: each.keys[:2] != ("previously", ":"), passage.prose.sentences):
-        if WORDS["waits"].within(sentence.keys) or tense(sentence) is Tense.UNREAL:
+        if WORDS["gates"].within(sentence.keys) or tense(sentence) is Tense.UNREAL:
             continue
         for named in _LABEL.finditer(sentence.text):
             before, rest = sentence.cut(0, named.start()), sentence.cut(named.end())
@@ -173,7 +174,6 @@ def _of_sentences(entry: Entry, passage: Passage) -> Iterator[WorkState]:
             elif not NOTE_WORDS["progress.done"].within(rest.keys):
                 done, span = _state_before(before, rest), Span(start, sentence.start + named.end())
             if done is not None:
-                title = title or _TITLE_AFTER_A_MARK.match(rest.text)
                 wording = _wording(rest.cut(0, title.end()).keys) if title else frozenset()
                 yield WorkState(
                     entry=entry, span=span, sentence=sentence, done=done, label=_label(named), wording=wording
@@ -181,8 +181,8 @@ def _of_sentences(entry: Entry, passage: Passage) -> Iterator[WorkState]:
 
 
 def _state_after(rest: Prose) -> tuple[Progress, Span] | None:
-    skipped = WORDS["before_state"].at(rest.keys)
-    state = progress_at(rest, skipped) if skipped < len(rest.keys) else None
+    links = takewhile(lambda word: word.has(*_LINKS) and not word.has("negation"), words_of(rest.text))
+    state = progress_at(rest, max((word.stop for word in links), default=0))
     if state is None or state[0] is Progress.DROPPED:
         return None
     following = rest.after(state[1].end, 1).keys
@@ -213,7 +213,4 @@ def _within(passage: Passage) -> str:
 
 
 def _wording(keys: Iterable[str]) -> frozenset[str]:
-    return (
-        stems(key for key in keys if key not in NOTE_WORDS["progress.done"] and not re.match(r"\d{4}-\d\d", key))
-        - _WORK_VERBS
-    )
+    return stems(key for key in keys if key not in NOTE_WORDS["progress.done"] and not leading_date(key)) - _WORK_VERBS

@@ -6,7 +6,7 @@ from itertools import islice
 
 from stilltrue.claims.conventions import AppendOnly, OutOfScope, PlannedFile
 from stilltrue.claims.model import Claim
-from stilltrue.claims.path_lists import PathMention, paths_in
+from stilltrue.claims.paths import PathMention, paths_in
 from stilltrue.claims.scope import Scope
 from stilltrue.claims.scoping import exceptions_to
 from stilltrue.claims.statements import Statement, assertions, statements
@@ -59,7 +59,7 @@ def _only_added_to(statement: Statement, clause: Clause) -> list[Phrase]:
         return phrases if clause.does("edit") and is_of_migrations else []
     if clause.lemma in ("add", "append"):
         return phrases if all(each.role is Role.GOAL and each.only for each in phrases) else []
-    is_said = WORDS["append_only"].within(statement.sentence.keys[clause.first : clause.stop])
+    is_said = WORDS["append_only"].within(statement.keys_of(clause))
     if not (is_said and (clause.is_linked or clause.lemma in ("keep", "treat"))):
         return []
     host = clause.label or (statement.clauses[0] if clause.aside and not statement.clauses[0].verb else None)
@@ -115,16 +115,16 @@ def _claim(statement: Statement, path: PathMention, excepted: tuple[str, ...] = 
 
 
 def _paths(statement: Statement, phrases: list[Phrase], mentions: list[PathMention]) -> list[PathMention]:
-    spans = [statement.span(each.first, each.stop) for each in phrases]
+    spans = [statement.span_of(each) for each in phrases]
     return [path for path in mentions if any(span.overlaps(path.span) for span in spans)]
 
 
 def _only_places(statement: Statement, phrase: Phrase, mentions: list[PathMention], *lists: str) -> bool:
     """True if its words, paths and those of the lists aside, leave the whole of those paths meant."""
     return all(
-        word.has("everybody", "speaker", "pronoun", "mark", "of", "to edit")
+        word.has("broad", "to edit")
         or any(word.key in WORDS[name] for name in ("around_paths", "hands_off", *lists))
-        or any(statement.span(word.first, word.stop).overlaps(path.span) for path in mentions)
+        or any(statement.span_of(word).overlaps(path.span) for path in mentions)
         for word in phrase.words
     )
 

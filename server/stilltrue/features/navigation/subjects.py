@@ -6,7 +6,7 @@ from typing import NamedTuple
 from stilltrue.claims.conventions import BansImport, OutOfScope, PlannedFile
 from stilltrue.claims.lexicon import Technology
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses, Version
-from stilltrue.claims.path_lists import paths_in
+from stilltrue.claims.paths import paths_in
 from stilltrue.claims.scope import matches
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code.modules import is_own_module, module_parts

@@ -68,7 +68,7 @@ def _fits(claim: FileNames, path: str) -> bool:
         stem = re.sub(r"^test_|_(?:test|spec)$", "", stem)
     is_given = bool(_SET_BY_A_TOOL.search(stem)) or stem in (*WORDS.raw("given_names"), *WORDS.raw("route_files"))
     return any(
-        (is_given or ".config." in name or CASES[form].fullmatch(stem)) if form in CASES else fnmatchcase(name, form)
+        (is_given or ".config." in name or CASES[form](stem)) if form in CASES else fnmatchcase(name, form)
         for form in claim.forms
     )
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 from stilltrue.claims.conventions import BansCode, BansConstruct
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Claim, Style, Uses, Version
-from stilltrue.claims.path_lists import literal_head
+from stilltrue.claims.paths import literal_head
 from stilltrue.claims.placement import fits, is_specimen
 from stilltrue.claims.scope import Scope, is_test
 from stilltrue.engine.snapshot import Snapshot

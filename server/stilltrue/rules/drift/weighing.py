@@ -7,7 +7,7 @@ from dataclasses import replace
 from stilltrue.claims.conventions import BansCode, BansConstruct, BansImport, CodeBan, Name
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Bans, BansJob, Claim, Uses, Version
-from stilltrue.claims.path_lists import literal_head
+from stilltrue.claims.paths import literal_head
 from stilltrue.claims.placement import is_tooling
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Related, Severity

@@ -16,7 +16,7 @@ its files may be yet to come.
 from collections.abc import Iterable, Iterator
 
 from stilltrue.claims.check_comments import PATH_KEYS, Check, patterns_in, read_check
-from stilltrue.claims.path_lists import literal_head
+from stilltrue.claims.paths import literal_head
 from stilltrue.claims.scope import Scope
 from stilltrue.engine.finding import Finding, Fix, Rule, Severity
 from stilltrue.engine.snapshot import Snapshot

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from stilltrue.claims.path_lists import literal_head
+from stilltrue.claims.paths import literal_head
 from stilltrue.claims.scope import Scope
 from stilltrue.engine.finding import Finding, Fix
 from stilltrue.engine.snapshot import Snapshot

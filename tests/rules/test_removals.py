@@ -41,7 +41,7 @@ def test_the_level_depends_on_how_the_note_names_it(tmp_path, note, after, later
     [
         (function("refund_sale", "return -number"), True),
         (function("pay_back"), True),
-        (function("print_label", "return str(number)"), False),
+        (function("print_label", "print(number, end=None)"), False),
     ],
 )
 def test_a_rename_keeps_some_of_the_name_or_all_of_the_body(tmp_path, after, is_renamed):
@@ -67,3 +67,22 @@ def test_an_index_that_nobody_keeps_up_is_one_finding(tmp_path, count, expected)
     found = check(snapshot_of(tmp_path, case)).findings
     assert len(found) == expected
     assert sum(len(next(iter(each.fixes())).edits) for each in found) == count
+
+
+@pytest.mark.parametrize(
+    ("plan", "levels"),
+    [
+        ("- [ ] Round up in `refund_order()`.\n", ["warning"]),
+        ("- [ ] Print the receipts.\n\nRefunds go through `refund_order()`.\n", ["hint"]),
+        ("- [x] Print the receipts.\n\nRefunds go through `refund_order()`.\n", []),
+    ],
+)
+def test_an_old_plan_warns_only_of_its_open_tasks(tmp_path, plan, levels):
+    found = findings(tmp_path, f"--- PLAN.md\n{plan}", function("refund_order"), function("refund_sale"), TEN_COMMITS)
+    assert [each.severity.value for each in found] == levels
+
+
+def test_a_deleted_file_is_shown_where_only_its_name_stands(tmp_path):
+    note = "--- CLAUDE.md\nFares are in `src/fares.py`.\n\n## History\n\nWe wrote fares.py first.\n--- src/fares.py\n"
+    (found,) = findings(tmp_path, note, "", "--- src/fares.py (delete)\n")
+    assert [each.at.line for each in found.related] == [5]

@@ -49,8 +49,10 @@ class Reference(Observation):
 
     @property
     def shows_naming(self) -> bool:
-        """True in the brackets of "camelCase (`saveOrder`)", in such a row of a table, and so under "Naming"."""
+        """True in "camelCase: `saveOrder`", and in brackets or a table beside such a word or under "Naming"."""
         passage = self.entry.passage_at(self.span)
+        if _NAMING.search(self.sentence.text[: max(0, self.span.start - self.sentence.start)].rpartition(":")[0]):
+            return True
         around = (passage.prose, *passage.headings[-1:])
         return (Doubt.ASIDE in self.doubts or bool(passage.cells)) and any(_NAMING.search(each.text) for each in around)
 

@@ -36,6 +36,13 @@ def is_long_standing_code(snapshot: Snapshot, place: Location, commits: int) -> 
     return then is not None and place.document.line_text(place.line).strip() in then.text
 
 
+def recently_touched(snapshot: Snapshot) -> frozenset[str] | None:
+    """The files of the change and of the last ten commits. None where that is all of them."""
+    recent = _recent(snapshot)
+    paths = frozenset(snapshot.repo.change.paths).union(*(paths for _, paths in recent))
+    return paths if len(recent) == RECENT_COMMITS else None
+
+
 def is_left_behind(snapshot: Snapshot, note: Note) -> bool:
     """True for a finished plan, one for a piece of work, a side page or a copied pack of rules that nobody keeps up."""
     is_one_plan = note.role is Role.PLAN and is_in_a_bank(note) and "roadmap" not in note.path.lower()

@@ -47,3 +47,11 @@ def test_a_long_branch_answers_for_its_first_commit(tmp_path):
 def test_a_committed_script_is_spared_by_a_rule_that_names_no_place(tmp_path, note, code):
     build(tmp_path, f"=== commit 2026-01-01\n{note}--- scripts/release.py\n{code}--- src/shop.py\n{code}")
     assert levels(tmp_path) == {"src/shop.py": "warning"}
+
+
+@pytest.mark.parametrize(("before", "level"), [("", "warning"), (BREACH, "hint")])
+def test_code_that_never_kept_to_a_sentence_warns_only_while_either_is_new(tmp_path, before, level):
+    later = "".join(f"=== commit 2026-04-{day}\n--- README.md\nDay {day}.\n" for day in (10, 11))
+    case = f"{TEN_COMMITS}=== commit 2026-03-01\n{RULE}{before}=== commit 2026-03-02\n{BREACH}{later}"
+    build(tmp_path, case)
+    assert levels(tmp_path) == {"src/old.py": level}

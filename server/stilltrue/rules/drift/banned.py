@@ -10,6 +10,7 @@ from stilltrue.claims.conventions import CodeBan
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.near_miss import words_of
 from stilltrue.claims.placement import STAGES
+from stilltrue.engine.recency import recently_touched
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Source
 from stilltrue.rules.drift.ground import governs, outside_tests, rooted
@@ -58,6 +59,10 @@ def places_against(
             if places and not _provides_the_alternative(claim, source, places):
                 yield source, places
 
+    # Old code that breaks an old sentence is not reported, so it need only be parsed if newer code does too.
+    touched = None if claim.is_exact else recently_touched(snapshot)
+    if touched is not None and claim.entry.note.path not in touched and not any(holders(touched.__contains__)):
+        return []
     in_hand = Doubt.PREFERENCE in claim.doubts or bool(claim.scope.qualifiers & STAGES)
     if in_hand and not any(holders(changed.__contains__)):
         return []

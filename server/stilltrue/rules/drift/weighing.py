@@ -36,7 +36,7 @@ def weighed(snapshot: Snapshot, breaches: Iterable[Breach]) -> Iterator[Breach]:
     for claim, by_cause in by_claim.items():
         trusted = (each for same in by_cause.values() for each in _trusted(snapshot, claim, same))
         kept = [_sparing_tools(snapshot, each) for each in trusted]
-        if kept and not (claim.is_exact or isinstance(claim, Version)):
+        if kept and not claim.is_exact:
             kept = _by_conduct(snapshot, claim, kept)
         yield from _gathered(snapshot, claim, kept)
 
@@ -84,7 +84,7 @@ def _by_conduct(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> lis
         return breaches
     recording = Recording(snapshot, claim)
     was_broken = (_was_there(recording, each.places[0]) for each in breaches[:MAX_FILES_APART])
-    if has_long_stood(snapshot, claim.location):
+    if has_long_stood(snapshot, claim.location) and not isinstance(claim, Version):
         breaches = [_newer(snapshot, each, RECENT_COMMITS, Doubt.LIVED_WITH) for each in breaches]
     if any(Doubt.LIVED_WITH in each.doubts for each in breaches) or any(was_broken):
         return [_newer(snapshot, each, LATEST_COMMITS, Doubt.NOT_KEPT) for each in breaches]

@@ -28,15 +28,17 @@ def departure(snapshot: Snapshot, name: str, paths: list[str], *, in_head: bool,
     return Departure(commit, in_merge=commit is None and not in_head)
 
 
-def doubts_about_removal(snapshot: Snapshot, claim: Claim, when: Departure) -> Doubts:
-    """For a thing with no successor. A guide's examples outlive their code, and logs and plans become records."""
+def doubts_about_departure(snapshot: Snapshot, claim: Claim, when: Departure, *, is_renamed: bool) -> Doubts:
+    """Logs, plans and finished tasks become records, and a guide's examples outlive the code that they came from."""
     entry, statement = claim.entry, claim.statement
-    may_stay = (
-        entry.note.reach is Reach.GUIDE or entry.note.role is not Role.STANDING or entry.progress is Progress.DONE
+    is_a_record = entry.progress is not Progress.OPEN and (
+        entry.note.role is Role.PLAN or entry.progress is Progress.DONE
     )
-    is_old = when.in_merge or not is_recent(snapshot, when.commit)
+    may_stay = is_a_record or (not is_renamed and (entry.note.reach is Reach.GUIDE or entry.note.role is Role.LOG))
+    is_left_in = may_stay and (when.in_merge or not is_recent(snapshot, when.commit))
+    is_elsewhere = not is_renamed and _ANOTHER_REPOSITORY.search(statement.passage.prose.text) is not None
     return (
-        Doubt.LEFT_IN.when(may_stay and is_old)
-        | Doubt.RULED_OUT.when(statement.is_under_a_ban)
-        | Doubt.MAY_BE_ELSEWHERE.when(_ANOTHER_REPOSITORY.search(statement.passage.prose.text) is not None)
+        Doubt.LEFT_IN.when(is_left_in)
+        | Doubt.RULED_OUT.when(not is_renamed and statement.is_under_a_ban)
+        | Doubt.MAY_BE_ELSEWHERE.when(is_elsewhere)
     )

@@ -15,7 +15,6 @@ from stilltrue.repo.listing import is_vendored
 from stilltrue.rules.stale.reporting import is_lasting
 from stilltrue.text.document import Document, Span
 
-VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 # Lock files and recordings are large, and define nothing.
 _NO_SETTINGS = re.compile(r"test.*/|fixtures/|lock")
 _WRITTEN = (SymbolKind.FUNCTION, SymbolKind.METHOD, SymbolKind.CLASS, SymbolKind.TYPE)

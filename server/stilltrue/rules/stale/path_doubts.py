@@ -6,6 +6,7 @@ import re
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.figures import name_parts
 from stilltrue.claims.references import PathReference
+from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Reach, Role
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
@@ -19,20 +20,27 @@ _ANY_FOLDER = re.compile(r"/[<{\[][\w-]+[>}\]]/`")
 
 def doubts_about(snapshot: Snapshot, claim: PathReference, old: str, new: str | None) -> Doubts:
     """`old` is the path that was there, and `new` where it went, if anywhere."""
-    is_an_example = _stands_for_any(claim) or _is_one_of_many_prefixes(snapshot, claim)
+    is_an_example = claim.is_a_sample or _stands_for_any(claim) or _is_one_of_many_prefixes(snapshot, claim)
     return (
-        Doubt.EXAMPLE.when(is_an_example or (new is None and _is_an_output(snapshot, old)))
+        Doubt.EXAMPLE.when(
+            is_an_example or (new is None and (_is_made_by_the_note(claim) or _is_an_output(snapshot, old)))
+        )
         | Doubt.MAY_BE_ELSEWHERE.when(_may_be_another(snapshot, claim, old, is_deleted=new is None))
         | Doubt.FOREIGN.when(may_tell_of_the_past(claim) if new else not can_judge(claim))
     )
 
 
 def _stands_for_any(claim: PathReference) -> bool:
-    """True for "AGENTS.md files", a sample argument, and what is listed under `apps/<name>/`."""
+    """True for "AGENTS.md files", a sample argument, and what is shown under `apps/<name>/` or "When …"."""
     sentence, parent = claim.sentence, claim.entry.parent
     is_a_kind = sentence.keys[sentence.index_at(claim.span.start) + 1 :][:1] == ("files",) and "/" not in claim.path
     is_under_any = parent is not None and _ANY_FOLDER.search(parent.passages[0].prose.text) is not None
-    return is_a_kind or is_under_any or (claim.is_an_argument and "example" in name_parts(claim.path))
+    is_in_a_message = sentence.text[: max(0, claim.span.start - sentence.start)].partition(' "')[2].count(" ") > 0
+    name = posixpath.basename(claim.path)
+    is_a_sample = (claim.is_an_argument and is_in_a_message) or (is_test(name) and "example" in name_parts(name))
+    lead = claim.entry.passage_at(claim.span).lead
+    is_supposed = bool(claim.drawn_under and lead and lead.prose.keys[:1] in (("when",), ("if",)))
+    return is_a_kind or is_under_any or is_a_sample or is_supposed
 
 
 def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_deleted: bool) -> bool:
@@ -73,6 +81,12 @@ def _is_looked_for(snapshot: Snapshot, name: str) -> bool:
 
 def _is_a_string(name: bytes, path: str, content: bytes) -> bool:
     return path.endswith(PROGRAM_ENDINGS) and (b'"%s"' % name in content or b"'%s'" % name in content)
+
+
+def _is_made_by_the_note(claim: PathReference) -> bool:
+    """What one line says to write, the next may use."""
+    order = rf"(?i)\b(?:write|save)\b[\w ]{{1,30}} to `{re.escape(claim.path)}`"
+    return re.search(order, claim.entry.document.text) is not None
 
 
 def _is_an_output(snapshot: Snapshot, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from difflib import SequenceMatcher
 
 from stilltrue.claims.figures import name_stems
 from stilltrue.engine.snapshot import Snapshot
@@ -10,6 +11,8 @@ from stilltrue.repo.history import Commit
 from stilltrue.text.document import Document, Span
 
 MAX_FILES_COMPARED = 20
+MAX_WORDS_COMPARED = 300
+MIN_LIKENESS = 0.9
 Locate = Callable[[Document, str], Span | None]  # a definition, from its name to its end
 
 
@@ -34,7 +37,7 @@ def new_name(snapshot: Snapshot, name: str, homes: list[str], commit: Commit | N
             for new in set(line.findall(after.text))
             if not any(spans_of(new, before.text))
             if (span := locate(after, new)) and _shape(after, span, new) == _shape(before, old, name)
-            if _are_alike(name, new) or _body(after, span, new) == _body(before, old, name)
+            if _are_alike(name, new) or _are_the_same(_words(before, old, name), _words(after, span, new))
         }
         if paths is added:  # a file that only moved is new too, but its names are not
             history.expect(found)
@@ -45,12 +48,18 @@ def new_name(snapshot: Snapshot, name: str, homes: list[str], commit: Commit | N
 
 
 def _are_alike(old: str, new: str) -> bool:
-    return not name_stems(old).isdisjoint(name_stems(new))
+    first, second = name_stems(old), name_stems(new)
+    return len(first & second) * 2 >= max(len(first), len(second))
 
 
-def _body(document: Document, definition: Span, name: str) -> list[str]:
-    """Many definitions open alike, so a name that has nothing of the old one needs all the rest to be the same."""
-    return document.slice(definition).replace(name, "").split()
+def _are_the_same(old: list[str], new: list[str]) -> bool:
+    """Many definitions open alike, so a name that has little of the old one needs most of the rest."""
+    return len(old) > 1 and SequenceMatcher(None, old, new, autojunk=False).ratio() >= MIN_LIKENESS
+
+
+def _words(document: Document, definition: Span, name: str) -> list[str]:
+    words = re.findall(r"[\w-]+", document.slice(document.whole_lines(definition)))
+    return [word for word in words[:MAX_WORDS_COMPARED] if word.lstrip("-") != name]
 
 
 def _shape(document: Document, definition: Span, name: str) -> str:

@@ -18,7 +18,7 @@ from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Kind, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
-from stilltrue.rules.stale.departures import Departure, doubts_about_removal
+from stilltrue.rules.stale.departures import Departure, doubts_about_departure
 from stilltrue.rules.stale.records import tells_of_its_day
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
@@ -74,9 +74,9 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
 
 def _doubts(snapshot: Snapshot, place: Stale) -> Doubts:
     doubts = place.doubts | Doubt.RECORD.when(tells_of_its_day(snapshot, place.claim, place.home))
-    if place.left is None or place.is_renamed or is_hopeless(doubts):
+    if place.left is None or is_hopeless(doubts):
         return doubts
-    return doubts | doubts_about_removal(snapshot, place.claim, place.left)
+    return doubts | doubts_about_departure(snapshot, place.claim, place.left, is_renamed=place.is_renamed)
 
 
 def _grouped(places: list[Stale]) -> Iterable[list[Stale]]:

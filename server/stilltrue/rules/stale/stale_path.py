@@ -92,10 +92,15 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     missing = [claim for claim in claims if not _is_there(snapshot, claim)]
     # A drawing may hang from the project's own name, which some folder once had too.
     roots = {(claim.entry, claim.drawn_under) for claim in set(claims).difference(missing) if claim.drawn_root}
+    # Its package may have that name too: `shop/shop/`.
+    doubled = {each.entry for each in claims if each.drawn_root and each.path == each.drawn_under * 2}
+    missing = [
+        each
+        for each in missing
+        if each.entry not in doubled or each.path.partition("/")[2].rstrip("/") not in tree.listing
+    ]
     missing = [claim for claim in missing if claim.drawn_under or (claim.entry, claim.path) not in roots]
-    # What one line says to make, the next may use.
-    made = {(claim.entry.note, claim.path) for claim in missing if claim.is_a_sample}
-    missing = [claim for claim in missing if not (is_a_record(claim) or (claim.entry.note, claim.path) in made)]
+    missing = [claim for claim in missing if not is_a_record(claim)]
     found = [(claim, stale) for claim in missing if (stale := _gone(snapshot, claim) or _never_was(snapshot, claim))]
     ignored = tree.ignored(path for claim, stale in found for path in (stale.cause, *candidates(claim)))
     found = [(claim, stale) for claim, stale in found if ignored.isdisjoint((stale.cause, *candidates(claim)))]

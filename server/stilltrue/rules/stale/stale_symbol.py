@@ -21,8 +21,7 @@ the opening of its decision count.
 | an environment variable | code read it. It is still there if a settings class has it in lower case |
 | a key | a YAML, TOML, JSON or INI file had it, and the sentence names that file or the key is of several words |
 
-A line in `.env.example` keeps a variable only if a library or a container may read it. A variable that nothing reads
-is reported without history if that file lists it under one other name, such as `MAPS_KEY` for `MAPS_API_KEY`.
+A line in `.env.example` keeps a variable only if a library or a container may read it.
 
 A name that a sentence puts in a file is reported too, once its definition has moved from there to another. So is
 a call with more arguments than the project's one function of that name takes, in a note about today.
@@ -53,14 +52,12 @@ from stilltrue.rules.stale.calls import impossible_calls
 from stilltrue.rules.stale.departures import departure
 from stilltrue.rules.stale.moved_names import moved_names
 from stilltrue.rules.stale.name_lookup import (
-    VARIABLE,
     definition_in,
     files_with,
     is_sample_of_variables,
     likely_unused,
     unused,
 )
-from stilltrue.rules.stale.near_variables import misnamed_variables
 from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.renames import new_name
 from stilltrue.rules.stale.reporting import Stale, can_judge, may_tell_of_the_past, stale_findings, witnesses
@@ -68,19 +65,18 @@ from stilltrue.store.cache import digest
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
 
+_VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _OF_SEVERAL_WORDS = re.compile(r"[a-z][A-Z]|[A-Za-z0-9][_-][A-Za-z]")
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     suspects = _suspects(snapshot)
-    snapshot.repo.code.expect({claim.name.lower() for claim in suspects if VARIABLE.fullmatch(claim.name)})
+    snapshot.repo.code.expect({claim.name.lower() for claim in suspects if _VARIABLE.fullmatch(claim.name)})
     places = [stale for claim in suspects if (stale := _stale(snapshot, claim))]
     gone = unused(snapshot, {place.cause for place in places})
     moved = (place for place in moved_names(snapshot) if place.cause not in gone)
-    once_defined = {place.cause for place in places}
-    misnamed = misnamed_variables(snapshot, (claim for claim in suspects if claim.name not in once_defined))
     places = [place for place in places if place.cause in gone]
-    return stale_findings(snapshot, RULE.name, [*places, *moved, *misnamed, *impossible_calls(snapshot)])
+    return stale_findings(snapshot, RULE.name, [*places, *moved, *impossible_calls(snapshot)])
 
 
 def _holders(snapshot: Snapshot, name: str, commit: str) -> list[str]:
@@ -119,7 +115,7 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     homes = ((commit, _home(snapshot, claim, commit)) for commit in witnesses(snapshot, claim))
     commit, home = next((pair for pair in homes if pair[1]), ("", None))
     # A settings class reads MAX_AGE into `max_age`.
-    if home is None or (VARIABLE.fullmatch(name) and _is_setting(snapshot, name)):
+    if home is None or (_VARIABLE.fullmatch(name) and _is_setting(snapshot, name)):
         return None
     # A sparse checkout lists files that are not on the disk.
     holders = [home, *_holders(snapshot, name, head)]
@@ -154,7 +150,7 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
 
 def _may_be_read_by_a_library(snapshot: Snapshot, name: str, home: str) -> bool:
     """For a variable that a sample of the environment still lists. An SDK or a container reads its own."""
-    if not VARIABLE.fullmatch(name) or snapshot.absent_names([name]):
+    if not _VARIABLE.fullmatch(name) or snapshot.absent_names([name]):
         return False
     owner = name.partition("_")[0].lower()
     packages = (re.sub(r"[\W_]", "", each.name.lower()) for each in snapshot.repo.manifests.dependencies)
@@ -212,7 +208,7 @@ def _is_a_key_of(snapshot: Snapshot, claim: SymbolReference, path: str) -> bool:
 
 def _defines(document: Document, name: str) -> bool:
     is_read = rf"^(?![ \t]*(?:#|//)).*?(?:env\w*|secrets)\W{{1,8}}(?:get\W+|var\W+)?{name}\b"
-    if VARIABLE.fullmatch(name) and re.search(is_read, document.text, re.IGNORECASE | re.MULTILINE):
+    if _VARIABLE.fullmatch(name) and re.search(is_read, document.text, re.IGNORECASE | re.MULTILINE):
         return True
     return not document.path.startswith(".github/workflows/") and definition_in(document, name) is not None
 

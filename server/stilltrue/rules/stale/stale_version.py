@@ -64,7 +64,14 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             held.add((claim.entry, claim.number_at))
     figures = (each for each in snapshot.ledger.claims(Figure) if (each.entry, each.span) not in held)
     places += [each for each in changed_versions(snapshot, figures) if not _is_among(each, places)]
-    yield from stale_findings(snapshot, RULE.name, places)
+    yield from stale_findings(snapshot, RULE.name, (each for each in places if not _is_a_namesake(each)))
+
+
+def _is_a_namesake(place: Stale) -> bool:
+    """True if the manifest gives the note's very version under that name, and the package that moved is another."""
+    name, _, number = place.cause.rpartition(" ")
+    given = rf"(?im)^\W*{re.escape(name.rpartition(':')[2])}\W+{re.escape(number)}\b"
+    return number.count(".") > 1 and re.search(given, place.evidence[0].at.document.text) is not None
 
 
 def _is_among(place: Stale, places: list[Stale]) -> bool:

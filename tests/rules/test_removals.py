@@ -86,3 +86,18 @@ def test_a_deleted_file_is_shown_where_only_its_name_stands(tmp_path):
     note = "--- CLAUDE.md\nFares are in `src/fares.py`.\n\n## History\n\nWe wrote fares.py first.\n--- src/fares.py\n"
     (found,) = findings(tmp_path, note, "", "--- src/fares.py (delete)\n")
     assert [each.at.line for each in found.related] == [5]
+
+
+@pytest.mark.parametrize(
+    ("line", "page", "later", "levels"),
+    [
+        ("We use Alpine.js for menus.", "", TEN_COMMITS, ["warning"]),
+        ("We use Alpine.js for menus.", "Alpine.start()", "", ["warning"]),
+        ("We use Alpine.js for menus.", "Alpine.start()", TEN_COMMITS, []),
+        ("Use Alpine.js or Stimulus for menus.", "", "", []),
+    ],
+)
+def test_a_library_may_come_with_another_or_be_one_of_a_choice(tmp_path, line, page, later, levels):
+    note = f'--- CLAUDE.md\n{line}\n--- page.js\n{page}\n--- package.json\n{{"dependencies": {{"alpinejs": "^3"}}}}\n'
+    found = findings(tmp_path, note, "", "--- package.json\n{}\n", later)
+    assert [each.severity.value for each in found] == levels

@@ -28,7 +28,7 @@ class Doubt(StrEnum):
     FOREIGN = "the sentence is in another language"
     RECORD = "the note tells of its own day"
     EXAMPLE = "it may be an example"
-    LEFT_IN = "it has stayed for ten commits, perhaps as an example or a record"
+    LEFT_IN = "it has been left in, perhaps as an example or a record"
     RULED_OUT = "the note names it as something to avoid"
     MAY_BE_ELSEWHERE = "it may be defined somewhere else"
 

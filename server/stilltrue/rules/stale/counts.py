@@ -103,7 +103,7 @@ def _sizes(index: PathIndex, folder: str) -> Counter[str]:
     """By each way in which people count, the likeliest first."""
     below = [path[len(folder) + 1 :] for path in index.files if path.startswith(f"{folder}/")]
     below = [path for path in below if "/." not in f"/{path}"]
-    files = sorted(path for path in below if "/" not in path)
+    files = sorted(path.replace(".yaml", ".yml") for path in below if "/" not in path)
     proper = [name for name in files if name.lower().partition(".")[0] not in WORDS["incidental"] and name[0] != "_"]
     folders = len({path.partition("/")[0] for path in below if "/" in path and path[0] != "_"})
     untested = sum(not is_test(name) for name in proper)

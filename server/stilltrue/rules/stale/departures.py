@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Claim
-from stilltrue.engine.recency import is_recent
+from stilltrue.claims.references import PathReference
+from stilltrue.engine.recency import LATEST_COMMITS, RECENT_COMMITS, is_recent
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Progress, Reach, Role
 from stilltrue.repo.history import Commit
@@ -34,8 +35,12 @@ def doubts_about_departure(snapshot: Snapshot, claim: Claim, when: Departure, *,
     is_a_record = entry.progress is not Progress.OPEN and (
         entry.note.role is Role.PLAN or entry.progress is Progress.DONE
     )
-    may_stay = is_a_record or (not is_renamed and (entry.note.reach is Reach.GUIDE or entry.note.role is Role.LOG))
-    is_left_in = may_stay and (when.in_merge or not is_recent(snapshot, when.commit))
+    is_a_guide = entry.note.reach is Reach.GUIDE or "/skills/" in entry.note.path
+    is_a_story = isinstance(claim, PathReference) and Doubt.LONG in claim.doubts and not claim.is_link
+    may_stay = is_a_record or (is_a_story if is_renamed else is_a_guide or entry.note.role is Role.LOG)
+    # A plan for one piece of work is a record as soon as that work is in.
+    commits = LATEST_COMMITS if is_a_record and entry.note.reach is Reach.WORK else RECENT_COMMITS
+    is_left_in = may_stay and (when.in_merge or not is_recent(snapshot, when.commit, commits))
     is_elsewhere = not is_renamed and _ANOTHER_REPOSITORY.search(statement.passage.prose.text) is not None
     return (
         Doubt.LEFT_IN.when(is_left_in)

@@ -10,11 +10,14 @@ from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Reach, Role
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
+from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.moves import KEEPERS
 from stilltrue.rules.stale.path_lookup import candidates, resolve
 from stilltrue.rules.stale.reporting import can_judge, may_tell_of_the_past
+from stilltrue.text.languages import language_of
 
 MAX_DEPARTURES = 2
+_BRANCH_BELOW = re.compile(r"\r?\n├")
 _ANY_FOLDER = re.compile(r"/[<{\[][\w-]+[>}\]]/`")
 
 
@@ -40,7 +43,10 @@ def _stands_for_any(claim: PathReference) -> bool:
     is_a_sample = (claim.is_an_argument and is_in_a_message) or (is_test(name) and "example" in name_parts(name))
     lead = claim.entry.passage_at(claim.span).lead
     is_supposed = bool(claim.drawn_under and lead and lead.prose.keys[:1] in (("when",), ("if",)))
-    return is_a_kind or is_under_any or is_a_sample or is_supposed
+    is_shown_off = sentence.keys[:2] in (("good", ":"), ("example", ":"))
+    # A chart may hang from a file, to show what that file sets off.
+    heads_a_chart = language_of(claim.path) and _BRANCH_BELOW.match(claim.entry.document.text, claim.span.end)
+    return bool(is_a_kind or is_under_any or is_a_sample or is_supposed or is_shown_off or heads_a_chart)
 
 
 def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_deleted: bool) -> bool:
@@ -56,7 +62,7 @@ def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_de
         return True
     # `actions/setup-go` ends the path of a local action that is gone, and workflows still name the published one.
     is_a_tail = old not in candidates(claim) and "/" in written.rstrip("/") and not posixpath.splitext(claim.path)[1]
-    return is_a_tail and not snapshot.absent_names([written])
+    return is_a_tail and (is_vendored(f"{old}/") or not snapshot.absent_names([written]))
 
 
 def _is_one_of_many_prefixes(snapshot: Snapshot, claim: PathReference) -> bool:

@@ -4,14 +4,18 @@ Most such things are examples, outputs, plans, or parts of another project. So t
 note must be about this repository: a copied guide misses with most of what it names.
 """
 
+import re
+
 from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.model import Claim
 from stilltrue.claims.references import CommandReference, PathReference, Reference
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Kind, Note, Part, Role
+from stilltrue.notes.model import Kind, Note, Part, Role, Shape
 from stilltrue.rules.stale.path_lookup import resolve
 from stilltrue.rules.stale.reporting import is_understood
 
 MAX_MISSES_OF_A_SHORT_NOTE = 3
+_DENIAL = re.compile(r"#\W*(?:no|not|there is no)\b", re.IGNORECASE)
 
 
 def describes_today(claim: Reference) -> bool:
@@ -22,10 +26,15 @@ def describes_today(claim: Reference) -> bool:
 def is_plainly_meant(snapshot: Snapshot, claim: Reference) -> bool:
     if not (is_understood(claim) and describes_today(claim)) or Doubt.BACKGROUND in claim.doubts or claim.is_made_up:
         return False
-    # "`a` or `b`" leaves open which one this project has.
+    # A command's remark may say that it is not there.
+    is_denied = claim.entry.shape is Shape.CODE and _DENIAL.search(claim.entry.document.line_text(claim.location.line))
+    return not (is_denied or is_one_of_a_choice(claim)) and _is_about_this_repository(snapshot, claim.entry.note)
+
+
+def is_one_of_a_choice(claim: Claim) -> bool:
+    """ "`a` or `b`" leaves open which one this project has."""
     index = claim.sentence.index_at(claim.span.start)
-    is_a_choice = "or" in claim.sentence.keys[max(0, index - 1) : index + 2]
-    return not is_a_choice and _is_about_this_repository(snapshot, claim.entry.note)
+    return "or" in claim.sentence.keys[max(0, index - 1) : index + 2]
 
 
 def _is_about_this_repository(snapshot: Snapshot, note: Note) -> bool:

@@ -12,7 +12,7 @@ from stilltrue.text.document import Document, Span
 
 MAX_FILES_COMPARED = 20
 MAX_WORDS_COMPARED = 300
-MIN_LIKENESS = 0.9
+LIKE_BODY, SAME_BODY = 0.6, 0.9
 Locate = Callable[[Document, str], Span | None]  # a definition, from its name to its end
 
 
@@ -37,7 +37,7 @@ def new_name(snapshot: Snapshot, name: str, homes: list[str], commit: Commit | N
             for new in set(line.findall(after.text))
             if not any(spans_of(new, before.text))
             if (span := locate(after, new)) and _shape(after, span, new) == _shape(before, old, name)
-            if _are_alike(name, new) or _are_the_same(_words(before, old, name), _words(after, span, new))
+            if _are_one(name, new, _words(before, old, name), _words(after, span, new))
         }
         if paths is added:  # a file that only moved is new too, but its names are not
             history.expect(found)
@@ -47,14 +47,12 @@ def new_name(snapshot: Snapshot, name: str, homes: list[str], commit: Commit | N
     return None
 
 
-def _are_alike(old: str, new: str) -> bool:
-    first, second = name_stems(old), name_stems(new)
-    return len(first & second) * 2 >= max(len(first), len(second))
-
-
-def _are_the_same(old: list[str], new: list[str]) -> bool:
-    """Many definitions open alike, so a name that has little of the old one needs most of the rest."""
-    return len(old) > 1 and SequenceMatcher(None, old, new, autojunk=False).ratio() >= MIN_LIKENESS
+def _are_one(old_name: str, new_name: str, old: list[str], new: list[str]) -> bool:
+    """Many definitions open alike. The less a name has of the old one, the more of the rest must be the same."""
+    first, second = name_stems(old_name), name_stems(new_name)
+    is_alike = len(first & second) * 2 >= max(len(first), len(second))
+    likeness = SequenceMatcher(None, old, new, autojunk=False).ratio()
+    return likeness >= LIKE_BODY if is_alike else len(old) > 1 and likeness >= SAME_BODY
 
 
 def _words(document: Document, definition: Span, name: str) -> list[str]:

@@ -25,7 +25,7 @@ from stilltrue.text.edits import Edit
 
 MAX_APART = 5
 PLACEHOLDER = re.compile(
-    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|YYYY|XXX|xxx|NNN|(?:N|[-_/]n)ame\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
+    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|\.wiki/|YYYY|XXX|xxx|NNN|(?:N|[-_/]n)ame\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
 )
 
 

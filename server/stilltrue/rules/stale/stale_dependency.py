@@ -30,12 +30,14 @@ from stilltrue.claims.lexicon import Kind, Technology
 from stilltrue.claims.model import Bans, Uses
 from stilltrue.claims.readers.commands import Invocation
 from stilltrue.engine.finding import Finding, Rule
+from stilltrue.engine.recency import is_recent
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import dependency_on, sign_of
 from stilltrue.notes.model import Role
 from stilltrue.repo.past_manifests import manifests_at, past_packages
 from stilltrue.rules.stale.departures import departure
 from stilltrue.rules.stale.programs import replaced_manager
+from stilltrue.rules.stale.reliance import is_one_of_a_choice
 from stilltrue.rules.stale.reporting import Stale, can_judge, stale_findings, stood_before, witness
 from stilltrue.rules.stale.tools import departed_tools
 
@@ -82,12 +84,17 @@ def _stale(snapshot: Snapshot, claim: Uses | Invocation, technology: Technology)
         return None
     in_head = dependency_on(technology, manifests_at(snapshot.tree, repo.history, snapshot.tree.head))
     when = departure(snapshot, name, [*paths, *([then.name_at.path] if then else [])], in_head=in_head is not None)
+    # It may come with another package or from a CDN. Just after its removal, what is left is more likely left over.
+    is_long_gone = not is_recent(snapshot, when.commit)
+    may_come_otherwise = is_long_gone and not snapshot.absent_names([technology.name.partition(".")[0]])
     where = then.name_at.path if then else "the manifests"
     return Stale(
         claim,
         technology.name,
         f"{technology.name} is no longer a dependency: it was removed from {where} {when}.",
-        Doubt.GONE_BEFORE.when(not then and not (when.commit and stood_before(snapshot, claim, when.commit))),
+        Doubt.GONE_BEFORE.when(not then and not (when.commit and stood_before(snapshot, claim, when.commit)))
+        | Doubt.MAY_BE_ELSEWHERE.when(may_come_otherwise)
+        | Doubt.EXAMPLE.when(is_one_of_a_choice(claim)),
         left=when,
     )
 

@@ -210,6 +210,8 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
         return None
     is_plain = not (claim.drawn_under or claim.is_link or claim.is_an_argument or Doubt.BACKGROUND in claim.doubts)
     if is_ours and is_plain and (real := shorthand_for(path, listing)):
+        if real not in listing.files and not snapshot.absent_names([path]):
+            return None  # the code imports it by that name
         message = f"`{claim.path}` does not exist. The nearest path is `{real}`."
         return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
     # Before the first commit, a note often tells of files to come.

@@ -37,7 +37,7 @@ from dataclasses import replace
 from stilltrue.claims.doubts import UNCLEAR
 from stilltrue.claims.figures import Figure
 from stilltrue.claims.lexicon import Kind
-from stilltrue.claims.model import Bound, Version
+from stilltrue.claims.model import Bound, Claim, Version
 from stilltrue.claims.references import relying_passages
 from stilltrue.engine.finding import Finding, Related, Rule
 from stilltrue.engine.snapshot import Snapshot
@@ -49,6 +49,10 @@ from stilltrue.rules.stale.changed_versions import changed_versions
 from stilltrue.rules.stale.reporting import Stale, stale_findings, witness
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
+
+# No product is at version 3000, but a port may be.
+MAX_MAJOR_AHEAD = 100
+_ERA = re.compile(r"\d?\+(?:/[\d.]+\+)? (?i:rules|style|features|idioms|syntax|patterns|conventions|APIs?)\b")
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -64,7 +68,9 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             held.add((claim.entry, claim.number_at))
     figures = (each for each in snapshot.ledger.claims(Figure) if (each.entry, each.span) not in held)
     places += [each for each in changed_versions(snapshot, figures) if not _is_among(each, places)]
-    yield from stale_findings(snapshot, RULE.name, (each for each in places if not _is_a_namesake(each)))
+    yield from stale_findings(
+        snapshot, RULE.name, (each for each in places if not (_is_a_namesake(each) or _is_an_era(each.claim)))
+    )
 
 
 def _is_a_namesake(place: Stale) -> bool:
@@ -74,6 +80,11 @@ def _is_a_namesake(place: Stale) -> bool:
     return number.count(".") > 1 and re.search(given, place.evidence[0].at.document.text) is not None
 
 
+def _is_an_era(claim: Claim) -> bool:
+    """ "Go 1.21+ idioms" names a kind of thing, and is as true on a later version."""
+    return _ERA.match(claim.entry.document.text, claim.span.end - 1) is not None
+
+
 def _is_among(place: Stale, places: list[Stale]) -> bool:
     return any(each.claim.entry is place.claim.entry and each.claim.span.covers(place.claim.span) for each in places)
 
@@ -81,7 +92,7 @@ def _is_among(place: Stale, places: list[Stale]) -> bool:
 def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
     declared = declared_versions(snapshot, claim.technology, claim.scope, snapshot.repo.manifests.all)
     floor = declared[0].requirement.floor if declared else None
-    if floor is None or any(_agrees(claim, each) for each in declared):
+    if floor is None or claim.number[0] > floor[0] + MAX_MAJOR_AHEAD or any(_agrees(claim, each) for each in declared):
         return
     if len(declared[0].at.text) > 3 and declared[0].at.text in claim.sentence.text:
         return  # the note knows

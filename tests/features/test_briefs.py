@@ -18,11 +18,13 @@ def test_a_cold_session_gets_limits_decisions_next_steps_and_a_budget(tmp_path):
     assert made.omitted == 0
     assert made.text.split("\n\n") == [
         "Goal: Let buyers get a refund.",
-        "Limits:\n- Do not use `requests`.\n- Stay on pydantic 1.\n- Never push to the release branch.",
+        "Limits (what the notes require; the code may not keep to it):\n"
+        "- Do not use `requests`.\n- Stay on pydantic 1.\n- Never push to the release branch.",
         "Out of scope:\n- `shop/legacy/` (for PLAN.md)",
-        "Decided:\n- Prices are kept as whole cents — why: Floats lost pennies (ADR-002)",
+        "Decided (what was intended; the code may differ):\n"
+        "- Prices are kept as whole cents — why: Floats lost pennies (ADR-002)",
         "How it works:\n- We use Python 3.11 and FastAPI.",
-        "Conventions:\n- Indent with 4 spaces.",
+        "Conventions (what the notes ask for; the code may differ):\n- Indent with 4 spaces.",
         "Next:\n- Work out partial refunds\n- Email the buyer\n- Show refunds on the invoice",
         "Budget: keep your working context under 100,000 tokens. The rest is in PLAN.md, CLAUDE.md, DECISIONS.md. "
         "Open only the lines that matter, and do not re-read an unchanged file.",
@@ -118,7 +120,7 @@ def test_a_judge_gets_the_findings_since_a_ref(tmp_path):
 def test_the_newer_side_of_a_reversal_stays_in_the_brief(tmp_path):
     log = "## D-1 Invoices are numbered per customer\n\n## D-2 One sequence for all invoices\nSupersedes: D-1\n"
     text = brief(snapshot_of(tmp_path, f"--- DECISIONS.md\n{log}")).text
-    assert "Decided:\n- One sequence for all invoices (D-2)\n\n" in text
+    assert "):\n- One sequence for all invoices (D-2)\n\n" in text
     assert "per customer" not in text
 
 
@@ -343,8 +345,18 @@ def _brief_of(tmp_path, path, note):
         ),
         (
             "DECISIONS.md",
-            "## D1: Receipts are printed at the till only\n\n## D2: Allow receipts to be printed outside the till\n",
-            "at the till only (D1) [but see D2, which came later]",
+            "## D1: Sell in shops and kiosks\n\nUse one till.\n\n- Bath is first. Deferred: kiosks, web shops.\n",
+            "(D1) [put off at the time: kiosks, web shops]",
+        ),
+        (
+            "DECISIONS.md",
+            "## 2026-03-01 Always round on all three screens\n\nThe cart, the till and the bill show cents.\n",
+            "The cart, the till and the bill",
+        ),
+        (
+            "docs/adr/0001-relay.md",
+            "# Postfix for Outbound Relay\n\nDate: 2026-01-05\n\n## Decision\n\nMoved the shop's mail to a relay.\n",
+            "Relay: Moved the shop's mail to a relay.",
         ),
         (
             "docs/adr/0001-mail.md",
@@ -443,3 +455,63 @@ def test_the_rules_of_an_old_ticket_are_over(tmp_path):
     later = "".join(f"=== commit 2026-04-{n + 1:02}\n--- m{n}.py\n" for n in range(10))
     text = brief(now(tmp_path, later)).text
     assert ("ledger" in text, "floats" in text) == (False, True)
+
+
+def test_a_decision_that_has_a_later_exception_is_left_out(tmp_path):
+    log = "## D1: Receipts are printed at the till only\n\n## D2: Allow receipts to be printed outside the till\n"
+    text = _brief_of(tmp_path, "DECISIONS.md", log)
+    assert ("(D1)" in text, "(D2)" in text) == (False, True)
+
+
+def test_an_old_decision_is_given_without_its_sweeping_details(tmp_path):
+    log = "## D1: Sessions\n\nKeep sessions in a cookie. All cookies expire in a day. Every cookie must be signed.\n"
+    assert "expire" in _brief_of(tmp_path, "DECISIONS.md", log)
+    later = "".join(f"=== commit 2026-04-{n + 1:02}\n--- m{n}.py\n" for n in range(10))
+    assert "- Keep sessions in a cookie. Every cookie must be signed." in brief(now(tmp_path, later)).text
+
+
+def test_a_denial_lasts_until_the_code_takes_the_thing_up_but_a_ban_stays(tmp_path):
+    note = "## Rules\n- The storefront never imports `ledger`.\n- Never import `ledger` in a template.\n"
+    assert "storefront" in _brief_of(tmp_path, "CLAUDE.md", f"{note}--- books.py\nimport ledger\n")
+    text = brief(now(tmp_path, "=== commit 2026-03-10\n--- front.py\nimport ledger\n")).text
+    assert ("storefront" in text, "in a template" in text) == (False, True)
+
+
+def test_a_trap_is_over_when_the_module_that_it_names_is_deleted(tmp_path):
+    note = "## Gotchas\n- The price-poller hides its errors on purpose.\n--- price-poller.js\nlet a;\n"
+    assert "poller" in _brief_of(tmp_path, "CLAUDE.md", note)
+    (tmp_path / "price-poller.js").unlink()
+    assert "poller" not in brief(now(tmp_path, "=== commit 2026-03-10\n--- b.js\nlet b;\n")).text
+
+
+def test_one_rule_in_two_wordings_is_given_once_as_a_limit(tmp_path):
+    note = "## Gotchas\n- Base images pinned to a digest: never use floating tags.\n"
+    note += "--- AGENTS.md\n## Invariants\n- Base images are pinned to a long sha256 digest, not floating tags.\n"
+    text = _brief_of(tmp_path, "CLAUDE.md", note)
+    assert (text.count("Base images"), text.startswith("Limits (")) == (1, True)
+
+
+def test_the_safety_features_of_a_script_are_no_limits(tmp_path):
+    note = "## Wipe script\n### Safety features\n- Scratch data goes at once (no prompt)\n"
+    assert "Limits" not in _brief_of(tmp_path, "CLAUDE.md", note)
+
+
+def test_a_heading_comes_without_a_claim_of_its_own(tmp_path):
+    note = "## Webhooks (the only public code)\n- Never trust a webhook's sender.\n"
+    assert "- Webhooks: Never trust" in _brief_of(tmp_path, "CLAUDE.md", note)
+
+
+def test_an_index_does_not_repeat_the_title_of_a_record(tmp_path):
+    case = "# Postfix for Outbound Relay\n\n## Decision\n\nSend the shop's mail through one host of our own.\n"
+    case += "--- CLAUDE.md\n## Decisions\n- Postfix for Outbound Relay\n"
+    assert _brief_of(tmp_path, "docs/adr/0001-relay.md", case).count("Postfix") == 1
+
+
+def test_the_stack_is_what_the_code_uses(tmp_path):
+    case = "flask\nsqlalchemy\ngunicorn\n--- app.py\nimport flask\n"
+    assert "Stack:\n- Python, Flask\n" in _brief_of(tmp_path, "requirements.txt", case)
+
+
+def test_a_readme_says_what_the_project_is_but_not_what_it_never_does(tmp_path):
+    readme = "> **Owner:** Ana\n\n# Till\n\nTill is a cash register for market stalls. It never loses a sale.\n"
+    assert "Project:\n- Till is a cash register for market stalls.\n" in _brief_of(tmp_path, "README.md", readme)

@@ -419,3 +419,9 @@ def test_the_usual_fields_are_followed_when_the_newest_entry_has_none(tmp_path):
     assert (
         (tmp_path / "DECISIONS.md").read_text("utf-8").endswith("**Decision:** Ship weekly.\n\n**Why:** Daily hurt.\n")
     )
+
+
+@pytest.mark.parametrize(("plan", "given"), [("1. QA-5 Faster checkout", "QA-6"), ("- The next id is QA-5.", "QA-5")])
+def test_an_id_that_a_plan_has_given_to_other_work_is_passed_over(tmp_path, plan, given):
+    case = f"--- DECISIONS.md\n## 2026-01-05 - QA-4\n\n- Decision: Ship weekly.\n--- PLAN.md\n# Roadmap\n\n{plan}\n"
+    assert f"## 2026-03-09 - {given}\n" in decided(tmp_path, case)["DECISIONS.md"]

@@ -9,6 +9,7 @@ from stilltrue.features.brief.briefs import brief
 from stilltrue.features.drafts.facts import Topic
 from stilltrue.features.drafts.ranking import fitted, ranked
 from stilltrue.features.drafts.trial import note_warnings
+from stilltrue.text.document import Span
 from tests.support.shop import now
 
 
@@ -180,3 +181,50 @@ def test_a_sentence_that_a_review_doubts_does_not_cost_the_rule_around_it(tmp_pa
     false = {"verdict": "false", "rule": "stale-claim", "sure": False, "says": "", "kind": "rule", "weight": 3}
     false |= {"wrong": "hourly", "reason": "Daily?", "on": [Anchors(Codebase(now(tmp_path))).of_search("xml", "")]}
     assert "- Never mail from a request.\n" in brief(reviewed(tmp_path, false)).text
+
+
+def record_on(root, path, **more):
+    entry = next(each for each in now(root).note(path).entries if each.shape != "heading" or path != "CLAUDE.md")
+    on = [Anchors(Codebase(now(root))).of_search("xml", "")]
+    return {"path": path, "entry": entry_digest(entry), "says": "", "weight": 2, "on": on, **more}
+
+
+def brief_after(root, *records):
+    lines = "".join(f"{json.dumps(each)}\n" for each in records)
+    return brief(now(root, f'--- .stilltrue/code.jsonl\n{{"format": 1}}\n{lines}')).text
+
+
+def test_a_description_is_corrected_wherever_the_code_belies_it(tmp_path):
+    now(tmp_path, "--- CLAUDE.md\n- The pool serves all queries and holds ten connections.\n--- db.py\nPOOL_SIZE = 4\n")
+    false = record_on(tmp_path, "CLAUDE.md", verdict="false", sure=True, kind="fact")
+    code = now(tmp_path).tree.read("db.py")
+    on = [Anchors(Codebase(now(tmp_path))).of_quote(code.at(Span(0, 13)))]
+    text = brief_after(
+        tmp_path,
+        false | {"rule": "stale-claim", "wrong": "ten", "fix": "four"},
+        false | {"rule": "decision-drift", "wrong": "all queries", "fix": "most queries", "on": on},
+    )
+    assert "- The pool serves most queries and holds four connections. [as corrected" in text
+
+
+def test_a_trap_that_a_review_only_doubts_stays_and_says_so(tmp_path):
+    now(tmp_path, "--- CLAUDE.md\n## Gotchas\n- A voided sale is not a refund.\n--- db.py\n")
+    doubt = record_on(tmp_path, "CLAUDE.md", verdict="false", sure=False, kind="fact", rule="stale-claim")
+    text = brief_after(tmp_path, doubt | {"wrong": "not a refund", "reason": "One report adds them up."})
+    assert "- A voided sale is not a refund. [a review was unsure: One report adds them up]\n" in text
+
+
+def test_a_verified_flow_is_given_on_one_line(tmp_path):
+    now(tmp_path, "--- CLAUDE.md\n## Data flow\n```\nscanner\n  → basket\n  → ledger\n```\n--- db.py\n")
+    assert "ledger" not in brief(now(tmp_path)).text
+    verified = record_on(tmp_path, "CLAUDE.md", verdict="holds", kind="fact")
+    assert "- scanner → basket → ledger\n" in brief_after(tmp_path, verified)
+
+
+def test_a_verified_entry_of_a_diary_comes_with_what_its_title_means(tmp_path):
+    log = "## 2026-03-01 Till warm-starts drawer + float\n\n**Resolution:** Two changes:\n"
+    log += "1. **Warm start.** The till counts its drawer when it boots.\n2. **Float.** It stays overnight.\n"
+    now(tmp_path, f"--- DECISIONS.md\n{log}--- db.py\n")
+    text = brief_after(tmp_path, record_on(tmp_path, "DECISIONS.md", verdict="holds", kind="decision"))
+    assert "Warm start. The till counts its drawer when it boots." in text
+    assert "Decided:\n" in text

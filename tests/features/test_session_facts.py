@@ -76,12 +76,28 @@ def test_request_decisions_files_and_reply(home, root, agent):
     chat.edit("src/cart.py", "1", "2").edit(".env", "1", "2").reply("Looking.")
     chat.turn("OK, let's use Redis with password=hunter2").prompt("go on").reply("Coupons work.\n\n- Tests are next")
     assert [(fact.label, fact.text) for fact in session_facts(Project(root).snapshot()).facts] == [
-        ("request", "Add coupons to the cart. Never use axios."),
+        ("request", "Add coupons to the cart."),
         ("limit", "Don't change the public API."),
+        ("limit", "Never use axios."),
         ("decision", "Let's use Redis with password=[secret]"),
         ("file", "src/cart.py"),
         ("reply", "Looking."),
         ("reply", "Coupons work. Tests are next."),
+    ]
+
+
+def test_what_bounds_the_work_is_a_limit_and_an_address_is_no_request(chat, root):
+    chat.prompt("Add an export of the orders.").reply("It runs. Do you want commas or tabs between the fields?")
+    chat.turn("Tabs, with a header row. No more than 500 rows a file.").turn(
+        "Actually, forget frobcsv, use plain strings."
+    )
+    chat.turn("The staging server is at https://shop.example/orders").turn("Add the refunds to the export.")
+    facts = session_facts(Project(root).snapshot()).facts
+    assert said(root, About.REQUEST) == ["Add an export of the orders.", "Add the refunds to the export."]
+    assert [fact.text for fact in facts if fact.is_limit] == [
+        "No more than 500 rows a file.",
+        "Forget frobcsv, use plain strings.",
+        "Tabs, with a header row. (In answer to: Do you want commas or tabs between the fields?)",
     ]
 
 

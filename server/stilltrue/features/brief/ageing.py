@@ -8,13 +8,14 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cache, cached_property
 
-from stilltrue.engine.code_verdicts import CodeVerdicts, ReviewState
+from stilltrue.engine.code_verdicts import FALSE, MOST_WEIGHT, RULES, ReviewState
 from stilltrue.engine.finding import Finding, Severity
 from stilltrue.engine.recency import has_long_stood
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import work
 from stilltrue.features.drafts.clarity import is_a_statement, is_an_order
 from stilltrue.features.drafts.facts import Candidate, Doubts, Topic
+from stilltrue.features.drafts.overtaken import StillSo
 from stilltrue.features.drafts.sections import Section, section_of
 from stilltrue.features.drafts.stamps import age_of
 from stilltrue.features.drafts.wording import WORDS, gist, has_a_figure, is_passing, telling_terms
@@ -22,12 +23,9 @@ from stilltrue.language import rules
 from stilltrue.notes.background import is_background
 from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
 from stilltrue.notes.words import bare_words
-from stilltrue.repo.code import SymbolKind
 from stilltrue.text.prose import Prose
 
 _SHORT_ASIDE = re.compile(r"(?<= )\(~?\d+(?: [^()]{1,28})?\)")  # "(15 a minute)"
-_CALL = re.compile(r"`([a-z]+[A-Z_]\w+)\(\)`")
-_NAME = re.compile(r"`(?:\w+\.)?([A-Za-z][a-z]+[A-Z_]\w+)(?:\(\))?`")
 _TICKET = re.compile(r"\b(?!ADR|AES|CVE|ISO|RFC|SHA|INV|REQ|N?FR)[A-Z]{2,8}-\d{3}")
 _ONE_NOT_ANOTHER = re.compile(r"`,? (?:not|never|instead of|rather than) `")
 _BY_NAME = ("stale-dependency", "stale-version")
@@ -39,10 +37,11 @@ _LONGEST = 400  # characters; the more a line says, the likelier that some of it
 _COMMON, _SAME_TOPIC = 0.4, 0.6  # the share of a log's entries that have a term, and of a title's terms in one entry
 
 
-class Ageing:
+class Ageing(StillSo):
     def __init__(self, snapshot: Snapshot, findings: Collection[Finding]) -> None:
-        self._snapshot, self._warnings, self._hints = snapshot, Doubts(findings), Doubts(findings, Severity.HINT)
-        self._verdicts = CodeVerdicts.of(snapshot)
+        super().__init__(snapshot)
+        self._warnings = Doubts(findings)
+        self._hints = Doubts((each for each in findings if each.rule not in RULES), Severity.HINT)
         self._topics_of = cache(_topics_of)
         stale = [each.at.text for each in findings if each.rule in _BY_NAME]
         telling = [*filter(_LETTER.search, stale), *_FULL_VERSION.findall(" ".join(stale))]
@@ -63,13 +62,15 @@ class Ageing:
 
     def _lasts(self, entry: Entry, each: Candidate, *, is_verified: bool) -> bool:
         kind, weight = (each.sorting.kind, each.sorting.weight) if each.sorting else ("", 1)
-        if self._is_of_a_stage(entry, each) or is_passing(each.quoted[0]) or kind in ("history", "task"):
-            return False
         state = self._verdicts.state(entry)
+        # A day's mishap may be the title of a rule for all time.
+        is_keyed = each.sorting is not None and each.sorting.says.span.start >= each.quoted[0].span.end
+        is_vital = is_keyed and state is ReviewState.VERIFIED and weight == MOST_WEIGHT
+        is_of_a_day = is_passing(each.quoted[0]) and not is_vital
+        if self._is_of_a_stage(entry, each) or is_of_a_day or kind in ("history", "task"):
+            return False
         has_a_figure_aside = any(map(_SHORT_ASIDE.search, (said.text for said in each.quoted)))
-        if (has_a_figure_aside and state is not ReviewState.VERIFIED) or (
-            not is_verified and (self._calls_nothing(each) or self._is_of_rewritten_code(entry, each))
-        ):
+        if has_a_figure_aside and state is not ReviewState.VERIFIED:
             return False
         if weight > 1 and (is_verified or kind in ("rule", "decision")):
             return True
@@ -84,7 +85,10 @@ class Ageing:
             return True
         section, may_rot = section_of(entry), any(map(_is_an_inventory, each.quoted))
         if section == Section("trap"):  # which is often of the world outside, where a review cannot follow
-            return weight > 0 if kind else not may_rot and (entry.note.rulebook or self._is_new(entry, each))
+            is_doubted = any(record["verdict"] == FALSE for record in self._verdicts.standing(entry))
+            is_vouched_for = is_verified or (bool(kind) and not is_doubted)
+            is_lasting = not may_rot and (entry.note.rulebook or self._is_new(entry, each))
+            return weight > 0 and (is_vouched_for or is_lasting)
         gives_a_reason = section.kind == "design" and any(WORDS["reasoning"].within(said.keys) for said in each.quoted)
         is_a_detail = entry.shape is Shape.ROW or bool(entry.note.folder or entry.note.globs)
         if may_rot or is_a_detail or _is_an_inventory(Prose(each.fact.setting)):
@@ -102,26 +106,6 @@ class Ageing:
         """A library or a version that is reported on one line is as stale on a line that no rule could read."""
         said = f" {gist(each.fact.text)} "
         return any(words in said for words in self._stale)
-
-    def _calls_nothing(self, each: Candidate) -> bool:
-        """True if it describes a function that the project does not define."""
-        called = (name for said in each.quoted if not _binds(said) for name in _CALL.findall(said.text))
-        return any(not self._snapshot.repo.code.definitions_of(name) for name in called)
-
-    def _is_of_rewritten_code(self, entry: Entry, each: Candidate) -> bool:
-        """True if it tells how a function behaves, and that has been changed since."""
-        if entry.kind is Kind.DECISION or any(map(_binds, each.quoted)):
-            return False
-        code, history = self._snapshot.repo.code, self._snapshot.repo.history
-        for said in each.quoted:
-            for name in _NAME.findall(said.text):
-                now = [(at, found) for at, found in code.definitions_of(name) if found.kind is SymbolKind.FUNCTION]
-                if len(now) == 1 and (written := history.written_in(entry.document.at(said.span))):
-                    at, found = now[0]
-                    then = history.document_at(written.sha, at.path)
-                    if then and gist(at.document.slice(found.whole)) not in gist(then.text):
-                        return True
-        return False
 
     def _is_a_lasting_choice(self, entry: Entry, each: Candidate) -> bool:
         """A numbered series marks what it reverses. A diary does not, and it logs a day's work as it does a rule."""
@@ -158,10 +142,6 @@ class Ageing:
     def at_work(self) -> list[Note]:
         """The notes that keep up with the work."""
         return list(filter(work.kept_up(self._snapshot, self._warnings), work.working_notes(self._snapshot)))
-
-
-def _binds(said: Prose) -> bool:
-    return is_an_order(said) or rules.lays_down(said) or rules.forbids(said)
 
 
 def _is_an_inventory(said: Prose) -> bool:

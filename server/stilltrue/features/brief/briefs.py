@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import StrEnum, auto
 
 from stilltrue.engine.check import check, require_usable
+from stilltrue.engine.code_verdicts import CodeVerdicts
 from stilltrue.engine.finding import Finding, Severity
 from stilltrue.engine.rule_changes import rule_changes
 from stilltrue.engine.snapshot import Snapshot
@@ -44,9 +45,14 @@ _TITLES = {
     Topic.STATE: "State",
     Topic.NEXT: "Next",
 }
+# Notes word these as facts, and until a review nothing shows that the code has kept to them.
+_UNCHECKED = {
+    Topic.LIMIT: " (what the notes require; the code may not keep to it)",
+    Topic.DECISION: " (what was intended; the code may differ)",
+    Topic.STYLE: " (what the notes ask for; the code may differ)",
+}
 _DISPUTED, _CHANGED = "Disputed, so ask first", "Files changed"
 _RULE_CHANGES = "Changes to the rules, which only the user can approve"
-_ORDER = ("Files", "Tasks", _RULE_CHANGES, "Findings", *_TITLES.values(), _DISPUTED, _CHANGED)
 _PROGRESS = (Topic.STATE, Topic.NEXT)
 _FIRST = 12  # so many facts go before the disputes and the changed files
 _STEP = re.compile(r"step \d", re.IGNORECASE)
@@ -108,13 +114,16 @@ def brief(
         closing = "Keep what was decided since, and what was tried and failed. Drop tool output and file contents."
     ageing = Ageing(snapshot, with_hints)
     goal = work.goal(followed) if audience is Audience.WORKER or followed in ageing.at_work else ""
-    facts = ranked(snapshot, findings, paths=paths, text=text, loaded=loaded, holds=ageing.holds)
+    facts = ranked(snapshot, findings, paths=paths, text=text, loaded=loaded, sieve=ageing)
     facts = [fact for fact in facts if not (fact.minor or fact.doubt) and _adds(fact, goal)]
     if audience in (Audience.WORKER, Audience.JUDGE):
         facts = [fact for fact in facts if fact.topic not in _PROGRESS]
     if audience is Audience.START:
         closing = _how_to_read(facts, window_of(snapshot, window), loaded)
-    lines = list(map(_line, facts))
+    verdicts = CodeVerdicts.of(snapshot)
+    unchecked = {fact.topic for fact in facts if fact.entry and not verdicts.standing(fact.entry)}
+    titles = {topic: title + _UNCHECKED.get(topic, "") * (topic in unchecked) for topic, title in _TITLES.items()}
+    lines = [_line(fact, titles[fact.topic]) for fact in _told_once(facts)]
     disputes = list(_under(_DISPUTED, _disputes(findings)))
     changed = _joined(snapshot.repo.change.paths) if audience in (Audience.COMPACTION, Audience.JUDGE) else []
     files = list(_under(_CHANGED, changed))
@@ -127,7 +136,8 @@ def brief(
         *disputes[_FEW:],
         *files[_FEW:],
     ]
-    return filled(lines, _ORDER, tokens, closing, size)._replace(caveats=unread)
+    order = ("Files", "Tasks", _RULE_CHANGES, "Findings", *titles.values(), _DISPUTED, _CHANGED)
+    return filled(lines, order, tokens, closing, size)._replace(caveats=unread)
 
 
 def _adds(fact: Fact, goal: str) -> bool:
@@ -135,6 +145,15 @@ def _adds(fact: Fact, goal: str) -> bool:
     if fact.topic is Topic.NAME and fact.entry:
         return fact.entry.passages[0].part is Part.NAMES
     return not (goal and goal in fact.text)
+
+
+def _told_once(facts: Sequence[Fact]) -> Iterator[Fact]:
+    """Without a review's finding that another fact has as its caveat."""
+    asides = " ".join(fact.caveat for fact in facts)
+    for fact in facts:
+        found = fact.text.partition(" is out of date: ")[2].rstrip(".")
+        if fact.entry or not found or found not in asides:
+            yield fact
 
 
 def _for_a_judge(snapshot: Snapshot, findings: Sequence[Finding], since: str | None) -> list[Line]:
@@ -156,7 +175,7 @@ def _disputes(findings: Sequence[Finding]) -> Iterator[str]:
     return (located(each) for each in disputes if not any(related.newer for related in each.related))
 
 
-def _line(fact: Fact) -> Line:
+def _line(fact: Fact, title: str) -> Line:
     """Within a title, what an agent loads by itself comes last, and steps stay in their order."""
     fact, entry = masked(fact), fact.entry
     text = name_text(fact) if fact.topic is Topic.NAME else fact.reasoned
@@ -171,7 +190,7 @@ def _line(fact: Fact) -> Line:
     if entry and fact.topic is Topic.LIMIT and "task" in name_of(entry.note).lower().split():
         setting = ": ".join(filter(None, [f"For the task in {entry.note.path}", setting]))
     is_loaded = entry is not None and entry.note.rulebook and fact.topic not in (Topic.ABOUT, Topic.COMMAND)
-    return Line(_TITLES[fact.topic], text, setting, (is_loaded,), entry.span.start if entry else 0)
+    return Line(title, text, setting, (is_loaded,), entry.span.start if entry else 0)
 
 
 def _aside(fact: Fact, entry: Entry) -> str:

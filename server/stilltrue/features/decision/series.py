@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from stilltrue.features.decision.entry_text import head_prefix, own_id
@@ -107,5 +107,12 @@ def _look(entry: Entry) -> str:
     return re.sub("[–—]", "-", re.sub(r"\d+", "0", redated(head_prefix(entry), dt.datetime(2000, 1, 1))))
 
 
-def number_after(prefix: str, entries: Iterable[Entry]) -> str:
-    return next_number(own.key[1] for own in map(own_id, entries) if own and own.key[0] == prefix)
+def number_after(prefix: str, entries: Sequence[Entry]) -> str:
+    """Past any that a plan has given to a coming piece of work, by setting a title after it."""
+    number = next_number(own.key[1] for own in map(own_id, entries) if own and own.key[0] == prefix)
+    heads = (each.passages[0].prose.plain for each in entries if prefix and each.shape in (Shape.HEADING, Shape.ITEM))
+    titled = re.compile(rf"(?i:{re.escape(prefix)})[ -]?0*(\d+)[ :.—–-]+[^\W\d_a-z]")
+    given = {found[1] for found in map(titled.match, heads) if found}
+    while number in given:
+        number = next_number([number])
+    return number

@@ -12,13 +12,13 @@ from stilltrue.text.prose import Prose
 
 # A word that more facts than this have, and more than a tenth of all, is the project's own and says little.
 _RARE = 3
-_BY_CHANCE = 120  # of so many pairs of words from two texts, one may match by chance
+_BY_CHANCE = 50  # of so many pairs of words from two texts, one may match by chance
 
 
 def bearing_on(snapshot: Snapshot, facts: Sequence[Fact], goal: str, paths: Collection[str]) -> list[Fact]:
     """In their order: those that name or govern one of the files, or that share what the goal is about."""
     verbs = " ".join(each.verb.text for said in Prose(goal).sentences for each in read(said) if each.verb)
-    asked = content_words(Prose(goal)) - content_words(Prose(verbs))
+    asked = content_words(Prose(goal)) - content_words(Prose(f"{verbs} {snapshot.tree.root.name}"))
     words = {fact: content_words(Prose(f"{fact.text} {jobs_in(snapshot, Prose(fact.text))}")) for fact in facts}
     counts = Counter(word for own in words.values() for word in own & asked)
     rare = {word for word, count in counts.items() if count <= max(_RARE, len(facts) / 10)}

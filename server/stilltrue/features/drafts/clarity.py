@@ -30,6 +30,7 @@ _GOES_ON = re.compile(
     r"\(\w\) |(?:Second|Third|Finally)(?:ly)?, "
     r"|\w+ (?:both (?:to|in|on|first)|of (?:those|these))\b|(?:must|should|is|are) "
 )
+_SHORTHAND = re.compile(r"\w \+ \w|\ball (?:three|four|five) \w+s\W*$")  # for those who were there
 _HOW_TO = (("how", "to"), ("when", "to"))
 _MOTTO = 8  # tokens
 TITLE_WORDS = 4
@@ -55,22 +56,24 @@ def self_contained(
     return kept
 
 
-def of_a_decision(entry: Entry, words: Sequence[Prose], setting: str, key: Span | None) -> list[Prose]:
+def of_a_decision(
+    entry: Entry, words: Sequence[Prose], setting: str, key: Span | None, *, is_reviewed: bool
+) -> list[Prose]:
     """Its title, and what stands with that. Under a title that says it all, a diary's details are of their day."""
     said = [each for cell in words for each in cell.sentences] if entry.shape is Shape.ROW else words
     if not said or not self_contained(entry, [Prose(said[0].text.rstrip(":?"))], setting):
         return []
     title, *body = said
     is_enough = entry.note.english and says_it_all(title)
-    is_a_diary = bool(entry.date) and not entry.id and entry.shape is not Shape.FILE
+    is_a_diary = bool(entry.date) and not (entry.id or is_reviewed) and entry.shape is not Shape.FILE
 
     def is_wanted(each: Prose) -> bool:
         is_of_its_day = (entry.date or each is not body[0]) and (is_passing(each) or opens_in_past(each))
-        if WORDS["deciding"].at(each.keys):
+        if WORDS["deciding"].at(each.keys) or (each is body[0] and entry.shape is Shape.FILE and not is_enough):
             return True
         if each is not body[0] and WORDS["put_off"].at(each.keys):
             return False
-        if is_of_its_day or WORDS["counts"].at(each.keys):
+        if is_of_its_day or (WORDS["counts"].at(each.keys) and not is_reviewed):
             return rules.lays_down(each)
         is_keyed = key is not None and each.span.overlaps(key)
         return is_keyed or not is_enough or rules.lays_down(each) or (not is_a_diary and is_a_statement(each))
@@ -84,7 +87,7 @@ def of_a_decision(entry: Entry, words: Sequence[Prose], setting: str, key: Span 
 def says_it_all(title: Prose, *, english: bool = True) -> bool:
     """In a few words, as in "Alert triggers", a noun is too easily taken for a verb."""
     is_stated = len(title.text.split()) > TITLE_WORDS and is_a_statement(title, english=english)
-    return (is_stated or rules.lays_down(title)) and not title.text.endswith(":")
+    return (is_stated or rules.lays_down(title)) and not (title.text.endswith(":") or _SHORTHAND.search(title.text))
 
 
 def is_adrift(entry: Entry, setting: str) -> bool:

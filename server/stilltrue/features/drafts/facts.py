@@ -84,6 +84,18 @@ class Candidate:
         self.fact = replace(self.fact, minor=True)
 
 
+class Sieve:
+    """What a draft will have of the notes. By default, all."""
+
+    def wants(self, entry: Entry, said: Prose, place: int) -> bool:
+        """False for a sentence that is to be left out of its fact. `place` is its own among those that are quoted."""
+        return True
+
+    def holds(self, entry: Entry, each: Candidate) -> bool:
+        """False for a fact that is minor."""
+        return True
+
+
 def located(finding: Finding) -> str:
     return f"{finding.at}: {finding.in_full}"
 

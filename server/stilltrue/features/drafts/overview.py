@@ -1,11 +1,13 @@
 """What the repository shows by itself, for where the notes are silent: what it is, its stack, its commands."""
 
 import html
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 
-from stilltrue.claims.lexicon import Kind
+from stilltrue.claims.lexicon import Kind, Technology
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import quotes
@@ -35,8 +37,9 @@ def overview(snapshot: Snapshot, noted: Sequence[Candidate]) -> Iterator[Candida
         yield Candidate(Fact(Topic.STACK, stack, minor="," not in stack), 3.0)
     readme = _readme(snapshot)
     entries = [entry for entry in readme.entries if entry.live] if readme else []
-    if not any(each.fact.topic is Topic.ABOUT and each.merit > 2.5 and len(each.fact.text) > _ENOUGH for each in noted):
-        yield from _about(entries)
+    told = [len(each.fact.text) for each in noted if each.fact.topic is Topic.ABOUT and each.merit > 2.5]
+    if max(told, default=0) <= _ENOUGH:
+        yield from (each for each in _about(entries) if not told or len(each.fact.text) > _ENOUGH)
     blocks = [(entry, commands_in(entry.passages[0])) for entry in entries if entry.shape is Shape.CODE]
     declared = sorted(declared_commands(snapshot), key=lambda command: JOBS.index(command.job))
     for entry, commands in [(None, declared), *blocks]:
@@ -61,14 +64,18 @@ def _about(entries: list[Entry]) -> Iterator[Candidate]:
     """The first paragraphs that are more than a motto, a field or a row of badges."""
     texts: list[str] = []
     first = None
+    headings = [entry for entry in entries[:_OPENING] if entry.shape is Shape.HEADING][:1]
+    title = [each.passages[0].prose for each in headings if each.document.line_text(each.location.line)[:2] == "# "]
     for entry in entries[:_OPENING]:
         passage = entry.passages[0]
         if entry.shape is Shape.HEADING and texts:
             break
         linked = sum(link.label.end - link.label.start for link in passage.links)
         is_prose = entry.shape is Shape.PARAGRAPH and 2 * linked < len(passage.prose.plain) and not passage.label
-        is_placed = not headings_above(entry, passage) or section_of(entry).kind == "about"
+        is_placed = headings_above(entry, passage) in ([], title) or section_of(entry).kind == "about"
         said = quotes.excerpt(passage, passage.prose, fully=True) if is_prose and is_placed else []
+        # After it has said what the project is, a README makes promises and shows the way.
+        said = said[:1] + list(takewhile(lambda each: {"never", "below"}.isdisjoint(each.keys), said[1:]))
         text = quotes.words_of(entry, passage, said) if said else ""
         is_told = len(text) >= _MOTTO and not text.endswith(":") and (text == sentence(text) or not texts)
         if is_told and sum(map(len, texts)) < _ENOUGH:
@@ -78,6 +85,20 @@ def _about(entries: list[Entry]) -> Iterator[Candidate]:
         yield Candidate(
             Fact(Topic.ABOUT, " ".join([*map(sentence, texts[:-1]), texts[-1]]), entry=first, span=first.span), 2.8
         )
+
+
+def _import_words(known: Technology) -> list[str]:
+    """One of them stands in any file that imports or starts it."""
+    names = (*known.imports, *known.packages)
+    return [known.name, *(max(re.findall(r"[^\W_]+", name.pattern), key=len, default="") for name in names)]
+
+
+def _is_unused(snapshot: Snapshot, known: Technology) -> bool:
+    """True for a library or a tool that is declared, but that no source file names and no file of its own sets up."""
+    code = snapshot.repo.code
+    if known.kind not in (Kind.LIBRARY, Kind.TOOL) or not code.paths:
+        return False
+    return not (code.corpus.holding(_import_words(known)) or any(map(snapshot.tree.listing.named, known.files)))
 
 
 def _stack(snapshot: Snapshot) -> str:
@@ -102,6 +123,11 @@ def _stack(snapshot: Snapshot) -> str:
     chosen = [
         (each, known) for each, known in packages if known and not (each.local or each.name_at.path.startswith("."))
     ]
+    code = snapshot.repo.code
+    code.expect({word for _, known in chosen for word in _import_words(known)})
+    unused = {known for _, known in chosen if _is_unused(snapshot, known)}
+    if any(known not in unused for _, known in chosen):  # or else the code is yet to be written
+        chosen = [(each, known) for each, known in chosen if each.dev or known not in unused]
     main_jobs = WORDS.raw("main_jobs")
     chosen.sort(
         key=lambda pair: (main_jobs.index(job) if (job := pair[1].job) in main_jobs else len(main_jobs), pair[0].dev)

@@ -7,7 +7,16 @@ from itertools import chain, takewhile
 from stilltrue.claims.statements import Statement
 from stilltrue.features.drafts.clarity import needs_the_last, self_contained
 from stilltrue.features.drafts.sections import IN_PART, ground_of, promises_all, setting_of, under
-from stilltrue.features.drafts.wording import WORDS, gist, has_a_figure, is_passing, plain, sentence, telling_terms
+from stilltrue.features.drafts.wording import (
+    WORDS,
+    gist,
+    has_a_figure,
+    is_passing,
+    note_line,
+    plain,
+    sentence,
+    telling_terms,
+)
 from stilltrue.language import rules
 from stilltrue.notes.dates import leading_date
 from stilltrue.notes.fields import fields
@@ -158,6 +167,24 @@ def reason_of(entry: Entry) -> str:
     return text.rstrip(".") if len(text) <= _MOST_REASON and not is_only_names else ""
 
 
+def put_off(entry: Entry, text: str) -> str:
+    """What a decision lists as deferred, if its quoted `text` would seem to promise that."""
+    for said in (each for passage in entry.passages[1:] for each in passage.prose.sentences):
+        length = WORDS["put_off"].at(said.keys)
+        if length and said.keys[length : length + 1] == (":",):
+            later = plain(entry.document, said.between(length + 1)).rstrip(".")
+            if len(later) <= _MOST_REASON and later not in text and len(telling_terms(later) & telling_terms(text)) > 1:
+                return f"put off at the time: {later}"
+    return ""
+
+
+def flow_in(block: Passage) -> str:
+    """A code block on one line, if it is a chain of steps with an arrow before each."""
+    first, *rest = [" ".join(line.split()) for line in block.prose.text.strip().split("\n")]
+    text = note_line(" ".join([first, *rest]))
+    return text if rest and all(line.startswith(("→", "->", "=>")) for line in rest) and len(text) <= _MOST else ""
+
+
 def forbids(entry: Entry, passage: Passage, said: Prose) -> bool:
     """True for a sentence that tells its reader what not to do."""
     if said.text.endswith(("?", ":")) or len(said.tokens) < 3:
@@ -220,6 +247,8 @@ def _filled_out(entry: Entry, found: list[Prose], later: Sequence[Passage], pass
     else:
         listed = [each for each in later if each.lead is passage and introduces]
     points = [each.prose.sentences[0] for each in listed if each.prose and not each.prose.text.endswith(":")]
+    if introduces and points and _is_a_caption(listed[0]):
+        points.insert(1, listed[0].prose.sentences[1])
     # The first of several choices would pass for the one that was made.
     is_too_long = sum(len(each.plain) for each in (*found, *points[:2])) > _MOST_DECIDED
     if introduces and points[1:] and is_too_long and all(each.tokens[0].kind is TokenKind.CODE for each in points):
@@ -241,9 +270,17 @@ def _filled_out(entry: Entry, found: list[Prose], later: Sequence[Passage], pass
         yield each
 
 
+def _is_a_caption(item: Passage) -> bool:
+    """True if it opens with a few bold words, which the next sentence explains."""
+    first, *rest = item.prose.sentences or [item.prose]
+    is_bold = any(each.start <= first.start and each.end >= first.span.end - 1 for each in item.emphases)
+    return bool(rest) and is_bold and len(first.text.split()) < _TITLE_WORDS and not item.prose.text.endswith(":")
+
+
 def _is_aside(body: Prose) -> bool:
     """True if it opens with the reason, or with a link to another entry."""
-    return body.keys[:1] == ("because",) or bool(WORDS["links"].at(body.keys))
+    only_retires = len(bare_words(body)) <= _TITLE_WORDS and bare_words(body)[-2:] == ("is", "superseded")
+    return only_retires or body.keys[:1] == ("because",) or bool(WORDS["links"].at(body.keys))
 
 
 def _reasons(passage: Passage, labels: str = "reason_labels") -> list[Prose]:

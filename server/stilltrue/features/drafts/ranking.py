@@ -10,11 +10,11 @@ from stilltrue.engine.finding import Finding
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import weights, work
 from stilltrue.features.drafts.commands import JOBS
-from stilltrue.features.drafts.facts import Candidate, Doubts, Fact, Topic
+from stilltrue.features.drafts.facts import Candidate, Doubts, Fact, Sieve, Topic
 from stilltrue.features.drafts.overview import overview
 from stilltrue.features.drafts.statements import Statements
 from stilltrue.features.drafts.wording import gist, telling_terms
-from stilltrue.notes.model import Entry, Note, Reach, Role
+from stilltrue.notes.model import Note, Reach, Role, Shape
 from stilltrue.text.masking import mask, mask_quote
 from stilltrue.text.tokens import count_tokens
 
@@ -25,6 +25,7 @@ _FIRST_MERITS = {Topic.ABOUT: 4.0, Topic.NEXT: 3.2, Topic.STATE: 3.0, Topic.DESI
 _STEPS = {Topic.ABOUT: 3.0, Topic.STACK: 0.3, Topic.STATE: 0.35, Topic.NEXT: 0.4, Topic.COMMAND: 0.12}
 _BINDING = (Topic.LIMIT, Topic.DECISION, Topic.NAME, Topic.OUT_OF_SCOPE)
 _COMPARED = 250  # facts, for being the same in other words
+_REWORDED = 5  # terms
 _BEARING = 8  # facts that a text moves up
 
 
@@ -35,16 +36,15 @@ def ranked(
     paths: Collection[str] | None = None,
     text: str = "",
     loaded: Callable[[Note], bool] = lambda note: note.rulebook,
-    holds: Callable[[Entry, Candidate], bool] = lambda *_: True,
+    sieve: Sieve | None = None,
 ) -> list[Fact]:
     """Every live fact once, the one that matters most first.
 
     The present work is `paths`, by default the change, and `text`, such as a request or a goal. What bears on it moves
     up. The facts of notes that the reader has `loaded` by itself come after the rest, and minor ones last of all.
-    A fact is minor, too, unless it `holds`.
     """
-    verdicts, doubts = CodeVerdicts.of(snapshot), Doubts(findings)
-    statements = Statements(snapshot, verdicts, doubts, holds)
+    verdicts, doubts, sieve = CodeVerdicts.of(snapshot), Doubts(findings), sieve or Sieve()
+    statements = Statements(snapshot, verdicts, doubts, sieve)
     found = [each for note in snapshot.notes if note.reach is Reach.PROJECT for each in statements.of(note)]
     weights.weigh_by_review(found)
     weights.weigh_by_note(snapshot, found)
@@ -55,7 +55,7 @@ def ranked(
         entry = step.entry
         found.append(each := Candidate(step, 2.4))
         # A box is ticked when its step is done. A bare list of next steps is only ever rewritten.
-        if entry and not entry.progress_at and not holds(entry, replace(each, quoted=[entry.title])):
+        if entry and not entry.progress_at and not sieve.holds(entry, replace(each, quoted=[entry.title])):
             each.set_aside()
     found += list(weights.corrections(found, verdicts.faults()))
     weights.drop_old_news(snapshot, found, doubts)
@@ -66,6 +66,7 @@ def ranked(
     def is_loaded(fact: Fact) -> bool:
         return fact.entry is not None and loaded(fact.entry.note)
 
+    _drop_indexes(found)
     found = _once_each(found, is_loaded)
     _weigh_repeats(
         [each for each in found if _is_sound(each.fact) and each.fact.topic not in (Topic.NAME, Topic.NEXT)][:_COMPARED]
@@ -102,6 +103,15 @@ def _is_sound(fact: Fact) -> bool:
     return not (fact.minor or fact.doubt)
 
 
+def _drop_indexes(found: Sequence[Candidate]) -> None:
+    """A line that is only the title of a record in another file is an index's."""
+    entries = (each.fact.entry for each in found if each.fact.entry)
+    records = {gist(entry.title.text): entry for entry in entries if entry.shape is Shape.FILE}
+    for each in found if records else ():
+        if records.get(gist(each.fact.unset), each.fact.entry) is not each.fact.entry:
+            each.set_aside()
+
+
 def _once_each(found: Sequence[Candidate], is_loaded: Callable[[Fact], bool]) -> list[Candidate]:
     """Best first. A fact that a loaded note has too is loaded."""
     unique: dict[tuple[bool, str], Candidate] = {}
@@ -124,7 +134,10 @@ def _weigh_repeats(found: Sequence[Candidate]) -> None:
         others = ((len(words & theirs), other, theirs) for other, theirs, its in said if its != section)
         shared, better, theirs = max(others, key=lambda found: found[0], default=(0, each, words))
         names_more = any(name not in better.fact.text for name in each.fact.unset.split("`")[1::2])
-        if shared > 2 and 3 * shared > 2 * len(words) and 4 * len(words) > len(theirs) and not names_more:
+        is_within = 3 * shared > 2 * len(words) and 4 * len(words) > len(theirs)
+        is_reworded = shared >= _REWORDED and 3 * shared >= len(words) + len(theirs)
+        is_firmer = each.fact.topic is Topic.LIMIT and better.fact.topic is not Topic.LIMIT
+        if shared > 2 and (is_within or is_reworded) and not (names_more or is_firmer):
             better.merit += 0.1
             each.set_aside()
         else:

@@ -19,6 +19,7 @@ REFERENCE = "reference"
 IN_PART = ", including"  # after words that promise a whole list
 _TITLE = re.compile(r"# |.*\n=+\s")
 _NUMBERING = re.compile(r"^[^\w`.@/\"“(\[]*(?:\d{4}-\d\d(?:-\d\d)?[^\w`]+|\d+(?:\.\d+)*[.)]?\s+)?")
+_BOAST = re.compile(r" \(the only [^()]*\)")  # a claim of its own, which nothing below it needs
 # Further in, "Overview" and "Status" are those of some part.
 _OF_THE_WHOLE = ("about", "state")
 _ASKING_WORDS = 5  # "What this project is"
@@ -97,7 +98,7 @@ def setting_of(entry: Entry, passage: Passage) -> str:
     above = [each for each in telling if each in nearest or _turns(each)]
     leads = [*_leads(passage), *_caption(entry)]
     above += [each for each in reversed(leads) if _is_telling(each.text)]
-    texts = [_NUMBERING.sub("", plain(entry.document, each)).rstrip(":：. ") for each in above]
+    texts = [_BOAST.sub("", _NUMBERING.sub("", plain(entry.document, each))).rstrip(":：. ") for each in above]
     is_a_part = bool(passage.lead and above[-1:] == [lead_in(passage.lead)] and promises_all(above[-1]))
     return ": ".join(filter(None, [ground_of(entry), *texts])) + IN_PART * is_a_part
 
@@ -178,7 +179,8 @@ def kind_of(heading: str) -> str:
         and (words[-1] in ("is", "does") or words[1:] == ("is", "this"))
     ):
         return "about"
-    return next((kind for kind in WORDS.table("sections") if WORDS[f"sections.{kind}"].within(keys)), "")
+    kind = next((kind for kind in WORDS.table("sections") if WORDS[f"sections.{kind}"].within(keys)), "")
+    return "" if kind == "limit" and words[-1:] == ("features",) else kind  # "Safety features" are no rules
 
 
 def _turns(above: Prose) -> bool:

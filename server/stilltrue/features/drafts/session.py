@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 from stilltrue.claims.chat import LOOKED_AT, decision_in, sentences_of, without_lead_in
 from stilltrue.claims.lexicon import Lexicon
 from stilltrue.claims.words import WORDS as CLAIM_WORDS
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.features.drafts.clarity import is_an_order
 from stilltrue.features.drafts.wording import WORDS, gist, note_line, sentence
 from stilltrue.features.meter.commands import working_words
 from stilltrue.features.meter.words import content_words
@@ -30,6 +31,10 @@ _EXIT_CODE = re.compile(r"exit(?:ed with)? code:? (-?\d+)", re.IGNORECASE)
 _COMPLAINTS = (r"^FAILED ", r"\w(?:Error|Exception)\b.*\w|\berror\b.*:|^panic", r"\bFAIL|\b(?:failed|not found)\b")
 _SIGN_OFF_WORDS = 8
 _QUESTION = re.compile(r"(?i)(?:what|where|which|who|how does|how is)\b[^.?]*\?")
+_ADDRESS = re.compile(r"(?:\S+ ){1,5}(?:is|are)(?: at| on)?:? (?:\S+://\S+|\S*\[secret\]\S*)")
+_BOUND = re.compile(r"(?i)(?:at (?:most|least)|no (?:more|less|fewer|longer) than|up to|max(?:imum)?(?: of)?) \d")
+# "Drop Redis, keep it in memory" takes a choice back. By itself, "Drop Redis" is the work.
+_TAKEN_BACK = re.compile(r"(?i)(?:drop|forget|ditch) (?!it|that|this)[^\s,;]+[,;] (?!then|and)\w")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -83,9 +88,15 @@ def session_facts(snapshot: Snapshot) -> Offer:
     uses = [use for turn in turns for use in turn.uses]
     prompts = [_sentences(turn.prompt) for turn in turns if not turn.prompt.startswith("/")]
     settled = {said.text: kept for prompt in prompts for said in prompt if (kept := _settled(said, lexicon))}
-    # A house rule that the user repeats is no new decision, but it is still part of what was asked.
-    apart = {text for text, said in settled.items() if not basis.is_recorded(said.text, in_a_rulebook=True)}
-    standing = [said for said in _standing(list(settled.values()), lexicon) if not basis.is_recorded(said.text)]
+    # A house rule that the user repeats is no new decision, but it still bounds this work.
+    repeated = {said.text for said in settled.values() if basis.is_recorded(said.text, in_a_rulebook=True)}
+    apart = {text for text, said in settled.items() if said.text not in repeated or _binds(said)}
+    standing = [
+        said
+        for said in _standing(list(settled.values()), lexicon)
+        if not basis.is_recorded(said.text) or (said.text in repeated and _binds(said))
+    ]
+    answers = dict(_answers(turns, apart))
     edited = dict.fromkeys(use.target for use in uses if use.changed_a_file)
     tasks = _task_list(uses)
     while turns[1:] and not turns[-1].uses and any(map(_signs_off, _sentences(turns[-1].prompt))):
@@ -93,9 +104,10 @@ def session_facts(snapshot: Snapshot) -> Offer:
     # Without a task list, only the agent's own reports say what is done.
     reports = [] if tasks else [turn for turn in turns[:-1] if any(use.changed_a_file for use in turn.uses)][-_REPORTS:]
     facts = [
-        *(SessionFact(About.REQUEST, text) for text in _requests(prompts, apart)),
+        *(SessionFact(About.REQUEST, text) for text in _requests(prompts, apart | answers.keys())),
         *(SessionFact(About.TASKS, note_line(mask(task.text)), task.progress) for task in tasks),
         *(SessionFact(About.DECISIONS, _capital(said.text), is_limit=_binds(said)) for said in standing),
+        *(SessionFact(About.DECISIONS, text, is_limit=True) for text in answers.values()),
         # What git ignores, or what lies outside the project, is not for a shared file to name.
         *(SessionFact(About.FILES, path) for path in edited if path in snapshot.tree.listing.files),
         SessionFact(About.FAILURE, _last_failure(uses).replace(f"{snapshot.tree.root}/", "")),
@@ -143,7 +155,8 @@ def _opening(sentences: Iterable[Prose]) -> str:
 
 def _capital(text: str) -> str:
     """For a sentence that has lost its lead-in. "npm" and "iOS" are names, and stay as they are."""
-    return note_line(text[0].upper() + text[1:] if read(Prose(text))[0].verb and text.split()[0].islower() else text)
+    opens_with_a_word = read(Prose(text))[0].verb or _TAKEN_BACK.match(text)
+    return note_line(text[0].upper() + text[1:] if opens_with_a_word and text.split()[0].islower() else text)
 
 
 def _requests(prompts: Sequence[Sequence[Prose]], apart: Set[str]) -> list[str]:
@@ -151,7 +164,7 @@ def _requests(prompts: Sequence[Sequence[Prose]], apart: Set[str]) -> list[str]:
     asked: list[str] = []
     for prompt in prompts:
         kept = [said for said in prompt if said.text not in apart or (not asked and said is prompt[0])]
-        kept = [said for said in kept if not (asked and _signs_off(said))]
+        kept = [said for said in kept if not (asked and (_signs_off(said) or _only_gives_an_address(said)))]
         kept = list(dropwhile(lambda said: len(said.text.split()) < 2 and said.text.isascii(), kept))  # "Yes.", "Nice."
         text = _opening(kept)
         # "Read HANDOFF.md and carry on" says nothing of the work.
@@ -159,6 +172,21 @@ def _requests(prompts: Sequence[Sequence[Prose]], apart: Set[str]) -> list[str]:
             asked.append(text)
     asked = list(dropwhile(_QUESTION.fullmatch, asked)) or asked  # which was answered before the work began
     return asked[:1] + asked[1:][-_LATER_REQUESTS:]
+
+
+def _answers(turns: Sequence[_Turn], apart: Set[str]) -> Iterator[tuple[str, str]]:
+    """Each sentence that picks one of the choices that the agent had just offered, and then both together."""
+    for before, turn in pairwise(turns):
+        question, answer = _sentences(before.reply)[-1:], _sentences(turn.prompt)[:1]
+        if question and answer and question[0].text.endswith("?") and "or" in question[0].keys:
+            picks = content_words(answer[0]) & content_words(question[0])
+            if picks and answer[0].text not in apart and not (answer[0].text.endswith("?") or is_an_order(answer[0])):
+                yield answer[0].text, note_line(f"{sentence(answer[0].text)} (In answer to: {question[0].text})")
+
+
+def _only_gives_an_address(said: Prose) -> bool:
+    """ "The server is at https://…" serves the session, and asks for nothing."""
+    return _ADDRESS.fullmatch(said.text) is not None and not is_an_order(said)
 
 
 def _signs_off(said: Prose) -> bool:
@@ -178,6 +206,8 @@ def _binds(said: Prose) -> bool:
     clauses, opening = read(said), said.keys[:2]
     if not clauses or "i" in opening:
         return False
+    if _BOUND.match(said.text) or _TAKEN_BACK.match(said.text):
+        return True
     first = clauses[0]
     if first.verb is None:
         return rules.forbids(said) and "," not in said.keys and len(content_words(said)) > 1  # "No new dependencies"

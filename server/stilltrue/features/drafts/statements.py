@@ -5,19 +5,19 @@ Merits are on the scale of a review's weights: 3 if ignoring it does harm, 2 if 
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 
 from stilltrue.claims.conventions import CodeBan, Name, NoNewDependencies, OutOfScope
 from stilltrue.claims.model import Bans, BansJob, Bound, Claim, Style, Version
-from stilltrue.engine.code_verdicts import DECISION_DRIFT, CodeVerdicts, Sorting
+from stilltrue.engine.code_verdicts import DECISION_DRIFT, CodeVerdicts, ReviewState, Sorting
 from stilltrue.engine.layouts import says_nothing
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import clarity, copies, quotes
 from stilltrue.features.drafts.clarity import is_a_statement, is_an_order
 from stilltrue.features.drafts.commands import commands_in, lines_of
-from stilltrue.features.drafts.facts import Candidate, Doubts, Fact, Topic
+from stilltrue.features.drafts.facts import Candidate, Doubts, Fact, Sieve, Topic
 from stilltrue.features.drafts.sections import (
     IN_PART,
     REFERENCE,
@@ -61,11 +61,8 @@ _SHORT_LIST, _PROCEDURE, _LONG = 420, 900, 260  # characters
 
 
 class Statements:
-    def __init__(
-        self, snapshot: Snapshot, verdicts: CodeVerdicts, doubts: Doubts, holds: Callable[[Entry, Candidate], bool]
-    ) -> None:
-        """A fact of which `holds` is false is minor."""
-        self._snapshot, self._verdicts, self._doubts, self._holds = snapshot, verdicts, doubts, holds
+    def __init__(self, snapshot: Snapshot, verdicts: CodeVerdicts, doubts: Doubts, sieve: Sieve) -> None:
+        self._snapshot, self._verdicts, self._doubts, self._sieve = snapshot, verdicts, doubts, sieve
         self._suspect: dict[Entry, list[Span]] = {}
         for fault in (fault for fault in verdicts.faults() if not fault.sure and fault.rule != DECISION_DRIFT):
             self._suspect.setdefault(fault.entry, []).append(fault.wrong.span)
@@ -95,8 +92,12 @@ class Statements:
         sorting, head = self._verdicts.sorting(entry), entry.passages[0]
         key = sorting.says.span if sorting and not sorting.says.span.overlaps(entry.title.span) else None
         setting = setting_of(entry, head) if entry.shape in (Shape.ITEM, Shape.ROW) and not entry.id else ""
-        words = quotes.deciding_words(entry, key)
-        clear = clarity.of_a_decision(entry, words, setting, key)
+        written = quotes.deciding_words(entry, key)
+        words = [each for place, each in enumerate(written) if not place or self._is_wanted(entry, each, place)]
+        is_weighty = sorting is not None and sorting.weight > 1
+        is_reviewed = is_weighty and entry.shape is Shape.HEADING
+        is_reviewed = is_reviewed and self._verdicts.state(entry) is not ReviewState.FALSE
+        clear = clarity.of_a_decision(entry, words, setting, key, is_reviewed=is_reviewed)
         said = self._sound(entry, clear or words, needed=2)
         if not said or not (text := quotes.statement_of(entry, said)):
             return
@@ -107,12 +108,15 @@ class Statements:
         is_bare = not (said[1:] or reason)
         is_short = is_bare and len(bare_words(said[0])) <= clarity.TITLE_WORDS and not (entry.id or entry.date)
         is_topic = not said[1:] and (is_short or (entry.note.english and rules.names_a_topic(said[0])))
+        is_a_stump = bool(written[1:]) and not (said[1:] or clarity.says_it_all(said[0], english=entry.note.english))
+        is_topic |= is_a_stump and entry.shape is Shape.FILE and not is_weighty
         title = bare_words(head.label or said[0])
         is_chore = not entry.id and bool(WORDS["chore_verbs"].at(title) or WORDS["chores"].within(title))
         merit = 2.0 + 0.4 * is_limit + 0.25 * decides - 0.5 * (is_bare and not decides) + _by_words(head, said, text)
         topic = Topic.LIMIT if is_limit else Topic.STYLE if _is_style(claims) else Topic.DECISION
         minor = not clear or ((is_chore or is_topic) and not decides)
         fact = Fact(topic, text, "" if gist(reason) in gist(text) else reason, entry, setting=setting, minor=minor)
+        fact = replace(fact, caveat=quotes.put_off(entry, text))
         yield self._vetted(entry, Candidate(fact, merit, said, sorting, binds=decides or is_an_order(said[0])))
 
     def _statement(self, entry: Entry, *, is_lead: bool) -> Iterator[Candidate]:
@@ -129,14 +133,18 @@ class Statements:
             is_whole = "\n" not in passage.prose.text.strip()  # of an example, a few lines mean little
             is_meant = section.kind in ("command", "limit", "trap") and (section.is_near or not setting)
             merit = 0.1 * len(jobs) + (1.6 if is_meant else 0.2 + 0.5 * is_whole)
-            yield from [self._vetted(entry, Candidate(fact, merit, lines, sorting, jobs))] if commands else ()
+            if commands:
+                yield self._vetted(entry, Candidate(fact, merit, lines, sorting, jobs))
+            elif sorting and sorting.weight > 1 and (flow := quotes.flow_in(passage)):
+                fact = Fact(Topic.DESIGN, under(setting, flow), entry=entry, span=passage.prose.span, setting=setting)
+                yield self._vetted(entry, Candidate(fact, _SECTIONS["design"][1], [passage.prose], sorting))
             return
         prose, key = passage.body if is_excluded else passage.prose, sorting.says.span if sorting else None
         words = [passage.prose] if passage.cells else quotes.excerpt(passage, prose, key, fully=section.kind == "about")
-        if spans := self._suspect.get(entry):  # one sentence that a review doubts does not cost the rule
-            doubted = [each for each in words[1:] if any(map(each.span.overlaps, spans))]
-            words = [each for each in words if each not in doubted or WORDS["exceptions"].at(each.keys)]
-        clear = words if passage.cells else clarity.self_contained(entry, words, setting)
+        wanted = [each for place, each in enumerate(words) if self._is_wanted(entry, each, place)]
+        stands = is_an_order if wanted[:1] != words[:1] else clarity.says_it_all
+        wanted = wanted if wanted == words or any(map(stands, wanted)) else []
+        clear = wanted if passage.cells else clarity.self_contained(entry, words, setting, wanted.__contains__)
         said = self._sound(entry, clear or words, needed=1)
         if not said or said[-1].text.endswith((":", "?")):
             return
@@ -154,6 +162,11 @@ class Statements:
         jobs = jobs if topic is Topic.COMMAND else set()
         yield self._vetted(entry, Candidate(fact, merit, said, sorting, jobs, binds))
 
+    def _is_wanted(self, entry: Entry, said: Prose, place: int) -> bool:
+        """A later sentence that a review doubts does not cost the rule. An exception stays with what it limits."""
+        is_doubted = place > 0 and any(map(said.span.overlaps, self._suspect.get(entry, ())))
+        return bool(WORDS["exceptions"].at(said.keys)) or (not is_doubted and self._sieve.wants(entry, said, place))
+
     def _sound(self, entry: Entry, said: Sequence[Prose], *, needed: int) -> Sequence[Prose]:
         """Up to a later sentence that is in doubt, if the first ones stand without it."""
         sound = list(takewhile(lambda each: not self._doubts.on(entry.document.at(each.span)), said))
@@ -162,7 +175,7 @@ class Statements:
     def _vetted(self, entry: Entry, each: Candidate) -> Candidate:
         warnings = [self._doubts.on(entry.document.at(said.span)) for said in each.quoted]
         doubt = next(filter(None, [self._doubts.marked(each.fact).doubt, *warnings]), None)
-        minor = each.fact.minor or clarity.is_adrift(entry, each.fact.setting) or not self._holds(entry, each)
+        minor = each.fact.minor or clarity.is_adrift(entry, each.fact.setting) or not self._sieve.holds(entry, each)
         each.fact = replace(each.fact, doubt=doubt, minor=minor)
         return each
 
@@ -265,7 +278,8 @@ def _by_place(entry: Entry, section: Section, said: Sequence[Prose], *, binds: b
     if topic in _TOLD_IN_ORDER:
         return topic, merit + 0.4 * (topic is Topic.ABOUT and rules.defines(said[0]))
     if bans:
-        topic, merit = Topic.LIMIT if topic in _OPEN_TOPICS else topic, max(merit, 1.9) + 0.85
+        is_a_limit = topic in _OPEN_TOPICS or (topic is Topic.TRAP and any("never" in each.keys for each in said))
+        topic, merit = Topic.LIMIT if is_a_limit else topic, max(merit, 1.9) + 0.85
     elif binds:
         topic = Topic.STYLE if topic is Topic.DESIGN else topic
         merit = max(merit, 1.6) + 0.4 * any(map(rules.lays_down, said))

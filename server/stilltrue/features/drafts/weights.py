@@ -87,7 +87,7 @@ def weigh_decisions(snapshot: Snapshot, found: Iterable[Candidate]) -> None:
             each.merit -= 0.4
             each.fact = replace(each.fact, caveat=f"amended by {later.name}")
         elif later := next((other for _, other in logged[place + 1 :] if _makes_an_exception(other, entry)), None):
-            each.fact = replace(each.fact, caveat=f"but see {later.name}, which came later")
+            each.fact = replace(each.fact, caveat=f"but see {later.name}, which came later", minor=True)
         else:
             each.merit += min(0.45, 0.15 * math.log2(1 + cited[entry]))
 
@@ -127,9 +127,13 @@ def corrections(found: Iterable[Candidate], faults: Iterable[Fault]) -> Iterator
         near = by_note.get(entry.note, [])
         spans = [said.span for said in each.quoted] or [entry.span]
         quoted = [fault for fault in near if any(span.overlaps(fault.wrong.span) for span in spans)]
-        false = [fault for fault in quoted if fault.rule != DECISION_DRIFT]
-        if false and not each.fact.minor and all(fault.sure for fault in false):
-            fact = _corrected(each.fact, false)
+        is_a_rule = each.binds or (each.sorting is not None and each.sorting.kind in ("rule", "decision"))
+        # The code can break a rule, but a description that it belies is false.
+        false = [fault for fault in quoted if fault.sure and not (is_a_rule and fault.rule == DECISION_DRIFT)]
+        is_slight = each.sorting and each.sorting.weight < 2 and all(fault.rule == DECISION_DRIFT for fault in false)
+        if false and not (each.fact.minor or is_slight):
+            rest = [fault for fault in quoted if fault not in false]
+            fact = _out_of_date(false[0]) if rest else _corrected(each.fact, false)
             if fact.topic is not Topic.TRAP or fact.text.partition(": ")[2] not in told:
                 told.add(fact.text.partition(": ")[2])
                 yield replace(each, fact=fact)
@@ -138,18 +142,20 @@ def corrections(found: Iterable[Candidate], faults: Iterable[Fault]) -> Iterator
             *quoted,
             *(fault for fault in unquoted if fault.rule == DECISION_DRIFT or _bears_on(fault, each.fact)),
         ]
-        is_a_rule = each.binds or (each.sorting is not None and each.sorting.kind in ("rule", "decision"))
+        is_a_trap = each.fact.topic is Topic.TRAP
         undoing = next(filter(_undoes, unquoted), None)
         if undoing and not (false or each.fact.minor):
             yield replace(each, fact=_out_of_date(undoing))
-        if false or undoing or (quoted and not is_a_rule):
+        if false or undoing or (quoted and not (is_a_rule or is_a_trap)):
             each.set_aside()
         elif other := next((fault for fault in others if fault.sure), None):
             is_broken = other.rule == DECISION_DRIFT
             each.merit += 0.3 * is_broken  # what was broken once will be again
             how = "not kept today" if other in quoted else "a detail of it is not kept today"
             caveat = f"{how if is_broken else 'changed since'}: {other.reason.rstrip('.')}"
-            each.fact = replace(each.fact, caveat=note_line(caveat))
+            each.fact = replace(each.fact, caveat="; ".join(filter(None, [each.fact.caveat, note_line(caveat)])))
+        elif doubt := next((fault for fault in quoted if fault.rule != DECISION_DRIFT or is_a_trap), None):
+            each.fact = replace(each.fact, caveat=note_line(f"a review was unsure: {doubt.reason.rstrip('.')}"))
 
 
 def _bears_on(fault: Fault, fact: Fact) -> bool:

@@ -9,6 +9,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import copies, work
 from stilltrue.features.drafts.bearing import bearing_on
 from stilltrue.features.drafts.facts import DISPUTES, Doubts, Fact, Topic, located
+from stilltrue.features.drafts.overtaken import StillSo
 from stilltrue.features.drafts.quotes import statement_of
 from stilltrue.features.drafts.ranking import fitted, ranked
 from stilltrue.features.drafts.session import About, SessionFact
@@ -181,7 +182,7 @@ class Draft:
         goal = self._asked or work.goal(self._plan)
         facts = [
             fact
-            for fact in ranked(view, self._findings, paths=paths, text=goal)
+            for fact in ranked(view, self._findings, paths=paths, text=goal, sieve=StillSo(view))
             if fact.entry and fact.topic in (Topic.LIMIT, Topic.DECISION) and not fact.minor
             if fact.entry.note.role is not Role.PLAN or fact.entry.note is self._plan
         ]

@@ -515,3 +515,8 @@ def test_the_stack_is_what_the_code_uses(tmp_path):
 def test_a_readme_says_what_the_project_is_but_not_what_it_never_does(tmp_path):
     readme = "> **Owner:** Ana\n\n# Till\n\nTill is a cash register for market stalls. It never loses a sale.\n"
     assert "Project:\n- Till is a cash register for market stalls.\n" in _brief_of(tmp_path, "README.md", readme)
+
+
+def test_a_caption_goes_with_the_sentence_that_explained_it(tmp_path):
+    note = "## Gotchas\n- **Only on Linux.** `open_drawer()` reads the serial port.\n--- till.py\nx = 1\n"
+    assert "Linux" not in _brief_of(tmp_path, "CLAUDE.md", note)

@@ -228,3 +228,13 @@ def test_a_verified_entry_of_a_diary_comes_with_what_its_title_means(tmp_path):
     text = brief_after(tmp_path, record_on(tmp_path, "DECISIONS.md", verdict="holds", kind="decision"))
     assert "Warm start. The till counts its drawer when it boots." in text
     assert "Decided:\n" in text
+
+
+@pytest.mark.parametrize(
+    ("title", "is_given"), [("The outage today stopped the till", True), ("Stage B launch; drill skipped", False)]
+)
+def test_a_vital_rule_outlasts_its_day_but_not_its_stage(tmp_path, title, is_given):
+    rule = "Never store a card number."
+    now(tmp_path, f"--- DECISIONS.md\n## 2026-03-01 {title}\n\n**Decision:** {rule}\n--- db.py\n")
+    verified = record_on(tmp_path, "DECISIONS.md", verdict="holds", kind="decision", says=rule, weight=3)
+    assert (rule in brief_after(tmp_path, verified)) == is_given

@@ -63,9 +63,10 @@ class Ageing(StillSo):
     def _lasts(self, entry: Entry, each: Candidate, *, is_verified: bool) -> bool:
         kind, weight = (each.sorting.kind, each.sorting.weight) if each.sorting else ("", 1)
         state = self._verdicts.state(entry)
-        # A day's mishap may be the title of a rule for all time.
+        # A day's mishap may be the title of a rule for all time, but the rules of a stage end with it.
         is_keyed = each.sorting is not None and each.sorting.says.span.start >= each.quoted[0].span.end
         is_vital = is_keyed and state is ReviewState.VERIFIED and weight == MOST_WEIGHT
+        is_vital = is_vital and not is_passing(each.quoted[0].between(0, 2))
         is_of_a_day = is_passing(each.quoted[0]) and not is_vital
         if self._is_of_a_stage(entry, each) or is_of_a_day or kind in ("history", "task"):
             return False

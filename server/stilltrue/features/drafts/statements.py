@@ -142,8 +142,9 @@ class Statements:
         prose, key = passage.body if is_excluded else passage.prose, sorting.says.span if sorting else None
         words = [passage.prose] if passage.cells else quotes.excerpt(passage, prose, key, fully=section.kind == "about")
         wanted = [each for place, each in enumerate(words) if self._is_wanted(entry, each, place)]
-        stands = is_an_order if wanted[:1] != words[:1] else clarity.says_it_all
-        wanted = wanted if wanted == words or any(map(stands, wanted)) else []
+        opening = [each for each in words[:1] if each in wanted and len(each.text.split()) > clarity.TITLE_WORDS]
+        stands = wanted == words or any(map(is_an_order, wanted)) or (opening and any(map(clarity.says_it_all, wanted)))
+        wanted = wanted if stands else []
         clear = wanted if passage.cells else clarity.self_contained(entry, words, setting, wanted.__contains__)
         said = self._sound(entry, clear or words, needed=1)
         if not said or said[-1].text.endswith((":", "?")):

@@ -24,7 +24,7 @@ from stilltrue.text.document import Location, Span
 from stilltrue.text.memo import Memo
 from stilltrue.text.prose import Prose, TokenKind
 
-MAX_WORDS_TO_ID = 5
+NEAR = 8  # tokens
 _CITING_PARTS = (Part.BODY, Part.META, Part.REASON, Part.HISTORY)
 _NAME = re.compile(r'["“][^"”]{8,120}["”]|[A-Z]{4,}(?: [A-Z]{2,})*(?=\s*(?:[—–:.,(]|$))')
 _COINED = re.compile(r"[a-z]{3,}\d+|[A-Za-z][a-z]+[A-Z][A-Za-z0-9]+")
@@ -193,7 +193,7 @@ def _verbs(statement: Statement) -> Iterator[tuple[Relation, int, int]]:
 def _related(statement: Statement) -> Iterator[Citation]:
     for relation, first, stop in _verbs(statement):
         rest = statement.sentence.between(stop)
-        in_part = WORDS["in_part"].within(statement.sentence.keys[max(0, first - 1) : stop + MAX_WORDS_TO_ID + 3])
+        in_part = WORDS["in_part"].within(statement.sentence.keys[max(0, first - 1) : stop + NEAR])
         for cited, file in _cited(statement, rest):
             is_a_part = _PART_OF.match(rest.text, cited.span.end - rest.start)
             softened = relation is Relation.REPLACES and (in_part or is_a_part)
@@ -214,19 +214,18 @@ def _heads_clause(statement: Statement, first: int) -> bool:
 
 
 def _cited(statement: Statement, rest: Prose) -> Iterator[tuple[EntryId, str | None]]:
-    """The ids that a verb governs: one within a few words, and those listed with it."""
+    """The ids that a verb governs: with only small words before and between them."""
     if NOTE_WORDS["none"].at(rest.keys, rest.keys[:1] == (":",)) and not WORDS["numbered"].at(rest.keys):
         return
-    done, reach = rest.start, MAX_WORDS_TO_ID
+    done = rest.start
     for cited, file in sorted(_ids_and_links(statement, rest), key=lambda pair: pair[0].span):
         between = rest.within(Span(done, cited.span.start)).keys
-        words = [key for key in between if key.isalnum()]
         if cited.span.start < done:
             continue
-        if len(words) > reach or any(key not in WORDS["before_cited"] and key not in ",`&/" for key in between):
+        if any(key not in WORDS["before_cited"] and key not in ",`&/" for key in between):
             return
         yield cited, file
-        done, reach = cited.span.end, 1
+        done = cited.span.end
 
 
 def _ids_and_links(statement: Statement, rest: Prose) -> Iterator[tuple[EntryId, str | None]]:

@@ -1,6 +1,5 @@
 """What the readers of bans on code share: where one holds, and how firmly."""
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ from stilltrue.notes.background import is_survey
 from stilltrue.notes.model import Kind
 
 IMPORTING = ("import", "depend on")
-MODULE = re.compile(r"[@\w.][\w./:@*-]*")
 _TYPESCRIPT = {"typescript", "vue", "svelte", "astro"}
 
 
@@ -85,8 +83,7 @@ def construct_ban(statement: Statement, thing: Thing, scope: Scope) -> BansConst
 def _importer(statement: Statement, clause: Clause) -> tuple[str, ...]:
     """The package of "`storage` never imports `api`", as the folder or the file that it is."""
     words = [word for each in clause.having(Role.SUBJECT) for word in each.words]
-    is_a_package = len(words) == 1 and words[0].has("code") and MODULE.fullmatch(words[0].text)
-    if clause.lemma not in IMPORTING or not is_a_package or statement.paths_in(words[0]):
+    if clause.lemma not in IMPORTING or len(words) != 1 or not words[0].has("code") or statement.paths_in(words[0]):
         return ()
     name = words[0].text.replace(".", "/")
     return f"**/{name}/", f"**/{name}.*"

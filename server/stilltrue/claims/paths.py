@@ -74,9 +74,9 @@ def _files_in(text: str) -> list[tuple[str, Span]]:
             continue
         in_code = any(Span(token.start, token.end).holds(start) for token in code)
         path = written.replace("\\", "/") if in_code and "\\_" not in written else written
-        is_file = has_an_ending(path)
+        is_spelt_so = has_an_ending(path) or path.endswith("/")
         is_a_branch = path.startswith(("origin/", "upstream/")) and path.count("/") == 1
-        if "\\" not in path and (is_file or path.endswith("/") or (in_code and "/" in path and not is_a_branch)):
+        if "\\" not in path and (is_spelt_so or (in_code and "/" in path and not is_a_branch)):
             span = Span(match.start("path"), match.start("path") + len(written))
             found += ((each, span) for each in expand_braces(path))
     return found
@@ -91,9 +91,7 @@ def paths_in(prose: Prose) -> list[PathMention]:
         text, span = match[group], Span(*match.span(group)).moved(prose.start)
         following = "".join(prose.text[match.end() : match.end() + 80].lower().split(None, 1)[:1]).strip(".,;")
         is_a_folder = following in WORDS["folder_words"] and stems([text.lower()]) and text not in WORDS["around_paths"]
-        if (is_a_folder or _is_listed(text, quoted=group == "code")) and not any(
-            span.overlaps(each) for each in spaced
-        ):
+        if (is_a_folder or _is_listed(text, quoted=group == "code")) and not any(map(span.overlaps, spaced)):
             found.append(PathMention(text.removeprefix("./"), span))
     return sorted(found, key=lambda each: each.span)
 

@@ -120,7 +120,8 @@ class Statement:
         """The clauses after its colon."""
         return (each for each in self.clauses if each.label is label)
 
-    def at(self, span: Span) -> Place:
+    def at(self, words: Span | Run) -> Place:
+        span = words if isinstance(words, Span) else self.span_of(words)
         return {"entry": self.entry, "sentence": self.sentence, "span": span}
 
     def phrases_at(self, token: int) -> Iterator[tuple[Clause, Phrase]]:

@@ -167,7 +167,7 @@ def _opens_clause(current: Sequence[Word], joiner: Word, piece: Sequence[Word], 
         return True  # "never add X or import Y"
     if found == 0 and (is_noun or len(piece) == 1):
         return False
-    return verb is not None or is_denial or found == 0 or piece[0].has("speaker", "pronoun") or current[-1].has("only")
+    return verb is not None or is_denial or found == 0 or piece[0].has("speaker", "pronoun")
 
 
 def _is_unfinished(words: Sequence[Word]) -> bool:

@@ -38,7 +38,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
             continue
         if question := question_of(clause, names_in(sentence, vocabulary), with_label=is_keyed):
             yield Answer(
-                **statement.at(statement.span_of(clause)),
+                **statement.at(clause),
                 scope=scope_of(statement, clause, ignoring=question.stems, own_places=False),
                 question=question,
                 key=" ".join(label) if is_keyed and clause.verb is None else "",

@@ -65,7 +65,7 @@ def _claim(statement: Statement, named: Named, vocabulary: Vocabulary) -> Uses |
     if named.stance in (Stance.BANNED, Stance.ABSENT):
         scope = _narrowed(statement, limited) if named.stance is Stance.ABSENT else limited
     return Bans(
-        **statement.at(statement.span_of(named.mention)),
+        **statement.at(named.mention),
         scope=scope,
         technology=technology,
         purpose=purpose,
@@ -81,7 +81,7 @@ def _use(statement: Statement, named: Named, scope: Scope, purpose: frozenset[st
     is_picked = stance is not Stance.INVOLVED or (job is not None and not purpose)
     is_the_only = phrase.only or phrase.role is Role.EXCEPTION or (clause.is_copula and clause.is_exclusive)
     return Uses(
-        **statement.at(statement.span_of(mention)),
+        **statement.at(mention),
         scope=scope,
         technology=mention.technology,
         purpose=purpose | stems(key for each in limits for key in each.keys),

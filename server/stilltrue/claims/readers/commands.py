@@ -69,13 +69,14 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 
 def _commands(entry: Entry, code: Prose, sentence: Prose | None) -> Iterator[Reference]:
     for found in _INVOCATION.finditer(code.text):
-        if "#" in code.text[code.text.rfind("\n", 0, found.start()) + 1 : found.start()]:
+        is_commented = "#" in code.text[code.text.rfind("\n", 0, found.start()) + 1 : found.start()]
+        if is_commented or not (found["launchers"] or found["rest"].strip()):
             continue
         whole = code.cut(found.start("launchers"), found.end())
         words = tuple(whole.cut(*word.span()) for word in _WORD.finditer(whole.text))
         arguments = tuple(word for word in words if word.start >= code.start + found.start("rest"))
         # In a block, a line that opens with a flag goes on from the line above.
-        if (arguments or found["launchers"]) and (found["path"] or sentence):
+        if found["path"] or sentence:
             yield Invocation(
                 entry=entry, span=whole.span, sentence=sentence or whole, path=found["path"], words=arguments
             )

@@ -23,11 +23,21 @@ def read(entry: Entry, _vocabulary: Vocabulary) -> Iterator[Claim]:
     # "Files: kebab-case" has the label of a plan's list of files.
     listed = statements(entry, (Part.FILES,)) if entry.note.rulebook else ()
     for statement in (*assertions(entry), *listed):
+        text = statement.sentence.text.lower()
         for clause in statement.clauses:
-            is_free = clause.modality in (Modality.MAY, Modality.NEED_NOT)
-            if clause.holds and not clause.reason and (not is_free or clause.negated or clause.is_exclusive):
-                for reader in (_file_names, _top_imports, _only_imports, _programs):
-                    yield from reader(statement, clause)
+            if "case" in text and _binds(clause):
+                yield from _file_names(statement, clause)
+            if "import" in text and _binds(clause):
+                yield from _top_imports(statement, clause)
+            if clause.lemma in IMPORTING and _binds(clause):
+                yield from _only_imports(statement, clause)
+            if clause.negated and clause.verb and clause.verb.key in WORDS["launching_verbs"] and _binds(clause):
+                yield from _programs(statement, clause)
+
+
+def _binds(clause: Clause) -> bool:
+    is_free = clause.modality in (Modality.MAY, Modality.NEED_NOT) and not (clause.negated or clause.is_exclusive)
+    return clause.holds and not (clause.reason or is_free)
 
 
 def _file_names(statement: Statement, clause: Clause) -> Iterator[FileNames]:
@@ -53,7 +63,7 @@ def _file_names(statement: Statement, clause: Clause) -> Iterator[FileNames]:
         named = (each for each in phrases if any(_is_a_place(statement, word) for word in each.words))
         places = [_as_a_place(statement, each) for each in named]
         if scope := _scope(statement, clause, phrase, places):
-            yield FileNames(**statement.at(statement.span_of(word)), scope=scope, forms=(case,))
+            yield FileNames(**statement.at(word), scope=scope, forms=(case,))
 
 
 def _cases_in(phrase: Phrase) -> Iterator[tuple[Word, str]]:
@@ -90,14 +100,13 @@ def _top_imports(statement: Statement, clause: Clause) -> Iterator[BansConstruct
     scope = _scope(statement, clause, place, [each for each in others if not wanted.exactly(each.keys)])
     if scope and all(word.has("of", "determiner", "everybody") for word in rest):
         hedge = Doubt.PREFERENCE if clause.modality is Modality.PREFERENCE else Doubt.SOFT
-        span = statement.span_of(place)
-        yield BansConstruct(**statement.at(span), scope=scope, hedges=frozenset({hedge}), construct="local-import")
+        yield BansConstruct(**statement.at(place), scope=scope, hedges=frozenset({hedge}), construct="local-import")
 
 
 def _only_imports(statement: Statement, clause: Clause) -> Iterator[LimitsImports]:
     """ "`core/` may only import from `shared/`"."""
     subjects, sources = list(clause.having(Role.SUBJECT)), list(clause.having(Role.OBJECT, Role.SOURCE))
-    if clause.is_refusal or clause.lemma not in IMPORTING or not (subjects and any(each.only for each in sources)):
+    if clause.is_refusal or not (subjects and any(each.only for each in sources)):
         return
     are_paths = all(len(each.words) == len(statement.paths_in(each)) == 1 for each in clause.phrases)
     if are_paths and len(subjects + sources) == len(clause.phrases) and not any(exceptions_to(statement, clause)):
@@ -110,13 +119,11 @@ def _only_imports(statement: Statement, clause: Clause) -> Iterator[LimitsImport
 
 def _programs(statement: Statement, clause: Clause) -> Iterator[BansProgram]:
     """ "Never run `x`" is for the agent. Only code shells out."""
-    launches = clause.negated and clause.verb and clause.verb.key in WORDS["launching_verbs"]
-    for phrase in clause.having(Role.OBJECT, Role.GOAL) if launches else ():
+    for phrase in clause.having(Role.OBJECT, Role.GOAL):
         others = [each for each in clause.phrases if each is not phrase and each.keys != ("out",)]
         is_a_program = len(phrase.keys) == 1 and phrase.has("code") and set(phrase.keys[0]).isdisjoint("./(")
         if is_a_program and (scope := _scope(statement, clause, phrase, others)):
-            span = statement.span_of(phrase)
-            yield BansProgram(**statement.at(span), scope=scope, program=phrase.words[0].text)
+            yield BansProgram(**statement.at(phrase), scope=scope, program=phrase.words[0].text)
 
 
 def _scope(statement: Statement, clause: Clause, thing: Phrase, others: list[Phrase]) -> Scope | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from stilltrue.claims.code_bans import IMPORTING, MODULE, Thing, construct_ban, hedges_of, scope_of_code_ban
+from stilltrue.claims.code_bans import IMPORTING, Thing, construct_ban, hedges_of, scope_of_code_ban
 from stilltrue.claims.conventions import BansCode, BansImport, CodeBan
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import name_stems
@@ -26,6 +26,7 @@ _CALL = re.compile(r"\.?[\w$]+(?:(?:\.|::)[\w$]+)*!?(?P<brackets>\((?:\.\.\.|…
 _FRAGMENT = re.compile(
     r"(?://|#) ?[\w@].*|@[\w-]+|eslint-disable[\w-]*|\w+ ?(?:=|: ) ?\w+|(?:new|as) \w+(?:\(\))?|[\w.]+\(.+\)"
 )
+_MODULE = re.compile(r"[@\w.][\w./:@*-]*")
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[CodeBan]:
@@ -149,7 +150,7 @@ def _named_ban(statement: Statement, thing: Thing, scope: Scope, vocabulary: Voc
         return BansCode(**place, scope=scope, hedges=hedges, providers=providers, literal=literal)
     is_package = clause.lemma == "use" and clause.negated and text.islower()
     is_package = is_package and not is_path(statement.sentence.tokens[thing.first])
-    is_module = MODULE.fullmatch(text) and not is_a_data_file(text) and not vocabulary.named(text)
+    is_module = _MODULE.fullmatch(text) and not is_a_data_file(text) and not vocabulary.named(text)
     if is_module and (imports or is_package):
         return BansImport(**place, scope=scope, hedges=hedges, providers=providers, module=text)
     return None

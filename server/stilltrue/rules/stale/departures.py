@@ -8,7 +8,7 @@ from stilltrue.claims.model import Claim
 from stilltrue.claims.references import PathReference
 from stilltrue.engine.recency import LATEST_COMMITS, RECENT_COMMITS, is_recent
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Progress, Reach, Role
+from stilltrue.notes.model import Progress, Reach, Role, Shape
 from stilltrue.repo.history import Commit
 
 _ANOTHER_REPOSITORY = re.compile(r"\b(?:separate|sibling|another|external|its own) (?:\w+ )?repo", re.IGNORECASE)
@@ -37,7 +37,8 @@ def doubts_about_departure(snapshot: Snapshot, claim: Claim, when: Departure, *,
     )
     is_a_guide = entry.note.reach is Reach.GUIDE or "/skills/" in entry.note.path
     is_a_story = isinstance(claim, PathReference) and Doubt.LONG in claim.doubts and not claim.is_link
-    may_stay = is_a_record or (is_a_story if is_renamed else is_a_guide or entry.note.role is Role.LOG)
+    is_an_adr = entry.shape is Shape.FILE
+    may_stay = is_a_record or is_an_adr or (is_a_story if is_renamed else is_a_guide or entry.note.role is Role.LOG)
     # A plan for one piece of work is a record as soon as that work is in.
     commits = LATEST_COMMITS if is_a_record and entry.note.reach is Reach.WORK else RECENT_COMMITS
     is_left_in = may_stay and (when.in_merge or not is_recent(snapshot, when.commit, commits))

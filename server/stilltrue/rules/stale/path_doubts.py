@@ -40,7 +40,10 @@ def _stands_for_any(claim: PathReference) -> bool:
     is_under_any = parent is not None and _ANY_FOLDER.search(parent.passages[0].prose.text) is not None
     is_in_a_message = sentence.text[: max(0, claim.span.start - sentence.start)].partition(' "')[2].count(" ") > 0
     name = posixpath.basename(claim.path)
-    is_a_sample = (claim.is_an_argument and is_in_a_message) or (is_test(name) and "example" in name_parts(name))
+    is_any_file = claim.path.removeprefix("./") == name and name.rpartition(".")[0].isalpha()
+    is_a_sample = (claim.is_an_argument and (is_in_a_message or is_any_file)) or (
+        is_test(name) and "example" in name_parts(name)
+    )
     lead = claim.entry.passage_at(claim.span).lead
     is_supposed = bool(claim.drawn_under and lead and lead.prose.keys[:1] in (("when",), ("if",)))
     is_shown_off = sentence.keys[:2] in (("good", ":"), ("example", ":"))
@@ -81,8 +84,9 @@ def _is_on_the_web(claim: PathReference) -> bool:
 
 
 def _is_looked_for(snapshot: Snapshot, name: str) -> bool:
-    """True for a file that the code still opens by that name, perhaps in its users' folders."""
-    return "." in name and not snapshot.absent_names([name], holds=_is_a_string)
+    """True for a file or folder that the code still opens by that name, perhaps in its users' folders."""
+    name = name.strip("/")
+    return not name.isalpha() and not snapshot.absent_names([name], holds=_is_a_string)
 
 
 def _is_a_string(name: bytes, path: str, content: bytes) -> bool:
@@ -90,7 +94,9 @@ def _is_a_string(name: bytes, path: str, content: bytes) -> bool:
 
 
 def _is_made_by_the_note(claim: PathReference) -> bool:
-    """What one line says to write, the next may use."""
+    """What one line says to write, the next may use. A folder for files to come is gone whenever it is empty."""
+    if claim.path.endswith("/") and claim.may_be_to_come:
+        return True
     order = rf"(?i)\b(?:write|save)\b[\w ]{{1,30}} to `{re.escape(claim.path)}`"
     return re.search(order, claim.entry.document.text) is not None
 

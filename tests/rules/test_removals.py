@@ -101,3 +101,10 @@ def test_a_library_may_come_with_another_or_be_one_of_a_choice(tmp_path, line, p
     note = f'--- CLAUDE.md\n{line}\n--- page.js\n{page}\n--- package.json\n{{"dependencies": {{"alpinejs": "^3"}}}}\n'
     found = findings(tmp_path, note, "", "--- package.json\n{}\n", later)
     assert [each.severity.value for each in found] == levels
+
+
+@pytest.mark.parametrize(("later", "count"), [("", 1), (TEN_COMMITS, 0)])
+def test_like_tasks_on_two_pages_of_a_bank_conflict_only_while_one_is_new(tmp_path, later, count):
+    task = "Add the export of monthly statements\n"
+    pages = f"--- memory-bank/progress.md\n- [x] {task}--- memory-bank/activeContext.md\n- [ ] {task}"
+    assert len(findings(tmp_path, pages, "", "A = 1\n", later)) == count

@@ -18,7 +18,7 @@ class Doubt(StrEnum):
     WORDS_ALONE = "nothing but the words bears it out"
     OTHER_TOPIC = "the two may be about different things"
     LONG_STOOD = "both sides have stood for ten commits"
-    LIVED_WITH = "the sentence and the code have stood side by side for ten commits"
+    LIVED_WITH = "the two have stood side by side for ten commits, where a fault would have been seen"
     WIDESPREAD = "much old code goes against it"
     BOTH_IN_USE = "the repository uses both"
     NOT_KEPT = "the code did not keep to it when it was written"

@@ -23,7 +23,11 @@ def is_a_requirement(entry: Entry) -> bool:
 
 def is_a_backlog(note: Note) -> bool:
     """True for TODO.md and ROADMAP.md, which hold more than the work at hand."""
-    return note.path.lower().rpartition("/")[2].partition(".")[0] in WORDS["backlogs"] and not is_in_a_bank(note)
+    return is_a_task_list(note) and not is_in_a_bank(note)
+
+
+def is_a_task_list(note: Note) -> bool:
+    return note.path.lower().rpartition("/")[2].partition(".")[0] in WORDS["backlogs"]
 
 
 def is_survey(note: Note) -> bool:

@@ -7,10 +7,12 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from stilltrue.claims.answers import Answer
 from stilltrue.claims.citations import Relation, log_of, named_citations, names_in_title
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Bans, Claim, Uses
 from stilltrue.engine.order import newer
+from stilltrue.engine.recency import has_long_stood
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import sign_of
 from stilltrue.notes.dates import date_in
@@ -19,6 +21,9 @@ from stilltrue.rules.conflicts.clashes import bans_with_uses, conflicts, rules_o
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
 from stilltrue.text.recent import recent
+
+# In "ADR-24 Decision 1" the second number is of a part of the first.
+_AFTER_AN_ID = re.compile(r"[A-Z]-\d+ $")
 
 
 class Reversal(NamedTuple):
@@ -47,14 +52,18 @@ def _by_answering(snapshot: Snapshot) -> Iterator[Reversal]:
         latest = newer(snapshot, a.entry, b.entry) if is_one_log else None
         old, new = (a, b) if latest is b.entry else (b, a)
         if latest and not (isinstance(old, Bans) and old.dropped):
-            yield Reversal(old, new, "reverses", doubts=doubts | Doubt.RECORD.when(a.is_far_down or b.is_far_down))
+            is_in_words = isinstance(a, Answer) and not (a.in_title or b.in_title)
+            is_lived_with = is_in_words and all(has_long_stood(snapshot, each.location) for each in (a, b))
+            doubts |= Doubt.RECORD.when(a.is_far_down or b.is_far_down) | Doubt.LIVED_WITH.when(is_lived_with)
+            yield Reversal(old, new, "reverses", doubts=doubts)
 
 
 def _by_id(snapshot: Snapshot) -> Iterator[Reversal]:
     ids = snapshot.ledger.ids
     for citation in ids.citations:
         if citation.relation in (Relation.REPLACES, Relation.AMENDS) and citation.entry.live:
-            old = ids.target(citation)
+            is_a_part = _AFTER_AN_ID.search(citation.entry.document.text[: citation.id.span.start][-12:])
+            old = None if is_a_part else ids.target(citation)
             if old and old.live and old is not citation.entry and citation.entry.kind is Kind.DECISION:
                 yield _cited(old, citation.entry, citation.id.span, citation.relation)
 

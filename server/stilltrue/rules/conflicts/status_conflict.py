@@ -29,13 +29,15 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import cache, partial
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.readers.work import RECURRING, WorkState, names_work
 from stilltrue.engine.finding import Finding, Fix, Related, Rule
 from stilltrue.engine.marking import set_progress, strike
 from stilltrue.engine.pairs import pair_key, quoted, where
+from stilltrue.engine.recency import has_long_stood
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.adr_index import listed_statuses
-from stilltrue.notes.background import are_alternatives, is_side_page
+from stilltrue.notes.background import are_alternatives, is_in_a_bank, is_side_page
 from stilltrue.notes.model import Entry, Kind, Note, Part, Progress, Reach, Shape, Status
 from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit
@@ -95,7 +97,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         for pair in pairs:
             by_cause.setdefault(pair[0].label or pair[0].wording, []).append(pair)
         # A note that nobody keeps up is one fault, however many lines it has.
-        yield from map(_finding, by_cause.values() if len(by_cause) <= MAX_APART else [pairs])
+        yield from map(partial(_finding, snapshot), by_cause.values() if len(by_cause) <= MAX_APART else [pairs])
     for note in (each for each in snapshot.notes if each.reach in (Reach.PROJECT, Reach.WORK)):
         yield from _ticked_headings(note)
         yield from filter(None, map(_two_statuses, note.entries))
@@ -109,9 +111,11 @@ def _against_records(notes: list[Note]) -> Iterator[Finding]:
         if adr.status_at is None or status is adr.status or {status, adr.status} == _RETIRED:
             continue
         own = adr.document.at(adr.status_at)
+        listed = index.document.at(status_at)
         # A longer one is a remark on what came later, and a title's word may be about its subject.
-        if len(own.text.split()) <= MAX_STATUS_WORDS and not adr.title.span.covers(own.span):
-            by_index.setdefault(index, []).append((index.document.at(status_at), own, adr))
+        is_plain = len(own.text.split()) <= MAX_STATUS_WORDS and not adr.title.span.covers(own.span)
+        if is_plain and f"{listed.text} ({own.text}" not in adr.document.line_text(own.line):  # "Proposed (decided…)"
+            by_index.setdefault(index, []).append((listed, own, adr))
     for rows in by_index.values():
         yield from map(_lagging, [[row] for row in rows] if len(rows) <= MAX_APART else [rows])
 
@@ -150,13 +154,17 @@ def _two_statuses(entry: Entry) -> Finding | None:
     )
 
 
-def _finding(pairs: list[_Pair]) -> Finding:
+def _finding(snapshot: Snapshot, pairs: list[_Pair]) -> Finding:
     (still_open, done), *rest = pairs
     more = f" The same goes for {len(rest)} more." if rest else ""
     work = quoted(still_open) if any(map(str.isalpha, still_open.sentence.text)) else still_open.label.capitalize()
     mirrored = f"{work}: done here, open {where(still_open.location, done.location)}."
+    # A memory bank has many plans, each with a Phase 2 and tests to write.
+    notes = {still_open.entry.note, done.entry.note}
+    may_be_two = len(notes) > 1 and any(map(is_in_a_bank, notes))
     return Finding(
         rule=RULE.name,
+        doubts=Doubt.LIVED_WITH.when(may_be_two and all(has_long_stood(snapshot, each.location) for each in pairs[0])),
         message=f"{work}: open here, done {where(done.location, still_open.location)}.{more}",
         advice="Update one.",
         at=still_open.location,

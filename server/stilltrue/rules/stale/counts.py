@@ -12,6 +12,7 @@ from stilltrue.rules.stale.settings import WORDS
 from stilltrue.text.edits import Edit
 
 MAX_FOLDERS = 3
+FEW = 3
 MAX_GROWTH = 3
 # Every edit changes a file's length, and "about 20" is no promise of 20.
 NEAR_ENOUGH = 0.1
@@ -47,7 +48,9 @@ def _size(snapshot: Snapshot, claim: Count) -> tuple[str, int] | None:
     listing = snapshot.tree.listing
     folders = [each for each in _meant(claim, listing) if each in listing.folders]
     named = [each for each in _called(claim, listing) if not claim.path or claim.path not in listing]
-    named = named if claim.path or claim.entry.note.rulebook else []  # a note on the work counts one stretch of it
+    # A note on the work counts one stretch of it, and "the two rules" are mostly two that the text has named.
+    is_of_all = claim.entry.note.rulebook and (claim.of_files or claim.number > FEW or claim.location.text[0].isdigit())
+    named = named if claim.path or is_of_all else []
     sizes = {
         each: _sizes_at(snapshot, None, each) for each in folders or named if claim.of_files or _is_named(claim, each)
     }

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Claim
-from stilltrue.claims.references import PathReference
 from stilltrue.engine.recency import LATEST_COMMITS, RECENT_COMMITS, is_recent
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Progress, Reach, Role, Shape
@@ -36,15 +35,17 @@ def doubts_about_departure(snapshot: Snapshot, claim: Claim, when: Departure, *,
         entry.note.role is Role.PLAN or entry.progress is Progress.DONE
     )
     is_a_guide = entry.note.reach is Reach.GUIDE or "/skills/" in entry.note.path
-    is_a_story = isinstance(claim, PathReference) and Doubt.LONG in claim.doubts and not claim.is_link
-    is_an_adr = entry.shape is Shape.FILE
-    may_stay = is_a_record or is_an_adr or (is_a_story if is_renamed else is_a_guide or entry.note.role is Role.LOG)
+    may_stay = is_a_record or entry.shape is Shape.FILE
+    may_stay = may_stay or (not is_renamed and (is_a_guide or entry.note.role is Role.LOG))
     # A plan for one piece of work is a record as soon as that work is in.
     commits = LATEST_COMMITS if is_a_record and entry.note.reach is Reach.WORK else RECENT_COMMITS
     is_left_in = may_stay and (when.in_merge or not is_recent(snapshot, when.commit, commits))
+    before = claim.sentence.keys[: claim.sentence.index_at(claim.span.start)]
+    is_ruled_out = statement.is_under_a_ban or (Doubt.ASIDE in claim.doubts and not {"not", "never"}.isdisjoint(before))
     is_elsewhere = not is_renamed and _ANOTHER_REPOSITORY.search(statement.passage.prose.text) is not None
     return (
         Doubt.LEFT_IN.when(is_left_in)
-        | Doubt.RULED_OUT.when(not is_renamed and statement.is_under_a_ban)
+        | Doubt.RULED_OUT.when(not is_renamed and is_ruled_out)
+        | Doubt.EXAMPLE.when(not is_renamed and not {"typically", "usually"}.isdisjoint(before))
         | Doubt.MAY_BE_ELSEWHERE.when(is_elsewhere)
     )

@@ -10,6 +10,7 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Claim
 from stilltrue.claims.references import CommandReference, PathReference, Reference
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.background import is_a_task_list
 from stilltrue.notes.model import Kind, Note, Part, Role, Shape
 from stilltrue.rules.stale.path_lookup import resolve
 from stilltrue.rules.stale.reporting import is_understood
@@ -20,7 +21,7 @@ _DENIAL = re.compile(r"#\W*(?:no|not|there is no)\b", re.IGNORECASE)
 
 def describes_today(claim: Reference) -> bool:
     is_now = claim.entry.kind is not Kind.TASK and claim.entry.passages[0].part is not Part.FUTURE
-    return is_now and claim.entry.note.role is Role.STANDING
+    return is_now and claim.entry.note.role is Role.STANDING and not is_a_task_list(claim.entry.note)
 
 
 def is_plainly_meant(snapshot: Snapshot, claim: Reference) -> bool:

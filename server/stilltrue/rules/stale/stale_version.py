@@ -38,6 +38,7 @@ from stilltrue.claims.doubts import UNCLEAR
 from stilltrue.claims.figures import Figure
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Bound, Claim, Version
+from stilltrue.claims.placement import is_tooling
 from stilltrue.claims.references import relying_passages
 from stilltrue.engine.finding import Finding, Related, Rule
 from stilltrue.engine.snapshot import Snapshot
@@ -53,6 +54,7 @@ from stilltrue.text.edits import Edit
 # No product is at version 3000, but a port may be.
 MAX_MAJOR_AHEAD = 100
 _ERA = re.compile(r"\d?\+(?:/[\d.]+\+)? (?i:rules|style|features|idioms|syntax|patterns|conventions|APIs?)\b")
+_OR_LATER = re.compile(r"(?:\.x)? \(or (?:newer|later|higher|above)\)")
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -81,8 +83,9 @@ def _is_a_namesake(place: Stale) -> bool:
 
 
 def _is_an_era(claim: Claim) -> bool:
-    """ "Go 1.21+ idioms" names a kind of thing, and is as true on a later version."""
-    return _ERA.match(claim.entry.document.text, claim.span.end - 1) is not None
+    """ "Go 1.21+ idioms" and "5.x (or newer)" are as true on a later version."""
+    text, end = claim.entry.document.text, claim.span.end
+    return bool(_ERA.match(text, end - 1) or _OR_LATER.match(text, end))
 
 
 def _is_among(place: Stale, places: list[Stale]) -> bool:
@@ -94,6 +97,8 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
     floor = declared[0].requirement.floor if declared else None
     if floor is None or claim.number[0] > floor[0] + MAX_MAJOR_AHEAD or any(_agrees(claim, each) for each in declared):
         return
+    if is_tooling(declared[0].at.path.removeprefix(claim.entry.note.folder)):
+        return  # an example or the manual's site has its own
     if len(declared[0].at.text) > 3 and declared[0].at.text in claim.sentence.text:
         return  # the note knows
     # A runtime's minor version is its release: Python 3.12, Go 1.22.

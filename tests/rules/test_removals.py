@@ -26,6 +26,7 @@ def function(name, body="return number"):
         (SKILL + CALL, "", TEN_COMMITS, ["hint"]),
         (SKILL + CALL, function("refund_sale"), TEN_COMMITS, ["warning"]),
         ("--- CLAUDE.md\n" + CALL, "", TEN_COMMITS, ["warning"]),
+        ("--- CLAUDE.md\n## Helpers Created\n- `refund_order()`\n", "", TEN_COMMITS, ["hint"]),
         ("--- CLAUDE.md\n## Avoid\n- `refund_order()` in a loop\n", "", "", []),
         ("--- CLAUDE.md\n## Naming\n- Verbs first (`refund_order`)\n", "", "", []),
         ("--- CLAUDE.md\n## Naming\n- Verbs first (`refund_order`)\n", function("refund_sale"), "", []),

@@ -10,6 +10,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Progress, Reach, Role, Shape
 from stilltrue.repo.history import Commit
 
+_WORK_DONE = re.compile(r"\w (?:created|modified|changed|added|updated)\W*$", re.IGNORECASE)  # "Files changed"
 _ANOTHER_REPOSITORY = re.compile(r"\b(?:separate|sibling|another|external|its own) (?:\w+ )?repo", re.IGNORECASE)
 
 
@@ -31,9 +32,8 @@ def departure(snapshot: Snapshot, name: str, paths: list[str], *, in_head: bool,
 def doubts_about_departure(snapshot: Snapshot, claim: Claim, when: Departure, *, is_renamed: bool) -> Doubts:
     """Logs, plans and finished tasks become records, and a guide's examples outlive the code that they came from."""
     entry, statement = claim.entry, claim.statement
-    is_a_record = entry.progress is not Progress.OPEN and (
-        entry.note.role is Role.PLAN or entry.progress is Progress.DONE
-    )
+    is_done = entry.progress is Progress.DONE or any(_WORK_DONE.search(each.plain) for each in statement.context)
+    is_a_record = entry.progress is not Progress.OPEN and (entry.note.role is Role.PLAN or is_done)
     is_a_guide = entry.note.reach is Reach.GUIDE or "/skills/" in entry.note.path
     may_stay = is_a_record or entry.shape is Shape.FILE
     may_stay = may_stay or (not is_renamed and (is_a_guide or entry.note.role is Role.LOG))

@@ -177,7 +177,7 @@ def _answers(snapshot: Snapshot) -> Iterator[Conflict]:
     for a, b, (subject, words) in clashes:
         # Three values for one question make it a list, and a key that comes again and again is a field of each section.
         is_one_of_many = max(others[a], others[b]) > 1 or any(keys[each.entry.note, each.key] > 2 for each in (a, b))
-        if a.key and b.key and ((_is_a_field(a) and _is_a_field(b)) or _are_descriptions(a, b)):
+        if a.key and b.key and ((_is_a_field(a) and _is_a_field(b)) or _are_descriptions(a, b) or _are_parallel(a, b)):
             continue
         is_named = words >= WORDS_OF_A_SUBJECT and not (
             a.key and b.key and a.entry.note is b.entry.note and not a.entry.date
@@ -192,6 +192,12 @@ def _is_a_field(answer: Answer) -> bool:
     """True for a key in one of a series of records, specs or plans, each of which has its own value."""
     is_one_of_a_series = answer.entry.shape is Shape.FILE or answer.entry.note.reach in (Reach.SPEC, Reach.WORK)
     return is_one_of_a_series and not answer.in_title
+
+
+def _are_parallel(a: Answer, b: Answer) -> bool:
+    """True for one key in two files of rules that are each on a topic, such as one for each provider."""
+    is_on_a_topic = all("/rules/" in each.entry.note.path and not each.statement.is_general for each in (a, b))
+    return is_on_a_topic and a.entry.note is not b.entry.note
 
 
 def _are_descriptions(*answers: Answer) -> bool:

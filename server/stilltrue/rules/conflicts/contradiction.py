@@ -54,7 +54,7 @@ from stilltrue.engine.finding import Finding, Related, Rule
 from stilltrue.engine.marking import cites
 from stilltrue.engine.order import newer
 from stilltrue.engine.pairs import PAIRED_QUOTE_WIDTH, keep_either, name_of, pair_key, quoted, where
-from stilltrue.engine.recency import has_long_stood
+from stilltrue.engine.recency import LATEST_COMMITS, RECENT_COMMITS, has_long_stood
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import declared_versions, sign_of
 from stilltrue.notes.model import Role
@@ -152,7 +152,11 @@ def _has_long_stood(snapshot: Snapshot, a: Claim, b: Claim) -> bool:
     """Two lines that the project has lived with for many commits were most likely misread here."""
     if all(claim.is_exact or (claim.in_title and not isinstance(claim, Answer)) for claim in (a, b)):
         return False
-    return all(has_long_stood(snapshot, claim.location) for claim in (a, b))
+    # Two wordings of one thing look like two answers, so running text is trusted only while it is being written.
+    is_in_words = all(isinstance(claim, Answer) and not (claim.in_title or claim.is_a_figure) for claim in (a, b))
+    is_in_hand = any(claim.entry.note.path in snapshot.repo.change.paths for claim in (a, b))
+    commits = LATEST_COMMITS if is_in_words and not is_in_hand else RECENT_COMMITS
+    return all(has_long_stood(snapshot, claim.location, commits) for claim in (a, b))
 
 
 def _backing(snapshot: Snapshot, claim: Claim) -> Location | None:

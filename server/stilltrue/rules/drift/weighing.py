@@ -87,7 +87,8 @@ def _by_conduct(snapshot: Snapshot, claim: Claim, breaches: list[Breach]) -> lis
     if has_long_stood(snapshot, claim.location) and not isinstance(claim, Version):
         breaches = [_newer(snapshot, each, RECENT_COMMITS, Doubt.LIVED_WITH) for each in breaches]
     if any(Doubt.LIVED_WITH in each.doubts for each in breaches) or any(was_broken):
-        return [_newer(snapshot, each, LATEST_COMMITS, Doubt.NOT_KEPT) for each in breaches]
+        doubt = Doubt.WIDESPREAD if breaches[MAX_FILES_IN_DOUBT:] else Doubt.NOT_KEPT
+        return [_newer(snapshot, each, LATEST_COMMITS, doubt) for each in breaches]
     return breaches
 
 

@@ -9,6 +9,7 @@ from stilltrue.engine.recency import LATEST_COMMITS, RECENT_COMMITS, is_recent
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Progress, Reach, Role, Shape
 from stilltrue.repo.history import Commit
+from stilltrue.rules.stale.records import is_denied_in_passing
 
 _WORK_DONE = re.compile(r"\w (?:created|modified|changed|added|updated)\W*$", re.IGNORECASE)  # "Files changed"
 _ANOTHER_REPOSITORY = re.compile(r"\b(?:separate|sibling|another|external|its own) (?:\w+ )?repo", re.IGNORECASE)
@@ -41,11 +42,11 @@ def doubts_about_departure(snapshot: Snapshot, claim: Claim, when: Departure, *,
     commits = LATEST_COMMITS if is_a_record and entry.note.reach is Reach.WORK else RECENT_COMMITS
     is_left_in = may_stay and (when.in_merge or not is_recent(snapshot, when.commit, commits))
     before = claim.sentence.keys[: claim.sentence.index_at(claim.span.start)]
-    is_ruled_out = statement.is_under_a_ban or (Doubt.ASIDE in claim.doubts and not {"not", "never"}.isdisjoint(before))
+    is_ruled_out = statement.is_under_a_ban or is_denied_in_passing(claim)
     is_elsewhere = not is_renamed and _ANOTHER_REPOSITORY.search(statement.passage.prose.text) is not None
     return (
-        Doubt.LEFT_IN.when(is_left_in)
+        (Doubt.RECORD if is_a_record else Doubt.LEFT_IN).when(is_left_in)
         | Doubt.RULED_OUT.when(not is_renamed and is_ruled_out)
-        | Doubt.EXAMPLE.when(not is_renamed and not {"typically", "usually"}.isdisjoint(before))
+        | Doubt.EXAMPLE.when(not is_renamed and not {"typically", "usually", "likely"}.isdisjoint(before))
         | Doubt.MAY_BE_ELSEWHERE.when(is_elsewhere)
     )

@@ -1,5 +1,6 @@
 """Whether a line tells of its own day, so that what it names need not be there now."""
 
+import re
 from functools import partial
 
 from stilltrue.claims.doubts import Doubt
@@ -9,6 +10,8 @@ from stilltrue.claims.references import ValueReference, removed_paths
 from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Role
+
+_STEP = re.compile(r"\d%? ?(?:→|->) ?v?\d")
 
 
 def tells_of_its_day(snapshot: Snapshot, claim: Claim, home: str) -> bool:
@@ -25,6 +28,13 @@ def is_a_record(claim: Claim) -> bool:
     return may_be_a_report or _is_in_passing(claim) or _is_a_reading(claim) or _is_what_it_found(claim)
 
 
+def is_denied_in_passing(claim: Claim) -> bool:
+    """True in the brackets of "no rule files were found (`.rules/`)", and in "does not import from `old/`"."""
+    before = claim.sentence.keys[: claim.sentence.index_at(claim.span.start)]
+    is_a_detail = Doubt.ASIDE in claim.doubts or "import" in before
+    return is_a_detail and not {"no", "not", "never"}.isdisjoint(before)
+
+
 def _is_in_passing(claim: Claim) -> bool:
     """An ADR is seldom edited. Its asides, and all that is far down in a long one, are how the code stood then."""
     depth = claim.depth_in_a_record
@@ -38,7 +48,7 @@ def _is_in_passing(claim: Claim) -> bool:
 def _is_a_reading(claim: Claim) -> bool:
     """In a log, a count, a figure in brackets, a step such as "2.2 → 2.3" and a version's number are of their day."""
     if claim.entry.note.role is not Role.LOG or not isinstance(claim, Count | Figure | ValueReference | Version):
-        return False
+        return isinstance(claim, Figure) and _STEP.search(claim.sentence.text) is not None
     if isinstance(claim, Version) or (isinstance(claim, Figure) and claim.may_be_a_version and "." in claim.text):
         return claim.location.text.count(".") > 1 and not claim.in_title  # the release that was installed then
     names = claim.names if isinstance(claim, Figure) else [claim.name] if isinstance(claim, ValueReference) else []

@@ -13,6 +13,7 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.background import is_a_task_list
 from stilltrue.notes.model import Kind, Note, Part, Role, Shape
 from stilltrue.rules.stale.path_lookup import resolve
+from stilltrue.rules.stale.records import is_denied_in_passing
 from stilltrue.rules.stale.reporting import is_understood
 
 MAX_MISSES_OF_A_SHORT_NOTE = 3
@@ -29,7 +30,8 @@ def is_plainly_meant(snapshot: Snapshot, claim: Reference) -> bool:
         return False
     # A command's remark may say that it is not there.
     is_denied = claim.entry.shape is Shape.CODE and _DENIAL.search(claim.entry.document.line_text(claim.location.line))
-    return not (is_denied or is_one_of_a_choice(claim)) and _is_about_this_repository(snapshot, claim.entry.note)
+    is_open = is_denied or is_denied_in_passing(claim) or is_one_of_a_choice(claim)
+    return not is_open and _is_about_this_repository(snapshot, claim.entry.note)
 
 
 def is_one_of_a_choice(claim: Claim) -> bool:

@@ -205,8 +205,9 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     is_an_address = claim.entry.document.text[claim.span.start - 1] == "/" and not claim.is_link
     if not describes_today(claim) or not (is_ours or claim.is_link) or is_an_address or claim.is_a_sample:
         return None
-    # `table[key](value)` is code, and a link to a folder with no first part here is copied from another project.
-    if not is_ours and ((path.isalpha() and path.islower()) or (claim.path.endswith("/") and path[:1].isalpha())):
+    # `table[key](value)` is code. A link with no ending and no first part here is copied from elsewhere.
+    is_foreign = claim.path.lstrip("/").partition("/")[0] not in listing.folders and path[:1] != "."
+    if not is_ours and is_foreign and "." not in path and not path.isupper():
         return None
     is_plain = not (claim.drawn_under or claim.is_link or claim.is_an_argument or Doubt.BACKGROUND in claim.doubts)
     if is_ours and is_plain and (real := shorthand_for(path, listing)):
@@ -222,7 +223,8 @@ def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     is_loose = Doubt.LONG in claim.doubts or (claim.is_an_argument and claim.entry.shape is not Shape.CODE)
     is_loose = is_loose or (claim.entry.shape is not Shape.CODE and is_test(posixpath.basename(path)))
     namesakes = listing.named(posixpath.basename(path)) if claim.is_link or not is_loose else []
-    if any(is_abridged(path, each) for each in namesakes):
+    # Each tool has its own `settings.json`.
+    if any(is_abridged(path, each) or (is_a_tools_state(path) and is_a_tools_state(each)) for each in namesakes):
         return None
     real = namesakes[0] if len(namesakes) == 1 and namesakes[0] in listing.files and not claim.drawn_under else None
     if not is_relied_on and not (

@@ -1,4 +1,4 @@
-"""When a note may be right to name a thing that has left the code, and when many such things are one fault."""
+"""What a project has lived with is doubted: names that have left the code, and conflicts. Much of it is one fault."""
 
 import pytest
 
@@ -26,7 +26,7 @@ def function(name, body="return number"):
         (SKILL + CALL, "", TEN_COMMITS, ["hint"]),
         (SKILL + CALL, function("refund_sale"), TEN_COMMITS, ["warning"]),
         ("--- CLAUDE.md\n" + CALL, "", TEN_COMMITS, ["warning"]),
-        ("--- CLAUDE.md\n## Helpers Created\n- `refund_order()`\n", "", TEN_COMMITS, ["hint"]),
+        ("--- CLAUDE.md\n## Helpers Created\n- `refund_order()`\n", "", TEN_COMMITS, []),
         ("--- CLAUDE.md\n## Avoid\n- `refund_order()` in a loop\n", "", "", []),
         ("--- CLAUDE.md\n## Naming\n- Verbs first (`refund_order`)\n", "", "", []),
         ("--- CLAUDE.md\n## Naming\n- Verbs first (`refund_order`)\n", function("refund_sale"), "", []),
@@ -74,7 +74,7 @@ def test_an_index_that_nobody_keeps_up_is_one_finding(tmp_path, count, expected)
     ("plan", "levels"),
     [
         ("- [ ] Round up in `refund_order()`.\n", ["warning"]),
-        ("- [ ] Print the receipts.\n\nRefunds go through `refund_order()`.\n", ["hint"]),
+        ("- [ ] Print the receipts.\n\nRefunds go through `refund_order()`.\n", []),
         ("- [x] Print the receipts.\n\nRefunds go through `refund_order()`.\n", []),
     ],
 )
@@ -109,3 +109,17 @@ def test_like_tasks_on_two_pages_of_a_bank_conflict_only_while_one_is_new(tmp_pa
     task = "Add the export of monthly statements\n"
     pages = f"--- memory-bank/progress.md\n- [x] {task}--- memory-bank/activeContext.md\n- [ ] {task}"
     assert len(findings(tmp_path, pages, "", "A = 1\n", later)) == count
+
+
+@pytest.mark.parametrize(
+    ("lines", "commits", "count"),
+    [
+        ("- Cache search results.\n- Do not cache search results.\n", 1, 1),
+        ("- Cache search results.\n- Do not cache search results.\n", 2, 0),
+        ("- Links expire after 30 days.\n- Links expire after 24 hours.\n", 2, 1),
+    ],
+)
+def test_a_conflict_in_running_words_is_trusted_only_while_it_is_new(tmp_path, lines, commits, count):
+    later = "".join(f"=== commit 2026-05-0{day + 1}\n--- README.md\nMay {day}.\n" for day in range(commits))
+    case = f"{TEN_COMMITS}=== commit 2026-04-01\n--- CLAUDE.md\n{lines}{later}"
+    assert len(check(snapshot_of(tmp_path, case)).findings) == count

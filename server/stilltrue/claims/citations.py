@@ -28,7 +28,7 @@ NEAR = 8  # tokens
 _CITING_PARTS = (Part.BODY, Part.META, Part.REASON, Part.HISTORY)
 _NAME = re.compile(r'["“][^"”]{8,120}["”]|[A-Z]{4,}(?: [A-Z]{2,})*(?=\s*(?:[—–:.,(]|$))')
 _COINED = re.compile(r"[a-z]{3,}\d+|[A-Za-z][a-z]+[A-Z][A-Za-z0-9]+")
-_PART_OF = re.compile(r"['’]|,? (?:§|(?:rule|section|item|clause|point|step|part) \w)")
+_PART_OF = re.compile(r"['’]|,? (?:§|(?:rule|section|item|clause|point|step|part|Decision) \w)")
 _ANY_LOG = ("", "D", "ADR", "DEC")
 
 
@@ -217,14 +217,17 @@ def _cited(statement: Statement, rest: Prose) -> Iterator[tuple[EntryId, str | N
     """The ids that a verb governs: with only small words before and between them."""
     if NOTE_WORDS["none"].at(rest.keys, rest.keys[:1] == (":",)) and not WORDS["numbered"].at(rest.keys):
         return
-    done = rest.start
+    done, prefix = rest.start, ""
     for cited, file in sorted(_ids_and_links(statement, rest), key=lambda pair: pair[0].span):
         between = rest.within(Span(done, cited.span.start)).keys
         if cited.span.start < done:
             continue
         if any(key not in WORDS["before_cited"] and key not in ",`&/" for key in between):
             return
-        yield cited, file
+        # In "D-1, item 2" and "ADR-24 D1" the second number is of a part of the first.
+        if not (prefix and cited.key[0] != prefix and (not between or not cited.key[0])):
+            prefix = cited.key[0]
+            yield cited, file
         done = cited.span.end
 
 

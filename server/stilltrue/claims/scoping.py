@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from stilltrue.claims.paths import is_path, plain_paths
 from stilltrue.claims.scope import Scope
@@ -80,9 +81,12 @@ def scope_of_ban(
 def exceptions_to(statement: Statement, clause: Clause) -> Iterator[Prose]:
     """The words of each exception: in its sentence, and in the next."""
     sentence = statement.sentence
-    for each in statement.clauses:
-        if each.stop > clause.first:
-            yield from (sentence.between(phrase.first, phrase.stop) for phrase in each.having(Role.EXCEPTION))
+    for before, each in pairwise((None, *statement.clauses)):
+        if each and each.stop > clause.first:
+            # After a comma, the rest of a list of paths looks like a fragment of its own.
+            goes_on = before and before.phrases and before.phrases[-1].role is Role.EXCEPTION and each.verb is None
+            listed = (phrase for phrase in each.phrases if goes_on and not each.aside and statement.paths_in(phrase))
+            yield from (sentence.between(one.first, one.stop) for one in (*each.having(Role.EXCEPTION), *listed))
             if each.first >= clause.stop and clause.is_refusal and _allows(each, sentence, sentence):
                 yield sentence.between(each.first, each.stop)
     following = next((each for each in statement.passage.prose.sentences if each.start >= sentence.span.end), None)

@@ -22,9 +22,6 @@ from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
 from stilltrue.text.recent import recent
 
-# In "ADR-24 Decision 1" the second number is of a part of the first.
-_AFTER_AN_ID = re.compile(r"[A-Z]-\d+ $")
-
 
 class Reversal(NamedTuple):
     old: Claim
@@ -62,8 +59,7 @@ def _by_id(snapshot: Snapshot) -> Iterator[Reversal]:
     ids = snapshot.ledger.ids
     for citation in ids.citations:
         if citation.relation in (Relation.REPLACES, Relation.AMENDS) and citation.entry.live:
-            is_a_part = _AFTER_AN_ID.search(citation.entry.document.text[: citation.id.span.start][-12:])
-            old = None if is_a_part else ids.target(citation)
+            old = ids.target(citation)
             if old and old.live and old is not citation.entry and citation.entry.kind is Kind.DECISION:
                 yield _cited(old, citation.entry, citation.id.span, citation.relation)
 

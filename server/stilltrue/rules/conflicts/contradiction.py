@@ -35,7 +35,7 @@ Two values conflict only where one can hold: "works with Alexa" leaves room for 
 are public" for "comments are moderated". Three values for one question are taken for a list.
 
 Like lines under two headings of one note, rivals that the repository uses side by side, and two lines that have both
-stood for ten commits are [in doubt](../sentences.md#confidence). A contradiction in different words is beyond these
+stood for a while are [in doubt](../sentences.md#confidence). A contradiction in different words is beyond these
 checks: [review](../review.md) finds those.
 
 ## Fixes

@@ -13,7 +13,7 @@ We use `marked` to render the newsletter.
 The entry states that the library is in use, or runs it, as in `npx jest`; a bare mention is not enough. A manifest
 listed it while the line stood, and now no manifest, import or settings file of its own shows it. A package manager is
 reported once another's lock file has replaced its own. Databases, hosts and other services are left alone, since they
-need no package.
+need no package. So is a library that left over ten commits ago and that the code still names: it may come with another.
 
 A tool that a note about today names is gone when a settings file or workflow of that name, such as `netlify.toml`, was
 deleted after the line was written, and only prose still names it.

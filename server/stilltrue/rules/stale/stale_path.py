@@ -27,13 +27,18 @@ A note does not plainly rely on a placeholder such as `src/[name].ts`, an exampl
 repository's file. Nor does a note that misses with most of the paths and scripts that it names, as a copied guide does,
 unless the history is missing, as in a shallow clone.
 
-A path counts as present if any file ends with its parts, or if git ignores it. Sentences that narrate, plan or rule
-something out are passed over. So is a file that comes and goes, a path in a tool's hidden folder,
-one in a folder that the note says is gone (in a
-rulebook, the same entry must say it), and one on a side page or a plan for one piece of work that nobody has edited in
-the last ten commits, or, in a memory bank or `.planning/`, since its first day. In a skill, a bare file name is passed
-over too, and so is a path in brackets, in a long sentence or far down in an ADR.
-More than five paths that one commit took from a note, or any that it took from one ADR, make one finding.
+A path counts as present if any file ends with its parts, or if git ignores it. These are passed over:
+
+- a sentence that narrates, plans or rules something out;
+- a file that comes and goes, that the note says to write, or that is in a tool's hidden folder;
+- a path that leaves out three parts or more, such as `src/main/java/`;
+- a path in a folder that the note says is gone (in a rulebook, the same entry must say it);
+- a side page, a finished plan or one for a piece of work that nobody has edited in the last ten commits, or, in a
+  memory bank or `.planning/`, since its first day;
+- a bare file name in a skill, and a path in brackets, in a long sentence or far down in an ADR.
+
+What left [long ago](../sentences.md#confidence) may be only a hint. More than five things that one commit took from a
+note, or any that it took from one ADR, make one finding.
 
 **A denial**, such as "there is no `Makefile`" or "this project has no tests", is a warning if it was true when it was
 written, and the file or a test has been added since. Tests that a script or a workflow runs need no history.

@@ -29,7 +29,8 @@ a call with more arguments than the project's one function of that name takes, i
 ## Fixes
 
 - **Change to …** follows a rename, where one definition took the place of the other in one commit, also if its file
-  moved. For a definition that moved, it gives the new file.
+  moved. The new one keeps half of the name and most of the body, or nearly all of the body. For a definition that
+  moved, it gives the new file.
 - **Remove** the line, or strike it through.
 """
 

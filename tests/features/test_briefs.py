@@ -520,3 +520,15 @@ def test_a_readme_says_what_the_project_is_but_not_what_it_never_does(tmp_path):
 def test_a_caption_goes_with_the_sentence_that_explained_it(tmp_path):
     note = "## Gotchas\n- **Only on Linux.** `open_drawer()` reads the serial port.\n--- till.py\nx = 1\n"
     assert "Linux" not in _brief_of(tmp_path, "CLAUDE.md", note)
+
+
+@pytest.mark.parametrize(("also", "is_given"), [("also ", False), ("", True)])
+def test_a_record_that_only_adds_to_something_else_is_left_out(tmp_path, also, is_given):
+    record = f"# Void unpaid orders after a timeout\n\n## Decision\n\nVoiding is {also}offered for a parked order.\n"
+    assert ("Void" in _brief_of(tmp_path, "docs/adr/0004-void.md", record)) == is_given
+
+
+def test_a_diary_entry_that_goes_on_from_the_same_day_is_left_out(tmp_path):
+    log = "## 2026-03-01 Refunds need a receipt, second try the same day\n\n## 2026-03-02 Prices must be whole cents\n"
+    text = _brief_of(tmp_path, "DECISIONS.md", log)
+    assert ("Refunds" in text, "cents" in text) == (False, True)

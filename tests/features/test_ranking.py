@@ -226,7 +226,7 @@ def test_a_verified_entry_of_a_diary_comes_with_what_its_title_means(tmp_path):
     log += "1. **Warm start.** The till counts its drawer when it boots.\n2. **Float.** It stays overnight.\n"
     now(tmp_path, f"--- DECISIONS.md\n{log}--- db.py\n")
     text = brief_after(tmp_path, record_on(tmp_path, "DECISIONS.md", verdict="holds", kind="decision"))
-    assert "Warm start. The till counts its drawer when it boots." in text
+    assert "Two changes, including: Warm start. The till counts its drawer when it boots.\n" in text
     assert "Decided:\n" in text
 
 
@@ -237,4 +237,70 @@ def test_a_vital_rule_outlasts_its_day_but_not_its_stage(tmp_path, title, is_giv
     rule = "Never store a card number."
     now(tmp_path, f"--- DECISIONS.md\n## 2026-03-01 {title}\n\n**Decision:** {rule}\n--- db.py\n")
     verified = record_on(tmp_path, "DECISIONS.md", verdict="holds", kind="decision", says=rule, weight=3)
-    assert (rule in brief_after(tmp_path, verified)) == is_given
+    text = brief_after(tmp_path, verified)
+    assert (f"- {rule}" in text, title in text) == (is_given, False)
+
+
+@pytest.mark.parametrize(
+    ("note", "is_given"),
+    [
+        ("## Checks\n| Check | Effect |\n|---|---|\n| Licence scan | Stops a bad licence |\n", False),
+        ("- Never ship a bad licence.\n", True),
+    ],
+)
+def test_a_doubted_rule_stays_only_if_it_is_worded_as_one(tmp_path, note, is_given):
+    now(tmp_path, f"--- CLAUDE.md\n{note}--- db.py\nPOOL_SIZE = 4\n")
+    sound = record_on(tmp_path, "CLAUDE.md", verdict="holds", kind="rule", weight=3)
+    assert "a bad licence" in brief_after(tmp_path, sound)
+    on = [Anchors(Codebase(now(tmp_path))).of_quote(now(tmp_path).tree.read("db.py").at(Span(0, 13)))]
+    doubt = {"verdict": "false", "sure": False, "rule": "decision-drift", "wrong": "a bad licence", "on": on}
+    assert ("a bad licence" in brief_after(tmp_path, sound | doubt)) == is_given
+
+
+@pytest.mark.parametrize(
+    ("said", "given"),
+    [
+        (
+            "The till hides small faults on purpose — paper jams, slow scans, coin counts. Always read its log.",
+            "The till hides small faults on purpose. Always read its log.",
+        ),
+        (
+            "`till.py`: Main loop, coin counts, retries (3, a second apart), error page",
+            "`till.py`: card checks, retries (3, a second apart)",
+        ),
+        (
+            "The till hides small faults on purpose — paper jams, coin counts, but never a failed sale.",
+            "The till hides small faults on purpose — paper jams, card checks, but never a failed sale.",
+        ),
+        ("Nightly jobs — backups, coin counts, reports.", "Nightly jobs — backups, card checks, reports."),
+        (
+            "The till does backups, coin counts, reports and `sync`.",
+            "The till does backups, card checks, reports and `sync`.",
+        ),
+    ],
+)
+def test_a_list_with_one_stale_item_loses_those_that_nothing_checked(tmp_path, said, given):
+    now(tmp_path, f"--- CLAUDE.md\n## Inside `src/`\n- {said}\n--- db.py\n")
+    false = record_on(tmp_path, "CLAUDE.md", verdict="false", sure=True, kind="fact", rule="stale-claim")
+    text = brief_after(tmp_path, false | {"wrong": "coin counts", "fix": "card checks"})
+    assert f"{given} [as corrected" in text
+
+
+@pytest.mark.parametrize(("weight", "is_given"), [(1, False), (2, True)])
+def test_a_line_of_a_file_map_needs_weight(tmp_path, weight, is_given):
+    now(tmp_path, "--- CLAUDE.md\n## Design\n- `db.py` — the pool that every query goes through\n--- db.py\n")
+    verified = record_on(tmp_path, "CLAUDE.md", verdict="holds", kind="fact", weight=weight)
+    assert ("the pool" in brief_after(tmp_path, verified)) == is_given
+
+
+def test_a_list_of_places_is_no_list_of_traps(tmp_path):
+    note = "## Important\n### Locations\n- Every query goes through the pool in `db.py`.\n"
+    now(tmp_path, f"--- CLAUDE.md\n{note}--- db.py\n")
+    text = brief_after(tmp_path, record_on(tmp_path, "CLAUDE.md", verdict="holds", kind="fact"))
+    assert text.startswith("How it works:\n")
+
+
+def test_the_rest_of_an_overview_comes_before_other_descriptions(tmp_path):
+    note = "## Design\nReceipts go through a queue.\n## Overview\nTill is a register for stalls.\n\n"
+    found = texts(now(tmp_path, f"--- CLAUDE.md\n{note}Sales live in one ledger.\n"), Topic.DESIGN)
+    assert found == ["Sales live in one ledger.", "Receipts go through a queue."]

@@ -28,6 +28,7 @@ from stilltrue.text.prose import Prose
 _SHORT_ASIDE = re.compile(r"(?<= )\(~?\d+(?: [^()]{1,28})?\)")  # "(15 a minute)"
 _TICKET = re.compile(r"\b(?!ADR|AES|CVE|ISO|RFC|SHA|INV|REQ|N?FR)[A-Z]{2,8}-\d{3}")
 _ONE_NOT_ANOTHER = re.compile(r"`,? (?:not|never|instead of|rather than) `")
+_SIGNPOST = re.compile(r"(?:[\w ]+: )?`[\w/.-]*[/.][\w/-]*`(?::| --| —| –) ")  # "`db/pool.py` — the pool"
 _BY_NAME = ("stale-dependency", "stale-version")
 _LETTER, _FULL_VERSION = re.compile(r"[A-Za-z]{2}"), re.compile(r"\d+\.\d+\.\d+")
 _LISTED = 3  # commas
@@ -78,6 +79,9 @@ class Ageing(StillSo):
         # The checkpoint of other work is mostly that work's diary.
         if entry.note.checkpoint and entry.note not in self.at_work and (each.quoted[1:] or not each.binds):
             return is_an_order(each.quoted[0])
+        is_a_signpost = not (each.binds or each.quoted[1:]) and _SIGNPOST.match(each.fact.unset)
+        if kind == "fact" and is_a_signpost:  # of little weight, and a look at the folder tells as much
+            return False
         if is_background(entry.note) or (len(each.fact.unset) > _LONGEST and not entry.id):
             return False
         if entry.kind is Kind.DECISION and (entry.note.role is Role.LOG or entry.shape is not Shape.ITEM):

@@ -64,6 +64,8 @@ def of_a_decision(
     if not said or not self_contained(entry, [Prose(said[0].text.rstrip(":?"))], setting):
         return []
     title, *body = said
+    if body and entry.shape is Shape.FILE and _adds_to(body[0]):  # an amendment, to something that is not given
+        return []
     is_enough = entry.note.english and says_it_all(title)
     is_a_diary = bool(entry.date) and not (entry.id or is_reviewed) and entry.shape is not Shape.FILE
 
@@ -81,7 +83,9 @@ def of_a_decision(
     kept = self_contained(entry, body, f"{setting} {title.text}", is_wanted)
     lost = {each.span.end for each in body if each not in kept and each.text.endswith(":")}  # of a list's lead-in
     kept = [each for each in kept if not ((lead := entry.passage_at(each.span).lead) and lead.prose.span.end in lost)]
-    return [title] if len(kept) == 1 and body[1:] and _only_labels(entry, kept[0]) else [title, *kept]
+    labels = [each for each in kept if _only_labels(entry, each)]
+    is_unexplained = body[1:] and kept[-1:] == labels[-1:] and not any(each in labels for each in kept[-2:-1])
+    return [title, *(kept[:-1] if is_unexplained else kept)]
 
 
 def says_it_all(title: Prose, *, english: bool = True) -> bool:
@@ -113,7 +117,7 @@ def is_numbered(entry: Entry) -> bool:
 def needs_the_last(said: Prose) -> bool:
     opening = gist(said.text).split()[:_OPENING]
     goes_on = _STANDS_FOR.match(said.text) or _GOES_ON.match(said.text)
-    return _leans(said) or not _PRONOUNS.isdisjoint(opening) or goes_on is not None
+    return _leans(said) or not _PRONOUNS.isdisjoint(opening) or goes_on is not None or _adds_to(said)
 
 
 def points_away(said: Prose, known: str = "") -> bool:
@@ -141,6 +145,10 @@ def is_a_statement(said: Prose, *, english: bool = True) -> bool:
 def is_an_order(said: Prose) -> bool:
     """True for "Run the tests first", "Dates must be UTC" and "No route may block"."""
     return any(_orders(each) or (each.modality is Modality.ORDER and "should" in said.keys) for each in _clauses(said))
+
+
+def _adds_to(said: Prose) -> bool:
+    return "also" in said.keys[:_OPENING]
 
 
 def _stands_apart(entry: Entry, said: Prose, *, is_first: bool) -> bool:

@@ -141,7 +141,7 @@ def _weigh_repeats(found: Sequence[Candidate]) -> None:
             better.merit += 0.1
             each.set_aside()
         else:
-            each.merit -= 0.6 * (shared > 2 and 2 * shared > min(len(words), len(theirs)))
+            each.merit -= 0.9 * (shared > 2 and 2 * shared > min(len(words), len(theirs)))
             said.append((each, words, section))
 
 
@@ -156,7 +156,7 @@ def _in_order(found: list[Candidate]) -> list[Fact]:
             each.merit = max(each.merit, _FIRST_MERITS.get(topic, 0))
         else:
             each.merit -= _STEPS[topic] * topics[topic] if topic in _STEPS else min(0.02 * topics[topic], 0.6)
-            each.merit -= min(0.07 * sections[section], 0.7)
+            each.merit -= min(0.11 * sections[section], 0.7)
         jobs |= each.jobs
         topics[topic] += 1
         sections[section] += 1

@@ -15,7 +15,7 @@ from stilltrue.engine.code_verdicts import DECISION_DRIFT, CodeVerdicts, ReviewS
 from stilltrue.engine.layouts import says_nothing
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import clarity, copies, quotes
-from stilltrue.features.drafts.clarity import is_a_statement, is_an_order
+from stilltrue.features.drafts.clarity import is_a_statement, is_an_order, needs_the_last
 from stilltrue.features.drafts.commands import commands_in, lines_of
 from stilltrue.features.drafts.facts import Candidate, Doubts, Fact, Sieve, Topic
 from stilltrue.features.drafts.sections import (
@@ -31,7 +31,7 @@ from stilltrue.features.drafts.sections import (
     setting_of,
     under,
 )
-from stilltrue.features.drafts.wording import WORDS, gist
+from stilltrue.features.drafts.wording import WORDS, gist, is_passing
 from stilltrue.language import rules
 from stilltrue.language.narration import opens_in_past
 from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Progress, Role, Shape
@@ -99,7 +99,10 @@ class Statements:
         is_reviewed = is_reviewed and self._verdicts.state(entry) is not ReviewState.FALSE
         clear = clarity.of_a_decision(entry, words, setting, key, is_reviewed=is_reviewed)
         said = self._sound(entry, clear or words, needed=2)
-        if not said or not (text := quotes.statement_of(entry, said)):
+        # A day's mishap may be the title of a rule for all time, which then stands better without it.
+        is_keyed = is_weighty and key and said[1:] and said[1].span.overlaps(key)
+        is_untitled = is_keyed and is_passing(said[0]) and not needs_the_last(said[1])
+        if not said or not (text := quotes.statement_of(entry, said[1:] if is_untitled else said)):
             return
         text = under(setting, text.removeprefix(f"{ground_of(entry)}: ")) if setting else text
         claims, reason = self._claims(entry, said), quotes.reason_of(entry)
@@ -275,7 +278,7 @@ def _by_place(entry: Entry, section: Section, said: Sequence[Prose], *, binds: b
     if topic is Topic.ABOUT and (
         (is_an_order(said[0]) and not is_an_aim) or entry.note.folder or not _opens_its_section(entry)
     ):
-        topic, merit = _SECTIONS["design"]
+        topic, merit = Topic.DESIGN, _SECTIONS["design"][1] + 0.5 * (section.is_near and not entry.note.folder)
     if topic in _TOLD_IN_ORDER:
         return topic, merit + 0.4 * (topic is Topic.ABOUT and rules.defines(said[0]))
     if bans:

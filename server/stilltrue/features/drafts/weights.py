@@ -14,6 +14,8 @@ from stilltrue.engine.faults import correction
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.features.drafts import work
 from stilltrue.features.drafts.facts import Candidate, Doubts, Fact, Topic
+from stilltrue.features.drafts.listings import without_unchecked_items
+from stilltrue.features.drafts.sections import under
 from stilltrue.features.drafts.stamps import age_of
 from stilltrue.features.drafts.wording import WORDS, note_line, sentence, telling_terms
 from stilltrue.notes.background import is_background
@@ -146,7 +148,9 @@ def corrections(found: Iterable[Candidate], faults: Iterable[Fault]) -> Iterator
         undoing = next(filter(_undoes, unquoted), None)
         if undoing and not (false or each.fact.minor):
             yield replace(each, fact=_out_of_date(undoing))
-        if false or undoing or (quoted and not (is_a_rule or is_a_trap)):
+        # A rule that is worded as a description is taken for one, unless a caveat can say how it is broken.
+        stands = is_a_trap or each.binds or (is_a_rule and any(fault.sure for fault in quoted))
+        if false or undoing or (quoted and not stands):
             each.set_aside()
         elif other := next((fault for fault in others if fault.sure), None):
             is_broken = other.rule == DECISION_DRIFT
@@ -173,7 +177,7 @@ def _undoes(fault: Fault) -> bool:
 
 def _corrected(fact: Fact, faults: Sequence[Fault]) -> Fact:
     """With the review's words in place of the false ones, or else its reason. As it is no quote, it has no entry."""
-    text = fact.text
+    text, fixes = fact.text, []
     for fault in faults:
         edit = correction(fault)
         words = (edit.document.slice(edit.span), edit.text) if edit else ("", "")
@@ -185,6 +189,9 @@ def _corrected(fact: Fact, faults: Sequence[Fault]) -> Fact:
         if fact.topic is Topic.NEXT or is_a_remark or not (wrong and right) or text.count(wrong) != 1:
             return _out_of_date(fault)
         text = text.replace(wrong, right)
+        fixes.append(right)
+    if len(fixes) == 1 and text.startswith(under(fact.setting, "")):
+        text = under(fact.setting, without_unchecked_items(replace(fact, text=text).unset, fixes[0]))
     caveat = f"as corrected by review; {faults[0].wrong} is out of date"
     return Fact(fact.topic, text, setting=fact.setting, caveat=caveat)
 

@@ -79,6 +79,7 @@ def test_shortcuts_change_no_answer(tmp_path, monkeypatch, story, grafts):
 
     def authors():
         snapshot = Project(tmp_path).snapshot()
+        snapshot.repo.history.ask_ahead_about(list)
         document = snapshot.tree.document(path)
         lines = range(1, document.text.count("\n") + 1)
         return [snapshot.repo.history.written_in(document.at(document.line_span(line))) for line in lines]

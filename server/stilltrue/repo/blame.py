@@ -13,18 +13,17 @@ from stilltrue.text.errors import UnreadableError
 MIN_COMMITS_FOR_SHORTCUTS = 500  # git walks fewer in the time that it takes to start
 _HEAD = re.compile(rb"([0-9a-f]{40,64}) \d+ \d+")
 
-Blame = dict[
-    str, list[tuple[int, str, int]]
-]  # for the text of each line: its number, commit and time, wherever it stands
+# For the text of each line: its number, commit and time, wherever it stands.
+Blame = dict[str, list[tuple[int, str, int]]]
 
 
-def blame(git: Git, head: str, path: str, timeline: Timeline) -> Blame:
+def blame(git: Git, head: str, path: str, timeline: Timeline | None) -> Blame:
     """Git looks at every commit back to the file's first, unless it is given grafts that lead past the others."""
 
     def ask(*options: str) -> Blame:
         return _lines(git.run("blame", "--porcelain", "-w", "-M", *options, head, "--", path) or b"")
 
-    if len(timeline) >= MIN_COMMITS_FOR_SHORTCUTS:
+    if timeline and len(timeline) >= MIN_COMMITS_FOR_SHORTCUTS:
         import tempfile  # slow to import
 
         blob = git.text("rev-parse", "--verify", "--quiet", f"{head}:./{path}", ok=(0, 1, 128)) or ""

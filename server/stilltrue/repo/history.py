@@ -40,6 +40,7 @@ class History:
         self._tree = tree
         self._expected: dict[str, None] = {}
         self._asked_ahead: list[Future[object]] = []
+        self._is_walking = False
 
     @property
     def is_missing(self) -> bool:
@@ -205,6 +206,7 @@ class History:
 
     def ask_ahead_about(self, notes: Callable[[], Iterable[str]]) -> None:
         """What checking those notes is likely to need. Git walks the history while they are read."""
+        self._is_walking = True
         self.ask_ahead("timeline", lambda: self._timeline)
         spare = Git(self._tree.root)  # where it fails, the check is not incomplete: the answer may never be needed
         for path in notes():
@@ -266,7 +268,12 @@ class History:
 
     def _blame(self, path: str, spare: Git | None = None) -> Blame:
         path = self._behind(path)
-        return self._until_touched("blame", (path,), lambda git, at: blame(git, at, path, self._timeline), spare) or {}
+
+        def ask(git: Git, head: str) -> Blame:
+            # The first warnings about the notes alone must not wait for the whole history.
+            return blame(git, head, path, self._timeline if self._is_walking else None)
+
+        return self._until_touched("blame", (path,), ask, spare) or {}
 
 
 @lru_cache(maxsize=4)  # a minified checkpoint has all its entries on one line

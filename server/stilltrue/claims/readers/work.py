@@ -30,6 +30,7 @@ _LABEL = re.compile(
     r"|(?P<ticket>[A-Z]{2,8}-\d+))\b(?!\.\d|-\w|\s?[–-]\s?(?:M|\d+\b(?!\w))|['’]s|\+)"
 )
 _TITLE = re.compile(r"\([^()]{3,60}\)|[:—–-] [^:—–(),.;✅]{3,60}")
+_TITLE_AFTER_A_MARK = re.compile(r"[^\w\s]{1,2} ?: [^:—–(),.;]{3,60}")  # Phase 1 ✅: Sign-up
 _WORK_VERBS = frozenset(map(stem, WORDS.raw("work_verbs")))
 RECURRING = frozenset(map(stem, WORDS.raw("recurring")))  # the stems of work that every phase has
 _LINKS = ("be", "have", "changed", "always", "colon", "dash", "open")  # "is now", "has been fully", ":"
@@ -174,6 +175,7 @@ def _of_sentences(entry: Entry, passage: Passage) -> Iterator[WorkState]:
             elif not NOTE_WORDS["progress.done"].within(rest.keys):
                 done, span = _state_before(before, rest), Span(start, sentence.start + named.end())
             if done is not None:
+                title = title or _TITLE_AFTER_A_MARK.match(rest.text)
                 wording = _wording(rest.cut(0, title.end()).keys) if title else frozenset()
                 yield WorkState(
                     entry=entry, span=span, sentence=sentence, done=done, label=_label(named), wording=wording

@@ -532,3 +532,8 @@ def test_a_diary_entry_that_goes_on_from_the_same_day_is_left_out(tmp_path):
     log = "## 2026-03-01 Refunds need a receipt, second try the same day\n\n## 2026-03-02 Prices must be whole cents\n"
     text = _brief_of(tmp_path, "DECISIONS.md", log)
     assert ("Refunds" in text, "cents" in text) == (False, True)
+
+
+def test_a_name_that_is_a_mere_word_is_not_listed(tmp_path):
+    text = _brief_of(tmp_path, "CLAUDE.md", "## Key names\n- `basket`\n- `PriceList`\n")
+    assert "Names:\n- PriceList\n\n" in text

@@ -141,9 +141,9 @@ def brief(
 
 
 def _adds(fact: Fact, goal: str) -> bool:
-    """False for the goal over again, and for a name that its own sentence gives."""
+    """False for the goal over again, for a name that its own sentence gives, and for one that is a mere word."""
     if fact.topic is Topic.NAME and fact.entry:
-        return fact.entry.passages[0].part is Part.NAMES
+        return fact.entry.passages[0].part is Part.NAMES and not re.fullmatch("[a-z]+", name_text(fact))
     return not (goal and goal in fact.text)
 
 

@@ -100,7 +100,9 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
         fits = (is_whole and (is_a_setting or len(own) > 1)) or (is_half and (in_table or is_cited))
     else:
         is_rare = len(figure.text.strip("0.,")) > 1 or "port" in shared
-        fits = is_cited or in_table or (is_half and (is_lasting or is_rare or len(shared) > 1))
+        # A row that names another key of the table is about that one.
+        is_placed = (is_cited or in_table) and (bool(shared) or not figure.entry.passage_at(figure.span).cells)
+        fits = is_placed or (is_half and (is_lasting or is_rare or len(shared) > 1))
     return fits * (len(shared) + is_whole + in_table + is_cited)
 
 

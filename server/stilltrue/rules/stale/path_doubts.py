@@ -4,9 +4,7 @@ import posixpath
 import re
 
 from stilltrue.claims.doubts import Doubt, Doubts
-from stilltrue.claims.figures import name_parts
 from stilltrue.claims.references import PathReference
-from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Reach, Role
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
@@ -14,16 +12,14 @@ from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.moves import KEEPERS
 from stilltrue.rules.stale.path_lookup import candidates, resolve
 from stilltrue.rules.stale.reporting import can_judge, may_tell_of_the_past
-from stilltrue.text.languages import language_of
+from stilltrue.rules.stale.sample_paths import stands_for_any
 
 MAX_DEPARTURES = 2
-_BRANCH_BELOW = re.compile(r"\r?\n├")
-_ANY_FOLDER = re.compile(r"/[<{\[][\w-]+[>}\]]/`")
 
 
 def doubts_about(snapshot: Snapshot, claim: PathReference, old: str, new: str | None) -> Doubts:
     """`old` is the path that was there, and `new` where it went, if anywhere."""
-    is_an_example = claim.is_a_sample or _stands_for_any(claim) or _is_one_of_many_prefixes(snapshot, claim)
+    is_an_example = claim.is_a_sample or stands_for_any(claim) or _is_one_of_many_prefixes(snapshot, claim)
     return (
         Doubt.EXAMPLE.when(
             is_an_example or (new is None and (_is_made_by_the_note(claim) or _is_an_output(snapshot, old)))
@@ -31,25 +27,6 @@ def doubts_about(snapshot: Snapshot, claim: PathReference, old: str, new: str | 
         | Doubt.MAY_BE_ELSEWHERE.when(_may_be_another(snapshot, claim, old, is_deleted=new is None))
         | Doubt.FOREIGN.when(may_tell_of_the_past(claim) if new else not can_judge(claim))
     )
-
-
-def _stands_for_any(claim: PathReference) -> bool:
-    """True for "AGENTS.md files", a sample argument, and what is shown under `apps/<name>/` or "When …"."""
-    sentence, parent = claim.sentence, claim.entry.parent
-    is_a_kind = sentence.keys[sentence.index_at(claim.span.start) + 1 :][:1] == ("files",) and "/" not in claim.path
-    is_under_any = parent is not None and _ANY_FOLDER.search(parent.passages[0].prose.text) is not None
-    is_in_a_message = sentence.text[: max(0, claim.span.start - sentence.start)].partition(' "')[2].count(" ") > 0
-    name = posixpath.basename(claim.path)
-    is_any_file = claim.path.removeprefix("./") == name and name.rpartition(".")[0].isalpha()
-    is_a_sample = (claim.is_an_argument and (is_in_a_message or is_any_file)) or (
-        is_test(name) and "example" in name_parts(name)
-    )
-    lead = claim.entry.passage_at(claim.span).lead
-    is_supposed = bool(claim.drawn_under and lead and lead.prose.keys[:1] in (("when",), ("if",)))
-    is_shown_off = sentence.keys[:2] in (("good", ":"), ("example", ":"))
-    # A chart may hang from a file, to show what that file sets off.
-    heads_a_chart = language_of(claim.path) and _BRANCH_BELOW.match(claim.entry.document.text, claim.span.end)
-    return bool(is_a_kind or is_under_any or is_a_sample or is_supposed or is_shown_off or heads_a_chart)
 
 
 def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_deleted: bool) -> bool:

@@ -11,6 +11,7 @@ from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Role
 
+_MONTH = re.compile(r"20\d\d-[01]\d")
 _STEP = re.compile(r"\d%? ?(?:→|->) ?v?\d")
 
 
@@ -46,7 +47,9 @@ def _is_in_passing(claim: Claim) -> bool:
 
 
 def _is_a_reading(claim: Claim) -> bool:
-    """In a log, a count, a figure in brackets, a step such as "2.2 → 2.3" and a version's number are of their day."""
+    """In a log or a dated note, a count, a figure in brackets, a step ("2.2 → 2.3") or a version is of its day."""
+    if isinstance(claim, Count) and _MONTH.search(claim.entry.note.path):
+        return True
     if claim.entry.note.role is not Role.LOG or not isinstance(claim, Count | Figure | ValueReference | Version):
         return isinstance(claim, Figure) and _STEP.search(claim.sentence.text) is not None
     if isinstance(claim, Version) or (isinstance(claim, Figure) and claim.may_be_a_version and "." in claim.text):

@@ -56,36 +56,31 @@ from collections.abc import Iterator
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.placement import is_specimen
 from stilltrue.claims.references import PathReference
-from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Finding, Related, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.front_matter import has_choices, too_many_choices
 from stilltrue.notes.model import Progress, Role, Shape
 from stilltrue.repo.code import spans_of
-from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.history import Commit
+from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.moves import KEEPERS
+from stilltrue.rules.stale.absent_paths import never_was
 from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.departures import Departure
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
-from stilltrue.rules.stale.path_doubts import doubts_about, is_a_tools_state
-from stilltrue.rules.stale.path_lookup import candidates, is_abridged, resolve, respelt, shorthand_for
+from stilltrue.rules.stale.path_doubts import doubts_about
+from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt
 from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
 from stilltrue.rules.stale.reporting import (
-    PLACEHOLDER,
     Stale,
-    can_judge,
     is_understood,
     stale_findings,
     stood_before,
     witnesses,
 )
-from stilltrue.text.document import Span
 from stilltrue.text.gaps import record
-
-MAX_BARE_WORDS = 12
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -106,9 +101,10 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     ]
     missing = [claim for claim in missing if claim.drawn_under or (claim.entry, claim.path) not in roots]
     missing = [claim for claim in missing if not is_a_record(claim)]
-    found = [(claim, stale) for claim in missing if (stale := _gone(snapshot, claim) or _never_was(snapshot, claim))]
-    ignored = tree.ignored(path for claim, stale in found for path in (stale.cause, *candidates(claim)))
-    found = [(claim, stale) for claim, stale in found if ignored.isdisjoint((stale.cause, *candidates(claim)))]
+    found = [(claim, stale) for claim in missing if (stale := _gone(snapshot, claim) or never_was(snapshot, claim))]
+    meant = {claim: (stale.cause, *candidates(claim), *_in_packages(snapshot, claim)) for claim, stale in found}
+    ignored = tree.ignored(path for paths in meant.values() for path in paths)
+    found = [(claim, stale) for claim, stale in found if ignored.isdisjoint(meant[claim])]
     # In a drawing, what is under a missing folder is the same fault.
     folders = {(claim.entry, f"{claim.path.rstrip('/')}/") for claim, stale in found if not stale.doubts}
     places = [stale for claim, stale in found if (claim.entry, claim.drawn_under) not in folders]
@@ -116,6 +112,12 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     yield from stale_findings(snapshot, RULE.name, lost_headings(snapshot))
     yield from stale_findings(snapshot, RULE.name, disproved_denials(snapshot))
     yield from lost_rule_globs(snapshot, RULE.name)
+
+
+def _in_packages(snapshot: Snapshot, claim: PathReference) -> list[str]:
+    """`vendor/bin/` may be the build output of one package."""
+    is_output = is_vendored(claim.path) and not claim.is_link
+    return [each.folder + claim.path.strip("/") for each in snapshot.repo.manifests.all] if is_output else []
 
 
 def _is_there(snapshot: Snapshot, claim: PathReference) -> bool:
@@ -198,67 +200,6 @@ def _is_still_counted_on(snapshot: Snapshot, claim: PathReference, old: str, del
     # A line from the very commit that deleted the file was written while it was there.
     written = snapshot.repo.history.written_in(claim.location)
     return bool(written and deletion and written.sha == deletion.sha)
-
-
-def _never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
-    listing = snapshot.tree.listing
-    path = claim.path.removeprefix("./").rstrip("/")
-    is_ours = "/" in path and any(
-        f"{folder}{path.partition('/')[0]}" in listing.folders for folder in ("", claim.entry.note.folder)
-    )
-    # `/assets/app.js` is an address, where no file was ever there.
-    is_an_address = claim.entry.document.text[claim.span.start - 1] == "/" and not claim.is_link
-    if not describes_today(claim) or not (is_ours or claim.is_link) or is_an_address or claim.is_a_sample:
-        return None
-    # `table[key](value)` is code. A link with no ending and no first part here is copied from elsewhere.
-    is_foreign = claim.path.lstrip("/").partition("/")[0] not in listing.folders and path[:1] != "."
-    if not is_ours and is_foreign and "." not in path and not path.isupper():
-        return None
-    is_plain = not (claim.drawn_under or claim.is_link or claim.is_an_argument or Doubt.BACKGROUND in claim.doubts)
-    if is_ours and is_plain and (real := shorthand_for(path, listing)):
-        if real not in listing.files and not snapshot.absent_names([path]):
-            return None  # the code imports it by that name
-        message = f"`{claim.path}` does not exist. The nearest path is `{real}`."
-        return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
-    # Before the first commit, a note often tells of files to come.
-    if PLACEHOLDER.search(claim.path) or not (claim.is_link or snapshot.tree.head or snapshot.repo.history.is_missing):
-        return None
-    is_relied_on = snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim)
-    # A whole command in a block is run as it stands. One in a sentence shows how it is used.
-    is_loose = Doubt.LONG in claim.doubts or (claim.is_an_argument and claim.entry.shape is not Shape.CODE)
-    is_loose = is_loose or (claim.entry.shape is not Shape.CODE and is_test(posixpath.basename(path)))
-    namesakes = listing.named(posixpath.basename(path)) if claim.is_link or not is_loose else []
-    # Each tool has its own `settings.json`.
-    if any(is_abridged(path, each) or (is_a_tools_state(path) and is_a_tools_state(each)) for each in namesakes):
-        return None
-    real = namesakes[0] if len(namesakes) == 1 and namesakes[0] in listing.files and not claim.drawn_under else None
-    if not is_relied_on and not (
-        (real or _is_plainly_relied_on(snapshot, claim)) and is_plainly_meant(snapshot, claim)
-    ):
-        return None
-    if real:
-        message = f"`{claim.path}` does not exist. The only file of that name is `{real}`."
-        return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
-    return Stale(claim, path, f"`{claim.path}` does not exist.")
-
-
-def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
-    """With nothing in the history, only the wording tells a missing file from an example, or another project's."""
-    entry, passage = claim.entry, claim.entry.passage_at(claim.span)
-    is_prose = not claim.drawn_under and passage.shape is not Shape.CODE
-    if not is_prose or Doubt.BACKGROUND in claim.doubts or not can_judge(claim):
-        return False
-    if claim.is_link:
-        return not claim.path.startswith("~")
-    if claim.may_be_to_come or claim.is_an_argument or is_test(posixpath.basename(claim.path)):  # these stand for any
-        return False
-    if language_for(claim.path):
-        return claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE))
-    # Git keeps no empty folder, and `internal/logger.New` is a name in a package.
-    is_a_file = posixpath.splitext(claim.path)[1].islower() and not is_a_tools_state(claim.path)
-    is_quoted = entry.document.slice(Span(claim.span.start - 1, claim.span.end + 1)) == f"`{claim.location.text}`"
-    is_bare = entry.note.english and len(passage.prose.text.split()) <= MAX_BARE_WORDS
-    return is_a_file and is_quoted and is_bare
 
 
 def _shown(claim: PathReference) -> str:

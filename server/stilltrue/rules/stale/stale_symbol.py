@@ -143,7 +143,9 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(
         _may_be_read_by_a_library(snapshot, name, home) or _is_a_librarys_manual(snapshot, claim.entry.note)
     )
-    is_an_affix = not {"prefix", "suffix"}.isdisjoint(claim.sentence.keys)
+    is_an_affix = (
+        not {"prefix", "suffix"}.isdisjoint(claim.sentence.keys) or f"`.{name.title()}`" in claim.sentence.text
+    )
     doubts |= Doubt.EXAMPLE.when(claim.shows_naming or is_an_affix) | Doubt.RECORD.when(
         claim.entry.note.role is Role.LOG and is_test(home)
     )

@@ -24,7 +24,7 @@ def function(name, body="return number"):
     [
         (SKILL + CALL, "", "", ["warning"]),
         (SKILL + CALL, "", TEN_COMMITS, ["hint"]),
-        (SKILL + CALL, function("refund_sale"), TEN_COMMITS, ["warning"]),
+        (SKILL + CALL, function("refund_sale"), TEN_COMMITS, ["hint"]),
         ("--- CLAUDE.md\n" + CALL, "", TEN_COMMITS, ["warning"]),
         ("--- CLAUDE.md\n## Helpers Created\n- `refund_order()`\n", "", TEN_COMMITS, []),
         ("--- CLAUDE.md\n## Avoid\n- `refund_order()` in a loop\n", "", "", []),

@@ -179,6 +179,8 @@ def _answers(snapshot: Snapshot) -> Iterator[Conflict]:
         is_one_of_many = max(others[a], others[b]) > 1 or any(keys[each.entry.note, each.key] > 2 for each in (a, b))
         if a.key and b.key and ((_is_a_field(a) and _is_a_field(b)) or _are_descriptions(a, b) or _are_parallel(a, b)):
             continue
+        if _one_lists_more(a, b):
+            continue
         is_named = words >= WORDS_OF_A_SUBJECT and not (
             a.key and b.key and a.entry.note is b.entry.note and not a.entry.date
         )
@@ -192,6 +194,14 @@ def _is_a_field(answer: Answer) -> bool:
     """True for a key in one of a series of records, specs or plans, each of which has its own value."""
     is_one_of_a_series = answer.entry.shape is Shape.FILE or answer.entry.note.reach in (Reach.SPEC, Reach.WORK)
     return is_one_of_a_series and not answer.in_title
+
+
+def _one_lists_more(*answers: Answer) -> bool:
+    """True for "task/run tracking" and "task/run/work tracking"."""
+    short, long = sorted((each.sentence.text for each in answers), key=len)
+    return long.count("/") > short.count("/") > 0 and set(short.replace("/", " ").split()) < set(
+        long.replace("/", " ").split()
+    )
 
 
 def _are_parallel(a: Answer, b: Answer) -> bool:

@@ -32,6 +32,7 @@ from stilltrue.notes.model import Entry, EntryId, Role, Shape, Status
 from stilltrue.text.edits import Edit
 
 MAX_LOGS = 2
+MAX_GAPS = 200
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -47,8 +48,14 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     series = Counter(prefix for groups in repeats.values() for prefix in {group[0][1].key[0] for group in groups})
     for name, log in logs.items():
         groups = [group for group in repeats[name] if series[group[0][1].key[0]] <= MAX_LOGS]
+        groups = [group for group in groups if not _is_a_ticket(*group[0], len(log))]
         if len(groups) <= max(2, len(log) // 3):
             yield from (_finding(snapshot, group, log.keys()) for group in groups)
+
+
+def _is_a_ticket(entry: Entry, own: EntryId, count: int) -> bool:
+    """A file whose number is far beyond the size of its log is named after an issue, which may have several."""
+    return entry.shape is Shape.FILE and own.key[1].isdecimal() and int(own.key[1]) > MAX_GAPS + 2 * count
 
 
 def _finding(snapshot: Snapshot, group: list[tuple[Entry, EntryId]], taken: Iterable[tuple[str, str]]) -> Finding:

@@ -114,7 +114,9 @@ def _against_records(notes: list[Note]) -> Iterator[Finding]:
         listed = index.document.at(status_at)
         # A longer one is a remark on what came later, and a title's word may be about its subject.
         is_plain = len(own.text.split()) <= MAX_STATUS_WORDS and not adr.title.span.covers(own.span)
-        if is_plain and f"{listed.text} ({own.text}" not in adr.document.line_text(own.line):  # "Proposed (decided…)"
+        # "Proposed (decided…)", and a successor that has a remark such as "(in one detail)".
+        is_qualified = "(" in own.text or f"{listed.text} ({own.text}" in adr.document.line_text(own.line)
+        if is_plain and not is_qualified:
             by_index.setdefault(index, []).append((listed, own, adr))
     for rows in by_index.values():
         yield from map(_lagging, [[row] for row in rows] if len(rows) <= MAX_APART else [rows])

@@ -36,10 +36,10 @@ def doubts_about_departure(snapshot: Snapshot, claim: Claim, when: Departure, *,
     is_done = entry.progress is Progress.DONE or any(_WORK_DONE.search(each.plain) for each in statement.context)
     is_a_record = entry.progress is not Progress.OPEN and (entry.note.role is Role.PLAN or is_done)
     is_a_guide = entry.note.reach is Reach.GUIDE or "/skills/" in entry.note.path
-    may_stay = is_a_record or entry.shape is Shape.FILE
-    may_stay = may_stay or (not is_renamed and (is_a_guide or entry.note.role is Role.LOG))
-    # A plan for one piece of work is a record as soon as that work is in.
-    commits = LATEST_COMMITS if is_a_record and entry.note.reach is Reach.WORK else RECENT_COMMITS
+    is_an_adr = entry.shape is Shape.FILE
+    may_stay = is_a_record or is_an_adr or is_a_guide or (not is_renamed and entry.note.role is Role.LOG)
+    # An ADR or a plan for one piece of work is a record as soon as that work is in.
+    commits = LATEST_COMMITS if is_an_adr or (is_a_record and entry.note.reach is Reach.WORK) else RECENT_COMMITS
     is_left_in = may_stay and (when.in_merge or not is_recent(snapshot, when.commit, commits))
     before = claim.sentence.keys[: claim.sentence.index_at(claim.span.start)]
     is_ruled_out = statement.is_under_a_ban or is_denied_in_passing(claim)

@@ -31,6 +31,8 @@ def doubts_about(snapshot: Snapshot, claim: PathReference, old: str, new: str | 
 
 def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_deleted: bool) -> bool:
     note, written, is_bare = claim.entry.note, claim.location.text, "/" not in claim.path.strip("/")
+    if ".local" in posixpath.basename(old):  # each clone has its own
+        return True
     # A skill is often the manual of a tool, with that tool's file names and sample trees.
     if note.reach is Reach.GUIDE and (claim.drawn_root or is_bare):
         return True

@@ -48,7 +48,9 @@ def _is_in_passing(claim: Claim) -> bool:
 
 def _is_a_reading(claim: Claim) -> bool:
     """In a log or a dated note, a count, a figure in brackets, a step ("2.2 → 2.3") or a version is of its day."""
-    if isinstance(claim, Count) and _MONTH.search(claim.entry.note.path):
+    is_as_of = any(" as of " in f" {' '.join(each.keys)} " for each in claim.entry.passages[0].headings[-1:])
+    is_a_dated_count = isinstance(claim, Count) and _MONTH.search(claim.entry.note.path)
+    if (is_as_of and isinstance(claim, Count | Figure | Version)) or is_a_dated_count:
         return True
     if claim.entry.note.role is not Role.LOG or not isinstance(claim, Count | Figure | ValueReference | Version):
         return isinstance(claim, Figure) and _STEP.search(claim.sentence.text) is not None

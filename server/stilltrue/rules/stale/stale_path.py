@@ -92,8 +92,13 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     missing = [claim for claim in claims if not _is_there(snapshot, claim)]
     # A drawing may hang from the project's own name, which some folder once had too.
     roots = {(claim.entry, claim.drawn_under) for claim in set(claims).difference(missing) if claim.drawn_root}
-    # Its package may have that name too: `shop/shop/`.
-    doubled = {each.entry for each in claims if each.drawn_root and each.path == each.drawn_under * 2}
+    # That is the name of the checkout, or also that of its package: `shop/shop/`.
+    drawn = (each for each in claims if each.drawn_root and each.drawn_under)
+    doubled = {
+        each.entry
+        for each in drawn
+        if each.path == each.drawn_under * 2 or f"{tree.root.name}/".endswith(each.drawn_under)
+    }
     missing = [
         each
         for each in missing

@@ -121,6 +121,9 @@ def _lost(snapshot: Snapshot, claim: Invocation, at: Prose, script: str) -> Stal
     span = old and option_declaration(old, word)
     spelt = old.slice(span) if old and span else word
     paths = snapshot.repo.moves.trail(home)
+    # The file that declared it may now have it as a bare key of a table.
+    if (today := tree.read(paths[-1])) and re.search(rf"(?m)^\s*{re.escape(word)}\s*(?:=>|:)", today.text):
+        return None
     when = departure(snapshot, spelt, paths, in_head=bool(latest and option_declaration(latest, word)), after=commit)
     dashes = "--" if word.startswith("--") else ""
 

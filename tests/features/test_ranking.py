@@ -118,6 +118,13 @@ def test_a_reviews_weight_and_its_sentence_count(tmp_path):
     assert texts(snapshot) == [f"{story} Cents are whole numbers.", "Never sign commits."]
 
 
+def test_the_figures_of_a_tale_are_left_off_a_reviewed_rule(tmp_path):
+    rule, tale, fact = "Never read every page.", "One large list took 40 requests.", "A page holds 100 rows."
+    now(tmp_path, f"--- CLAUDE.md\n- {rule} {tale} {fact}\n")
+    record = {"verdict": "holds", "kind": "rule", "says": f"{rule} {tale} {fact}", "weight": 3}
+    assert texts(reviewed(tmp_path, record)) == [f"{rule} {fact}"]
+
+
 def test_what_a_review_found_false_gives_way_to_what_it_found(tmp_path):
     now(tmp_path, "--- CLAUDE.md\n- The pool holds ten connections.\n- Exports are in XML.\n--- db.py\n")
     false = {"verdict": "false", "rule": "stale-claim", "sure": True, "says": "", "kind": "fact", "weight": 2}

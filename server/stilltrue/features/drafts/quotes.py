@@ -9,6 +9,7 @@ from stilltrue.features.drafts.clarity import needs_the_last, self_contained
 from stilltrue.features.drafts.sections import IN_PART, ground_of, promises_all, setting_of, under
 from stilltrue.features.drafts.wording import (
     WORDS,
+    first_verb_is_past,
     gist,
     has_a_figure,
     is_passing,
@@ -71,6 +72,7 @@ def excerpt(passage: Passage, said: Prose, key: Span | None = None, *, fully: bo
         may_rot = not fully and (is_passing(each) or has_a_figure(each))
         if index not in kept and (may_rot or not keep(index, _MOST if fully else _ENOUGH)):
             break
+    kept -= {index for index in kept if key and index and _is_a_tale(passage, *sentences[index : index + 2])}
     chosen = [sentences[index] for index in sorted(kept) if not (index and _is_a_link(passage, sentences[index]))]
     return chosen[:-1] if chosen[1:] and chosen[-1].text.endswith(":") else chosen
 
@@ -203,6 +205,12 @@ def is_under(passage: Passage, headings: str) -> bool:
     """True for an outer item of a section whose heading has one of the listed words."""
     is_point = passage.shape is Shape.ITEM and not (passage.lead and passage.lead.shape is Shape.ITEM) and passage.body
     return bool(is_point) and any(WORDS[headings].within(heading.keys) for heading in passage.headings[-1:])
+
+
+def _is_a_tale(passage: Passage, said: Prose, following: Prose | None = None) -> bool:
+    """True for figures that were once measured. A review verifies how things are, and passes over those."""
+    is_needed = rules.lays_down(said) or is_stressed(passage, said) or (following and needs_the_last(following))
+    return has_a_figure(said) and first_verb_is_past(said) and not is_needed
 
 
 def _is_a_link(passage: Passage, said: Prose) -> bool:

@@ -3,8 +3,10 @@
 import json
 import re
 from contextlib import suppress
+from itertools import islice
 
 from stilltrue.claims.related import terms
+from stilltrue.language.words import words_of
 from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
@@ -69,6 +71,11 @@ def telling_terms(text: str) -> set[str]:
 def is_passing(said: Prose) -> bool:
     """True for what is said of one day, or of one stage of the work."""
     return WORDS["passing"].within(said.keys) or _STAGE.search(said.text) is not None
+
+
+def first_verb_is_past(said: Prose) -> bool:
+    verbs = (word for word in words_of(said.text)[1:] if word.has("auxiliary", "third", "participle", "preterite"))
+    return any(word.has("past", "participle", "preterite") for word in islice(verbs, 1))
 
 
 def has_a_figure(said: Prose) -> bool:

@@ -3,7 +3,7 @@
 import datetime as dt
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from stilltrue.repo.git import Git
@@ -81,8 +81,16 @@ class Timeline:
 
         They end where that is in doubt: at a content that a merge made, or that the file had twice.
         """
+
+        @cache
+        def by_content(path: str) -> dict[str, list[Revision]]:
+            found: dict[str, list[Revision]] = {}
+            for each in self.revisions_of(path):
+                found.setdefault(each.new, []).append(each)
+            return found
+
         before = len(self)
-        while len(makers := [each for each in self.revisions_of(path) if each.new == blob]) == 1 and blob:
+        while len(makers := by_content(path).get(blob, [])) == 1 and blob:
             number, old, _ = makers[0]
             if number >= before:
                 return

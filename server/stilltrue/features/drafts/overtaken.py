@@ -12,13 +12,19 @@ from stilltrue.features.drafts.facts import Sieve
 from stilltrue.features.drafts.wording import WORDS, gist
 from stilltrue.language import rules
 from stilltrue.notes.model import Entry, Kind
-from stilltrue.repo.code import SymbolKind
+from stilltrue.repo.code import Definition, SymbolKind
+from stilltrue.text.document import Location
 from stilltrue.text.languages import language_of
 from stilltrue.text.prose import Prose
 
 _CALL = re.compile(r"`([a-z]+[A-Z_]\w+)\(\)`")
 _NAME = re.compile(r"`(?:\w+\.)?([A-Za-z][a-z]+[A-Z_]\w+)(?:\(\))?`")
 _DENIED = re.compile(r"\b(?:neither|nor|(?:never|not) (?:import|use|call|read)s?|(?:import|use)s no) `([\w@/.-]{4,})`")
+# After a keyword, or before parameters and a body, or given a function. It opens with the name, for speed.
+_MAY_DEFINE = (
+    r"NAME\b(?:(?<=def NAME)|(?<=fn NAME)|(?<=func NAME)|(?<=function NAME)|(?<=\) NAME)|(?<=const NAME)"
+    r"|\([^()]*\)[^\n;()=]*(?:\n\s*)?\{)"
+)
 _COMPOUND = re.compile(r"(?<![\w/.-])[a-z]+(?:[-_][a-z]+)+(?![\w/-])")
 
 
@@ -41,18 +47,28 @@ class StillSo(Sieve):
             return True
         if rules.lays_down(said):
             return False
-        calls_nothing = any(not self._code.definitions_of(name) for name in _CALL.findall(said.text))
+        calls_nothing = any(not self._definitions_of(name) for name in _CALL.findall(said.text))
         return calls_nothing or self._is_of_rewritten_code(entry, said) or self._is_of_a_lost_module(said)
 
     def _is_of_rewritten_code(self, entry: Entry, said: Prose) -> bool:
         for name in _NAME.findall(said.text):
-            now = [(at, found) for at, found in self._code.definitions_of(name) if found.kind is SymbolKind.FUNCTION]
+            now = [(at, found) for at, found in self._definitions_of(name) if found.kind is SymbolKind.FUNCTION]
             if len(now) == 1 and (written := self._history.written_in(entry.document.at(said.span))):
                 at, found = now[0]
                 then = self._history.document_at(written.sha, at.path)
                 if then and gist(at.document.slice(found.whole)) not in gist(then.text):
                     return True
         return False
+
+    def _definitions_of(self, name: str) -> list[tuple[Location, Definition]]:
+        """Many files use a name, and parsing is slow, so only those are parsed in which a line may define it."""
+        may_define = re.compile(_MAY_DEFINE.replace("NAME", name).encode()).search
+        corpus = self._code.corpus
+        paths = corpus.scan(
+            f"may define {name}", lambda _, data: bool(may_define(data)), lambda: corpus.holding([name])
+        )
+        sources = self._code.sources(sorted(paths))
+        return [(each.document.at(found.span), found) for each in sources for found in each.definitions_of(name)]
 
     def _denies_what_came_since(self, entry: Entry, said: Prose) -> bool:
         """True for "The site never imports `db`", once a file that did not name it does."""

@@ -3,7 +3,9 @@
 import pytest
 
 from stilltrue.engine.check import check
-from tests.support.checking import snapshot_of
+from stilltrue.engine.project import Project
+from tests.support.checking import snapshot_of, warnings_in
+from tests.support.repos import build
 
 
 @pytest.mark.parametrize(
@@ -39,3 +41,13 @@ def test_what_is_kept_follows_edits_to_the_note_and_the_setting(tmp_path):
     for texts, titles in edits:
         findings = check(saved.with_unsaved(texts), ["stale-value"]).findings
         assert [next(iter(each.fixes())).title for each in findings] == titles
+
+
+def test_one_figure_is_judged_anew_when_its_block_turns_out_to_be_sample_code(tmp_path):
+    note = "--- CLAUDE.md\n```{}\nserve // port 8080\n```\n"
+    case = "=== commit 2026-03-02\n{}--- Dockerfile\nEXPOSE 8080\n=== commit 2026-04-02\n--- Dockerfile\nEXPOSE 5173\n"
+    build(tmp_path, case.format(note.format("text")))
+    project = Project(tmp_path)
+    assert [each.rule for each in warnings_in(project.snapshot())] == ["stale-value"]
+    build(tmp_path, note.format("javascript"))
+    assert warnings_in(project.snapshot()) == []

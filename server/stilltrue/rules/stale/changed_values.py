@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache, lru_cache, partial
 
 from stilltrue.claims.figures import Figure, name_parts, name_stems, unit_size
@@ -34,12 +34,21 @@ def changed_values(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[St
     suspected = [
         (figure, suspects, commit)
         for figure in figures
-        if (suspects := settings.chosen(("suspects", figure.gist), partial(_suspects, settings, figure)))
+        if (suspects := settings.chosen(_key_of(figure), partial(_suspects, settings, figure)))
         if not is_a_record(figure) and (commit := witness(snapshot, figure))
     ]
     for figure, suspects, commit in suspected:
         found = _changed(settings, figure, suspects, commit)
         yield from (each for each in found if not is_a_version(snapshot, settings, figure))
+
+
+def _key_of(figure: Figure) -> Hashable:
+    """All that `_likeness` asks of a figure, which includes where it stands."""
+    return "suspects", figure.gist, _is_no_setting(figure), _is_in_a_row(figure)
+
+
+def _is_in_a_row(figure: Figure) -> bool:
+    return bool(figure.entry.passage_at(figure.span).cells)
 
 
 def _suspects(settings: Settings, figure: Figure) -> list[Setting]:
@@ -101,7 +110,7 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
     else:
         is_rare = len(figure.text.strip("0.,")) > 1 or "port" in shared
         # A row that names another key of the table is about that one.
-        is_placed = (is_cited or in_table) and (bool(shared) or not figure.entry.passage_at(figure.span).cells)
+        is_placed = (is_cited or in_table) and (bool(shared) or not _is_in_a_row(figure))
         fits = is_placed or (is_half and (is_lasting or is_rare or len(shared) > 1))
     return fits * (len(shared) + is_whole + in_table + is_cited)
 

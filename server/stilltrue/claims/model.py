@@ -65,6 +65,11 @@ class Claim:
         return (self.depth_in_a_record or 0) > PASSAGES_OF_A_DECISION
 
     @property
+    def keys_before(self) -> tuple[str, ...]:
+        """The words of its sentence that come before it."""
+        return self.sentence.keys[: self.sentence.index_at(self.span.start)]
+
+    @property
     def in_title(self) -> bool:
         return self.statement.in_title
 

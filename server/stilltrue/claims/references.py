@@ -77,7 +77,7 @@ class PathReference(Reference):
         """True where it shows how things are named or a skill's input and output, and for what is made or moved."""
         passage = self.entry.passage_at(self.span)
         if passage.shape is not Shape.CODE:
-            is_an_output = WORDS["making"].within(self.sentence.keys[: self.sentence.index_at(self.span.start)][-8:])
+            is_an_output = WORDS["making"].within(self.keys_before[-8:])
             token = self.sentence.tokens[min(self.sentence.index_at(self.span.start), len(self.sentence.tokens) - 1)]
             is_moved = token.text.removeprefix("git ").startswith(("mv ", "rm "))
             return is_an_output or is_moved or (self.shows_naming and "/" not in self.path)

@@ -14,9 +14,11 @@ MAX_IDLE_BOXES = 8
 
 def is_recent(snapshot: Snapshot, commit: Commit | None, commits: int = RECENT_COMMITS) -> bool:
     """None stands for what is not committed. In a project's first ten commits, everything is recent."""
+    if commit is None:
+        return True
     recent = _recent(snapshot)
     window = recent if len(recent) < RECENT_COMMITS else recent[:commits]
-    return commit is None or any(commit.sha == each.sha for each, _ in window)
+    return any(commit.sha == each.sha for each, _ in window)
 
 
 def has_long_stood(snapshot: Snapshot, line: Location, commits: int = RECENT_COMMITS) -> bool:

@@ -10,7 +10,7 @@ from stilltrue.language import rules
 from stilltrue.language.clause import Clause, Modality, Tense
 from stilltrue.language.narration import opens_in_past
 from stilltrue.language.reader import read
-from stilltrue.notes.model import Entry, Kind, Shape
+from stilltrue.notes.model import Entry, Kind, Passage, Shape
 from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose
 
@@ -164,10 +164,15 @@ def _stands_apart(entry: Entry, said: Prose, *, is_first: bool) -> bool:
     return entry.kind is not Kind.DECISION if is_a_motto else any(each.verb for each in first)
 
 
+def is_all_bold(passage: Passage, said: Prose) -> bool:
+    """Its full stop may stand outside the marks."""
+    return any(each.start <= said.start and each.end >= said.span.end - 1 for each in passage.emphases)
+
+
 def _only_labels(entry: Entry, said: Prose) -> bool:
     """True for the bold words that open an item, if they are no order."""
     passage = entry.passage_at(said.span)
-    is_bold = any(each.start <= said.start and each.end >= said.span.end - 1 for each in passage.emphases)
+    is_bold = is_all_bold(passage, said)
     return passage.shape is Shape.ITEM and is_bold and len(said.text.split()) <= TITLE_WORDS and not is_an_order(said)
 
 

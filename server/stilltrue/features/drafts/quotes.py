@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, takewhile
 
 from stilltrue.claims.statements import Statement
-from stilltrue.features.drafts.clarity import needs_the_last, self_contained
+from stilltrue.features.drafts.clarity import is_all_bold, needs_the_last, self_contained
 from stilltrue.features.drafts.sections import IN_PART, ground_of, promises_all, setting_of, under
 from stilltrue.features.drafts.wording import (
     WORDS,
@@ -281,7 +281,7 @@ def _filled_out(entry: Entry, found: list[Prose], later: Sequence[Passage], pass
 def _is_a_caption(item: Passage) -> bool:
     """True if it opens with a few bold words, which the next sentence explains."""
     first, *rest = item.prose.sentences or [item.prose]
-    is_bold = any(each.start <= first.start and each.end >= first.span.end - 1 for each in item.emphases)
+    is_bold = is_all_bold(item, first)
     return bool(rest) and is_bold and len(first.text.split()) < _TITLE_WORDS and not item.prose.text.endswith(":")
 
 

@@ -46,8 +46,8 @@ def never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
         return None
     is_relied_on = snapshot.repo.history.is_missing and _is_plainly_relied_on(snapshot, claim)
     # A whole command in a block is run as it stands. One in a sentence shows how it is used.
-    is_loose = Doubt.LONG in claim.doubts or (claim.is_an_argument and claim.entry.shape is not Shape.CODE)
-    is_loose = is_loose or (claim.entry.shape is not Shape.CODE and is_test(posixpath.basename(path)))
+    shows_a_use = claim.is_an_argument or is_test(posixpath.basename(path))
+    is_loose = Doubt.LONG in claim.doubts or (shows_a_use and claim.entry.shape is not Shape.CODE)
     namesakes = listing.named(posixpath.basename(path)) if claim.is_link or not is_loose else []
     # Each tool has its own `settings.json`.
     if any(is_abridged(path, each) or (is_a_tools_state(path) and is_a_tools_state(each)) for each in namesakes):

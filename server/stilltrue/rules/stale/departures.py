@@ -41,12 +41,12 @@ def doubts_about_departure(snapshot: Snapshot, claim: Claim, when: Departure, *,
     # An ADR or a plan for one piece of work is a record as soon as that work is in.
     commits = LATEST_COMMITS if is_an_adr or (is_a_record and entry.note.reach is Reach.WORK) else RECENT_COMMITS
     is_left_in = may_stay and (when.in_merge or not is_recent(snapshot, when.commit, commits))
-    before = claim.sentence.keys[: claim.sentence.index_at(claim.span.start)]
-    is_ruled_out = statement.is_under_a_ban or is_denied_in_passing(claim)
-    is_elsewhere = not is_renamed and _ANOTHER_REPOSITORY.search(statement.passage.prose.text) is not None
+    doubts = (Doubt.RECORD if is_a_record else Doubt.LEFT_IN).when(is_left_in)
+    if is_renamed:
+        return doubts
     return (
-        (Doubt.RECORD if is_a_record else Doubt.LEFT_IN).when(is_left_in)
-        | Doubt.RULED_OUT.when(not is_renamed and is_ruled_out)
-        | Doubt.EXAMPLE.when(not is_renamed and not {"typically", "usually", "likely"}.isdisjoint(before))
-        | Doubt.MAY_BE_ELSEWHERE.when(is_elsewhere)
+        doubts
+        | Doubt.RULED_OUT.when(statement.is_under_a_ban or is_denied_in_passing(claim))
+        | Doubt.EXAMPLE.when(not {"typically", "usually", "likely"}.isdisjoint(claim.keys_before))
+        | Doubt.MAY_BE_ELSEWHERE.when(_ANOTHER_REPOSITORY.search(statement.passage.prose.text) is not None)
     )

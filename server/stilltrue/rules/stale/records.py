@@ -31,7 +31,7 @@ def is_a_record(claim: Claim) -> bool:
 
 def is_denied_in_passing(claim: Claim) -> bool:
     """True in the brackets of "no rule files were found (`.rules/`)", and in "does not import from `old/`"."""
-    before = claim.sentence.keys[: claim.sentence.index_at(claim.span.start)]
+    before = claim.keys_before
     is_a_detail = Doubt.ASIDE in claim.doubts or "import" in before
     return is_a_detail and not {"no", "not", "never"}.isdisjoint(before)
 
@@ -48,11 +48,13 @@ def _is_in_passing(claim: Claim) -> bool:
 
 def _is_a_reading(claim: Claim) -> bool:
     """In a log or a dated note, a count, a figure in brackets, a step ("2.2 → 2.3") or a version is of its day."""
+    if not isinstance(claim, Count | Figure | ValueReference | Version):
+        return False
     is_as_of = any(" as of " in f" {' '.join(each.keys)} " for each in claim.entry.passages[0].headings[-1:])
     is_a_dated_count = isinstance(claim, Count) and _MONTH.search(claim.entry.note.path)
-    if (is_as_of and isinstance(claim, Count | Figure | Version)) or is_a_dated_count:
+    if (is_as_of and not isinstance(claim, ValueReference)) or is_a_dated_count:
         return True
-    if claim.entry.note.role is not Role.LOG or not isinstance(claim, Count | Figure | ValueReference | Version):
+    if claim.entry.note.role is not Role.LOG:
         return isinstance(claim, Figure) and _STEP.search(claim.sentence.text) is not None
     if isinstance(claim, Version) or (isinstance(claim, Figure) and claim.may_be_a_version and "." in claim.text):
         return claim.location.text.count(".") > 1 and not claim.in_title  # the release that was installed then
@@ -67,7 +69,7 @@ def _is_what_it_found(claim: Claim) -> bool:
     is_ticked = "✅" in claim.entry.passage_at(claim.span).prose.text[:8]
     if claim.entry.note.role is not Role.LOG:
         return is_ticked and isinstance(claim, Count)
-    before = claim.sentence.keys[: claim.sentence.index_at(claim.span.start)]
+    before = claim.keys_before
     return is_ticked or before[:1] in (("today",), ("currently",)) or before[-1:] in (("current",), ("existing",))
 
 

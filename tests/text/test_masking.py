@@ -1,6 +1,7 @@
 import pytest
 
-from stilltrue.text.masking import mask
+from stilltrue.text.document import Document, Span
+from stilltrue.text.masking import mask, mask_quote
 from tests.support.secrets import FORMS, clear, hidden
 
 
@@ -24,6 +25,9 @@ def test_a_secret_is_masked_and_nothing_else(form, line_end):
         "Token: JWT, signed with RS256",
         "Key: `user:123:cart`",
         "First pass: lint. Second pass: tests.",
+        "Pass `timeout` to the client. Pin `react` to 18.",
+        "Pin `react@18.2.0`, and pin to `v1.2.3`.",
+        "The relay is on pin 13, so RELAY_PIN=13. Pin 2026-01-05 as the date.",
         "DB_PASSWORD=${DB_PASSWORD} API_KEY=<your key> JWT_SECRET=... max_token=4000",
         "const apiKey = process.env.API_KEY; connect(password=password)",
         "password: string;",
@@ -53,3 +57,46 @@ def test_a_label_in_any_letter_case_after_letters_that_grow_in_lower_case(label)
 @pytest.mark.parametrize("label", ["Password: ", "**API key**: ", "DB_PASS=", "token="])
 def test_a_secret_that_looks_like_a_word_or_a_name(label, secret):
     assert mask(label + secret) == f"{label}[secret]"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "pass: «hunter2»",
+        "pass `«s3cr3t!»`",
+        "Pass `«hunter2»` to the client",
+        "Pass `«admin@1.2.3»`",
+        "Pin `«s3cr3t!»`",
+        "Pin `«admin@123»`",
+        "Pin `«Adm1n@1.2»`",
+        "Pin: `«admin@1.2.3»`",
+        "PIN `«admin@1.2.3»`",
+        "PIN «4821»",
+        "Pin `«4821»` opens the door.",
+        "**PIN:** «482193»",
+        "The PIN for the test card is «4821».",
+        "PIN code: «4821»",
+        "CARD_PIN=«4821»",
+        "unlock --pin «4821»",
+        "| Card | PIN |\n|---|---|\n| test | «4821» |",
+    ],
+)
+def test_a_secret_after_pass_or_pin(form):
+    assert mask(clear(form)) == hidden(form)
+
+
+@pytest.mark.parametrize(
+    ("label", "form"),
+    [
+        ("Password: pass", "Never bypass the proxy, which passes the password on. Type «pass»."),
+        ("Password: pass", "Staging has admin«pass», «pass»123 and by«pass»9."),
+        ("Password: pass", "Run it with -p«pass»."),
+        ("Password: pass\nOld password: bypass", "It was «bypass»."),
+        ("Password: sword\nOld password: swordfish", "It was «swordfish», or my«sword»."),
+        ("Password: compass", "Try en«compass»."),
+        ("Password: hunter2\nOld password: secret", "Try «hunter2» or «secret»."),
+    ],
+)
+def test_a_quote_hides_the_secrets_of_its_passage_and_no_ordinary_word(label, form):
+    document = Document("NOTES.md", f"{label}\n\n{clear(form)}\n")
+    assert mask_quote(clear(form), document.at(Span(0, len(document.text)))) == hidden(form)

@@ -5,7 +5,7 @@ A secret is known by its own shape, by its place in a command or a URL, or by th
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cache, lru_cache
 from pathlib import Path
@@ -37,6 +37,7 @@ _REFERENCE = (
     r"|[A-Za-z_.]+\.\w*(?i:password|key|token|secret)$"
     r"|[\w+]+://|[~.]{0,2}/[\w.-]+/|\.\w|--|[\w./-]+/[\w.-]*\.[a-z]{1,5}(?::\d+)?$"
 )
+_RELEASE = r"(?:[a-z][a-z.-]*@[v^~]?|v)\d{1,3}\.\d{1,3}\.\d{1,3}"
 _TABLE = r"(?m)^(?P<head>(?=.*\|).*+)\n[ \t>|:]*-[- \t|:]*+\r?$(?P<rows>(?:\n(?=.*\|).*)+)"
 
 
@@ -44,12 +45,17 @@ class _Label(Enum):
     PASSWORD = auto()  # any word can be one
     KEY = auto()  # quoted, or no ordinary word
     VAGUE = auto()  # "token" and "key" mostly mean something else
+    PIN = auto()  # as vague, but a number can be one
 
 
 def mask(text: str, *, random_words: bool = True, keep_lines: bool = False) -> str:
     """Without `random_words`, a long random word stays unless something says that it is a secret: it may be a hash."""
+    return _hidden(text, _secrets(text, random_words), keep_lines)
+
+
+def _hidden(text: str, secrets: list[Span], keep_lines: bool = False) -> str:
     pieces, done = [], 0
-    for start, end in _secrets(text, random_words):
+    for start, end in secrets:
         pieces += [text[done:start], MASK, f"\n{MASK}" * text.count("\n", start, end) * keep_lines]
         done = end
     return "".join([*pieces, text[done:]])
@@ -58,10 +64,19 @@ def mask(text: str, *, random_words: bool = True, keep_lines: bool = False) -> s
 def mask_quote(quote: str, source: Location) -> str:
     """Words from a note, whose label or column may have stayed behind."""
     text = source.document.text
-    for start, end in (span for span in _secrets_of_note(text) if span.overlaps(source.span)):
-        for line in filter(None, map(str.strip, text[start:end].splitlines())):
-            quote = quote.replace(line, MASK)
-    return mask(quote, random_words=False)
+    spans = (span for span in _secrets_of_note(text) if span.overlaps(source.span))
+    secrets = {line.strip() for start, end in spans for line in text[start:end].splitlines()} - {""}
+    found = (span for secret in secrets for span in _copies(secret, quote))
+    return mask(_hidden(quote, _merged(found)), random_words=False)
+
+
+def _copies(secret: str, text: str) -> Iterator[Span]:
+    """Inside longer words too, which may be secrets made from it. But "by[secret]" would only give "pass" away."""
+    words = _pattern(r"\w+").finditer(text) if _labels().fullmatch(secret) else ()
+    plain = _pattern("|".join(_lists()["around_a_label"])).fullmatch
+    spared = [Span(*word.span()) for word in words if word[0] != secret and plain(word[0].lower())]
+    copies = (Span(*found.span()) for found in re.finditer(re.escape(secret), text))
+    return (copy for copy in copies if not any(word.start <= copy.start and copy.end <= word.end for word in spared))
 
 
 @lru_cache(64)
@@ -73,6 +88,10 @@ def _secrets(text: str, random_words: bool) -> list[Span]:
     lowered = text.replace("İ", "i").replace("ı", "i").lower()  # with each character where it was
     found = [*_by_pattern(text, lowered), *_by_label(text, lowered), *_in_tables(text)]
     found += _random_words(text) if random_words else ()
+    return _merged(found)
+
+
+def _merged(found: Iterable[Span]) -> list[Span]:
     merged: list[Span] = []
     for span in sorted(found):
         if merged and span.start <= merged[-1].end:
@@ -131,8 +150,9 @@ def _by_label(text: str, lowered: str) -> Iterator[Span]:
         if label.start() >= done and (link := _pattern(_LINK).match(text, label.end())):
             kind = _Label[label.lastgroup or ""]
             name = text[max(0, label.start() - 40) : label.end()].rpartition(" ")[2]
-            is_setting = link["assigned"] == "=" and (kind is not _Label.VAGUE or _is_secret_variable(name))
-            if is_setting or (kind is not _Label.VAGUE and name.lstrip("`").startswith("--")):
+            is_clear = kind in (_Label.PASSWORD, _Label.KEY)
+            is_setting = link["assigned"] == "=" and (is_clear or _is_secret_variable(name))
+            if is_setting or (is_clear and name.lstrip("`").startswith("--")):
                 found = list(_setting(text, link.end(), kind))
             else:
                 value = _pattern(_VALUE).match(text, link.end())
@@ -150,7 +170,7 @@ def _setting(text: str, start: int, kind: _Label) -> Iterator[Span]:
     if value := _pattern(_SETTING).match(text, start):
         group = value.lastgroup or 0
         said = value[group]
-        is_amount = kind is not _Label.PASSWORD and said.isdigit() and len(said) < 7
+        is_amount = kind is not _Label.PASSWORD and said.isdigit() and len(said) < (4 if kind is _Label.PIN else 7)
         is_passed_on = group == "bare" and _labels().fullmatch(said) and text.startswith((",", ")"), value.end())
         if not (_is_reference(said) or _is_ordinary(said) or is_amount or is_passed_on or said[0] in ", "):
             yield Span(*value.span(group))
@@ -163,6 +183,9 @@ def _labelled(value: re.Match[str], kind: _Label, link: re.Match[str]) -> Iterat
     more = clause[0].split() if clause and group == "bare" else []
     is_linked = bool(link["assigned"] or link["labelled"] or link["said"])
     if _is_reference(said) or (link["below"] and text[value.end() : value.end() + 1] == " "):
+        return
+    is_to_pin = not is_linked and text.endswith(("Pin", "pin"), 0, link.start())
+    if is_to_pin and _pattern(_RELEASE).fullmatch(said):
         return
     if _is_secret(said, kind, quoted=group != "bare" and (is_linked or kind is _Label.PASSWORD), alone=False):
         yield span
@@ -185,6 +208,8 @@ def _is_secret(value: str, kind: _Label, *, quoted: bool, alone: bool) -> bool:
         return quoted or alone or is_mixed or (value.isdigit() and len(value) > 3)
     if kind is _Label.KEY:
         return is_mixed or (quoted and len(value) > 5) or (alone and len(value) > 7 and value.islower())
+    if kind is _Label.PIN and value.isdigit() and len(value) > 3:
+        return True
     if quoted and len(value) > 11 and value.isalpha() and value.islower():
         return True
     return is_mixed and not _pattern(r"[A-Za-z_-]+[-_]v?\d{1,3}|.*[:/{=].*[^=]").fullmatch(value)

@@ -4,8 +4,12 @@ import pytest
 
 from stilltrue.engine.check import check
 from stilltrue.engine.code_verdicts import CodeVerdicts
+from stilltrue.engine.codebase import Codebase
 from stilltrue.engine.project import Project
 from stilltrue.features.review import upkeep
+from stilltrue.features.review.answer import Search
+from stilltrue.features.review.code import lookups
+from stilltrue.features.review.code.excerpts import Excerpts, Pages
 from stilltrue.features.review.models import ModelError, Reply
 from stilltrue.features.review.reviews import on_disk
 from stilltrue.text.edits import by_file
@@ -169,6 +173,45 @@ def test_look_ups_are_answered_in_the_next_question_until_the_last_round(shop):
     assert "last round" in third
     assert give(reply(third, look))["questions"] == []
     assert states(shop)["A basket"] == "cannot tell"
+
+
+def test_a_look_up_that_is_answered_in_full_is_not_called_cut(shop):
+    text = looked_up({"search": "most_items"}, {"search": "nowhere"}, {"read": "src/uploads.py"}, {"list": "src"})
+    assert "cut short" not in text
+    assert "cut:" not in text
+
+
+def test_the_model_is_told_what_the_limits_on_a_look_up_left_out(shop):
+    (shop / "src/long.py").write_text("".join(f"n{number} = 0\n" for number in range(200)))
+    (shop / "src/calls.py").write_text("ring()\n" * 30)
+    (shop / "many").mkdir()
+    for number in range(125):
+        (shop / f"many/{number}.py").write_text("")
+    looks = [{"read": "src/long.py"}, {"search": "ring()"}, {"list": "many"}, *[{"list": "src"}] * 4]
+    text = looked_up(*looks)
+    assert "Look-ups cut short: 3 of 4. What they leave out may still exist. To see it, ask again" in text
+    assert "cut: read src/long.py: from 161 to 200 not shown" in text
+    assert 'cut: search "ring()": 6 matching lines not shown' in text
+    assert "cut: list many: 5 names not shown" in text
+    assert "only the first 6 of your 7 look-ups were taken, so ask for the rest again" in text
+    last = give(reply(text, {"basket": {"look": [{"read": "src/long.py", "from": 161}]}}))["questions"][0]["text"]
+    assert "200|n199 = 0" in last
+    assert "Look-ups cut short: 2 of 5. What they leave out may still exist. Say `cannot tell`" in last
+
+
+def test_the_model_is_told_where_the_budget_ended_a_look_up(shop):
+    (shop / "src/wide.py").write_text(f"row = {list(range(30))}\n" * 100)
+    text = looked_up({"read": "src/wide.py"})
+    assert "\n20|row" in text
+    assert "\n21|row" not in text
+    assert "cut: read src/wide.py: from 21 to 100 not shown" in text
+
+
+@pytest.mark.parametrize(("room", "told"), [(0, False), (100, True)])
+def test_a_look_up_with_no_room_at_all_is_still_counted(shop, room, told):
+    excerpts = Excerpts(Pages(Codebase(Project.open(shop).snapshot())))
+    lookups.show(excerpts, [Search(search="most_items")], 0, room, "$count of $all")
+    assert list(excerpts.remarks) == ["1 of 1", *['cut: search "most_items": not answered'] * told]
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ class Excerpts:
     """A line is shown once, however often it is added."""
 
     def __init__(self, pages: Pages) -> None:
-        self._pages = pages
+        self.pages = pages
         self.shown: dict[str, set[int]] = {}
         self.remarks: dict[str, None] = {}
         self.tokens = 0
@@ -52,7 +52,7 @@ class Excerpts:
             if fits := self.tokens + cost <= until:
                 self.remarks[piece] = None
         else:
-            lines = self._pages.lines(piece.path)
+            lines = self.pages.lines(piece.path)
             new = set(range(max(piece.first, 1), min(piece.last, len(lines)) + 1)) - self.shown.get(piece.path, set())
             cost = sum(count_tokens(cut(lines[each - 1])) + _GUTTER_TOKENS for each in new if lines[each - 1])
             cost += 0 if piece.path in self.shown else count_tokens(piece.path) + 8
@@ -72,7 +72,7 @@ class Excerpts:
         return "\n".join([*(f"- {remark}" for remark in self.remarks), *files])
 
     def _rows(self, path: str) -> Iterator[str]:
-        lines, last = self._pages.lines(path), 0
+        lines, last = self.pages.lines(path), 0
         yield f"\n--- {path} ({len(lines)} lines)"
         for number in sorted(self.shown[path]):
             if last and number > last + 1:

@@ -31,6 +31,7 @@ ROUNDS = 3
 
 _INSTRUCTIONS = Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
 _SECTIONS = tomllib.loads(Path(__file__).with_name("sections.toml").read_text(encoding="utf-8"))
+_CUTS = _SECTIONS.pop("cuts")
 # More than this in one question, and a model grows careless or its answer is cut off.
 _MOST_ENTRIES, _MOST_NOTES = 160, 12_000
 _TOKENS_AN_ANSWER = 100  # for one entry, out of the same window
@@ -172,7 +173,8 @@ class CodeQuestions(Questions):
 
         looks = {look.model_dump_json(): look for entry in entries for look in reversed(self._asked(entry).looks)}
         most = _MOST_LOOKED_UP if self._round.number < ROUNDS else _MOST_LOOKED_UP * 2 // 3
-        add([lookups.answer(material.pages, look) for look in looks.values()], min(most, _A_LOOK_UP * (len(looks) + 2)))
+        warning = _CUTS["warning"] + _CUTS["again" if self._round.number < ROUNDS else "last"]
+        lookups.show(excerpts, list(looks.values()), min(most, _A_LOOK_UP * (len(looks) + 2)), room, warning)
         if self._round.part is not None:
             return excerpts, ""
         due = [entry for entry in entries if verdicts.earlier(entry) and not verdicts.standing(entry)]

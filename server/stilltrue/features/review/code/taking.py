@@ -108,7 +108,8 @@ def take(
         if not (entries := verdicts.entries(*asked.key)):
             dropped[Drop.NOT_LIVE] += len(items)
             continue
-        looks = [look for item in items for look in item.look][:MOST_AN_ENTRY]
+        wished = [look for item in items for look in item.look]
+        looks = wished[:MOST_AN_ENTRY]
         records, errors = _verified(verifier, entries[0], [item for item in items if item.verdict])
         dropped[Drop.NOT_QUOTED] += len(errors)
         remarks = [f"your last answer was dropped: {error}" for error in errors]
@@ -127,6 +128,9 @@ def take(
         is_unsettled = not kept and (errors or not (sent.base or asked.is_false))
         if asked.round < ROUNDS and (looks or is_unsettled):
             remarks += [f"“{each['wrong']}” is noted as false; give only other faults" for each in false]
+            if wished[MOST_AN_ENTRY:]:
+                cut = f"only the first {MOST_AN_ENTRY} of your {len(wished)} look-ups were taken"
+                remarks.append(cut + ", so ask for the rest again" * (asked.round + 1 < ROUNDS))
             update = {"round": asked.round + 1, "looks": [*asked.looks, *looks], "remark": "; ".join(remarks)}
             tally.waiting.append(asked.model_copy(update={**update, "is_false": asked.is_false or bool(false)}))
     for number, reason in {each.id: each.reason for each in answer.rules}.items():

@@ -12,8 +12,8 @@ from stilltrue.language.clause import Role
 from stilltrue.language.disagreement import Keys, disagreement, keys_of
 from stilltrue.language.questions import Bound, Names, Question, Term
 from stilltrue.language.values import Kinship
-from stilltrue.notes.model import Kind
-from stilltrue.text.prose import Prose
+from stilltrue.notes.model import Kind, Reach, Shape
+from stilltrue.text.prose import Prose, TokenKind
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -87,6 +87,41 @@ class Answer(Claim):
         leans = any(each.sentence.start > each.statement.passage.body.start for each in (self, other))
         weight = len(found) + (self.question.bound is not Bound.EXACT or are_rivals) - leans
         return f"“{about}”" if about else "one choice", weight
+
+    def may_stand_beside(self, other: "Answer") -> bool:
+        """True for two that clash word for word, but are each about their own page, or describe one thing twice."""
+        are_fields = _is_a_field(self) and _is_a_field(other)
+        is_one_key_twice = are_fields or _are_descriptions(self, other) or _are_parallel(self, other)
+        return bool(self.key and other.key and is_one_key_twice) or _one_lists_more(self, other)
+
+
+def _is_a_field(answer: Answer) -> bool:
+    """True for a key in one of a series of records, specs or plans, each of which has its own value."""
+    is_one_of_a_series = answer.entry.shape is Shape.FILE or answer.entry.note.reach in (Reach.SPEC, Reach.WORK)
+    return is_one_of_a_series and not answer.in_title
+
+
+def _one_lists_more(*answers: Answer) -> bool:
+    """True for "task/run tracking" and "task/run/work tracking"."""
+    short, long = sorted((each.sentence.text for each in answers), key=len)
+    return long.count("/") > short.count("/") > 0 and set(short.replace("/", " ").split()) < set(
+        long.replace("/", " ").split()
+    )
+
+
+def _are_parallel(a: Answer, b: Answer) -> bool:
+    """True for one key in two files of rules that are each on a topic, such as one for each provider."""
+    is_on_a_topic = all("/rules/" in each.entry.note.path and not each.statement.is_general for each in (a, b))
+    return is_on_a_topic and a.entry.note is not b.entry.note
+
+
+def _are_descriptions(*answers: Answer) -> bool:
+    """True for what two notes say of one file, and for some code against a few plain words. Both can hold."""
+    values = [each.sentence.within(each.span).tokens for each in answers]
+    in_words = [len(tokens) > 1 and all(token.key.replace("-", "").isalpha() for token in tokens) for tokens in values]
+    is_of_code = [len(tokens) == 1 and tokens[0].kind is TokenKind.CODE for tokens in values]
+    is_of_a_file = all("." in each.key or "/" in each.key for each in answers)
+    return (any(in_words) and any(is_of_code)) or (all(in_words) and is_of_a_file)
 
 
 def names_in(sentence: Prose, vocabulary: Vocabulary) -> Names:

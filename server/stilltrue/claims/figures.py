@@ -23,7 +23,8 @@ from stilltrue.text.prose import Prose
 
 _LIKENESS = re.compile(
     r"(?:\.x)?(?:[-–](?:shaped|style|like|compatible|era)"
-    r"|((?: [A-Z][\w/]+){0,2} (?:APIs?|syntax)|(?:\+| or \w+) features))\b"
+    r"|\+(?:/[\d.]+\+)? (?i:rules|style|idioms|patterns|conventions|features|syntax|APIs?)"
+    r"|((?: [A-Z][\w/]+){0,2} (?:APIs?|syntax)| or \w+ features))\b"
 )
 REMARK = re.compile(r"[ \t](?:#|//|←|—)[ \t]")
 

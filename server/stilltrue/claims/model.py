@@ -163,6 +163,11 @@ class Bans(Claim):
     dropped: bool = False  # "dropped X", "Y replaces X": it was in use before
 
     @property
+    def is_of_direct_use(self) -> bool:
+        """What is not to be used directly is used all the same."""
+        return "directly" in self.sentence.keys
+
+    @property
     def summary(self) -> str:
         return f"rules out {self.technology.name}"
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Observation
 from stilltrue.claims.statements import Statement, column_at, introduction, statements, statements_in
 from stilltrue.claims.words import WORDS
@@ -16,12 +15,11 @@ from stilltrue.language.narration import opens_in_past, tense
 from stilltrue.language.reader import is_prohibition
 from stilltrue.language.words import words_of
 from stilltrue.notes.dates import find_date
-from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Progress, Reach, Role, Shape
+from stilltrue.notes.model import Entry, Kind, Note, Part, Passage, Progress, Role, Shape
 from stilltrue.notes.parts import tasks_under
 from stilltrue.notes.words import WORDS as NOTE_WORDS
 from stilltrue.notes.words import bare_words
 from stilltrue.text.document import Span
-from stilltrue.text.languages import language_of
 from stilltrue.text.prose import Prose, TokenKind
 
 IDENTIFIER = r"[A-Za-z_$][A-Za-z0-9_$]*"
@@ -30,9 +28,6 @@ _RELYING_PARTS = {
     Role.PLAN: (Part.BODY, Part.FILES, Part.NAMES, Part.FUTURE, Part.OUT_OF_SCOPE),
     Role.LOG: (Part.BODY, Part.NAMES),
 }
-_NAMING = re.compile(
-    r"\b(?:naming|named by|file ?names? (?:are|in|use)|(?:pascal|camel|kebab-|snake_)case)\b", re.IGNORECASE
-)
 _COMMENT = re.compile(r"^[ \t]*(?:#|//) *(\S.{0,20})", re.MULTILINE)
 _GOES_ELSEWHERE = re.compile(r"\bcd +[~/$<]|\bcd +\.\./\w|\b(?:ssh|mkdir|init|create)\b")
 
@@ -46,15 +41,6 @@ class Reference(Observation):
         """True in "the report will be in `x`" and "create `x`"."""
         words = words_of(self.sentence.text)
         return any(word.has("will", "unreal") or word.key in ("may", "shall", "create") for word in words)
-
-    @property
-    def shows_naming(self) -> bool:
-        """True in "camelCase: `saveOrder`", and in brackets or a table beside such a word or under "Naming"."""
-        passage = self.entry.passage_at(self.span)
-        if _NAMING.search(self.sentence.text[: max(0, self.span.start - self.sentence.start)].rpartition(":")[0]):
-            return True
-        around = (passage.prose, *passage.headings[-1:])
-        return (Doubt.ASIDE in self.doubts or bool(passage.cells)) and any(_NAMING.search(each.text) for each in around)
 
     @property
     def is_made_up(self) -> bool:
@@ -71,21 +57,6 @@ class PathReference(Reference):
     is_link: bool = False  # so it is relative to the note
     drawn_root: bool = False  # the drawing hangs from one folder, which may be the project's own
     drawn_under: str = ""  # in a tree drawing, the folders above it; `path` starts with them
-
-    @property
-    def is_a_sample(self) -> bool:
-        """True where it shows how things are named or a skill's input and output, and for what is made or moved."""
-        passage = self.entry.passage_at(self.span)
-        if passage.shape is not Shape.CODE:
-            is_an_output = WORDS["making"].within(self.keys_before[-8:])
-            token = self.sentence.tokens[min(self.sentence.index_at(self.span.start), len(self.sentence.tokens) - 1)]
-            is_moved = token.text.removeprefix("git ").startswith(("mv ", "rm "))
-            return is_an_output or is_moved or (self.shows_naming and "/" not in self.path)
-        if self.drawn_under or self.path.endswith("/"):
-            # A tree of components hangs from a file.
-            return "mkdir " in passage.prose.text or language_of(self.drawn_under) is not None
-        is_a_command = passage.language in WORDS["shell_languages"] and not self.is_an_argument
-        return self.entry.note.reach is Reach.GUIDE and not is_a_command
 
     @property
     def is_an_argument(self) -> bool:

@@ -78,7 +78,7 @@ def _number(statement: Statement, span: Span, unit: str, vocabulary: Vocabulary)
     may_be_a_version = not (unit or is_port or is_dated or is_counted or "," in text) and relies_on(statement, span)
     is_floor = (
         after.keys[:1] == ("+",)
-        or GRAMMAR["words.floor"].at(after.keys) > 0
+        or GRAMMAR["words.floor"].at(after.keys, int(after.keys[:1] == ("(",))) > 0
         or GRAMMAR["words.floor"].within(lead.keys[-5:])
         or not {">=", "≥", "msrv"}.isdisjoint(lead.keys[-3:])
     )

@@ -13,8 +13,7 @@ from stilltrue.claims.model import Aspect, Bans, BansJob, Bound, Claim, Setting,
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.engine.usage import sign_of
 from stilltrue.notes.background import are_alternatives
-from stilltrue.notes.model import Kind, Reach, Role, Shape
-from stilltrue.text.prose import TokenKind
+from stilltrue.notes.model import Kind, Role, Shape
 
 C = TypeVar("C", bound=Claim)
 T = TypeVar("T")
@@ -50,8 +49,7 @@ def conflicts(snapshot: Snapshot) -> list[Conflict]:
 
 
 def rules_out(ban: Bans, use: Uses) -> bool:
-    # What is not to be used directly is used.
-    if ban.technology != use.technology or ban.entry is use.entry or "directly" in ban.sentence.keys:
+    if ban.technology != use.technology or ban.entry is use.entry or ban.is_of_direct_use:
         return False
     if ban.passed_over:
         return use.chosen and ban.purpose == use.purpose
@@ -174,13 +172,9 @@ def _answers(snapshot: Snapshot) -> Iterator[Conflict]:
         claim for claim, _ in {(one, other.gist) for a, b, _ in clashes for one, other in ((a, b), (b, a))}
     )
     keys = Counter((each.entry.note, each.key) for each in answers if each.key)
-    for a, b, (subject, words) in clashes:
+    for a, b, (subject, words) in (each for each in clashes if not each[0].may_stand_beside(each[1])):
         # Three values for one question make it a list, and a key that comes again and again is a field of each section.
         is_one_of_many = max(others[a], others[b]) > 1 or any(keys[each.entry.note, each.key] > 2 for each in (a, b))
-        if a.key and b.key and ((_is_a_field(a) and _is_a_field(b)) or _are_descriptions(a, b) or _are_parallel(a, b)):
-            continue
-        if _one_lists_more(a, b):
-            continue
         is_named = words >= WORDS_OF_A_SUBJECT and not (
             a.key and b.key and a.entry.note is b.entry.note and not a.entry.date
         )
@@ -188,35 +182,6 @@ def _answers(snapshot: Snapshot) -> Iterator[Conflict]:
             is_decided = any(each.entry.kind is Kind.DECISION for each in (a, b))
             is_planned = not is_decided and Doubt.PLANNED in a.doubts | b.doubts
             yield Conflict(a, b, subject, _topics(a, b, is_named=is_named) | Doubt.PLANNED.when(is_planned))
-
-
-def _is_a_field(answer: Answer) -> bool:
-    """True for a key in one of a series of records, specs or plans, each of which has its own value."""
-    is_one_of_a_series = answer.entry.shape is Shape.FILE or answer.entry.note.reach in (Reach.SPEC, Reach.WORK)
-    return is_one_of_a_series and not answer.in_title
-
-
-def _one_lists_more(*answers: Answer) -> bool:
-    """True for "task/run tracking" and "task/run/work tracking"."""
-    short, long = sorted((each.sentence.text for each in answers), key=len)
-    return long.count("/") > short.count("/") > 0 and set(short.replace("/", " ").split()) < set(
-        long.replace("/", " ").split()
-    )
-
-
-def _are_parallel(a: Answer, b: Answer) -> bool:
-    """True for one key in two files of rules that are each on a topic, such as one for each provider."""
-    is_on_a_topic = all("/rules/" in each.entry.note.path and not each.statement.is_general for each in (a, b))
-    return is_on_a_topic and a.entry.note is not b.entry.note
-
-
-def _are_descriptions(*answers: Answer) -> bool:
-    """True for what two notes say of one file, and for some code against a few plain words. Both can hold."""
-    values = [each.sentence.within(each.span).tokens for each in answers]
-    in_words = [len(tokens) > 1 and all(token.key.replace("-", "").isalpha() for token in tokens) for tokens in values]
-    is_of_code = [len(tokens) == 1 and tokens[0].kind is TokenKind.CODE for tokens in values]
-    is_of_a_file = all("." in each.key or "/" in each.key for each in answers)
-    return (any(in_words) and any(is_of_code)) or (all(in_words) and is_of_a_file)
 
 
 def _topics(a: Claim, b: Claim, *, is_named: bool = False) -> Doubts:

@@ -4,6 +4,7 @@ import posixpath
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.references import PathReference
+from stilltrue.claims.samples import is_a_sample
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Shape
@@ -29,7 +30,7 @@ def never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     )
     # `/assets/app.js` is an address, where no file was ever there.
     is_an_address = claim.entry.document.text[claim.span.start - 1] == "/" and not claim.is_link
-    if not describes_today(claim) or not (is_ours or claim.is_link) or is_an_address or claim.is_a_sample:
+    if not describes_today(claim) or not (is_ours or claim.is_link) or is_an_address or is_a_sample(claim):
         return None
     # `table[key](value)` is code. A link with no ending and no first part here is copied from elsewhere.
     is_foreign = claim.path.lstrip("/").partition("/")[0] not in listing.folders and path[:1] != "."

@@ -6,13 +6,13 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cache, lru_cache, partial
 
 from stilltrue.claims.figures import Figure, name_parts, name_stems, unit_size
+from stilltrue.claims.records import is_a_record
 from stilltrue.engine.finding import Related
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Shape
 from stilltrue.repo.assignments import Assignment, is_a_program
 from stilltrue.repo.literals import literal
 from stilltrue.rules.stale.changed_versions import is_a_version
-from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reporting import Stale, witness
 from stilltrue.rules.stale.settings import WORDS, Setting, Settings, table_stems
 from stilltrue.text.edits import Edit

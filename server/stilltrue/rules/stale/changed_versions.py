@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from stilltrue.claims.figures import Figure, name_parts, name_stems
+from stilltrue.claims.records import is_a_record
 from stilltrue.claims.scope import Scope
 from stilltrue.engine.finding import Related
 from stilltrue.engine.snapshot import Snapshot
@@ -14,7 +15,6 @@ from stilltrue.repo.assignments import is_a_program
 from stilltrue.repo.manifests import Manifest, Requirement, is_manifest
 from stilltrue.repo.manifests.versions import Number
 from stilltrue.repo.past_manifests import manifests_at
-from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reporting import Stale, witness
 from stilltrue.rules.stale.settings import WORDS, Setting, Settings
 from stilltrue.text.document import Location

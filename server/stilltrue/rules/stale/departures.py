@@ -1,18 +1,17 @@
 """When a thing left the repository, and why a note may be right to name it still."""
 
-import re
+from functools import partial
 from typing import NamedTuple
 
 from stilltrue.claims.doubts import Doubt, Doubts
+from stilltrue.claims.mentions import doubts_if_gone
 from stilltrue.claims.model import Claim
+from stilltrue.claims.records import becomes_a_record
+from stilltrue.claims.references import removed_paths
 from stilltrue.engine.recency import LATEST_COMMITS, RECENT_COMMITS, is_recent
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Progress, Reach, Role, Shape
+from stilltrue.notes.model import Reach, Role, Shape
 from stilltrue.repo.history import Commit
-from stilltrue.rules.stale.records import is_denied_in_passing
-
-_WORK_DONE = re.compile(r"\w (?:created|modified|changed|added|updated)\W*$", re.IGNORECASE)  # "Files changed"
-_ANOTHER_REPOSITORY = re.compile(r"\b(?:separate|sibling|another|external|its own) (?:\w+ )?repo", re.IGNORECASE)
 
 
 class Departure(NamedTuple):
@@ -32,9 +31,7 @@ def departure(snapshot: Snapshot, name: str, paths: list[str], *, in_head: bool,
 
 def doubts_about_departure(snapshot: Snapshot, claim: Claim, when: Departure, *, is_renamed: bool) -> Doubts:
     """Logs, plans and finished tasks become records, and a guide's examples outlive the code that they came from."""
-    entry, statement = claim.entry, claim.statement
-    is_done = entry.progress is Progress.DONE or any(_WORK_DONE.search(each.plain) for each in statement.context)
-    is_a_record = entry.progress is not Progress.OPEN and (entry.note.role is Role.PLAN or is_done)
+    entry, is_a_record = claim.entry, becomes_a_record(claim)
     is_a_guide = entry.note.reach is Reach.GUIDE or "/skills/" in entry.note.path
     is_an_adr = entry.shape is Shape.FILE
     may_stay = is_a_record or is_an_adr or is_a_guide or (not is_renamed and entry.note.role is Role.LOG)
@@ -42,11 +39,15 @@ def doubts_about_departure(snapshot: Snapshot, claim: Claim, when: Departure, *,
     commits = LATEST_COMMITS if is_an_adr or (is_a_record and entry.note.reach is Reach.WORK) else RECENT_COMMITS
     is_left_in = may_stay and (when.in_merge or not is_recent(snapshot, when.commit, commits))
     doubts = (Doubt.RECORD if is_a_record else Doubt.LEFT_IN).when(is_left_in)
-    if is_renamed:
-        return doubts
-    return (
-        doubts
-        | Doubt.RULED_OUT.when(statement.is_under_a_ban or is_denied_in_passing(claim))
-        | Doubt.EXAMPLE.when(not {"typically", "usually", "likely"}.isdisjoint(claim.keys_before))
-        | Doubt.MAY_BE_ELSEWHERE.when(_ANOTHER_REPOSITORY.search(statement.passage.prose.text) is not None)
+    return doubts if is_renamed else doubts | doubts_if_gone(claim)
+
+
+def is_said_to_be_gone(snapshot: Snapshot, claim: Claim, home: str) -> bool:
+    """True if the note says that a folder above `home` is gone. In a rulebook the same entry must say so."""
+    note, tree = claim.entry.note, snapshot.tree
+    removed = tree.memo.get(("said to be removed", note.path), note, partial(removed_paths, note)) if home else ()
+    return any(
+        home.startswith(f"{folder}/") and folder not in tree.listing
+        for entry, folder in removed
+        if entry is claim.entry or not (note.rulebook or entry.span.start > claim.span.start)
     )

@@ -1,10 +1,11 @@
 """Why a note may be right to name a path that the repository has lost."""
 
 import posixpath
-import re
 
 from stilltrue.claims.doubts import Doubt, Doubts
+from stilltrue.claims.mentions import is_on_the_web
 from stilltrue.claims.references import PathReference
+from stilltrue.claims.samples import is_a_sample, is_made_by_the_note
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Reach, Role
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
@@ -12,17 +13,16 @@ from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.moves import KEEPERS
 from stilltrue.rules.stale.path_lookup import candidates, resolve
 from stilltrue.rules.stale.reporting import can_judge, may_tell_of_the_past
-from stilltrue.rules.stale.sample_paths import stands_for_any
 
 MAX_DEPARTURES = 2
 
 
 def doubts_about(snapshot: Snapshot, claim: PathReference, old: str, new: str | None) -> Doubts:
     """`old` is the path that was there, and `new` where it went, if anywhere."""
-    is_an_example = claim.is_a_sample or stands_for_any(claim) or _is_one_of_many_prefixes(snapshot, claim)
+    is_an_example = is_a_sample(claim) or _is_one_of_many_prefixes(snapshot, claim)
     return (
         Doubt.EXAMPLE.when(
-            is_an_example or (new is None and (_is_made_by_the_note(claim) or _is_an_output(snapshot, old)))
+            is_an_example or (new is None and (is_made_by_the_note(claim) or _is_an_output(snapshot, old)))
         )
         | Doubt.MAY_BE_ELSEWHERE.when(_may_be_another(snapshot, claim, old, is_deleted=new is None))
         | Doubt.FOREIGN.when(may_tell_of_the_past(claim) if new else not can_judge(claim))
@@ -38,7 +38,7 @@ def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_de
         return True
     if is_deleted and (is_a_tools_state(old) or (note.role is Role.LOG and is_bare)):
         return True
-    if is_bare and (_is_on_the_web(claim) or _is_looked_for(snapshot, claim.path)):
+    if is_bare and (is_on_the_web(claim) or _is_looked_for(snapshot, claim.path)):
         return True
     if "\\" in written and "." not in written and "composer.json" in snapshot.tree.listing:  # a PHP namespace
         return True
@@ -56,12 +56,6 @@ def _is_one_of_many_prefixes(snapshot: Snapshot, claim: PathReference) -> bool:
     return claim in bare and len(unknown) > max(1, len(bare) / 2)
 
 
-def _is_on_the_web(claim: PathReference) -> bool:
-    """True if the note links to a file of that name elsewhere, as to an organisation's SECURITY.md."""
-    links = (link for entry in claim.entry.note.entries for passage in entry.passages for link in passage.links)
-    return any("://" in link.target and link.target.endswith(f"/{claim.path}") for link in links)
-
-
 def _is_looked_for(snapshot: Snapshot, name: str) -> bool:
     """True for a file or folder that the code still opens by that name, perhaps in its users' folders."""
     name = name.strip("/")
@@ -70,14 +64,6 @@ def _is_looked_for(snapshot: Snapshot, name: str) -> bool:
 
 def _is_a_string(name: bytes, path: str, content: bytes) -> bool:
     return path.endswith(PROGRAM_ENDINGS) and (b'"%s"' % name in content or b"'%s'" % name in content)
-
-
-def _is_made_by_the_note(claim: PathReference) -> bool:
-    """What one line says to write, the next may use. A folder for files to come is gone whenever it is empty."""
-    if claim.path.endswith("/") and claim.may_be_to_come:
-        return True
-    order = rf"(?i)\b(?:write|save)\b[\w ]{{1,30}} to `{re.escape(claim.path)}`"
-    return re.search(order, claim.entry.document.text) is not None
 
 
 def _is_an_output(snapshot: Snapshot, path: str) -> bool:

@@ -4,20 +4,17 @@ Most such things are examples, outputs, plans, or parts of another project. So t
 note must be about this repository: a copied guide misses with most of what it names.
 """
 
-import re
 
 from stilltrue.claims.doubts import Doubt
-from stilltrue.claims.model import Claim
+from stilltrue.claims.mentions import is_left_open
 from stilltrue.claims.references import CommandReference, PathReference, Reference
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.background import is_a_task_list
-from stilltrue.notes.model import Kind, Note, Part, Role, Shape
+from stilltrue.notes.model import Kind, Note, Part, Role
 from stilltrue.rules.stale.path_lookup import resolve
-from stilltrue.rules.stale.records import is_denied_in_passing
 from stilltrue.rules.stale.reporting import is_understood
 
 MAX_MISSES_OF_A_SHORT_NOTE = 3
-_DENIAL = re.compile(r"#\W*(?:no|not|there is no)\b", re.IGNORECASE)
 
 
 def describes_today(claim: Reference) -> bool:
@@ -28,16 +25,7 @@ def describes_today(claim: Reference) -> bool:
 def is_plainly_meant(snapshot: Snapshot, claim: Reference) -> bool:
     if not (is_understood(claim) and describes_today(claim)) or Doubt.BACKGROUND in claim.doubts or claim.is_made_up:
         return False
-    # A command's remark may say that it is not there.
-    is_denied = claim.entry.shape is Shape.CODE and _DENIAL.search(claim.entry.document.line_text(claim.location.line))
-    is_open = is_denied or is_denied_in_passing(claim) or is_one_of_a_choice(claim)
-    return not is_open and _is_about_this_repository(snapshot, claim.entry.note)
-
-
-def is_one_of_a_choice(claim: Claim) -> bool:
-    """ "`a` or `b`" leaves open which one this project has."""
-    index = claim.sentence.index_at(claim.span.start)
-    return "or" in claim.sentence.keys[max(0, index - 1) : index + 2]
+    return not is_left_open(claim) and _is_about_this_repository(snapshot, claim.entry.note)
 
 
 def _is_about_this_repository(snapshot: Snapshot, note: Note) -> bool:

@@ -7,19 +7,20 @@ from typing import NamedTuple
 
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Claim
+from stilltrue.claims.records import is_a_record
 from stilltrue.claims.references import LinkReference
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.confidence import is_hopeless
 from stilltrue.engine.finding import Finding, Fix, Related
 from stilltrue.engine.marking import strike, supersede
+from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.background import is_survey
 from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Kind, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
-from stilltrue.rules.stale.departures import Departure, doubts_about_departure
-from stilltrue.rules.stale.records import tells_of_its_day
+from stilltrue.rules.stale.departures import Departure, doubts_about_departure, is_said_to_be_gone
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
@@ -73,10 +74,12 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
 
 
 def _doubts(snapshot: Snapshot, place: Stale) -> Doubts:
-    doubts = place.doubts | Doubt.RECORD.when(tells_of_its_day(snapshot, place.claim, place.home))
+    claim = place.claim
+    is_past = is_a_record(claim) or is_left_behind(snapshot, claim.entry.note)
+    doubts = place.doubts | Doubt.RECORD.when(is_past or is_said_to_be_gone(snapshot, claim, place.home))
     if place.left is None or is_hopeless(doubts):
         return doubts
-    return doubts | doubts_about_departure(snapshot, place.claim, place.left, is_renamed=place.is_renamed)
+    return doubts | doubts_about_departure(snapshot, claim, place.left, is_renamed=place.is_renamed)
 
 
 def _grouped(places: list[Stale]) -> Iterable[list[Stale]]:

@@ -27,6 +27,7 @@ from collections.abc import Iterator
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.lexicon import Kind, Technology
+from stilltrue.claims.mentions import is_one_of_a_choice
 from stilltrue.claims.model import Bans, Uses
 from stilltrue.claims.readers.commands import Invocation
 from stilltrue.engine.finding import Finding, Rule
@@ -37,7 +38,6 @@ from stilltrue.notes.model import Role
 from stilltrue.repo.past_manifests import manifests_at, past_packages
 from stilltrue.rules.stale.departures import departure
 from stilltrue.rules.stale.programs import replaced_manager
-from stilltrue.rules.stale.reliance import is_one_of_a_choice
 from stilltrue.rules.stale.reporting import Stale, can_judge, stale_findings, stood_before, witness
 from stilltrue.rules.stale.tools import departed_tools
 

@@ -55,6 +55,7 @@ from collections.abc import Iterator
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.placement import is_specimen
+from stilltrue.claims.records import is_a_record
 from stilltrue.claims.references import PathReference
 from stilltrue.engine.finding import Finding, Related, Rule
 from stilltrue.engine.snapshot import Snapshot
@@ -71,7 +72,6 @@ from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
 from stilltrue.rules.stale.path_doubts import doubts_about
 from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt
-from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
 from stilltrue.rules.stale.reporting import (
     Stale,
@@ -90,22 +90,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     record(*(too_many_choices(claim.entry.note.path) for claim in cut))
     claims = [claim for claim in claims if claim not in cut]
     missing = [claim for claim in claims if not _is_there(snapshot, claim)]
-    # A drawing may hang from the project's own name, which some folder once had too.
-    roots = {(claim.entry, claim.drawn_under) for claim in set(claims).difference(missing) if claim.drawn_root}
-    # That is the name of the checkout, or also that of its package: `shop/shop/`.
-    drawn = (each for each in claims if each.drawn_root and each.drawn_under)
-    doubled = {
-        each.entry
-        for each in drawn
-        if each.path == each.drawn_under * 2 or f"{tree.root.name}/".endswith(each.drawn_under)
-    }
-    missing = [
-        each
-        for each in missing
-        if each.entry not in doubled or each.path.partition("/")[2].rstrip("/") not in tree.listing
-    ]
-    missing = [claim for claim in missing if claim.drawn_under or (claim.entry, claim.path) not in roots]
-    missing = [claim for claim in missing if not is_a_record(claim)]
+    missing = [claim for claim in _not_under_the_projects_name(snapshot, claims, missing) if not is_a_record(claim)]
     found = [(claim, stale) for claim in missing if (stale := _gone(snapshot, claim) or never_was(snapshot, claim))]
     meant = {claim: (stale.cause, *candidates(claim), *_in_packages(snapshot, claim)) for claim, stale in found}
     ignored = tree.ignored(path for paths in meant.values() for path in paths)
@@ -117,6 +102,23 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     yield from stale_findings(snapshot, RULE.name, lost_headings(snapshot))
     yield from stale_findings(snapshot, RULE.name, disproved_denials(snapshot))
     yield from lost_rule_globs(snapshot, RULE.name)
+
+
+def _not_under_the_projects_name(
+    snapshot: Snapshot, claims: list[PathReference], missing: list[PathReference]
+) -> Iterator[PathReference]:
+    """A drawing may hang from the project's name. A folder may have had that name too, or have it now: `shop/shop/`."""
+    tree, drawn = snapshot.tree, [each for each in claims if each.drawn_root and each.drawn_under]
+    roots = {(each.entry, each.drawn_under) for each in set(drawn).difference(missing)}
+    doubled = {
+        each.entry
+        for each in drawn
+        if each.path == each.drawn_under * 2 or f"{tree.root.name}/".endswith(each.drawn_under)
+    }
+    for claim in missing:
+        is_at_the_top = claim.entry in doubled and claim.path.partition("/")[2].rstrip("/") in tree.listing
+        if not is_at_the_top and (claim.drawn_under or (claim.entry, claim.path) not in roots):
+            yield claim
 
 
 def _in_packages(snapshot: Snapshot, claim: PathReference) -> list[str]:

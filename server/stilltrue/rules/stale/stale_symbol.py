@@ -39,7 +39,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.records import is_a_record
 from stilltrue.claims.references import SymbolReference
+from stilltrue.claims.samples import is_an_affix, shows_naming
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
@@ -59,7 +61,6 @@ from stilltrue.rules.stale.name_lookup import (
     likely_unused,
     unused,
 )
-from stilltrue.rules.stale.records import is_a_record
 from stilltrue.rules.stale.renames import new_name
 from stilltrue.rules.stale.reporting import Stale, can_judge, may_tell_of_the_past, stale_findings, witnesses
 from stilltrue.store.cache import digest
@@ -82,7 +83,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _holders(snapshot: Snapshot, name: str, commit: str) -> list[str]:
     found = files_with(snapshot, name, commit, settings=True)
-    own = (path for path in found if not (_is_data(path) and _is_a_record(snapshot, path)))
+    own = (path for path in found if not (_is_data(path) and _is_of_notes(snapshot, path)))
     return sorted(own, key=lambda path: (_is_data(path), is_test(path)))
 
 
@@ -133,7 +134,7 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     if new and (_holds(snapshot, paths[-1], new) or not snapshot.absent_names([new])):
         message = f"`{name}` was renamed to `{new}` {when}."
         edit = Edit(claim.entry.document, claim.span, new)
-        doubts = Doubt.FOREIGN.when(may_tell_of_the_past(claim)) | Doubt.EXAMPLE.when(claim.shows_naming)
+        doubts = Doubt.FOREIGN.when(may_tell_of_the_past(claim)) | Doubt.EXAMPLE.when(shows_naming(claim))
         return Stale(claim, name, message, doubts, (), edit, f"Change to {new}", left=when, is_renamed=True)
     message = f"`{name}` is no longer in the code: it was removed from {home.rpartition('/')[2]} {when}."
     # A serialiser gives `user_id` to its clients as `userId`.
@@ -143,10 +144,7 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(
         _may_be_read_by_a_library(snapshot, name, home) or _is_a_librarys_manual(snapshot, claim.entry.note)
     )
-    is_an_affix = (
-        not {"prefix", "suffix"}.isdisjoint(claim.sentence.keys) or f"`.{name.title()}`" in claim.sentence.text
-    )
-    doubts |= Doubt.EXAMPLE.when(claim.shows_naming or is_an_affix) | Doubt.RECORD.when(
+    doubts |= Doubt.EXAMPLE.when(shows_naming(claim) or is_an_affix(claim)) | Doubt.RECORD.when(
         claim.entry.note.role is Role.LOG and is_test(home)
     )
     return Stale(claim, name, message, doubts, event=f"{home} {when}", home=home, left=when)
@@ -195,7 +193,7 @@ def _home(snapshot: Snapshot, claim: SymbolReference, commit: str) -> str | None
     return next((path for path in found if not _is_data(path) or _is_a_key_of(snapshot, claim, path)), None)
 
 
-def _is_a_record(snapshot: Snapshot, path: str) -> bool:
+def _is_of_notes(snapshot: Snapshot, path: str) -> bool:
     return path.startswith((".checkpoints/", ".stilltrue/")) or snapshot.note(path) is not None
 
 

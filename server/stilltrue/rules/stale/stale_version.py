@@ -37,7 +37,7 @@ from dataclasses import replace
 from stilltrue.claims.doubts import UNCLEAR
 from stilltrue.claims.figures import Figure
 from stilltrue.claims.lexicon import Kind
-from stilltrue.claims.model import Bound, Claim, Version
+from stilltrue.claims.model import Bound, Version
 from stilltrue.claims.placement import is_tooling
 from stilltrue.claims.references import relying_passages
 from stilltrue.engine.finding import Finding, Related, Rule
@@ -53,8 +53,6 @@ from stilltrue.text.edits import Edit
 
 # No product is at version 3000, but a port may be.
 MAX_MAJOR_AHEAD = 100
-_ERA = re.compile(r"\d?\+(?:/[\d.]+\+)? (?i:rules|style|features|idioms|syntax|patterns|conventions|APIs?)\b")
-_OR_LATER = re.compile(r"(?:\.x)? \(or (?:newer|later|higher|above)\)")
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -70,9 +68,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             held.add((claim.entry, claim.number_at))
     figures = (each for each in snapshot.ledger.claims(Figure) if (each.entry, each.span) not in held)
     places += [each for each in changed_versions(snapshot, figures) if not _is_among(each, places)]
-    yield from stale_findings(
-        snapshot, RULE.name, (each for each in places if not (_is_a_namesake(each) or _is_an_era(each.claim)))
-    )
+    yield from stale_findings(snapshot, RULE.name, (each for each in places if not _is_a_namesake(each)))
 
 
 def _is_a_namesake(place: Stale) -> bool:
@@ -80,12 +76,6 @@ def _is_a_namesake(place: Stale) -> bool:
     name, _, number = place.cause.rpartition(" ")
     given = rf"(?im)^\W*{re.escape(name.rpartition(':')[2])}\W+{re.escape(number)}\b"
     return number.count(".") > 1 and re.search(given, place.evidence[0].at.document.text) is not None
-
-
-def _is_an_era(claim: Claim) -> bool:
-    """ "Go 1.21+ idioms" and "5.x (or newer)" are as true on a later version."""
-    text, end = claim.entry.document.text, claim.span.end
-    return bool(_ERA.match(text, end - 1) or _OR_LATER.match(text, end))
 
 
 def _is_among(place: Stale, places: list[Stale]) -> bool:

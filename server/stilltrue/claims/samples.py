@@ -1,0 +1,89 @@
+"""Paths and names that only stand for any of a kind, or for what is yet to be made, going by the text around them."""
+
+import posixpath
+import re
+
+from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.figures import name_parts
+from stilltrue.claims.references import PathReference, Reference, SymbolReference
+from stilltrue.claims.scope import is_test
+from stilltrue.claims.words import WORDS
+from stilltrue.notes.model import Reach, Shape
+from stilltrue.text.languages import language_of
+
+_NAMING = re.compile(
+    r"\b(?:naming|named by|file ?names? (?:are|in|use)|(?:pascal|camel|kebab-|snake_)case)\b", re.IGNORECASE
+)
+_ANY_FOLDER = re.compile(r"/[<{\[][\w-]+[>}\]]/`")
+_BRANCH_BELOW = re.compile(r"\r?\n├")
+_MORE_WORDS = re.compile(r" [A-Za-z]")
+
+
+def is_a_sample(claim: PathReference) -> bool:
+    name = posixpath.basename(claim.path)
+    if (is_test(name) and "example" in name_parts(name)) or _is_a_kind(claim) or _is_a_sample_argument(claim, name):
+        return True
+    if claim.entry.passage_at(claim.span).shape is Shape.CODE:
+        return _is_in_a_sample_block(claim) or _is_in_a_chart(claim, name)
+    return _is_made_or_moved(claim) or (shows_naming(claim) and "/" not in claim.path)
+
+
+def shows_naming(claim: Reference) -> bool:
+    """True in "camelCase: `saveOrder`", and in brackets or a table beside such a word or under "Naming"."""
+    passage, sentence = claim.entry.passage_at(claim.span), claim.sentence
+    if _NAMING.search(sentence.text[: max(0, claim.span.start - sentence.start)].rpartition(":")[0]):
+        return True
+    around = (passage.prose, *passage.headings[-1:])
+    return (Doubt.ASIDE in claim.doubts or bool(passage.cells)) and any(_NAMING.search(each.text) for each in around)
+
+
+def is_an_affix(claim: SymbolReference) -> bool:
+    """True for "the `Service` suffix" and "`.Internal` modules"."""
+    return not {"prefix", "suffix"}.isdisjoint(claim.sentence.keys) or f"`.{claim.name.title()}`" in claim.sentence.text
+
+
+def is_made_by_the_note(claim: PathReference) -> bool:
+    """What one line says to write, the next may use. A folder for files to come is gone whenever it is empty."""
+    if claim.path.endswith("/") and claim.may_be_to_come:
+        return True
+    order = rf"(?i)\b(?:write|save)\b[\w ]{{1,30}} to `{re.escape(claim.path)}`"
+    return re.search(order, claim.entry.document.text) is not None
+
+
+def _is_made_or_moved(claim: PathReference) -> bool:
+    tokens = claim.sentence.tokens
+    token = tokens[min(claim.sentence.index_at(claim.span.start), len(tokens) - 1)]
+    return WORDS["making"].within(claim.keys_before[-8:]) or token.text.removeprefix("git ").startswith(("mv ", "rm "))
+
+
+def _is_in_a_sample_block(claim: PathReference) -> bool:
+    """True for a skill's input and output, for folders that are being made, and in a tree that hangs from a file."""
+    block = claim.entry.passage_at(claim.span)
+    if claim.drawn_under or claim.path.endswith("/"):
+        return "mkdir " in block.prose.text or language_of(claim.drawn_under) is not None
+    is_a_command = block.language in WORDS["shell_languages"] and not claim.is_an_argument
+    return claim.entry.note.reach is Reach.GUIDE and not is_a_command
+
+
+def _is_a_kind(claim: PathReference) -> bool:
+    """True for "AGENTS.md files", after "Good:", and under an item about `apps/<name>/`."""
+    keys, parent = claim.sentence.keys, claim.entry.parent
+    is_plural = keys[claim.sentence.index_at(claim.span.start) + 1 :][:1] == ("files",) and "/" not in claim.path
+    is_under_any = parent is not None and _ANY_FOLDER.search(parent.passages[0].prose.text) is not None
+    return is_plural or is_under_any or keys[:2] in (("good", ":"), ("example", ":"))
+
+
+def _is_a_sample_argument(claim: PathReference, name: str) -> bool:
+    """True inside a quoted message, and for a name as plain as `./spec.json`."""
+    before = claim.sentence.text[: max(0, claim.span.start - claim.sentence.start)]
+    is_plain = claim.path.removeprefix("./") == name and name.rpartition(".")[0].isalpha()
+    return claim.is_an_argument and (is_plain or " " in before.partition(' "')[2])
+
+
+def _is_in_a_chart(claim: PathReference, name: str) -> bool:
+    """True in a drawing that "When …" introduces, that hangs from a file, or whose branches are phrases."""
+    text, lead = claim.entry.document.text, claim.entry.passage_at(claim.span).lead
+    is_supposed = claim.drawn_under and lead and lead.prose.keys[:1] in (("when",), ("if",))
+    is_its_head = language_of(name) and _BRANCH_BELOW.match(text, claim.span.end)
+    is_a_word = text.endswith("─ ", 0, claim.span.start) and name.isalnum()
+    return bool(is_supposed or is_its_head or (is_a_word and _MORE_WORDS.match(text, claim.span.end)))

@@ -1,12 +1,16 @@
+import gc
 import os
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+gc.set_threshold(100_000)  # as the program has it
 
 KEPT_VARIABLES = {"PATH", "LANG", "LC_ALL", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "COMSPEC", "PATHEXT", "PYTHONPATH"}
 
@@ -29,10 +33,15 @@ def _empty_environment(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session")
+def _homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def home(_empty_environment, tmp_path_factory, monkeypatch):
+def home(_empty_environment, _homes, monkeypatch):
     """A home folder of the test's own."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(tempfile.mkdtemp(dir=_homes))  # mktemp would list every earlier test's folders
     _move_home(monkeypatch, folder)
     return folder
 

@@ -7,6 +7,7 @@ from stilltrue.engine.project import Project
 from stilltrue.engine.registry import rule_module, rule_named, rule_names
 from stilltrue.features.baseline import write_baseline
 from tests.support.checking import snapshot_of, warnings_in
+from tests.support.commands import in_process
 from tests.support.repos import build, git, stilltrue
 
 DISPUTE = "--- CLAUDE.md\n😀 Use lodash.\n--- docs/AGENTS.md\nNever use lodash.\n"
@@ -22,7 +23,7 @@ export const hours = [9, 17];
 
 
 def findings(root, *args):
-    return json.loads(stilltrue(root, "check", "--format", "json", *args).stdout)["findings"]
+    return json.loads(in_process(root, "check", "--format", "json", *args).stdout)["findings"]
 
 
 def test_json_counts_code_points_from_one(tmp_path):
@@ -43,7 +44,7 @@ def test_json_counts_code_points_from_one(tmp_path):
 
 def test_text_shows_the_words_and_no_escape_sequence(tmp_path):
     build(tmp_path, "--- CLAUDE.md\nUse lodash. \x1b[2J\n--- AGENTS.md\nNever use lodash.\n")
-    output = stilltrue(tmp_path, "check").stdout
+    output = in_process(tmp_path, "check").stdout
     assert "    1 | Never use lodash.\n      |           ^^^^^^" in output
     assert "[2J" in output
     assert "\x1b" not in output
@@ -51,10 +52,10 @@ def test_text_shows_the_words_and_no_escape_sequence(tmp_path):
 
 def test_sarif_and_github_keep_text_as_text(tmp_path):
     build(tmp_path, "--- CLAUDE.md\nUse lodash (100% {0} [a]).\n--- AGENTS.md\nNever use lodash.\n")
-    (result,) = json.loads(stilltrue(tmp_path, "check", "--format", "sarif").stdout)["runs"][0]["results"]
+    (result,) = json.loads(in_process(tmp_path, "check", "--format", "sarif").stdout)["runs"][0]["results"]
     assert (result["ruleId"], result["level"]) == ("contradiction", "warning")
     assert r"{{0}} \[a\]" in result["message"]["text"]
-    (line,) = stilltrue(tmp_path, "check", "--format", "github").stdout.splitlines()
+    (line,) = in_process(tmp_path, "check", "--format", "github").stdout.splitlines()
     assert line.startswith("::warning title=stilltrue%3A contradiction,file=AGENTS.md,line=1,")
     assert "100%25" in line
 
@@ -151,7 +152,7 @@ def test_settings_choose_notes_levels_and_technologies(tmp_path):
 )
 def test_a_mistake_in_the_settings_stops_the_command(tmp_path, text, says):
     build(tmp_path, f"--- stilltrue.toml\n{text}\n")
-    done = stilltrue(tmp_path, "check")
+    done = in_process(tmp_path, "check")
     assert done.returncode == 2
     assert says in done.stderr
 
@@ -160,7 +161,7 @@ def test_decisions_says_what_it_cannot_check(tmp_path):
     build(
         tmp_path, "--- DECISIONS.md\n## D-1: Use Vitest for tests\n\n## D-2: Be kind\n\n## D-3: Old\nStatus: rejected\n"
     )
-    listed = json.loads(stilltrue(tmp_path, "decisions", "--format", "json").stdout)["decisions"]
+    listed = json.loads(in_process(tmp_path, "decisions", "--format", "json").stdout)["decisions"]
     assert [(each["id"], each["checks"]) for each in listed] == [("D-1", ["uses Vitest"]), ("D-2", [])]
     assert "2 live decisions" in stilltrue(tmp_path, "decisions").stdout
 

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from tests.support.repos import build, stilltrue
+from tests.support.commands import in_process
+from tests.support.repos import build
 
 FOLDER = "a\n::error::forged"
 
@@ -13,7 +14,7 @@ FOLDER = "a\n::error::forged"
 @pytest.mark.parametrize("args", [["check", "--all"], ["decisions"], ["review"], ["check", f"{FOLDER}/absent"]])
 def test_a_line_break_in_a_folders_name_starts_no_line(tmp_path, args):
     build(tmp_path / FOLDER, "--- CLAUDE.md\n- Use Jest for tests.\n--- AGENTS.md\n- Use Vitest for tests.\n")
-    done = stilltrue(tmp_path, *args)
+    done = in_process(tmp_path, *args)
     holding = [line for line in (done.stdout + done.stderr).splitlines() if "::error::" in line]
     assert holding
     assert not any(line.startswith("::error::") for line in holding)

@@ -1,20 +1,19 @@
 """All that public.toml lists must still be there. More may be."""
 
 import json
-import sys
 import tomllib
 from pathlib import Path
 
 import click
 import pytest
-from click.testing import CliRunner
 
 from stilltrue import __version__
-from stilltrue.cli.group import cli, run
+from stilltrue.cli.group import cli
 from stilltrue.engine.registry import rule_names
 from stilltrue.settings.loading import json_schema
 from tests.mcp.test_mcp import serving
 from tests.support import reviews
+from tests.support.commands import in_process
 from tests.support.repos import build
 from tests.support.transcripts import Claude
 
@@ -74,17 +73,15 @@ def settings_in(schema):
 
 
 @pytest.fixture
-def stilltrue(tmp_path, home, monkeypatch):
+def stilltrue(tmp_path, home):
     """Runs a command line in this process, and gives its exit code and its output."""
     build(tmp_path, PROJECT)
     chat = Claude(home, tmp_path.resolve()).turn().compact().turn().compact()
     chat.prompt("Let's use Redis for the cache.").write("cache.py", "import redis\n").reply("Done.")
-    monkeypatch.chdir(tmp_path)
 
     def started(line):
-        monkeypatch.setattr(sys, "argv", ["stilltrue", *line.split()])
-        done = CliRunner().invoke(click.Command("", callback=lambda: sys.exit(run(None))))
-        return done.exit_code, done.stdout
+        done = in_process(tmp_path, *line.split())
+        return done.returncode, done.stdout
 
     return started
 

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 from platformdirs import user_data_path
 
-from tests.support.repos import build, stilltrue
+from tests.support.commands import in_process
+from tests.support.repos import build
 
 RELEASE = "0.1"
 
@@ -22,7 +23,7 @@ def opened(root, sample):
 
 
 def run(root, *args):
-    done = stilltrue(root, *args)
+    done = in_process(root, *args)
     assert done.returncode in (0, 1), done.stderr
     assert done.stdout or done.returncode == 0, done.stderr
     return done.stdout

@@ -18,6 +18,7 @@ from stilltrue.features.checkpoint.checkpoints import (
 from stilltrue.text.errors import StilltrueError
 from tests.notes.test_checkpoint_schema import FULL
 from tests.support.checking import warnings_in
+from tests.support.commands import in_process
 from tests.support.repos import git, stilltrue
 from tests.support.shop import now, shop
 from tests.support.transcripts import Claude
@@ -65,7 +66,7 @@ def test_refreshing_at_once_changes_nothing(tmp_path):
 
 def test_a_refresh_retires_copies_with_their_originals_and_keeps_the_rest(tmp_path):
     saved(shop(tmp_path), given=Given(decisions=["Refunds go to the card that paid"]))
-    stilltrue(tmp_path, "decide", "Prices are kept in tenths of a cent", "--supersedes", "ADR-2")
+    in_process(tmp_path, "decide", "Prices are kept in tenths of a cent", "--supersedes", "ADR-2")
     plan = tmp_path / "PLAN.md"
     plan.write_text(plan.read_text().replace("[~]", "[x]"))
     data = json.loads(saved(now(tmp_path)))
@@ -77,7 +78,7 @@ def test_a_refresh_retires_copies_with_their_originals_and_keeps_the_rest(tmp_pa
 def test_a_copy_that_was_reworded_is_the_users_own(tmp_path):
     text = saved(shop(tmp_path)).replace("whole cents", "whole cents, except for fuel")
     (tmp_path / PATH).write_text(text, encoding="utf-8")
-    stilltrue(tmp_path, "decide", "Prices are kept in tenths of a cent", "--supersedes", "ADR-2")
+    in_process(tmp_path, "decide", "Prices are kept in tenths of a cent", "--supersedes", "ADR-2")
     assert "except for fuel" in saved(now(tmp_path))
 
 
@@ -188,7 +189,7 @@ def test_what_cannot_be_refreshed_says_why(tmp_path, case, name, message):
 
 def test_without_a_terminal_the_command_only_prints(tmp_path):
     shop(tmp_path)
-    done = stilltrue(tmp_path, "checkpoint")
+    done = in_process(tmp_path, "checkpoint")
     assert (done.returncode, git(tmp_path, "status", "--porcelain")) == (0, "")
     assert "- Decision: Never push to the release branch" in done.stdout
     assert "Add --yes" in done.stderr
@@ -209,7 +210,7 @@ def test_compare_tells_added_dropped_and_changed(tmp_path):
 
     first, second = version("page size: A4", "no login", "same"), version("same", "page size: Letter", "dark theme")
     now(tmp_path, f"=== commit 2026-01-01\n{first}=== commit 2026-01-02\n{second}")
-    changes = json.loads(stilltrue(tmp_path, "checkpoint", "--compare", "--format", "json").stdout)["changes"]
+    changes = json.loads(in_process(tmp_path, "checkpoint", "--compare", "--format", "json").stdout)["changes"]
     assert [(each["change"], each["before"], each["after"]) for each in changes] == [
         ("changed", "page size: A4", "page size: Letter"),
         ("added", None, "dark theme"),
@@ -353,8 +354,8 @@ def test_a_teammates_refresh_keeps_deletions_too(tmp_path):
 def test_the_session_enters_only_as_far_as_it_is_asked_for(tmp_path, home):
     now(tmp_path, log_of(1))
     Claude(home, tmp_path).turn("Add charts to the monthly report.").turn("Let's use Redis with password=hunter2.")
-    assert "without `--from-session all`" in stilltrue(tmp_path, "checkpoint").stderr
-    assert "Redis" not in stilltrue(tmp_path, "checkpoint", "--from-session", "request").stdout
+    assert "without `--from-session all`" in in_process(tmp_path, "checkpoint").stderr
+    assert "Redis" not in in_process(tmp_path, "checkpoint", "--from-session", "request").stdout
     for _ in range(2):
         text = stilltrue(tmp_path, "checkpoint", "--yes", "--from-session", "all").stdout
     assert "- Progress: Asked: Add charts to the monthly report." in text

@@ -15,6 +15,7 @@ from stilltrue.features.handoff.redraft import Redraft
 from stilltrue.store.writer import ConflictError
 from stilltrue.text.document import Document
 from tests.support.checking import warnings_in
+from tests.support.commands import in_process
 from tests.support.repos import git, stilltrue
 from tests.support.shop import now, shop
 from tests.support.transcripts import Claude
@@ -149,16 +150,16 @@ def test_a_draft_does_not_replace_a_handoff_that_came_after_it(tmp_path):
 
 def test_the_command_writes_only_on_yes(tmp_path):
     shop(tmp_path)
-    answer = json.loads(stilltrue(tmp_path, "handoff", "--format", "json").stdout)
+    answer = json.loads(in_process(tmp_path, "handoff", "--format", "json").stdout)
     assert (answer["written"], git(tmp_path, "status", "--porcelain")) == (False, "")
-    assert f"{answer['tokens']} tokens" in stilltrue(tmp_path, "handoff", "--yes").stderr
+    assert f"{answer['tokens']} tokens" in in_process(tmp_path, "handoff", "--yes").stderr
     assert (tmp_path / "HANDOFF.md").read_text(encoding="utf-8") == answer["text"] + "\n"
 
 
 def test_a_read_only_handoff_is_one_clear_error(tmp_path):
     now(tmp_path, "--- HANDOFF.md\nMine.\n")
     (tmp_path / "HANDOFF.md").chmod(0o444)
-    done = stilltrue(tmp_path, "handoff", "--yes")
+    done = in_process(tmp_path, "handoff", "--yes")
     assert (done.returncode, done.stderr) == (2, "stilltrue: HANDOFF.md is read-only. Nothing was written.\n")
 
 
@@ -260,9 +261,9 @@ def test_the_session_enters_only_when_it_is_asked_for(tmp_path, home):
     chat = Claude(home, root).prompt("Speed up the nightly export. Don't touch the schema.")
     chat.tool("TodoWrite", {"todos": [{"content": "Batch the rows", "status": "in_progress"}]}, "")
     chat.run("DB_PASS=hunter22 pytest", failed=True)
-    assert "`--from-session all`" in stilltrue(root, "handoff", "--yes").stderr
+    assert "`--from-session all`" in in_process(root, "handoff", "--yes").stderr
     assert "nightly" not in (root / "HANDOFF.md").read_text("utf-8")
-    stilltrue(root, "handoff", "--yes", "--from-session", "all")
+    in_process(root, "handoff", "--yes", "--from-session", "all")
     text = handoff(Project(root)).text
     words = (
         "- Asked: Speed up the nightly export.",
@@ -375,6 +376,6 @@ def test_without_a_task_list_the_agents_last_words_give_the_next_step(tmp_path, 
     (root := tmp_path / "shop").mkdir()
     now(root, "=== commit 2026-03-09\n--- DECISIONS.md\n## D1: Print receipts on paper\nStatus: rejected\n")
     Claude(home, root).prompt("Add coupons to the cart").reply("Coupons work. Still to do: show them on the invoice.")
-    text = stilltrue(root, "handoff", "--yes", "--from-session", "all").stdout
+    text = in_process(root, "handoff", "--yes", "--from-session", "all").stdout
     assert "### Next steps\n\n- Still to do: show them on the invoice.\n" in text
     assert "paper" not in text

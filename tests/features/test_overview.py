@@ -11,6 +11,7 @@ from stilltrue.features.overview.cards import Cards
 from stilltrue.features.overview.states import States
 from stilltrue.features.overview.summary import summarise
 from tests.support.code_reviews import BASKET, SHOP, review
+from tests.support.commands import in_process
 from tests.support.repos import build, stilltrue
 
 LOG = "--- DECISIONS.md\n# Decisions\n\n## D-1: Never use axios\n"
@@ -85,7 +86,7 @@ def test_a_verified_entry_loses_its_tick_to_a_warning_even_one_that_is_accepted(
     review({"axios": BASKET})
     assert shown(cards_in(shop))["Never use axios."].standing == "verified"
     assert shown(cards_in(shop, "--- AGENTS.md\n- Use axios.\n"))["Never use axios."].standing == "in conflict"
-    stilltrue(shop, "check", "--write-baseline")
+    in_process(shop, "check", "--write-baseline")
     assert shown(cards_in(shop))["Never use axios."].standing == "not verifiable"
 
 
@@ -96,7 +97,7 @@ def test_rules_alone_give_no_tick_and_bare_headings_are_left_out(tmp_path):
         "Don't touch `nowhere/`.": "not yet reviewed",
         "Never use axios.": "not yet reviewed",
     }
-    listed = json.loads(stilltrue(tmp_path, "decisions", "--format=json").stdout)["decisions"]
+    listed = json.loads(in_process(tmp_path, "decisions", "--format=json").stdout)["decisions"]
     assert {(each["state"], each["standing"]) for each in listed} == {("live", "not yet reviewed")}
 
 

@@ -12,6 +12,7 @@ from stilltrue.engine.check import check
 from stilltrue.engine.project import Project
 from tests.mcp.test_mcp import serving
 from tests.support.checking import warnings_in
+from tests.support.commands import in_process
 from tests.support.gits import failing, posix, wrap_git
 from tests.support.hooking import Agent
 from tests.support.lsp import editing, until
@@ -31,7 +32,7 @@ TOO_LARGE = 'import axios from "axios";\n' + "let a;\n" * 300_000
 
 
 def gaps_in(root):
-    report = json.loads(stilltrue(root, "check", "--format=json").stdout)
+    report = json.loads(in_process(root, "check", "--format=json").stdout)
     return [(each["cause"], each["path"]) for each in report["incomplete"]]
 
 
@@ -82,15 +83,15 @@ def test_a_language_with_no_parser_is_a_gap_if_a_note_speaks_of_code(tmp_path, n
 
 def test_each_format_shows_a_gap(tmp_path):
     build(tmp_path, SHOP + BROKEN_MANIFEST)
-    text = stilltrue(tmp_path, "check")
+    text = in_process(tmp_path, "check")
     assert (text.returncode, "No findings" in text.stdout) == (0, False)
     assert "\nIncomplete: package.json " in text.stdout
-    [invocation] = json.loads(stilltrue(tmp_path, "check", "--format=sarif").stdout)["runs"][0]["invocations"]
+    [invocation] = json.loads(in_process(tmp_path, "check", "--format=sarif").stdout)["runs"][0]["invocations"]
     [notification] = invocation["toolExecutionNotifications"]
     assert notification["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "package.json"
-    annotation = stilltrue(tmp_path, "check", "--format=github").stdout
+    annotation = in_process(tmp_path, "check", "--format=github").stdout
     assert annotation.startswith("::notice title=stilltrue%3A incomplete,file=package.json::package.json ")
-    [listed] = json.loads(stilltrue(tmp_path, "decisions", "--format=json").stdout)["incomplete"]
+    [listed] = json.loads(in_process(tmp_path, "decisions", "--format=json").stdout)["incomplete"]
     assert listed["path"] == "package.json"
 
 
@@ -160,7 +161,7 @@ async def test_the_editor_is_told_of_gaps_but_for_code_that_is_being_typed(tmp_p
 )
 def test_a_clone_that_lacks_something_is_incomplete_and_does_not_fail(tmp_path, option, cause):
     root = clone(tmp_path, f"{SHOP}=== commit 2026-01-02\n--- src/cart.ts\n", option)
-    assert (gaps_in(root), stilltrue(root, "check").returncode) == ([(cause, None)], 0)
+    assert (gaps_in(root), in_process(root, "check").returncode) == ([(cause, None)], 0)
 
 
 @pytest.mark.parametrize(

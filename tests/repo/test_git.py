@@ -7,6 +7,7 @@ import pytest
 
 from stilltrue.engine.check import check
 from stilltrue.engine.project import Project
+from tests.support.commands import in_process
 from tests.support.gits import ANOTHER_USERS, failing, posix, wrap_git
 from tests.support.repos import build, git, stilltrue
 
@@ -36,7 +37,7 @@ def shop(tmp_path):
 
 
 def checked(root, *flags):
-    done = stilltrue(root, "check", "--format=json", *flags)
+    done = in_process(root, "check", "--format=json", *flags)
     report = json.loads(done.stdout)
     return done.returncode, [each["rule"] for each in report["findings"]], [each["rule"] for each in report["failures"]]
 
@@ -83,14 +84,14 @@ def test_a_head_whose_commit_is_lost_is_no_new_repository(shop):
 
 def test_no_baseline_is_written_while_git_fails(shop, tmp_path, monkeypatch):
     wrap_git(tmp_path / "bin", monkeypatch, failing("blame"))
-    assert stilltrue(shop, "check", "--write-baseline").returncode == 2
+    assert in_process(shop, "check", "--write-baseline").returncode == 2
     assert not (shop / ".stilltrue/baseline.jsonl").exists()
 
 
 def test_another_users_repository_still_warns_and_says_how_to_trust_it(shop, tmp_path, monkeypatch):
     wrap_git(tmp_path / "bin", monkeypatch, ANOTHER_USERS)
     assert checked(shop) == (2, ["stale-path"], ["git"])
-    assert f"git config --global --add safe.directory {shop}" in stilltrue(shop, "check").stderr
+    assert f"git config --global --add safe.directory {shop}" in in_process(shop, "check").stderr
 
 
 @pytest.mark.parametrize(

@@ -32,9 +32,9 @@ class Mark(NamedTuple):
 
 def git(root, *args, day="2026-01-01"):
     when = f"{day}T12:00:00Z"
-    identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.invalid"]
+    settings = ["-c", "user.name=dev", "-c", "user.email=dev@example.invalid", "-c", "maintenance.auto=false"]
     environment = os.environ | {"GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when}
-    done = subprocess.run(["git", *identity, *args], cwd=root, env=environment, check=True, capture_output=True)
+    done = subprocess.run(["git", *settings, *args], cwd=root, env=environment, check=True, capture_output=True)
     return done.stdout.decode().strip()
 
 

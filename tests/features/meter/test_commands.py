@@ -3,12 +3,13 @@ import json
 import pytest
 
 from stilltrue.text.tokens import count_tokens
+from tests.support.commands import in_process
 from tests.support.repos import build, stilltrue
 from tests.support.transcripts import Codex
 
 
 def as_json(root, *args):
-    done = stilltrue(root, *args, "--format", "json")
+    done = in_process(root, *args, "--format", "json")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 
@@ -46,15 +47,15 @@ def test_with_no_session_it_shows_what_the_notes_and_the_plan_cost(root):
     build(root, f"--- CLAUDE.md\n{notes}--- PLAN.md\n{plan}")
     found = as_json(root, "budget")
     assert (found["source"], found["used"], found["percent"], found["zone"]) == (None, None, None, "unknown")
-    first = stilltrue(root, "budget").stdout.splitlines()[0]
+    first = in_process(root, "budget").stdout.splitlines()[0]
     assert first == f"No session · notes: ~{count_tokens(notes) + count_tokens(plan)} tokens"
 
 
 def test_a_session_by_its_id_or_its_file(home, root, tmp_path):
     name = "abc1d2e3-4f5a-7b30-9a70-26177fe75898"
     Codex(home, root, name).turn(used=30_000)
-    assert name in stilltrue(root, "budget").stdout
-    assert name in stilltrue(root, "budget", "--session", "nope").stderr
+    assert name in in_process(root, "budget").stdout
+    assert name in in_process(root, "budget", "--session", "nope").stderr
     other = Codex(home, tmp_path / "elsewhere", "def456").turn(used=40_000)
     assert as_json(root, "budget", "--session", "abc")["used"] == 30_000
     found = as_json(root, "budget", "--transcript", str(other.path), "--window", "50000")
@@ -73,7 +74,7 @@ def test_a_session_by_its_id_or_its_file(home, root, tmp_path):
     ],
 )
 def test_what_cannot_be_found_is_one_line(args, root):
-    done = stilltrue(root, *args)
+    done = in_process(root, *args)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
 
 
@@ -102,12 +103,12 @@ def test_replay_tells_the_user_a_file_and_a_tool_apart(chat, root):
         "file",
         "tool",
     ]
-    assert "does not appear" in stilltrue(root, "replay", "c++").stdout
+    assert "does not appear" in in_process(root, "replay", "c++").stdout
 
 
 def test_replay_without_a_term_is_the_timeline(chat, root):
     chat.turn("One", 50_000).turn("Two \x1b[31m", 150_000).compact().reply("On we go", 30_000)
-    assert stilltrue(root, "replay").stdout.splitlines()[-3:] == [
+    assert in_process(root, "replay").stdout.splitlines()[-3:] == [
         "    1     50k ▰▰▰▱▱▱▱▱▱▱  One",
         "    2    150k ▰▰▰▰▰▰▰▰▱▱  Two [31m",
         "    2     30k ▰▰▱▱▱▱▱▱▱▱  compacted",
@@ -121,6 +122,6 @@ def test_budget_for_a_plan(root):
     build(root, f"--- PLAN.md\n{plan}--- api/a.py\n{code}--- web/b.py\n{code}")
     found = as_json(root, "budget", "--plan", "PLAN.md")
     assert (found["total"], found["advice"]) == (count_tokens(plan) + 2 * count_tokens(code), "one_session")
-    text = stilltrue(root, "budget", "--plan", "PLAN.md", "--window", "2000").stdout
+    text = in_process(root, "budget", "--plan", "PLAN.md", "--window", "2000").stdout
     assert text.startswith("▰▰▰▰▱ 61% · 1.2k/2k\n")
     assert sorted(line.split()[-1] for line in text.splitlines()[-2:]) == ["api/a.py", "web/b.py"]

@@ -1,7 +1,7 @@
 """Signs that the code has moved on from a sentence which tells how it is. An order is never overtaken."""
 
 import re
-from functools import cached_property
+from functools import cached_property, partial
 
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.code_verdicts import CodeVerdicts, ReviewState
@@ -13,6 +13,8 @@ from stilltrue.features.drafts.wording import WORDS, gist
 from stilltrue.language import rules
 from stilltrue.notes.model import Entry, Kind
 from stilltrue.repo.code import Definition, SymbolKind
+from stilltrue.repo.code.corpus import Corpus
+from stilltrue.repo.code.declarations import likely_declarations
 from stilltrue.text.document import Location
 from stilltrue.text.languages import language_of
 from stilltrue.text.prose import Prose
@@ -20,11 +22,6 @@ from stilltrue.text.prose import Prose
 _CALL = re.compile(r"`([a-z]+[A-Z_]\w+)\(\)`")
 _NAME = re.compile(r"`(?:\w+\.)?([A-Za-z][a-z]+[A-Z_]\w+)(?:\(\))?`")
 _DENIED = re.compile(r"\b(?:neither|nor|(?:never|not) (?:import|use|call|read)s?|(?:import|use)s no) `([\w@/.-]{4,})`")
-# After a keyword, or before parameters and a body, or given a function. It opens with the name, for speed.
-_MAY_DEFINE = (
-    r"NAME\b(?:(?<=def NAME)|(?<=fn NAME)|(?<=func NAME)|(?<=function NAME)|(?<=\) NAME)|(?<=const NAME)"
-    r"|\([^()]*\)[^\n;()=]*(?:\n\s*)?\{)"
-)
 _COMPOUND = re.compile(r"(?<![\w/.-])[a-z]+(?:[-_][a-z]+)+(?![\w/-])")
 
 
@@ -62,13 +59,25 @@ class StillSo(Sieve):
 
     def _definitions_of(self, name: str) -> list[tuple[Location, Definition]]:
         """Many files use a name, and parsing is slow, so only those are parsed in which a line may define it."""
-        may_define = re.compile(_MAY_DEFINE.replace("NAME", name).encode()).search
-        corpus = self._code.corpus
-        paths = corpus.scan(
-            f"may define {name}", lambda _, data: bool(may_define(data)), lambda: corpus.holding([name])
-        )
-        sources = self._code.sources(sorted(paths))
-        return [(each.document.at(found.span), found) for each in sources for found in each.definitions_of(name)]
+        places = partial(likely_declarations, name=name, of_functions=True)
+
+        def may_define(path: str, data: bytes) -> bool:
+            # A byte a character, which is many times as quick as UTF-8.
+            return any(places(path, data.decode("latin-1"), name=name.encode().decode("latin-1")))
+
+        paths = self._corpus.scan(f"may define {name}", may_define, lambda: self._corpus.holding([name]))
+        return [
+            (each.document.at(found.span), found)
+            for each in self._code.sources(sorted(paths))
+            for found in each.definitions_at([*places(each.path, each.document.text)])
+        ]
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        """Searched in one pass for all that may be asked about."""
+        told = (each.document.slice(each.span) for each in self._snapshot.ledger.live if each.kind is not Kind.DECISION)
+        self._code.expect({name for text in told for name in _NAME.findall(text)})
+        return self._code.corpus
 
     def _denies_what_came_since(self, entry: Entry, said: Prose) -> bool:
         """True for "The site never imports `db`", once a file that did not name it does."""

@@ -1,9 +1,13 @@
-"""Where a file declares a name, going by the shapes that languages share. It serves where there is no parser."""
+"""Where a file declares a name, going by the shapes that languages share. It serves where there is no parser,
+and where parsing would take too long.
+"""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from stilltrue.repo.code.languages import PARSED_ENDINGS
+from stilltrue.repo.code.source import spans_of
 from stilltrue.text.document import Document, Span
 
 _OTHER_LANGUAGES = """
@@ -12,10 +16,20 @@ cr d v sol gd sh bash zsh fish ps1 sql proto graphql graphqls gql prisma tf cmak
 """
 PROGRAM_ENDINGS = (*PARSED_ENDINGS, *(f".{ending}" for ending in _OTHER_LANGUAGES.split()))
 SETTINGS_ENDINGS = (".yaml", ".yml", ".toml", ".json", ".jsonc", ".ini", ".cfg", ".conf", ".properties")
-_KEYWORDS = """
-fun func function fn def defp defn defun defmacro defmodule sub proc subroutine macro class struct enum union interface
-trait protocol actor object module contract record type typealias newtype data message service model define
+_FUNCTIONS = "fun func function fn def defp defn defun defmacro sub proc subroutine macro"
+_TYPES = """
+defmodule class struct enum union interface trait protocol actor object module contract record type typealias newtype
+data message service model define
 """
+_KEYWORDS = f"{_FUNCTIONS} {_TYPES}"
+_BEFORE_A_FUNCTION = frozenset(f"{_FUNCTIONS} const let var val".split())
+_BEFORE_ANY = _BEFORE_A_FUNCTION | {*_TYPES.split(), "table"}
+_COMMENT = r"//|\*|# "
+_WITHOUT_BRACES = (".py", ".pyi", ".rb")  # where a call before a `{` is only a call
+_BODY = re.compile(r"\([^()]*\)[^\n;()=]*(?:\n\s*)?\{")
+_VALUE = re.compile(r"""["'`?]?[ \t]*(?::|=(?!=))""")
+_WORD = re.compile(r"[ \t*]+(\w+)", re.ASCII)  # matched backwards from a name
+_REACH = 200  # characters before a name
 # In each, NAME stands for the name.
 _IN_PROGRAMS = (
     rf"(?:[\w@#(]+ +){{0,4}}?[#(]? ?(?:{'|'.join(_KEYWORDS.split())}) +(?:<[^>\n]*> *)?(?:[\w.]+[.:])?"
@@ -54,6 +68,19 @@ def declaration(document: Document, name: str) -> Span | None:
     return _find(document.text, name, (_AS_A_KEY,) if is_settings else _IN_PROGRAMS)
 
 
+def likely_declarations(path: str, text: str, name: str, *, of_functions: bool = False) -> Iterator[Span]:
+    """Quicker and looser than `declaration`, for choosing what to parse or to show. Local names count too."""
+    keywords, has_braces = _BEFORE_A_FUNCTION if of_functions else _BEFORE_ANY, not path.endswith(_WITHOUT_BRACES)
+    for span in spans_of(name, text):
+        before = text[max(0, span.start - _REACH) : span.start].rpartition("\n")[2].lstrip()
+        last = _WORD.match(before[::-1]) if before.endswith((" ", "\t", "*")) else None
+        is_introduced = (last and last[1][::-1] in keywords) or (before.startswith("func (") and before.endswith(") "))
+        is_set = not of_functions and not any(map(str.isalnum, before)) and _VALUE.match(text, span.end)
+        is_declared = (is_introduced or is_set) and not re.match(_COMMENT, before)
+        if is_declared or (has_braces and _BODY.match(text, span.end)):
+            yield span
+
+
 def option_declaration(document: Document, word: str) -> Span | None:
     """The word where a program declares it as its `--flag` or subcommand."""
     name, text = word.removeprefix("--"), document.text
@@ -80,7 +107,7 @@ def _find(text: str, name: str, shapes: tuple[str, ...]) -> Span | None:
         if forms[mark] not in text:
             continue
         filled = shape.replace(mark, rf"({re.escape(forms[mark])})(?![\w-])")
-        pattern = re.compile(rf"^[ \t]*+(?!//|\*|# )(?:{filled})", re.MULTILINE)
+        pattern = re.compile(rf"^[ \t]*+(?!{_COMMENT})(?:{filled})", re.MULTILINE)
         # Only the lines around the name are tried, since some shapes are slow on a long line.
         for place in re.finditer(re.escape(forms[mark]), text):
             start = text.rfind("\n", 0, max(0, place.start() - (1500 if mark != "NAME" else 100))) + 1

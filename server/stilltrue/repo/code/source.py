@@ -114,9 +114,13 @@ class Source:
         elif name not in self._defined:
             is_rare = self.document.text.count(name) <= _MAX_PLACES_READ_SINGLY
             is_cheaper = is_rare and len(self._defined) < _MAX_NAMES_READ_SINGLY and "definitions" not in vars(self)
-            found = self._read_definitions(name) if is_cheaper else self.definitions
+            found = self._read_definitions([*spans_of(name, self.document.text)]) if is_cheaper else self.definitions
             self._defined[name] = tuple(each for each in found if each.name == name)
         return self._defined[name]
+
+    def definitions_at(self, places: Sequence[Span]) -> tuple[Definition, ...]:
+        """Those whose names stand at one of the places."""
+        return tuple(each for each in self._read_definitions(places) if each.span in places) if places else ()
 
     def captures(self, section: str) -> Captures:
         """The places of each capture in a section of the language's query file, in order."""
@@ -178,18 +182,19 @@ class Source:
         text = self.document.text
         return any(not text.startswith(("'", '"'), span.end) for span in self.likely_places_of(name))
 
-    def _read_definitions(self, name: str | None = None) -> tuple[Definition, ...]:
+    def _read_definitions(self, around: Sequence[Span] = ()) -> tuple[Definition, ...]:
         found: dict[Span, Definition] = {}
-        for _, captures in sorted(self._matches("definitions", name), key=lambda match: match[0]):
+        for _, captures in sorted(self._matches("definitions", around), key=lambda match: match[0]):
             kind = next(_KINDS[capture] for capture in captures if capture in _KINDS)
             value = captures["value"][0] if "value" in captures else None
             for span in captures["name"]:
                 found.setdefault(span, Definition(self.document.slice(span), kind, span, captures[kind][0], value))
         return tuple(found[span] for span in sorted(found))
 
-    def _matches(self, section: str, around: str | None = None) -> Iterator[tuple[int, Captures]]:
-        """With `around`, only those that touch a place of that word."""
-        for pattern, found in self._fact(f"matches {section} {around or ''}", lambda: [*self._match(section, around)]):
+    def _matches(self, section: str, around: Sequence[Span] = ()) -> Iterator[tuple[int, Captures]]:
+        """With `around`, only those that touch one of these places."""
+        what = " ".join(["matches", section, *(f"{start}-{end}" for start, end in around)])
+        for pattern, found in self._fact(what, lambda: [*self._match(section, around)]):
             yield pattern, {name: _spans(spans) for name, spans in found.items()}
 
     def _fact(self, what: str, compute: Callable[[], Any]) -> Any:
@@ -209,10 +214,10 @@ class Source:
         found = QueryCursor(query(read_as, section)).captures(root)
         return {name: sorted({offsets.span(*node.byte_range) for node in nodes}) for name, nodes in found.items()}
 
-    def _match(self, section: str, around: str | None) -> Iterator[tuple[int, Captures]]:
+    def _match(self, section: str, around: Sequence[Span]) -> Iterator[tuple[int, Captures]]:
         from tree_sitter import QueryCursor
 
-        places = spans_of(around, self.document.text) if around else [None]
+        places: Sequence[Span | None] = around or (None,)
         for place in places:
             root, offsets, read_as, _ = _parse(self)
             cursor = QueryCursor(query(read_as, section))

@@ -15,11 +15,14 @@ from stilltrue.features.review.answer import Folder, Search
 from stilltrue.features.review.code import lookups
 from stilltrue.features.review.code.excerpts import Excerpt, Pages
 from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Shape
+from stilltrue.repo.code import spans_of
 from stilltrue.repo.code.authorship import may_hold_names
+from stilltrue.repo.code.declarations import likely_declarations
 from stilltrue.repo.code.languages import language_for
 from stilltrue.repo.code.units import places_in_code
 from stilltrue.repo.listing import PathIndex
 from stilltrue.store.records import Record
+from stilltrue.text.document import Document
 from stilltrue.text.masking import mask
 from stilltrue.text.printing import one_line
 from stilltrue.text.prose import TokenKind
@@ -40,10 +43,6 @@ _NAME = re.compile(r"--[a-z][\w-]+|[A-Za-z_$][\w$]*(?:-\w+)*", re.ASCII)
 _BETWEEN_FACTS = re.compile(r"[,;，；](?![^(]*\))|\s[—→]\s")
 _PROPER_NAME = re.compile(r"(?<=[a-z,:] )[A-Z][a-z]{3,}\b")
 _LOOKS_LIKE_CODE = re.compile(r"[a-z][A-Z]|\w_\w|^--")
-_DEFINES = (
-    r"\b(?:def|class|function|func|fn|fun|type|interface|struct|enum|trait|const|let|var|val|table)\b"
-    r"(?: \([^)]*\))?[\s*]+{0}\b|^\W*{0}\b\W?\s*(?::.*=|[=:])"
-)
 # These tell of the past, or of what was not chosen.
 _NOT_ABOUT_TODAY = (Part.REASON, Part.REJECTED, Part.HISTORY, Part.META, Part.CHECKLIST)
 
@@ -202,7 +201,7 @@ class Evidence:
             gone = self._departed.get(name.lower())
             return [mask(f"no code holds {name}{f', and {gone} was deleted' if gone else ''}")]
         documents = filter(None, map(self._codebase.document, paths[:12]))
-        places = ((place, each.path) for each in documents if (place := _telling_place(each.lf_text, name)))
+        places = ((place, each.path) for each in documents if (place := _telling_place(each, name)))
         return [
             Excerpt(path, line - is_use, line + (1 if is_use else _WINDOW - 1))
             for (is_use, line), path in sorted(places, key=lambda each: each[0][0])[:2]
@@ -252,15 +251,12 @@ def _likely_names(passage: Passage) -> list[str]:
     return [name for name in names if 2 < len(name) < 40 and mask(name) == name]  # what is searched for is cached
 
 
-def _telling_place(text: str, name: str) -> tuple[bool, int] | None:
+def _telling_place(document: Document, name: str) -> tuple[bool, int] | None:
     """Whether the text only uses the name, and the line of its definition or else of its first use."""
-    word = re.escape(name)
-    starts = [text.rfind("\n", 0, each.start()) + 1 for each in re.finditer(rf"{word}(?<!\w{word})\b.*", text)]
-    if not starts:
-        return None
-    defines, line = re.compile(_DEFINES.format(word)), re.compile(".*")
-    defining = next((start for start in starts if (row := line.match(text, start)) and defines.search(row[0])), None)
-    return defining is None, text.count("\n", 0, starts[0] if defining is None else defining) + 1
+    text = document.lf_text
+    defining = next(likely_declarations(document.path, text, name), None)
+    place = defining or next(spans_of(name, text), None)
+    return (defining is None, text.count("\n", 0, place.start) + 1) if place else None
 
 
 def _folder_rows(paths: Sequence[str], depth: int, most: int) -> Iterator[str]:

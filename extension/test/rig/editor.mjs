@@ -67,12 +67,8 @@ class Editor {
     if (open) {
       query.set("payload", JSON.stringify([["openFile", `vscode-remote://${rig.host}${this.path(open)}`]]));
     }
-    const context = await rig.browser.newContext({
-      viewport: { width: 1280, height: 760 },
-      permissions: ["clipboard-read", "clipboard-write"],
-    });
-    context.setDefaultTimeout(WAIT_MS);
-    this.page = await context.newPage();
+    this.page = await rig.newPage();
+    this.page.setDefaultTimeout(WAIT_MS);
     await this.#load(() => this.page.goto(`http://${rig.host}/?${query}`, { timeout: 0 }));
     if (query.has("workspace")) {
       await this.#untilFoldersShow();
@@ -92,7 +88,7 @@ class Editor {
     if (this.#host) {
       process.kill(this.#host);
     }
-    await this.page?.context().close();
+    await this.page?.close();
   }
 
   reload() {

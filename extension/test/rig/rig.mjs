@@ -41,6 +41,7 @@ const BROWSER_FLAGS = [
   "--disable-sync",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
+const STORES = "cookies,local_storage,indexeddb,cache_storage,service_workers";
 const SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.colorTheme": "Default Dark Modern",
@@ -52,6 +53,8 @@ const SETTINGS = {
   "security.workspace.trust.enabled": false,
   "files.autoSave": "off",
   "files.hotExit": "off",
+  "workbench.reduceMotion": "on",
+  "editor.cursorBlinking": "solid",
   "editor.minimap.enabled": false,
   "git.enabled": false,
   "typescript.validate.enable": false,
@@ -80,6 +83,7 @@ class Rig {
     this.env = { HOME: this.home, PATH: this.bin, LANG: "C.UTF-8", GIT_CONFIG_NOSYSTEM: "1" };
     // Without VSCODE_CLI, the editor would take its environment from a login shell.
     const env = { ...this.env, VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}", STILLTRUE_TEST_PROBE: this.probe.path };
+    env.NODE_COMPILE_CACHE = this.#made("compiled"); // each window starts an extension host
 
     const extensions = this.#made("extensions");
     for (const name of readdirSync(TEST_EXTENSIONS)) {
@@ -101,8 +105,24 @@ class Rig {
     }
     [this.host, this.browser] = await Promise.all([
       listeningHost(this.server),
-      chromium.launch({ executablePath: findChromium(), args: BROWSER_FLAGS, env: { HOME: this.#made("browser") } }),
+      // A profile on disk keeps the editor's compiled scripts from one window to the next.
+      chromium.launchPersistentContext(this.#made("profile"), {
+        executablePath: findChromium(),
+        args: BROWSER_FLAGS,
+        env: { HOME: this.#made("browser") },
+        viewport: { width: 1280, height: 760 },
+        permissions: ["clipboard-read", "clipboard-write"],
+      }),
     ]);
+  }
+
+  /** A page that has nothing of what earlier windows stored. */
+  async newPage() {
+    const page = await this.browser.newPage();
+    const session = await this.browser.newCDPSession(page);
+    await session.send("Storage.clearDataForOrigin", { origin: `http://${this.host}`, storageTypes: STORES });
+    await session.detach();
+    return page;
   }
 
   async stop() {

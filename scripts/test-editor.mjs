@@ -1,5 +1,5 @@
-// Runs extension/test/*.test.mjs in one real editor: `test-editor.mjs [--source] [NAME...]`.
-// With --source the .vsix holds no frozen server, and the one in .venv runs instead.
+// Runs extension/test/*.test.mjs in one real editor: `test-editor.mjs [--source | --vsix FILE] [NAME...]`.
+// With --source the .vsix holds no frozen server, and the one in .venv runs instead. --vsix takes one that is built.
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -11,11 +11,12 @@ import { ROOT } from "./lib/shell.mjs";
 import { buildVsix } from "./lib/vsix.mjs";
 
 const TESTS = join(ROOT, "extension/test");
-const { values, positionals } = parseArgs({ options: { source: { type: "boolean" } }, allowPositionals: true });
+const options = { source: { type: "boolean" }, vsix: { type: "string" } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const files = positionals.length
   ? positionals.map((name) => `${name}.test.mjs`)
   : readdirSync(TESTS).filter((name) => name.endsWith(".test.mjs"));
-const vsix = await buildVsix({ frozen: !values.source });
+const vsix = values.vsix ?? (await buildVsix({ frozen: !values.source }));
 
 describe("editor", async () => {
   before(() => rig.start(vsix, values));

@@ -1,15 +1,29 @@
 // Runs every check, and goes on after a failure. With --all, a check that cannot run here is a failure too.
 
 import { parseArgs } from "node:util";
-import { install, npm } from "./lib/install.mjs";
+import { installNode, installPython, npm } from "./lib/install.mjs";
 import { findChromium, inRig, installRig, RIG } from "./lib/rig.mjs";
-import { Failure, main, run, step, venv } from "./lib/shell.mjs";
+import { Failure, inBackground, main, run, step, venv } from "./lib/shell.mjs";
 
 const CONDA = "Install micromamba, mamba or conda (on Linux or macOS), and run this again.";
+const PYTEST = ["-m", "pytest", "--quiet", "--numprocesses=auto", "--dist=worksteal", "-rfEs"];
 
-function checks() {
+/** In order. Those that use one core come first, beside pytest. The editor has the machine to itself. */
+function checks(pytest) {
   const python = (...args) => run(venv("python"), args, { env: { ...process.env, STILLTRUE_TEST_RIG: RIG } });
   const needs = (program) => !inRig(program) && `${program} is missing. ${CONDA}`;
+  const noEditor = needs("code-server") || (!findChromium() && "Install Chromium or Chrome, and run this again.");
+  let vsix;
+  const build = async () => {
+    const { buildVsix } = await import("./lib/vsix.mjs");
+    vsix = await buildVsix({ frozen: true });
+  };
+  const inEditor = () => {
+    if (!vsix) {
+      throw new Failure("There is no .vsix to test.");
+    }
+    npm("run", "--silent", "test:editor", "--", "--vsix", vsix);
+  };
   return [
     { name: "ruff check", work: () => run(venv("ruff"), ["check"]) },
     { name: "ruff format", work: () => run(venv("ruff"), ["format", "--check"]) },
@@ -20,25 +34,21 @@ function checks() {
     { name: "the lock fits pyproject.toml", work: () => python("-m", "pip", "check") },
     { name: "generated files", work: () => python("scripts/generate.py", "--check") },
     { name: "workflows", obstacle: needs("actionlint"), work: () => run(inRig("actionlint"), []) },
-    { name: "pytest", work: () => python("-m", "pytest", "--quiet", "--numprocesses=auto", "-rfEs") },
     { name: "Neovim", obstacle: needs("nvim"), work: () => python("-m", "pytest", "--quiet", "tests/lsp/neovim.py") },
-    {
-      name: "the .vsix in a real editor",
-      obstacle: needs("code-server") || (!findChromium() && "Install Chromium or Chrome, and run this again."),
-      work: () => npm("run", "--silent", "test:editor"),
-    },
+    { name: "building the .vsix", obstacle: noEditor, work: build },
+    { name: "pytest", started: pytest.started, work: pytest.join },
+    { name: "the .vsix in a real editor", obstacle: noEditor, work: inEditor },
   ];
 }
 
-function outcome({ name, obstacle, work }) {
+async function outcome({ name, obstacle, work, started = Date.now() }) {
   if (obstacle) {
     return { name, result: "NOT RUN", detail: obstacle };
   }
   step(name);
-  const started = Date.now();
   let result = "passed";
   try {
-    work();
+    await work();
   } catch (error) {
     console.error(error.message);
     result = "FAILED";
@@ -46,13 +56,18 @@ function outcome({ name, obstacle, work }) {
   return { name, result, detail: `${Math.round((Date.now() - started) / 1000)} s` };
 }
 
-await main(() => {
+await main(async () => {
   const { values } = parseArgs({ options: { all: { type: "boolean" } } });
-  install();
+  installPython();
+  const pytest = inBackground(venv("python"), PYTEST, "pytest.log");
+  installNode();
   installRig();
-  const outcomes = checks().map(outcome);
+  const outcomes = [];
+  for (const check of checks(pytest)) {
+    outcomes.push(await outcome(check));
+  }
 
-  step("Summary");
+  step(`Summary, after ${Math.round(process.uptime())} s`);
   for (const { name, result, detail } of outcomes) {
     console.log(`${result.padEnd(8)} ${name.padEnd(30)} ${detail}`);
   }

@@ -17,10 +17,18 @@ const PYTHONS = [["python3"], ["python"], ["py", "-3"], ...[14, 13, 12, 11].map(
 
 /** Installs what is missing or out of date. */
 export function install() {
+  installNode();
+  installPython();
+}
+
+export function installNode() {
   unlessCurrent("node_modules", ["package-lock.json"], () => {
     step("Installing the Node packages");
     npm("ci", "--no-audit", "--no-fund", "--loglevel=error");
   });
+}
+
+export function installPython() {
   unlessCurrent(".venv", [LOCK, "pyproject.toml"], () => {
     step("Installing the Python packages into .venv");
     if (!existsSync(venv("python"))) {

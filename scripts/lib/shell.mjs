@@ -1,5 +1,5 @@
-import { spawnSync } from "node:child_process";
-import { accessSync, constants, statSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { accessSync, closeSync, constants, mkdirSync, openSync, readFileSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -17,6 +17,29 @@ export function run(program, args, { ok = [0], ...options } = {}) {
     throw new Failure(`${[program, ...args].join(" ")} failed${done.error ? ` (${done.error.code})` : ""}.`);
   }
   return done.stdout;
+}
+
+/** Starts a program that writes to a log in build/. `join` waits for it, prints the log, and throws if it failed. */
+export function inBackground(program, args, logName) {
+  mkdirSync(BUILD, { recursive: true });
+  const log = openSync(join(BUILD, logName), "w");
+  const child = spawn(program, args, { cwd: ROOT, stdio: ["ignore", log, log] });
+  closeSync(log);
+  const ended = new Promise((resolve) => child.on("exit", resolve).on("error", resolve));
+  // If the caller gives up before `join`, the program ends with it.
+  child.unref();
+  process.once("exit", () => child.kill("SIGINT"));
+  return {
+    started: Date.now(),
+    async join() {
+      child.ref();
+      const status = await ended;
+      process.stdout.write(readFileSync(join(BUILD, logName)));
+      if (status !== 0) {
+        throw new Failure(`${[program, ...args].join(" ")} failed.`);
+      }
+    },
+  };
 }
 
 export function attempt(program, args, options = {}) {

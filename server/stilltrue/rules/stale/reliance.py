@@ -4,7 +4,6 @@ Most such things are examples, outputs, plans, or parts of another project. So t
 note must be about this repository: a copied guide misses with most of what it names.
 """
 
-
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.mentions import is_left_open
 from stilltrue.claims.references import CommandReference, PathReference, Reference

@@ -204,7 +204,10 @@ def _heads_clause(statement: Statement, first: int) -> bool:
     sentence, own = statement.sentence, statement.entry.id
     if own and first and sentence.tokens[first - 1].text == own.text:
         first -= 1
-    if tense(sentence.between(0, first + 1)) is Tense.UNREAL:
+    # In "a join — rejected: reverses D-3" it is the rejected option that would.
+    if tense(sentence.between(0, first + 1)) is Tense.UNREAL or NOTE_WORDS["rejections"].before(
+        sentence.keys, max(0, first - 1)
+    ):
         return False
     while first and sentence.keys[first - 1] in WORDS["before_citing"]:
         first -= 1

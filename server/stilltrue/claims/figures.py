@@ -19,7 +19,7 @@ from stilltrue.language.stems import stems
 from stilltrue.notes.dates import find_date
 from stilltrue.notes.model import Entry, Kind, Role
 from stilltrue.text.document import Span
-from stilltrue.text.prose import Prose
+from stilltrue.text.prose import Prose, TokenKind
 
 _LIKENESS = re.compile(
     r"(?:\.x)?(?:[-–](?:shaped|style|like|compatible|era)"
@@ -56,6 +56,12 @@ class Figure(Reference):
     def is_in_a_story(self) -> bool:
         """A long sentence of a log reasons with many figures, and its words meet some name by chance."""
         return self.entry.note.role is Role.LOG and len(self.sentence.text.split()) > MAX_PLAIN_WORDS
+
+    @property
+    def is_in_code(self) -> bool:
+        """True inside a command or an image's tag, which may only show the form."""
+        token = self.sentence.tokens[self.sentence.index_at(self.span.start)]
+        return token.kind is TokenKind.CODE and token.text.removeprefix("v") != self.text
 
     summary = "values"
 

@@ -55,7 +55,8 @@ class Claim:
     def depth_in_a_record(self) -> int | None:
         """In the body of an ADR, the number of passages before its own."""
         entry = self.entry
-        if entry.note.role is not Role.LOG or entry.shape is not Shape.FILE or self.in_title:
+        is_an_adr = entry.shape is Shape.FILE or (entry.id is not None and entry.id.key[0] == "ADR")
+        if entry.note.role is not Role.LOG or not is_an_adr or self.in_title:
             return None
         return sum(each.part is Part.BODY and each.prose.span.end < self.span.start for each in entry.passages)
 

@@ -17,7 +17,7 @@ _SEGMENT = r"(?:[\w.@+$\[\]-]|\([\w-]+\)(?=/)|\{[\w.-]*,[\w,.-]+\})+"
 # What stands around a path rules out URLs, routes, home folders, globs and placeholders. `/src/a.ts` is from the root.
 # A plain word is turned down at once, for speed.
 PATH = re.compile(
-    rf"(?<![^\s`\"'(=,;|{CJK}，（：、])(?![a-z]++ )(?<!\S\()(?:@|(?<=`)/(?=[^`\s]+/[^`\s]*\.\w+`))?(?P<path>{_SEGMENT}(?:[/\\]{_SEGMENT})*[/\\]?)(?![\w*<{{/\\-]|://)",
+    rf"(?<![^\s`\"'(=,;|{CJK}，（：、])(?![a-z]++ )(?<!\S\()(?:@|(?<=`)/(?=[^`\s]+/[^`\s]*\.\w+`))?(?P<path>{_SEGMENT}(?:[/\\]{_SEGMENT})*[/\\]?)(?![\w*<{{/\\-]|://|\.\w)",
     re.ASCII,
 )
 # With a slash, or a file of source code. `os.environ` is neither.

@@ -23,16 +23,20 @@ def is_a_sample(claim: PathReference) -> bool:
     name = posixpath.basename(claim.path)
     if (is_test(name) and "example" in name_parts(name)) or _is_a_kind(claim) or _is_a_sample_argument(claim, name):
         return True
+    if "/" not in claim.path.rstrip("/") and shows_naming(claim):
+        return True
     if claim.entry.passage_at(claim.span).shape is Shape.CODE:
         return _is_in_a_sample_block(claim) or _is_in_a_chart(claim, name)
-    return _is_made_or_moved(claim) or (shows_naming(claim) and "/" not in claim.path)
+    return _is_made_or_moved(claim)
 
 
 def shows_naming(claim: Reference) -> bool:
-    """True in "camelCase: `saveOrder`", and in brackets or a table beside such a word or under "Naming"."""
+    """True in "camelCase: `saveOrder`", and in brackets, a table or a block near such a word or under "Naming"."""
     passage, sentence = claim.entry.passage_at(claim.span), claim.sentence
     if _NAMING.search(sentence.text[: max(0, claim.span.start - sentence.start)].rpartition(":")[0]):
         return True
+    if passage.shape is Shape.CODE:
+        return any(_NAMING.search(each.text) for each in passage.headings[-1:])
     around = (passage.prose, *passage.headings[-1:])
     return (Doubt.ASIDE in claim.doubts or bool(passage.cells)) and any(_NAMING.search(each.text) for each in around)
 

@@ -30,6 +30,12 @@ def is_a_task_list(note: Note) -> bool:
     return note.path.lower().rpartition("/")[2].partition(".")[0] in WORDS["backlogs"]
 
 
+def is_a_report_on_work(note: Note) -> bool:
+    """True for a handoff and a page of progress, whose figures are those of the day they were written."""
+    stem = note.path.lower().rpartition("/")[2].partition(".")[0]
+    return stem in WORDS["handoffs"] or stem == "progress"
+
+
 def is_survey(note: Note) -> bool:
     """A survey describes the code as it stood, and knows of that code's exceptions."""
     return ".planning/codebase/" in note.path

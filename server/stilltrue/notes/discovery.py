@@ -143,6 +143,8 @@ def reason_to_skip(source: Source) -> str | None:
         return "part of a prompt or a skill"
     if _any_in((word for folder in folders for word in _NAME_WORDS.split(folder)), "archive_words"):
         return "archived"
+    if len(name_words) > 1 and name_words[-1] in WORDS["older_copies"]:
+        return "an older copy"
     if _in_bank(folders) and source.role is not Role.LOG and source.form is Form.MARKDOWN:
         is_report = len(name_words) > 1 and name_words[-1] in WORDS["report_words"]
         if is_report or _any_in(folders, "journal_folders") or _DATED_NAME.search("/".join([*folders[-1:], name])):

@@ -89,11 +89,16 @@ def _labels(passage: Passage) -> Iterator[tuple[int, int]]:
         elif passage.part is Part.META or any(bold.start == span.start for bold in passage.emphases):
             is_label = True
         else:  # in running text, "a job with status: cancelled" describes some data
-            is_apart = not first or prose.tokens[first - 1].kind is TokenKind.MARK
+            is_apart = not first or (prose.tokens[first - 1].kind is TokenKind.MARK and not _is_quoted(prose, first))
             is_label = is_apart and (prose.tokens[first].text[0].isupper() or prose.keys[first - 1] in _CLOSING)
         if is_label and first > value_start:
             value_start = stop + 1
             yield first, stop
+
+
+def _is_quoted(prose: Prose, first: int) -> bool:
+    """True in 'the old page said "Status: draft"'."""
+    return first > 1 and prose.keys[first - 1] in ('"', "“") and prose.tokens[first - 2].kind is TokenKind.WORD
 
 
 @recent

@@ -16,6 +16,7 @@ from stilltrue.notes.model import Entry, Shape
 from stilltrue.notes.parts import is_field
 
 _SIGNS = frozenset("=<>[]{}:#")
+_TOPICS = (("what",), ("how",), ("why",))  # "What has been tested." only names what follows
 MIN_WORDS_OF_A_FRAGMENT = 3
 MAX_CELLS = 2  # one cell of a matrix is not the whole value
 
@@ -25,6 +26,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         sentence, passage = statement.sentence, statement.passage
         is_matrix = len(passage.cells) > MAX_CELLS and not statement.in_title
         is_caption = sentence.text.endswith(":") or (passage.shape is Shape.HEADING and not statement.in_title)
+        is_caption = is_caption or sentence.keys[:1] in _TOPICS
         is_cut_off = sentence.text.endswith(("...", "…"))
         if len(sentence.text.split()) > MAX_PLAIN_WORDS or is_matrix or is_caption or is_cut_off:
             continue

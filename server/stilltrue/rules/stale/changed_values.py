@@ -78,6 +78,7 @@ def _changed(settings: Settings, figure: Figure, suspects: list[Setting], commit
             evidence=(Related(at, "The value today."),),
             update=Edit(figure.entry.document, figure.span, new) if all(new == each for _, each in changed) else None,
             title=f"Change to {new}",
+            is_loose=not _is_named(figure, setting) or figure.entry.passage_at(figure.span).shape is Shape.CODE,
         )
 
 
@@ -157,7 +158,9 @@ def _scale(figure: Figure, given: Assignment) -> float:
 def _today(figure: Figure, old: Assignment, new: Assignment) -> str:
     """Today's value in the note's own unit and spelling. Empty unless the old one was the figure."""
     scale, value = _scale(figure, old), literal(new.value)
-    if not scale or _scale(figure, new):
+    if (
+        not scale or _scale(figure, new) or (new.value.startswith(f"{figure.text}.") and "." in figure.text)
+    ):  # 1.26.2 is a 1.26
         return ""
     if not isinstance(value, float):
         return new.value

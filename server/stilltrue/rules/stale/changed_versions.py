@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Figure, name_parts, name_stems
 from stilltrue.claims.records import is_a_record
 from stilltrue.claims.scope import Scope
@@ -41,6 +42,7 @@ def changed_versions(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[
                 evidence=(Related(at, "The version today."),),
                 update=Edit(figure.entry.document, figure.span, new),
                 title=f"Change to {name} {new}",
+                is_loose=Doubt.LONG in figure.doubts or (name == "version" and figure.is_in_code),
             )
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from stilltrue.claims.figures import Count, name_stems
+from stilltrue.claims.paths import has_an_ending
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.listing import PathIndex
@@ -47,7 +48,7 @@ def _size(snapshot: Snapshot, claim: Count) -> tuple[str, int] | None:
     """The way of counting that gave the figure then tells what the note counts."""
     listing = snapshot.tree.listing
     folders = [each for each in _meant(claim, listing) if each in listing.folders]
-    named = [each for each in _called(claim, listing) if not claim.path or claim.path not in listing]
+    named = [each for each in _called(claim, listing) if not (claim.path in listing or has_an_ending(claim.path))]
     # A note on the work counts one stretch of it, and "the two rules" are mostly two that the text has named.
     is_of_all = claim.entry.note.rulebook and (claim.of_files or claim.number > FEW or claim.location.text[0].isdigit())
     named = named if claim.path or is_of_all else []
@@ -64,6 +65,8 @@ def _size(snapshot: Snapshot, claim: Count) -> tuple[str, int] | None:
             ]
             if any(_is_within(claim, now[way], slack) for way in ways):
                 return None
+            if ways and now[ways[0]] * MAX_GROWTH < claim.number <= now["all files"]:
+                return None  # they went into subfolders, and which of those count is not known
             # With no path, a folder that has grown out of all proportion has come to hold other things.
             if ways and now[ways[0]] and (folders or now[ways[0]] <= claim.number * MAX_GROWTH):
                 return f"{folder}/", now[ways[0]]

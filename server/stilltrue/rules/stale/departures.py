@@ -3,14 +3,9 @@
 from functools import partial
 from typing import NamedTuple
 
-from stilltrue.claims.doubts import Doubt, Doubts
-from stilltrue.claims.mentions import doubts_if_gone
 from stilltrue.claims.model import Claim
-from stilltrue.claims.records import becomes_a_record
 from stilltrue.claims.references import removed_paths
-from stilltrue.engine.recency import LATEST_COMMITS, RECENT_COMMITS, is_recent
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Reach, Role, Shape
 from stilltrue.repo.history import Commit
 
 
@@ -27,19 +22,6 @@ def departure(snapshot: Snapshot, name: str, paths: list[str], *, in_head: bool,
     """When a name left those files. Git's search for it passes over merges."""
     commit = None if in_head else snapshot.repo.history.last_change_of(name, paths, after=after)
     return Departure(commit, in_merge=commit is None and not in_head)
-
-
-def doubts_about_departure(snapshot: Snapshot, claim: Claim, when: Departure, *, is_renamed: bool) -> Doubts:
-    """Logs, plans and finished tasks become records, and a guide's examples outlive the code that they came from."""
-    entry, is_a_record = claim.entry, becomes_a_record(claim)
-    is_a_guide = entry.note.reach is Reach.GUIDE or "/skills/" in entry.note.path
-    is_an_adr = entry.shape is Shape.FILE
-    may_stay = is_a_record or is_an_adr or is_a_guide or (not is_renamed and entry.note.role is Role.LOG)
-    # An ADR or a plan for one piece of work is a record as soon as that work is in.
-    commits = LATEST_COMMITS if is_an_adr or (is_a_record and entry.note.reach is Reach.WORK) else RECENT_COMMITS
-    is_left_in = may_stay and (when.in_merge or not is_recent(snapshot, when.commit, commits))
-    doubts = (Doubt.RECORD if is_a_record else Doubt.LEFT_IN).when(is_left_in)
-    return doubts if is_renamed else doubts | doubts_if_gone(claim)
 
 
 def is_said_to_be_gone(snapshot: Snapshot, claim: Claim, home: str) -> bool:

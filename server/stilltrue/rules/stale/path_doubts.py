@@ -7,7 +7,7 @@ from stilltrue.claims.mentions import is_on_the_web
 from stilltrue.claims.references import PathReference
 from stilltrue.claims.samples import is_a_sample, is_made_by_the_note
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.notes.model import Reach, Role
+from stilltrue.notes.model import Reach, Role, Shape
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
 from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.moves import KEEPERS
@@ -27,6 +27,15 @@ def doubts_about(snapshot: Snapshot, claim: PathReference, old: str, new: str | 
         | Doubt.MAY_BE_ELSEWHERE.when(_may_be_another(snapshot, claim, old, is_deleted=new is None))
         | Doubt.FOREIGN.when(may_tell_of_the_past(claim) if new else not can_judge(claim))
     )
+
+
+def is_loosely_named(snapshot: Snapshot, claim: PathReference, old: str) -> bool:
+    """True for a folder's bare name in a sentence, and a drawing that fits only deep down, under another name."""
+    path = posixpath.normpath(claim.path).strip("/")
+    if claim.entry.passage_at(claim.span).shape is not Shape.CODE:
+        return "/" not in path and not claim.is_link and old not in snapshot.repo.history.departed.files
+    is_under_another_name = claim.drawn_root and not f"/{old}".endswith(f"/{path}")
+    return is_under_another_name and old.removeprefix(claim.entry.note.folder) != path.partition("/")[2]
 
 
 def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_deleted: bool) -> bool:

@@ -6,7 +6,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.claims.doubts import Doubt, Doubts
-from stilltrue.claims.model import Claim
+from stilltrue.claims.figures import Figure
+from stilltrue.claims.mentions import doubts_if_gone
+from stilltrue.claims.model import Claim, Version
 from stilltrue.claims.records import is_a_record
 from stilltrue.claims.references import LinkReference
 from stilltrue.claims.scope import is_test
@@ -20,7 +22,8 @@ from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Kind, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
-from stilltrue.rules.stale.departures import Departure, doubts_about_departure, is_said_to_be_gone
+from stilltrue.rules.stale.age import doubts_since_change, doubts_since_departure
+from stilltrue.rules.stale.departures import Departure, is_said_to_be_gone
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
@@ -45,6 +48,7 @@ class Stale(NamedTuple):
     home: str = ""  # the file that was the thing, or held it
     left: Departure | None = None  # when it was removed or renamed
     is_renamed: bool = False
+    is_loose: bool = False  # the words could also mean something else, so only a fresh change is a warning
 
 
 def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
@@ -77,9 +81,14 @@ def _doubts(snapshot: Snapshot, place: Stale) -> Doubts:
     claim = place.claim
     is_past = is_a_record(claim) or is_left_behind(snapshot, claim.entry.note)
     doubts = place.doubts | Doubt.RECORD.when(is_past or is_said_to_be_gone(snapshot, claim, place.home))
-    if place.left is None or is_hopeless(doubts):
+    if is_hopeless(doubts):
         return doubts
-    return doubts | doubts_about_departure(snapshot, claim, place.left, is_renamed=place.is_renamed)
+    if place.left:
+        doubts |= doubts_since_departure(snapshot, claim, place.left, is_loose=place.is_loose)
+        return doubts if place.is_renamed else doubts | doubts_if_gone(claim)
+    if isinstance(claim, Figure | Version) and place.evidence:
+        return doubts | doubts_since_change(snapshot, claim, place.evidence[0].at, is_loose=place.is_loose)
+    return doubts
 
 
 def _grouped(places: list[Stale]) -> Iterable[list[Stale]]:

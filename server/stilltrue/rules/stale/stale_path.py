@@ -70,7 +70,7 @@ from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.departures import Departure
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
-from stilltrue.rules.stale.path_doubts import doubts_about
+from stilltrue.rules.stale.path_doubts import doubts_about, is_loosely_named
 from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
 from stilltrue.rules.stale.reporting import (
@@ -165,13 +165,13 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if not (known or _was_meant(snapshot, claim, old, new, commit)):
         return None
     doubts, when = doubts_about(snapshot, claim, old, new), Departure(commit)
+    found = Stale(claim, old, "", doubts, left=when, is_loose=is_loosely_named(snapshot, claim, old))
     if new is None:
-        return Stale(
-            claim, old, f"`{_shown(claim)}` was deleted {when}.", doubts, _echoes(snapshot, claim), home=old, left=when
-        )
+        message = f"`{_shown(claim)}` was deleted {when}."
+        return found._replace(message=message, evidence=_echoes(snapshot, claim), home=old)
     message, edit = f"`{_shown(claim)}` was renamed to `{new}` {when}.", respelt(claim, old, new)
     is_in_use = is_specimen(old) or not is_specimen(new)  # what went to an archive is as good as deleted
-    return Stale(claim, old, message, doubts, (), edit, f"Change to {new}", safe=True, left=when, is_renamed=is_in_use)
+    return found._replace(message=message, update=edit, title=f"Change to {new}", safe=True, is_renamed=is_in_use)
 
 
 def _echoes(snapshot: Snapshot, claim: PathReference) -> tuple[Related, ...]:

@@ -34,7 +34,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from stilltrue.claims.doubts import UNCLEAR
+from stilltrue.claims.doubts import UNCLEAR, Doubt
 from stilltrue.claims.figures import Figure
 from stilltrue.claims.lexicon import Kind
 from stilltrue.claims.model import Bound, Version
@@ -53,6 +53,7 @@ from stilltrue.text.edits import Edit
 
 # No product is at version 3000, but a port may be.
 MAX_MAJOR_AHEAD = 100
+MAX_MAJOR_AHEAD_OF_ZERO = 2
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -87,6 +88,8 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
     floor = declared[0].requirement.floor if declared else None
     if floor is None or claim.number[0] > floor[0] + MAX_MAJOR_AHEAD or any(_agrees(claim, each) for each in declared):
         return
+    if floor[0] == 0 and claim.number[0] > MAX_MAJOR_AHEAD_OF_ZERO:
+        return  # Windows 10 is no version of the `windows` crate
     if is_tooling(declared[0].at.path.removeprefix(claim.entry.note.folder)):
         return  # an example or the manual's site has its own
     if len(declared[0].at.text) > 3 and declared[0].at.text in claim.sentence.text:
@@ -119,6 +122,7 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
             evidence=(Related(at, "The manifest's version."),),
             update=Edit(claim.entry.document, each.number_at, new),
             title=f"Change to {claim.technology.name} {new}",
+            is_loose=Doubt.LONG in claim.doubts,
         )
 
 

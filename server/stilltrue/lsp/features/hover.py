@@ -17,13 +17,13 @@ from stilltrue.text.document import Document, Location, Span
 
 _MEANINGS = {
     Standing.FALSE: "**✗ False**",
-    Standing.CONFLICT: "**✗ In conflict** with another entry",
+    Standing.CONFLICT: "**≠ In conflict** with another entry",
     Standing.DUE: "**Due** for review",
     Standing.VERIFIED: "**✓ Verified** against the code",
     Standing.NOT_REVIEWED: "**Not yet reviewed** against the code",
     Standing.UNVERIFIED: "**Not verifiable** from the code",
 }
-_IN_SHORT = {Standing.FALSE: "✗ false", Standing.CONFLICT: "✗ in conflict", Standing.VERIFIED: "✓ verified"}
+_IN_SHORT = {Standing.FALSE: "✗ false", Standing.CONFLICT: "≠ in conflict", Standing.VERIFIED: "✓ verified"}
 
 
 def register(server: Server) -> None:

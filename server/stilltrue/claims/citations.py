@@ -99,6 +99,8 @@ class Ids:
             if entry.id and (entry.id.key[0] == prefix or (prefix in _ANY_LOG and _is_loose(entry, prefix)))
         ]
         linked = [entry for entry in found if entry.note.path == citation.file]
+        if citation.file and not linked:  # another folder has its own numbers, and a site's links start elsewhere
+            found = [entry for entry in found if _may_be_linked(entry, citation.file)]
         if linked or not found:
             return linked
         nearest = max(self._nearness(citation, entry) for entry in found)
@@ -124,7 +126,9 @@ def log_of(entry: Entry) -> str:
 
 def says_it_is_replaced(entry: Entry) -> bool:
     said = [passage.prose.keys for passage in entry.passages]
-    return any("superseded" in keys or WORDS["citations.replaced_by"].within(keys) for keys in said)
+    return any(
+        "superseded" in keys or "amended" in keys or WORDS["citations.replaced_by"].within(keys) for keys in said
+    )
 
 
 def is_a_sequel(entry: Entry) -> bool:
@@ -147,6 +151,12 @@ def names_in_title(entry: Entry) -> Iterator[tuple[str, Span, bool]]:
             if phrase and not (clause.negated or phrase.absent):
                 is_refused = phrase.stance in (Stance.PASSED_OVER, Stance.DROPPED) and phrase.first == index
                 yield token.text, title.span_of(token), is_refused
+
+
+def _may_be_linked(entry: Entry, file: str) -> bool:
+    """True if the link only has another folder, or only another title after the number."""
+    folders, names = zip(posixpath.split(entry.note.path), posixpath.split(file), strict=True)
+    return folders[0] == folders[1] or names[0] == names[1]
 
 
 def _is_loose(entry: Entry, prefix: str) -> bool:

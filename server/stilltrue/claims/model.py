@@ -38,7 +38,7 @@ class Claim:
         note, before = self.entry.note, self.sentence.cut(0, max(0, self.span.start - self.sentence.start)).keys
         found = {
             Doubt.LONG: len(self.sentence.text.split()) > MAX_PLAIN_WORDS,
-            Doubt.ASIDE: before.count("(") > before.count(")"),
+            Doubt.ASIDE: before.count("(") + before.count("（") > before.count(")") + before.count("）"),
             Doubt.REMARK: self._is_a_remark,
             Doubt.BACKGROUND: is_background(note),
             Doubt.PLANNED: note.role is Role.PLAN and self.entry.kind is not Kind.DECISION,

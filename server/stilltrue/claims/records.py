@@ -6,13 +6,14 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Count, Figure, name_parts
 from stilltrue.claims.model import PASSAGES_OF_A_DECISION, Claim, Version
 from stilltrue.claims.references import ValueReference
-from stilltrue.notes.background import is_a_report_on_work
 from stilltrue.notes.dates import leading_date
-from stilltrue.notes.model import Progress, Reach, Role, Shape
+from stilltrue.notes.model import Progress, Role
 
 _MONTH = re.compile(r"20\d\d-[01]\d")
 _STEP = re.compile(r"\d%? ?(?:→|->) ?v?\d")
-_RELEASE = re.compile(r"v\d+\.\d")
+_DAY_OR_RELEASE = re.compile(
+    r"^v\d+\.\d|\b20\d\d-[01]\d\b|\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[\w ,]{1,12}20\d\d"
+)
 _WORK_DONE = re.compile(r"\w (?:created|modified|changed|added|updated)\W*$", re.IGNORECASE)  # "Files changed"
 
 
@@ -34,19 +35,11 @@ def becomes_a_record(claim: Claim) -> bool:
     return entry.progress is not Progress.OPEN and (entry.note.role is Role.PLAN or is_done)
 
 
-def speaks_of_today(claim: Claim) -> bool:
-    """False where a line is seldom kept up: in a log, among a guide's examples, and under a day or a release."""
-    note = claim.entry.note
-    is_a_guide = note.reach is Reach.GUIDE or "/skills/" in note.path
-    is_a_reading = isinstance(claim, Figure | Version) and is_a_report_on_work(note)
-    return not (
-        note.role is Role.LOG or claim.entry.shape is Shape.FILE or is_a_guide or is_a_reading or _is_of_one_day(claim)
-    )
-
-
-def _is_of_one_day(claim: Claim) -> bool:
-    """True under "2026-03-02: Refunds" and "v1.3.0 improvements"."""
-    return any(leading_date(each.plain) or _RELEASE.match(each.plain) for each in claim.statement.context)
+def is_of_one_day(claim: Claim) -> bool:
+    """True under "Refunds (2026-03-02)", "March 2026" and "v1.3.0 improvements", and in a line that opens so."""
+    passage = claim.entry.passage_at(claim.span)
+    above = (each.plain for each in claim.statement.context if each not in passage.headings[:1])
+    return leading_date(passage.prose.plain.lstrip("[(")) is not None or any(map(_DAY_OR_RELEASE.search, above))
 
 
 def _is_in_passing(claim: Claim) -> bool:
@@ -71,7 +64,7 @@ def _is_what_it_found(claim: Claim) -> bool:
 def _is_dated(claim: Claim) -> bool:
     """True under "… as of March", and for a count under a day or in a note that is named after a month."""
     is_as_of = any(" as of " in f" {' '.join(each.keys)} " for each in claim.entry.passages[0].headings[-1:])
-    is_a_dated_count = isinstance(claim, Count) and bool(_MONTH.search(claim.entry.note.path) or _is_of_one_day(claim))
+    is_a_dated_count = isinstance(claim, Count) and bool(_MONTH.search(claim.entry.note.path) or is_of_one_day(claim))
     return is_a_dated_count or (is_as_of and not isinstance(claim, ValueReference))
 
 

@@ -12,7 +12,7 @@ from stilltrue.notes.model import Reach, Shape
 from stilltrue.text.languages import language_of
 
 _NAMING = re.compile(
-    r"\b(?:naming|named by|file ?names? (?:are|in|use)|(?:pascal|camel|kebab-|snake_)case)\b", re.IGNORECASE
+    r"\b(?:naming|named by|file ?names? (?:are|in|use)|(?:pascal|camel|kebab-|\w*snake_)case)\b", re.IGNORECASE
 )
 _ANY_FOLDER = re.compile(r"/[<{\[][\w-]+[>}\]]/`")
 _BRANCH_BELOW = re.compile(r"\r?\n├")

@@ -14,6 +14,7 @@ _PREFIXED = re.compile(
     rf"(?<![A-Za-z0-9_.-])(?P<prefix>[A-Z]{{1,8}}(?:-[A-Z]{{1,8}})?|[^\W\d_]{{3,8}})(?P<gap>[-‑–_]| ?#| |){_NUMBER}"
 )
 _BARE = re.compile(r"#?(?P<number>\d{1,4})(?=[.):]\s|\s+[-–—]\s|$)")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 # Emoji, brackets, and a tag such as [DEPRECATED].
 _OPENING_MARKS = re.compile(r"[^\w\[]*(?:\[[A-Za-z ]+\])?[\W_]*")
 _FILE_NAME = re.compile(r"(?P<prefix>[A-Za-z]{1,8})?(?P<gap>[-_ ]?)(?P<number>\d{1,5})(?![\d.]\d|-\d\d-\d\d)(?=[-_ .])")
@@ -54,8 +55,10 @@ def file_number(path: str) -> str | None:
 
 def _prefixed(match: re.Match[str], prose: Prose) -> EntryId | None:
     prefix = match["prefix"]
-    # "Dec 2024" and "Dec 3, 2024" are dates.
-    if match["gap"] == " " and leading_date(prose.text[match.start() : match.start() + 48]):
+    # "Dec 2024" and "Dec 3, 2024" are dates, and so is what names "ADR 2024-12-03".
+    if match["gap"] == " " and (
+        leading_date(prose.text[match.start() : match.start() + 48]) or _DAY.fullmatch(match["number"])
+    ):
         return None
     known = prefix.lower() in WORDS["ids.spaced"]
     if not known and (not prefix.isupper() or " " in match["gap"] or prefix.lower() in WORDS["ids.foreign"]):

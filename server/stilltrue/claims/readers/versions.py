@@ -120,6 +120,9 @@ def _version(statement: Statement, named: Named, start: int, reading: Reading) -
         return
     if is_a_likeness(sentence.text, sentence.tokens[found.number].start + len(number[0]), mention.technology):
         return
+    following = sentence.tokens[found.stop].text if found.stop < len(keys) else ""
+    if start > mention.stop and following.islower() and following.endswith("s") and len(following) > 3:
+        return  # "Stimulus: 26 controllers"
     in_brackets = keys[found.stop : found.stop + 1] == ("(",) and GRAMMAR["words.floor"].at(keys, found.stop + 1)
     is_open_ended = found.stop > found.number + 1 or in_brackets  # "5+", "5 (or newer)"
     if keys[start] == "<":

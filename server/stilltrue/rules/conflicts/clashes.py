@@ -114,8 +114,13 @@ def _rivals(snapshot: Snapshot) -> Iterator[Conflict]:
             and not all(each.entry.passages[0].label for each in (a, b))
             and _section(a) == _section(b)
         )
+        is_one_table = (
+            a.entry.shape is b.entry.shape is Shape.ROW
+            and a.entry.note.role is not Role.LOG
+            and _heading(a) == _heading(b)
+        )
         if (
-            not is_one_list
+            not (is_one_list or is_one_table)
             and lexicon.rivals(a.technology, b.technology, a.job or b.job)
             and (a.technology, b.technology) not in together
         ):
@@ -123,7 +128,11 @@ def _rivals(snapshot: Snapshot) -> Iterator[Conflict]:
 
 
 def _section(claim: Claim) -> Hashable:
-    return claim.entry.note, claim.entry.passages[0].headings, claim.entry.shape is Shape.ITEM or claim.entry
+    return _heading(claim), claim.entry.shape is Shape.ITEM or claim.entry
+
+
+def _heading(claim: Claim) -> Hashable:
+    return claim.entry.note, claim.entry.passages[0].headings
 
 
 def _versions(snapshot: Snapshot) -> Iterator[Conflict]:

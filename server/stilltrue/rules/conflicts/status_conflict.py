@@ -163,10 +163,10 @@ def _finding(snapshot: Snapshot, pairs: list[_Pair]) -> Finding:
     mirrored = f"{work}: done here, open {where(still_open.location, done.location)}."
     # A memory bank has many plans, each with a Phase 2 and tests to write.
     notes = {still_open.entry.note, done.entry.note}
-    may_be_two = len(notes) > 1 and any(map(is_in_a_bank, notes))
+    is_old = len(notes) > 1 and all(has_long_stood(snapshot, each.location) for each in pairs[0])
     return Finding(
         rule=RULE.name,
-        doubts=Doubt.LIVED_WITH.when(may_be_two and all(has_long_stood(snapshot, each.location) for each in pairs[0])),
+        doubts=(Doubt.LIVED_WITH if any(map(is_in_a_bank, notes)) else Doubt.LONG_STOOD).when(is_old),
         message=f"{work}: open here, done {where(done.location, still_open.location)}.{more}",
         advice="Update one.",
         at=still_open.location,

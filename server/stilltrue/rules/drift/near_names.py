@@ -103,6 +103,9 @@ def _is_rival(symbol: Symbol, likeness: Likeness, home: Symbol | None) -> bool:
         return not is_key and (definition.name in likeness.claim.ruled_out or not definition.local)
     if definition.local or (is_test(symbol.source.path) and likeness.miss is not Miss.TYPO):
         return False
+    # A column or a key of the wire gets the language's own case in its types.
+    if definition.kind is SymbolKind.FIELD and words_of(definition.name) == words_of(canonical):
+        return False
     if _shape(definition.name) != _shape(canonical) and not (home and _both(_CALLABLE, definition, home.definition)):
         return False
     if len(words_of(canonical)) == 1 and likeness.miss is not Miss.TYPO and not (home and definition.kind in _TYPES):

@@ -93,7 +93,7 @@ def _likeness(figure: Figure, words: frozenset[str], setting: Setting, is_cited:
         return 0
     if figure.is_floor and "dependencies" in "".join(given.parents).lower():
         return 0
-    if figure.names and _is_named(figure, setting):
+    if figure.names and _is_named(figure, setting) and (is_cited or _telling_stems(given.name)):
         # In a program `timeout=5` is one call's argument.
         return NAMED * (is_cited or not is_program or len(name_parts(given.name)) > 1 or not given.name.islower())
     if figure.is_quoted or figure.technology or figure.text in ("0", "1") or _is_no_setting(figure):

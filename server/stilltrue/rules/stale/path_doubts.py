@@ -29,13 +29,26 @@ def doubts_about(snapshot: Snapshot, claim: PathReference, old: str, new: str | 
     )
 
 
-def is_loosely_named(snapshot: Snapshot, claim: PathReference, old: str) -> bool:
-    """True for a folder's bare name in a sentence, and a drawing that fits only deep down, under another name."""
-    path = posixpath.normpath(claim.path).strip("/")
+def is_loosely_named(snapshot: Snapshot, claim: PathReference, old: str, new: str | None) -> bool:
+    """True where it may be another place of that name, or a folder that is only empty."""
+    path, folder = posixpath.normpath(claim.path).strip("/"), claim.entry.note.folder
+    is_a_folder = old not in snapshot.repo.history.departed.files and bool(snapshot.repo.history.departures_below(old))
+    if claim.is_link:
+        return False
+    if not (old.startswith(folder) or old in candidates(claim)):
+        return True
+    if is_a_folder and new is None and _may_fill_again(snapshot, old):
+        return True
     if claim.entry.passage_at(claim.span).shape is not Shape.CODE:
-        return "/" not in path and not claim.is_link and old not in snapshot.repo.history.departed.files
+        return is_a_folder and "/" not in path
+    # Under a name that no folder has, a drawing may be a model for any project.
     is_under_another_name = claim.drawn_root and not f"/{old}".endswith(f"/{path}")
-    return is_under_another_name and old.removeprefix(claim.entry.note.folder) != path.partition("/")[2]
+    return is_under_another_name and (is_a_folder or old.removeprefix(folder) != path.partition("/")[2])
+
+
+def _may_fill_again(snapshot: Snapshot, folder: str) -> bool:
+    """True for one that held no program, but documents or data."""
+    return not any(path.endswith(PROGRAM_ENDINGS) for path in snapshot.repo.history.departures_below(folder))
 
 
 def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_deleted: bool) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.claims.doubts import Doubt, Doubts
-from stilltrue.claims.figures import Figure
 from stilltrue.claims.mentions import doubts_if_gone
-from stilltrue.claims.model import Claim, Version
+from stilltrue.claims.model import Claim
+from stilltrue.claims.plainness import is_in_a_wall_of_text, is_plain, is_simply_said
+from stilltrue.claims.readers.paths import HeadingReference
 from stilltrue.claims.records import is_a_record
 from stilltrue.claims.references import LinkReference
 from stilltrue.claims.scope import is_test
@@ -22,7 +23,7 @@ from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Kind, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
-from stilltrue.rules.stale.age import doubts_since_change, doubts_since_departure
+from stilltrue.rules.stale.age import doubts_since_departure, doubts_since_written
 from stilltrue.rules.stale.departures import Departure, is_said_to_be_gone
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
@@ -81,14 +82,25 @@ def _doubts(snapshot: Snapshot, place: Stale) -> Doubts:
     claim = place.claim
     is_past = is_a_record(claim) or is_left_behind(snapshot, claim.entry.note)
     doubts = place.doubts | Doubt.RECORD.when(is_past or is_said_to_be_gone(snapshot, claim, place.home))
-    if is_hopeless(doubts):
+    if place.left and not place.is_renamed:
+        doubts |= doubts_if_gone(claim)
+    if is_hopeless(doubts) or _is_beyond_doubt(place):
         return doubts
     if place.left:
-        doubts |= doubts_since_departure(snapshot, claim, place.left, is_loose=place.is_loose)
-        return doubts if place.is_renamed else doubts | doubts_if_gone(claim)
-    if isinstance(claim, Figure | Version) and place.evidence:
-        return doubts | doubts_since_change(snapshot, claim, place.evidence[0].at, is_loose=place.is_loose)
-    return doubts
+        return doubts | doubts_since_departure(snapshot, claim, place.left)
+    if isinstance(claim, LinkReference | HeadingReference):  # a dead link is one anywhere
+        return doubts
+    return doubts | doubts_since_written(snapshot, [claim.location, *(each.at for each in place.evidence[:1])])
+
+
+def _is_beyond_doubt(place: Stale) -> bool:
+    """True if it is a warning however long it has stood. A rename is worth following whatever is said of it."""
+    claim = place.claim
+    if place.is_loose or not is_plain(claim):
+        return False
+    if place.left and place.update:
+        return True
+    return not is_in_a_wall_of_text(claim) and (place.left is None or is_simply_said(claim))
 
 
 def _grouped(places: list[Stale]) -> Iterable[list[Stale]]:

@@ -165,7 +165,7 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if not (known or _was_meant(snapshot, claim, old, new, commit)):
         return None
     doubts, when = doubts_about(snapshot, claim, old, new), Departure(commit)
-    found = Stale(claim, old, "", doubts, left=when, is_loose=is_loosely_named(snapshot, claim, old))
+    found = Stale(claim, old, "", doubts, left=when, is_loose=is_loosely_named(snapshot, claim, old, new))
     if new is None:
         message = f"`{_shown(claim)}` was deleted {when}."
         return found._replace(message=message, evidence=_echoes(snapshot, claim), home=old)

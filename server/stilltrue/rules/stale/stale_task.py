@@ -124,7 +124,9 @@ def _made(snapshot: Snapshot, errand: Errand, first: dict[str, Errand]) -> str |
     # What was there before the task was written is not what the task creates.
     written, history = snapshot.repo.history.written_in(errand.entry.location), snapshot.repo.history
     earlier = history.files_at(f"{written.sha}{'^' * bool(errand.files)}" if written else snapshot.tree.head or "")
-    if not (errand.only_creates and errand.files) and any(path.rstrip("/") in earlier for path in found):
+    # "Create" is no edit, but any folder may get a `.gitignore`.
+    is_that_file = errand.only_creates and errand.files and all("/" in path for path in files)
+    if not is_that_file and any(path.rstrip("/") in earlier for path in found):
         return None
     shown = [path if path.endswith("/") else spelt for path, spelt in zip(found, files, strict=True)]
     return f"{' and '.join(f'`{path}`' for path in shown)} {'is' if len(files) == 1 else 'are'} committed"

@@ -1,0 +1,63 @@
+"""Whether a line is of the kind that is seldom misread, and that its readers expect to be kept up."""
+
+from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.figures import Count, Figure
+from stilltrue.claims.model import Bound, Claim, Version
+from stilltrue.claims.records import becomes_a_record, is_of_one_day
+from stilltrue.claims.references import ValueReference
+from stilltrue.claims.words import WORDS
+from stilltrue.language.grammar import GRAMMAR
+from stilltrue.notes.background import is_a_report_on_work
+from stilltrue.notes.model import Part, Progress, Reach, Role, Shape
+
+MAX_PASSAGE_WORDS = 100
+_TURNS = ("words.negation", "words.no", "words.without", "words.passed_over", "words.condition")
+
+
+def is_plain(claim: Claim) -> bool:
+    return _is_in_a_kept_note(claim) and _is_in_a_plain_place(claim) and not _is_a_loose_floor(claim)
+
+
+def is_simply_said(claim: Claim) -> bool:
+    """True in a short sentence with no denial and no condition, which cannot be right without what it names."""
+    keys = claim.sentence.keys
+    is_turned = "when" in keys or any(GRAMMAR[name].within(keys) for name in _TURNS)
+    return not is_turned and Doubt.LONG not in claim.doubts
+
+
+def is_in_a_wall_of_text(claim: Claim) -> bool:
+    """Such a paragraph mostly tells a story."""
+    passage = claim.entry.passage_at(claim.span)
+    return passage.shape is not Shape.CODE and len(passage.prose.text.split()) > MAX_PASSAGE_WORDS
+
+
+def _is_in_a_kept_note(claim: Claim) -> bool:
+    """Logs are not edited, guides are full of examples, and a report's figures are those of its day."""
+    note = claim.entry.note
+    if note.reach is Reach.GUIDE or "/skills/" in note.path:
+        return False
+    if note.role is Role.LOG or claim.entry.shape is Shape.FILE:
+        return isinstance(claim, ValueReference)  # a constant's value is what was decided
+    if isinstance(claim, Count):
+        return note.rulebook
+    return not (isinstance(claim, Figure | Version) and is_a_report_on_work(note))
+
+
+def _is_in_a_plain_place(claim: Claim) -> bool:
+    """False in a heading, and in a section on another time."""
+    entry, passage = claim.entry, claim.entry.passage_at(claim.span)
+    if passage.shape is Shape.HEADING:
+        return False
+    if entry.progress is Progress.OPEN or entry.note.role is Role.LOG:
+        return True
+    is_of_other_times = any(WORDS["other_times"].within(each.keys) for each in passage.headings[1:])
+    return not (passage.part is Part.FUTURE or is_of_other_times or is_of_one_day(claim) or becomes_a_record(claim))
+
+
+def _is_a_loose_floor(claim: Claim) -> bool:
+    """ "Java 21+" is still true on 23, unless it is given as what the project needs."""
+    is_a_floor = (
+        claim.bound is Bound.AT_LEAST if isinstance(claim, Version) else isinstance(claim, Figure) and claim.is_floor
+    )
+    around = (claim.sentence, *claim.statement.topics)
+    return is_a_floor and "+" in claim.sentence.keys and not any(WORDS["needs"].within(each.keys) for each in around)

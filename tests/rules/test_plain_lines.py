@@ -12,6 +12,8 @@ MAX_STOPS = 12
 --- src/zones.py
 def zone_of(stop):
     return stop.zone
+def max_delay():
+    return 5
 --- jobs/nightly.py
 print("run")
 --- docs/drafts/fares.md
@@ -31,6 +33,7 @@ AFTER = """\
 === commit 2026-02-01
 --- src/fares.py
 MAX_STOPS = 20
+MAX_DELAY = 5
 --- src/zones.py (delete)
 --- jobs/nightly.py (delete)
 --- docs/drafts/fares.md (delete)
@@ -77,6 +80,7 @@ def test_a_plain_line_stays_a_warning(tmp_path, path, text):
         ("CLAUDE.md", "Zones are in `src/zones.py`, with no cache."),
         ("CLAUDE.md", f"{FILLER}Zones are in `src/zones.py`."),
         ("CLAUDE.md", "Scheduled work is in `jobs/`."),
+        ("CLAUDE.md", "Stay under `max_delay()`."),
         ("CLAUDE.md", "Drafts are in `docs/drafts/`."),
         ("kiosk/CLAUDE.md", "The menu is in `lib/menu.js`."),
         ("CLAUDE.md", "- Node 18+"),

@@ -61,10 +61,12 @@ def _is_made_or_moved(claim: PathReference) -> bool:
 
 
 def _is_in_a_sample_block(claim: PathReference) -> bool:
-    """True for a skill's input and output, for folders that are being made, and in a tree that hangs from a file."""
+    """True for a skill's input and output, for what is being made, and in a tree that hangs from a file."""
     block = claim.entry.passage_at(claim.span)
     if claim.drawn_under or claim.path.endswith("/"):
         return "mkdir " in block.prose.text or language_of(claim.drawn_under) is not None
+    if claim.sentence.keys[:1] == ("touch",):
+        return True
     is_a_command = block.language in WORDS["shell_languages"] and not claim.is_an_argument
     return claim.entry.note.reach is Reach.GUIDE and not is_a_command
 

@@ -68,10 +68,12 @@ def judge(snapshot: Snapshot, canon: Canon, name: str, likeness: Likeness, holde
         holders = [source for source in holders if source.language.family == home.source.language.family]
     defined = [Symbol(source, item) for source in holders for item in source.definitions_of(name)]
     rivals = [symbol for symbol in defined if _is_rival(symbol, likeness, home)]
-    if not rivals and (defined or _is_defined_elsewhere(snapshot, name)):
+    if defined and not rivals:
         return None
     places = {source: spans for source in holders if (spans := _places(snapshot, source, name, likeness, rivals, home))}
-    return NearName(name, likeness, home, rivals, places) if places else None
+    # Asked last, since it may parse every file that has the word.
+    is_drift = places and (rivals or not _is_defined_elsewhere(snapshot, name))
+    return NearName(name, likeness, home, rivals, places) if is_drift else None
 
 
 def was_there(snapshot: Snapshot, near: NearName) -> bool:

@@ -140,6 +140,7 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     # A serialiser gives `user_id` to its clients as `userId`.
     twin = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
     is_a_field = name[0].islower() and twin != name and _is_setting(snapshot, twin)
+    is_a_constant = name.islower() and "_" in name and not snapshot.absent_names([name.upper()])  # once a setting
     doubts = Doubt.FOREIGN.when(not can_judge(claim)) | Doubt.MAY_BE_ELSEWHERE.when(is_a_field)
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(
         _may_be_read_by_a_library(snapshot, name, home) or _is_a_librarys_manual(snapshot, claim.entry.note)
@@ -147,7 +148,7 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     doubts |= Doubt.EXAMPLE.when(shows_naming(claim) or is_an_affix(claim)) | Doubt.RECORD.when(
         claim.entry.note.role is Role.LOG and is_test(home)
     )
-    return Stale(claim, name, message, doubts, event=f"{home} {when}", home=home, left=when)
+    return Stale(claim, name, message, doubts, event=f"{home} {when}", home=home, left=when, is_loose=is_a_constant)
 
 
 def _may_be_read_by_a_library(snapshot: Snapshot, name: str, home: str) -> bool:

@@ -25,11 +25,19 @@ def breaches(snapshot: Snapshot) -> Iterator[Breach]:
     ledger = snapshot.ledger
     choices: list[Choice] = [*ledger.claims(Bans), *ledger.claims(BansJob), *ledger.claims(Uses)]
     ruled_out = {claim: ruled_out_by(snapshot, claim) for claim in choices}
-    seen = sightings(snapshot, (technology for listed in ruled_out.values() for technology in listed))
+    ruling: dict[Technology, list[Choice]] = {}
+    for claim, technologies in ruled_out.items():
+        for technology in technologies:
+            ruling.setdefault(technology, []).append(claim)
+    seen = sightings(
+        snapshot,
+        ruling,
+        lambda technology, path: any(_covers(snapshot, claim, technology, path) for claim in ruling[technology]),
+    )
     for claim, technologies in ruled_out.items():
         for technology in technologies:
             against = [each for each in seen[technology] if _counts(snapshot, claim, each)]
-            if against and _needs_arrival(claim, technology) and _was_there(snapshot, claim, seen[technology]):
+            if against and _needs_arrival(claim, technology) and _was_there(snapshot, claim, technology):
                 continue
             # A rival that nothing imports is usually there for another package, as Emotion is for Material UI.
             is_peer = (
@@ -53,11 +61,19 @@ def ruled_out_by(snapshot: Snapshot, claim: Choice) -> list[Technology]:
     return [each for each in rivals if not each.shares_client_with(chosen)]
 
 
+def _covers(
+    snapshot: Snapshot, claim: Choice, technology: Technology, path: str, *, is_a_manifest: bool = False
+) -> bool:
+    """Told without reading the file. Another entry may choose it too, and a conflict is for the rules about notes."""
+    if not governs(claim, path) or (claim.scope.qualifiers & STAGES and path not in snapshot.repo.change.paths):
+        return False
+    uses = (use for use in snapshot.ledger.claims(Uses) if use.technology == technology)
+    return not any((is_a_manifest or use.scope.holds_for(path)) and not is_narrower(claim, use) for use in uses)
+
+
 def _counts(snapshot: Snapshot, claim: Choice, sighting: Sighting) -> bool:
     path = sighting.at.path
-    if not governs(claim, path) or _is_allowed(snapshot, claim, sighting):
-        return False
-    if claim.scope.qualifiers & STAGES and path not in snapshot.repo.change.paths:
+    if not _covers(snapshot, claim, sighting.technology, path, is_a_manifest=sighting.dependency is not None):
         return False
     if sighting.source and not outside_tests(snapshot, claim, sighting.source, [sighting.at.span]):
         return False
@@ -70,16 +86,6 @@ def _counts(snapshot: Snapshot, claim: Choice, sighting: Sighting) -> bool:
     if _only_helps_development(sighting) and not (isinstance(claim, Uses) and claim.exclusive):
         return False
     return not isinstance(claim, Uses) or not _is_another_package(snapshot, claim, path)
-
-
-def _is_allowed(snapshot: Snapshot, claim: Choice, sighting: Sighting) -> bool:
-    """Another entry may choose it too. If the two conflict, that is for the rules about notes to say."""
-    return any(
-        use.technology == sighting.technology
-        and (use.scope.holds_for(sighting.at.path) or sighting.dependency is not None)
-        and not is_narrower(claim, use)
-        for use in snapshot.ledger.claims(Uses)
-    )
 
 
 def _only_helps_development(sighting: Sighting) -> bool:
@@ -125,8 +131,8 @@ def _needs_arrival(claim: Choice, technology: Technology) -> bool:
     return isinstance(claim, Bans) and claim.passed_over and (has_other_uses or bool(claim.purpose))
 
 
-def _was_there(snapshot: Snapshot, claim: Claim, seen: list[Sighting]) -> bool:
-    recording, technology = Recording(snapshot, claim), seen[0].technology
+def _was_there(snapshot: Snapshot, claim: Claim, technology: Technology) -> bool:
+    recording, seen = Recording(snapshot, claim), sightings(snapshot, [technology], lambda *_: True)[technology]
     for path in dict.fromkeys(sighting.at.path for sighting in seen):
         document, source = recording.document(path), recording.source(path)
         declared = parse_manifest(document).dependencies if document else []

@@ -1,7 +1,7 @@
 """Where manifests and imports show a technology to be in use."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from stilltrue.claims.lexicon import Technology
@@ -45,7 +45,10 @@ class _Anchor(NamedTuple):
     words: frozenset[str]
 
 
-def sightings(snapshot: Snapshot, technologies: Iterable[Technology]) -> dict[Technology, list[Sighting]]:
+def sightings(
+    snapshot: Snapshot, technologies: Iterable[Technology], where: Callable[[Technology, str], bool]
+) -> dict[Technology, list[Sighting]]:
+    """In every manifest, and in the files of code that `where` asks for. Only those are parsed."""
     found: dict[Technology, list[Sighting]] = {technology: [] for technology in technologies}
     if not found:
         return found
@@ -58,7 +61,9 @@ def sightings(snapshot: Snapshot, technologies: Iterable[Technology]) -> dict[Te
         for name in technology.imports:
             by_anchor.setdefault(_anchor(name), set()).add(technology)
     for source, anchors in _importing(snapshot, by_anchor.keys()):
-        for technology in {technology for anchor in anchors for technology in by_anchor[anchor]}:
+        for technology in {
+            technology for anchor in anchors for technology in by_anchor[anchor] if where(technology, source.path)
+        }:
             found[technology] += (
                 Sighting(technology, source.document.at(item.span), source=source, item=item)
                 for item in imports_of(source, technology)

@@ -17,7 +17,7 @@ _SEGMENT = r"(?:[\w.@+$\[\]-]|\([\w-]+\)(?=/)|\{[\w.-]*,[\w,.-]+\})+"
 # What stands around a path rules out URLs, routes, home folders, globs and placeholders. `/src/a.ts` is from the root.
 # A plain word is turned down at once, for speed.
 PATH = re.compile(
-    rf"(?<![^\s`\"'(=,;|{CJK}，（：、])(?![a-z]++ )(?<!\S\()(?:@|(?<=`)/(?=[^`\s]+/[^`\s]*\.\w+`))?(?P<path>{_SEGMENT}(?:[/\\]{_SEGMENT})*[/\\]?)(?![\w*<{{/\\-]|://|\.\w)",
+    rf"(?<![^\s`\"'(=,;|{CJK}，（：、])(?![a-z]++ )(?<!\S\()(?:@|(?<=`)/(?=[^`\s]+/[^`\s]*\.\w+`|[A-Z_]+\.md`))?(?P<path>{_SEGMENT}(?:[/\\]{_SEGMENT})*[/\\]?)(?![\w*<{{/\\-]|://|\.\w)",
     re.ASCII,
 )
 # With a slash, or a file of source code. `os.environ` is neither.
@@ -58,7 +58,7 @@ def plain_paths(tokens: tuple[Token, ...]) -> tuple[str, ...]:
 
 def files_in(prose: Prose) -> Iterator[tuple[str, Span]]:
     """What is spelt like a file or a folder. Most of these are something else, which only the repository can tell."""
-    found = _files_in(prose.text) if "." in prose.text or "/" in prose.text else ()
+    found = _files_in(prose.text) if "." in prose.text or "/" in prose.text or "file`" in prose.text else ()
     return ((path, span.moved(prose.start)) for path, span in found)
 
 
@@ -68,6 +68,9 @@ def _files_in(text: str) -> list[tuple[str, Span]]:
     code = [token for token in prose.tokens if token.kind is TokenKind.CODE]
     spaced = [token for token in code if is_spaced_path(token.text)]
     found = [(token.text, prose.inner_span(token)) for token in spaced]
+    found += (
+        (token.text, prose.inner_span(token)) for token in code if token.text.isalpha() and _is_a_file(token.text)
+    )
     for match in PATH.finditer(text):
         written, start = match["path"].rstrip("."), match.start()
         if written.isalnum() or any(token.start <= start < token.end for token in spaced):

@@ -4,7 +4,7 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Count, Figure
 from stilltrue.claims.model import Bound, Claim, Version
 from stilltrue.claims.records import becomes_a_record, is_of_one_day
-from stilltrue.claims.references import ValueReference
+from stilltrue.claims.references import SymbolReference, ValueReference
 from stilltrue.claims.words import WORDS
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.notes.background import is_a_report_on_work
@@ -19,16 +19,17 @@ def is_plain(claim: Claim) -> bool:
 
 
 def is_simply_said(claim: Claim) -> bool:
-    """True in a short sentence with no denial and no condition, which cannot be right without what it names."""
-    keys = claim.sentence.keys
+    """True in a short sentence where no denial and no condition leads up to it."""
+    keys = claim.keys_before
     is_turned = "when" in keys or any(GRAMMAR[name].within(keys) for name in _TURNS)
     return not is_turned and Doubt.LONG not in claim.doubts
 
 
 def is_in_a_wall_of_text(claim: Claim) -> bool:
-    """Such a paragraph mostly tells a story."""
+    """Outside a rulebook, such a paragraph mostly tells a story."""
     passage = claim.entry.passage_at(claim.span)
-    return passage.shape is not Shape.CODE and len(passage.prose.text.split()) > MAX_PASSAGE_WORDS
+    is_prose = passage.shape is not Shape.CODE and not claim.entry.note.rulebook
+    return is_prose and len(passage.prose.text.split()) > MAX_PASSAGE_WORDS
 
 
 def _is_in_a_kept_note(claim: Claim) -> bool:
@@ -44,9 +45,10 @@ def _is_in_a_kept_note(claim: Claim) -> bool:
 
 
 def _is_in_a_plain_place(claim: Claim) -> bool:
-    """False in a heading, and in a section on another time."""
+    """False in a heading, in sample code, and in a section on another time."""
     entry, passage = claim.entry, claim.entry.passage_at(claim.span)
-    if passage.shape is Shape.HEADING:
+    is_sample_code = passage.shape is Shape.CODE and isinstance(claim, SymbolReference) and not claim.name.isupper()
+    if passage.shape is Shape.HEADING or is_sample_code:
         return False
     if entry.progress is Progress.OPEN or entry.note.role is Role.LOG:
         return True

@@ -1,7 +1,7 @@
 """Claims that something in the repository is there, and the sentences that can make them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -43,6 +43,17 @@ class Reference(Observation):
         return any(word.has("will", "unreal") or word.key in ("may", "shall", "create") for word in words)
 
     @property
+    def inventory(self) -> Hashable:
+        """The list, table or drawing in which it opens a line that describes it. None anywhere else."""
+        entry, passage = self.entry, self.entry.passage_at(self.span)
+        if passage.shape is Shape.CODE:
+            return passage if isinstance(self, PathReference) and self.sentence.start == self.span.start else None
+        first = next((token for token in passage.prose.tokens if token.kind is not TokenKind.MARK), None)
+        opens = first is not None and passage.prose.inner_span(first).start == self.span.start
+        is_listed = opens and passage.shape in (Shape.ITEM, Shape.ROW)
+        return (entry.note, passage.headings, passage.lead, passage.shape) if is_listed else None
+
+    @property
     def is_made_up(self) -> bool:
         """True if it may be an example or an output, or belong to another place, going by the words around it."""
         passage = self.entry.passage_at(self.span)
@@ -66,7 +77,7 @@ class PathReference(Reference):
         token = self.sentence.tokens[self.sentence.index_at(self.span.start)]
         is_in_a_block = self.entry.passage_at(self.span).shape is Shape.CODE
         before = self.sentence.text[0 if is_in_a_block else token.start : self.span.start - self.sentence.start]
-        return len(before.split()) > 2 or "/" in before
+        return len(before.split()) > 2 or "/" in before.removesuffix("/")
 
     summary = "paths"
 
@@ -115,6 +126,7 @@ class ValueReference(Reference):
     value: str
     value_at: Span
     defines: bool  # spelt as a definition or a fact, not as an override such as DEBUG=1
+    is_a_default: bool = False  # of an option that the line describes
 
     summary = "values"
 

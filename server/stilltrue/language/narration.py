@@ -42,7 +42,7 @@ def _relies_on(text: str, token: int, in_a_plan: bool) -> bool:
     before = keys[pause_before(keys, index) : index]
     is_to_go = "delete" in keys[:index] or GRAMMAR["verbs.drop"].within(keys[:index])
     return not (
-        (_denials().within(before[-4:]) and not GRAMMAR["reference.touching"].within(before))
+        (_denials().within(before[-4:]) and ("anything" in before or not GRAMMAR["reference.touching"].within(before)))
         or (in_a_plan and (is_to_go or sentence.keys[0] == "create"))
         or GRAMMAR["reference.before"].within(_governing(keys, index))
         or GRAMMAR["reference.after"].at(keys, index + 1)
@@ -187,6 +187,8 @@ def _is_past_verb(words: Sequence[Word], index: int) -> bool:
     if index == len(words) or not words[index].has("participle") or words[index].has("adjective", "base"):
         return False
     after = words[index + 1 : index + 4]
+    if index and words[index - 1].has("number") and after and after[0].key.endswith("s"):
+        return False  # "12 shared components"
     is_passive = bool(after) and after[0].has("preposition") and after[0].key != "to"
     is_adjective = any(word.key in ("is", "are", "must", "go", "get") for word in after[1:])  # "Failed jobs are …"
     return words[index].key.replace(" ", "").isalpha() and not is_passive and not is_adjective

@@ -63,7 +63,7 @@ def _number(statement: Statement, span: Span, unit: str, vocabulary: Vocabulary)
     line, text = line_of(statement), statement.entry.document.slice(span)
     before = line.within(Span(max(line.start, span.start - 120), span.start))
     # Without its backticks, the code that it is a part of is words too.
-    lead = Prose(before.text.replace("`", " ").replace("@", " ").removesuffix("v"))
+    lead = Prose(before.text.replace("`", " ").replace("@", " ").replace("-version", " version").removesuffix("v"))
     after = Prose(line.within(Span(span.end, span.end + 24)).text.replace("`", " ").removeprefix(".x"))
     keys = tuple(token.key for token in lead.tokens if token.kind is TokenKind.WORD)
     subject = keys[: len(keys) - WORDS["linking"].before(keys, len(keys))][-3:]

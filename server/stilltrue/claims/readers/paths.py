@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from stilltrue.claims.model import Claim
-from stilltrue.claims.paths import PATH, files_in, has_an_ending
+from stilltrue.claims.paths import PATH, files_in, has_an_ending, literal_head
 from stilltrue.claims.references import (
     LinkReference,
     PathReference,
@@ -28,7 +28,7 @@ from stilltrue.notes.imports import marked_in
 from stilltrue.notes.links import is_keyed_by_its_text
 from stilltrue.notes.model import Entry, Part, Passage, Role, Shape
 from stilltrue.text.document import Span
-from stilltrue.text.prose import Prose
+from stilltrue.text.prose import Prose, TokenKind
 
 _TREE_LINE = re.compile(
     r"(?P<lines>(?:[\s│├└─┬┃┣┗━|]|[+`\\](?=-)|-(?=[- ]))*)(?:[📁📂📄] ?)?(?P<name>[^\s#←→—]+)(?P<remark>.*)"
@@ -51,6 +51,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in relying_statements(entry):
         yield from _in_links(statement)
         yield from _headings(statement)
+        yield from _under_globs(statement)
         disowned = set()  # "there is no `x/`: `ls x` fails"
         for path, span in files_in(statement.sentence):
             # discord.py and Chart.js are packages.
@@ -65,6 +66,16 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for passage in (each for each in relying_passages(entry) if each.part is Part.NAMES and each.shape is Shape.VALUE):
         for path, span in files_in(passage.body):
             yield PathReference(entry=entry, span=span, sentence=passage.body, path=path)
+
+
+def _under_globs(statement: Statement) -> Iterator[PathReference]:
+    """`src/jobs/*.ts` relies on `src/jobs/`."""
+    sentence = statement.sentence
+    for token in sentence.tokens if "/*" in sentence.text else ():
+        head, start = literal_head(token.text), sentence.inner_span(token).start
+        is_a_glob = token.kind is TokenKind.CODE and token.text[len(head) :].startswith("*") and head.count("/") > 1
+        if is_a_glob and PATH.fullmatch(head) and relies_on(statement, span := Span(start, start + len(head))):
+            yield PathReference(**statement.at(span), path=head)
 
 
 def _imports(entry: Entry) -> Iterator[PathReference]:

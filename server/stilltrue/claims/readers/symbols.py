@@ -4,15 +4,23 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.claims.model import Claim
-from stilltrue.claims.references import IDENTIFIER, SymbolReference, relies_on, relying_blocks, relying_statements
+from stilltrue.claims.references import (
+    IDENTIFIER,
+    SymbolReference,
+    lines_of,
+    relies_on,
+    relying_blocks,
+    relying_statements,
+)
 from stilltrue.claims.statements import Statement
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.language.narration import with_examples_as_facts
 from stilltrue.language.words import is_compound
 from stilltrue.notes.model import Entry, Part, Passage, Role
+from stilltrue.repo.code.declarations import likely_declarations
 from stilltrue.text.document import Span
-from stilltrue.text.languages import language_of
+from stilltrue.text.languages import ENDINGS, NOT_PROGRAMS, language_of
 from stilltrue.text.prose import Token
 
 MIN_NAME_LENGTH = 4
@@ -23,6 +31,7 @@ _SYMBOL = re.compile(
     re.DOTALL,
 )
 _VARIABLE = re.compile(r"^(?P<name>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)=[^\r\n]*", re.MULTILINE)
+_CALL = re.compile(rf"(?<![\w$]){IDENTIFIER}(?=\()")
 _KEY = re.compile(r"[a-z]+(?:-[a-z]+)+")
 
 
@@ -32,6 +41,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         for found in _VARIABLE.finditer(block.prose.text):
             span, line = Span(*found.span("name")).moved(block.prose.start), block.prose.cut(*found.span())
             yield SymbolReference(entry=entry, span=span, sentence=line, name=found["name"])
+        yield from _calls(entry, block) if entry.note.rulebook else ()
     for statement in relying_statements(entry):
         sentence = statement.sentence
         # An example from the project's own code goes stale like any other name, and only those are reported.
@@ -46,6 +56,17 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
                 for name in names:
                     span = Span(*name.span()).moved(sentence.inner_span(token).start)
                     yield SymbolReference(**statement.at(span), name=name[0])
+
+
+def _calls(entry: Entry, block: Passage) -> Iterator[SymbolReference]:
+    """The functions of several words that sample code calls, and does not define for itself."""
+    path, text = "sample" + ENDINGS.get(block.language, (f".{block.language}",))[0], block.prose.text
+    for line in lines_of(block) if language_of(path) not in (None, *NOT_PROGRAMS) else ():
+        for found in _CALL.finditer(line.text.partition("//")[0].partition("#")[0]):
+            if is_compound(found[0]) and not any(likely_declarations(path, text, found[0])):
+                yield SymbolReference(
+                    entry=entry, span=Span(*found.span()).moved(line.start), sentence=line, name=found[0]
+                )
 
 
 def _is_a_settings_file(token: Token) -> bool:

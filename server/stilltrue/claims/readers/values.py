@@ -17,16 +17,41 @@ from stilltrue.text.prose import Prose, TokenKind
 
 _LITERAL = r"""-?\d[\d_]*(?:,\d{3})*(?:\.\d+)?|"[^"]*"|'[^']*'|[Tt]rue|[Ff]alse"""
 _VALUE = re.compile(_LITERAL)
+_DEFAULT = re.compile(rf"\b[Dd]efault(?:s to)?:? `?(?P<value>{_LITERAL})`?(?=[);]|, |\.?$)")
 _ASSIGNMENT = re.compile(rf"(?:const |{IDENTIFIER}\.)?(?P<name>{IDENTIFIER})(?P<sign> ?= ?|: )(?P<value>{_LITERAL});?")
 
 
 def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
     for statement in relying_statements(entry):
         sentence = statement.sentence
+        yield from _default(statement) if "efault" in sentence.text and entry.note.role is Role.STANDING else ()
         for index, token in enumerate(sentence.tokens) if _VALUE.search(statement.passage.prose.text) else ():
             # Without backticks, a log's names are mostly in a story.
             if token.kind is TokenKind.CODE or (entry.note.role is not Role.LOG and is_compound(token.text)):
                 yield from (each for each in _value(statement, index) if relies_on(statement, sentence.span_of(token)))
+
+
+def _default(statement: Statement) -> Iterator[ValueReference]:
+    """In "`max_stops`: how many a route has (default: 12)", which opens with the name that it describes."""
+    sentence, prose = statement.sentence, statement.passage.prose
+    name = next((token for token in prose.tokens if token.kind is not TokenKind.MARK), None)
+    found = list(_DEFAULT.finditer(sentence.text))
+    if len(found) != 1 or not (name and name.kind is TokenKind.CODE and name.text.isidentifier()):
+        return
+    value_at = Span(*found[0].span("value")).moved(sentence.start)
+    if sentence.start <= prose.inner_span(name).start and not any(
+        each.kind is TokenKind.CODE and each.text.isidentifier()
+        for each in sentence.cut(0, found[0].start()).tokens[1:]
+        if each.text != name.text
+    ):
+        yield ValueReference(
+            **statement.at(Span(prose.inner_span(name).start, value_at.end)),
+            name=name.text,
+            value=found[0]["value"],
+            value_at=value_at,
+            defines=True,
+            is_a_default=True,
+        )
 
 
 def _value(statement: Statement, index: int) -> Iterator[ValueReference]:

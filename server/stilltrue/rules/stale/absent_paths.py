@@ -3,14 +3,16 @@
 import posixpath
 
 from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.mentions import is_left_open
 from stilltrue.claims.references import PathReference
 from stilltrue.claims.samples import is_a_sample
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Shape
+from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
 from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.stale.path_doubts import is_a_tools_state
-from stilltrue.rules.stale.path_lookup import is_abridged, respelt, shorthand_for
+from stilltrue.rules.stale.path_lookup import is_abridged, resolve, respelt, shorthand_for
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
 from stilltrue.rules.stale.reporting import (
     PLACEHOLDER,
@@ -61,6 +63,17 @@ def never_was(snapshot: Snapshot, claim: PathReference) -> Stale | None:
     if real:
         message = f"`{claim.path}` does not exist. The only file of that name is `{real}`."
         return Stale(claim, path, message, frozenset(), (), respelt(claim, path, real), f"Change to {real}")
+    return Stale(claim, path, f"`{claim.path}` does not exist.")
+
+
+def never_was_but_listed(snapshot: Snapshot, claim: PathReference) -> Stale | None:
+    """For a source file among real ones. Anything else may be made when the project runs, or is set up."""
+    path, history = claim.path.removeprefix("./"), snapshot.repo.history
+    if not path.endswith(PROGRAM_ENDINGS) or is_a_sample(claim) or not snapshot.tree.head or is_left_open(claim):
+        return None
+    name = posixpath.basename(path)
+    if resolve(claim, history.departed) or snapshot.tree.listing.named(name) or not snapshot.absent_names([name]):
+        return None
     return Stale(claim, path, f"`{claim.path}` does not exist.")
 
 

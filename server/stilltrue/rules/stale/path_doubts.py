@@ -29,7 +29,7 @@ def doubts_about(snapshot: Snapshot, claim: PathReference, old: str, new: str | 
     )
 
 
-def is_loosely_named(snapshot: Snapshot, claim: PathReference, old: str, new: str | None) -> bool:
+def is_loosely_named(snapshot: Snapshot, claim: PathReference, old: str, new: str | None, *, is_listed: bool) -> bool:
     """True where it may be another place of that name, or a folder that is only empty."""
     path, folder = posixpath.normpath(claim.path).strip("/"), claim.entry.note.folder
     is_a_folder = old not in snapshot.repo.history.departed.files and bool(snapshot.repo.history.departures_below(old))
@@ -40,7 +40,7 @@ def is_loosely_named(snapshot: Snapshot, claim: PathReference, old: str, new: st
     if is_a_folder and new is None and _may_fill_again(snapshot, old):
         return True
     if claim.entry.passage_at(claim.span).shape is not Shape.CODE:
-        return is_a_folder and "/" not in path
+        return is_a_folder and "/" not in path and not is_listed
     # Under a name that no folder has, a drawing may be a model for any project.
     is_under_another_name = claim.drawn_root and not f"/{old}".endswith(f"/{path}")
     return is_under_another_name and (is_a_folder or old.removeprefix(folder) != path.partition("/")[2])

@@ -30,7 +30,7 @@ from stilltrue.text.edits import Edit
 
 MAX_APART = 5
 PLACEHOLDER = re.compile(
-    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|\.wiki/|YYYY|XXX|xxx|NNN|(?:N|[-_/]n)ame\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
+    r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|\.wiki/|YYYY|XXX|xxx|NNN|\bMy[A-Z]|(?:N|[-_/]n)ame\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
 )
 
 

@@ -65,11 +65,12 @@ from stilltrue.repo.code import spans_of
 from stilltrue.repo.history import Commit
 from stilltrue.repo.listing import is_vendored
 from stilltrue.repo.moves import KEEPERS
-from stilltrue.rules.stale.absent_paths import never_was
+from stilltrue.rules.stale.absent_paths import never_was, never_was_but_listed
 from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.departures import Departure
 from stilltrue.rules.stale.globs import lost_rule_globs
 from stilltrue.rules.stale.headings import lost_headings
+from stilltrue.rules.stale.inventories import missing_from_inventories
 from stilltrue.rules.stale.path_doubts import doubts_about, is_loosely_named
 from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
@@ -90,8 +91,9 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     record(*(too_many_choices(claim.entry.note.path) for claim in cut))
     claims = [claim for claim in claims if claim not in cut]
     missing = [claim for claim in claims if not _is_there(snapshot, claim)]
+    listed = missing_from_inventories(claims, set(missing))
     missing = [claim for claim in _not_under_the_projects_name(snapshot, claims, missing) if not is_a_record(claim)]
-    found = [(claim, stale) for claim in missing if (stale := _gone(snapshot, claim) or never_was(snapshot, claim))]
+    found = [(claim, stale) for claim in missing if (stale := _stale(snapshot, claim, is_listed=claim in listed))]
     meant = {claim: (stale.cause, *candidates(claim), *_in_packages(snapshot, claim)) for claim, stale in found}
     ignored = tree.ignored(path for paths in meant.values() for path in paths)
     found = [(claim, stale) for claim, stale in found if ignored.isdisjoint(meant[claim])]
@@ -147,7 +149,12 @@ def _parents(path: str) -> Iterator[str]:
         yield path
 
 
-def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
+def _stale(snapshot: Snapshot, claim: PathReference, *, is_listed: bool) -> Stale | None:
+    found = _gone(snapshot, claim, is_listed=is_listed) or never_was(snapshot, claim)
+    return found or (never_was_but_listed(snapshot, claim) if is_listed else None)
+
+
+def _gone(snapshot: Snapshot, claim: PathReference, *, is_listed: bool) -> Stale | None:
     history, head = snapshot.repo.history, snapshot.tree.head
     uncommitted = resolve(claim, history.files_at(head)) if head else None
     departed = uncommitted or resolve(claim, history.departed)
@@ -162,10 +169,12 @@ def _gone(snapshot: Snapshot, claim: PathReference) -> Stale | None:
         return None  # its own old title misleads nobody
     if new and "/" in new and f"`{new}`" in claim.entry.passage_at(claim.span).prose.text.replace("/`", "`"):
         return None  # the note knows
-    if not (known or _was_meant(snapshot, claim, old, new, commit)):
+    if not (known or is_listed or _was_meant(snapshot, claim, old, new, commit)):
         return None
     doubts, when = doubts_about(snapshot, claim, old, new), Departure(commit)
-    found = Stale(claim, old, "", doubts, left=when, is_loose=is_loosely_named(snapshot, claim, old, new))
+    found = Stale(
+        claim, old, "", doubts, left=when, is_loose=is_loosely_named(snapshot, claim, old, new, is_listed=is_listed)
+    )
     if new is None:
         message = f"`{_shown(claim)}` was deleted {when}."
         return found._replace(message=message, evidence=_echoes(snapshot, claim), home=old)

@@ -53,6 +53,7 @@ from stilltrue.repo.manifests import is_manifest
 from stilltrue.repo.search import utf8
 from stilltrue.rules.stale.calls import impossible_calls
 from stilltrue.rules.stale.departures import departure
+from stilltrue.rules.stale.inventories import missing_from_inventories
 from stilltrue.rules.stale.moved_names import moved_names
 from stilltrue.rules.stale.name_lookup import (
     definition_in,
@@ -78,7 +79,20 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     gone = unused(snapshot, {place.cause for place in places})
     moved = (place for place in moved_names(snapshot) if place.cause not in gone)
     places = [place for place in places if place.cause in gone]
+    places += _listed_but_absent(snapshot, set(suspects).difference(place.claim for place in places))
     return stale_findings(snapshot, RULE.name, [*places, *moved, *impossible_calls(snapshot)])
+
+
+def _listed_but_absent(snapshot: Snapshot, suspects: set[SymbolReference]) -> Iterator[Stale]:
+    """A name that no file has at all, in a rulebook's list of real ones. A variable's name is often put together."""
+    listed = missing_from_inventories(snapshot.ledger.claims(SymbolReference), suspects)
+    listed = {
+        each for each in listed if each.entry.note.rulebook and _is_distinct(each.name) and not each.name.isupper()
+    }
+    absent = snapshot.absent_names({each.name for each in listed}) if listed and snapshot.tree.head else ()
+    for claim in sorted(listed, key=lambda each: (each.entry.note.path, each.span)):
+        if claim.name in absent and not (shows_naming(claim) or is_an_affix(claim) or claim.statement.is_under_a_ban):
+            yield Stale(claim, claim.name, f"`{claim.name}` is nowhere in the code, unlike the names listed with it.")
 
 
 def _holders(snapshot: Snapshot, name: str, commit: str) -> list[str]:

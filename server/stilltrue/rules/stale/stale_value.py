@@ -31,7 +31,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from stilltrue.claims.figures import Figure
+from stilltrue.claims.figures import Figure, name_parts
 from stilltrue.claims.references import ValueReference
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Finding, Fix, Related, Rule
@@ -41,11 +41,12 @@ from stilltrue.repo.code import Source
 from stilltrue.repo.literals import Literal, literal
 from stilltrue.rules.stale.changed_values import changed_values
 from stilltrue.rules.stale.reporting import PLACEHOLDER, Stale, stale_findings, witness
-from stilltrue.text.document import Location
+from stilltrue.text.document import Location, Span
 from stilltrue.text.edits import Edit
 
 # What follows a name that is given a value, in any of the languages. A type or more names may come between.
 _BEING_SET = r"(?:\s*[?!]?:|[^\n;(]*\s*=)"
+_FIELD = re.compile(r"[Ff]ield\(\s*default=([^,()\s]+)\s*[,)]")
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -71,7 +72,9 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
     if not now:
         return None
     was_true = _was_true(snapshot, claim, {at.path for at, _ in now})
-    is_plain_fact = claim.defines and _stands_alone(claim) and len(now) == 1 and claim.entry.note.role is Role.STANDING
+    is_the_one = claim.defines and _stands_alone(claim) and len(now) == 1
+    is_its_default = claim.is_a_default and len(name_parts(claim.name)) > 2 and len({each for _, each in now}) == 1
+    is_plain_fact = (is_the_one or is_its_default) and claim.entry.note.role is Role.STANDING
     if not (was_true or (is_plain_fact and claim.entry.note.english and not PLACEHOLDER.search(claim.value))):
         return None
     at, value = now[0]
@@ -125,6 +128,10 @@ def _values(sources: Iterable[Source], name: str) -> Iterator[tuple[Location, Li
     for source in sources:
         for definition in source.definitions_of(name):
             at = source.document.at(definition.value) if definition.value else None
+            if at and (default := _FIELD.match(at.text)):
+                at = source.document.at(Span(*default.span(1)).moved(at.span.start))
+            elif at and at.text.startswith("Field(..."):
+                continue
             # `self.limit = limit` only passes a value on.
             if at and at.text.rpartition(".")[2].lstrip("_") != name.lstrip("_"):
                 yield at, literal(at.text)

@@ -54,6 +54,7 @@ from stilltrue.text.edits import Edit
 # No product is at version 3000, but a port may be.
 MAX_MAJOR_AHEAD = 100
 MAX_MAJOR_AHEAD_OF_ZERO = 2
+_SIDES = {"frontend", "backend"}
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
@@ -100,7 +101,7 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
     has_moved = (
         claim.entry.note.role is Role.STANDING
         and floor[:places] != claim.number[:places]
-        and not claim.scope.qualifiers
+        and (not claim.scope.qualifiers or (len(declared) == 1 and not is_runtime and claim.scope.qualifiers <= _SIDES))
         and not _may_be_a_wish(claim, floor)
         and not _is_one_of_two(snapshot, claim, declared)
     )

@@ -11,6 +11,7 @@ from stilltrue.notes.background import is_a_report_on_work
 from stilltrue.notes.model import Part, Progress, Reach, Role, Shape
 
 MAX_PASSAGE_WORDS = 100
+_MAIN_NOTES = ("CLAUDE.MD", "AGENTS.MD")  # their sample code shows the project, where a rule file's shows a style
 _TURNS = ("words.negation", "words.no", "words.without", "words.passed_over", "words.condition")
 
 
@@ -45,10 +46,10 @@ def _is_in_a_kept_note(claim: Claim) -> bool:
 
 
 def _is_in_a_plain_place(claim: Claim) -> bool:
-    """False in a heading, in sample code, and in a section on another time."""
+    """False in a heading, in a rule file's sample code, and in a section on another time."""
     entry, passage = claim.entry, claim.entry.passage_at(claim.span)
     is_sample_code = passage.shape is Shape.CODE and isinstance(claim, SymbolReference) and not claim.name.isupper()
-    if passage.shape is Shape.HEADING or is_sample_code:
+    if passage.shape is Shape.HEADING or (is_sample_code and not entry.note.path.upper().endswith(_MAIN_NOTES)):
         return False
     if entry.progress is Progress.OPEN or entry.note.role is Role.LOG:
         return True

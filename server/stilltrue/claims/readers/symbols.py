@@ -59,8 +59,8 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 
 
 def _calls(entry: Entry, block: Passage) -> Iterator[SymbolReference]:
-    """The functions of several words that sample code calls, and does not define for itself."""
-    path, text = "sample" + ENDINGS.get(block.language, (f".{block.language}",))[0], block.prose.text
+    """The functions of several words that sample code calls, and that the note does not define for itself."""
+    path, text = "sample" + ENDINGS.get(block.language, (f".{block.language}",))[0], entry.document.text
     for line in lines_of(block) if language_of(path) not in (None, *NOT_PROGRAMS) else ():
         for found in _CALL.finditer(line.text.partition("//")[0].partition("#")[0]):
             if is_compound(found[0]) and not any(likely_declarations(path, text, found[0])):

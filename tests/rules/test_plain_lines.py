@@ -62,6 +62,7 @@ def levels(root, path, text, later):
         ("CLAUDE.md", "Zones are in `src/zones.py`, with no cache."),
         ("CLAUDE.md", f"{FILLER}Zones are in `src/zones.py`."),
         ("CLAUDE.md", "```python\nzone = zone_of(stop)\n```"),
+        ("CLAUDE.md", "# Trams\n\n## `src/zones.py`\n\nAll about zones."),
         ("CLAUDE.md", "We use Express 4."),
         ("CLAUDE.md", "Requires Node 18+."),
         ("CLAUDE.md", "`booking_window_days` is 45."),
@@ -77,7 +78,7 @@ def test_a_plain_line_stays_a_warning(tmp_path, path, text):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
-        ("CLAUDE.md", "# Trams\n\n## `src/zones.py`\n\nAll about zones."),
+        ("CLAUDE.md", "# Trams\n\n## `zones.py`\n\nAll about zones."),
         ("CLAUDE.md", "# Trams\n\n## Original layout\n\nZones are in `src/zones.py`."),
         ("CLAUDE.md", "# Trams\n\n## v1.2.0 highlights\n\n- Zones are in `src/zones.py`."),
         ("CLAUDE.md", "There is no cache, and zones are in `src/zones.py`."),

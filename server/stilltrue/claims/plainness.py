@@ -4,7 +4,7 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Count, Figure
 from stilltrue.claims.model import Bound, Claim, Version
 from stilltrue.claims.records import becomes_a_record, is_of_one_day
-from stilltrue.claims.references import SymbolReference, ValueReference
+from stilltrue.claims.references import PathReference, SymbolReference, ValueReference
 from stilltrue.claims.words import WORDS
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.notes.background import is_a_report_on_work
@@ -46,10 +46,13 @@ def _is_in_a_kept_note(claim: Claim) -> bool:
 
 
 def _is_in_a_plain_place(claim: Claim) -> bool:
-    """False in a heading, in a rule file's sample code, and in a section on another time."""
+    """False for a mere name in a heading, in a rule file's sample code, and in a section on another time."""
     entry, passage = claim.entry, claim.entry.passage_at(claim.span)
     is_sample_code = passage.shape is Shape.CODE and isinstance(claim, SymbolReference) and not claim.name.isupper()
-    if passage.shape is Shape.HEADING or (is_sample_code and not entry.note.path.upper().endswith(_MAIN_NOTES)):
+    is_spelt_out = isinstance(claim, PathReference) and "/" in claim.path.strip("/") and not claim.is_link
+    if (passage.shape is Shape.HEADING and not is_spelt_out) or (
+        is_sample_code and not entry.note.path.upper().endswith(_MAIN_NOTES)
+    ):
         return False
     if entry.progress is Progress.OPEN or entry.note.role is Role.LOG:
         return True

@@ -36,10 +36,11 @@ def becomes_a_record(claim: Claim) -> bool:
 
 
 def is_of_one_day(claim: Claim) -> bool:
-    """True under "Refunds (2026-03-02)", "March 2026" and "v1.3.0 improvements", and in a line that opens so."""
+    """True under "Refunds (2026-03-02)", "March 2026" and "v1.3.0 improvements", and in a dated line."""
     passage = claim.entry.passage_at(claim.span)
     above = (each.plain for each in claim.statement.context if each not in passage.headings[:1])
-    return leading_date(passage.prose.plain.lstrip("[(")) is not None or any(map(_DAY_OR_RELEASE.search, above))
+    is_dated = leading_date(passage.prose.plain.lstrip("[(")) or " on 20" in claim.sentence.text
+    return bool(is_dated) or any(map(_DAY_OR_RELEASE.search, above))
 
 
 def _is_in_passing(claim: Claim) -> bool:

@@ -72,11 +72,12 @@ def _is_in_a_sample_block(claim: PathReference) -> bool:
 
 
 def _is_a_kind(claim: PathReference) -> bool:
-    """True for "AGENTS.md files", after "Good:", and under an item about `apps/<name>/`."""
+    """True for "AGENTS.md files" and "each epic's plan.md", after "Good:", and under an item about `apps/<name>/`."""
     keys, parent = claim.sentence.keys, claim.entry.parent
     is_plural = keys[claim.sentence.index_at(claim.span.start) + 1 :][:1] == ("files",) and "/" not in claim.path
     is_under_any = parent is not None and _ANY_FOLDER.search(parent.passages[0].prose.text) is not None
-    return is_plural or is_under_any or keys[:2] in (("good", ":"), ("example", ":"))
+    is_one_of_each = "/" not in claim.path and not {"each", "every"}.isdisjoint(claim.keys_before[-4:])
+    return is_plural or is_one_of_each or is_under_any or keys[:2] in (("good", ":"), ("example", ":"))
 
 
 def _is_a_sample_argument(claim: PathReference, name: str) -> bool:

@@ -31,9 +31,9 @@ def is_a_task_list(note: Note) -> bool:
 
 
 def is_a_report_on_work(note: Note) -> bool:
-    """True for a handoff and a page of progress, whose figures are those of the day they were written."""
+    """True for a handoff and a page of progress or status, whose figures are those of the day they were written."""
     stem = note.path.lower().rpartition("/")[2].partition(".")[0]
-    return stem in WORDS["handoffs"] or stem == "progress"
+    return stem in WORDS["handoffs"] or stem.endswith(("progress", "status"))
 
 
 def is_survey(note: Note) -> bool:

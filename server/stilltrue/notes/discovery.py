@@ -130,6 +130,8 @@ def included(path: str) -> Source:
 def reason_to_skip(source: Source) -> str | None:
     *folders, name = source.path.lower().split("/")
     name_words = _NAME_WORDS.split(name.rpartition(".")[0])
+    if any(folder.startswith("_") and folder[1:] in WORDS["archive_words"] for folder in folders):
+        return "archived"
     if guide := guide_of(source.path):  # whose own name is free: a skill may be called "test" or "archive-orders"
         del folders[guide.project.count("/") : guide.top.count("/") + 1]
         name_words = [""] if guide.top == source.path else name_words

@@ -18,9 +18,10 @@ from stilltrue.engine.finding import Finding, Fix, Related
 from stilltrue.engine.marking import strike, supersede
 from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.engine.usage import sign_of
 from stilltrue.notes.background import is_survey
 from stilltrue.notes.links import is_keyed_by_its_text
-from stilltrue.notes.model import Entry, Kind, Role, Shape
+from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
 from stilltrue.rules.stale.age import doubts_since_departure, doubts_since_written
@@ -82,6 +83,8 @@ def _doubts(snapshot: Snapshot, place: Stale) -> Doubts:
     claim = place.claim
     is_past = is_a_record(claim) or is_left_behind(snapshot, claim.entry.note)
     doubts = place.doubts | Doubt.RECORD.when(is_past or is_said_to_be_gone(snapshot, claim, place.home))
+    if not (place.left or place.evidence):
+        doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_for_another_stack(snapshot, claim.entry.note))
     if place.left and not place.is_renamed:
         doubts |= doubts_if_gone(claim)
     if is_hopeless(doubts) or _is_beyond_doubt(place):
@@ -91,6 +94,15 @@ def _doubts(snapshot: Snapshot, place: Stale) -> Doubts:
     if isinstance(claim, LinkReference | HeadingReference):  # a dead link is one anywhere
         return doubts
     return doubts | doubts_since_written(snapshot, [claim.location, *(each.at for each in place.evidence[:1])])
+
+
+def _is_for_another_stack(snapshot: Snapshot, note: Note) -> bool:
+    """True for `rules/nestjs-backend.md` in a project without NestJS. It came with a pack of rules."""
+    folder, _, name = note.path.lower().rpartition("/")
+    named = (
+        filter(None, map(snapshot.vocabulary.named, re.split(r"[-_.]", name)[:1])) if folder.endswith("/rules") else ()
+    )
+    return any(each.packages and not sign_of(snapshot, each) for each in named)
 
 
 def _is_beyond_doubt(place: Stale) -> bool:

@@ -8,8 +8,8 @@ Opening hours are worked out in `src/hours.ts`.
 
 > `src/hours.ts` was renamed to `src/calendar/hours.ts` in 3f2a1c9 on 2026-04-22.
 
-Paths are read from code spans, links, plain text, shell commands, tree drawings and a checkpoint's lists. A rule file's
-glob counts once the files that it matched have moved or gone.
+Paths are read from code spans, links, plain text, shell commands, tree drawings and a checkpoint's lists.
+`src/jobs/*.py` relies on its folder. A rule file's glob counts once the files that it matched have moved or gone.
 
 ## Evidence
 
@@ -21,6 +21,8 @@ Most things that look like a missing path are routes, packages, branches or plan
   (`src/core/models.py` for `src/shop/core/models.py`);
 - it never existed, and a note about today plainly relies on it: the note links to it, one other file has its name,
   or a short sentence names it as a file below a folder that exists;
+- it opens a line of a list, a table or a drawing in which three others, and two in three, are real, and it is a
+  source file or was once there;
 - a link leads to a heading that its Markdown page does not have.
 
 A note does not plainly rely on a placeholder such as `src/[name].ts`, an example, an output, a plan or another

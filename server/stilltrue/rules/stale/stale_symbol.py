@@ -12,7 +12,7 @@ Every price goes through `apply_concession()`.
 
 The project defined the name when the line was written, and now no file uses it. A name that is left only in comments,
 docstrings, messages or a test's strings is gone. So a library's function or option, an agent's tool and a name that is
-only planned are never reported. Without git there is no such evidence. An ADR is seldom edited, so only the names in
+only planned are not reported. Without git there is no such evidence. An ADR is seldom edited, so only the names in
 the opening of its decision count.
 
 | name | counts as defined if |
@@ -20,6 +20,9 @@ the opening of its decision count.
 | in code | a parser finds its definition. In other languages, such as C, Kotlin or Swift, a line has the shape of one |
 | an environment variable | code read it. It is still there if a settings class has it in lower case |
 | a key | a YAML, TOML, JSON or INI file had it, and the sentence names that file or the key is of several words |
+
+Names are read from sentences, and from the calls in a rulebook's sample code. One that no file has is reported even
+without history, if it opens a line of a rulebook's list in which three others, and two in three, are real.
 
 A line in `.env.example` keeps a variable only if a library or a container may read it.
 
@@ -92,7 +95,12 @@ def _listed_but_absent(snapshot: Snapshot, suspects: set[SymbolReference]) -> It
     absent = snapshot.absent_names({each.name for each in listed}) if listed and snapshot.tree.head else ()
     for claim in sorted(listed, key=lambda each: (each.entry.note.path, each.span)):
         if claim.name in absent and not (shows_naming(claim) or is_an_affix(claim) or claim.statement.is_under_a_ban):
-            yield Stale(claim, claim.name, f"`{claim.name}` is nowhere in the code, unlike the names listed with it.")
+            yield Stale(
+                claim,
+                claim.name,
+                f"`{claim.name}` is nowhere in the code, unlike the names listed with it.",
+                is_loose=True,
+            )
 
 
 def _holders(snapshot: Snapshot, name: str, commit: str) -> list[str]:

@@ -10,7 +10,8 @@
 
 **A constant and its value.** Every definition of the name outside tests is a plain value, and none equals the note's:
 `65536`, `65_536` and `64 * 1024` are one value. One of them did equal it when the line was written. Without that, it
-is a warning only for an upper-case constant that is defined once and that a note about today states as a fact.
+is a warning only for an upper-case constant that is defined once and that a note about today states as a fact, and
+for the "(default: 4)" of an option whose name has three words or more.
 
 **Any other figure or quoted value**, in a note of any language: a setting had it when the line was written, and has
 another now. Settings are the plain values in source files, tool settings, workflows, scripts and images, outside tests,

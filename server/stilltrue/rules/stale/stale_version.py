@@ -54,6 +54,7 @@ from stilltrue.text.edits import Edit
 # No product is at version 3000, but a port may be.
 MAX_MAJOR_AHEAD = 100
 MAX_MAJOR_AHEAD_OF_ZERO = 2
+MAX_MAJORS_APART = 4  # further off, and with no history, it is more likely another package of that name
 _SIDES = {"frontend", "backend"}
 
 
@@ -86,6 +87,8 @@ def _is_among(place: Stale, places: list[Stale]) -> bool:
 
 def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
     declared = declared_versions(snapshot, claim.technology, claim.scope, snapshot.repo.manifests.all)
+    if claim.bound is Bound.AT_LEAST:  # a newer pin for development says nothing of what is supported
+        declared = [each for each in declared if each.is_floor] or declared
     floor = declared[0].requirement.floor if declared else None
     if floor is None or claim.number[0] > floor[0] + MAX_MAJOR_AHEAD or any(_agrees(claim, each) for each in declared):
         return
@@ -102,6 +105,7 @@ def _stale(snapshot: Snapshot, claim: Version) -> Iterator[Stale]:
         claim.entry.note.role is Role.STANDING
         and floor[:places] != claim.number[:places]
         and (not claim.scope.qualifiers or (len(declared) == 1 and not is_runtime and claim.scope.qualifiers <= _SIDES))
+        and (is_runtime or abs(floor[0] - claim.number[0]) <= MAX_MAJORS_APART)
         and not _may_be_a_wish(claim, floor)
         and not _is_one_of_two(snapshot, claim, declared)
     )

@@ -17,7 +17,7 @@ stay. The file that provides what the note offers instead, such as the logger, m
 for which a linter is switched off, and a config file or a framework's route may have its default export. An
 inline style that is worked out at run time, and a subclass of `Error`, are fine too.
 
-A ban that more than five old files break is reported once, on the note. One whose wording leaves doubt may be a hint:
+A ban that more than ten old files break is reported once, on the note. One whose wording leaves doubt may be a hint:
 see [Warning or hint](../drift.md#warning-or-hint).
 
 **Fixes.** Supersede the decision; ignore it here. Rewriting the code is left to you.

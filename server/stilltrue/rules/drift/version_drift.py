@@ -8,7 +8,7 @@ A `match` statement, `import tomllib` and `"tailwindcss": "^4.1.0"` each break t
 
 It knows the syntax and standard modules of Python 3.8 to 3.14, and the main ones of Node.js, Java and Go. A use behind
 `try`, a version test or `TYPE_CHECKING` is fine, and so is an annotation that is never evaluated. The nearest pin
-holds, so each package of a monorepo may have its own, in its notes or its manifest. A pin that more than five old files
+holds, so each package of a monorepo may have its own, in its notes or its manifest. A pin that more than ten old files
 break is reported once, on the note: see [Warning or hint](../drift.md#warning-or-hint).
 
 A manifest is reported where the note holds a version back: "stay on", "pinned to", "not v4 yet". Where the note only

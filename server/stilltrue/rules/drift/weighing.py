@@ -23,7 +23,7 @@ from stilltrue.text.document import Location
 # If more files than this go against a doubtful reading, the reading is wrong.
 MAX_FILES_IN_DOUBT = 3
 # If more go against a clear one, nobody keeps to the decision, and that is one fault.
-MAX_FILES_APART = 5
+MAX_FILES_APART = 10
 # Up to here a project is still the one that its first notes were written for.
 MAX_FILES_OF_A_START = 20
 

@@ -38,12 +38,9 @@ def _default(statement: Statement) -> Iterator[ValueReference]:
     found = list(_DEFAULT.finditer(sentence.text))
     if len(found) != 1 or not (name and name.kind is TokenKind.CODE and name.text.isidentifier()):
         return
-    value_at = Span(*found[0].span("value")).moved(sentence.start)
-    if sentence.start <= prose.inner_span(name).start and not any(
-        each.kind is TokenKind.CODE and each.text.isidentifier()
-        for each in sentence.cut(0, found[0].start()).tokens[1:]
-        if each.text != name.text
-    ):
+    value_at, before = Span(*found[0].span("value")).moved(sentence.start), sentence.cut(0, found[0].start())
+    names = {each.text for each in before.tokens if each.kind is TokenKind.CODE and each.text.isidentifier()}
+    if sentence.start <= prose.inner_span(name).start and names == {name.text}:
         yield ValueReference(
             **statement.at(Span(prose.inner_span(name).start, value_at.end)),
             name=name.text,

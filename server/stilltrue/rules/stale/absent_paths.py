@@ -13,12 +13,9 @@ from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
 from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.stale.path_doubts import is_a_tools_state
 from stilltrue.rules.stale.path_lookup import is_abridged, resolve, respelt, shorthand_for
+from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
-from stilltrue.rules.stale.reporting import (
-    PLACEHOLDER,
-    Stale,
-    can_judge,
-)
+from stilltrue.rules.stale.reporting import PLACEHOLDER, can_judge
 from stilltrue.text.document import Span
 
 MAX_BARE_WORDS = 12

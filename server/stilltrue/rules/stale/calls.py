@@ -11,8 +11,9 @@ from stilltrue.engine.finding import Related
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.rules.stale.name_lookup import only_definition
+from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.reliance import describes_today
-from stilltrue.rules.stale.reporting import Stale, can_judge
+from stilltrue.rules.stale.reporting import can_judge
 from stilltrue.text.plurals import counted
 
 if TYPE_CHECKING:

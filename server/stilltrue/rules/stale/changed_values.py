@@ -13,7 +13,8 @@ from stilltrue.notes.model import Shape
 from stilltrue.repo.assignments import Assignment, is_a_program
 from stilltrue.repo.literals import literal
 from stilltrue.rules.stale.changed_versions import is_a_version
-from stilltrue.rules.stale.reporting import Stale, witness
+from stilltrue.rules.stale.place import Stale
+from stilltrue.rules.stale.reporting import witness
 from stilltrue.rules.stale.settings import WORDS, Setting, Settings, table_stems
 from stilltrue.text.edits import Edit
 from stilltrue.text.languages import ENDINGS, NOT_PROGRAMS

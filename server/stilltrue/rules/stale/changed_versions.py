@@ -16,7 +16,8 @@ from stilltrue.repo.assignments import is_a_program
 from stilltrue.repo.manifests import Manifest, Requirement, is_manifest
 from stilltrue.repo.manifests.versions import Number
 from stilltrue.repo.past_manifests import manifests_at
-from stilltrue.rules.stale.reporting import Stale, witness
+from stilltrue.rules.stale.place import Stale
+from stilltrue.rules.stale.reporting import witness
 from stilltrue.rules.stale.settings import WORDS, Setting, Settings
 from stilltrue.text.document import Location
 from stilltrue.text.edits import Edit

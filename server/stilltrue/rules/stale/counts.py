@@ -8,7 +8,8 @@ from stilltrue.claims.paths import has_an_ending
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.listing import PathIndex
-from stilltrue.rules.stale.reporting import Stale, witnesses
+from stilltrue.rules.stale.place import Stale
+from stilltrue.rules.stale.reporting import witnesses
 from stilltrue.rules.stale.settings import WORDS
 from stilltrue.text.edits import Edit
 

@@ -10,7 +10,8 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.repo.assignments import is_a_program
 from stilltrue.repo.code.authorship import is_own_path
 from stilltrue.repo.listing import PathIndex
-from stilltrue.rules.stale.reporting import Stale, witnesses
+from stilltrue.rules.stale.place import Stale
+from stilltrue.rules.stale.reporting import witnesses
 from stilltrue.text.document import Span
 
 _WORKFLOWS = ".github/workflows/"

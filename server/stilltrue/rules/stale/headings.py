@@ -9,7 +9,8 @@ from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.blocks import read_blocks
 from stilltrue.notes.model import Shape
 from stilltrue.rules.stale.path_lookup import joined
-from stilltrue.rules.stale.reporting import Stale, witness
+from stilltrue.rules.stale.place import Stale
+from stilltrue.rules.stale.reporting import witness
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
 from stilltrue.text.errors import UnreadableError

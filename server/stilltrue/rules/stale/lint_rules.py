@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from stilltrue.claims.readers.lint_rules import Enforced
 from stilltrue.engine.finding import Related
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.rules.stale.reporting import Stale
+from stilltrue.rules.stale.place import Stale
 from stilltrue.text.document import Document, Location
 from stilltrue.text.structured import StructureError, parse
 from stilltrue.text.toml_tree import read_toml

@@ -16,7 +16,8 @@ from stilltrue.repo.code.mentions import is_mentioned
 from stilltrue.repo.manifests import is_manifest
 from stilltrue.rules.stale.name_lookup import definition_in
 from stilltrue.rules.stale.path_lookup import resolve, respelt
-from stilltrue.rules.stale.reporting import Stale, can_judge, witness
+from stilltrue.rules.stale.place import Stale
+from stilltrue.rules.stale.reporting import can_judge, witness
 from stilltrue.text.document import Document, Span
 
 

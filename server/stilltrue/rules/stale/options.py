@@ -13,8 +13,9 @@ from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, option_declaration
 from stilltrue.repo.code.mentions import is_used
 from stilltrue.rules.stale.departures import departure
 from stilltrue.rules.stale.name_lookup import files_with
+from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.renames import new_name
-from stilltrue.rules.stale.reporting import Stale, can_judge, witness
+from stilltrue.rules.stale.reporting import can_judge, witness
 from stilltrue.text.document import Document, Span
 from stilltrue.text.edits import Edit
 from stilltrue.text.prose import Prose

@@ -13,8 +13,9 @@ from stilltrue.notes.model import Shape
 from stilltrue.repo.code import whole_word
 from stilltrue.repo.listing import PathIndex, is_vendored
 from stilltrue.rules.stale.departures import Departure, departure
+from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.reliance import is_plainly_meant
-from stilltrue.rules.stale.reporting import Stale, can_judge, witness
+from stilltrue.rules.stale.reporting import can_judge, witness
 from stilltrue.text.words import WordLists
 
 _PROGRAMS = WordLists(__file__, "programs.toml")

@@ -3,29 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from stilltrue.claims.doubts import Doubt, Doubts
-from stilltrue.claims.mentions import doubts_if_gone
 from stilltrue.claims.model import Claim
-from stilltrue.claims.plainness import is_in_a_wall_of_text, is_plain, is_simply_said
-from stilltrue.claims.readers.paths import HeadingReference
-from stilltrue.claims.records import is_a_record
 from stilltrue.claims.references import LinkReference
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.confidence import is_hopeless
 from stilltrue.engine.finding import Finding, Fix, Related
 from stilltrue.engine.marking import strike, supersede
-from stilltrue.engine.recency import is_left_behind
 from stilltrue.engine.snapshot import Snapshot
-from stilltrue.engine.usage import sign_of
 from stilltrue.notes.background import is_survey
 from stilltrue.notes.links import is_keyed_by_its_text
-from stilltrue.notes.model import Entry, Kind, Note, Role, Shape
+from stilltrue.notes.model import Entry, Kind, Role, Shape
 from stilltrue.repo.code import Definition, Source, SymbolKind
 from stilltrue.repo.history import Commit
-from stilltrue.rules.stale.age import doubts_since_departure, doubts_since_written
-from stilltrue.rules.stale.departures import Departure, is_said_to_be_gone
+from stilltrue.rules.stale.place import Stale
+from stilltrue.rules.stale.place_doubts import doubts_about_place
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
@@ -35,26 +28,8 @@ PLACEHOLDER = re.compile(
 )
 
 
-class Stale(NamedTuple):
-    """One place that is out of date. Places with one `cause` in one note make one finding."""
-
-    claim: Claim
-    cause: str
-    message: str
-    doubts: Doubts = frozenset()
-    evidence: tuple[Related, ...] = ()
-    update: Edit | None = None
-    title: str = ""  # of the update
-    safe: bool = False
-    event: str = ""  # what took several things away at once, which makes them one finding too
-    home: str = ""  # the file that was the thing, or held it
-    left: Departure | None = None  # when it was removed or renamed
-    is_renamed: bool = False
-    is_loose: bool = False  # the words could also mean something else, so only a fresh change is a warning
-
-
 def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> Iterator[Finding]:
-    doubted = (place._replace(doubts=_doubts(snapshot, place)) for place in places)
+    doubted = (place._replace(doubts=doubts_about_place(snapshot, place)) for place in places)
     for group in _grouped([place for place in doubted if not is_hopeless(place.doubts)]):
         by_span = {place.claim.span: place for place in reversed(group)}
         found = sorted(by_span.values(), key=lambda place: place.claim.span)
@@ -77,42 +52,6 @@ def stale_findings(snapshot: Snapshot, rule: str, places: Iterable[Stale]) -> It
             ),
             fixes=_fixes(found, uses, first.doubts),
         )
-
-
-def _doubts(snapshot: Snapshot, place: Stale) -> Doubts:
-    claim = place.claim
-    is_past = is_a_record(claim) or is_left_behind(snapshot, claim.entry.note)
-    doubts = place.doubts | Doubt.RECORD.when(is_past or is_said_to_be_gone(snapshot, claim, place.home))
-    if not (place.left or place.evidence):
-        doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_for_another_stack(snapshot, claim.entry.note))
-    if place.left and not place.is_renamed:
-        doubts |= doubts_if_gone(claim)
-    if is_hopeless(doubts) or _is_beyond_doubt(place):
-        return doubts
-    if place.left:
-        return doubts | doubts_since_departure(snapshot, claim, place.left)
-    if isinstance(claim, LinkReference | HeadingReference):  # a dead link is one anywhere
-        return doubts
-    return doubts | doubts_since_written(snapshot, [claim.location, *(each.at for each in place.evidence[:1])])
-
-
-def _is_for_another_stack(snapshot: Snapshot, note: Note) -> bool:
-    """True for `rules/nestjs-backend.md` in a project without NestJS. It came with a pack of rules."""
-    folder, _, name = note.path.lower().rpartition("/")
-    named = (
-        filter(None, map(snapshot.vocabulary.named, re.split(r"[-_.]", name)[:1])) if folder.endswith("/rules") else ()
-    )
-    return any(each.packages and not sign_of(snapshot, each) for each in named)
-
-
-def _is_beyond_doubt(place: Stale) -> bool:
-    """True if it is a warning however long it has stood. A rename is worth following whatever is said of it."""
-    claim = place.claim
-    if place.is_loose or not is_plain(claim):
-        return False
-    if place.left and place.update:
-        return True
-    return not is_in_a_wall_of_text(claim) and (place.left is None or is_simply_said(claim))
 
 
 def _grouped(places: list[Stale]) -> Iterable[list[Stale]]:

@@ -40,9 +40,10 @@ from stilltrue.repo.manifests import Manifest, Script
 from stilltrue.repo.past_manifests import manifests_at
 from stilltrue.rules.stale.departures import departure
 from stilltrue.rules.stale.options import lost_options, search_ahead
+from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.programs import lost_programs
 from stilltrue.rules.stale.reliance import is_plainly_meant
-from stilltrue.rules.stale.reporting import PLACEHOLDER, Stale, stale_findings, witness
+from stilltrue.rules.stale.reporting import PLACEHOLDER, stale_findings, witness
 from stilltrue.text.edits import Edit
 
 _OF_PACKAGES = ("npm", "python")

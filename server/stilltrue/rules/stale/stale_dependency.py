@@ -37,8 +37,9 @@ from stilltrue.engine.usage import dependency_on, sign_of
 from stilltrue.notes.model import Role
 from stilltrue.repo.past_manifests import manifests_at, past_packages
 from stilltrue.rules.stale.departures import departure
+from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.programs import replaced_manager
-from stilltrue.rules.stale.reporting import Stale, can_judge, stale_findings, stood_before, witness
+from stilltrue.rules.stale.reporting import can_judge, stale_findings, stood_before, witness
 from stilltrue.rules.stale.tools import departed_tools
 
 

@@ -75,14 +75,9 @@ from stilltrue.rules.stale.headings import lost_headings
 from stilltrue.rules.stale.inventories import missing_from_inventories
 from stilltrue.rules.stale.path_doubts import doubts_about, is_loosely_named
 from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt
+from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
-from stilltrue.rules.stale.reporting import (
-    Stale,
-    is_understood,
-    stale_findings,
-    stood_before,
-    witnesses,
-)
+from stilltrue.rules.stale.reporting import is_understood, stale_findings, stood_before, witnesses
 from stilltrue.text.gaps import record
 
 

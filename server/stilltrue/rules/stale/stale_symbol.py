@@ -65,8 +65,9 @@ from stilltrue.rules.stale.name_lookup import (
     likely_unused,
     unused,
 )
+from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.renames import new_name
-from stilltrue.rules.stale.reporting import Stale, can_judge, may_tell_of_the_past, stale_findings, witnesses
+from stilltrue.rules.stale.reporting import can_judge, may_tell_of_the_past, stale_findings, witnesses
 from stilltrue.store.cache import digest
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit

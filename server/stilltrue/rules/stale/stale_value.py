@@ -41,7 +41,8 @@ from stilltrue.notes.model import Kind, Role
 from stilltrue.repo.code import Source
 from stilltrue.repo.literals import Literal, literal
 from stilltrue.rules.stale.changed_values import changed_values
-from stilltrue.rules.stale.reporting import PLACEHOLDER, Stale, stale_findings, witness
+from stilltrue.rules.stale.place import Stale
+from stilltrue.rules.stale.reporting import PLACEHOLDER, stale_findings, witness
 from stilltrue.text.document import Location, Span
 from stilltrue.text.edits import Edit
 

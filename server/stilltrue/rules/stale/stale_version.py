@@ -47,7 +47,8 @@ from stilltrue.notes.model import Role, Shape
 from stilltrue.repo.manifests.versions import Number
 from stilltrue.repo.past_manifests import manifests_at
 from stilltrue.rules.stale.changed_versions import changed_versions
-from stilltrue.rules.stale.reporting import Stale, stale_findings, witness
+from stilltrue.rules.stale.place import Stale
+from stilltrue.rules.stale.reporting import stale_findings, witness
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 

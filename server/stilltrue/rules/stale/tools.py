@@ -8,7 +8,8 @@ from stilltrue.claims.model import Claim
 from stilltrue.claims.references import relies_on, relying_statements
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Role
-from stilltrue.rules.stale.reporting import Stale, stood_before
+from stilltrue.rules.stale.place import Stale
+from stilltrue.rules.stale.reporting import stood_before
 
 _SETTINGS = re.compile(r"(?:\.github/(?:workflows/)?)?\.?([a-z]{4,})(?:\.config)?\.(?:ya?ml|toml|json5?|[cm]?[jt]s)")
 

@@ -124,7 +124,7 @@ class Claim:
     def _is_a_remark(self) -> bool:
         """ "`/health`: public, no auth" is about what its line opens with."""
         prose = self.entry.passage_at(self.span).prose
-        subject = next((token for token in prose.tokens if token.kind is not TokenKind.MARK), None)
+        subject = prose.opening
         if subject is None or not (subject.kind is TokenKind.CODE or is_path(subject)):
             return False
         return prose.span_of(subject).end <= self.span.start and not (self.scope.paths or self.scope.excepted)

@@ -6,7 +6,7 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Count, Figure, name_parts
 from stilltrue.claims.model import PASSAGES_OF_A_DECISION, Claim, Version
 from stilltrue.claims.references import ValueReference
-from stilltrue.notes.dates import leading_date
+from stilltrue.notes.dates import opens_with_a_date
 from stilltrue.notes.model import Progress, Role
 
 _MONTH = re.compile(r"20\d\d-[01]\d")
@@ -39,8 +39,8 @@ def is_of_one_day(claim: Claim) -> bool:
     """True under "Refunds (2026-03-02)", "March 2026" and "v1.3.0 improvements", and in a dated line."""
     passage = claim.entry.passage_at(claim.span)
     above = (each.plain for each in claim.statement.context if each not in passage.headings[:1])
-    is_dated = leading_date(passage.prose.plain.lstrip("[(")) or " on 20" in claim.sentence.text
-    return bool(is_dated) or any(map(_DAY_OR_RELEASE.search, above))
+    is_dated = opens_with_a_date(passage.prose) or " on 20" in claim.sentence.text
+    return is_dated or any(map(_DAY_OR_RELEASE.search, above))
 
 
 def _is_in_passing(claim: Claim) -> bool:

@@ -48,7 +48,7 @@ class Reference(Observation):
         entry, passage = self.entry, self.entry.passage_at(self.span)
         if passage.shape is Shape.CODE:
             return passage if isinstance(self, PathReference) and self.sentence.start == self.span.start else None
-        first = next((token for token in passage.prose.tokens if token.kind is not TokenKind.MARK), None)
+        first = passage.prose.opening
         opens = first is not None and passage.prose.inner_span(first).start == self.span.start
         is_listed = opens and passage.shape in (Shape.ITEM, Shape.ROW)
         return (entry.note, passage.headings, passage.lead, passage.shape) if is_listed else None

@@ -59,6 +59,11 @@ def leading_date(text: str) -> DateMatch | None:
     return found if found and not text[: found.start].strip("[( \n") else None
 
 
+def opens_with_a_date(prose: Prose) -> bool:
+    """In brackets too."""
+    return leading_date(prose.plain.lstrip("[(")) is not None
+
+
 def is_time_stamp(prose: Prose) -> bool:
     """True for "[2025-03-02 10:11] - …" and "2025-03-02: …", which open an entry. Not for "2025-03-02. It …"."""
     found = leading_date(prose.text)

@@ -99,6 +99,11 @@ class Prose:
         tokens = self.tokens[first:stop]
         return self.cut(tokens[0].start, tokens[-1].end) if tokens else Prose("", self.span.end)
 
+    @property
+    def opening(self) -> Token | None:
+        """The first token that is no mark."""
+        return next((token for token in self.tokens if token.kind is not TokenKind.MARK), None)
+
     def index_at(self, offset: int) -> int:
         """The first token that ends after an offset of the document."""
         return bisect_right(self.tokens, offset - self.start, key=lambda token: token.end)

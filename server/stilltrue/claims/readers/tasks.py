@@ -14,7 +14,7 @@ from stilltrue.language.clause import Role, Tense
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.narration import tense
 from stilltrue.language.words import tags_in
-from stilltrue.notes.dates import leading_date
+from stilltrue.notes.dates import opens_with_a_date
 from stilltrue.notes.model import Entry, Kind, Part, Passage, Progress, Shape
 from stilltrue.notes.model import Role as NoteRole
 from stilltrue.notes.words import WORDS as NOTE_WORDS
@@ -83,8 +83,7 @@ def _in_row(entry: Entry, row: Passage) -> Iterator[Unmerged]:
 
 def _in_sentences(entry: Entry, passage: Passage) -> Iterator[Unmerged]:
     """The state stands straight after the number: "PR #33 is still open", "PR #33 (in review)"."""
-    is_of_its_day = leading_date(passage.prose.plain.lstrip("[(")) is not None
-    for sentence in () if is_of_its_day else passage.prose.sentences:
+    for sentence in () if opens_with_a_date(passage.prose) else passage.prose.sentences:
         for number, named in _pull_requests(sentence):
             before, rest = sentence.cut(0, named.start - sentence.start), sentence.cut(named.end - sentence.start)
             if title := ASIDE.match(rest.text):

@@ -34,7 +34,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 def _default(statement: Statement) -> Iterator[ValueReference]:
     """In "`max_stops`: how many a route has (default: 12)", which opens with the name that it describes."""
     sentence, prose = statement.sentence, statement.passage.prose
-    name = next((token for token in prose.tokens if token.kind is not TokenKind.MARK), None)
+    name = prose.opening
     found = list(_DEFAULT.finditer(sentence.text))
     if len(found) != 1 or not (name and name.kind is TokenKind.CODE and name.text.isidentifier()):
         return

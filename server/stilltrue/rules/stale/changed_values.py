@@ -159,9 +159,8 @@ def _scale(figure: Figure, given: Assignment) -> float:
 def _today(figure: Figure, old: Assignment, new: Assignment) -> str:
     """Today's value in the note's own unit and spelling. Empty unless the old one was the figure."""
     scale, value = _scale(figure, old), literal(new.value)
-    if (
-        not scale or _scale(figure, new) or (new.value.startswith(f"{figure.text}.") and "." in figure.text)
-    ):  # 1.26.2 is a 1.26
+    is_its_patch = "." in figure.text and new.value.startswith(f"{figure.text}.")  # 1.26.2 is a 1.26
+    if not scale or _scale(figure, new) or is_its_patch:
         return ""
     if not isinstance(value, float):
         return new.value

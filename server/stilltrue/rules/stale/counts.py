@@ -90,13 +90,10 @@ def _meant(claim: Count, listing: PathIndex) -> list[str]:
 def _called(claim: Count, listing: PathIndex) -> list[str]:
     """With no path beside it, "12 commands" may count a folder of that name near the note."""
     *rest, head = claim.noun.split()
-    names = (
-        (f"{rest[-1]}s", rest[-1])
-        if claim.of_files and rest
-        else ()
-        if claim.of_files or (rest and claim.number <= FEW)
-        else (head,)
-    )
+    if claim.of_files:
+        names = [f"{rest[-1]}s", rest[-1]] if rest else []
+    else:
+        names = [] if rest and claim.number <= FEW else [head]
     here = claim.entry.note.folder
     found = (path for name in names for path in listing.named(name) if path in listing.folders)
     return [path for path in found if path.startswith(here) and path.removeprefix(here).count("/") <= 1]

@@ -31,24 +31,21 @@ def doubts_about(snapshot: Snapshot, claim: PathReference, old: str, new: str | 
 
 def is_loosely_named(snapshot: Snapshot, claim: PathReference, old: str, new: str | None, *, is_listed: bool) -> bool:
     """True where it may be another place of that name, or a folder that is only empty."""
-    path, folder = posixpath.normpath(claim.path).strip("/"), claim.entry.note.folder
-    is_a_folder = old not in snapshot.repo.history.departed.files and bool(snapshot.repo.history.departures_below(old))
     if claim.is_link:
         return False
+    path, folder, history = posixpath.normpath(claim.path).strip("/"), claim.entry.note.folder, snapshot.repo.history
     if not (old.startswith(folder) or old in candidates(claim)):
         return True
-    if is_a_folder and new is None and _may_fill_again(snapshot, old):
+    below = () if old in history.departed.files else history.departures_below(old)
+    is_a_folder = bool(below)
+    # One that held documents or data, and no program, may fill again.
+    if is_a_folder and new is None and not any(each.endswith(PROGRAM_ENDINGS) for each in below):
         return True
     if claim.entry.passage_at(claim.span).shape is not Shape.CODE:
         return is_a_folder and "/" not in path and not is_listed
     # Under a name that no folder has, a drawing may be a model for any project.
     is_under_another_name = claim.drawn_root and not f"/{old}".endswith(f"/{path}")
     return is_under_another_name and (is_a_folder or old.removeprefix(folder) != path.partition("/")[2])
-
-
-def _may_fill_again(snapshot: Snapshot, folder: str) -> bool:
-    """True for one that held no program, but documents or data."""
-    return not any(path.endswith(PROGRAM_ENDINGS) for path in snapshot.repo.history.departures_below(folder))
 
 
 def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_deleted: bool) -> bool:

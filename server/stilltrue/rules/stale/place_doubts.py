@@ -16,7 +16,6 @@ from stilltrue.engine.usage import sign_of
 from stilltrue.notes.model import Note, Role, Shape
 from stilltrue.rules.stale.departures import Departure, is_said_to_be_gone
 from stilltrue.rules.stale.place import Stale
-from stilltrue.text.document import Location
 
 
 def doubts_about_place(snapshot: Snapshot, place: Stale) -> Doubts:
@@ -33,7 +32,8 @@ def doubts_about_place(snapshot: Snapshot, place: Stale) -> Doubts:
         return doubts | _since_departure(snapshot, claim, place.left)
     if isinstance(claim, LinkReference | HeadingReference):  # a dead link is one anywhere
         return doubts
-    return doubts | _since_written(snapshot, [claim.location, *(each.at for each in place.evidence[:1])])
+    lines = [claim.location, *(each.at for each in place.evidence[:1])]
+    return doubts | Doubt.LEFT_IN.when(all(has_long_stood(snapshot, each) for each in lines))
 
 
 def _is_for_another_stack(snapshot: Snapshot, note: Note) -> bool:
@@ -60,8 +60,3 @@ def _since_departure(snapshot: Snapshot, claim: Claim, when: Departure) -> Doubt
     is_soon_over = entry.shape is Shape.FILE or (is_a_record and entry.note.role is Role.PLAN) or is_of_one_day(claim)
     is_old = when.in_merge or not is_recent(snapshot, when.commit, LATEST_COMMITS if is_soon_over else RECENT_COMMITS)
     return (Doubt.RECORD if is_a_record else Doubt.LEFT_IN).when(is_old)
-
-
-def _since_written(snapshot: Snapshot, lines: list[Location]) -> Doubts:
-    """For a line of a note, and those of the repository that go against it."""
-    return Doubt.LEFT_IN.when(all(has_long_stood(snapshot, each) for each in lines))

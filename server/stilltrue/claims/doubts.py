@@ -13,6 +13,7 @@ class Doubt(StrEnum):
     LOCAL = "the words may be about their own topic alone"
     SOFT = "the words let older code stay"
     PREFERENCE = "the words only state a preference"
+    IN_PASSING = "the line names it only in passing"
     # From what else the project shows.
     INFERRED = "it only follows from the words"
     WORDS_ALONE = "nothing but the words bears it out"

@@ -210,7 +210,7 @@ def relies_on(statement: Statement, span: Span) -> bool:
     sentence, passage = statement.sentence, statement.passage
     if passage.part in (Part.FILES, Part.NAMES) and passage.shape is Shape.VALUE:
         return span.start <= passage.prose.start + 1 and not GRAMMAR["reference.removal"].within(sentence.keys)
-    if (passage.cells and _is_in_a_past_column(passage, span)) or not _introduces_the_present(passage):
+    if is_in_a_past_column(passage, span) or not _introduces_the_present(passage):
         return False
     if not narration.relies_on(sentence, span, in_a_plan=statement.entry.note.role is Role.PLAN):
         return False
@@ -256,8 +256,10 @@ def rules_out(column: str) -> bool:
     return tense(head) is Tense.PAST or is_prohibition(column) or WORDS["counterexamples"].exactly(head.keys)
 
 
-def _is_in_a_past_column(passage: Passage, span: Span) -> bool:
+def is_in_a_past_column(passage: Passage, span: Span) -> bool:
     """Under "Old", and under "From" where there is a "To"."""
+    if not passage.cells:
+        return False
     column, heads = column_at(passage, span), {cell.column.partition(" ")[0] for cell in passage.cells}
     return rules_out(column) or (
         column.partition(" ")[0] in ("from", "before") and not heads.isdisjoint(("to", "after"))

@@ -9,7 +9,8 @@ from stilltrue.claims.references import PathReference, Reference, SymbolReferenc
 from stilltrue.claims.scope import is_test
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.model import Reach, Shape
-from stilltrue.text.languages import language_of
+from stilltrue.repo.code.declarations import likely_declarations
+from stilltrue.text.languages import ENDINGS, language_of
 
 _NAMING = re.compile(
     r"\b(?:naming|named by|file ?names? (?:are|in|use)|(?:pascal|camel|kebab-|\w*snake_)case)\b", re.IGNORECASE
@@ -44,6 +45,14 @@ def shows_naming(claim: Reference) -> bool:
 def is_an_affix(claim: SymbolReference) -> bool:
     """True for "the `Service` suffix" and "`.Internal` modules"."""
     return not {"prefix", "suffix"}.isdisjoint(claim.sentence.keys) or f"`.{claim.name.title()}`" in claim.sentence.text
+
+
+def is_defined_by_the_note(claim: SymbolReference) -> bool:
+    """True for a call in sample code, where a sample also defines the function."""
+    block = claim.entry.passage_at(claim.span)
+    path = "sample" + ENDINGS.get(block.language, (f".{block.language}",))[0]
+    is_a_call = block.shape is Shape.CODE and claim.entry.document.text.startswith("(", claim.span.end)
+    return is_a_call and any(likely_declarations(path, claim.entry.document.text, claim.name))
 
 
 def is_made_by_the_note(claim: PathReference) -> bool:

@@ -28,13 +28,14 @@ def opens_in_past(sentence: Prose) -> bool:
     return _is_past_verb(words_of(sentence.text), 0)
 
 
-def relies_on(sentence: Prose, span: Span, *, in_a_plan: bool = False) -> bool:
-    """False where the words around a name narrate it, imagine it or rule it out."""
-    return _relies_on(sentence.text, min(sentence.index_at(span.start), len(sentence.tokens) - 1), in_a_plan)
+def relies_on(sentence: Prose, span: Span, *, in_a_plan: bool = False, at_any_time: bool = False) -> bool:
+    """False where the words around a name rule it out, and unless `at_any_time`, where they narrate or imagine it."""
+    token = min(sentence.index_at(span.start), len(sentence.tokens) - 1)
+    return _relies_on(sentence.text, token, in_a_plan, at_any_time)
 
 
 @lru_cache(maxsize=1024)  # several readers ask about one piece of code
-def _relies_on(text: str, token: int, in_a_plan: bool) -> bool:
+def _relies_on(text: str, token: int, in_a_plan: bool, at_any_time: bool) -> bool:
     sentence = Prose(text)
     span = sentence.span_of(sentence.tokens[token])
     part = _without_condition(part_at(sentence, span), span)
@@ -48,7 +49,7 @@ def _relies_on(text: str, token: int, in_a_plan: bool) -> bool:
         or GRAMMAR["reference.after"].at(keys, index + 1)
         or GRAMMAR["reference.failing"].within(keys[index:])
         or _is_disowned(sentence, token)
-        or tense(part, span) is not Tense.PRESENT
+        or not (at_any_time or tense(part, span) is Tense.PRESENT)
         or opens_in_past(sentence)
     )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from stilltrue.claims.model import Claim
+from stilltrue.claims.passing import as_meant, naming_statements
 from stilltrue.claims.paths import PATH, files_in, has_an_ending, literal_head
 from stilltrue.claims.references import (
     LinkReference,
@@ -52,15 +53,14 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         yield from _in_links(statement)
         yield from _headings(statement)
         yield from _under_globs(statement)
-        disowned = set()  # "there is no `x/`: `ls x` fails"
+    for statement in naming_statements(entry):
+        disowned: set[str] = set()  # "there is no `x/`: `ls x` fails"
         for path, span in files_in(statement.sentence):
             # discord.py and Chart.js are packages.
-            if _only_names_a_link(statement, span) or vocabulary.named(path):
-                continue
-            if path.rstrip("/") in disowned or not relies_on(statement, span):
-                disowned.add(path.rstrip("/"))
-            else:
-                yield PathReference(entry=entry, span=span, sentence=statement.sentence, path=path)
+            if not (_only_names_a_link(statement, span) or vocabulary.named(path) or path.rstrip("/") in disowned):
+                found = list(as_meant(PathReference(**statement.at(span), path=path), statement))
+                disowned.update(() if found else [path.rstrip("/")])
+                yield from found
     for block in relying_blocks(entry) if entry.note.role is not Role.LOG else ():
         yield from _in_block(entry, block)
     for passage in (each for each in relying_passages(entry) if each.part is Part.NAMES and each.shape is Shape.VALUE):

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.claims.model import Claim
+from stilltrue.claims.passing import as_meant, naming_statements
 from stilltrue.claims.references import (
     IDENTIFIER,
     SymbolReference,
     lines_of,
-    relies_on,
     relying_blocks,
-    relying_statements,
 )
 from stilltrue.claims.statements import Statement
 from stilltrue.claims.vocabulary import Vocabulary
@@ -18,7 +17,6 @@ from stilltrue.claims.words import WORDS
 from stilltrue.language.narration import with_examples_as_facts
 from stilltrue.language.words import is_compound
 from stilltrue.notes.model import Entry, Part, Passage, Role
-from stilltrue.repo.code.declarations import likely_declarations
 from stilltrue.text.document import Span
 from stilltrue.text.languages import ENDINGS, NOT_PROGRAMS, language_of
 from stilltrue.text.prose import Token
@@ -42,28 +40,27 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
             span, line = Span(*found.span("name")).moved(block.prose.start), block.prose.cut(*found.span())
             yield SymbolReference(entry=entry, span=span, sentence=line, name=found["name"])
         yield from _calls(entry, block) if entry.note.rulebook else ()
-    for statement in relying_statements(entry):
+    for statement in naming_statements(entry):
         sentence = statement.sentence
         # An example from the project's own code goes stale like any other name, and only those are reported.
         plain = Statement(entry, statement.passage, with_examples_as_facts(sentence)) if is_standing else statement
         for index, token in _code_in(statement):
             is_a_key = _KEY.fullmatch(token.text) and any(map(_is_a_settings_file, sentence.tokens))
-            if is_a_key and relies_on(statement, sentence.span_of(token)):
-                yield SymbolReference(**statement.at(sentence.inner_span(token)), name=token.text)
-            names = list(_names(token.text))
+            if is_a_key:
+                key = SymbolReference(**statement.at(sentence.inner_span(token)), name=token.text)
+                yield from as_meant(key, statement)
             is_a_program = WORDS["programs"].at(sentence.keys, index + 1)  # "the `expect` program"
-            if names and not is_a_program and relies_on(plain, sentence.span_of(token)):
-                for name in names:
-                    span = Span(*name.span()).moved(sentence.inner_span(token).start)
-                    yield SymbolReference(**statement.at(span), name=name[0])
+            for name in () if is_a_program else _names(token.text):
+                span = Span(*name.span()).moved(sentence.inner_span(token).start)
+                yield from as_meant(SymbolReference(**statement.at(span), name=name[0]), plain)
 
 
 def _calls(entry: Entry, block: Passage) -> Iterator[SymbolReference]:
-    """The functions of several words that sample code calls, and that the note does not define for itself."""
-    path, text = "sample" + ENDINGS.get(block.language, (f".{block.language}",))[0], entry.document.text
+    """The functions of several words that sample code calls."""
+    path = "sample" + ENDINGS.get(block.language, (f".{block.language}",))[0]
     for line in lines_of(block) if language_of(path) not in (None, *NOT_PROGRAMS) else ():
         for found in _CALL.finditer(line.text.partition("//")[0].partition("#")[0]):
-            if is_compound(found[0]) and not any(likely_declarations(path, text, found[0])):
+            if is_compound(found[0]):
                 yield SymbolReference(
                     entry=entry, span=Span(*found.span()).moved(line.start), sentence=line, name=found[0]
                 )

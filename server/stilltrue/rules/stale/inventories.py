@@ -29,4 +29,4 @@ def missing_from_inventories(claims: Iterable[R], missing: Set[R]) -> set[R]:
 
 def _is_meant(claim: Reference) -> bool:
     is_made_up = claim.is_made_up or PLACEHOLDER.search(claim.location.text) is not None
-    return describes_today(claim) and Doubt.BACKGROUND not in claim.doubts and not is_made_up
+    return describes_today(claim) and claim.doubts.isdisjoint((Doubt.BACKGROUND, Doubt.IN_PASSING)) and not is_made_up

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Claim
-from stilltrue.claims.references import LinkReference
+from stilltrue.claims.passing import PassingMention
+from stilltrue.claims.references import LinkReference, Reference
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.confidence import is_hopeless
 from stilltrue.engine.finding import Finding, Fix, Related
@@ -22,6 +24,7 @@ from stilltrue.rules.stale.place_doubts import doubts_about_place
 from stilltrue.text.document import Span
 from stilltrue.text.edits import Edit
 
+R = TypeVar("R", bound=Reference)
 MAX_APART = 5
 PLACEHOLDER = re.compile(
     r"[][<>{}*]|\.\.\.|\d-\d\.|path/to/|\.wiki/|YYYY|XXX|xxx|NNN|\bMy[A-Z]|(?:N|[-_/]n)ame\.|(?i:(?<![a-z])(?:my|your|foo|bar|example)(?![a-z]))"
@@ -101,6 +104,10 @@ def is_lasting(source: Source, definition: Definition) -> bool:
     return not (is_key and any(each.whole.covers(definition.span) for each in callables))
 
 
+def in_passing(snapshot: Snapshot, kind: type[R]) -> list[R]:
+    return [each.of for each in snapshot.ledger.claims(PassingMention) if isinstance(each.of, kind)]
+
+
 def witness(snapshot: Snapshot, claim: Claim) -> str | None:
     """The commit at which a claim should have been true: the one that wrote it, or HEAD for a new line."""
     written = snapshot.repo.history.written_in(claim.location)
@@ -112,7 +119,8 @@ def witnesses(snapshot: Snapshot, claim: Claim) -> Iterator[str]:
     latest = witness(snapshot, claim)
     yield from filter(None, [latest])
     # A sentence that was written after the name had gone may be about its going, unless it is short and understood.
-    if claim.entry.note.role is Role.STANDING and Doubt.LONG not in claim.doubts and is_understood(claim):
+    is_clear = Doubt.LONG not in claim.doubts and is_understood(claim) and Doubt.IN_PASSING not in claim.doubts
+    if claim.entry.note.role is Role.STANDING and is_clear:
         first = snapshot.repo.history.first_mention(claim.location.text, claim.entry.note.path)
         if first and first.sha != latest:
             yield first.sha

@@ -77,13 +77,13 @@ from stilltrue.rules.stale.path_doubts import doubts_about, is_loosely_named
 from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt
 from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
-from stilltrue.rules.stale.reporting import is_understood, stale_findings, stood_before, witnesses
+from stilltrue.rules.stale.reporting import in_passing, is_understood, stale_findings, stood_before, witnesses
 from stilltrue.text.gaps import record
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     tree = snapshot.tree
-    claims = snapshot.ledger.claims(PathReference)
+    claims = [*snapshot.ledger.claims(PathReference), *in_passing(snapshot, PathReference)]
     cut = {claim for claim in claims if has_choices(claim.path) and not claim.is_link}
     record(*(too_many_choices(claim.entry.note.path) for claim in cut))
     claims = [claim for claim in claims if claim not in cut]
@@ -147,8 +147,9 @@ def _parents(path: str) -> Iterator[str]:
 
 
 def _stale(snapshot: Snapshot, claim: PathReference, *, is_listed: bool) -> Stale | None:
-    found = _gone(snapshot, claim, is_listed=is_listed) or never_was(snapshot, claim)
-    return found or (never_was_but_listed(snapshot, claim) if is_listed else None)
+    if (found := _gone(snapshot, claim, is_listed=is_listed)) or Doubt.IN_PASSING in claim.doubts:
+        return found
+    return never_was(snapshot, claim) or (never_was_but_listed(snapshot, claim) if is_listed else None)
 
 
 def _gone(snapshot: Snapshot, claim: PathReference, *, is_listed: bool) -> Stale | None:
@@ -166,7 +167,8 @@ def _gone(snapshot: Snapshot, claim: PathReference, *, is_listed: bool) -> Stale
         return None  # its own old title misleads nobody
     if new and "/" in new and f"`{new}`" in claim.entry.passage_at(claim.span).prose.text.replace("/`", "`"):
         return None  # the note knows
-    if not (known or is_listed or _was_meant(snapshot, claim, old, new, commit)):
+    is_relied_on = Doubt.IN_PASSING not in claim.doubts
+    if not (known or (is_relied_on and (is_listed or _was_meant(snapshot, claim, old, new, commit)))):
         return None
     doubts, when = doubts_about(snapshot, claim, old, new), Departure(commit)
     found = Stale(

@@ -44,7 +44,7 @@ from functools import partial
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.records import is_a_record
 from stilltrue.claims.references import SymbolReference
-from stilltrue.claims.samples import is_an_affix, shows_naming
+from stilltrue.claims.samples import is_an_affix, is_defined_by_the_note, shows_naming
 from stilltrue.claims.scope import is_test
 from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
@@ -67,7 +67,7 @@ from stilltrue.rules.stale.name_lookup import (
 )
 from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.renames import new_name
-from stilltrue.rules.stale.reporting import can_judge, may_tell_of_the_past, stale_findings, witnesses
+from stilltrue.rules.stale.reporting import can_judge, in_passing, may_tell_of_the_past, stale_findings, witnesses
 from stilltrue.store.cache import digest
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
@@ -115,9 +115,10 @@ def _is_distinct(name: str) -> bool:
 
 
 def _suspects(snapshot: Snapshot) -> list[SymbolReference]:
-    claims = snapshot.ledger.claims(SymbolReference)
+    claims = [*snapshot.ledger.claims(SymbolReference), *in_passing(snapshot, SymbolReference)]
     absent = likely_unused(snapshot, {claim.name for claim in claims})
-    suspects = [claim for claim in claims if claim.name in absent and not is_a_record(claim)]
+    suspects = [claim for claim in claims if claim.name in absent]
+    suspects = [claim for claim in suspects if not (is_a_record(claim) or is_defined_by_the_note(claim))]
     # While the code still talks of it, a plain word may mean anything, and a log may be telling how it went.
     unsure = {claim for claim in suspects if claim.entry.note.role is Role.LOG or not _is_distinct(claim.name)}
     silent = snapshot.absent_names({claim.name for claim in unsure}, test_data=False)

@@ -25,6 +25,7 @@ def test_a_secret_is_masked_and_nothing_else(form, line_end):
         "Token: JWT, signed with RS256",
         "Key: `user:123:cart`",
         "First pass: lint. Second pass: tests.",
+        "Pass: 120, fail: 0. These must pass: lint",
         "Pass `timeout` to the client. Pin `react` to 18.",
         "Pin `react@18.2.0`, and pin to `v1.2.3`.",
         "The relay is on pin 13, so RELAY_PIN=13. Pin 2026-01-05 as the date.",
@@ -63,6 +64,10 @@ def test_a_secret_that_looks_like_a_word_or_a_name(label, secret):
     "form",
     [
         "pass: «hunter2»",
+        "pass: «swordfish»",
+        "- User: dana\n- **Pass:** «swordfish»",
+        "user: dana, pass: `«swordfish»`",
+        "user: dana pass: «swordfish» host: db",
         "pass `«s3cr3t!»`",
         "Pass `«hunter2»` to the client",
         "Pass `«admin@1.2.3»`",

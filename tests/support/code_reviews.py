@@ -57,6 +57,7 @@ ROUTES = {
     "paths": ["src/routes/**", "../elsewhere"],
 }
 BASKET = {"verdict": "holds", "on": [["src/basket.py", 1, "MOST_ITEMS = 10"]]}
+BOTH = [("stale-claim", "CLAUDE.md"), ("decision-drift", "src/routes/share.js")]
 ALL = {"Uploads": UPLOADS, "route": ROUTES, "basket": BASKET}
 
 
@@ -89,3 +90,8 @@ def states(root):
 
 def warnings():
     return [(each["rule"], each["path"]) for each in report("check")["findings"] if each["severity"] == "warning"]
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.code_reviews import SHOP
 from tests.support.repos import build
 from tests.support.reviews import NOTES
 
@@ -15,4 +16,10 @@ def root(tmp_path, monkeypatch):
 @pytest.fixture
 def game(root):
     build(root, NOTES)
+    return root
+
+
+@pytest.fixture
+def shop(root):
+    build(root, SHOP)
     return root

@@ -16,6 +16,7 @@ from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.words import Word
 from stilltrue.notes.model import Entry
 from stilltrue.text.document import Span
+from stilltrue.text.prose import Prose
 
 Reading = tuple[Bound, bool]  # with whether the words hold the project to it
 _HELD = dict.fromkeys(("at", "on", "to"), Bound.EXACT) | dict.fromkeys(("below", "under"), Bound.BELOW)
@@ -115,14 +116,15 @@ def _apart(statement: Statement, named: Named) -> tuple[int, Reading] | None:
 def _version(statement: Statement, named: Named, start: int, reading: Reading) -> Iterator[Version]:
     sentence, mention, (bound, held) = statement.sentence, named.mention, reading
     keys, found = sentence.keys, version_at(sentence.keys, start)
-    number = found and not _runs_on(keys, found.stop) and VERSION.fullmatch(keys[found.number])
+    number = (
+        found
+        and not _runs_on(sentence, found.stop, is_apart=start > mention.stop)
+        and VERSION.fullmatch(keys[found.number])
+    )
     if not (found and number):
         return
     if is_a_likeness(sentence.text, sentence.tokens[found.number].start + len(number[0]), mention.technology):
         return
-    following = sentence.tokens[found.stop].text if found.stop < len(keys) else ""
-    if start > mention.stop and following.islower() and following.endswith("s") and len(following) > 3:
-        return  # "Stimulus: 26 controllers"
     in_brackets = keys[found.stop : found.stop + 1] == ("(",) and GRAMMAR["words.floor"].at(keys, found.stop + 1)
     is_open_ended = found.stop > found.number + 1 or in_brackets  # "5+", "5 (or newer)"
     if keys[start] == "<":
@@ -164,10 +166,17 @@ def _puts_off_the_next(statement: Statement, stop: int) -> bool:
     )
 
 
-def _runs_on(keys: tuple[str, ...], stop: int) -> bool:
-    """True if the number counts something, opens a range or a list of versions, or dates a change."""
+def _runs_on(sentence: Prose, stop: int, *, is_apart: bool) -> bool:
+    """True if the number counts something, opens a range or a list of versions, or dates a change.
+
+    Before any plural it is a count, unless it follows its name at once: "Stimulus: 26 controllers", "React 19 hooks".
+    """
+    keys = sentence.keys
     if stop == len(keys):
         return False
+    following = sentence.tokens[stop].text
+    if is_apart and following.islower() and following.endswith("s") and len(following) > 3:
+        return True
     joins = keys[stop] == "," or keys[stop] in WORDS["ranges"]
     is_put_off = not {"deferred", "later"}.isdisjoint(keys[stop : stop + 4])
     is_listed = joins and version_at(keys, stop + 1) is not None and not is_put_off

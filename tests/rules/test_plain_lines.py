@@ -27,7 +27,8 @@ print("kiosk")
 --- settings.toml
 booking_window_days = 45
 --- package.json
-{"name": "trams", "version": "1.4.0", "engines": {"node": ">=18"}, "dependencies": {"express": "^4.0.0"}}
+{"name": "trams", "version": "1.4.0", "engines": {"node": ">=18"},
+ "dependencies": {"express": "^4.0.0", "cheerio": "1.0.1"}}
 """
 AFTER = """\
 === commit 2026-02-01
@@ -42,7 +43,8 @@ MAX_DELAY = 5
 --- settings.toml
 booking_window_days = 60
 --- package.json
-{"name": "trams", "version": "1.6.0", "engines": {"node": ">=22"}, "dependencies": {"express": "^5.0.0"}}
+{"name": "trams", "version": "1.6.0", "engines": {"node": ">=22"},
+ "dependencies": {"express": "^5.0.0", "cheerio": "1.0.4"}}
 """
 FILLER = "The timetable is printed each spring. " * 17
 
@@ -68,6 +70,8 @@ def levels(root, path, text, later):
         ("CLAUDE.md", "`booking_window_days` is 45."),
         ("CLAUDE.md", "`scripts/` has 2 scripts."),
         ("CLAUDE.md", "Current version: 1.4.0"),
+        ("CLAUDE.md", "Pages are parsed with `cheerio` 1.0.1."),
+        ("CLAUDE.md", "- `fares.md`: how prices are set"),
         ("DECISIONS.md", "## D-1 Short routes\n\n`MAX_STOPS` is 12."),
     ],
 )
@@ -93,6 +97,9 @@ def test_a_plain_line_stays_a_warning(tmp_path, path, text):
         ("HANDOFF.md", "We use Express 4."),
         ("DECISIONS.md", "## D-1 Use Express 4\n\nIt is small."),
         ("memory-bank/techContext.md", "`scripts/` has 2 scripts."),
+        (".planning/PROJECT.md", "Zones are in `src/zones.py`."),
+        ("CLAUDE.md", "Prices are explained in `fares.md`."),
+        ("memory-bank/techContext.md", "Pages are parsed with `cheerio` 1.0.1."),
     ],
 )
 def test_any_other_becomes_a_hint(tmp_path, path, text):

@@ -8,6 +8,7 @@ from stilltrue.claims.references import PathReference
 from stilltrue.notes.model import Shape
 
 _DENYING_REMARK = re.compile(r"#\W*(?:no|not|there is no)\b", re.IGNORECASE)
+_OUTER_FOLDER = re.compile(r"(?<!\w)(?:~|\$\w+|/(?:etc|opt|var|usr|home|Users|tmp))/")
 _ANOTHER_REPOSITORY = re.compile(r"\b(?:separate|sibling|another|external|its own) (?:\w+ )?repo", re.IGNORECASE)
 
 
@@ -34,8 +35,10 @@ def is_one_of_a_choice(claim: Claim) -> bool:
     return "or" in claim.sentence.keys[max(0, index - 1) : index + 2]
 
 
-def is_on_the_web(claim: PathReference) -> bool:
-    """True if the note links to a file of that name elsewhere, as to an organisation's SECURITY.md."""
+def is_put_elsewhere(claim: PathReference) -> bool:
+    """True after a folder outside the project, and if the note links to a file of that name on the web."""
+    if _OUTER_FOLDER.search(claim.sentence.text, 0, max(0, claim.span.start - claim.sentence.start)):
+        return True
     links = (link for entry in claim.entry.note.entries for passage in entry.passages for link in passage.links)
     return any("://" in link.target and link.target.endswith(f"/{claim.path}") for link in links)
 

@@ -41,7 +41,12 @@ def as_meant(reference: Reference, statement: Statement) -> Iterator[Claim]:
     """The reference itself, a mention in passing, or nothing."""
     if statement.passage in relying_passages(statement.entry) and relies_on(statement, reference.span):
         yield reference
-    elif _is_a_rulebook(statement.entry.note) and not _may_outlive_it(reference, statement):
+    else:
+        yield from in_passing(reference, statement)
+
+
+def in_passing(reference: Reference, statement: Statement) -> Iterator[PassingMention]:
+    if _is_a_rulebook(statement.entry.note) and not _may_outlive_it(reference, statement):
         hedged = replace(reference, hedges=frozenset({Doubt.IN_PASSING}))
         yield PassingMention(**statement.at(reference.span), of=hedged)
 

@@ -62,8 +62,17 @@ def files_in(prose: Prose) -> Iterator[tuple[str, Span]]:
     return ((path, span.moved(prose.start)) for path, span in found)
 
 
+def files_in_a_command(line: Prose) -> Iterator[tuple[str, Span]]:
+    """As if it stood in backticks, where `src/app` needs no ending."""
+    return ((path, span.moved(line.start)) for path, span in _find_files(line.text, is_code=True))
+
+
 @recent
 def _files_in(text: str) -> list[tuple[str, Span]]:
+    return _find_files(text, is_code=False)
+
+
+def _find_files(text: str, *, is_code: bool) -> list[tuple[str, Span]]:
     prose = Prose(text)
     code = [token for token in prose.tokens if token.kind is TokenKind.CODE]
     spaced = [token for token in code if is_spaced_path(token.text)]
@@ -75,7 +84,7 @@ def _files_in(text: str) -> list[tuple[str, Span]]:
         written, start = match["path"].rstrip("."), match.start()
         if written.isalnum() or any(token.start <= start < token.end for token in spaced):
             continue
-        in_code = any(Span(token.start, token.end).holds(start) for token in code)
+        in_code = is_code or any(Span(token.start, token.end).holds(start) for token in code)
         path = written.replace("\\", "/") if in_code and "\\_" not in written else written
         is_spelt_so = has_an_ending(path) or path.endswith("/")
         is_a_branch = path.startswith(("origin/", "upstream/")) and path.count("/") == 1

@@ -6,8 +6,10 @@ from stilltrue.claims.model import Bound, Claim, Version
 from stilltrue.claims.records import becomes_a_record, is_of_one_day
 from stilltrue.claims.references import PathReference, SymbolReference, ValueReference
 from stilltrue.claims.words import WORDS
+from stilltrue.language.clause import Tense
 from stilltrue.language.grammar import GRAMMAR
-from stilltrue.notes.background import is_a_report_on_work
+from stilltrue.language.narration import part_at, tense
+from stilltrue.notes.background import is_a_report_on_work, is_kept_by_milestone
 from stilltrue.notes.model import Part, Progress, Reach, Role, Shape
 
 MAX_PASSAGE_WORDS = 100
@@ -20,9 +22,12 @@ def is_plain(claim: Claim) -> bool:
 
 
 def is_simply_said(claim: Claim) -> bool:
-    """True in a short sentence where no denial and no condition leads up to it."""
+    """True in a short sentence about today, where no denial and no condition leads up to it."""
     keys = claim.keys_before
     is_turned = "when" in keys or any(GRAMMAR[name].within(keys) for name in _TURNS)
+    if Doubt.IN_PASSING in claim.doubts:
+        is_present = tense(part_at(claim.sentence, claim.span), claim.span) is Tense.PRESENT
+        is_turned = is_turned or not is_present or claim.statement.passage.part is Part.HISTORY
     return not is_turned and Doubt.LONG not in claim.doubts
 
 
@@ -40,6 +45,8 @@ def _is_in_a_kept_note(claim: Claim) -> bool:
         return False
     if note.role is Role.LOG or claim.entry.shape is Shape.FILE:
         return isinstance(claim, ValueReference)  # a constant's value is what was decided
+    if is_kept_by_milestone(note):
+        return False
     if isinstance(claim, Count):
         return note.rulebook
     return not (isinstance(claim, Figure | Version) and is_a_report_on_work(note))

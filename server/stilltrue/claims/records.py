@@ -6,14 +6,13 @@ from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import Count, Figure, name_parts
 from stilltrue.claims.model import PASSAGES_OF_A_DECISION, Claim, Version
 from stilltrue.claims.references import ValueReference
-from stilltrue.notes.dates import opens_with_a_date
+from stilltrue.notes.background import is_a_page_on_one_job
+from stilltrue.notes.dates import find_date, opens_with_a_date
 from stilltrue.notes.model import Progress, Role
 
 _MONTH = re.compile(r"20\d\d-[01]\d")
 _STEP = re.compile(r"\d%? ?(?:→|->) ?v?\d")
-_DAY_OR_RELEASE = re.compile(
-    r"^v\d+\.\d|\b20\d\d-[01]\d\b|\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[\w ,]{1,12}20\d\d"
-)
+_RELEASE = re.compile(r"v\d+\.\d")
 _WORK_DONE = re.compile(r"\w (?:created|modified|changed|added|updated)\W*$", re.IGNORECASE)  # "Files changed"
 
 
@@ -21,7 +20,7 @@ def is_a_record(claim: Claim) -> bool:
     entry = claim.entry
     # In another language, nothing tells a log's account of one day from what it lays down.
     may_be_a_report = entry.note.role is Role.LOG and not entry.note.english and bool(entry.date) and not entry.id
-    if may_be_a_report or _is_in_passing(claim) or _is_what_it_found(claim):
+    if may_be_a_report or is_a_page_on_one_job(entry.note) or _is_in_passing(claim) or _is_what_it_found(claim):
         return True
     if not isinstance(claim, Count | Figure | ValueReference | Version):
         return False
@@ -39,8 +38,9 @@ def is_of_one_day(claim: Claim) -> bool:
     """True under "Refunds (2026-03-02)", "March 2026" and "v1.3.0 improvements", and in a dated line."""
     passage = claim.entry.passage_at(claim.span)
     above = (each.plain for each in claim.statement.context if each not in passage.headings[:1])
-    is_dated = opens_with_a_date(passage.prose) or " on 20" in claim.sentence.text
-    return is_dated or any(map(_DAY_OR_RELEASE.search, above))
+    date = find_date(claim.sentence.text)
+    is_dated = opens_with_a_date(passage.prose) or (date and claim.sentence.text.endswith(" on ", 0, date.start))
+    return bool(is_dated) or any(find_date(each) or _RELEASE.match(each) for each in above)
 
 
 def _is_in_passing(claim: Claim) -> bool:

@@ -57,7 +57,12 @@ class Reference(Observation):
     def is_made_up(self) -> bool:
         """True if it may be an example or an output, or belong to another place, going by the words around it."""
         passage = self.entry.passage_at(self.span)
-        around = (self.sentence, introduction(passage), *passage.headings[-1:])
+        around = (
+            self.sentence,
+            *(cell.prose for cell in passage.cells[:1]),
+            introduction(passage),
+            *passage.headings[-1:],
+        )
         is_elsewhere = passage.shape is Shape.CODE and _GOES_ELSEWHERE.search(passage.prose.text)
         return self.may_be_to_come or bool(is_elsewhere) or any(map(narration.may_invent, around))
 
@@ -215,6 +220,13 @@ def relies_on(statement: Statement, span: Span) -> bool:
     if not narration.relies_on(sentence, span, in_a_plan=statement.entry.note.role is Role.PLAN):
         return False
     return not narration.says_it_is_gone(passage.prose, narration.part_at(sentence, span).span.end)
+
+
+def with_own_examples(statement: Statement) -> Statement:
+    """An example from the project itself goes stale like anything else, and only those are reported."""
+    if statement.entry.note.role is not Role.STANDING:
+        return statement
+    return Statement(statement.entry, statement.passage, narration.with_examples_as_facts(statement.sentence))
 
 
 def removed_paths(note: Note) -> list[tuple[Entry, str]]:

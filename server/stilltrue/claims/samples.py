@@ -17,6 +17,7 @@ _NAMING = re.compile(
 )
 _ANY_FOLDER = re.compile(r"/[<{\[][\w-]+[>}\]]/`")
 _BRANCH_BELOW = re.compile(r"\r?\n├")
+_MAPPING = re.compile(r"""["']`? *(?:→|->|=>) *`?$""")  # what a quoted input turns into
 _MORE_WORDS = re.compile(r" [A-Za-z]")
 
 
@@ -48,11 +49,11 @@ def is_an_affix(claim: SymbolReference) -> bool:
 
 
 def is_defined_by_the_note(claim: SymbolReference) -> bool:
-    """True for a call in sample code, where a sample also defines the function."""
+    """True for a name in sample code that a sample also defines."""
     block = claim.entry.passage_at(claim.span)
     path = "sample" + ENDINGS.get(block.language, (f".{block.language}",))[0]
-    is_a_call = block.shape is Shape.CODE and claim.entry.document.text.startswith("(", claim.span.end)
-    return is_a_call and any(likely_declarations(path, claim.entry.document.text, claim.name))
+    is_in_a_sample = block.shape is Shape.CODE and not claim.name.isupper()
+    return is_in_a_sample and any(likely_declarations(path, claim.entry.document.text, claim.name))
 
 
 def is_made_by_the_note(claim: PathReference) -> bool:
@@ -66,7 +67,12 @@ def is_made_by_the_note(claim: PathReference) -> bool:
 def _is_made_or_moved(claim: PathReference) -> bool:
     tokens = claim.sentence.tokens
     token = tokens[min(claim.sentence.index_at(claim.span.start), len(tokens) - 1)]
-    return WORDS["making"].within(claim.keys_before[-8:]) or token.text.removeprefix("git ").startswith(("mv ", "rm "))
+    is_a_result = _MAPPING.search(claim.sentence.text, 0, max(0, claim.span.start - claim.sentence.start)) is not None
+    return (
+        is_a_result
+        or WORDS["making"].within(claim.keys_before[-8:])
+        or token.text.removeprefix("git ").startswith(("mv ", "rm "))
+    )
 
 
 def _is_in_a_sample_block(claim: PathReference) -> bool:

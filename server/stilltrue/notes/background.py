@@ -1,5 +1,7 @@
 """Notes that are there to inform, and not to lay anything down."""
 
+import re
+
 from stilltrue.notes.model import Entry, Note, Reach, Role
 from stilltrue.notes.words import WORDS
 
@@ -36,9 +38,21 @@ def is_a_report_on_work(note: Note) -> bool:
     return stem in WORDS["handoffs"] or stem.endswith(("progress", "status"))
 
 
+def is_a_page_on_one_job(note: Note) -> bool:
+    """True for a side page or a memory that is named after a piece of work, such as `search_plan.md`."""
+    is_a_page = note.reach is Reach.MEMORY or (note.reach is not Reach.WORK and is_side_page(note))
+    words = tuple(re.findall("[a-z]+", note.path.lower().rpartition("/")[2].partition(".")[0]))
+    return is_a_page and len(words) > 1 and WORDS["jobs"].within(words)
+
+
 def is_survey(note: Note) -> bool:
     """A survey describes the code as it stood, and knows of that code's exceptions."""
     return ".planning/codebase/" in note.path
+
+
+def is_kept_by_milestone(note: Note) -> bool:
+    """The pages of .planning/ pile up what each milestone did."""
+    return "/.planning/" in f"/{note.path}" and not is_survey(note)
 
 
 def is_in_a_bank(note: Note) -> bool:

@@ -162,7 +162,8 @@ def reason_to_skip(source: Source) -> str | None:
 def _classify_markdown(path: str, folders: list[str], stem: str) -> Source | None:
     folder = _governed(path)
     within = "/" + "/".join(folders) + "/"
-    if any(f"/{rules}/" in within for rules in WORDS.raw("rulebook_folders")) and stem != "readme":
+    is_a_readme = stem == "readme" and not path.endswith(".mdc")  # Cursor loads every .mdc file
+    if any(f"/{rules}/" in within for rules in WORDS.raw("rulebook_folders")) and not is_a_readme:
         return Source(path, Role.STANDING, Form.RULEBOOK, folder)
     if stem in WORDS["rulebooks"] and _is_ours(path):
         # An agent loads .github/workflows/AGENTS.md for that folder alone.

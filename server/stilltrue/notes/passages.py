@@ -16,6 +16,7 @@ from stilltrue.text.document import Span
 from stilltrue.text.prose import Prose, TokenKind
 
 MAX_LABEL_TOKENS = 7
+_CROSSES = ("❌", "✗", "✘", "🚫")  # such a line is the caption of the sample below it
 _COLONS = (":", "：")
 _DASHES = ("—", "–", "-")
 
@@ -55,6 +56,8 @@ def read_passages(blocks: list[Block]) -> list[Piece]:
             passage.headings = tuple(section.heading for section in sections)
             if block.parent:
                 passage.lead = by_block.get(block.parent)
+            elif block.shape is Shape.CODE and pieces and pieces[-1].passage.prose.text.startswith(_CROSSES):
+                passage.lead = pieces[-1].passage if pieces[-1].block.shape is Shape.PARAGRAPH else introduction
             elif block.shape is not Shape.PARAGRAPH:
                 passage.lead = introduction
             passage.part = _part(passage, sections[-1].part if sections else Part.BODY)

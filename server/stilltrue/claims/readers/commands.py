@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from stilltrue.claims.model import Claim
-from stilltrue.claims.references import CommandReference, Reference, relies_on, relying_blocks, relying_statements
+from stilltrue.claims.references import (
+    CommandReference,
+    Reference,
+    relies_on,
+    relying_blocks,
+    relying_statements,
+    with_own_examples,
+)
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.notes.model import Entry
@@ -61,7 +68,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         spans += [span for span in bare if not any(span.overlaps(other) for other in spans)]
         for span in spans:
             found = list(_commands(entry, sentence.within(span), sentence))
-            yield from found if found and relies_on(statement, span) else ()
+            yield from found if found and relies_on(with_own_examples(statement), span) else ()
     for block in relying_blocks(entry):
         if not block.language or block.language in WORDS["shell_languages"] | WORDS["plain_languages"]:
             yield from _commands(entry, block.prose, None)

@@ -55,7 +55,7 @@ def _count(statement: Statement, index: int, number: int) -> Count | None:
         return None
     path, between = _path_beside(line, at)
     of_lines, of_files = WORDS["lines"].at(noun) > 0, WORDS["files"].within(noun)
-    if of_lines and not path:
+    if of_lines and (not path or "across" in keys):
         return None
     kinds = stems(noun)
     folder = name_stems(path.rstrip("/").rpartition("/")[2])

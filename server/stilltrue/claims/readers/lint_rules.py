@@ -8,6 +8,7 @@ from stilltrue.claims.statements import assertions
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Tense
+from stilltrue.language.narration import part_at
 from stilltrue.notes.model import Entry, Role
 
 
@@ -24,5 +25,6 @@ def read(entry: Entry, _vocabulary: Vocabulary) -> Iterator[Enforced]:
         clauses = statement.clauses if WORDS["enforcing"].within(sentence.keys) else ()
         if clauses and clauses[0].tense is Tense.PRESENT and not any(each.negated for each in clauses):
             for token in sentence.tokens:
-                if not token.key or (token.text.isupper() and token.text[-1].isdigit()):
+                is_a_rule = not token.key or (token.text.isupper() and token.text[-1].isdigit())
+                if is_a_rule and not WORDS["turned_off"].within(part_at(sentence, sentence.span_of(token)).keys):
                     yield Enforced(**statement.at(sentence.span_of(token)), name=token.text)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.model import Claim
 from stilltrue.claims.passing import as_meant, naming_statements
-from stilltrue.claims.paths import PATH, files_in, has_an_ending, literal_head
+from stilltrue.claims.paths import PATH, files_in, files_in_a_command, has_an_ending, literal_head
 from stilltrue.claims.references import (
     LinkReference,
     PathReference,
@@ -127,9 +128,12 @@ def _in_block(entry: Entry, block: Passage) -> Iterator[PathReference]:
     elif is_plain or block.language in WORDS["shell_languages"]:
         for line in (line.cut(0) for line in lines):
             is_told = not (line.text.startswith("#") or GRAMMAR["reference.before"].within(line.keys))
-            for path, span in files_in(Prose(line.text.partition(" #")[0], line.start)):
+            find = files_in if is_plain else files_in_a_command
+            for path, span in find(Prose(line.text.partition(" #")[0], line.start)):
                 if is_told and tense(line) is Tense.PRESENT:
-                    yield PathReference(entry=entry, span=span, sentence=line, path=path)
+                    # Without an ending it may be a branch, an image or a package.
+                    hedges = Doubt.IN_PASSING.when(not (has_an_ending(path) or path.endswith("/")))
+                    yield PathReference(entry=entry, span=span, sentence=line, path=path, hedges=hedges)
 
 
 def _in_drawing(entry: Entry, lines: list[Prose]) -> Iterator[PathReference]:

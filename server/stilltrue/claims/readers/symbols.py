@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.claims.model import Claim
-from stilltrue.claims.passing import as_meant, naming_statements
+from stilltrue.claims.passing import as_meant, in_passing, naming_statements
 from stilltrue.claims.references import (
     IDENTIFIER,
     SymbolReference,
     lines_of,
     relying_blocks,
+    with_own_examples,
 )
 from stilltrue.claims.statements import Statement
 from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
-from stilltrue.language.narration import with_examples_as_facts
 from stilltrue.language.words import is_compound
 from stilltrue.notes.model import Entry, Part, Passage, Role
 from stilltrue.text.document import Span
@@ -29,7 +29,8 @@ _SYMBOL = re.compile(
     re.DOTALL,
 )
 _VARIABLE = re.compile(r"^(?P<name>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)=[^\r\n]*", re.MULTILINE)
-_CALL = re.compile(rf"(?<![\w$]){IDENTIFIER}(?=\()")
+_TYPE = re.compile(r"[A-Z][a-z0-9]+[A-Z][a-z]\w+")
+_CALL_OR_TYPE = re.compile(rf"(?<![\w$])(?:{IDENTIFIER}(?=\()|(?<![\"'/-]){_TYPE.pattern})")
 _KEY = re.compile(r"[a-z]+(?:-[a-z]+)+")
 
 
@@ -39,11 +40,10 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         for found in _VARIABLE.finditer(block.prose.text):
             span, line = Span(*found.span("name")).moved(block.prose.start), block.prose.cut(*found.span())
             yield SymbolReference(entry=entry, span=span, sentence=line, name=found["name"])
-        yield from _calls(entry, block) if entry.note.rulebook else ()
+        yield from _in_sample(entry, block) if entry.note.rulebook else ()
     for statement in naming_statements(entry):
         sentence = statement.sentence
-        # An example from the project's own code goes stale like any other name, and only those are reported.
-        plain = Statement(entry, statement.passage, with_examples_as_facts(sentence)) if is_standing else statement
+        plain = with_own_examples(statement)
         for index, token in _code_in(statement):
             is_a_key = _KEY.fullmatch(token.text) and any(map(_is_a_settings_file, sentence.tokens))
             if is_a_key:
@@ -53,13 +53,19 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
             for name in () if is_a_program else _names(token.text):
                 span = Span(*name.span()).moved(sentence.inner_span(token).start)
                 yield from as_meant(SymbolReference(**statement.at(span), name=name[0]), plain)
+        # Only the history tells `OrderService` from "TypeScript".
+        for token in sentence.tokens if statement.passage.part is not Part.NAMES else ():
+            if token.key and _TYPE.fullmatch(token.text) and not vocabulary.named(token.text):
+                yield from in_passing(
+                    SymbolReference(**statement.at(sentence.span_of(token)), name=token.text), statement
+                )
 
 
-def _calls(entry: Entry, block: Passage) -> Iterator[SymbolReference]:
-    """The functions of several words that sample code calls."""
+def _in_sample(entry: Entry, block: Passage) -> Iterator[SymbolReference]:
+    """The functions and types of several words that sample code uses."""
     path = "sample" + ENDINGS.get(block.language, (f".{block.language}",))[0]
     for line in lines_of(block) if language_of(path) not in (None, *NOT_PROGRAMS) else ():
-        for found in _CALL.finditer(line.text.partition("//")[0].partition("#")[0]):
+        for found in _CALL_OR_TYPE.finditer(line.text.partition("//")[0].partition("#")[0]):
             if is_compound(found[0]):
                 yield SymbolReference(
                     entry=entry, span=Span(*found.span()).moved(line.start), sentence=line, name=found[0]

@@ -1,5 +1,7 @@
 """package.json, and pnpm's workspace file."""
 
+import re
+
 from stilltrue.repo.manifests.ecosystems import Ecosystem
 from stilltrue.repo.manifests.model import BrokenManifestError, Dependency, Manifest, Runtime, Script
 from stilltrue.repo.manifests.versions import Requirement
@@ -12,6 +14,7 @@ _DEV_BY_SECTION = {
     "peerDependencies": False,
     "devDependencies": True,
 }
+_ALIAS = re.compile(r"^npm:@?[^@]+@")  # another package, installed under this name
 _LOCAL = ("workspace:", "file:", "link:", "portal:", "./", "../")
 
 
@@ -42,7 +45,7 @@ def read_pnpm_workspace(document: Document) -> Manifest:
 
 def _dependency(name: Location, version: Location, dev: bool) -> Dependency:
     local = version.text.startswith(_LOCAL)
-    return Dependency(Ecosystem.NPM, name.text, name, Requirement(version.text), version, dev, local)
+    return Dependency(Ecosystem.NPM, name.text, name, Requirement(_ALIAS.sub("", version.text)), version, dev, local)
 
 
 def _package_manager(at: Location) -> Runtime:

@@ -12,7 +12,7 @@ from stilltrue.notes.model import Shape
 from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
 from stilltrue.repo.code.languages import language_for
 from stilltrue.rules.stale.path_doubts import is_a_tools_state
-from stilltrue.rules.stale.path_lookup import is_abridged, resolve, respelt, shorthand_for
+from stilltrue.rules.stale.path_lookup import candidates, is_abridged, resolve, respelt, shorthand_for
 from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
 from stilltrue.rules.stale.reporting import PLACEHOLDER, can_judge
@@ -85,7 +85,8 @@ def _is_plainly_relied_on(snapshot: Snapshot, claim: PathReference) -> bool:
     if claim.may_be_to_come or claim.is_an_argument or is_test(posixpath.basename(claim.path)):  # these stand for any
         return False
     if language_for(claim.path):
-        return claim.doubts.isdisjoint((Doubt.LONG, Doubt.ASIDE))
+        is_in_a_folder = any(posixpath.dirname(each) in snapshot.tree.listing for each in candidates(claim))
+        return Doubt.LONG not in claim.doubts and (is_in_a_folder or Doubt.ASIDE not in claim.doubts)
     # Git keeps no empty folder, and `internal/logger.New` is a name in a package.
     is_a_file = posixpath.splitext(claim.path)[1].islower() and not is_a_tools_state(claim.path)
     is_quoted = entry.document.slice(Span(claim.span.start - 1, claim.span.end + 1)) == f"`{claim.location.text}`"

@@ -43,8 +43,16 @@ def changed_versions(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[
                 evidence=(Related(at, "The version today."),),
                 update=Edit(figure.entry.document, figure.span, new),
                 title=f"Change to {name} {new}",
-                is_loose=Doubt.LONG in figure.doubts or (name == "version" and figure.is_in_code),
+                is_loose=Doubt.LONG in figure.doubts or _is_slight(figure, name, said, floor),
             )
+
+
+def _is_slight(figure: Figure, name: str, said: Number, today: Number) -> bool:
+    """A command may only show the form, and only a rulebook is expected to follow each patch."""
+    if name == "version":
+        return figure.is_in_code
+    is_a_patch_behind = len(said) > 2 and said[:2] == today[:2] and not figure.entry.note.rulebook
+    return is_a_patch_behind or (figure.is_in_code and figure.technology is None)
 
 
 def is_a_version(snapshot: Snapshot, settings: Settings, figure: Figure) -> bool:
@@ -145,7 +153,7 @@ def _own_versions(snapshot: Snapshot, settings: Settings, figure: Figure) -> lis
     if "." not in figure.text or figure.entry.note.role is not Role.STANDING:
         return []
     named = [each.path for each in snapshot.repo.manifests.all if each.name and _is_called(figure, each.name)]
-    is_titled = figure.text.count(".") == 2 and _is_called(figure, snapshot.tree.root.name)
+    is_titled = figure.text.count(".") == 2 and _is_the_projects_name(snapshot, figure.subject)
     if not (named or is_titled or figure.may_be_ours):
         return []
     return [
@@ -155,6 +163,14 @@ def _own_versions(snapshot: Snapshot, settings: Settings, figure: Figure) -> lis
         if (each.path in named if named else _speaks_for_the_project(each, figure.entry.note.folder))
         if all(parent in WORDS["own_tables"] for parent in each.given.parents)
     ]
+
+
+def _is_the_projects_name(snapshot: Snapshot, words: tuple[str, ...]) -> bool:
+    """Its folder or its manifest may add to the name: "Shop Front" is in `shop-front-v2`."""
+    names = (snapshot.tree.root.name, *(each.name or "" for each in snapshot.repo.manifests.all if not each.folder))
+    said = "".join(name_parts(" ".join(words)))
+    openings = ("".join(parts[:size]) for parts in map(name_parts, names) for size in (2, len(parts)) if parts)
+    return any(map(said.endswith, openings))
 
 
 def _speaks_for_the_project(setting: Setting, folder: str) -> bool:

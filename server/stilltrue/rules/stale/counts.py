@@ -18,7 +18,7 @@ FEW = 3
 MAX_GROWTH = 3
 # Every edit changes a file's length, and "about 20" is no promise of 20.
 NEAR_ENOUGH = 0.1
-FAR_OFF = 0.3
+FAR_OFF = 0.2
 
 
 def changed_counts(snapshot: Snapshot) -> Iterator[Stale]:
@@ -101,7 +101,7 @@ def _called(claim: Count, listing: PathIndex) -> list[str]:
 
 def _is_named(claim: Count, folder: str) -> bool:
     """False for "5 endpoints" in `api/`, which may have five files by chance."""
-    return bool(name_stems(folder.rpartition("/")[2]) & claim.kinds)
+    return bool(name_stems(claim.path or folder.rpartition("/")[2]) & claim.kinds)
 
 
 def _sizes_at(snapshot: Snapshot, commit: str | None, folder: str) -> Counter[str]:

@@ -3,7 +3,7 @@
 import posixpath
 
 from stilltrue.claims.doubts import Doubt, Doubts
-from stilltrue.claims.mentions import is_on_the_web
+from stilltrue.claims.mentions import is_put_elsewhere
 from stilltrue.claims.references import PathReference
 from stilltrue.claims.samples import is_a_sample, is_made_by_the_note
 from stilltrue.engine.snapshot import Snapshot
@@ -36,6 +36,8 @@ def is_loosely_named(snapshot: Snapshot, claim: PathReference, old: str, new: st
     path, folder, history = posixpath.normpath(claim.path).strip("/"), claim.entry.note.folder, snapshot.repo.history
     if not (old.startswith(folder) or old in candidates(claim)):
         return True
+    if new is None and "/" not in path and path.endswith(".md") and not (claim.inventory and claim.entry.note.rulebook):
+        return True  # pages of one name are kept in many places, and are put away when their work is done
     below = () if old in history.departed.files else history.departures_below(old)
     is_a_folder = bool(below)
     # One that held documents or data, and no program, may fill again.
@@ -57,7 +59,10 @@ def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_de
         return True
     if is_deleted and (is_a_tools_state(old) or (note.role is Role.LOG and is_bare)):
         return True
-    if is_bare and (is_on_the_web(claim) or _is_looked_for(snapshot, claim.path)):
+    if is_bare and (is_put_elsewhere(claim) or _is_looked_for(snapshot, claim.path)):
+        return True
+    # A test runner takes part of a file's name.
+    if is_bare and claim.is_an_argument and any(each.endswith(claim.path) for each in snapshot.tree.listing.files):
         return True
     if "\\" in written and "." not in written and "composer.json" in snapshot.tree.listing:  # a PHP namespace
         return True

@@ -50,8 +50,6 @@ def _is_beyond_doubt(place: Stale) -> bool:
         return False
     if place.left and place.update:
         return True
-    if Doubt.IN_PASSING in claim.doubts:
-        return False
     return not is_in_a_wall_of_text(claim) and (place.left is None or is_simply_said(claim))
 
 

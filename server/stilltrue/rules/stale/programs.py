@@ -54,7 +54,9 @@ def replaced_manager(snapshot: Snapshot, claim: Claim, manager: Technology, *, e
     if re.search(offered, claim.entry.document.slice(claim.entry.span).lower()):
         return None
     message = f"The project uses {rival.name}, not {manager.name}: it has {path}."
-    return Stale(claim, manager.name, message)
+    # A package below the lock file may stand apart from its workspace, and one that never changed may be meant so.
+    is_apart = claim.entry.note.folder != path[: path.rfind("/") + 1]
+    return Stale(claim, manager.name, message, is_loose=ever or is_apart)
 
 
 def _other_manager(snapshot: Snapshot, claim: Invocation) -> Stale | None:

@@ -97,14 +97,14 @@ def is_lasting(source: Source, definition: Definition) -> bool:
     """False for a local name, and for a key of an object that a function builds, which is mostly a library's option."""
     if definition.kind is not SymbolKind.FIELD or source.language.family != "javascript":
         return not definition.local
-    if is_test(source.path):  # a mock's keys are the names of what it stands in for
+    if is_test(source.path) or ".config." in source.path:  # a mock's keys, like a tool's, are another's names
         return False
     is_key = source.document.slice(definition.whole).startswith(f"{definition.name}:")
     callables = (each for each in source.definitions if each.kind in (SymbolKind.FUNCTION, SymbolKind.METHOD))
     return not (is_key and any(each.whole.covers(definition.span) for each in callables))
 
 
-def in_passing(snapshot: Snapshot, kind: type[R]) -> list[R]:
+def named_in_passing(snapshot: Snapshot, kind: type[R]) -> list[R]:
     return [each.of for each in snapshot.ledger.claims(PassingMention) if isinstance(each.of, kind)]
 
 

@@ -14,10 +14,10 @@ An agent believes it, and builds on what is not there.
 ## Evidence
 
 **A count** in a note about today is of the folder beside it, or of a folder that its noun names. The noun must be the
-folder's name or a word for files: "5 endpoints" is left to review. Some way of counting (files, folders, files of one
-type, with or without a README) gave the figure when the line was written, and gives another now. "8 files" straight
-after a folder that can be counted in only one way needs no history. A file's length in lines, and a figure after
-"about", must be off by 30%.
+name of a folder on its path, or a word for files: "5 endpoints" is left to review. Some way of
+counting (files, folders, files of one type, with or without a README) gave the figure when the line was written, and
+gives another now. "8 files" straight after a folder that can be counted in only one way needs no history. A file's
+length in lines, and a figure after "about", must be off by 20%.
 
 **A lint rule** that a note about today says is enforced, blocked or banned by its code or name, while Ruff's settings,
 `.eslintrc.json` or `.oxlintrc.json` turn it off for all files.

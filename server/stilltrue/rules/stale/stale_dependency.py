@@ -18,8 +18,14 @@ need no package. So is a library that left over ten commits ago and that the cod
 A tool that a note about today names is gone when a settings file or workflow of that name, such as `netlify.toml`, was
 deleted after the line was written, and only prose still names it.
 
+A rulebook's list of the stack needs only that a manifest once had the library.
+
+A package of the project's own, such as `@shop/ui` or the one after `cargo -p` or `pnpm --filter`, is gone when a
+manifest had that name as the line was written, and no file but prose has it now.
+
 ## Fixes
 
+- **Change to …** follows a package's rename.
 - **Remove** the line, strike it through, or mark the decision as superseded.
 """
 
@@ -37,6 +43,7 @@ from stilltrue.engine.usage import dependency_on, sign_of
 from stilltrue.notes.model import Role
 from stilltrue.repo.past_manifests import manifests_at, past_packages
 from stilltrue.rules.stale.departures import departure
+from stilltrue.rules.stale.own_packages import lost_packages
 from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.programs import replaced_manager
 from stilltrue.rules.stale.reporting import can_judge, stale_findings, stood_before, witness
@@ -66,7 +73,9 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
         is_ours = tool and tool.kind in (Kind.LIBRARY, Kind.TOOL) and snapshot.vocabulary.is_own(tool)
         if tool and is_ours and not dependency_on(tool, manifests):
             places.append(_stale(snapshot, run, tool))
-    yield from stale_findings(snapshot, RULE.name, [*filter(None, places), *departed_tools(snapshot)])
+    yield from stale_findings(
+        snapshot, RULE.name, [*filter(None, places), *departed_tools(snapshot), *lost_packages(snapshot)]
+    )
 
 
 def _stale(snapshot: Snapshot, claim: Uses | Invocation, technology: Technology) -> Stale | None:
@@ -88,12 +97,15 @@ def _stale(snapshot: Snapshot, claim: Uses | Invocation, technology: Technology)
     # It may come with another package or from a CDN. Just after its removal, what is left is more likely left over.
     is_long_gone = not is_recent(snapshot, when.commit)
     may_come_otherwise = is_long_gone and not snapshot.absent_names([technology.name.partition(".")[0]])
+    is_in_the_stack = isinstance(claim, Uses) and claim.listed and claim.entry.note.rulebook and not claim.doubts
     where = then.name_at.path if then else "the manifests"
     return Stale(
         claim,
         technology.name,
         f"{technology.name} is no longer a dependency: it was removed from {where} {when}.",
-        Doubt.GONE_BEFORE.when(not then and not (when.commit and stood_before(snapshot, claim, when.commit)))
+        Doubt.GONE_BEFORE.when(
+            not (then or is_in_the_stack or (when.commit and stood_before(snapshot, claim, when.commit)))
+        )
         | Doubt.MAY_BE_ELSEWHERE.when(may_come_otherwise)
         | Doubt.EXAMPLE.when(is_one_of_a_choice(claim)),
         left=when,

@@ -9,6 +9,7 @@ Opening hours are worked out in `src/hours.ts`.
 > `src/hours.ts` was renamed to `src/calendar/hours.ts` in 3f2a1c9 on 2026-04-22.
 
 Paths are read from code spans, links, plain text, shell commands, tree drawings and a checkpoint's lists.
+A subagent, a skill or a slash command is known by its name alone, as in `db-reviewer` and `/ship`.
 `src/jobs/*.py` relies on its folder. A rule file's glob counts once the files that it matched have moved or gone.
 
 ## Evidence
@@ -31,12 +32,14 @@ unless the history is missing, as in a shallow clone.
 
 A path counts as present if any file ends with its parts, or if git ignores it. These are passed over:
 
-- a sentence that narrates, plans or rules something out;
+- a sentence that narrates, plans or rules something out, but for [a mention in passing](../sentences.md#in-passing);
+- a bare name after a folder outside the project, such as `~/guides/`;
 - a file that comes and goes, that the note says to write, or that is in a tool's hidden folder;
 - a path that leaves out three parts or more, such as `src/main/java/`;
 - a path in a folder that the note says is gone (in a rulebook, the same entry must say it);
 - a side page, a finished plan or one for a piece of work that nobody has edited in the last ten commits, or, in a
   memory bank or `.planning/`, since its first day;
+- a memory or a side page that is named after a piece of work, such as `search_plan.md`;
 - a bare file name in a skill, and a path in brackets, in a long sentence or far down in an ADR.
 
 What left [long ago](../sentences.md#confidence) may be only a hint. More than five things that one commit took from a
@@ -71,19 +74,20 @@ from stilltrue.rules.stale.absent_paths import never_was, never_was_but_listed
 from stilltrue.rules.stale.denials import disproved_denials
 from stilltrue.rules.stale.departures import Departure
 from stilltrue.rules.stale.globs import lost_rule_globs
+from stilltrue.rules.stale.guides import lost_guides
 from stilltrue.rules.stale.headings import lost_headings
 from stilltrue.rules.stale.inventories import missing_from_inventories
 from stilltrue.rules.stale.path_doubts import doubts_about, is_loosely_named
 from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt
 from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
-from stilltrue.rules.stale.reporting import in_passing, is_understood, stale_findings, stood_before, witnesses
+from stilltrue.rules.stale.reporting import is_understood, named_in_passing, stale_findings, stood_before, witnesses
 from stilltrue.text.gaps import record
 
 
 def check(snapshot: Snapshot) -> Iterator[Finding]:
     tree = snapshot.tree
-    claims = [*snapshot.ledger.claims(PathReference), *in_passing(snapshot, PathReference)]
+    claims = [*snapshot.ledger.claims(PathReference), *named_in_passing(snapshot, PathReference)]
     cut = {claim for claim in claims if has_choices(claim.path) and not claim.is_link}
     record(*(too_many_choices(claim.entry.note.path) for claim in cut))
     claims = [claim for claim in claims if claim not in cut]
@@ -100,6 +104,7 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
     yield from stale_findings(snapshot, RULE.name, places)
     yield from stale_findings(snapshot, RULE.name, lost_headings(snapshot))
     yield from stale_findings(snapshot, RULE.name, disproved_denials(snapshot))
+    yield from stale_findings(snapshot, RULE.name, lost_guides(snapshot))
     yield from lost_rule_globs(snapshot, RULE.name)
 
 

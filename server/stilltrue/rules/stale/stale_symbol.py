@@ -21,8 +21,9 @@ the opening of its decision count.
 | an environment variable | code read it. It is still there if a settings class has it in lower case |
 | a key | a YAML, TOML, JSON or INI file had it, and the sentence names that file or the key is of several words |
 
-Names are read from sentences, and from the calls in a rulebook's sample code. One that no file has is reported even
-without history, if it opens a line of a rulebook's list in which three others, and two in three, are real.
+Names are read from sentences, from the calls and types in a rulebook's sample code, and where a rulebook gives them
+[in passing](../sentences.md#in-passing). One that no file has is reported even without history, if it opens a line of
+a rulebook's list in which three others, and two in three, are real.
 
 A line in `.env.example` keeps a variable only if a library or a container may read it.
 
@@ -67,7 +68,7 @@ from stilltrue.rules.stale.name_lookup import (
 )
 from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.renames import new_name
-from stilltrue.rules.stale.reporting import can_judge, in_passing, may_tell_of_the_past, stale_findings, witnesses
+from stilltrue.rules.stale.reporting import can_judge, may_tell_of_the_past, named_in_passing, stale_findings, witnesses
 from stilltrue.store.cache import digest
 from stilltrue.text.document import Document
 from stilltrue.text.edits import Edit
@@ -115,7 +116,7 @@ def _is_distinct(name: str) -> bool:
 
 
 def _suspects(snapshot: Snapshot) -> list[SymbolReference]:
-    claims = [*snapshot.ledger.claims(SymbolReference), *in_passing(snapshot, SymbolReference)]
+    claims = [*snapshot.ledger.claims(SymbolReference), *named_in_passing(snapshot, SymbolReference)]
     absent = likely_unused(snapshot, {claim.name for claim in claims})
     suspects = [claim for claim in claims if claim.name in absent]
     suspects = [claim for claim in suspects if not (is_a_record(claim) or is_defined_by_the_note(claim))]

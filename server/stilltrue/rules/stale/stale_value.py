@@ -67,7 +67,14 @@ def _stale(snapshot: Snapshot, claim: ValueReference) -> Stale | None:
     now = []
     # One definition that agrees, or is worked out at run time, settles it without parsing the rest.
     setting = (path for path in code.corpus.naming(claim.name, _BEING_SET) if not is_test(path))
+    owner = (
+        claim.location.text.partition(f".{claim.name}")[0].lstrip("`")
+        if f".{claim.name}" in claim.location.text
+        else ""
+    )
     for at, value in _values(code.sources(setting), claim.name):
+        if owner.isidentifier() and owner[0].isupper() and owner not in at.document.text:
+            continue  # another class's
         if said is None or type(value) is not type(said) or value == said:
             return None
         now.append((at, value))

@@ -1,0 +1,99 @@
+"""Pairs of lines that look alike, of which only one is stale."""
+
+import pytest
+
+from stilltrue.engine.check import check
+from tests.support.checking import snapshot_of
+
+
+def pages(count):
+    return "".join(f"--- rules/tides/page{number}.yaml\nname: {number}\n" for number in range(count))
+
+
+BEFORE = f"""\
+--- docs/STYLE.md
+Short words.
+--- src/berths.py
+BERTHS = 4
+--- src/feed.py
+class Feed:
+    BASE_URL = "https://feed.test/v1"
+--- src/mail.py
+class Mail:
+    BASE_URL = "https://mail.test"
+--- tests/moor.test.js
+--- tests/golden/moor.txt
+--- ruff.toml
+ignore = ["E501"]
+--- pnpm-lock.yaml
+--- package.json
+{{"name": "harbour-master-v2", "version": "2.3.0", "scripts": {{"test": "vitest"}},
+ "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0", "zod": "^3.0.0"}}}}
+{pages(12)}"""
+AFTER = f"""\
+=== commit 2026-02-01
+--- docs/STYLE.md (delete)
+--- src/berths.py (delete)
+--- src/feed.py
+class Feed:
+    BASE_URL = "https://feed.test/v2"
+--- tests/moor.test.js (delete)
+--- tests/boats-moor.test.js
+test("other", () => null)
+--- tests/golden/moor.txt (delete)
+--- package.json
+{{"name": "harbour-master-v2", "version": "2.4.0", "scripts": {{"test": "vitest"}},
+ "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0"}}}}
+{pages(14)}"""
+
+
+def messages(root, text, path="CLAUDE.md"):
+    case = f"=== commit 2026-01-01\n--- {path}\n{text}\n{BEFORE}{AFTER}"
+    return [each.message for each in check(snapshot_of(root, case)).findings]
+
+
+@pytest.mark.parametrize(
+    ("stale", "message", "sound"),
+    [
+        ("Our standards: STYLE.md.", "`STYLE.md` was deleted", "Our standards are in `~/work/guides/`: STYLE.md."),
+        ("- Golden file: `golden/moor.txt`", "was deleted", '- `"Golden.moor"` → `golden/moor.txt`'),
+        ("```sh\npnpm test tests/moor.test.js\n```", "was deleted", "```sh\npnpm run test -- moor.test.js\n```"),
+        ("CI enforces `E501`.", "is not enforced", "CI enforces `E` and `F`; `E501` is ignored."),
+        ("```sh\nnpm install\n```", "uses pnpm", "❌ Wrong: the other manager\n\n```sh\nnpm install\n```"),
+        (
+            "| Task | File |\n|---|---|\n| Dues | `src/dues.py` |",
+            "does not exist",
+            "| Task | File |\n|---|---|\n| Add a new fee | `src/dues.py` |",
+        ),
+        ("Fees are in one place (`src/dues.py`).", "does not exist", "Fees are in one place (`src/shop/dues.py`)."),
+        ("Harbour Master 2.3.0 plans berths.", "now 2.4.0", "Harbour Pilot 2.3.0 plans berths."),
+        ("- Vite 5", "Vite 5 here", "- Vite 7"),
+        ("- `rules/tides/`: 12 rules", "has 14 rules, not 12", "- `rules/tides/`: 12 checks"),
+        ('`Feed.BASE_URL = "https://feed.test/v1"`', 'v2" in feed.py', '`Mail.BASE_URL = "https://mail.test"`'),
+    ],
+)
+def test_only_the_first_is_reported(tmp_path, stale, message, sound):
+    (tmp_path / "stale").mkdir()
+    (tmp_path / "sound").mkdir()
+    (found,) = messages(tmp_path / "stale", stale)
+    assert message in found
+    assert messages(tmp_path / "sound", sound) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "count"),
+    [
+        (".serena/memories/code_layout.md", 1),
+        (".serena/memories/berth_refactoring_plan.md", 0),
+        (".cursor/rules/README.mdc", 1),
+        (".cursor/rules/README.md", 0),
+    ],
+)
+def test_the_name_of_a_page_tells_whether_it_is_kept_up(tmp_path, path, count):
+    assert len(messages(tmp_path, "Berths are in `src/berths.py`.", path)) == count
+
+
+def test_a_rulebooks_stack_is_stale_though_the_library_left_before_it_was_written(tmp_path):
+    note = "=== commit 2026-03-01\n--- CLAUDE.md\n## Stack\n\n- Validation: Zod\n"
+    (finding,) = check(snapshot_of(tmp_path, f"=== commit 2026-01-01\n{BEFORE}{AFTER}{note}")).findings
+    assert finding.message.startswith("Zod is no longer a dependency")

@@ -37,7 +37,7 @@ ALWAYS = [
     "If you change a port:\n\n1. Update `src/tides.py`.",
     "# Harbour\n\n## Related\n\n- `src/tides.py`: the tables",
     "Every hour comes from TideTable.",
-    "```python\ntable: TideTable = load()\n```",
+    "```python\nfrom tides import TideTable\n```",
     "```sh\npytest tests/harbour\n```",
 ]
 
@@ -60,6 +60,10 @@ def test_what_has_just_gone_is_a_warning(tmp_path, text):
 )
 def test_later_only_a_sentence_about_today_is(tmp_path, text, level):
     assert levels(tmp_path, written_before(text) + TEN_COMMITS) == [level]
+
+
+def test_later_a_type_in_a_sample_may_stand_for_any(tmp_path):
+    assert levels(tmp_path, written_before("```python\ntable: TideTable = load()\n```") + TEN_COMMITS) == ["hint"]
 
 
 @pytest.mark.parametrize("text", [HOW_TO, *FRESH_ONLY, "```sh\npytest tests/harbour\n```"])

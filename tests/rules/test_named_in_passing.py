@@ -81,6 +81,7 @@ def test_a_line_that_was_written_afterwards_proves_nothing(tmp_path, text):
         "# Harbour\n\n## Removed\n\n- `src/tides.py`",
         "# Harbour\n\n## Recent changes\n\n- The tables were in `src/tides.py`.",
         "# Harbour\n\n## Changelog\n\n### 2026-01-01\n\n- `src/tides.py` has the tables.",
+        "# Harbour\n\n## Recent changes\n\n- Added the tables. They are in `src/tides.py`.",
         "Name files in lower case (snake_case, e.g. `tides.py`).",
         "```sh\ngit push origin tests/new-branch\n```",
         "We write TypeScript, and talk over WebSocket.",

@@ -97,6 +97,7 @@ def test_a_plain_line_stays_a_warning(tmp_path, path, text):
         ("HANDOFF.md", "We use Express 4."),
         ("DECISIONS.md", "## D-1 Use Express 4\n\nIt is small."),
         ("memory-bank/techContext.md", "`scripts/` has 2 scripts."),
+        ("CLAUDE.md", "# Trams\n\n## Naming\n\n- Modules are plural\n  - Zones: `src/zones.py`"),
         (".planning/PROJECT.md", "Zones are in `src/zones.py`."),
         ("CLAUDE.md", "Prices are explained in `fares.md`."),
         ("memory-bank/techContext.md", "Pages are parsed with `cheerio` 1.0.1."),

@@ -28,7 +28,7 @@ ignore = ["E501"]
 --- pnpm-lock.yaml
 --- package.json
 {{"name": "harbour-master-v2", "version": "2.3.0", "scripts": {{"test": "vitest"}},
- "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0", "zod": "^3.0.0"}}}}
+ "engines": {{"node": ">=22"}}, "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0", "zod": "^3.0.0"}}}}
 {pages(12)}"""
 AFTER = f"""\
 === commit 2026-02-01
@@ -43,7 +43,7 @@ test("other", () => null)
 --- tests/golden/moor.txt (delete)
 --- package.json
 {{"name": "harbour-master-v2", "version": "2.4.0", "scripts": {{"test": "vitest"}},
- "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0"}}}}
+ "engines": {{"node": ">=22"}}, "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0"}}}}
 {pages(14)}"""
 
 
@@ -67,6 +67,9 @@ def messages(root, text, path="CLAUDE.md"):
         ),
         ("Fees are in one place (`src/dues.py`).", "does not exist", "Fees are in one place (`src/shop/dues.py`)."),
         ("Harbour Master 2.3.0 plans berths.", "now 2.4.0", "Harbour Pilot 2.3.0 plans berths."),
+        ("- Node.js >= 18", "now >=22", "- Node.js >= 18\n\nThe manifest says `>=22`, and backports need 18."),
+        ("Check `STYLE.md` first.", "was deleted", "Check the matching `STYLE.md` first."),
+        ("A job runs `src/berths.py`.", "was deleted", "When `src/berths.py` exists, a job runs it."),
         ("- Vite 5", "Vite 5 here", "- Vite 7"),
         ("- `rules/tides/`: 12 rules", "has 14 rules, not 12", "- `rules/tides/`: 12 checks"),
         ('`Feed.BASE_URL = "https://feed.test/v1"`', 'v2" in feed.py', '`Mail.BASE_URL = "https://mail.test"`'),
@@ -91,6 +94,14 @@ def test_only_the_first_is_reported(tmp_path, stale, message, sound):
 )
 def test_the_name_of_a_page_tells_whether_it_is_kept_up(tmp_path, path, count):
     assert len(messages(tmp_path, "Berths are in `src/berths.py`.", path)) == count
+
+
+def test_a_target_below_the_manifests_range_is_meant_where_the_note_quotes_that_range(tmp_path):
+    (tmp_path / "unaware").mkdir()
+    (tmp_path / "aware").mkdir()
+    target = "Target Node.js 18 compatibility."
+    assert "asks for Node.js 22" in messages(tmp_path / "unaware", target)[0]
+    assert messages(tmp_path / "aware", f"{target}\n\nThe manifest says `>=22`.") == []
 
 
 def test_a_rulebooks_stack_is_stale_though_the_library_left_before_it_was_written(tmp_path):

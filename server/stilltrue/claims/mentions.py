@@ -5,7 +5,7 @@ import re
 from stilltrue.claims.doubts import Doubt, Doubts
 from stilltrue.claims.model import Claim
 from stilltrue.claims.references import PathReference
-from stilltrue.notes.model import Shape
+from stilltrue.notes.model import Note, Shape
 
 _DENYING_REMARK = re.compile(r"#\W*(?:no|not|there is no)\b", re.IGNORECASE)
 _OUTER_FOLDER = re.compile(r"(?<!\w)(?:~|\$\w+|/(?:etc|opt|var|usr|home|Users|tmp))/")
@@ -14,10 +14,13 @@ _ANOTHER_REPOSITORY = re.compile(r"\b(?:separate|sibling|another|external|its ow
 
 def doubts_if_gone(claim: Claim) -> Doubts:
     """Why the line may be as true without the thing."""
-    statement = claim.statement
+    statement, before = claim.statement, claim.keys_before
+    comes_and_goes = "when" in before[-3:] and not {"exists", "present"}.isdisjoint(
+        claim.sentence.keys[len(before) :][:4]
+    )
     return (
         Doubt.RULED_OUT.when(statement.is_under_a_ban or _is_denied_in_passing(claim))
-        | Doubt.EXAMPLE.when(not {"typically", "usually", "likely"}.isdisjoint(claim.keys_before))
+        | Doubt.EXAMPLE.when(not {"typically", "usually", "likely"}.isdisjoint(before) or comes_and_goes)
         | Doubt.MAY_BE_ELSEWHERE.when(_ANOTHER_REPOSITORY.search(statement.passage.prose.text) is not None)
     )
 
@@ -27,6 +30,11 @@ def is_left_open(claim: Claim) -> bool:
     line = claim.entry.document.line_text(claim.location.line)
     is_denied = claim.entry.shape is Shape.CODE and _DENYING_REMARK.search(line) is not None
     return is_denied or _is_denied_in_passing(claim) or is_one_of_a_choice(claim)
+
+
+def quotes_the_range(note: Note, requirement: str) -> bool:
+    """A note that gives the manifest's very range, such as `>=22`, knows of it, and means its other version."""
+    return requirement[:1] in "<>" and f"`{requirement}`" in note.document.text
 
 
 def is_one_of_a_choice(claim: Claim) -> bool:

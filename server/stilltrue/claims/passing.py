@@ -63,4 +63,6 @@ def _may_outlive_it(reference: Reference, statement: Statement) -> bool:
     )
     if is_to_go or is_in_a_past_column(passage, span) or is_of_one_day(reference):
         return True
-    return not narration.relies_on(sentence, span, at_any_time=passage.part is not Part.HISTORY)
+    if passage.part is Part.HISTORY:
+        return narration.opens_in_past(passage.body) or not narration.relies_on(sentence, span)
+    return not narration.relies_on(sentence, span, at_any_time=True)

@@ -53,13 +53,15 @@ def _is_in_a_kept_note(claim: Claim) -> bool:
 
 
 def _is_in_a_plain_place(claim: Claim) -> bool:
-    """False for a mere name in a heading, in a rule file's sample code, and in a section on another time."""
+    """False for a mere name in a heading, in most sample code, and in a section on naming or on another time."""
     entry, passage = claim.entry, claim.entry.passage_at(claim.span)
     is_spelt_out = isinstance(claim, PathReference) and "/" in claim.path.strip("/") and not claim.is_link
     if passage.shape is Shape.HEADING and not is_spelt_out:
         return False
     is_sample_code = passage.shape is Shape.CODE and isinstance(claim, SymbolReference) and not claim.name.isupper()
     if is_sample_code and not (entry.note.path.upper().endswith(_MAIN_NOTES) and _is_called_or_imported(claim)):
+        return False
+    if any("naming" in each.keys for each in passage.headings):
         return False
     if entry.progress is Progress.OPEN or entry.note.role is Role.LOG:
         return True

@@ -91,7 +91,7 @@ def _is_a_kind(claim: PathReference) -> bool:
     keys, parent = claim.sentence.keys, claim.entry.parent
     is_plural = keys[claim.sentence.index_at(claim.span.start) + 1 :][:1] == ("files",) and "/" not in claim.path
     is_under_any = parent is not None and _ANY_FOLDER.search(parent.passages[0].prose.text) is not None
-    is_one_of_each = "/" not in claim.path and not {"each", "every"}.isdisjoint(claim.keys_before[-4:])
+    is_one_of_each = "/" not in claim.path and WORDS["any_of_a_kind"].within(claim.keys_before[-4:])
     return is_plural or is_one_of_each or is_under_any or keys[:2] in (("good", ":"), ("example", ":"))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.claims.doubts import Doubt
+from stilltrue.claims.mentions import quotes_the_range
 from stilltrue.claims.model import Bound, Version
 from stilltrue.engine.finding import Fix
 from stilltrue.engine.snapshot import Snapshot
@@ -80,6 +81,8 @@ def manifest_breaches(snapshot: Snapshot) -> Iterator[Breach]:
             if isinstance(declared, Runtime) and _is_one_of_several_targets(snapshot, claim, declared):
                 continue
             if isinstance(declared, Runtime) and declared.pinned and claim.bound is Bound.AT_LEAST:
+                continue
+            if not claim.is_exact and quotes_the_range(claim.entry.note, at.text):
                 continue
             if claim.bound is Bound.BELOW and _is_a_ban_on_the_past(snapshot, claim, declared):
                 continue

@@ -40,6 +40,7 @@ def changed_versions(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[
                 figure,
                 f"{name} {'≥ ' * figure.is_floor}{figure.text}",
                 f"{name}: {figure.text} here, but now {at.text} in {at.file_name}.",
+                Doubt.EXAMPLE.when(figure.is_in_code and Doubt.LONG in figure.doubts),
                 evidence=(Related(at, "The version today."),),
                 update=Edit(figure.entry.document, figure.span, new),
                 title=f"Change to {name} {new}",

@@ -56,7 +56,10 @@ def replaced_manager(snapshot: Snapshot, claim: Claim, manager: Technology, *, e
     message = f"The project uses {rival.name}, not {manager.name}: it has {path}."
     # A package below the lock file may stand apart from its workspace, and one that never changed may be meant so.
     is_apart = claim.entry.note.folder != path[: path.rfind("/") + 1]
-    return Stale(claim, manager.name, message, is_loose=ever or is_apart)
+    # A note that runs both may mean this one for other projects.
+    runs = (each for each in snapshot.ledger.claims(Invocation) if each.entry.note is claim.entry.note)
+    runs_both = any(each.program == rival.name.lower() for each in runs)
+    return Stale(claim, manager.name, message, is_loose=ever or is_apart or runs_both)
 
 
 def _other_manager(snapshot: Snapshot, claim: Invocation) -> Stale | None:

@@ -20,6 +20,7 @@ In any wording and language, a version is also stale if the repository had exact
 and has it nowhere now: in a manifest, an image's tag, a workflow, or a property such as `jooq.version`. So is the
 project's own version, after its name or a label such as "Version". "Since 1.2" dates something, and stays true.
 
+A note that quotes the manifest's range, such as `>=22`, is taken to mean any other version that it gives.
 A version that the note holds the project to ("stay on", "pinned to") is the business of
 [version-drift](version-drift.md).
 
@@ -37,6 +38,7 @@ from dataclasses import replace
 from stilltrue.claims.doubts import UNCLEAR, Doubt
 from stilltrue.claims.figures import Figure
 from stilltrue.claims.lexicon import Kind
+from stilltrue.claims.mentions import quotes_the_range
 from stilltrue.claims.model import Bound, Version
 from stilltrue.claims.placement import is_tooling
 from stilltrue.claims.references import relying_passages
@@ -72,7 +74,9 @@ def check(snapshot: Snapshot) -> Iterator[Finding]:
             held.add((claim.entry, claim.number_at))
     figures = (each for each in snapshot.ledger.claims(Figure) if (each.entry, each.span) not in held)
     places += [each for each in changed_versions(snapshot, figures) if not _is_among(each, places)]
-    yield from stale_findings(snapshot, RULE.name, (each for each in places if not _is_a_namesake(each)))
+    yield from stale_findings(
+        snapshot, RULE.name, (each for each in places if not (_is_a_namesake(each) or _is_known(each)))
+    )
 
 
 def _is_a_namesake(place: Stale) -> bool:
@@ -80,6 +84,10 @@ def _is_a_namesake(place: Stale) -> bool:
     name, _, number = place.cause.rpartition(" ")
     given = rf"(?im)^\W*{re.escape(name.rpartition(':')[2])}\W+{re.escape(number)}\b"
     return number.count(".") > 1 and re.search(given, place.evidence[0].at.document.text) is not None
+
+
+def _is_known(place: Stale) -> bool:
+    return quotes_the_range(place.claim.entry.note, place.evidence[0].at.text)
 
 
 def _is_among(place: Stale, places: list[Stale]) -> bool:

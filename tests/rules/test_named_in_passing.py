@@ -13,8 +13,14 @@ class TideTable:
         return 6
 --- lint.config.js
 export default { globals: { WebSocket: "readonly" } }
+--- src/login.rs
+enum Provider {
+    GitHub,
+    Mail,
+}
+--- src/buoy_feed.zig
 --- src/moon.py
-PHASES = 8
+high_tide = low_tide = neap_tide = 8
 --- tests/harbour/test_berths.py
 def test_berths(): ...
 --- tests/test_moon.py
@@ -25,6 +31,7 @@ GONE = """\
 --- src/tides.py (delete)
 --- tests/harbour/test_berths.py (delete)
 --- lint.config.js (delete)
+--- src/login.rs (delete)
 """
 HOW_TO = "# Harbour\n\n## Adding a new port\n\n1. Register it in `src/tides.py`."
 FRESH_ONLY = [
@@ -62,10 +69,6 @@ def test_later_only_a_sentence_about_today_is(tmp_path, text, level):
     assert levels(tmp_path, written_before(text) + TEN_COMMITS) == [level]
 
 
-def test_later_a_type_in_a_sample_may_stand_for_any(tmp_path):
-    assert levels(tmp_path, written_before("```python\ntable: TideTable = load()\n```") + TEN_COMMITS) == ["hint"]
-
-
 @pytest.mark.parametrize("text", [HOW_TO, *FRESH_ONLY, "```sh\npytest tests/harbour\n```"])
 def test_a_line_that_was_written_afterwards_proves_nothing(tmp_path, text):
     assert levels(tmp_path, f"=== commit 2026-01-01\n{CODE}{GONE}=== commit 2026-02-02\n--- CLAUDE.md\n{text}\n") == []
@@ -85,14 +88,19 @@ def test_a_line_that_was_written_afterwards_proves_nothing(tmp_path, text):
         "Name files in lower case (snake_case, e.g. `tides.py`).",
         "```sh\ngit push origin tests/new-branch\n```",
         "We write TypeScript, and talk over WebSocket.",
+        "The build runs on GitHub.",
+        "```python\ntable: TideTable = load()\n```",
+        "```sh\nmkdir -p tests/harbour\n```",
+        "- `buoy_feed.zig`: the feed\n- `high_tide`: one\n- `low_tide`: two\n- `neap_tide`: three",
     ],
 )
 def test_a_line_that_may_outlive_the_thing_is_left_alone(tmp_path, text):
     assert levels(tmp_path, written_before(text)) == []
 
 
-def test_a_skill_is_full_of_examples(tmp_path):
-    assert levels(tmp_path, written_before(HOW_TO, ".claude/skills/ports/SKILL.md")) == []
+@pytest.mark.parametrize("path", [".claude/skills/ports/SKILL.md", ".clinerules/workflows/ports.md"])
+def test_a_skill_is_full_of_examples(tmp_path, path):
+    assert levels(tmp_path, written_before(HOW_TO, path)) == []
 
 
 def test_a_definition_typed_elsewhere_in_the_note_clears_a_sample(tmp_path):

@@ -28,7 +28,7 @@ ignore = ["E501"]
 --- pnpm-lock.yaml
 --- package.json
 {{"name": "harbour-master-v2", "version": "2.3.0", "scripts": {{"test": "vitest"}},
- "engines": {{"node": ">=22"}}, "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0", "zod": "^3.0.0"}}}}
+ "engines": {{"node": ">=22"}}, "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0"}}}}
 {pages(12)}"""
 AFTER = f"""\
 === commit 2026-02-01
@@ -102,9 +102,3 @@ def test_a_target_below_the_manifests_range_is_meant_where_the_note_quotes_that_
     target = "Target Node.js 18 compatibility."
     assert "asks for Node.js 22" in messages(tmp_path / "unaware", target)[0]
     assert messages(tmp_path / "aware", f"{target}\n\nThe manifest says `>=22`.") == []
-
-
-def test_a_rulebooks_stack_is_stale_though_the_library_left_before_it_was_written(tmp_path):
-    note = "=== commit 2026-03-01\n--- CLAUDE.md\n## Stack\n\n- Validation: Zod\n"
-    (finding,) = check(snapshot_of(tmp_path, f"=== commit 2026-01-01\n{BEFORE}{AFTER}{note}")).findings
-    assert finding.message.startswith("Zod is no longer a dependency")

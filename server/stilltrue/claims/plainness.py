@@ -53,13 +53,13 @@ def _is_in_a_kept_note(claim: Claim) -> bool:
 
 
 def _is_in_a_plain_place(claim: Claim) -> bool:
-    """False for a mere name in a heading, in most sample code, and in a section on naming or on another time."""
+    """False for a mere name in a heading, in a rule file's sample code, and under naming or another time."""
     entry, passage = claim.entry, claim.entry.passage_at(claim.span)
     is_spelt_out = isinstance(claim, PathReference) and "/" in claim.path.strip("/") and not claim.is_link
     if passage.shape is Shape.HEADING and not is_spelt_out:
         return False
     is_sample_code = passage.shape is Shape.CODE and isinstance(claim, SymbolReference) and not claim.name.isupper()
-    if is_sample_code and not (entry.note.path.upper().endswith(_MAIN_NOTES) and _is_called_or_imported(claim)):
+    if is_sample_code and not entry.note.path.upper().endswith(_MAIN_NOTES):
         return False
     if any("naming" in each.keys for each in passage.headings):
         return False
@@ -67,12 +67,6 @@ def _is_in_a_plain_place(claim: Claim) -> bool:
         return True
     is_of_other_times = any(WORDS["other_times"].within(each.keys) for each in passage.headings[1:])
     return not (passage.part is Part.FUTURE or is_of_other_times or is_of_one_day(claim) or becomes_a_record(claim))
-
-
-def _is_called_or_imported(claim: Claim) -> bool:
-    """Any other name in a sample may only stand for one of its kind."""
-    is_called = claim.entry.document.text.startswith("(", claim.span.end)
-    return is_called or claim.sentence.keys[0] in ("import", "from", "export", "use", "using")
 
 
 def _is_a_loose_floor(claim: Claim) -> bool:

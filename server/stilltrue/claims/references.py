@@ -104,6 +104,7 @@ class LinkReference(PathReference):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SymbolReference(Reference):
     name: str
+    is_a_bare_word: bool = False  # with no backticks, so it may be a product's name
 
     summary = "names"
 

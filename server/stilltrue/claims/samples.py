@@ -80,7 +80,7 @@ def _is_in_a_sample_block(claim: PathReference) -> bool:
     block = claim.entry.passage_at(claim.span)
     if claim.drawn_under or claim.path.endswith("/"):
         return "mkdir " in block.prose.text or language_of(claim.drawn_under) is not None
-    if claim.sentence.keys[:1] == ("touch",):
+    if claim.sentence.keys[:1] in (("touch",), ("mkdir",)):
         return True
     is_a_command = block.language in WORDS["shell_languages"] and not claim.is_an_argument
     return claim.entry.note.reach is Reach.GUIDE and not is_a_command

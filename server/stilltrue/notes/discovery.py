@@ -74,7 +74,8 @@ def guide_of(path: str) -> Guide | None:
     """The skill, command or subagent that a file is, or is part of."""
     parts = path.split("/")
     for depth, (name, kind) in enumerate(pairwise(parts[:-1])):
-        if is_agents_folder(name) and kind in WORDS["guide_folders"] and (name, kind) != (".github", "workflows"):
+        holds_guides = is_agents_folder(name) or (name, kind) == (".clinerules", "workflows")
+        if holds_guides and kind in WORDS["guide_folders"] and (name, kind) != (".github", "workflows"):
             return Guide("".join(f"{each}/" for each in parts[:depth]), "/".join(parts[: depth + 3]))
     return None
 
@@ -163,7 +164,7 @@ def _classify_markdown(path: str, folders: list[str], stem: str) -> Source | Non
     folder = _governed(path)
     within = "/" + "/".join(folders) + "/"
     is_a_readme = stem == "readme" and not path.endswith(".mdc")  # Cursor loads every .mdc file
-    if any(f"/{rules}/" in within for rules in WORDS.raw("rulebook_folders")) and not is_a_readme:
+    if any(f"/{rules}/" in within for rules in WORDS.raw("rulebook_folders")) and not (is_a_readme or guide_of(path)):
         return Source(path, Role.STANDING, Form.RULEBOOK, folder)
     if stem in WORDS["rulebooks"] and _is_ours(path):
         # An agent loads .github/workflows/AGENTS.md for that folder alone.

@@ -17,6 +17,7 @@ from stilltrue.claims.vocabulary import Vocabulary
 from stilltrue.claims.words import WORDS
 from stilltrue.language.words import is_compound
 from stilltrue.notes.model import Entry, Part, Passage, Role
+from stilltrue.repo.code.declarations import PROGRAM_ENDINGS
 from stilltrue.text.document import Span
 from stilltrue.text.languages import ENDINGS, NOT_PROGRAMS, language_of
 from stilltrue.text.prose import Token
@@ -30,7 +31,9 @@ _SYMBOL = re.compile(
 )
 _VARIABLE = re.compile(r"^(?P<name>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)=[^\r\n]*", re.MULTILINE)
 _TYPE = re.compile(r"[A-Z][a-z0-9]+[A-Z][a-z]\w+")
-_CALL_OR_TYPE = re.compile(rf"(?<![\w$])(?:{IDENTIFIER}(?=\()|(?<![\"'/-]){_TYPE.pattern})")
+_CALL = re.compile(rf"(?<![\w$]){IDENTIFIER}(?=\()")
+_IMPORTED = re.compile(rf"(?<![\w$/@'\"-]){_TYPE.pattern}")
+_ENDINGS = (*PROGRAM_ENDINGS, ".toml", ".txt", ".csv")
 _KEY = re.compile(r"[a-z]+(?:-[a-z]+)+")
 
 
@@ -56,16 +59,16 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
         # Only the history tells `OrderService` from "TypeScript".
         for token in sentence.tokens if statement.passage.part is not Part.NAMES else ():
             if token.key and _TYPE.fullmatch(token.text) and not vocabulary.named(token.text):
-                yield from in_passing(
-                    SymbolReference(**statement.at(sentence.span_of(token)), name=token.text), statement
-                )
+                word = SymbolReference(**statement.at(sentence.span_of(token)), name=token.text, is_a_bare_word=True)
+                yield from in_passing(word, statement)
 
 
 def _in_sample(entry: Entry, block: Passage) -> Iterator[SymbolReference]:
-    """The functions and types of several words that sample code uses."""
+    """The functions of several words that sample code calls, and the types that it imports."""
     path = "sample" + ENDINGS.get(block.language, (f".{block.language}",))[0]
     for line in lines_of(block) if language_of(path) not in (None, *NOT_PROGRAMS) else ():
-        for found in _CALL_OR_TYPE.finditer(line.text.partition("//")[0].partition("#")[0]):
+        is_an_import = line.text.startswith(("import ", "from ", "use ", "using "))
+        for found in (_IMPORTED if is_an_import else _CALL).finditer(line.text.partition("//")[0].partition("#")[0]):
             if is_compound(found[0]):
                 yield SymbolReference(
                     entry=entry, span=Span(*found.span()).moved(line.start), sentence=line, name=found[0]
@@ -79,7 +82,7 @@ def _is_a_settings_file(token: Token) -> bool:
 def _names(code: str) -> Iterator[re.Match[str]]:
     symbol = _SYMBOL.fullmatch(code)
     is_an_ending = code[0] == "." and code[1:].isalpha() and code.islower()
-    is_a_file = ("." in code and language_of(code) and code[-1].islower()) or code.endswith((".toml", ".txt", ".csv"))
+    is_a_file = ("." in code and language_of(code) and code[-1].islower()) or code.endswith(_ENDINGS)
     if symbol is None or is_an_ending or is_a_file:
         return
     for name in _NAME.finditer(code, *symbol.span("path")):

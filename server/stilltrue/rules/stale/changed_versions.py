@@ -40,7 +40,8 @@ def changed_versions(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[
                 figure,
                 f"{name} {'≥ ' * figure.is_floor}{figure.text}",
                 f"{name}: {figure.text} here, but now {at.text} in {at.file_name}.",
-                Doubt.EXAMPLE.when(figure.is_in_code and Doubt.LONG in figure.doubts),
+                # In a long sentence, a quoted version is an example, and a floor is what one feature needs.
+                Doubt.EXAMPLE.when((figure.is_in_code or figure.is_floor) and Doubt.LONG in figure.doubts),
                 evidence=(Related(at, "The version today."),),
                 update=Edit(figure.entry.document, figure.span, new),
                 title=f"Change to {name} {new}",

@@ -48,7 +48,7 @@ def _is_beyond_doubt(place: Stale) -> bool:
     claim = place.claim
     if place.is_loose or not is_plain(claim):
         return False
-    if place.left and place.update:
+    if place.left and place.update and (Doubt.IN_PASSING not in claim.doubts or is_simply_said(claim)):
         return True
     return not is_in_a_wall_of_text(claim) and (place.left is None or is_simply_said(claim))
 

@@ -18,8 +18,6 @@ need no package. So is a library that left over ten commits ago and that the cod
 A tool that a note about today names is gone when a settings file or workflow of that name, such as `netlify.toml`, was
 deleted after the line was written, and only prose still names it.
 
-A rulebook's list of the stack needs only that a manifest once had the library.
-
 A package of the project's own, such as `@shop/ui` or the one after `cargo -p` or `pnpm --filter`, is gone when a
 manifest had that name as the line was written, and no file but prose has it now.
 
@@ -97,15 +95,12 @@ def _stale(snapshot: Snapshot, claim: Uses | Invocation, technology: Technology)
     # It may come with another package or from a CDN. Just after its removal, what is left is more likely left over.
     is_long_gone = not is_recent(snapshot, when.commit)
     may_come_otherwise = is_long_gone and not snapshot.absent_names([technology.name.partition(".")[0]])
-    is_in_the_stack = isinstance(claim, Uses) and claim.listed and claim.entry.note.rulebook and not claim.doubts
     where = then.name_at.path if then else "the manifests"
     return Stale(
         claim,
         technology.name,
         f"{technology.name} is no longer a dependency: it was removed from {where} {when}.",
-        Doubt.GONE_BEFORE.when(
-            not (then or is_in_the_stack or (when.commit and stood_before(snapshot, claim, when.commit)))
-        )
+        Doubt.GONE_BEFORE.when(not then and not (when.commit and stood_before(snapshot, claim, when.commit)))
         | Doubt.MAY_BE_ELSEWHERE.when(may_come_otherwise)
         | Doubt.EXAMPLE.when(is_one_of_a_choice(claim)),
         left=when,

@@ -21,7 +21,7 @@ the opening of its decision count.
 | an environment variable | code read it. It is still there if a settings class has it in lower case |
 | a key | a YAML, TOML, JSON or INI file had it, and the sentence names that file or the key is of several words |
 
-Names are read from sentences, from the calls and types in a rulebook's sample code, and where a rulebook gives them
+Names are read from sentences, from the calls and imports in a rulebook's sample code, and where a rulebook gives them
 [in passing](../sentences.md#in-passing). One that no file has is reported even without history, if it opens a line of
 a rulebook's list in which three others, and two in three, are real.
 
@@ -51,7 +51,7 @@ from stilltrue.engine.finding import Finding, Rule
 from stilltrue.engine.snapshot import Snapshot
 from stilltrue.notes.model import Note, Reach, Role
 from stilltrue.repo.code import SymbolKind
-from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, SETTINGS_ENDINGS
+from stilltrue.repo.code.declarations import PROGRAM_ENDINGS, SETTINGS_ENDINGS, declaration
 from stilltrue.repo.code.mentions import is_mentioned
 from stilltrue.repo.manifests import is_manifest
 from stilltrue.repo.search import utf8
@@ -144,6 +144,8 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     # A settings class reads MAX_AGE into `max_age`.
     if home is None or (_VARIABLE.fullmatch(name) and _is_setting(snapshot, name)):
         return None
+    if claim.is_a_bare_word and not _was_declared(snapshot, name, commit, home):
+        return None
     # A sparse checkout lists files that are not on the disk.
     holders = [home, *_holders(snapshot, name, head)]
     if any(path in snapshot.tree.listing.files and snapshot.tree.read(path) is None for path in holders):
@@ -174,6 +176,12 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
         claim.entry.note.role is Role.LOG and is_test(home)
     )
     return Stale(claim, name, message, doubts, event=f"{home} {when}", home=home, left=when, is_loose=is_a_constant)
+
+
+def _was_declared(snapshot: Snapshot, name: str, commit: str, home: str) -> bool:
+    """As a type or a function. An enum's member or a test's stand-in is often named after a product."""
+    then = snapshot.repo.history.document_at(commit, home)
+    return then is not None and not is_test(home) and declaration(then, name) is not None
 
 
 def _may_be_read_by_a_library(snapshot: Snapshot, name: str, home: str) -> bool:

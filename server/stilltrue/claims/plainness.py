@@ -61,8 +61,8 @@ def _is_in_a_plain_place(claim: Claim) -> bool:
     is_sample_code = passage.shape is Shape.CODE and isinstance(claim, SymbolReference) and not claim.name.isupper()
     if is_sample_code and not entry.note.path.upper().endswith(_MAIN_NOTES):
         return False
-    if any("naming" in each.keys for each in passage.headings):
-        return False
+    if passage.label and any("naming" in each.keys for each in passage.headings):
+        return False  # "Tests: `cart.test.ts`" shows a form
     if entry.progress is Progress.OPEN or entry.note.role is Role.LOG:
         return True
     is_of_other_times = any(WORDS["other_times"].within(each.keys) for each in passage.headings[1:])

@@ -14,7 +14,7 @@ BEFORE = f"""\
 --- docs/STYLE.md
 Short words.
 --- src/berths.py
-BERTHS = 4
+class Mooring: ...
 --- src/feed.py
 class Feed:
     BASE_URL = "https://feed.test/v1"
@@ -28,7 +28,12 @@ ignore = ["E501"]
 --- pnpm-lock.yaml
 --- package.json
 {{"name": "harbour-master-v2", "version": "2.3.0", "scripts": {{"test": "vitest"}},
- "engines": {{"node": ">=22"}}, "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0"}}}}
+ "engines": {{"node": ">=22"}}, "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0",
+ "@harbour/sdk": "^1.2.0", "expo": "^52.0.0"}}}}
+--- composer.json
+{{"require": {{"php": "^8.1"}}}}
+--- src/quay.py
+--- src/money/tolls.py
 {pages(12)}"""
 AFTER = f"""\
 === commit 2026-02-01
@@ -43,7 +48,10 @@ test("other", () => null)
 --- tests/golden/moor.txt (delete)
 --- package.json
 {{"name": "harbour-master-v2", "version": "2.4.0", "scripts": {{"test": "vitest"}},
- "engines": {{"node": ">=22"}}, "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0"}}}}
+ "engines": {{"node": ">=22"}}, "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0",
+ "@harbour/sdk": "^1.4.0", "expo": "^53.0.0"}}}}
+--- composer.json
+{{"require": {{"php": "^8.3"}}}}
 {pages(14)}"""
 
 
@@ -70,6 +78,22 @@ def messages(root, text, path="CLAUDE.md"):
         ("- Node.js >= 18", "now >=22", "- Node.js >= 18\n\nThe manifest says `>=22`, and backports need 18."),
         ("Check `STYLE.md` first.", "was deleted", "Check the matching `STYLE.md` first."),
         ("A job runs `src/berths.py`.", "was deleted", "When `src/berths.py` exists, a job runs it."),
+        ("Our stack is Vite 5 + Hono.", "Vite 5 here", "Our stack is Vite 5+ and Hono."),
+        ("We build on `@harbour/sdk@1.2.0`.", "now ^1.4.0", "We build on `@harbour/sdk@1.4.0`."),
+        ("- Expo SDK 52", "now ^53.0.0", "- Expo SDK 53"),
+        ("Requires PHP 8.1+.", "now ^8.3", "Requires PHP 8.3+."),
+        ("- `src/berths.py`, `src/feed.py`: the model", "was deleted", "- `src/berths.py`, `src/feed.py` -> `src/`"),
+        ("Sessions are a `Mooring`.", "no longer in the code", "Sessions are a `Mooring` from `@harbour/sdk`."),
+        (
+            "```\ntests/\n├── golden/   # samples\n```",
+            "was deleted",
+            "```\ntests/\n├── golden/   # samples (downloaded)\n```",
+        ),
+        (
+            "```\nsrc/\n├── feed.py\n├── mail.py\n├── quay.py\n└── tolls.py\n```",
+            "The only file of that name is `src/money/tolls.py`",
+            "```\nsrc/\n├── feed.py\n└── tolls.py\n```",
+        ),
         ("- Vite 5", "Vite 5 here", "- Vite 7"),
         ("- `rules/tides/`: 12 rules", "has 14 rules, not 12", "- `rules/tides/`: 12 checks"),
         ('`Feed.BASE_URL = "https://feed.test/v1"`', 'v2" in feed.py', '`Mail.BASE_URL = "https://mail.test"`'),
@@ -102,3 +126,29 @@ def test_a_target_below_the_manifests_range_is_meant_where_the_note_quotes_that_
     target = "Target Node.js 18 compatibility."
     assert "asks for Node.js 22" in messages(tmp_path / "unaware", target)[0]
     assert messages(tmp_path / "aware", f"{target}\n\nThe manifest says `>=22`.") == []
+
+
+@pytest.mark.parametrize(("page", "count"), [("SKILL.md", 1), ("papers/tides.md", 0)])
+def test_a_converted_paper_in_a_skill_has_anchors_of_its_own(tmp_path, page, count):
+    case = f"""\
+=== commit 2026-01-01
+--- .claude/skills/tides/SKILL.md
+Read [the paper](papers/tides.md).
+--- .claude/skills/tides/papers/tides.md
+Tides.
+=== commit 2026-01-02
+--- .claude/skills/tides/{page}
+# Tides
+
+See [the table](#results) in [the paper](tides.md).
+--- .claude/skills/tides/tides.md
+Tides.
+"""
+    assert len(check(snapshot_of(tmp_path, case)).findings) == count
+
+
+@pytest.mark.parametrize(("line", "is_live"), [("~~Forms stay.~~ — ", True), ("", False)])
+def test_a_mark_after_struck_words_is_about_those_alone(tmp_path, line, is_live):
+    record = f"# ADR 1: One editor\n\nStatus: Accepted\n\n## Decision\n\n- {line}**Superseded by ADR 2.**\n"
+    (note,) = snapshot_of(tmp_path, f"--- docs/adr/001-one-editor.md\n{record}").notes
+    assert note.entries[0].live is is_live

@@ -5,14 +5,16 @@ from stilltrue.claims.figures import Count, Figure
 from stilltrue.claims.model import Bound, Claim, Version
 from stilltrue.claims.records import becomes_a_record, is_of_one_day
 from stilltrue.claims.references import PathReference, SymbolReference, ValueReference
+from stilltrue.claims.samples import follows_a_word_on_naming
 from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Tense
 from stilltrue.language.grammar import GRAMMAR
 from stilltrue.language.narration import part_at, tense
-from stilltrue.notes.background import is_a_report_on_work, is_kept_by_milestone
+from stilltrue.notes.background import is_a_main_note, is_a_report_on_work, is_kept_by_milestone
 from stilltrue.notes.model import Part, Progress, Reach, Role, Shape
 
 MAX_PASSAGE_WORDS = 100
+MAX_LINE_WORDS = 24
 _MAIN_NOTES = ("CLAUDE.MD", "AGENTS.MD")  # their sample code shows the project, where a rule file's shows a style
 _TURNS = ("words.negation", "words.no", "words.without", "words.passed_over", "words.condition")
 
@@ -25,6 +27,9 @@ def is_simply_said(claim: Claim) -> bool:
     """True in a short sentence about today, where no denial and no condition leads up to it."""
     keys = claim.keys_before
     is_turned = "when" in keys or any(GRAMMAR[name].within(keys) for name in _TURNS)
+    after = claim.sentence.keys[len(keys) :]
+    # "`x`, the first of them, was deleted" and "named in kebab-case. `x` exports …"
+    is_turned = is_turned or GRAMMAR["reference.removal"].within(after) or follows_a_word_on_naming(claim)
     if Doubt.IN_PASSING in claim.doubts:
         is_present = tense(part_at(claim.sentence, claim.span), claim.span) is Tense.PRESENT
         is_turned = is_turned or not is_present or claim.statement.passage.part is Part.HISTORY
@@ -45,11 +50,20 @@ def _is_in_a_kept_note(claim: Claim) -> bool:
         return False
     if note.role is Role.LOG or claim.entry.shape is Shape.FILE:
         return isinstance(claim, ValueReference)  # a constant's value is what was decided
-    if is_kept_by_milestone(note):
+    is_a_name = isinstance(claim, PathReference | SymbolReference)
+    if is_kept_by_milestone(note) or (is_a_name and not (is_a_main_note(note) or _is_a_short_line(claim))):
         return False
     if isinstance(claim, Count):
         return note.rulebook
     return not (isinstance(claim, Figure | Version) and is_a_report_on_work(note))
+
+
+def _is_a_short_line(claim: Claim) -> bool:
+    """Running text gives examples and tells stories. So does all of a memory that is about some one thing."""
+    passage = claim.entry.passage_at(claim.span)
+    is_short = passage.shape is Shape.CODE or len(passage.prose.text.split()) <= MAX_LINE_WORDS
+    is_a_line = is_short and (passage.shape is not Shape.PARAGRAPH or len(passage.prose.sentences) == 1)
+    return is_a_line and claim.entry.note.reach is not Reach.MEMORY
 
 
 def _is_in_a_plain_place(claim: Claim) -> bool:

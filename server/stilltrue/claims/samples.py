@@ -5,6 +5,7 @@ import re
 
 from stilltrue.claims.doubts import Doubt
 from stilltrue.claims.figures import name_parts
+from stilltrue.claims.model import Claim
 from stilltrue.claims.references import PathReference, Reference, SymbolReference
 from stilltrue.claims.scope import is_test
 from stilltrue.claims.words import WORDS
@@ -18,6 +19,7 @@ _NAMING = re.compile(
 _ANY_FOLDER = re.compile(r"/[<{\[][\w-]+[>}\]]/`")
 _BRANCH_BELOW = re.compile(r"\r?\n├")
 _MAPPING = re.compile(r"""["']`? *(?:→|->|=>) *`?$""")  # what a quoted input turns into
+_FETCHED = re.compile(r"\((?:downloaded|generated|fetched|git-?ignored)\)")
 _MORE_WORDS = re.compile(r" [A-Za-z]")
 
 
@@ -41,6 +43,11 @@ def shows_naming(claim: Reference) -> bool:
         return any(_NAMING.search(each.text) for each in passage.headings[-1:])
     around = (passage.prose, *passage.headings[-1:])
     return (Doubt.ASIDE in claim.doubts or bool(passage.cells)) and any(_NAMING.search(each.text) for each in around)
+
+
+def follows_a_word_on_naming(claim: Claim) -> bool:
+    prose = claim.entry.passage_at(claim.span).prose
+    return _NAMING.search(prose.text, 0, max(0, claim.span.start - prose.start)) is not None
 
 
 def is_an_affix(claim: SymbolReference) -> bool:
@@ -79,7 +86,8 @@ def _is_in_a_sample_block(claim: PathReference) -> bool:
     """True for a skill's input and output, for what is being made, and in a tree that hangs from a file."""
     block = claim.entry.passage_at(claim.span)
     if claim.drawn_under or claim.path.endswith("/"):
-        return "mkdir " in block.prose.text or language_of(claim.drawn_under) is not None
+        is_fetched = _FETCHED.search(claim.sentence.text) is not None
+        return is_fetched or "mkdir " in block.prose.text or language_of(claim.drawn_under) is not None
     if claim.sentence.keys[:1] in (("touch",), ("mkdir",)):
         return True
     is_a_command = block.language in WORDS["shell_languages"] and not claim.is_an_argument

@@ -36,13 +36,15 @@ class Mention(NamedTuple):
         return self.version.stop if self.version else self.stop
 
 
-def version_at(keys: tuple[str, ...], index: int) -> VersionAt | None:
-    """Reads ">= 3.11", "v4" or "20+"."""
+def version_at(prose: Prose, index: int) -> VersionAt | None:
+    """Reads ">= 3.11", "v4" or "20+". The sign in "20 + Vite" only joins."""
+    keys = prose.keys
     number = index + (index < len(keys) and keys[index] in _VERSION_SIGNS)
     if number >= len(keys) or not VERSION.fullmatch(keys[number]):
         return None
     after = "".join(keys[number + 1 : number + 2])
-    or_later = GRAMMAR["words.floor"].at(keys, number + 1) if after in ("or", "and", "minimum") else after == "+"
+    has_a_plus = prose.text.startswith("+", prose.tokens[number].end)
+    or_later = GRAMMAR["words.floor"].at(keys, number + 1) if after in ("or", "and", "minimum") else has_a_plus
     return VersionAt(number, number + 1 + or_later)
 
 
@@ -89,7 +91,7 @@ class Vocabulary:
             technology = spellings.get(name) or (self._taught.get(name) if is_long else None)
             if technology and not (found and found[-1].stop > index):
                 is_sure = self._is_sure(prose, index, name, technology)
-                found.append(Mention(technology, index, stop, is_sure, version_at(keys, stop)))
+                found.append(Mention(technology, index, stop, is_sure, version_at(prose, stop)))
         return found
 
     def jobs_in(self, keys: tuple[str, ...]) -> Iterator[tuple[Job, int, int]]:

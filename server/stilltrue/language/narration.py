@@ -15,6 +15,7 @@ from stilltrue.text.words import Phrases
 
 _BEFORE_A_VERB = (":", ";", "—", "–", "-", "we", "i", "they", "]")
 _PAUSES = frozenset(":：,();.!|—–→·") | {"->"}
+_ARROWS = frozenset({"→", "->"})  # "`a`, `b` → `c/`" tells where all of them went
 _LONGEST_SUBJECT, _LONGEST_REMARK = 4, 6  # words
 
 
@@ -47,6 +48,7 @@ def _relies_on(text: str, token: int, in_a_plan: bool, at_any_time: bool) -> boo
         or (in_a_plan and (is_to_go or sentence.keys[0] == "create"))
         or GRAMMAR["reference.before"].within(_governing(keys, index))
         or GRAMMAR["reference.after"].at(keys, index + 1)
+        or (keys[index + 1 : index + 2] == (",",) and not keys[0] and not _ARROWS.isdisjoint(keys[index:]))
         or GRAMMAR["reference.failing"].within(keys[index:])
         or _is_disowned(sentence, token)
         or not (at_any_time or tense(part, span) is Tense.PRESENT)

@@ -41,8 +41,26 @@ def is_a_report_on_work(note: Note) -> bool:
 def is_a_page_on_one_job(note: Note) -> bool:
     """True for a side page or a memory that is named after a piece of work, such as `search_plan.md`."""
     is_a_page = note.reach is Reach.MEMORY or (note.reach is not Reach.WORK and is_side_page(note))
-    words = tuple(re.findall("[a-z]+", note.path.lower().rpartition("/")[2].partition(".")[0]))
+    words = _words_in_name(note)
     return is_a_page and len(words) > 1 and WORDS["jobs"].within(words)
+
+
+def is_a_skills_reference(note: Note) -> bool:
+    return "/skills/" in note.path and not note.path.lower().endswith("/skill.md")
+
+
+def is_a_main_note(note: Note) -> bool:
+    """True for the notes that are read for what the project is. A rule file or a side page is about one topic."""
+    describes = WORDS["descriptions"].within(_words_in_name(note))
+    if note.reach is Reach.MEMORY:
+        return describes
+    is_a_rule_file = any(f"/{each}/" in f"/{note.path}" for each in WORDS.raw("rulebook_folders"))
+    is_resumed_from = note.checkpoint is not None or is_a_report_on_work(note) or is_in_a_bank(note)
+    return describes or is_resumed_from or note.reach is Reach.LIVING_SPEC or (note.rulebook and not is_a_rule_file)
+
+
+def _words_in_name(note: Note) -> tuple[str, ...]:
+    return tuple(re.findall("[a-z]+", note.path.lower().rpartition("/")[2].rpartition(".")[0]))
 
 
 def is_survey(note: Note) -> bool:

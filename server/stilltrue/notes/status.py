@@ -183,8 +183,16 @@ def _marks_of(entry: Entry) -> Iterator[_Mark]:
         is_free = passage.lead is None and not (passage.cells or is_a_label or passage.label_in(labels))
         if passage.part in (Part.BODY, Part.META, Part.HISTORY) and is_free:
             found = _opening_mark(passage.prose)
-            if found and (passage is opening or found[0] is Status.SUPERSEDED):
+            if found and (
+                passage is opening or (found[0] is Status.SUPERSEDED and not _follows_a_strike(entry, found))
+            ):
                 yield found
+
+
+def _follows_a_strike(entry: Entry, mark: _Mark) -> bool:
+    """Then it is about the words that are struck through."""
+    document, start = entry.document, mark[1].start
+    return "~~" in document.text[document.line_span(document.line_of(start)).start : start]
 
 
 def _names_another(value: Prose, entry: Entry) -> bool:

@@ -36,7 +36,7 @@ def read(entry: Entry, vocabulary: Vocabulary) -> Iterator[Claim]:
 def _count(statement: Statement, index: int, number: int) -> Count | None:
     sentence, line = statement.sentence, line_of(statement)
     keys, at = sentence.keys, statement.span(index, index + 1)
-    is_floor = keys[index + 1 : index + 2] == ("+",)
+    is_floor = sentence.text.startswith("+", sentence.tokens[index].end)
     is_rough = index > 0 and keys[index - 1] in _ROUGH
     before = keys[: index - is_rough]
     bounds = (GRAMMAR["words.ceiling"], GRAMMAR["words.floor"], WORDS["partial"])

@@ -77,7 +77,7 @@ def _number(statement: Statement, span: Span, unit: str, vocabulary: Vocabulary)
     is_counted = after.keys[:1] and after.keys[0] in WORDS["counted"]
     may_be_a_version = not (unit or is_port or is_dated or is_counted or "," in text) and relies_on(statement, span)
     is_floor = (
-        after.keys[:1] == ("+",)
+        after.text.startswith("+")
         or GRAMMAR["words.floor"].at(after.keys, int(after.keys[:1] == ("(",))) > 0
         or GRAMMAR["words.floor"].within(lead.keys[-5:])
         or not {">=", "≥", "msrv"}.isdisjoint(lead.keys[-3:])

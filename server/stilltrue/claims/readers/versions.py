@@ -101,7 +101,10 @@ def _apart(statement: Statement, named: Named) -> tuple[int, Reading] | None:
         WORDS["version_columns"].within(cell.column.split()) for cell in statement.passage.cells[1:2] if cell.column
     ):
         return answer.first + (keys[answer.first] in ('"', "'")), (Bound.AT_LEAST if is_floor else Bound.EXACT, False)
-    value = next((each for each in clause.phrases if each.first > phrase.first and version_at(keys, each.first)), None)
+    value = next(
+        (each for each in clause.phrases if each.first > phrase.first and version_at(statement.sentence, each.first)),
+        None,
+    )
     if value is None or phrase.role not in (Role.OBJECT, Role.SUBJECT):
         return None
     if clause.negated:
@@ -115,7 +118,7 @@ def _apart(statement: Statement, named: Named) -> tuple[int, Reading] | None:
 
 def _version(statement: Statement, named: Named, start: int, reading: Reading) -> Iterator[Version]:
     sentence, mention, (bound, held) = statement.sentence, named.mention, reading
-    keys, found = sentence.keys, version_at(sentence.keys, start)
+    keys, found = sentence.keys, version_at(sentence, start)
     number = (
         found
         and not _runs_on(sentence, found.stop, is_apart=start > mention.stop)
@@ -162,7 +165,7 @@ def _puts_off_the_next(statement: Statement, stop: int) -> bool:
         clause.does("defer") or phrase.is_refused or "later" in phrase.keys
         for clause in statement.clauses
         for phrase in clause.phrases
-        if stop <= phrase.first <= stop + 3 and version_at(statement.sentence.keys, phrase.first)
+        if stop <= phrase.first <= stop + 3 and version_at(statement.sentence, phrase.first)
     )
 
 
@@ -179,5 +182,5 @@ def _runs_on(sentence: Prose, stop: int, *, is_apart: bool) -> bool:
         return True
     joins = keys[stop] == "," or keys[stop] in WORDS["ranges"]
     is_put_off = not {"deferred", "later"}.isdisjoint(keys[stop : stop + 4])
-    is_listed = joins and version_at(keys, stop + 1) is not None and not is_put_off
+    is_listed = joins and version_at(sentence, stop + 1) is not None and not is_put_off
     return is_listed or keys[stop] in WORDS["counted"] or keys[stop] in WORDS["releasing"] or is_unit(keys[stop])

@@ -8,7 +8,19 @@ from functools import cached_property, partial
 from posixpath import normpath
 
 from stilltrue.repo.listing import is_vendored
-from stilltrue.repo.manifests import cargo, dotnet, go, gradle, maven, npm, python, ruby, targets, version_files
+from stilltrue.repo.manifests import (
+    cargo,
+    composer,
+    dotnet,
+    go,
+    gradle,
+    maven,
+    npm,
+    python,
+    ruby,
+    targets,
+    version_files,
+)
 from stilltrue.repo.manifests.ecosystems import Ecosystem, package_key
 from stilltrue.repo.manifests.model import BrokenManifestError, Dependency, Manifest, Runtime, Script
 from stilltrue.repo.manifests.versions import Requirement
@@ -53,6 +65,7 @@ _BY_NAME: dict[str, _Reader] = {
     "pom.xml": maven.read_pom,
     **dict.fromkeys(("build.gradle", "build.gradle.kts"), gradle.read_gradle),
     **dict.fromkeys(("directory.packages.props", "directory.build.props"), dotnet.read_msbuild),
+    "composer.json": composer.read_composer_json,
     "gemfile": ruby.read_gemfile,
     **dict.fromkeys(("makefile", "gnumakefile"), targets.read_makefile),
     **dict.fromkeys(("justfile", ".justfile"), targets.read_justfile),

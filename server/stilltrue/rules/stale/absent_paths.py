@@ -69,7 +69,14 @@ def never_was_but_listed(snapshot: Snapshot, claim: PathReference) -> Stale | No
     if not path.endswith(PROGRAM_ENDINGS) or is_a_sample(claim) or not snapshot.tree.head or is_left_open(claim):
         return None
     name = posixpath.basename(path)
-    if resolve(claim, history.departed) or snapshot.tree.listing.named(name) or not snapshot.absent_names([name]):
+    if resolve(claim, history.departed):
+        return None
+    if namesakes := snapshot.tree.listing.named(name):
+        is_misplaced = len(namesakes) == 1 and claim.drawn_under and not is_abridged(path, namesakes[0])
+        is_below = is_misplaced and f"/{claim.drawn_under}" in f"/{namesakes[0]}"
+        message = f"`{claim.path}` does not exist. The only file of that name is `{namesakes[0]}`."
+        return Stale(claim, path, message) if is_below else None
+    if not snapshot.absent_names([name]):
         return None
     return Stale(claim, path, f"`{claim.path}` does not exist.")
 

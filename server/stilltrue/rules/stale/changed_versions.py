@@ -110,7 +110,7 @@ def _declared(snapshot: Snapshot, figure: Figure, manifests: Sequence[Manifest])
         Declared(each.name, each.requirement, each.version_at, False)
         for manifest in manifests
         for each in manifest.dependencies
-        if each.version_at and not each.local and "-" in each.name and _is_called(figure, each.name)
+        if each.version_at and not each.local and not each.name.isalnum() and _is_called(figure, each.name)
     )
     return [each for each in found if each.is_floor or not figure.is_floor]
 
@@ -133,11 +133,12 @@ def _pins(snapshot: Snapshot, settings: Settings, figure: Figure) -> list[Settin
 def _find_pins(snapshot: Snapshot, settings: Settings, figure: Figure) -> list[Setting]:
     """Such as `postgres:16`, `node-version: 20` and `<jooq.version>`."""
     technology, found = figure.technology, []
+    parsed = {each.path for each in snapshot.repo.manifests.all if each.ecosystem}
     spellings = (*figure.subject[-2:], *((technology.name, *technology.aliases) if technology else ()))
     for setting in settings.with_any(name_stems(" ".join(spellings))):
         given, is_program = setting.given, is_a_program(setting.path)
-        # As in a manifest of a kind that is not parsed.
-        is_listed = "." in given.value and not is_program and not is_manifest(setting.path)
+        # As in a manifest whose packages are not parsed.
+        is_listed = "." in given.value and not is_program and setting.path not in parsed
         is_listed = is_listed and (technology is not None or given.value.count(".") > 1 or "/" in given.name)
         is_version = is_listed or "version" in name_parts(given.name) or _IMAGE_OR_ACTION.search(given.lead)
         is_ours = setting.path.startswith((figure.entry.note.folder, ".github/"))

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from stilltrue.claims.readers.paths import HeadingReference
 from stilltrue.engine.snapshot import Snapshot
+from stilltrue.notes.background import is_a_skills_reference
 from stilltrue.notes.blocks import read_blocks
 from stilltrue.notes.model import Shape
 from stilltrue.rules.stale.path_lookup import joined
@@ -21,7 +22,9 @@ _INCLUDES = re.compile(r"^(?::::|--8<--|\{[{%!]|import .* from )", re.MULTILINE)
 
 
 def lost_headings(snapshot: Snapshot) -> Iterator[Stale]:
-    for claim in snapshot.ledger.claims(HeadingReference):
+    # A skill's other pages are often converted papers and manuals, with anchors of their own kind.
+    claims = snapshot.ledger.claims(HeadingReference)
+    for claim in (each for each in claims if each.page or not is_a_skills_reference(each.entry.note)):
         own = claim.entry.note.path
         paths = joined((own.rpartition("/")[0], ""), claim.page) if claim.page else (own,)
         page = next((snapshot.tree.read(path) for path in paths if path in snapshot.tree.listing.files), None)

@@ -49,6 +49,8 @@ def _moved(snapshot: Snapshot, claim: SymbolReference, beside: list[PathReferenc
     old = resolve(path, tree.listing)
     if not old or (is_plain and not old.endswith(SETTINGS_ENDINGS)):
         return None
+    if not {"calls", "called"}.isdisjoint(claim.sentence.keys):  # the file may be where it is called
+        return None
     # `models.py` may stand for several files.
     meant = {each for path in beside for each in (resolve(path, tree.listing), *tree.listing.ending_with(path.path))}
     documents = {path: document for path in meant if path and (document := tree.read(path))}

@@ -47,7 +47,9 @@ def is_loosely_named(snapshot: Snapshot, claim: PathReference, old: str, new: st
         return is_a_folder and "/" not in path and not is_listed
     # Under a name that no folder has, a drawing may be a model for any project.
     is_under_another_name = claim.drawn_root and not f"/{old}".endswith(f"/{path}")
-    return is_under_another_name and (is_a_folder or old.removeprefix(folder) != path.partition("/")[2])
+    return is_under_another_name and (
+        (is_a_folder and not is_listed) or old.removeprefix(folder) != path.partition("/")[2]
+    )
 
 
 def _may_be_another(snapshot: Snapshot, claim: PathReference, old: str, *, is_deleted: bool) -> bool:

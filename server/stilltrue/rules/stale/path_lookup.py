@@ -47,7 +47,7 @@ def resolve(claim: PathReference, index: PathIndex) -> str | None:
 def shorthand_for(path: str, index: PathIndex) -> str | None:
     """The one real path that has these parts in this order, with the same first and last."""
     parts = path.split("/")
-    found = [real for real in index.named(parts[-1]) if real.startswith(f"{parts[0]}/") and _in_order(parts, real)]
+    found = [real for real in index.named(parts[-1]) if real.startswith(f"{parts[0]}/") and in_order(parts, real)]
     # Many packages have a `ui` or a `utils`, so a folder may lack only one part.
     is_near = len(found) == 1 and (found[0] in index.files or found[0].count("/") <= len(parts))
     return found[0] if is_near and not is_abridged(path, found[0]) else None
@@ -58,7 +58,7 @@ def is_abridged(path: str, real: str) -> bool:
     return real.count("/") - path.count("/") > MAX_PARTS_FORGOTTEN and path.partition("/")[0] == real.partition("/")[0]
 
 
-def _in_order(parts: list[str], path: str) -> bool:
+def in_order(parts: list[str], path: str) -> bool:
     remaining = iter(path.split("/"))
     return all(part in remaining for part in parts)
 

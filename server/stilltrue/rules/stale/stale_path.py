@@ -23,8 +23,8 @@ Most things that look like a missing path are routes, packages, branches or plan
 - it never existed, and a note about today plainly relies on it: the note links to it, one other file has its name,
   or a short sentence names it as a file below a folder that exists;
 - it opens a line of a list, a table or a drawing in which three others, and two in three, are real, and it is a
-  source file or was once there;
-- a link leads to a heading that its Markdown page does not have.
+  source file, which may have moved into a subfolder, or was once there;
+- a link leads to a heading that its Markdown page does not have, but for one within a skill's side page.
 
 A note does not plainly rely on a placeholder such as `src/[name].ts`, an example, an output, a plan or another
 repository's file. Nor does a note that misses with most of the paths and scripts that it names, as a copied guide does,
@@ -78,7 +78,7 @@ from stilltrue.rules.stale.guides import lost_guides
 from stilltrue.rules.stale.headings import lost_headings
 from stilltrue.rules.stale.inventories import missing_from_inventories
 from stilltrue.rules.stale.path_doubts import doubts_about, is_loosely_named
-from stilltrue.rules.stale.path_lookup import candidates, resolve, respelt
+from stilltrue.rules.stale.path_lookup import candidates, in_order, resolve, respelt
 from stilltrue.rules.stale.place import Stale
 from stilltrue.rules.stale.reliance import describes_today, is_plainly_meant
 from stilltrue.rules.stale.reporting import is_understood, named_in_passing, stale_findings, stood_before, witnesses
@@ -206,6 +206,9 @@ def _was_meant(snapshot: Snapshot, claim: PathReference, old: str, new: str | No
         return False
     # Many folders end in `domain/models/`.
     is_that_one = is_spelt_out and (old in candidates(claim) or old in snapshot.repo.history.departed.files)
+    # `infra/db.rs` for `crates/infra/src/db.rs` is shorthand, whatever was once there.
+    if new and old not in candidates(claim) and in_order(claim.path.split("/"), new):
+        return False
     return bool(new and is_that_one and describes_today(claim)) or _is_still_counted_on(snapshot, claim, old, commit)
 
 

@@ -172,6 +172,7 @@ def _stale(snapshot: Snapshot, claim: SymbolReference) -> Stale | None:
     doubts |= Doubt.MAY_BE_ELSEWHERE.when(
         _may_be_read_by_a_library(snapshot, name, home) or _is_a_librarys_manual(snapshot, claim.entry.note)
     )
+    doubts |= Doubt.MAY_BE_ELSEWHERE.when(_is_from_a_library(snapshot, claim))
     doubts |= Doubt.EXAMPLE.when(shows_naming(claim) or is_an_affix(claim)) | Doubt.RECORD.when(
         claim.entry.note.role is Role.LOG and is_test(home)
     )
@@ -193,6 +194,11 @@ def _may_be_read_by_a_library(snapshot: Snapshot, name: str, home: str) -> bool:
     is_known = snapshot.vocabulary.named(owner) is not None or any(each.startswith(owner) for each in packages)
     samples = (snapshot.tree.read(path) for path in snapshot.tree.listing.files if is_sample_of_variables(path))
     return (is_known or not home.endswith(PROGRAM_ENDINGS)) and any(each and name in each.text for each in samples)
+
+
+def _is_from_a_library(snapshot: Snapshot, claim: SymbolReference) -> bool:
+    sources = re.findall(r"\bfrom [`'\"]([^`'\"]+)", claim.sentence.text)
+    return any(each.name in sources and not each.local for each in snapshot.repo.manifests.dependencies)
 
 
 def _is_a_librarys_manual(snapshot: Snapshot, note: Note) -> bool:

@@ -71,6 +71,10 @@ def test_one_that_has_gone_is_reported_and_a_rename_is_followed(tmp_path, text, 
     [
         ("Ask `code-reviewer`, and use /compact and `@other/ui`.", ""),
         ("`db-reviewer` was replaced.", ""),
+        (
+            "`@harbour/feed` polls the buoys.",
+            "=== commit 2026-02-02\n--- packages/feed\nA submodule is listed as a file.\n",
+        ),
         ("Charts come from `tide-charts`.", "--- plugin/skills/tide-charts/SKILL.md\nDraw a chart.\n"),
         ("Charts come from `tide-charts`.", "--- .gitignore\n.claude/skills/\n"),
         (

@@ -104,6 +104,8 @@ def test_a_plain_line_stays_a_warning(tmp_path, path, text):
         (".claude/rules/zones.md", "Keep modules small. Zones are in `src/zones.py`."),
         (".serena/memories/how_zones_work.md", "- Zones are in `src/zones.py`."),
         ("CLAUDE.md", "Files are named in snake_case. Zones are in `src/zones.py`."),
+        ("CLAUDE.md", "| Kind | Example |\n|---|---|\n| Module | `src/zones.py` |"),
+        (".claude/rules/zones.md", "- A look-up is named after its result (e.g. `zone_of()`)."),
         (".planning/PROJECT.md", "Zones are in `src/zones.py`."),
         ("CLAUDE.md", "Prices are explained in `fares.md`."),
         ("memory-bank/techContext.md", "Pages are parsed with `cheerio` 1.0.1."),

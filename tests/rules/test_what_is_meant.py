@@ -3,6 +3,7 @@
 import pytest
 
 from stilltrue.engine.check import check
+from stilltrue.text.gaps import Cause, Gap
 from tests.support.checking import snapshot_of
 
 
@@ -29,10 +30,14 @@ ignore = ["E501"]
 --- package.json
 {{"name": "harbour-master-v2", "version": "2.3.0", "scripts": {{"test": "vitest"}},
  "engines": {{"node": ">=22"}}, "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0",
- "@harbour/sdk": "^1.2.0", "expo": "^52.0.0"}}}}
+ "@harbour/sdk": "^1.2.0", "expo": "^52.0.0", "@harbour/maps": "^2.0.1"}}}}
 --- composer.json
 {{"require": {{"php": "^8.1"}}}}
 --- src/quay.py
+--- src/pages/home.js
+--- src/pages/list.js
+--- src/tide.rs
+fn with_tide(work: fn(u8, u8)) {{}}
 --- src/money/tolls.py
 {pages(12)}"""
 AFTER = f"""\
@@ -49,7 +54,11 @@ test("other", () => null)
 --- package.json
 {{"name": "harbour-master-v2", "version": "2.4.0", "scripts": {{"test": "vitest"}},
  "engines": {{"node": ">=22"}}, "dependencies": {{"vite": "npm:rolldown-vite@^7.1.0",
- "@harbour/sdk": "^1.4.0", "expo": "^53.0.0"}}}}
+ "@harbour/sdk": "^1.4.0", "expo": "^53.0.0", "@harbour/maps": "^2.0.4"}}}}
+--- src/pages/map.js
+export const map = 1
+--- src/pages/map.test.js
+test("map", () => null)
 --- composer.json
 {{"require": {{"php": "^8.3"}}}}
 {pages(14)}"""
@@ -80,6 +89,11 @@ def messages(root, text, path="CLAUDE.md"):
         ("A job runs `src/berths.py`.", "was deleted", "When `src/berths.py` exists, a job runs it."),
         ("Our stack is Vite 5 + Hono.", "Vite 5 here", "Our stack is Vite 5+ and Hono."),
         ("We build on `@harbour/sdk@1.2.0`.", "now ^1.4.0", "We build on `@harbour/sdk@1.4.0`."),
+        ("We build on `@harbour/maps@2.0.1`.", "now ^2.0.4", "We build on `@harbour/maps@^2.0.1`."),
+        ("It reads `src/fees.cache`.", "does not exist", "It deletes `src/fees.cache`."),
+        ("Call `with_tide(a, b)`.", "takes 1 argument, not 2", "Call `with_tide(|a, b| a + b)`."),
+        ("- `src/pages/`: 2 pages", "has 3 pages, not 2", "- `src/pages/`: 3 pages"),
+        ("- Berths (split): `src/berths.py`", "was deleted", "- Split `src/berths.py`"),
         ("- Expo SDK 52", "now ^53.0.0", "- Expo SDK 53"),
         ("Requires PHP 8.1+.", "now ^8.3", "Requires PHP 8.3+."),
         ("- `src/berths.py`, `src/feed.py`: the model", "was deleted", "- `src/berths.py`, `src/feed.py` -> `src/`"),
@@ -152,3 +166,21 @@ def test_a_mark_after_struck_words_is_about_those_alone(tmp_path, line, is_live)
     record = f"# ADR 1: One editor\n\nStatus: Accepted\n\n## Decision\n\n- {line}**Superseded by ADR 2.**\n"
     (note,) = snapshot_of(tmp_path, f"--- docs/adr/001-one-editor.md\n{record}").notes
     assert note.entries[0].live is is_live
+
+
+@pytest.mark.parametrize(("lines", "count"), [(10, 1), (1100, 0)])
+def test_a_tools_bundle_of_rules_is_not_about_this_project(tmp_path, lines, count):
+    text = "- Berths are in `src/berths.py`.\n" + "\nGreet the user.\n" * lines
+    assert len(messages(tmp_path, text, ".clinerules/team.md")) == count
+
+
+def test_a_rule_whose_folder_is_still_there_is_not_said_to_have_moved(tmp_path):
+    (found,) = messages(tmp_path, '---\npaths: ["src/**/berths.py"]\n---\nKeep it short.', ".claude/rules/berths.md")
+    assert found == "This rule is for files in `src/`, and its glob matches none any more."
+
+
+def test_one_lost_object_does_not_make_a_copied_guide_count(tmp_path):
+    guide = "".join(f"- See `src/{name}.py`.\n" for name in ("one", "two", "three", "four", "five"))
+    snapshot = snapshot_of(tmp_path, f"=== commit 2026-01-01\n--- CLAUDE.md\n{guide}--- src/main.py\n")
+    snapshot.tree.memo.record(Gap(Cause.GIT_FAILED, "git show failed."))
+    assert check(snapshot).findings == []

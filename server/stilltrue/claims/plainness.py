@@ -6,6 +6,7 @@ from stilltrue.claims.model import Bound, Claim, Version
 from stilltrue.claims.records import becomes_a_record, is_of_one_day
 from stilltrue.claims.references import PathReference, SymbolReference, ValueReference
 from stilltrue.claims.samples import follows_a_word_on_naming
+from stilltrue.claims.statements import column_at
 from stilltrue.claims.words import WORDS
 from stilltrue.language.clause import Tense
 from stilltrue.language.grammar import GRAMMAR
@@ -74,6 +75,8 @@ def _is_in_a_plain_place(claim: Claim) -> bool:
         return False
     is_sample_code = passage.shape is Shape.CODE and isinstance(claim, SymbolReference) and not claim.name.isupper()
     if is_sample_code and not entry.note.path.upper().endswith(_MAIN_NOTES):
+        return False
+    if column_at(passage, claim.span).startswith("example"):
         return False
     if passage.label and any("naming" in each.keys for each in passage.headings):
         return False  # "Tests: `cart.test.ts`" shows a form

@@ -47,7 +47,8 @@ def shows_naming(claim: Reference) -> bool:
 
 def follows_a_word_on_naming(claim: Claim) -> bool:
     prose = claim.entry.passage_at(claim.span).prose
-    return _NAMING.search(prose.text, 0, max(0, claim.span.start - prose.start)) is not None
+    before = prose.text[: max(0, claim.span.start - prose.start)]
+    return " named " in before or _NAMING.search(before) is not None
 
 
 def is_an_affix(claim: SymbolReference) -> bool:

@@ -10,6 +10,7 @@ RECENT_COMMITS = 10
 LATEST_COMMITS = 2
 MAX_EDITS_READ = 10
 MAX_IDLE_BOXES = 8
+MAX_RULE_LINES = 2000  # a longer rule file is a tool's bundle
 
 
 def is_recent(snapshot: Snapshot, commit: Commit | None, commits: int = RECENT_COMMITS) -> bool:
@@ -49,6 +50,7 @@ def is_left_behind(snapshot: Snapshot, note: Note) -> bool:
     """True for a finished plan, one for a piece of work, a side page or a copied pack of rules that nobody keeps up."""
     is_one_plan = note.role is Role.PLAN and is_in_a_bank(note) and "roadmap" not in note.path.lower()
     is_in_a_pack = note.rulebook and note.path.partition("/rules/")[2].count("/") > 1
+    is_in_a_pack = is_in_a_pack or (note.rulebook and note.path[0] == "." and note.document.line_count > MAX_RULE_LINES)
     is_a_page = is_one_plan or is_in_a_pack or is_side_page(note)
     is_finished = note.role is Role.PLAN and not (note.has_open_tasks or is_a_backlog(note))
     if not (is_a_page or is_finished or note.reach is Reach.WORK):

@@ -109,6 +109,9 @@ def _denials() -> Phrases:
 def _governing(keys: tuple[str, ...], index: int) -> tuple[str, ...]:
     """The words before a name that may act on it. None do in "convert text with `x`", where `x` is the means."""
     before = keys[max(0, index - 5) : index]
+    before = (
+        before[before.index(")") + 1 :] if ")" in before else before
+    )  # a verb in brackets acts on nothing after them
     nearest = next((key for key in reversed(before) if key not in GRAMMAR["words.determiner"]), "")
     is_means = (
         nearest in GRAMMAR["words.means"] and nearest != "over" and not GRAMMAR["reference.swapping"].within(before)

@@ -44,8 +44,9 @@ class History:
 
     @property
     def is_missing(self) -> bool:
-        """True in a repository whose past cannot be seen, or not all of it. A folder without git has none to miss."""
-        return any(gap.cause in (Cause.NO_HISTORY, Cause.GIT_FAILED) for gap in self._tree.gaps)
+        """True where not all the commits can be seen. One lost object hides none, and a folder without git has none."""
+        causes = {gap.cause for gap in self._tree.gaps}
+        return Cause.NO_HISTORY in causes or (Cause.GIT_FAILED in causes and not self._timeline.commits)
 
     def written_in(self, at: Location) -> Commit | None:
         """The commit that last wrote a line, white space and moves aside. None if it is not committed."""

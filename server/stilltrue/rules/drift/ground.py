@@ -99,7 +99,7 @@ def depth(claim: Claim) -> tuple[bool, int, bool]:
 
 def is_how_tests_fail(claim: Claim) -> bool:
     if isinstance(claim, BansCode):
-        return claim.literal.strip(".()!") in ("unwrap", "expect", "panic") and not claim.is_exact
+        return claim.literal.strip(".()!") in ("unwrap", "expect", "panic", "assert") and not claim.is_exact
     return isinstance(claim, BansConstruct) and claim.construct == "panic"
 
 

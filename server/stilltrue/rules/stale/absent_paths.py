@@ -69,7 +69,7 @@ def never_was_but_listed(snapshot: Snapshot, claim: PathReference) -> Stale | No
     if not path.endswith(PROGRAM_ENDINGS) or is_a_sample(claim) or not snapshot.tree.head or is_left_open(claim):
         return None
     name = posixpath.basename(path)
-    if resolve(claim, history.departed):
+    if resolve(claim, history.departed) or is_test(name):  # a drawing of tests shows how they are laid out
         return None
     if namesakes := snapshot.tree.listing.named(name):
         is_misplaced = len(namesakes) == 1 and claim.drawn_under and not is_abridged(path, namesakes[0])

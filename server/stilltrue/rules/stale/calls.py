@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _ARGUMENTS = re.compile(r"\(([^`]*,[^`]*)\)`")
-_NESTED = re.compile(r"""\([^()]*\)|\[[^][]*\]|\{[^{}]*\}|<[^<>]*>|"[^"]*"|'[^']*'""")
+_NESTED = re.compile(r"""\([^()]*\)|\[[^][]*\]|\{[^{}]*\}|<[^<>]*>|\|[^|]*\||"[^"]*"|'[^']*'""")
 _RECEIVER = re.compile(r"\(\s*(?:&?(?:mut )?self|cls)\b")
 # A note may spell the keys of one object as arguments.
 _OPEN_ENDED = re.compile(r"\.\.\.|[(,]\s*[*{]|\bparams\s|(?i:\b(?:opts|options|args|props|params|input)\b)")

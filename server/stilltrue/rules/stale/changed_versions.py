@@ -33,6 +33,9 @@ def changed_versions(snapshot: Snapshot, figures: Iterable[Figure]) -> Iterator[
         if not said or is_a_record(figure) or not (found := _moved(snapshot, settings, figure, said)):
             continue
         name, at, floor = found
+        sign = figure.entry.document.text[figure.span.start - 1]
+        if sign in "^~" and len(said) > 2 and said[:2] == floor[:2]:
+            continue  # the note's own range holds the patch
         new = ".".join(map(str, floor[: len(said)]))
         known = at.text if figure.is_floor else new
         if len(known) == 1 or not re.search(rf"(?<![\d.]){re.escape(known)}(?!\d)", figure.sentence.text):

@@ -117,8 +117,9 @@ def _sizes(index: PathIndex, folder: str) -> Counter[str]:
     proper = [name for name in files if name.lower().partition(".")[0] not in WORDS["incidental"] and name[0] != "_"]
     folders = len({path.partition("/")[0] for path in below if "/" in path and path[0] != "_"})
     untested = sum(not is_test(name) for name in proper)
-    sizes = Counter({"things": len(proper) + folders, "folders": folders, "proper files": len(proper)})
-    sizes.update({"proper files but tests": untested, "files but tests": sum(not is_test(name) for name in files)})
+    sizes = Counter({"things but tests": untested + folders, "things": len(proper) + folders, "folders": folders})
+    sizes.update({"proper files": len(proper), "proper files but tests": untested})
+    sizes.update({"files but tests": sum(not is_test(name) for name in files)})
     sizes.update(f"proper .{name.rpartition('.')[2]}" for name in proper)
     sizes.update(f".{name.rpartition('.')[2]}" for name in files)
     sizes.update({"files": len(files), "all files": len(below)})

@@ -47,14 +47,15 @@ def lost_rule_globs(snapshot: Snapshot, rule: str) -> Iterator[Finding]:
                 continue
             at = note.document.at(Span(*listed.span(1)))
             if found_files(snapshot, scopes, at) and not snapshot.tree.ignored([head.strip("/")]):
-                yield _finding(rule, at, moved_to(snapshot, note.folder, head))
+                new = moved_to(snapshot, note.folder, head)
+                yield _finding(rule, at, None if new == head else new)
 
 
 def _finding(rule: str, at: Location, new: str | None) -> Finding:
     moved = f" They moved to `{new}`." if new else ""
     return Finding(
         rule=rule,
-        message=f"This rule is for files in `{at.text}`, and there are none any more.{moved}",
+        message=f"This rule is for files in `{at.text}`, and its glob matches none any more.{moved}",
         advice="Update the glob.",
         at=at,
         key=("glob", at.text),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from pathlib import PurePosixPath
 
 from stilltrue.claims.model import Claim
 from stilltrue.claims.readers.commands import Invocation
@@ -51,6 +52,8 @@ def _gone(snapshot: Snapshot, claim: Claim) -> Stale | None:
     # A package goes on being called by its folder's name.
     if old is None or snapshot.tree.listing.named(name):
         return None
+    if any(str(folder) in snapshot.tree.listing.files for folder in PurePosixPath(old).parents):
+        return None  # its folder has become a submodule
     paths = snapshot.repo.moves.trail(old)
     in_head = old in history.files_with(name, snapshot.tree.head or "", is_manifest)
     when = departure(snapshot, name, paths, in_head=in_head, after=commit)

@@ -39,6 +39,7 @@ A path counts as present if any file ends with its parts, or if git ignores it. 
 - a path in a folder that the note says is gone (in a rulebook, the same entry must say it);
 - a side page, a finished plan or one for a piece of work that nobody has edited in the last ten commits, or, in a
   memory bank or `.planning/`, since its first day;
+- a rule file of over 2,000 lines that nobody keeps up, which is a tool's bundle;
 - a memory or a side page that is named after a piece of work, such as `search_plan.md`;
 - a bare file name in a skill, and a path in brackets, in a long sentence or far down in an ADR.
 

@@ -190,9 +190,11 @@ def _marks_of(entry: Entry) -> Iterator[_Mark]:
 
 
 def _follows_a_strike(entry: Entry, mark: _Mark) -> bool:
-    """Then it is about the words that are struck through."""
+    """In a record of many parts, it is then about the words that are struck through."""
     document, start = entry.document, mark[1].start
-    return "~~" in document.text[document.line_span(document.line_of(start)).start : start]
+    return (
+        entry.shape is Shape.FILE and "~~" in document.text[document.line_span(document.line_of(start)).start : start]
+    )
 
 
 def _names_another(value: Prose, entry: Entry) -> bool:

@@ -184,17 +184,16 @@ def _marks_of(entry: Entry) -> Iterator[_Mark]:
         if passage.part in (Part.BODY, Part.META, Part.HISTORY) and is_free:
             found = _opening_mark(passage.prose)
             if found and (
-                passage is opening or (found[0] is Status.SUPERSEDED and not _follows_a_strike(entry, found))
+                passage is opening or (found[0] is Status.SUPERSEDED and not _is_a_struck_item(entry, passage, found))
             ):
                 yield found
 
 
-def _follows_a_strike(entry: Entry, mark: _Mark) -> bool:
-    """In a record of many parts, it is then about the words that are struck through."""
+def _is_a_struck_item(entry: Entry, passage: Passage, mark: _Mark) -> bool:
+    """Its mark is about that one point. A struck paragraph is mostly the whole decision."""
     document, start = entry.document, mark[1].start
-    return (
-        entry.shape is Shape.FILE and "~~" in document.text[document.line_span(document.line_of(start)).start : start]
-    )
+    before = document.text[document.line_span(document.line_of(start)).start : start]
+    return passage.shape is Shape.ITEM and "~~" in before
 
 
 def _names_another(value: Prose, entry: Entry) -> bool:
